@@ -1,0 +1,34 @@
+// Each benchmark returns its raw figures and a "ratios" document. A ratio compares two things that
+// were measured alternately in that run.
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "worldkeep/codecs/document.h"
+
+namespace worldkeep::bench {
+
+struct Options {
+  std::filesystem::path program;  // worldkeep
+  std::optional<std::filesystem::path> saves;
+};
+
+absl::StatusOr<Document> Memory(const Options& options);
+
+inline double Median(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  return samples[samples.size() / 2];
+}
+
+// The median and the spread.
+inline Document Summary(const std::vector<double>& samples) {
+  return {{"median", Median(samples)},
+          {"min", std::ranges::min(samples)},
+          {"max", std::ranges::max(samples)}};
+}
+
+}  // namespace worldkeep::bench

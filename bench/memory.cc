@@ -1,0 +1,137 @@
+// The peak memory of the real programs on a world and on one ten times its size.
+#include <csignal>
+#include <map>
+
+#include "worldkeep/bench/benchmarks.h"
+#include "worldkeep/chunks/internal/sample_terrain.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/json.h"
+#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/save.h"
+#include "worldkeep/tools/child.h"
+
+namespace worldkeep::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kSmallRegions = 2;
+constexpr int kRounds = 3;
+constexpr size_t kDistinctColumns = 256;
+// Small, so that the smaller world fills it too and it can fairly be subtracted from both.
+constexpr int kCacheMib = 8;
+
+using Blobs = std::vector<std::string>;
+using Peaks = std::map<std::string, double>;  // MiB beyond the cache, by program
+
+absl::StatusOr<Blobs> GeneratedBlobs() {
+  Blobs blobs;
+  for (int32_t i = 0; blobs.size() < kDistinctColumns; ++i) {
+    const auto column = SampleColumn(Schema::Default(), {i % 16, i / 16}, 1);
+    WK_ASSIGN_OR_RETURN(const std::string bson, hytale::ColumnToBson(column.Encode()));
+    blobs.push_back(hytale::RegionWriter::MakeBlob(bson));
+  }
+  return blobs;
+}
+
+absl::StatusOr<Blobs> RealBlobs(const fs::path& place) {
+  WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::Find(place));
+  Blobs blobs;
+  for (const auto& [region, path] : save.worlds.front().regions) {
+    WK_ASSIGN_OR_RETURN(const File file, save.tree->OpenFile(path, UINT32_MAX));
+    WK_ASSIGN_OR_RETURN(const auto reader,
+                        hytale::RegionReader::Open(std::bind_front(&File::Read, &file)));
+    for (int slot = 0; slot < kMapCells && blobs.size() < kDistinctColumns; ++slot) {
+      WK_ASSIGN_OR_RETURN(const auto bson, reader.Read(slot));
+      if (bson) blobs.push_back(hytale::RegionWriter::MakeBlob(*bson));
+    }
+  }
+  if (blobs.empty()) return Refused("{} has no columns", place.string());
+  return blobs;
+}
+
+absl::Status WriteWorld(const fs::path& world, int regions, const Blobs& blobs) {
+  fs::create_directories(world / "chunks");
+  for (int x = 0; x < regions; ++x) {
+    WK_ASSIGN_OR_RETURN(auto writer, hytale::RegionWriter::Create(
+                                         world / "chunks" / hytale::RegionPos{x, 0}.FileName()));
+    for (int slot = 0; slot < kMapCells; ++slot) {
+      WK_RETURN_IF_ERROR(writer.Add(slot, blobs[slot % blobs.size()]));
+    }
+    WK_RETURN_IF_ERROR(writer.Finish());
+  }
+  return absl::OkStatus();
+}
+
+double Mib(uint64_t bytes) { return static_cast<double>(bytes) / (1 << 20); }
+
+// Fails unless the command reports `columns`, so that a run that did less cannot look lean.
+absl::StatusOr<double> PeakOf(std::vector<std::string> command, int32_t columns) {
+  command.insert(command.end(), {"--json", "--cache", std::to_string(kCacheMib)});
+  WK_ASSIGN_OR_RETURN(const auto child, Child::Start(command));
+  const Child::Exit exit = child->Wait();
+  WK_ASSIGN_OR_RETURN(const Document report, FromJson(exit.output));
+  const auto* tally = report.Get<Document>("columns");
+  const auto* count =
+      tally != nullptr ? tally->Get<int32_t>("written") : report.Get<int32_t>("columns");
+  if (exit.status != 0 || count == nullptr || *count != columns) {
+    return Refused("{} did not handle all {} columns: {}", command[1], columns, exit.output);
+  }
+  return Mib(exit.peak_bytes);
+}
+
+absl::StatusOr<Peaks> Measure(const std::string& program, const fs::path& world, int32_t columns) {
+  WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
+  const std::string data = scratch.path() / "data";
+  Peaks peaks;
+  WK_ASSIGN_OR_RETURN(peaks["import"], PeakOf({program, "import", world, "--data", data}, columns));
+  WK_ASSIGN_OR_RETURN(peaks["export"],
+                      PeakOf({program, "export", scratch.path() / "out", "--data", data}, columns));
+  WK_ASSIGN_OR_RETURN(const auto service,
+                      ServiceProcess::Start(program, data, {"--cache", std::to_string(kCacheMib)}));
+  WK_ASSIGN_OR_RETURN(peaks["fetch"],
+                      PeakOf({program, "fetch", "--server", service.address}, columns));
+  service.child->Signal(SIGTERM);
+  peaks["serve"] = Mib(service.child->Wait().peak_bytes);
+  for (const char* has_cache : {"import", "export", "serve"}) peaks[has_cache] -= kCacheMib;
+  return peaks;
+}
+
+}  // namespace
+
+absl::StatusOr<Document> Memory(const Options& options) {
+  WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
+  fs::path save = options.saves.value_or("");
+  if (fs::exists(save / "dense")) save /= "dense";
+  const std::map<std::string, int> sizes = {{"1x", kSmallRegions}, {"10x", 10 * kSmallRegions}};
+  {
+    WK_ASSIGN_OR_RETURN(const Blobs blobs, options.saves ? RealBlobs(save) : GeneratedBlobs());
+    for (const auto& [size, regions] : sizes) {
+      WK_RETURN_IF_ERROR(WriteWorld(scratch.path() / size, regions, blobs));
+    }
+  }
+
+  std::map<std::string, std::map<std::string, std::vector<double>>> samples;
+  for (int round = 0; round < kRounds; ++round) {
+    for (const auto& [size, regions] : sizes) {
+      WK_ASSIGN_OR_RETURN(const Peaks peaks,
+                          Measure(options.program, scratch.path() / size, regions * kMapCells));
+      for (const auto& [program, peak] : peaks) samples[program][size].push_back(peak);
+    }
+  }
+
+  Document figures;
+  Document ratios;
+  for (auto& [program, by_size] : samples) {
+    figures.Append(program,
+                   Document{{"1x", Summary(by_size["1x"])}, {"10x", Summary(by_size["10x"])}});
+    ratios.Append(program + "_at_10x_vs_1x", Median(by_size["10x"]) / Median(by_size["1x"]));
+  }
+  return Document{{"terrain", options.saves ? "columns of the given save, repeated" : "generated"},
+                  {"columns_at_1x", kSmallRegions * kMapCells},
+                  {"cache_mib", kCacheMib},
+                  {"peak_mib_beyond_cache", std::move(figures)},
+                  {"ratios", std::move(ratios)}};
+}
+
+}  // namespace worldkeep::bench

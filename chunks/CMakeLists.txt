@@ -1,0 +1,14 @@
+worldkeep_library(chunks
+  SOURCES address.cc cell.cc column.cc entity.cc environment.cc levels.cc light.cc palette.cc
+          schema.cc section.cc surface.cc ticking_set.cc world_storage.cc
+          internal/column_records.cc internal/compression.cc internal/files.cc
+          internal/model_form.cc
+          internal/names.cc internal/pack_map.cc internal/pack_rows.cc internal/pack_runs.cc
+          internal/packing.cc internal/record_store.cc internal/records.cc
+          internal/sample_terrain.cc internal/thread_pool.cc
+  PUBLIC worldkeep::ecs Threads::Threads
+  PRIVATE PkgConfig::libzstd)
+
+# The loops over cells need the vectoriser, which g++ 12 barely runs at -O2.
+set_source_files_properties(levels.cc palette.cc internal/pack_rows.cc PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -1,0 +1,17 @@
+#include "worldkeep/chunks/address.h"
+
+#include <fmt/core.h>
+
+#include "worldkeep/codecs/internal/text.h"
+
+namespace worldkeep {
+
+std::string Address::ToString() const {
+  const std::string place =
+      fmt::format("{} \"{}\"", in_world() ? "world" : "group", Printable(owner));
+  if (is_resource()) return fmt::format("{}, resource \"{}\"", place, Printable(name));
+  if (kind == ObjectKind::kPlayer) return fmt::format("{}, player {}", place, player.ToString());
+  return fmt::format("{}, column {},{}", place, column.x, column.z);
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,116 @@
+#include "worldkeep/chunks/column.h"
+
+#include <algorithm>
+
+#include "worldkeep/chunks/coordinates.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
+
+namespace worldkeep {
+namespace {
+
+using Sections = decltype(ChunkColumn::sections);
+
+// An array of the sections, which are read as 0, 1, 2 and so on.
+Codec<Sections> SectionsCodec(const Codec<Holder<ChunkStore>>& holder) {
+  const auto list = ListOf(holder);
+  return {[](const Sections& sections) {
+            Array array;
+            for (const auto& [y, section] : sections) array.emplace_back(section.Encode());
+            return array;
+          },
+          [list](const Value& value, Sections& sections) {
+            std::vector<Holder<ChunkStore>> holders;
+            WK_RETURN_IF_ERROR(list.any().read(value, &holders));
+            for (auto& each : holders) sections.emplace(sections.size(), std::move(each));
+            return absl::OkStatus();
+          },
+          list.any().upgrade};
+}
+
+// The y of each section, unless they are Hytale's ten. Reading moves the sections to their places.
+Codec<Sections> SectionYsCodec() {
+  return {[](const Sections& sections) {
+            if (sections.empty() ||
+                (sections.size() == kStandardSections && sections.begin()->first == 0 &&
+                 sections.rbegin()->first == kStandardSections - 1)) {
+              return Value();
+            }
+            Array ys;
+            for (const auto& [y, section] : sections) ys.emplace_back(y);
+            return Value(std::move(ys));
+          },
+          [](const Value& value, Sections& sections) {
+            const auto* ys = value.As<Array>();
+            if (ys == nullptr || ys->size() != sections.size()) {
+              return detail::Expected("one y for each section");
+            }
+            Sections placed;
+            for (auto& [i, section] : sections) {
+              const auto* y = (*ys)[i].As<int32_t>();
+              const int32_t least = placed.empty() ? kMinSectionY : placed.rbegin()->first + 1;
+              if (y == nullptr || *y < least || *y > kMaxSectionY) {
+                return AtIndex(i, Invalid("expected a y from {} to {}", least, kMaxSectionY));
+              }
+              placed.emplace(*y, std::move(section));
+            }
+            sections = std::move(placed);
+            return absl::OkStatus();
+          }};
+}
+
+// A document keyed by the index of each block, in decimal.
+Codec<std::vector<BlockEntity>> BlockEntitiesCodec(const Codec<Holder<ChunkStore>>& holder) {
+  return {[](const std::vector<BlockEntity>& list) {
+            Document document;
+            for (const auto& each : list) {
+              document.Append(std::to_string(each.index), each.holder.Encode());
+            }
+            return document;
+          },
+          [holder](const Value& value, std::vector<BlockEntity>& list) {
+            const auto* document = value.As<Document>();
+            if (document == nullptr) return detail::Expected("a document");
+            for (const Field& field : document->fields()) {
+              const auto index = ParseInteger<int32_t>(field.key);
+              if (!index) return AtKey(field.key, Invalid("is not the index of a block"));
+              BlockEntity& entity = list.emplace_back(BlockEntity{*index, {}});
+              WK_RETURN_IF_ERROR(AtKey(field.key, holder.any().read(field.value, &entity.holder)));
+            }
+            return absl::OkStatus();
+          },
+          detail::UpgradeChildren(holder.any().upgrade)};
+}
+
+}  // namespace
+
+Codec<WorldChunk> WorldChunk::MakeCodec() { return BuilderCodec<WorldChunk>(); }
+
+Codec<ChunkColumn> ChunkColumn::MakeCodec(const Registry<ChunkStore>& registry) {
+  return BuilderCodec<ChunkColumn>()
+      .Field("Sections", &ChunkColumn::sections,
+             SectionsCodec(Holder<ChunkStore>::CodecFor(registry)))
+      .Field("SectionYs", &ChunkColumn::sections, SectionYsCodec());
+}
+
+const Holder<ChunkStore>* BlockComponentChunk::Find(int32_t index) const {
+  const auto found = std::ranges::find(block_entities, index, &BlockEntity::index);
+  return found == block_entities.end() ? nullptr : &found->holder;
+}
+
+Codec<BlockComponentChunk> BlockComponentChunk::MakeCodec(const Registry<ChunkStore>& registry) {
+  return BuilderCodec<BlockComponentChunk>().Field(
+      "BlockComponents", &BlockComponentChunk::block_entities,
+      BlockEntitiesCodec(Holder<ChunkStore>::CodecFor(registry)));
+}
+
+Codec<EntityChunk> EntityChunk::MakeCodec(const Registry<EntityStore>& registry) {
+  return BuilderCodec<EntityChunk>().Field("Entities", &EntityChunk::entities,
+                                           ListOf(Holder<EntityStore>::CodecFor(registry)));
+}
+
+Codec<BlockHealthChunk> BlockHealthChunk::MakeCodec() {
+  return BuilderCodec<BlockHealthChunk>().Field("Data", &BlockHealthChunk::data);
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,63 @@
+// The components of a column that hold other holders: its sections, block entities and entities.
+// surface.h and environment.h have the rest. A stored column need not have any of them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "worldkeep/chunks/entity.h"
+#include "worldkeep/ecs/holder.h"
+
+namespace worldkeep {
+
+// The kind of store that holds columns, sections and block entities.
+class ChunkStore;
+
+// Hytale's region files hold sections 0 to 9.
+inline constexpr int kStandardSections = 10;
+
+// "WorldChunk": marks a holder as a column.
+struct WorldChunk {
+  static Codec<WorldChunk> MakeCodec();
+};
+
+// "ChunkColumn".
+struct ChunkColumn {
+  // By y, from kMinSectionY to kMaxSectionY. A section that is not here is air.
+  std::map<int32_t, Holder<ChunkStore>> sections;
+
+  static Codec<ChunkColumn> MakeCodec(const Registry<ChunkStore>& registry);
+};
+
+struct BlockEntity {
+  int32_t index = 0;  // IndexBlockInColumn
+  Holder<ChunkStore> holder;
+};
+
+// "BlockComponentChunk".
+struct BlockComponentChunk {
+  // At most one for a block, in any order.
+  std::vector<BlockEntity> block_entities;
+
+  // Null if the block has none.
+  const Holder<ChunkStore>* Find(int32_t index) const;
+
+  static Codec<BlockComponentChunk> MakeCodec(const Registry<ChunkStore>& registry);
+};
+
+// "EntityChunk". Players are not among the entities.
+struct EntityChunk {
+  std::vector<Holder<EntityStore>> entities;
+
+  static Codec<EntityChunk> MakeCodec(const Registry<EntityStore>& registry);
+};
+
+// "BlockHealthChunk": damaged and fragile blocks, in Hytale's own encoding. The default is none.
+struct BlockHealthChunk {
+  Bytes data{std::string("\x02\0\0\0\0\0\0\0\0", 9)};
+
+  static Codec<BlockHealthChunk> MakeCodec();
+};
+
+}  // namespace worldkeep

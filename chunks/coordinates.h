@@ -1,0 +1,85 @@
+// Positions of blocks, sections and columns, and the indices of cells within them. Every function
+// is right for negative coordinates.
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstdint>
+
+namespace worldkeep {
+
+inline constexpr int kSectionSize = 32;
+inline constexpr int kMapCells = kSectionSize * kSectionSize;
+inline constexpr int kSectionCells = kMapCells * kSectionSize;
+
+// Sections lie where a block's index in its column fits in 32 bits.
+inline constexpr int32_t kMinSectionY = -(1 << 16);
+inline constexpr int32_t kMaxSectionY = (1 << 16) - 1;
+
+struct BlockPos {
+  int32_t x = 0;
+  int32_t y = 0;
+  int32_t z = 0;
+
+  friend auto operator<=>(const BlockPos&, const BlockPos&) = default;
+};
+
+// In columns of 32 x 32 blocks.
+struct ColumnPos {
+  int32_t x = 0;
+  int32_t z = 0;
+
+  friend auto operator<=>(const ColumnPos&, const ColumnPos&) = default;
+};
+
+// In sections of 32 x 32 x 32 blocks.
+struct SectionPos {
+  ColumnPos column;
+  int32_t y = 0;
+
+  friend auto operator<=>(const SectionPos&, const SectionPos&) = default;
+};
+
+constexpr ColumnPos ColumnOf(BlockPos block) { return {block.x >> 5, block.z >> 5}; }
+constexpr SectionPos SectionOf(BlockPos block) { return {ColumnOf(block), block.y >> 5}; }
+
+// These three take world coordinates or local ones alike.
+constexpr int IndexInMap(int32_t x, int32_t z) { return (z & 31) << 5 | (x & 31); }
+constexpr int IndexInSection(int32_t x, int32_t y, int32_t z) {
+  return (y & 31) << 10 | IndexInMap(x, z);
+}
+constexpr int32_t IndexBlockInColumn(int32_t x, int32_t y, int32_t z) {
+  return y << 10 | IndexInMap(x, z);
+}
+
+// The inverses, which serve for an index in a section or a map too. X and Z are local.
+constexpr int32_t XFromBlockInColumn(int32_t index) { return index & 31; }
+constexpr int32_t YFromBlockInColumn(int32_t index) { return index >> 10; }
+constexpr int32_t ZFromBlockInColumn(int32_t index) { return index >> 5 & 31; }
+
+constexpr BlockPos BlockInColumn(ColumnPos column, int32_t index) {
+  return {column.x << 5 | XFromBlockInColumn(index), YFromBlockInColumn(index),
+          column.z << 5 | ZFromBlockInColumn(index)};
+}
+
+// A rectangle of columns, with both corners included.
+struct Area {
+  ColumnPos min;
+  ColumnPos max;
+
+  // Between any two opposite corners.
+  static constexpr Area Between(ColumnPos a, ColumnPos b) {
+    return {{std::min(a.x, b.x), std::min(a.z, b.z)}, {std::max(a.x, b.x), std::max(a.z, b.z)}};
+  }
+  static constexpr Area Around(ColumnPos centre, int32_t radius) {
+    return {{centre.x - radius, centre.z - radius}, {centre.x + radius, centre.z + radius}};
+  }
+
+  constexpr bool Contains(ColumnPos column) const {
+    return column.x >= min.x && column.x <= max.x && column.z >= min.z && column.z <= max.z;
+  }
+
+  friend bool operator==(const Area&, const Area&) = default;
+};
+
+}  // namespace worldkeep

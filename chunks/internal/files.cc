@@ -1,0 +1,127 @@
+#include "worldkeep/chunks/internal/files.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep {
+namespace {
+
+std::error_code LastError() { return {errno, std::generic_category()}; }
+
+absl::StatusOr<std::string> TemporaryPattern() {
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
+  WK_RETURN_IF_ERROR(FileError("use", "TMPDIR", error));
+  return (folder / "worldkeep-XXXXXX").string();
+}
+
+}  // namespace
+
+absl::Status FileError(std::string_view action, const std::filesystem::path& path,
+                       std::error_code error) {
+  if (!error) return absl::OkStatus();
+  const bool full = error.value() == ENOSPC || error.value() == EDQUOT;
+  return (full ? Exhausted : Refused)("cannot {} {}: {}", action, path.string(), error.message());
+}
+
+absl::StatusOr<File> File::Open(const std::filesystem::path& path, int flags) {
+  const int descriptor = open(path.c_str(), flags | O_CLOEXEC, 0666);
+  if (descriptor < 0) return FileError("open", path, LastError());
+  return File(path, descriptor);
+}
+
+absl::StatusOr<File> File::Temporary() {
+  WK_ASSIGN_OR_RETURN(std::string path, TemporaryPattern());
+  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor < 0) return FileError("create", path, LastError());
+  unlink(path.c_str());
+  return File(path, descriptor);
+}
+
+File::~File() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+absl::Status File::Check(std::string_view action, int64_t result) const {
+  return result < 0 ? FileError(action, path_, LastError()) : absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> File::Size() const {
+  struct stat info {};
+  WK_RETURN_IF_ERROR(Check("read", fstat(descriptor_, &info)));
+  return info.st_size;
+}
+
+absl::StatusOr<std::string> File::Read(uint64_t offset, size_t size) const {
+  WK_ASSIGN_OR_RETURN(const uint64_t end, Size());
+  std::string bytes(std::min(size, end - std::min(end, offset)), '\0');
+  size_t done = 0;
+  while (done < bytes.size()) {
+    const ssize_t count =
+        pread(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count < 0 && errno == EINTR) continue;
+    WK_RETURN_IF_ERROR(Check("read", count));
+    if (count == 0) break;
+    done += count;
+  }
+  bytes.resize(done);
+  return bytes;
+}
+
+// NOLINTBEGIN(readability-make-member-function-const): these change the file.
+
+absl::Status File::Write(uint64_t offset, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count =
+        pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    WK_RETURN_IF_ERROR(Check("write", count));
+    bytes.remove_prefix(count);
+    offset += count;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status File::Truncate() { return Check("write", ftruncate(descriptor_, 0)); }
+
+absl::Status File::Sync() { return Check("sync", fsync(descriptor_)); }
+
+absl::StatusOr<bool> File::TryLock() {
+  const int result = flock(descriptor_, LOCK_EX | LOCK_NB);
+  if (result < 0 && errno == EWOULDBLOCK) return false;
+  WK_RETURN_IF_ERROR(Check("lock", result));
+  return true;
+}
+
+// NOLINTEND(readability-make-member-function-const)
+
+absl::Status WriteNewFile(const std::filesystem::path& path, std::string_view content) {
+  WK_ASSIGN_OR_RETURN(File file, File::Open(path, O_WRONLY | O_CREAT | O_EXCL));
+  WK_RETURN_IF_ERROR(file.Write(0, content));
+  return file.Sync();
+}
+
+absl::Status SyncFolder(const std::filesystem::path& path) {
+  WK_ASSIGN_OR_RETURN(File folder, File::Open(path, O_RDONLY | O_DIRECTORY));
+  return folder.Sync();
+}
+
+absl::StatusOr<TemporaryFolder> TemporaryFolder::Create() {
+  WK_ASSIGN_OR_RETURN(std::string path, TemporaryPattern());
+  if (mkdtemp(path.data()) == nullptr) return FileError("create", path, LastError());
+  return TemporaryFolder(path);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace worldkeep

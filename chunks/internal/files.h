@@ -1,0 +1,68 @@
+// Files, with failures that name the path and the cause.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "absl/status/statusor.h"
+
+namespace worldkeep {
+
+// RESOURCE_EXHAUSTED for a full disk, and otherwise FAILED_PRECONDITION. OK if there is no error.
+absl::Status FileError(std::string_view action, const std::filesystem::path& path,
+                       std::error_code error);
+
+// An open file or folder. Threads may share it for reading.
+class File {
+ public:
+  // `flags` are those of open(2).
+  static absl::StatusOr<File> Open(const std::filesystem::path& path, int flags);
+  // One that has no name, in the system's temporary folder.
+  static absl::StatusOr<File> Temporary();
+
+  File(File&& other) noexcept
+      : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+  ~File();
+
+  absl::StatusOr<uint64_t> Size() const;
+  // Returns fewer bytes only at the end of the file.
+  absl::StatusOr<std::string> Read(uint64_t offset, size_t size) const;
+  absl::Status Write(uint64_t offset, std::string_view bytes);
+  absl::Status Truncate();
+  absl::Status Sync();
+  // Takes an exclusive lock until the file is closed. Returns false if it is held elsewhere.
+  absl::StatusOr<bool> TryLock();
+
+ private:
+  File(std::filesystem::path path, int descriptor)
+      : path_(std::move(path)), descriptor_(descriptor) {}
+  absl::Status Check(std::string_view action, int64_t result) const;
+
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+// Fails if the file exists. The content is synced, and the folder is not.
+absl::Status WriteNewFile(const std::filesystem::path& path, std::string_view content);
+absl::Status SyncFolder(const std::filesystem::path& path);
+
+// A new folder in the system's temporary folder, removed with this object.
+class TemporaryFolder {
+ public:
+  static absl::StatusOr<TemporaryFolder> Create();
+  TemporaryFolder(TemporaryFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+  ~TemporaryFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  explicit TemporaryFolder(std::filesystem::path path) : path_(std::move(path)) {}
+
+  std::filesystem::path path_;
+};
+
+}  // namespace worldkeep

@@ -1,0 +1,51 @@
+#include "worldkeep/chunks/internal/names.h"
+
+#include "worldkeep/chunks/palette.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
+
+namespace worldkeep {
+namespace {
+
+// What is wrong with one step of a path, or nothing.
+std::string FaultOf(std::string_view name) {
+  if (name.empty()) return "is empty";
+  if (name.size() > kMaxNameBytes) {
+    return fmt::format("is longer than the limit of {} bytes", kMaxNameBytes);
+  }
+  if (name == "." || name == "..") return "is only dots";
+  if (name.find_first_of("/\\") != std::string_view::npos) return "has a slash or a backslash";
+  if (Printable(name) != name) return "has control characters or is not UTF-8";
+  return "";
+}
+
+}  // namespace
+
+absl::Status CheckName(std::string_view what, std::string_view name) {
+  const std::string fault = FaultOf(name);
+  if (fault.empty()) return absl::OkStatus();
+  return Invalid("the {} name \"{}\" {}", what, Printable(name.substr(0, 300)), fault);
+}
+
+absl::Status CheckOwnerName(ObjectKind kind, std::string_view name) {
+  return CheckName(InWorld(kind) ? "world" : "group", name);
+}
+
+absl::Status CheckResourceName(std::string_view name) {
+  if (name.size() > kMaxResourceNameBytes) {
+    return Invalid("a resource's name is longer than the limit of {} bytes", kMaxResourceNameBytes);
+  }
+  for (const std::string_view step : Split(name, '/')) {
+    if (const std::string fault = FaultOf(step); !fault.empty()) {
+      return Invalid("a part of the resource name \"{}\" {}", Printable(name), fault);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckAddress(const Address& address) {
+  WK_RETURN_IF_ERROR(CheckOwnerName(address.kind, address.owner));
+  return address.is_resource() ? CheckResourceName(address.name) : absl::OkStatus();
+}
+
+}  // namespace worldkeep

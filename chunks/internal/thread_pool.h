@@ -1,0 +1,39 @@
+// A fixed number of threads that start tasks in the order given. Threads may share it.
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "worldkeep/chunks/future.h"
+
+namespace worldkeep {
+
+class ThreadPool final : public Executor {
+ public:
+  explicit ThreadPool(int threads);
+  // Runs every task that is queued, and those that they queue.
+  ~ThreadPool() override;
+
+  void Execute(std::function<void()> task) override;
+
+  // Tasks that have not started.
+  size_t queued() const;
+
+ private:
+  void Work();
+
+  mutable std::mutex mutex_;  // guards tasks_ and closing_
+  std::condition_variable changed_;
+  std::deque<std::function<void()>> tasks_;
+  bool closing_ = false;
+  std::vector<std::thread> threads_;
+};
+
+// Calls `work` with each index below `count`, on as many threads as there are cores.
+void ParallelFor(size_t count, const std::function<void(size_t)>& work);
+
+}  // namespace worldkeep

@@ -1,0 +1,57 @@
+// The two registries of a game, with worldkeep's own components already in them.
+//
+// Register the game's components first; after that, threads may share the schema. It must outlive
+// every holder and storage that uses it.
+#pragma once
+
+#include "worldkeep/chunks/column.h"
+#include "worldkeep/chunks/environment.h"
+#include "worldkeep/chunks/revision.h"
+#include "worldkeep/chunks/section.h"
+#include "worldkeep/chunks/surface.h"
+
+namespace worldkeep {
+
+class Schema {
+ public:
+  struct BuiltIns {
+    ComponentType<ChunkStore, WorldChunk> world_chunk;
+    ComponentType<ChunkStore, ChunkColumn> chunk_column;
+    ComponentType<ChunkStore, BlockChunk> block_chunk;
+    ComponentType<ChunkStore, EnvironmentChunk> environment_chunk;
+    ComponentType<ChunkStore, BlockHealthChunk> block_health_chunk;
+    ComponentType<ChunkStore, BlockComponentChunk> block_component_chunk;
+    ComponentType<ChunkStore, EntityChunk> entity_chunk;
+    ComponentType<ChunkStore, ChunkSection> chunk_section;
+    ComponentType<ChunkStore, BlockSection> block;
+    ComponentType<ChunkStore, FluidSection> fluid;
+    ComponentType<ChunkStore, BlockPhysics> block_physics;
+    ComponentType<EntityStore, Transform> transform;
+    ComponentType<EntityStore, UuidComponent> uuid;
+    // Transient: the revision at which a loaded column or player last changed.
+    ComponentType<ChunkStore, Revision> column_revision;
+    ComponentType<EntityStore, Revision> player_revision;
+  };
+
+  Schema();
+
+  // One with the built-in components alone, for tools.
+  static const Schema& Default();
+
+  Registry<ChunkStore>& chunks() { return chunks_; }
+  const Registry<ChunkStore>& chunks() const { return chunks_; }
+  Registry<EntityStore>& entities() { return entities_; }
+  const Registry<EntityStore>& entities() const { return entities_; }
+  const BuiltIns& types() const { return types_; }
+
+  // Air, with the components and the ten sections that Hytale gives a new column.
+  Holder<ChunkStore> NewColumn() const;
+  Holder<ChunkStore> NewSection() const;
+
+ private:
+  Registry<ChunkStore> chunks_;
+  Registry<EntityStore> entities_;
+  BuiltIns types_;
+};
+
+}  // namespace worldkeep

@@ -1,0 +1,52 @@
+// The components of a section: 32 x 32 x 32 cells, each addressed by IndexInSection.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "worldkeep/chunks/levels.h"
+#include "worldkeep/chunks/light.h"
+#include "worldkeep/chunks/palette.h"
+#include "worldkeep/chunks/ticking_set.h"
+
+namespace worldkeep {
+
+// "ChunkSection": marks a holder as a section.
+struct ChunkSection {
+  static Codec<ChunkSection> MakeCodec();
+};
+
+// "Block".
+struct BlockSection {
+  // How many of Hytale's block renames the names have been through. The game applies later ones.
+  int32_t migration_version = 11;
+  Palette<std::string> blocks;
+  // 0, or for a further cell of a large block its offset from the block's origin: signed 5-bit x,
+  // z and y, from the lowest bit.
+  Palette<uint16_t> filler;
+  // yaw + 4 * pitch + 16 * roll, in quarter turns.
+  Palette<uint8_t> rotation;
+  Light local_light;
+  Light global_light;
+  TickingSet ticking;
+
+  static Codec<BlockSection> MakeCodec();
+};
+
+// "Fluid". A cell's fluid is independent of its block.
+struct FluidSection {
+  Palette<std::string> fluids;
+  Levels levels;
+
+  static Codec<FluidSection> MakeCodec();
+};
+
+// "BlockPhysics".
+struct BlockPhysics {
+  // The distance to what holds the block up; 15 marks decoration.
+  Levels support;
+
+  static Codec<BlockPhysics> MakeCodec();
+};
+
+}  // namespace worldkeep

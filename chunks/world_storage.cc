@@ -1,0 +1,248 @@
+#include "worldkeep/chunks/world_storage.h"
+
+#include "worldkeep/chunks/internal/record_store.h"
+#include "worldkeep/chunks/internal/thread_pool.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/overloaded.h"
+
+namespace worldkeep {
+namespace {
+
+// Threads with a bounded queue, whose tasks complete futures.
+class Lane {
+ public:
+  Lane(const char* what, int threads, size_t limit) : what_(what), limit_(limit), pool_(threads) {}
+
+  // `work` is absl::StatusOr<T>(const std::stop_token&). `closing` cancels it as its future can.
+  template <class T, class Work>
+  Future<T> Start(const std::stop_token& closing, Work work) {
+    auto state = std::make_shared<detail::FutureState<T>>();
+    if (pool_.queued() >= limit_) {
+      state->Complete(Exhausted("the limit of {} waiting {} is reached", limit_, what_));
+      return Future<T>(state);
+    }
+    pool_.Execute([state, closing, work = std::move(work)]() mutable {
+      const std::stop_callback on_closing(closing, [&state] { state->stop().request_stop(); });
+      state->Complete(work(state->stop().get_token()));
+    });
+    return Future<T>(state);
+  }
+
+ private:
+  const char* what_;
+  size_t limit_;
+  ThreadPool pool_;
+};
+
+template <class Store>
+absl::StatusOr<Holder<Store>> ToHolder(const StoredObject& object, const Registry<Store>& registry,
+                                       ComponentType<Store, Revision> revision) {
+  WK_ASSIGN_OR_RETURN(Content content, object.Unpack());
+  auto holder = Holder<Store>::Decode(registry, std::get<Document>(std::move(content)));
+  if (!holder.ok()) return At(object.address.ToString(), holder.status());
+  holder->Put(revision, object.revision);
+  return holder;
+}
+
+}  // namespace
+
+Changes& Changes::PutColumn(std::string world, ColumnPos position, Holder<ChunkStore> column,
+                            Revision read) {
+  changes_.push_back({Address::Column(std::move(world), position), read, std::move(column)});
+  return *this;
+}
+
+Changes& Changes::PutPlayer(Uuid uuid, Holder<EntityStore> player, Revision read,
+                            std::string group) {
+  changes_.push_back({Address::Player(uuid, std::move(group)), read, std::move(player)});
+  return *this;
+}
+
+Changes& Changes::PutResource(Address address, Content content, Revision read) {
+  changes_.push_back({std::move(address), read, std::move(content)});
+  return *this;
+}
+
+Changes& Changes::Delete(Address address, Revision read) {
+  changes_.push_back({std::move(address), read, {}});
+  return *this;
+}
+
+class WorldStorage::Impl {
+ public:
+  Impl(std::shared_ptr<RecordStore> records, const Schema& schema, std::string author)
+      : records_(std::move(records)), schema_(schema), author_(std::move(author)) {}
+  ~Impl() { closing_.request_stop(); }
+
+  template <class T, class Work>
+  Future<T> Read(Work work) {
+    return loads_.Start<T>(closing_.get_token(), std::move(work));
+  }
+
+  template <class T, class Work>
+  Future<T> Write(Work work) {
+    return commits_.Start<T>({}, std::move(work));
+  }
+
+  // `convert` is absl::StatusOr<T>(const StoredObject&).
+  template <class T, class Convert>
+  Future<T> Load(Address address, Convert convert) {
+    return Read<T>([this, address = std::move(address),
+                    convert](const std::stop_token& stop) -> absl::StatusOr<T> {
+      WK_ASSIGN_OR_RETURN(const StoredObject object, records_->LoadOne(address, stop));
+      return convert(object);
+    });
+  }
+
+  Future<Revision> Stream(Selection selection, ColumnSink sink) {
+    return streams_.Start<Revision>(
+        closing_.get_token(), [this, selection = std::move(selection),
+                               sink = std::move(sink)](const std::stop_token& stop) {
+          return records_->Load(selection, stop, [&](const StoredObject& object) {
+            sink(object.address.column, ToColumn(object));
+            return absl::OkStatus();
+          });
+        });
+  }
+
+  absl::StatusOr<Holder<ChunkStore>> ToColumn(const StoredObject& object) const {
+    return ToHolder(object, schema_.chunks(), schema_.types().column_revision);
+  }
+
+  absl::StatusOr<Holder<EntityStore>> ToPlayer(const StoredObject& object) const {
+    return ToHolder(object, schema_.entities(), schema_.types().player_revision);
+  }
+
+  absl::StatusOr<Revision> Commit(const Changes& changes, const std::stop_token& stop) {
+    absl::StatusOr<Revision> revision = Send(changes, stop);
+    first_failure_.Update(revision.status());
+    return revision;
+  }
+
+  absl::Status TakeFirstFailure() { return std::exchange(first_failure_, absl::OkStatus()); }
+
+  RecordStore& records() { return *records_; }
+  const std::string& author() const { return author_; }
+
+ private:
+  absl::StatusOr<Revision> Send(const Changes& changes, const std::stop_token& stop) {
+    CommitRequest request{author_, {}};
+    for (const Changes::Change& change : changes.changes_) {
+      using Records = absl::StatusOr<std::vector<Record>>;
+      const ObjectKind kind = change.address.kind;
+      Records records = std::visit(
+          Overloaded{[](std::monostate) -> Records { return std::vector<Record>(); },
+                     [kind](const Content& content) { return PackObject(kind, content); },
+                     [kind](const auto& holder) { return PackObject(kind, holder.Encode()); }},
+          change.value);
+      WK_RETURN_IF_ERROR(At(change.address.ToString(), records.status()));
+      request.writes.push_back({change.address, change.read, *std::move(records)});
+    }
+    // Once sent, a commit is seen through, so that CANCELLED always means "not applied".
+    if (stop.stop_requested()) return absl::CancelledError("the commit was cancelled");
+    return records_->Commit(std::move(request));
+  }
+
+  std::shared_ptr<RecordStore> records_;
+  const Schema& schema_;
+  std::string author_;
+  std::stop_source closing_;
+  absl::Status first_failure_;  // only on the commit thread
+
+  // Last, so that their threads end before the members above. Streams have threads of their own
+  // because a slow sink holds one.
+  Lane commits_{"commits", 1, 4096};
+  Lane loads_{"loads", 4, 65536};
+  Lane streams_{"streams", 4, 1024};
+};
+
+WorldStorage::WorldStorage(std::shared_ptr<RecordStore> records, const Schema& schema,
+                           std::string author)
+    : impl_(std::make_unique<Impl>(std::move(records), schema, std::move(author))) {}
+
+WorldStorage::~WorldStorage() = default;
+
+Future<Holder<ChunkStore>> WorldStorage::LoadColumn(std::string world, ColumnPos position) {
+  return impl_->Load<Holder<ChunkStore>>(Address::Column(std::move(world), position),
+                                         std::bind_front(&Impl::ToColumn, impl_.get()));
+}
+
+Future<Holder<EntityStore>> WorldStorage::LoadPlayer(Uuid uuid, std::string group) {
+  return impl_->Load<Holder<EntityStore>>(Address::Player(uuid, std::move(group)),
+                                          std::bind_front(&Impl::ToPlayer, impl_.get()));
+}
+
+Future<Resource> WorldStorage::LoadResource(Address address) {
+  return impl_->Load<Resource>(std::move(address),
+                               [](const StoredObject& object) -> absl::StatusOr<Resource> {
+                                 WK_ASSIGN_OR_RETURN(Content content, object.Unpack());
+                                 return Resource{std::move(content), object.revision};
+                               });
+}
+
+Future<Revision> WorldStorage::LoadArea(std::string world, Area area, ColumnSink sink) {
+  return impl_->Stream(AreaSelection{std::move(world), area}, std::move(sink));
+}
+
+Future<Revision> WorldStorage::LoadColumns(const std::string& world,
+                                           const std::vector<ColumnPos>& positions,
+                                           ColumnSink sink) {
+  std::vector<Address> addresses;
+  addresses.reserve(positions.size());
+  for (const ColumnPos position : positions) addresses.push_back(Address::Column(world, position));
+  return impl_->Stream(std::move(addresses), std::move(sink));
+}
+
+Future<AddressPage> WorldStorage::List(ListQuery query) {
+  return impl_->Read<AddressPage>([impl = impl_.get(), query = std::move(query)](
+                                      const std::stop_token&) -> absl::StatusOr<AddressPage> {
+    WK_ASSIGN_OR_RETURN(Listing listing,
+                        impl->records().List({query.kind, query.owner, query.area, query.page}));
+    AddressPage page{{}, std::move(listing.gaps), std::move(listing.next_page)};
+    for (ListedObject& object : listing.objects)
+      page.addresses.push_back(std::move(object.address));
+    return page;
+  });
+}
+
+Future<Revision> WorldStorage::Commit(Changes changes) {
+  return impl_->Write<Revision>(
+      [impl = impl_.get(), changes = std::move(changes)](const std::stop_token& stop) {
+        return impl->Commit(changes, stop);
+      });
+}
+
+Future<Done> WorldStorage::Flush() {
+  return impl_->Write<Done>([impl = impl_.get()](const std::stop_token&) -> absl::StatusOr<Done> {
+    WK_RETURN_IF_ERROR(impl->TakeFirstFailure());
+    return Done();
+  });
+}
+
+Future<std::vector<std::string>> WorldStorage::ListWorlds() {
+  using Names = std::vector<std::string>;
+  return impl_->Read<Names>([impl = impl_.get()](const std::stop_token&) -> absl::StatusOr<Names> {
+    WK_ASSIGN_OR_RETURN(const UniverseInfo universe, impl->records().Describe());
+    Names names;
+    for (const WorldInfo& world : universe.worlds) names.push_back(world.name);
+    return names;
+  });
+}
+
+Future<Done> WorldStorage::CreateWorld(std::string name) {
+  return impl_->Write<Done>(
+      [impl = impl_.get(), name = std::move(name)](const std::stop_token&) -> absl::StatusOr<Done> {
+        WK_RETURN_IF_ERROR(impl->records().CreateWorld({name}, impl->author()).status());
+        return Done();
+      });
+}
+
+Future<Done> WorldStorage::DeleteWorld(std::string name) {
+  return impl_->Write<Done>(
+      [impl = impl_.get(), name = std::move(name)](const std::stop_token&) -> absl::StatusOr<Done> {
+        WK_RETURN_IF_ERROR(impl->records().DeleteWorld(name, impl->author()).status());
+        return Done();
+      });
+}
+
+}  // namespace worldkeep

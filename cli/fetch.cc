@@ -1,0 +1,63 @@
+#include <chrono>
+
+#include "worldkeep/chunks/world_storage.h"
+#include "worldkeep/cli/commands.h"
+#include "worldkeep/cli/progress_bar.h"
+#include "worldkeep/cli/totals.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+namespace {
+
+// Lists first, so that a whole world or a vast area costs only the columns that are there.
+absl::Status LoadListed(WorldStorage& storage, ListQuery query,
+                        const WorldStorage::ColumnSink& sink, std::vector<std::string>& gaps) {
+  do {
+    WK_ASSIGN_OR_RETURN(const AddressPage page, storage.List(query).Get());
+    gaps.insert(gaps.end(), page.gaps.begin(), page.gaps.end());
+    std::vector<ColumnPos> positions(page.addresses.size());
+    std::ranges::transform(page.addresses, positions.begin(), &Address::column);
+    WK_RETURN_IF_ERROR(storage.LoadColumns(query.owner, positions, sink).Get().status());
+    query.page = page.next_page;
+  } while (!query.page.empty());
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Outcome> RunFetch(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(const ChosenWorld world, session.ChooseWorld(arguments.world));
+  const std::string& name = world.info.name;
+  ProgressBar progress("fetching");
+  uint64_t expected = 0;
+  if (progress.visible()) {
+    WK_ASSIGN_OR_RETURN(expected,
+                        session.store()->Count({ObjectKind::kColumn, name, arguments.area}));
+  }
+
+  Outcome outcome{{{"world", name}}, {}, {}, world.Caveats()};
+  Totals totals;
+  const auto count = [&](ColumnPos, const absl::StatusOr<Holder<ChunkStore>>& column) {
+    if (column.ok()) {
+      totals.Add(*column);
+    } else if (!absl::IsNotFound(column.status())) {
+      outcome.left_out.push_back(MessageOf(column.status()));
+    }
+    progress.Update(totals.columns, expected);
+  };
+  WorldStorage storage(session.store(), Schema::Default(), Author("fetch"));
+  const auto start = std::chrono::steady_clock::now();
+  WK_RETURN_IF_ERROR(
+      LoadListed(storage, {ObjectKind::kColumn, name, arguments.area}, count, outcome.left_out));
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+
+  Rows rows = {{"world", name}};
+  totals.Describe(outcome, rows);
+  outcome.json.Append("seconds", time.count());
+  rows.emplace_back("time", fmt::format("{:.2f} s", time.count()));
+  outcome.lines = Table(rows);
+  return outcome;
+}
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,99 @@
+#include "worldkeep/cli/output.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/codecs/json.h"
+
+namespace worldkeep::cli {
+namespace {
+
+int Fail(const absl::Status& status, bool json) {
+  Say(MessageOf(status));
+  if (json) {
+    const Document error = {{"code", absl::StatusCodeToString(status.code())},
+                            {"message", Printable(MessageOf(status))}};
+    std::cout << ToJson({{"error", error}}).value() << '\n';
+  }
+  return kFailed;
+}
+
+}  // namespace
+
+int Report(const absl::StatusOr<Outcome>& outcome, bool json) {
+  if (!outcome.ok()) return Fail(outcome.status(), json);
+  for (const std::string& remark : outcome->remarks) Say("note: " + remark);
+  for (const std::string& item : outcome->left_out) Say("left out: " + item);
+  if (!json) {
+    for (const std::string& line : outcome->lines) std::cout << Printable(line) << '\n';
+  } else if (!outcome->json.empty()) {
+    Document document = outcome->json;
+    document.Append("notes", Texts(outcome->remarks));
+    document.Append("left_out", Texts(outcome->left_out));
+    const absl::StatusOr<std::string> text = ToJson(document);
+    if (!text.ok()) return Fail(text.status(), json);
+    std::cout << *text << '\n';
+  }
+  if (!std::cout.flush()) return Fail(Refused("cannot write to standard output"), false);
+  if (outcome->left_out.empty()) return 0;
+  Say(fmt::format("done in part: {} left out", Grouped(outcome->left_out.size())));
+  return kDoneInPart;
+}
+
+void Say(std::string_view message) { std::cerr << "worldkeep: " << Printable(message) << '\n'; }
+
+absl::Status Confirm(std::string_view action) {
+  if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) {
+    return Refused("this would {}; add --yes to go ahead, or --dry-run to see what", action);
+  }
+  std::cerr << "This will " << action << ". Go ahead? [y/N] ";
+  std::string answer;
+  std::getline(std::cin, answer);
+  if (answer == "y" || answer == "Y" || answer == "yes") return absl::OkStatus();
+  return absl::CancelledError("nothing was changed");
+}
+
+Value Count(uint64_t number) {
+  if (std::in_range<int32_t>(number)) return static_cast<int32_t>(number);
+  return static_cast<int64_t>(number);
+}
+
+Array Texts(const std::vector<std::string>& texts) {
+  Array array;
+  for (const std::string& text : texts) array.emplace_back(Printable(text));
+  return array;
+}
+
+std::string Grouped(uint64_t number) {
+  if (number < 1000) return std::to_string(number);
+  return fmt::format("{},{:03}", Grouped(number / 1000), number % 1000);
+}
+
+std::string Plural(uint64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", Grouped(number), noun, number == 1 ? "" : "s");
+}
+
+std::string ByteSize(uint64_t bytes) {
+  if (bytes < 1000) return fmt::format("{} B", bytes);
+  double size = static_cast<double>(bytes) / 1000;
+  std::string_view units = "kMGTPE";
+  for (; size >= 1000; units.remove_prefix(1)) size /= 1000;
+  return fmt::format("{:.1f} {}B", size, units[0]);
+}
+
+std::vector<std::string> Table(const std::vector<std::pair<std::string, std::string>>& rows) {
+  size_t width = 0;
+  for (const auto& [label, value] : rows) width = std::max(width, label.size());
+  std::vector<std::string> lines;
+  lines.reserve(rows.size());
+  for (const auto& [label, value] : rows) {
+    lines.push_back(value.empty() ? label : fmt::format("{:<{}}  {}", label, width, value));
+  }
+  return lines;
+}
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,49 @@
+// What a command prints. Results go to standard output and all else to standard error. No text from
+// a save reaches either as control characters.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "worldkeep/codecs/document.h"
+
+namespace worldkeep::cli {
+
+inline constexpr int kFailed = 1;
+inline constexpr int kWrongUsage = 2;
+inline constexpr int kDoneInPart = 3;
+
+struct Outcome {
+  Document json;                     // empty if the command has already printed its result
+  std::vector<std::string> lines{};  // the same, for a person
+  std::vector<std::string> remarks{};
+  std::vector<std::string> left_out{};  // with any, the command is done in part
+};
+
+// Prints the outcome or the failure, and returns the exit status.
+int Report(const absl::StatusOr<Outcome>& outcome, bool json);
+
+// A message on standard error.
+void Say(std::string_view message);
+
+// Asks on a terminal, and refuses elsewhere. `action` completes "This will ...".
+absl::Status Confirm(std::string_view action);
+
+// A number that prints bare in JSON.
+Value Count(uint64_t number);
+Array Texts(const std::vector<std::string>& texts);
+
+// "1,234,567".
+std::string Grouped(uint64_t number);
+// "1 column", "2 columns".
+std::string Plural(uint64_t number, std::string_view noun);
+// "12.3 MB".
+std::string ByteSize(uint64_t bytes);
+
+// Rows of a label and a value, with the values aligned.
+std::vector<std::string> Table(const std::vector<std::pair<std::string, std::string>>& rows);
+
+}  // namespace worldkeep::cli

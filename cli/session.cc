@@ -1,0 +1,72 @@
+#include "worldkeep/cli/session.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "worldkeep/client/internal/remote_store.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/service/server.h"
+#include "worldkeep/storage/internal/data_directory.h"
+#include "worldkeep/storage/open.h"
+
+namespace worldkeep::cli {
+namespace {
+
+constexpr std::chrono::minutes kTimeout(10);
+
+}  // namespace
+
+Target::Target() : cache_bytes(OpenOptions().cache_bytes) {}
+
+std::vector<std::string> ChosenWorld::Caveats() const {
+  if (!info.incomplete) return {};
+  return {fmt::format("world \"{}\" is incomplete; run its import again to finish it", info.name)};
+}
+
+absl::StatusOr<Session> Session::Start(const Target& target, bool create,
+                                       const std::optional<std::string>& listen) {
+  Session session;
+  WK_ASSIGN_OR_RETURN(session.directory_,
+                      DataDirectory::Open(target.directory(), create, target.cache_bytes));
+  WK_ASSIGN_OR_RETURN(session.server_, Server::Start(session.directory_->universe(), listen));
+  WK_RETURN_IF_ERROR(session.directory_->Announce(session.address()));
+  session.store_ = MakeRemoteStore(session.server_->Channel(), kTimeout);
+  return session;
+}
+
+absl::StatusOr<Session> Session::Open(const Target& target, bool create) {
+  if (!target.server) return Start(target, create, std::nullopt);
+  Session session;
+  WK_ASSIGN_OR_RETURN(session.store_, ConnectRemoteStore(*target.server, kTimeout));
+  return session;
+}
+
+absl::StatusOr<Session> Session::Serve(const Target& target, const std::string& listen) {
+  return Start(target, true, listen);
+}
+
+const std::string& Session::address() const { return server_->address(); }
+
+absl::StatusOr<ChosenWorld> Session::ChooseWorld(const std::optional<std::string>& name) const {
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_->Describe());
+  if (universe.worlds.empty()) return Refused("there are no worlds yet; import a save first");
+  const std::string wanted =
+      name.value_or(universe.worlds.size() == 1 ? universe.worlds.front().name : "default");
+  if (const WorldInfo* world = universe.FindWorld(wanted)) {
+    return ChosenWorld{*world, universe.revision};
+  }
+  std::vector<std::string> names(universe.worlds.size());
+  std::ranges::transform(universe.worlds, names.begin(), &WorldInfo::name);
+  return Refused("there is no world \"{}\"; choose one with --world: {}", wanted,
+                 fmt::join(names, ", "));
+}
+
+std::string Author(std::string_view command) {
+  const char* user = std::getenv("USER");
+  if (user == nullptr) return fmt::format("worldkeep {}", command);
+  return fmt::format("worldkeep {} ({})", command, Printable(std::string_view(user).substr(0, 32)));
+}
+
+}  // namespace worldkeep::cli

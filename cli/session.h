@@ -1,0 +1,62 @@
+// A command's way to a universe. It is always a client of the service: with --data, of one that
+// runs in this process.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "worldkeep/chunks/internal/record_store.h"
+
+namespace worldkeep {
+class DataDirectory;
+class Server;
+}  // namespace worldkeep
+
+namespace worldkeep::cli {
+
+struct Target {
+  Target();
+
+  std::optional<std::string> data;
+  std::optional<std::string> server;
+  size_t cache_bytes;
+
+  std::string directory() const { return data.value_or("./worldkeep-data"); }
+};
+
+struct ChosenWorld {
+  WorldInfo info;
+  Revision revision;
+
+  // What a command that read the whole world must add to what it left out.
+  std::vector<std::string> Caveats() const;
+};
+
+class Session {
+ public:
+  // With `create`, a data directory is made if there is none.
+  static absl::StatusOr<Session> Open(const Target& target, bool create);
+  // Serves the data directory at HOST:PORT for as long as the session lives.
+  static absl::StatusOr<Session> Serve(const Target& target, const std::string& listen);
+
+  const std::shared_ptr<RecordStore>& store() const { return store_; }
+  // Only of a session that serves.
+  const std::string& address() const;
+
+  // The named world; or the only one, or else "default".
+  absl::StatusOr<ChosenWorld> ChooseWorld(const std::optional<std::string>& name) const;
+
+ private:
+  static absl::StatusOr<Session> Start(const Target& target, bool create,
+                                       const std::optional<std::string>& listen);
+
+  std::shared_ptr<DataDirectory> directory_;
+  std::shared_ptr<Server> server_;
+  std::shared_ptr<RecordStore> store_;
+};
+
+// Names this command and its user in the journal.
+std::string Author(std::string_view command);
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,28 @@
+// Counts what columns hold.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "worldkeep/chunks/column.h"
+#include "worldkeep/cli/output.h"
+
+namespace worldkeep::cli {
+
+using Rows = std::vector<std::pair<std::string, std::string>>;
+
+struct Totals {
+  uint64_t columns = 0;
+  uint64_t entities = 0;
+  uint64_t block_entities = 0;
+  uint64_t ticking_blocks = 0;
+  uint64_t unread_components = 0;  // built-in ones that were kept as they came
+
+  void Add(const Holder<ChunkStore>& column);
+
+  // Adds to the outcome's JSON and remarks, and to `rows`.
+  void Describe(Outcome& outcome, Rows& rows) const;
+};
+
+}  // namespace worldkeep::cli

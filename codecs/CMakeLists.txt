@@ -1,0 +1,7 @@
+worldkeep_library(codecs
+  SOURCES bson.cc builder_codec.cc bytes.cc capnp.cc codec.cc document.cc json_reader.cc
+          json_writer.cc standard_codecs.cc status.cc uuid.cc validators.cc
+          internal/capnp_io.cc internal/inspect.cc internal/text.cc
+  PUBLIC absl::status absl::statusor fmt::fmt
+  PRIVATE worldkeep::records absl::cord absl::strings nlohmann_json::nlohmann_json
+          PkgConfig::libbson PkgConfig::libxxhash)

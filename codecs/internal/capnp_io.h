@@ -1,0 +1,44 @@
+// Cap'n Proto messages to and from bytes, without exceptions. Include this before any generated
+// header.
+#pragma once
+
+#include <kj/string.h>
+
+#if defined(__clang__) && __has_include(<capnp/common.h>)
+#include <capnp/common.h>
+#if CAPNP_VERSION < 10000
+namespace kj {
+// Before 0.10 these are declared too late for Clang's C++20 rules on reversed comparisons.
+inline bool operator==(const char* a, const StringPtr& b);
+inline bool operator!=(const char* a, const StringPtr& b);
+}  // namespace kj
+#endif
+#endif
+
+#include <capnp/message.h>
+
+#include <string>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+
+namespace worldkeep {
+
+inline capnp::Data::Reader ToData(std::string_view bytes) {
+  return {reinterpret_cast<const kj::byte*>(bytes.data()), bytes.size()};
+}
+
+inline std::string_view FromData(capnp::Data::Reader data) {
+  return {reinterpret_cast<const char*>(data.begin()), data.size()};
+}
+
+// In the packed encoding.
+std::string WriteMessage(capnp::MessageBuilder& message);
+
+// Runs `read` on a packed message of any alignment. A message that is malformed, or that unpacks to
+// more than `max_bytes`, is INVALID_ARGUMENT.
+absl::Status ReadMessage(std::string_view bytes, size_t max_bytes,
+                         absl::FunctionRef<absl::Status(capnp::MessageReader&)> read);
+
+}  // namespace worldkeep

@@ -1,0 +1,3 @@
+worldkeep_library(ecs
+  SOURCES holder.cc registry.cc
+  PUBLIC worldkeep::codecs)

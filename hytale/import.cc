@@ -1,0 +1,267 @@
+#include "worldkeep/hytale/import.h"
+
+#include <algorithm>
+
+#include "worldkeep/chunks/internal/names.h"
+#include "worldkeep/chunks/internal/thread_pool.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/inspect.h"
+#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/internal/import_plan.h"
+#include "worldkeep/hytale/internal/import_writer.h"
+
+namespace worldkeep::hytale {
+namespace {
+
+constexpr uint64_t kMaxRegionBytes = uint64_t{8} << 30;
+constexpr int kSlotsAtOnce = 128;
+
+const ListedObject* Find(const StoredObjects& stored, const Address& address) {
+  const auto found = stored.find(address);
+  return found == stored.end() ? nullptr : &found->second;
+}
+
+uint64_t HashOf(const Content& content) {
+  return std::visit([](const auto& value) { return ContentHash(value); }, content);
+}
+
+// A file of the universe is a player if it is players/UUID.json, as the game spells that.
+Address AddressInGroup(const std::string& name, const std::string& group) {
+  const auto uuid = Uuid::Parse(std::filesystem::path(name).stem().string());
+  if (uuid.ok() && name == fmt::format("players/{}.json", uuid->ToString())) {
+    return Address::Player(*uuid, group);
+  }
+  return Address::GroupResource(name, group);
+}
+
+std::vector<WorldInfo> TargetsOf(const ImportPlan& plan) {
+  std::vector<WorldInfo> targets(plan.worlds.size());
+  std::ranges::transform(plan.worlds, targets.begin(), &ImportPlan::World::target);
+  return targets;
+}
+
+struct SlotContent {
+  bool empty = false;
+  uint64_t hash = 0;
+  std::vector<Record> records{};  // only if the writer needs them
+  int kept_payloads = 0;
+};
+
+class Importer {
+ public:
+  Importer(const Save& save, RecordStore& store, const ImportOptions& options, ImportPlan plan)
+      : save_(save),
+        store_(store),
+        options_(options),
+        plan_(std::move(plan)),
+        writer_(store, options, plan_.save, plan_.own_saves, TargetsOf(plan_), report_) {
+    report_.group = plan_.group;
+    for (const ImportPlan::World& world : plan_.worlds) {
+      report_.worlds.push_back(world.target.name);
+      total_ += world.source->regions.size() * kMapCells;
+    }
+  }
+
+  absl::StatusOr<ImportReport> Run() {
+    StoredObjects in_group;
+    if (save_.universe) {
+      WK_RETURN_IF_ERROR(writer_.List({ObjectKind::kPlayer, plan_.group}, in_group));
+      WK_RETURN_IF_ERROR(writer_.List({ObjectKind::kGroupResource, plan_.group}, in_group));
+      WK_RETURN_IF_ERROR(RefuseClashingPlayers(*save_.universe, in_group));
+    }
+    if (std::ranges::any_of(plan_.worlds, &ImportPlan::World::is_new)) {
+      WK_RETURN_IF_ERROR(writer_.Begin());
+    }
+    for (const ImportPlan::World& world : plan_.worlds) WK_RETURN_IF_ERROR(ImportWorld(world));
+    if (save_.universe) {
+      WK_RETURN_IF_ERROR(ImportFiles(*save_.universe, std::move(in_group), [&](const auto& name) {
+        return AddressInGroup(name, plan_.group);
+      }));
+    }
+    WK_RETURN_IF_ERROR(writer_.Finish());
+    for (const std::string& world : plan_.gone_worlds) WK_RETURN_IF_ERROR(MirrorGoneWorld(world));
+    WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
+    report_.revision = universe.revision;
+    return std::move(report_);
+  }
+
+ private:
+  void LeaveOut(const std::string& place, const absl::Status& cause) {
+    report_.left_out.push_back(MessageOf(At(place, cause)));
+  }
+
+  absl::Status RefuseClashingPlayers(const SaveFolder& universe, const StoredObjects& stored) {
+    for (const auto& [name, file] : universe.files) {
+      const ListedObject* player = Find(stored, AddressInGroup(name, plan_.group));
+      if (player == nullptr || player->address.is_resource() || !writer_.FromOtherSave(*player)) {
+        continue;
+      }
+      const auto read = ReadSaveFile(*save_.tree, file);
+      if (!read.ok() || !writer_.Needs(player, HashOf(read->content))) continue;
+      return Exists(
+          "{} came from another save, and differs from {}; use --group NAME to keep this "
+          "save's players apart",
+          player->address.ToString(), file.path);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ImportWorld(const ImportPlan::World& world) {
+    const std::string& name = world.target.name;
+    const SaveWorld& source = *world.source;
+    StoredObjects resources;
+    if (!world.is_new)
+      WK_RETURN_IF_ERROR(writer_.List({ObjectKind::kWorldResource, name}, resources));
+    WK_RETURN_IF_ERROR(ImportFiles(source.folder, std::move(resources), [&](const auto& file) {
+      return Address::WorldResource(name, file);
+    }));
+    for (const auto& [region, path] : source.regions) {
+      StoredObjects columns;
+      if (!world.is_new) {
+        WK_RETURN_IF_ERROR(writer_.List({ObjectKind::kColumn, name, region.area()}, columns));
+      }
+      WK_RETURN_IF_ERROR(ImportRegion(name, region, path, columns));
+      done_ += kMapCells;
+    }
+    if (world.is_new || !source.folder.unreadable.empty()) return absl::OkStatus();
+    return store_.ListAll({ObjectKind::kColumn, name}, [&](const Listing& listing) {
+      for (const ListedObject& column : listing.objects) {
+        if (source.regions.contains(RegionPos::Of(column.address.column))) continue;
+        WK_RETURN_IF_ERROR(writer_.Gone(column));
+      }
+      return absl::OkStatus();
+    });
+  }
+
+  absl::Status ImportFiles(const SaveFolder& folder, StoredObjects stored,
+                           const std::function<Address(const std::string&)>& address_of) {
+    for (const auto& [name, file] : folder.files) {
+      const Address address = address_of(name);
+      WK_RETURN_IF_ERROR(ImportFile(file, address, Find(stored, address)));
+      stored.erase(address);
+    }
+    for (const std::string& place : folder.unreadable) report_.left_out.push_back(place);
+    if (!folder.unreadable.empty()) return absl::OkStatus();
+    for (const auto& [address, object] : stored) WK_RETURN_IF_ERROR(writer_.Gone(object));
+    return absl::OkStatus();
+  }
+
+  absl::Status ImportFile(const SaveFile& file, const Address& address,
+                          const ListedObject* stored) {
+    uint64_t hash = 0;
+    const auto read_and_pack = [&]() -> absl::StatusOr<std::vector<Record>> {
+      WK_RETURN_IF_ERROR(CheckAddress(address));
+      WK_ASSIGN_OR_RETURN(FileContent read, ReadSaveFile(*save_.tree, file));
+      const bool bytes = std::holds_alternative<Bytes>(read.content);
+      if (bytes && !address.is_resource()) return Invalid("{}", read.remark);
+      if (!read.remark.empty()) {
+        report_.remarks.push_back(
+            fmt::format("{}: {}{}", file.path, read.remark, bytes ? "; kept as it came" : ""));
+      }
+      hash = HashOf(read.content);
+      if (!writer_.Needs(stored, hash)) return std::vector<Record>();
+      return PackObject(address.kind, std::move(read.content));
+    };
+    absl::StatusOr<std::vector<Record>> records = read_and_pack();
+    if (records.ok()) return writer_.Put(address, stored, hash, *std::move(records));
+    LeaveOut(file.path, records.status());
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<SlotContent> ReadSlot(const RegionReader& reader, int slot,
+                                       const ListedObject* stored) const {
+    WK_ASSIGN_OR_RETURN(std::optional<std::string> read, reader.Read(slot));
+    if (!read) return SlotContent{true};
+    const Bytes bson(*std::move(read));
+    SlotContent content{false, ContentHash(bson)};
+    if (!writer_.Needs(stored, content.hash)) return content;
+    WK_ASSIGN_OR_RETURN(ConvertedColumn column, ColumnFromBson(bson.view()));
+    content.kept_payloads = column.kept_payloads;
+    WK_ASSIGN_OR_RETURN(content.records,
+                        PackObject(ObjectKind::kColumn, std::move(column.document)));
+    return content;
+  }
+
+  absl::Status ImportRegion(const std::string& world, RegionPos region, const std::string& path,
+                            const StoredObjects& stored) {
+    const absl::StatusOr<File> file = save_.tree->OpenFile(path, kMaxRegionBytes);
+    const absl::StatusOr<RegionReader> reader =
+        file.ok() ? RegionReader::Open(std::bind_front(&File::Read, &*file)) : file.status();
+    if (!reader.ok()) {
+      LeaveOut(path, reader.status());
+      return absl::OkStatus();
+    }
+    const auto address_at = [&](int slot) { return Address::Column(world, region.ColumnAt(slot)); };
+    for (int first = 0; first < kMapCells; first += kSlotsAtOnce) {
+      std::vector<absl::StatusOr<SlotContent>> slots(kSlotsAtOnce);
+      ParallelFor(kSlotsAtOnce, [&](size_t i) {
+        const int slot = first + static_cast<int>(i);
+        slots[i] = ReadSlot(*reader, slot, Find(stored, address_at(slot)));
+      });
+      for (int i = 0; i < kSlotsAtOnce; ++i) {
+        const Address address = address_at(first + i);
+        WK_RETURN_IF_ERROR(ImportSlot(path, address, Find(stored, address), std::move(slots[i])));
+      }
+      if (options_.progress) options_.progress(done_ + first + kSlotsAtOnce, total_);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ImportSlot(const std::string& path, const Address& address,
+                          const ListedObject* stored, absl::StatusOr<SlotContent> slot) {
+    if (!slot.ok()) {
+      const auto [x, z] = address.column;
+      LeaveOut(fmt::format("{}, slot {} (column {},{})", path, IndexInMap(x, z), x, z),
+               slot.status());
+      return absl::OkStatus();
+    }
+    if (slot->empty) return stored == nullptr ? absl::OkStatus() : writer_.Gone(*stored);
+    report_.kept_payloads += slot->kept_payloads;
+    return writer_.Put(address, stored, slot->hash, std::move(slot->records));
+  }
+
+  absl::Status MirrorGoneWorld(const std::string& world) {
+    if (!options_.mirror) {
+      report_.remarks.push_back(
+          fmt::format("world \"{}\" is gone from the save; --mirror deletes it", world));
+      return absl::OkStatus();
+    }
+    bool changed = false;
+    for (const ObjectKind kind : {ObjectKind::kColumn, ObjectKind::kWorldResource}) {
+      WK_RETURN_IF_ERROR(store_.ListAll({kind, world}, [&](const Listing& listing) {
+        changed = changed || std::ranges::any_of(listing.objects, [](const ListedObject& object) {
+                    return object.edited || !object.imported;
+                  });
+        return absl::OkStatus();
+      }));
+    }
+    if (changed && !options_.overwrite) {
+      LeaveOut(fmt::format("world \"{}\"", world),
+               Conflict("is gone from the save but changed in worldkeep; --overwrite deletes it"));
+      return absl::OkStatus();
+    }
+    report_.deleted_worlds.push_back(world);
+    return options_.dry_run ? absl::OkStatus()
+                            : store_.DeleteWorld(world, options_.author).status();
+  }
+
+  const Save& save_;
+  RecordStore& store_;
+  const ImportOptions& options_;
+  ImportPlan plan_;
+  ImportReport report_;
+  ImportWriter writer_;
+  uint64_t done_ = 0;  // these two count slots
+  uint64_t total_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<ImportReport> Import(const Save& save, RecordStore& store,
+                                    const ImportOptions& options) {
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
+  WK_ASSIGN_OR_RETURN(ImportPlan plan, PlanImport(save, universe, options));
+  return Importer(save, store, options, std::move(plan)).Run();
+}
+
+}  // namespace worldkeep::hytale

@@ -1,0 +1,53 @@
+// Brings a Hytale save into a universe. docs/hytale.md has the rules.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "worldkeep/chunks/internal/record_store.h"
+#include "worldkeep/hytale/save.h"
+
+namespace worldkeep::hytale {
+
+struct ImportOptions {
+  std::optional<std::string> world;  // the only world of the save to take
+  std::optional<std::string> as;     // the name to give that world, or the save's first
+  std::optional<std::string>
+      group;               // if none, that of the last import of the world, or the default
+  bool mirror = false;     // delete what an earlier import brought and the save has lost
+  bool overwrite = false;  // also where it was changed in worldkeep since
+  bool dry_run = false;
+  std::string author;
+  std::function<void(uint64_t done, uint64_t total)> progress;
+};
+
+struct Tally {
+  uint64_t written = 0;
+  uint64_t unchanged = 0;
+  uint64_t deleted = 0;
+  uint64_t edits_kept = 0;    // changed in worldkeep, and not in the save
+  uint64_t not_mirrored = 0;  // gone from the save, and kept for want of `mirror`
+};
+
+struct ImportReport {
+  std::vector<std::string> worlds;
+  std::vector<std::string> deleted_worlds;
+  std::string group;
+  Tally columns;
+  Tally players;
+  Tally resources;
+  uint64_t kept_payloads = 0;  // in the columns that were written; see ConvertedColumn
+  std::vector<std::string> remarks;
+  std::vector<std::string> left_out;  // each with its place and cause
+  Revision revision;
+};
+
+// What the save clashes with is refused before anything is written. After a later failure the
+// worlds stay marked incomplete, and running it again finishes them.
+absl::StatusOr<ImportReport> Import(const Save& save, RecordStore& store,
+                                    const ImportOptions& options);
+
+}  // namespace worldkeep::hytale

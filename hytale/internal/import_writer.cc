@@ -1,0 +1,160 @@
+#include "worldkeep/hytale/internal/import_writer.h"
+
+#include <algorithm>
+
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::hytale {
+namespace {
+
+// Small enough that a game's commits never wait long behind one.
+constexpr CommitSize kBatch{size_t{1} << 20, 2000};
+
+bool Changed(const ListedObject& stored) { return stored.edited || !stored.imported; }
+
+bool SameSource(const ListedObject& stored, uint64_t hash) {
+  return stored.imported && stored.imported->content == hash;
+}
+
+}  // namespace
+
+ImportWriter::ImportWriter(RecordStore& store, const ImportOptions& options, uint64_t save,
+                           std::set<uint64_t> own_saves, std::vector<WorldInfo> worlds,
+                           ImportReport& report)
+    : store_(store),
+      options_(options),
+      save_(save),
+      own_saves_(std::move(own_saves)),
+      worlds_(std::move(worlds)),
+      report_(report) {}
+
+absl::Status ImportWriter::List(ListRequest request, StoredObjects& objects) {
+  request.include_deleted = true;
+  return store_.ListAll(std::move(request), [&](Listing listing) {
+    for (ListedObject& object : listing.objects) {
+      if (!object.deleted || !FromOtherSave(object)) objects[object.address] = object;
+    }
+    report_.left_out.insert(report_.left_out.end(), listing.gaps.begin(), listing.gaps.end());
+    return absl::OkStatus();
+  });
+}
+
+bool ImportWriter::FromOtherSave(const ListedObject& stored) const {
+  return !stored.address.in_world() && stored.imported &&
+         !own_saves_.contains(stored.imported->save);
+}
+
+bool ImportWriter::Needs(const ListedObject* stored, uint64_t hash) const {
+  return stored == nullptr || !SameSource(*stored, hash) ||
+         (stored->edited && options_.overwrite && !FromOtherSave(*stored));
+}
+
+Tally& ImportWriter::TallyOf(const Address& address) {
+  if (address.is_resource()) return report_.resources;
+  return address.kind == ObjectKind::kColumn ? report_.columns : report_.players;
+}
+
+void ImportWriter::LeaveOut(const Address& address, std::string_view why) {
+  report_.left_out.push_back(fmt::format("{}: {}", address.ToString(), why));
+}
+
+bool ImportWriter::StoreHasSame(const Address& address, const std::vector<Record>& records) {
+  const absl::StatusOr<StoredObject> object = store_.LoadOne(address);
+  return object.ok() && std::ranges::equal(object->records, records, [](auto& a, auto& b) {
+           return a.id == b.id && SameContent(a.payload, b.payload);
+         });
+}
+
+absl::Status ImportWriter::Put(const Address& address, const ListedObject* stored, uint64_t hash,
+                               std::vector<Record> records) {
+  if (stored == nullptr) return Add({address, {}, std::move(records), ImportMark{save_, hash}});
+  if (!Needs(stored, hash)) {
+    ++(stored->edited ? TallyOf(address).edits_kept : TallyOf(address).unchanged);
+  } else if (stored->damaged) {
+    LeaveOut(address, "is damaged in worldkeep, which cannot tell whether it was changed there");
+  } else if (FromOtherSave(*stored)) {
+    LeaveOut(address, "came from another save and differs; use --group to keep both");
+  } else if (Changed(*stored) && !options_.overwrite && !StoreHasSame(address, records)) {
+    LeaveOut(address, "changed both in the save and in worldkeep; --overwrite takes the save's");
+  } else {
+    const Revision read = stored->deleted ? Revision() : stored->revision;
+    return Add({address, read, std::move(records), ImportMark{save_, hash}});
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ImportWriter::Gone(const ListedObject& stored) {
+  if (!stored.imported || stored.deleted || FromOtherSave(stored)) return absl::OkStatus();
+  if (!options_.mirror) {
+    ++TallyOf(stored.address).not_mirrored;
+  } else if (stored.edited && !options_.overwrite) {
+    LeaveOut(stored.address,
+             "is gone from the save but changed in worldkeep; --overwrite deletes it");
+  } else {
+    return Add({stored.address, stored.revision, {}, ImportMark{save_, 0}});
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ImportWriter::Add(Write write) {
+  CommitSize own;
+  own.Add(write);
+  if (const absl::Status too_large = own.Check(); !too_large.ok()) {
+    LeaveOut(write.address, MessageOf(too_large));
+    return absl::OkStatus();
+  }
+  if (batch_size_.bytes + own.bytes > kBatch.bytes ||
+      batch_size_.records + own.records > kBatch.records) {
+    WK_RETURN_IF_ERROR(Flush());
+  }
+  batch_size_.Add(write);
+  batch_.push_back(std::move(write));
+  return absl::OkStatus();
+}
+
+absl::Status ImportWriter::Flush() {
+  batch_size_ = {};
+  return batch_.empty() ? absl::OkStatus() : Commit(std::exchange(batch_, {}));
+}
+
+absl::Status ImportWriter::Commit(const std::vector<Write>& writes) {
+  WK_RETURN_IF_ERROR(Begin());
+  const absl::Status status =
+      options_.dry_run ? absl::OkStatus() : store_.Commit({options_.author, writes}).status();
+  if (status.ok()) {
+    for (const Write& write : writes) {
+      ++(write.records.empty() ? TallyOf(write.address).deleted : TallyOf(write.address).written);
+    }
+  } else if (!absl::IsAborted(status) && !absl::IsInvalidArgument(status)) {
+    return status;
+  } else if (writes.size() == 1) {
+    report_.left_out.push_back(MessageOf(status));
+  } else {  // one object is at fault, and must not keep out the rest
+    for (const Write& write : writes) WK_RETURN_IF_ERROR(Commit({write}));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ImportWriter::Begin() {
+  if (options_.dry_run || std::exchange(begun_, true)) return absl::OkStatus();
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
+  for (WorldInfo& world : worlds_) {
+    world.incomplete = true;
+    const auto revision = universe.FindWorld(world.name) == nullptr
+                              ? store_.CreateWorld(world, options_.author)
+                              : store_.MarkWorld(world.name, true, options_.author);
+    WK_RETURN_IF_ERROR(revision.status());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ImportWriter::Finish() {
+  WK_RETURN_IF_ERROR(Flush());
+  if (options_.dry_run) return absl::OkStatus();
+  for (const WorldInfo& world : worlds_) {
+    WK_RETURN_IF_ERROR(store_.MarkWorld(world.name, false, options_.author).status());
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace worldkeep::hytale

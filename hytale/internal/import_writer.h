@@ -1,0 +1,63 @@
+// The writing half of an import: decides for each object whether the save or the store wins, and
+// commits in batches. For one thread at a time, but for Needs.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "worldkeep/hytale/import.h"
+
+namespace worldkeep::hytale {
+
+// What the store has of one part of a save.
+using StoredObjects = std::map<Address, ListedObject>;
+
+class ImportWriter {
+ public:
+  // `save` marks what is written. `own_saves` are the marks that earlier imports of the same save
+  // may have left. `worlds` are marked incomplete from the first write until Finish.
+  ImportWriter(RecordStore& store, const ImportOptions& options, uint64_t save,
+               std::set<uint64_t> own_saves, std::vector<WorldInfo> worlds, ImportReport& report);
+
+  // Adds to `objects`, deleted ones too.
+  absl::Status List(ListRequest request, StoredObjects& objects);
+
+  // Whether an import of another save brought the object. Only a group can hold such.
+  bool FromOtherSave(const ListedObject& stored) const;
+
+  // Whether Put needs the records of an object whose content in the save has this hash.
+  bool Needs(const ListedObject* stored, uint64_t hash) const;
+
+  // `stored` is null for an object that the store does not have.
+  absl::Status Put(const Address& address, const ListedObject* stored, uint64_t hash,
+                   std::vector<Record> records);
+
+  // For a stored object that the save does not have.
+  absl::Status Gone(const ListedObject& stored);
+
+  // Creates the worlds that are new, and marks the others.
+  absl::Status Begin();
+  absl::Status Finish();
+
+ private:
+  Tally& TallyOf(const Address& address);
+  void LeaveOut(const Address& address, std::string_view why);
+  bool StoreHasSame(const Address& address, const std::vector<Record>& records);
+  absl::Status Add(Write write);
+  absl::Status Flush();
+  absl::Status Commit(const std::vector<Write>& writes);
+
+  RecordStore& store_;
+  const ImportOptions& options_;
+  uint64_t save_;
+  std::set<uint64_t> own_saves_;
+  std::vector<WorldInfo> worlds_;
+  ImportReport& report_;
+  bool begun_ = false;
+  std::vector<Write> batch_;
+  CommitSize batch_size_;
+};
+
+}  // namespace worldkeep::hytale

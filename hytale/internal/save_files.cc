@@ -1,0 +1,47 @@
+#include "worldkeep/hytale/internal/save_files.h"
+
+#include "worldkeep/chunks/internal/records.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/json.h"
+
+namespace worldkeep::hytale {
+namespace {
+
+absl::StatusOr<std::string> ReadWhole(const FileTree& tree, const std::string& path) {
+  WK_ASSIGN_OR_RETURN(const File file, tree.OpenFile(path, kMaxObjectBytes));
+  return file.Read(0, kMaxObjectBytes);
+}
+
+}  // namespace
+
+bool IsJsonName(std::string_view name) {
+  return name.ends_with(".json") || name == "instance.bson" || name.ends_with("/instance.bson");
+}
+
+absl::StatusOr<FileContent> ReadSaveFile(const FileTree& tree, const SaveFile& file) {
+  absl::StatusOr<std::string> text = Absent("is missing");
+  if (file.present) text = ReadWhole(tree, file.path);
+  if (!IsJsonName(file.path)) {
+    WK_RETURN_IF_ERROR(text.status());
+    return FileContent{Bytes(*std::move(text))};
+  }
+  absl::StatusOr<Document> document =
+      text.ok() ? FromJson(*text, JsonDialect::kHytale) : text.status();
+  if (document.ok()) return FileContent{*std::move(document)};
+
+  const std::string cause = MessageOf(document.status());
+  const bool broken = text.ok() ? !absl::IsOutOfRange(document.status()) : !file.present;
+  if (file.has_backup && (broken || absl::IsDataLoss(text.status()))) {
+    WK_ASSIGN_OR_RETURN(std::string backup, ReadWhole(tree, file.path + ".bak"));
+    document = FromJson(backup, JsonDialect::kHytale);
+    const std::string remark = cause + "; used its .bak instead";
+    if (document.ok()) return FileContent{*std::move(document), remark};
+    if (!file.present || absl::IsOutOfRange(document.status())) {
+      return FileContent{Bytes(std::move(backup)), remark};
+    }
+  }
+  WK_RETURN_IF_ERROR(text.status());
+  return FileContent{Bytes(*std::move(text)), cause};
+}
+
+}  // namespace worldkeep::hytale

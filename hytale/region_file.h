@@ -1,0 +1,79 @@
+// Hytale's region files: 32 x 32 slots, each with one column's BSON in a zstd frame. A column's
+// slot is its IndexInMap.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "worldkeep/chunks/coordinates.h"
+#include "worldkeep/chunks/internal/files.h"
+
+namespace worldkeep::hytale {
+
+struct RegionPos {
+  int32_t x = 0;
+  int32_t z = 0;
+
+  static RegionPos Of(ColumnPos column) { return {column.x >> 5, column.z >> 5}; }
+  // Nothing unless `name` is exactly what FileName gives.
+  static std::optional<RegionPos> FromFileName(std::string_view name);
+
+  std::string FileName() const;
+  ColumnPos ColumnAt(int slot) const { return {x << 5 | (slot & 31), z << 5 | slot >> 5}; }
+  Area area() const { return {ColumnAt(0), ColumnAt(kMapCells - 1)}; }
+
+  friend auto operator<=>(const RegionPos&, const RegionPos&) = default;
+};
+
+// Reads versions 0 and 1, also while the game is writing to the file. Threads may share it.
+class RegionReader {
+ public:
+  // As File::Read.
+  using Source = std::function<absl::StatusOr<std::string>(uint64_t offset, size_t size)>;
+
+  // DATA_LOSS if the header or the table of slots is damaged.
+  static absl::StatusOr<RegionReader> Open(Source source);
+
+  // The column's BSON, or nothing for an empty slot. A slot that changes while it is read is read
+  // again. Damage to one slot is DATA_LOSS, and does not affect the others.
+  absl::StatusOr<std::optional<std::string>> Read(int slot) const;
+
+ private:
+  RegionReader(Source source, bool chained, uint32_t segment_bytes)
+      : source_(std::move(source)), chained_(chained), segment_bytes_(segment_bytes) {}
+
+  absl::StatusOr<int32_t> FirstSegment(int slot) const;
+  absl::StatusOr<std::string> ReadSegments(int32_t first, size_t size) const;
+  absl::StatusOr<std::string> ReadBlob(int slot, int32_t& first) const;
+
+  Source source_;
+  bool chained_;  // version 0: each segment names the next
+  uint32_t segment_bytes_;
+};
+
+// Writes version 1.
+class RegionWriter {
+ public:
+  // What Add takes. It is apart from Add so that threads can share the work.
+  static std::string MakeBlob(std::string_view bson);
+
+  // Fails if the file exists.
+  static absl::StatusOr<RegionWriter> Create(const std::filesystem::path& path);
+
+  absl::Status Add(int slot, std::string blob);
+  // Writes the table of slots, and syncs the file.
+  absl::Status Finish();
+
+ private:
+  explicit RegionWriter(File file) : file_(std::move(file)) {}
+
+  File file_;
+  std::array<uint32_t, kMapCells> first_segments_{};
+  uint32_t segments_ = 0;
+};
+
+}  // namespace worldkeep::hytale

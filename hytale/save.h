@@ -1,0 +1,44 @@
+// A Hytale save on disk, found and surveyed but not yet read.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "worldkeep/hytale/internal/save_files.h"
+#include "worldkeep/hytale/region_file.h"
+
+namespace worldkeep::hytale {
+
+// What lies in a world's folder, or in the universe's outside its worlds.
+struct SaveFolder {
+  std::map<std::string, SaveFile> files;  // by their path within the folder
+  // What could not be looked at, and why. While there is any, nothing here counts as deleted.
+  std::vector<std::string> unreadable;
+};
+
+struct SaveWorld {
+  std::string name;
+  // A hash of the UUID in its config, or of its place if it has none.
+  uint64_t identity = 0;
+  SaveFolder folder;
+  std::map<RegionPos, std::string> regions;  // with their paths in the tree
+  // Not OK if its columns are in a store that we cannot read.
+  absl::Status readable;
+};
+
+struct Save {
+  // Takes a server folder, a universe, one world, a template, or a ZIP of any of these. Of a server
+  // folder it reads only the universe. Fails if it finds no save, or several.
+  static absl::StatusOr<Save> Find(const std::filesystem::path& path);
+
+  std::unique_ptr<FileTree> tree;
+  std::filesystem::path place;         // of the universe or the lone world, with links resolved
+  std::vector<SaveWorld> worlds;       // at least one; "default" comes first
+  std::optional<SaveFolder> universe;  // none for a world on its own
+};
+
+}  // namespace worldkeep::hytale

@@ -1,0 +1,41 @@
+set(generated ${PROJECT_BINARY_DIR}/generated)
+set(out ${generated}/worldkeep/proto)
+file(MAKE_DIRECTORY ${out})
+
+foreach(schema document.capnp storage.capnp)
+  add_custom_command(
+    OUTPUT ${out}/${schema}.c++ ${out}/${schema}.h
+    COMMAND ${WORLDKEEP_CAPNP} compile -oc++:${out}
+            -I ${CAPNP_INCLUDE_DIRECTORY} --src-prefix=${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${schema}
+    DEPENDS ${schema}
+    VERBATIM)
+  list(APPEND record_sources ${out}/${schema}.c++)
+endforeach()
+add_library(worldkeep_records STATIC ${record_sources})
+add_library(worldkeep::records ALIAS worldkeep_records)
+target_include_directories(worldkeep_records SYSTEM PUBLIC ${generated})
+target_link_libraries(worldkeep_records PUBLIC CapnProto::capnp)
+
+# protoc sees the files through the link worldkeep/proto, so that they import each other by that path.
+foreach(name plain worldkeep)
+  set(outputs ${out}/${name}.pb.cc ${out}/${name}.pb.h)
+  set(grpc_options "")
+  if(name STREQUAL "worldkeep")
+    list(APPEND outputs ${out}/${name}.grpc.pb.cc ${out}/${name}.grpc.pb.h)
+    set(grpc_options --grpc_out=${generated}
+                     --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>)
+  endif()
+  add_custom_command(
+    OUTPUT ${outputs}
+    COMMAND protobuf::protoc -I ${WORLDKEEP_INCLUDE_DIR} --cpp_out=${generated} ${grpc_options}
+            worldkeep/proto/${name}.proto
+    DEPENDS plain.proto worldkeep.proto
+    VERBATIM)
+  list(APPEND api_sources ${outputs})
+endforeach()
+set_source_files_properties(${api_sources} PROPERTIES COMPILE_OPTIONS -w)
+worldkeep_library(api
+  SOURCES internal/wire.cc ${api_sources}
+  PUBLIC worldkeep::chunks gRPC::grpc++ protobuf::libprotobuf
+  PRIVATE absl::synchronization)
+target_include_directories(worldkeep_api SYSTEM PUBLIC ${generated})

@@ -1,0 +1,52 @@
+// The types of a RecordStore to and from their messages, for the service and the client alike.
+// Large payloads are moved, not copied.
+#pragma once
+
+#include <grpcpp/support/status.h>
+
+#include "worldkeep/chunks/internal/record_store.h"
+#include "worldkeep/proto/worldkeep.pb.h"
+
+namespace worldkeep {
+
+// The largest message that the service takes. It leaves room for encodings that are not packed.
+inline constexpr int kMaxRequestBytes = 128 << 20;
+
+// Each side pings a silent peer this often, and gives it as long again to answer.
+inline constexpr int kKeepAliveMillis = 20'000;
+
+// Call before making a channel or a server.
+void PrepareGrpc();
+
+grpc::Status ToWire(const absl::Status& status);
+absl::Status FromWire(const grpc::Status& status);
+
+void ToWire(Revision revision, v1::Revision& out);
+Revision FromWire(const v1::Revision& in);
+
+void ToWire(const Address& address, v1::Address& out);
+absl::StatusOr<Address> FromWire(const v1::Address& in);
+
+void ToWire(const Selection& selection, v1::LoadRequest& out);
+absl::StatusOr<Selection> FromWire(const v1::LoadRequest& in);
+
+void ToWire(std::vector<Record> records, v1::Records& out);
+absl::StatusOr<std::vector<Record>> FromWire(v1::Records in);
+
+// These two are for the PACKED encoding, and for an object that has no content.
+void ToWire(StoredObject object, v1::Object& out);
+absl::StatusOr<StoredObject> FromWire(v1::Object in);
+
+void ToWire(ImportMark mark, v1::ImportMark& out);
+ImportMark FromWire(const v1::ImportMark& in);
+
+void ToWire(const ListRequest& request, v1::ListRequest& out);
+absl::StatusOr<ListRequest> FromWire(const v1::ListRequest& in);
+
+void ToWire(const Listing& listing, v1::ListResponse& out);
+absl::StatusOr<Listing> FromWire(const v1::ListResponse& in);
+
+void ToWire(const WorldInfo& world, v1::World& out);
+WorldInfo FromWire(const v1::World& in);
+
+}  // namespace worldkeep

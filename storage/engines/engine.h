@@ -1,0 +1,46 @@
+// The ordered key-value store under a universe. Threads may share an engine and its snapshots.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+
+namespace worldkeep {
+
+// The store at one moment. Damage is DATA_LOSS, never absence. The engine must outlive it.
+class Snapshot {
+ public:
+  // Takes a key and its value, and returns whether to go on.
+  using Visitor = absl::FunctionRef<bool(std::string_view, std::string_view)>;
+
+  virtual ~Snapshot() = default;
+
+  virtual absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const = 0;
+
+  // Visits the keys from `begin` up to, and without, `end`.
+  virtual absl::Status Scan(std::string_view begin, std::string_view end, Visitor visit) const = 0;
+};
+
+struct Mutation {
+  std::string key;
+  std::optional<std::string> value;  // none removes the key
+};
+
+using Batch = std::vector<Mutation>;
+
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  virtual std::unique_ptr<const Snapshot> NewSnapshot() = 0;
+
+  // Atomic, and durable on success. After a failure the batch may still turn up on reopening.
+  virtual absl::Status Write(const Batch& batch) = 0;
+};
+
+}  // namespace worldkeep

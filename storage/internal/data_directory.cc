@@ -1,0 +1,121 @@
+#include "worldkeep/storage/internal/data_directory.h"
+
+#include <fcntl.h>
+
+#include <random>
+
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/storage/engines/rocksdb_engine.h"
+
+namespace worldkeep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kFormat = 1;
+constexpr std::string_view kFormatPrefix = "worldkeep format ";
+constexpr const char* kFormatFile = "FORMAT";
+// Stands for FORMAT until the universe is whole, so that a creation that was cut short is told from
+// a universe that has lost its files.
+constexpr const char* kUnfinishedFile = "FORMAT.new";
+constexpr const char* kLockFile = "LOCK";
+constexpr const char* kEngineFolder = "db";
+
+absl::Status CheckFormat(const fs::path& path) {
+  WK_ASSIGN_OR_RETURN(const File file, File::Open(path / kFormatFile, O_RDONLY));
+  WK_ASSIGN_OR_RETURN(std::string text, file.Read(0, 64));
+  text.erase(text.find_last_not_of("\r\n") + 1);
+  const int format = text.starts_with(kFormatPrefix)
+                         ? ParseInteger<int>(text.substr(kFormatPrefix.size())).value_or(0)
+                         : 0;
+  if (format < 1) return Damaged("{} names no format", (path / kFormatFile).string());
+  if (format > kFormat) {
+    return TooNew(
+        "{} has format {}, and this release of worldkeep reads up to format {}; "
+        "use a later release. Nothing was changed",
+        path.string(), format, kFormat);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status PrepareNewFolder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  WK_RETURN_IF_ERROR(FileError("create", path, error));
+  if (fs::exists(path / kUnfinishedFile, error)) return absl::OkStatus();
+  for (fs::directory_iterator at(path, error), end; at != end; at.increment(error)) {
+    const fs::path name = at->path().filename();
+    if (name == kLockFile || name == "lost+found") continue;
+    return Refused("{} is not a worldkeep data directory, and is not empty", path.string());
+  }
+  return FileError("read", path, error);
+}
+
+absl::StatusOr<File> Lock(const fs::path& path) {
+  WK_ASSIGN_OR_RETURN(File lock, File::Open(path / kLockFile, O_RDWR | O_CREAT));
+  WK_ASSIGN_OR_RETURN(const bool locked, lock.TryLock());
+  if (locked) {
+    WK_RETURN_IF_ERROR(lock.Truncate());
+    return lock;
+  }
+  WK_ASSIGN_OR_RETURN(const std::string address, lock.Read(0, 300));
+  if (address.empty()) {
+    return Refused("{} is in use by another program; wait for it to end", path.string());
+  }
+  return Refused("{} is in use by a running service; use --server {}", path.string(), address);
+}
+
+absl::Status Create(const fs::path& path, size_t cache_bytes) {
+  WK_ASSIGN_OR_RETURN(File format,
+                      File::Open(path / kUnfinishedFile, O_WRONLY | O_CREAT | O_TRUNC));
+  WK_RETURN_IF_ERROR(format.Write(0, fmt::format("{}{}\n", kFormatPrefix, kFormat)));
+  WK_RETURN_IF_ERROR(format.Sync());
+  WK_RETURN_IF_ERROR(SyncFolder(path));
+  WK_ASSIGN_OR_RETURN(const auto engine, OpenRocksDb(path / kEngineFolder, true, cache_bytes));
+  std::random_device random;
+  WK_RETURN_IF_ERROR(
+      Universe::Initialize(*engine, std::uniform_int_distribution<uint64_t>(1)(random)));
+  std::error_code error;
+  fs::rename(path / kUnfinishedFile, path / kFormatFile, error);
+  WK_RETURN_IF_ERROR(FileError("create", path / kFormatFile, error));
+  WK_RETURN_IF_ERROR(SyncFolder(path));
+  SyncFolder(path / "..").IgnoreError();  // a service's user may not be allowed to read it
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+bool DataDirectory::Exists(const fs::path& path) {
+  std::error_code error;
+  // A folder that cannot be read counts, so that opening it reports the real cause.
+  return fs::exists(path / kFormatFile, error) || error;
+}
+
+absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::path& path,
+                                                                   bool create,
+                                                                   size_t cache_bytes) {
+  if (Exists(path)) {
+    WK_RETURN_IF_ERROR(CheckFormat(path));
+  } else if (create) {
+    WK_RETURN_IF_ERROR(PrepareNewFolder(path));
+  } else {
+    return Refused("{} is not a worldkeep data directory", path.string());
+  }
+  WK_ASSIGN_OR_RETURN(File lock, Lock(path));
+  if (!Exists(path)) WK_RETURN_IF_ERROR(At(path.string(), Create(path, cache_bytes)));
+
+  std::error_code error;
+  if (!fs::exists(path / kEngineFolder / "CURRENT", error) && !error) {
+    return Damaged("{} is missing", (path / kEngineFolder / "CURRENT").string());
+  }
+  auto engine = OpenRocksDb(path / kEngineFolder, false, cache_bytes);
+  WK_RETURN_IF_ERROR(At(path.string(), engine.status()));
+  auto universe = Universe::Open(*std::move(engine));
+  WK_RETURN_IF_ERROR(At(path.string(), universe.status()));
+  return std::shared_ptr<DataDirectory>(new DataDirectory(std::move(lock), *std::move(universe)));
+}
+
+absl::Status DataDirectory::Announce(std::string_view address) { return lock_.Write(0, address); }
+
+}  // namespace worldkeep

@@ -1,0 +1,36 @@
+// A folder that holds a universe, locked against other processes for as long as this lives.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+#include "worldkeep/chunks/internal/files.h"
+#include "worldkeep/storage/internal/universe.h"
+
+namespace worldkeep {
+
+class DataDirectory {
+ public:
+  // With `create`, a folder that is missing or empty becomes an empty universe. A folder of a later
+  // format is UNIMPLEMENTED, and nothing in it is touched.
+  static absl::StatusOr<std::shared_ptr<DataDirectory>> Open(const std::filesystem::path& path,
+                                                             bool create, size_t cache_bytes);
+
+  // Whether the folder holds a universe.
+  static bool Exists(const std::filesystem::path& path);
+
+  // Tells those who find the folder in use where it is served.
+  absl::Status Announce(std::string_view address);
+
+  Universe& universe() { return *universe_; }
+
+ private:
+  DataDirectory(File lock, std::unique_ptr<Universe> universe)
+      : lock_(std::move(lock)), universe_(std::move(universe)) {}
+
+  File lock_;
+  std::unique_ptr<Universe> universe_;
+};
+
+}  // namespace worldkeep

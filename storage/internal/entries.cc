@@ -1,0 +1,131 @@
+#include "worldkeep/storage/internal/entries.h"
+
+#include "worldkeep/codecs/internal/capnp_io.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/proto/storage.capnp.h"
+
+namespace worldkeep {
+namespace {
+
+template <class Root, class Fill>
+Mutation Build(std::string key, uint64_t revision, const Fill& fill) {
+  capnp::MallocMessageBuilder message;
+  fill(message.initRoot<Root>());
+  return Seal(std::move(key), revision, WriteMessage(message));
+}
+
+template <class Root, class T, class Fill>
+absl::StatusOr<T> Parse(const Envelope& envelope, const Fill& fill) {
+  T entry;
+  const absl::Status status =
+      ReadMessage(envelope.content, kMaxObjectBytes, [&](capnp::MessageReader& message) {
+        fill(message.getRoot<Root>(), entry);
+        return absl::OkStatus();
+      });
+  if (!status.ok()) return Damaged("{}", MessageOf(status));
+  return entry;
+}
+
+std::string ToString(capnp::Text::Reader text) { return {text.begin(), text.size()}; }
+
+}  // namespace
+
+Mutation UniverseEntry::Encode() const {
+  return Build<records::Universe>(std::string(kUniverseKey), revision.number, [&](auto out) {
+    out.setEpoch(revision.epoch);
+    out.setLastOwnerId(last_owner_id);
+  });
+}
+
+absl::StatusOr<UniverseEntry> UniverseEntry::Decode(const Envelope& envelope) {
+  return Parse<records::Universe, UniverseEntry>(envelope, [&](auto in, UniverseEntry& entry) {
+    entry = {{in.getEpoch(), envelope.revision}, in.getLastOwnerId()};
+  });
+}
+
+Mutation Owner::Encode(uint64_t revision) const {
+  return Build<records::Owner>(OwnerKey(id), revision, [&](auto out) {
+    out.setName(info.name);
+    out.setIsGroup(is_group);
+    out.setIncomplete(info.incomplete);
+    out.setDeleted(deleted);
+    out.setOriginWorld(info.origin.world);
+    out.setOriginSave(info.origin.save);
+    out.setOriginGroup(info.origin.group);
+  });
+}
+
+absl::StatusOr<Owner> Owner::Decode(OwnerId id, const Envelope& envelope) {
+  return Parse<records::Owner, Owner>(envelope, [&](auto in, Owner& owner) {
+    const WorldOrigin origin{in.getOriginWorld(), in.getOriginSave(),
+                             ToString(in.getOriginGroup())};
+    owner = {
+        id, in.getIsGroup(), {ToString(in.getName()), in.getIncomplete(), origin}, in.getDeleted()};
+  });
+}
+
+Mutation Head::Encode(std::string_view object_key) const {
+  return Build<records::Head>(HeadKey(object_key), revision, [&](auto out) {
+    auto list = out.initRecords(records.size());
+    uint32_t next = 0;
+    for (const auto& [id, written] : records) {
+      auto entry = list[next++];
+      entry.setKind(static_cast<uint8_t>(id.kind));
+      entry.setSection(id.section);
+      entry.setPart(id.part);
+      entry.setAge(revision - written);
+    }
+    out.setLayout(ToData(layout));
+    out.setName(name);
+    out.setEdited(edited);
+    out.setDeleted(deleted);
+    if (imported) {
+      out.setImportSave(imported->save);
+      out.setImportContent(imported->content);
+    }
+  });
+}
+
+absl::StatusOr<Head> Head::Decode(const Envelope& envelope) {
+  return Parse<records::Head, Head>(envelope, [&](auto in, Head& head) {
+    head.revision = envelope.revision;
+    for (const auto entry : in.getRecords()) {
+      const RecordId id{RecordKind{entry.getKind()}, entry.getSection(), entry.getPart()};
+      head.records[id] = envelope.revision - entry.getAge();
+    }
+    head.layout = FromData(in.getLayout());
+    head.name = ToString(in.getName());
+    head.edited = in.getEdited();
+    head.deleted = in.getDeleted();
+    if (in.getImportSave() != 0) head.imported = {in.getImportSave(), in.getImportContent()};
+  });
+}
+
+Mutation JournalEntry::Encode() const {
+  return Build<records::JournalEntry>(JournalKey(revision), revision, [&](auto out) {
+    out.setUnixMicros(unix_micros);
+    out.setAuthor(author);
+    auto list = out.initChanges(changes.size());
+    for (size_t i = 0; i < changes.size(); ++i) {
+      list[i].setObjectKey(ToData(changes[i].object_key));
+      list[i].setRecordKeys(ToData(changes[i].record_suffixes));
+    }
+    auto ids = out.initOwnerIds(owners.size());
+    for (size_t i = 0; i < owners.size(); ++i) ids.set(i, static_cast<uint32_t>(owners[i]));
+  });
+}
+
+absl::StatusOr<JournalEntry> JournalEntry::Decode(const Envelope& envelope) {
+  return Parse<records::JournalEntry, JournalEntry>(envelope, [&](auto in, JournalEntry& entry) {
+    entry.revision = envelope.revision;
+    entry.unix_micros = in.getUnixMicros();
+    entry.author = ToString(in.getAuthor());
+    for (const auto change : in.getChanges()) {
+      entry.changes.push_back({std::string(FromData(change.getObjectKey())),
+                               std::string(FromData(change.getRecordKeys()))});
+    }
+    for (const uint32_t id : in.getOwnerIds()) entry.owners.push_back(OwnerId{id});
+  });
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,65 @@
+// The values that storage keeps beside payloads, to and from proto/storage.capnp. Decoding fails
+// with DATA_LOSS.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "worldkeep/chunks/internal/record_store.h"
+#include "worldkeep/storage/internal/envelope.h"
+#include "worldkeep/storage/internal/keys.h"
+
+namespace worldkeep {
+
+struct UniverseEntry {
+  Revision revision;
+  uint32_t last_owner_id = 0;
+
+  Mutation Encode() const;
+  static absl::StatusOr<UniverseEntry> Decode(const Envelope& envelope);
+};
+
+// A world or a group.
+struct Owner {
+  OwnerId id{};
+  bool is_group = false;
+  WorldInfo info{};  // of a group, only the name
+  bool deleted = false;
+
+  Mutation Encode(uint64_t revision) const;
+  static absl::StatusOr<Owner> Decode(OwnerId id, const Envelope& envelope);
+};
+
+struct Head {
+  uint64_t revision = 0;
+  std::map<RecordId, uint64_t> records;  // with the revision of each; without the layout
+  std::string layout;
+  std::string name;
+  bool edited = false;
+  bool deleted = false;
+  std::optional<ImportMark> imported;
+
+  Mutation Encode(std::string_view object_key) const;
+  static absl::StatusOr<Head> Decode(const Envelope& envelope);
+};
+
+struct JournalEntry {
+  struct Change {
+    std::string object_key;
+    std::string record_suffixes;
+  };
+
+  uint64_t revision = 0;
+  int64_t unix_micros = 0;
+  std::string author;
+  std::vector<Change> changes;
+  std::vector<OwnerId> owners;
+
+  Mutation Encode() const;
+  static absl::StatusOr<JournalEntry> Decode(const Envelope& envelope);
+};
+
+}  // namespace worldkeep

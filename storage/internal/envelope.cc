@@ -1,0 +1,40 @@
+#include "worldkeep/storage/internal/envelope.h"
+
+#include <xxhash.h>
+
+#include "worldkeep/codecs/internal/byte_io.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep {
+namespace {
+
+uint64_t Checksum(std::string_view key, std::string_view rest) {
+  return XXH3_64bits_withSeed(rest.data(), rest.size(), XXH3_64bits(key.data(), key.size()));
+}
+
+}  // namespace
+
+Mutation Seal(std::string key, uint64_t revision, std::string_view content) {
+  std::string value(sizeof(uint64_t), '\0');
+  PutVarint(value, revision);
+  value += content;
+  StoreLittle(value.data(), 0, Checksum(key, std::string_view(value).substr(sizeof(uint64_t))));
+  return {std::move(key), std::move(value)};
+}
+
+absl::StatusOr<Envelope> Unseal(std::string_view key, std::string value) {
+  ByteReader reader(value);
+  const auto checksum = reader.Little<uint64_t>();
+  if (checksum != Checksum(key, reader.rest())) return Damaged("its checksum does not match");
+  const uint64_t revision = reader.Varint();
+  value.erase(0, value.size() - reader.rest().size());
+  return Envelope{revision, std::move(value)};
+}
+
+absl::StatusOr<std::optional<Envelope>> GetSealed(const Snapshot& snapshot, std::string_view key) {
+  WK_ASSIGN_OR_RETURN(std::optional<std::string> value, snapshot.Get(key));
+  if (!value) return std::nullopt;
+  return Unseal(key, *std::move(value));
+}
+
+}  // namespace worldkeep

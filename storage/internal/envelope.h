@@ -1,0 +1,25 @@
+// Every stored value is wrapped with the revision that wrote it and a checksum. The checksum covers
+// the key, so a value that is whole but under the wrong key is damage too.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "worldkeep/storage/engines/engine.h"
+
+namespace worldkeep {
+
+struct Envelope {
+  uint64_t revision = 0;
+  std::string content;
+};
+
+Mutation Seal(std::string key, uint64_t revision, std::string_view content);
+
+// These two fail with DATA_LOSS on a wrong checksum.
+absl::StatusOr<Envelope> Unseal(std::string_view key, std::string value);
+absl::StatusOr<std::optional<Envelope>> GetSealed(const Snapshot& snapshot, std::string_view key);
+
+}  // namespace worldkeep

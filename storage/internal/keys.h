@@ -1,0 +1,41 @@
+// The keys of the engine. Each starts with the byte of its space; docs/formats.md has the layouts.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "worldkeep/chunks/internal/records.h"
+
+namespace worldkeep {
+
+// The id of a world or a group.
+enum class OwnerId : uint32_t {};
+
+inline constexpr std::string_view kUniverseKey = "U";
+inline constexpr std::string_view kOwnerSpace = "O";
+inline constexpr std::string_view kHeadSpace = "H";
+inline constexpr std::string_view kRecordSpace = "R";
+inline constexpr std::string_view kJournalSpace = "J";
+
+inline constexpr size_t kRecordSuffixBytes = 7;
+
+std::string OwnerKey(OwnerId id);
+OwnerId OwnerOfKey(std::string_view key);
+std::string JournalKey(uint64_t revision);
+
+// An object key has no space. It starts with this, for all objects of one kind and owner.
+std::string ObjectPrefix(ObjectKind kind, OwnerId owner);
+std::string ObjectKey(const Address& address, OwnerId owner);
+
+// The inverse, less the owner's name and a resource's name, which keys do not hold.
+Address AddressOfKey(std::string_view object_key);
+
+std::string HeadKey(std::string_view object_key);
+std::string RecordSuffix(RecordId id);
+std::string RecordKey(std::string_view object_key, RecordId id);
+
+// The first key beyond all that start with `prefix`.
+std::string KeyAfter(std::string_view prefix);
+
+}  // namespace worldkeep

@@ -1,0 +1,108 @@
+#include "worldkeep/storage/internal/transaction.h"
+
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep {
+
+Transaction::Transaction(const View& base)
+    : base_(base), universe_(base.universe), catalog_(base.catalog) {
+  journal_.revision = ++universe_.revision.number;
+}
+
+OwnerId Transaction::PutOwner(Owner owner) {
+  if (owner.id == OwnerId{}) owner.id = OwnerId{++universe_.last_owner_id};
+  batch_.push_back(owner.Encode(journal_.revision));
+  journal_.owners.push_back(owner.id);
+  Catalog catalog = *catalog_;
+  catalog.erase({owner.is_group, owner.info.name});
+  if (!owner.deleted) catalog[{owner.is_group, owner.info.name}] = owner;
+  catalog_ = std::make_shared<const Catalog>(std::move(catalog));
+  return owner.id;
+}
+
+absl::Status Transaction::CheckUnchanged(const Write& write, const Head* current) const {
+  const Revision now = base_.universe.revision;
+  if (write.read == Revision()) {
+    if (current == nullptr) return absl::OkStatus();
+    return Conflict("exists, at revision {}; load it and name that revision", current->revision);
+  }
+  if (write.read.epoch != now.epoch || write.read.number > now.number) {
+    return Conflict("revision {} is not one of this universe; load it again", write.read.number);
+  }
+  if (current == nullptr) return Conflict("is absent; name no revision to create it");
+  if (current->revision <= write.read.number) return absl::OkStatus();
+  return Conflict("changed at revision {}, after the {} that was read; load it again",
+                  current->revision, write.read.number);
+}
+
+std::string Transaction::ReplaceRecords(const std::string& key, const Write& write, Head& head) {
+  std::string changed;
+  auto old = std::exchange(head.records, {});
+  if (write.records.empty()) head.layout.clear();
+  for (const auto& [id, payload] : write.records) {
+    if (id.kind == RecordKind::kLayout) {
+      if (!head.layout.empty() && SameContent(head.layout, payload)) continue;
+      head.layout = payload;
+    } else {
+      if (const auto before = old.extract(id)) {
+        // A record that cannot be read counts as different, so writing an object mends it.
+        const auto stored = base_.ReadRecord(key, id, before.mapped());
+        if (stored.ok() && SameContent(*stored, payload)) {
+          head.records[id] = before.mapped();
+          continue;
+        }
+      }
+      head.records[id] = journal_.revision;
+      batch_.push_back(Seal(RecordKey(key, id), journal_.revision, payload));
+    }
+    changed += RecordSuffix(id);
+  }
+  for (const auto& [id, revision] : old) {
+    batch_.push_back({RecordKey(key, id), std::nullopt});
+    changed += RecordSuffix(id);
+  }
+  return changed;
+}
+
+absl::Status Transaction::Apply(const Write& write) {
+  const Address& address = write.address;
+  WK_RETURN_IF_ERROR(base_.FindOwner(address.in_world(), address.owner).status());
+  const auto known = catalog_->find({!address.in_world(), address.owner});
+  if (known == catalog_->end() && write.records.empty()) return CheckUnchanged(write, nullptr);
+  const OwnerId owner =
+      known != catalog_->end() ? known->second.id : PutOwner({{}, true, {address.owner}});
+  const std::string key = ObjectKey(address, owner);
+
+  WK_ASSIGN_OR_RETURN(const std::optional<Head> stored, base_.ReadHead(key));
+  if (stored && stored->name != address.name) {
+    return Exists("has the same key as resource \"{}\"; use another name", stored->name);
+  }
+  const bool exists = stored && !stored->deleted;
+  WK_RETURN_IF_ERROR(CheckUnchanged(write, exists ? &*stored : nullptr));
+
+  Head head = stored.value_or(Head());
+  std::string changed = ReplaceRecords(key, write, head);
+  const bool new_mark =
+      write.imported && stored && (head.imported != write.imported || head.edited);
+  if (changed.empty() && !new_mark) return absl::OkStatus();
+
+  head.revision = journal_.revision;
+  head.name = address.name;
+  head.deleted = write.records.empty();
+  head.edited = stored && !write.imported;
+  if (write.imported) head.imported = write.imported;
+  const bool leaves_no_trace = head.deleted && (write.imported || !head.imported);
+  batch_.push_back(leaves_no_trace ? Mutation{HeadKey(key), std::nullopt} : head.Encode(key));
+  journal_.changes.push_back({key, std::move(changed)});
+  return absl::OkStatus();
+}
+
+Batch Transaction::Finish(std::string author, int64_t unix_micros) {
+  journal_.author = std::move(author);
+  journal_.unix_micros = unix_micros;
+  batch_.push_back(journal_.Encode());
+  batch_.push_back(universe_.Encode());
+  return std::move(batch_);
+}
+
+}  // namespace worldkeep

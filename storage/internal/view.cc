@@ -1,0 +1,77 @@
+#include "worldkeep/storage/internal/view.h"
+
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
+
+namespace worldkeep {
+namespace {
+
+// Every object has the first part of one of these.
+std::vector<RecordKind> AnchorsOf(ObjectKind kind) {
+  if (kind == ObjectKind::kColumn) return {RecordKind::kSurface};
+  return {RecordKind::kDocument, RecordKind::kFile};
+}
+
+absl::Status ReadInto(const View& view, StoredObject& object) {
+  const Address& address = object.address;
+  WK_ASSIGN_OR_RETURN(const Owner* owner, view.FindOwner(address.in_world(), address.owner));
+  if (owner == nullptr) return Absent("is absent");
+  const std::string key = ObjectKey(address, owner->id);
+  WK_ASSIGN_OR_RETURN(std::optional<Head> head, view.ReadHead(key));
+  if (!head && owner->info.incomplete) {
+    return Unavailable("is not there yet: the world's import has not finished");
+  }
+  if (!head || head->deleted || head->name != address.name) return Absent("is absent");
+
+  object.revision = {view.universe.revision.epoch, head->revision};
+  std::vector<Record> records;
+  records.reserve(head->records.size() + 1);
+  if (!head->layout.empty()) records.push_back({{RecordKind::kLayout}, std::move(head->layout)});
+  for (const auto& [id, revision] : head->records) {
+    WK_ASSIGN_OR_RETURN(std::string payload, view.ReadRecord(key, id, revision));
+    records.push_back({id, std::move(payload)});
+  }
+  object.records = std::move(records);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<const Owner*> View::FindOwner(bool in_world, const std::string& name) const {
+  const auto found = catalog->find({!in_world, name});
+  if (found != catalog->end()) return &found->second;
+  if (in_world) return Refused("there is no world \"{}\"", Printable(name));
+  return nullptr;
+}
+
+absl::StatusOr<std::optional<Head>> View::ReadHead(std::string_view object_key) const {
+  const auto envelope = GetSealed(*snapshot, HeadKey(object_key));
+  if (!envelope.ok()) return At("head", envelope.status());
+  if (const std::optional<Envelope>& found = *envelope) return Head::Decode(*found);
+  for (const RecordKind kind : AnchorsOf(AddressOfKey(object_key).kind)) {
+    WK_ASSIGN_OR_RETURN(const auto anchor, snapshot->Get(RecordKey(object_key, {kind})));
+    if (anchor) return Damaged("head: is missing");
+  }
+  return std::nullopt;
+}
+
+absl::StatusOr<std::string> View::ReadRecord(std::string_view object_key, RecordId id,
+                                             uint64_t revision) const {
+  auto envelope = GetSealed(*snapshot, RecordKey(object_key, id));
+  if (!envelope.ok()) return At(id.ToString(), envelope.status());
+  std::optional<Envelope>& record = *envelope;
+  if (!record) return Damaged("{}: is missing", id.ToString());
+  if (record->revision != revision) {
+    return Damaged("{}: is of revision {}, not {}", id.ToString(), record->revision, revision);
+  }
+  return std::move(record->content);
+}
+
+StoredObject View::Read(const Address& address) const {
+  StoredObject object{address};
+  const absl::Status status = ReadInto(*this, object);
+  if (!status.ok()) object.status = At(address.ToString(), status);
+  return object;
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,16 @@
+#include "worldkeep/storage/open.h"
+
+#include "worldkeep/storage/internal/data_directory.h"
+
+namespace worldkeep {
+
+absl::StatusOr<std::unique_ptr<WorldStorage>> Open(const std::filesystem::path& data_directory,
+                                                   const Schema& schema,
+                                                   const OpenOptions& options) {
+  WK_ASSIGN_OR_RETURN(const auto directory,
+                      DataDirectory::Open(data_directory, true, options.cache_bytes));
+  return std::make_unique<WorldStorage>(
+      std::shared_ptr<RecordStore>(directory, &directory->universe()), schema, options.author);
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,3 @@
+worldkeep_library(tools
+  SOURCES child.cc
+  PUBLIC worldkeep::codecs)
