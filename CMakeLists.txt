@@ -16,3 +16,8 @@ include(cmake/Targets.cmake)
 foreach(folder proto codecs ecs chunks hytale storage service client cli tools bench)
   add_subdirectory(${folder})
 endforeach()
+
+if(WORLDKEEP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

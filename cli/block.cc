@@ -1,7 +1,6 @@
 #include "worldkeep/chunks/cell.h"
 #include "worldkeep/chunks/world_storage.h"
 #include "worldkeep/cli/commands.h"
-#include "worldkeep/cli/totals.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/codecs/json.h"

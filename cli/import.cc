@@ -13,8 +13,7 @@ namespace {
 using hytale::Tally;
 
 // Adds one kind of object to the outcome, and returns its row.
-std::pair<std::string, std::string> AddTally(const std::string& noun, const Tally& tally,
-                                             Outcome& outcome) {
+Rows::value_type AddTally(const std::string& noun, const Tally& tally, Outcome& outcome) {
   outcome.json.Append(noun + "s", Document{{"written", Count(tally.written)},
                                            {"unchanged", Count(tally.unchanged)},
                                            {"deleted", Count(tally.deleted)},
@@ -41,9 +40,8 @@ Outcome Describe(hytale::ImportReport report, bool dry_run) {
                   {},
                   std::move(report.remarks),
                   std::move(report.left_out)};
-  std::vector rows = {
-      std::pair<std::string, std::string>("worlds",
-                                          fmt::format("{}", fmt::join(report.worlds, ", "))),
+  Rows rows = {
+      {"worlds", fmt::format("{}", fmt::join(report.worlds, ", "))},
       {"group", report.group},
       AddTally("column", report.columns, outcome),
       AddTally("player", report.players, outcome),

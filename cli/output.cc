@@ -85,7 +85,7 @@ std::string ByteSize(uint64_t bytes) {
   return fmt::format("{:.1f} {}B", size, units[0]);
 }
 
-std::vector<std::string> Table(const std::vector<std::pair<std::string, std::string>>& rows) {
+std::vector<std::string> Table(const Rows& rows) {
   size_t width = 0;
   for (const auto& [label, value] : rows) width = std::max(width, label.size());
   std::vector<std::string> lines;

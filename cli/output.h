@@ -43,7 +43,10 @@ std::string Plural(uint64_t number, std::string_view noun);
 // "12.3 MB".
 std::string ByteSize(uint64_t bytes);
 
-// Rows of a label and a value, with the values aligned.
-std::vector<std::string> Table(const std::vector<std::pair<std::string, std::string>>& rows);
+// Each a label and a value.
+using Rows = std::vector<std::pair<std::string, std::string>>;
+
+// With the values aligned.
+std::vector<std::string> Table(const Rows& rows);
 
 }  // namespace worldkeep::cli

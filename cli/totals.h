@@ -10,8 +10,6 @@
 
 namespace worldkeep::cli {
 
-using Rows = std::vector<std::pair<std::string, std::string>>;
-
 struct Totals {
   uint64_t columns = 0;
   uint64_t entities = 0;

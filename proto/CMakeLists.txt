@@ -14,6 +14,8 @@ endforeach()
 add_library(worldkeep_records STATIC ${record_sources})
 add_library(worldkeep::records ALIAS worldkeep_records)
 target_include_directories(worldkeep_records SYSTEM PUBLIC ${generated})
+target_compile_definitions(worldkeep_records PUBLIC
+  WORLDKEEP_OLD_CAPNP=$<VERSION_LESS:${CapnProto_VERSION},0.10>)
 target_link_libraries(worldkeep_records PUBLIC CapnProto::capnp)
 
 # protoc sees the files through the link worldkeep/proto, so that they import each other by that path.

@@ -48,6 +48,11 @@ void Child::Signal(int signal) const {
   if (pid_ != 0) kill(pid_, signal);
 }
 
+void Child::Pause() const {
+  Signal(SIGSTOP);
+  waitpid(pid_, nullptr, WUNTRACED);
+}
+
 Child::Exit Child::Wait() {
   std::string output;
   for (int c = 0; (c = std::fgetc(output_)) != EOF;) output += static_cast<char>(c);

@@ -29,6 +29,8 @@ class Child {
   // Of its standard output, without the newline. Empty at the end.
   std::string ReadLine();
   void Signal(int signal) const;
+  // Returns once it has stopped. SIGCONT lets it go on.
+  void Pause() const;
   Exit Wait();
 
  private:

@@ -2,17 +2,18 @@
 // header.
 #pragma once
 
+// Before 0.10 the headers use a comparison that Clang's C++20 finds only if it is declared first.
+#if defined(__clang__) && WORLDKEEP_OLD_CAPNP
+namespace kj {
+class StringPtr;
+bool operator==(const char* a, const StringPtr& b);
+bool operator!=(const char* a, const StringPtr& b);
+}  // namespace kj
+
 #include <kj/string.h>
 
-#if defined(__clang__) && __has_include(<capnp/common.h>)
-#include <capnp/common.h>
-#if CAPNP_VERSION < 10000
-namespace kj {
-// Before 0.10 these are declared too late for Clang's C++20 rules on reversed comparisons.
-inline bool operator==(const char* a, const StringPtr& b);
-inline bool operator!=(const char* a, const StringPtr& b);
-}  // namespace kj
-#endif
+inline bool kj::operator==(const char* a, const StringPtr& b) { return b == StringPtr(a); }
+inline bool kj::operator!=(const char* a, const StringPtr& b) { return !(b == StringPtr(a)); }
 #endif
 
 #include <capnp/message.h>

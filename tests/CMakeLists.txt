@@ -1,0 +1,50 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+# The system's Python comes first, since it is the one that has the distribution's packages.
+find_program(WORLDKEEP_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# The tests' own code need not be fast, and builds twice as quickly so.
+add_compile_options(-O0)
+
+worldkeep_library(test_support
+  SOURCES support/checks.cc support/random.cc
+  PUBLIC worldkeep::chunks GTest::gmock GTest::gtest_main)
+
+function(worldkeep_test folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  list(TRANSFORM arg_SOURCES PREPEND ${folder}/)
+  add_executable(${folder}_test ${arg_SOURCES})
+  set_target_properties(${folder}_test PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(${folder}_test PRIVATE -Wall -Wextra -Werror)
+  target_link_libraries(${folder}_test PRIVATE worldkeep::test_support ${arg_LINK})
+  gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}/ NO_PRETTY_VALUES
+    DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+endfunction()
+
+worldkeep_test(codecs SOURCES builder_codec_test.cc forms_test.cc)
+worldkeep_test(ecs SOURCES holder_test.cc)
+worldkeep_test(chunks SOURCES model_test.cc records_test.cc)
+worldkeep_test(hytale SOURCES column_document_test.cc region_file_test.cc LINK worldkeep::hytale)
+worldkeep_test(storage SOURCES conformance_test.cc universe_test.cc
+  LINK worldkeep::client worldkeep::storage worldkeep::tools)
+target_compile_definitions(storage_test PRIVATE WORLDKEEP_PROGRAM="$<TARGET_FILE:worldkeep>")
+add_dependencies(storage_test worldkeep)
+
+set(stubs ${CMAKE_CURRENT_BINARY_DIR}/python)
+file(MAKE_DIRECTORY ${stubs})
+add_custom_command(
+  OUTPUT ${stubs}/worldkeep/proto/worldkeep_pb2.py
+  COMMAND protobuf::protoc -I ${WORLDKEEP_INCLUDE_DIR} --python_out=${stubs} --grpc_out=${stubs}
+          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_python_plugin>
+          worldkeep/proto/plain.proto worldkeep/proto/worldkeep.proto
+  DEPENDS ../proto/plain.proto ../proto/worldkeep.proto
+  VERBATIM)
+add_custom_target(python_stubs ALL DEPENDS ${stubs}/worldkeep/proto/worldkeep_pb2.py)
+
+foreach(test cli/commands cli/import cli/real_saves service/api)
+  add_test(NAME ${test} COMMAND ${WORLDKEEP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${test}_test.py)
+  set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200 COST 100 ENVIRONMENT
+    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${stubs};WORLDKEEP_PROGRAM=$<TARGET_FILE:worldkeep>")
+endforeach()

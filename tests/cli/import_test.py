@@ -1,0 +1,272 @@
+"""Import and export of saves as people have them."""
+import json
+import os
+import shutil
+import subprocess
+import unittest
+import zipfile
+
+from harness import (
+    PLAYER,
+    PROGRAM,
+    Case,
+    columns,
+    contents,
+    differences,
+    save_slot,
+    set_slot,
+    write,
+)
+from stubs import Client, api, column_at
+
+PLAYER_FILE = f"players/{PLAYER}.json"
+
+
+class SaveCase(Case):
+    def setUp(self):
+        super().setUp()
+        self.universe = self.make_save()
+        self.world = self.universe / "worlds/default"
+        self.region = self.world / "chunks/0.0.region.bin"
+        self.original = contents(self.universe)
+
+    def load(self, *flags, status=0):
+        return self.worldkeep("import", self.universe, *flags, status=status)
+
+    def assert_exports(self, expected):
+        self.assertEqual(differences(self.exported(), expected), set())
+
+
+class Inputs(SaveCase):
+    def zip(self, name, folder, rename=str):
+        with zipfile.ZipFile(self.root / name, "w", zipfile.ZIP_DEFLATED) as archive:
+            for path in filter(os.path.isfile, folder.rglob("*")):
+                archive.writestr(rename(path.relative_to(folder)), path.read_bytes())
+        return self.root / name
+
+    def test_a_server_a_universe_and_their_zips_give_the_universe_alone(self):
+        server = self.universe.parent
+        write(server / "auth.enc", "secret")
+        write(server / "mods/m/Server/Instances/Arena/instance.bson", "{}")
+        windows = self.zip("win.zip", server, lambda path: f"Server/{path}".replace("/", "\\"))
+        sources = [server, f"{self.universe}/", self.zip("backup.zip", self.universe), windows]
+        for number, source in enumerate(sources):
+            self.data = self.root / f"data {number}"
+            self.worldkeep("import", source)
+            self.assert_exports(self.original)
+
+    def test_one_world_and_a_template_keep_their_folders_names(self):
+        template = shutil.copytree(self.world, self.root / "Arène 1")
+        (template / "config.json").unlink()
+        write(template / "instance.bson", '{"Version": 2}')
+        self.assertEqual(self.worldkeep("import", f"{template}/")["worlds"], ["Arène 1"])
+        self.assertEqual(self.worldkeep("import", self.world)["worlds"], ["default"])
+        exported = self.exported()
+        self.assertEqual(json.loads(exported["worlds/Arène 1/instance.bson"]), {"Version": 2})
+        self.assertEqual(exported["Arène 1", 0, 0], self.original["default", 0, 0])
+        self.assertNotIn(PLAYER_FILE, exported)
+
+    def test_every_other_file_comes_back(self):
+        files = {
+            "mods/ünï/data.db": os.urandom(5 << 20),
+            "mods/empty": b"",
+            "mods/data.db.bak": b"older",
+            "mods/list.json": b"[1,  2]",
+            "mods/comments.json": b"{ // not JSON\n}",
+            "worlds/notes.txt": b"hello",
+            "players/index.json": b'{"a": 1}',
+            "worlds/default/chunks/0.0.region (1).bin": b"a copy",
+        }
+        for name, content in files.items():
+            write(self.universe / name, content)
+        expected = contents(self.universe)
+        write(self.universe / "mods/list.json.bak", "{}")
+        self.load()
+        self.assert_exports(expected)
+
+    def test_json_from_windows_editors_is_read_as_json(self):
+        player = self.universe / PLAYER_FILE
+        text = player.read_text().replace("\n", "\r\n")
+        self.load()
+        for encoding in ("utf-8-sig", "utf-16"):
+            write(player, text.encode(encoding))
+            report = self.load()
+            self.assertEqual((report["players"]["unchanged"], report["notes"]), (1, []))
+
+    def test_a_broken_or_missing_file_gives_way_to_its_bak(self):
+        player = self.universe / PLAYER_FILE
+        shutil.copy(player, f"{player}.bak")
+        write(player, '{\n  "Components": ')
+        (self.universe / "warps.json").rename(self.universe / "warps.json.bak")
+        notes = self.load()["notes"]
+        self.assertRegex(notes[0], f"{PLAYER_FILE}: not JSON.*line 2.*used its .bak")
+        self.assertIn("warps.json: is missing; used its .bak", notes[1])
+        self.assert_exports(self.original)
+
+    def test_a_broken_player_is_listed_and_never_taken_for_deleted(self):
+        self.load()
+        write(self.universe / PLAYER_FILE, "")
+        [item] = self.load("--mirror", "--yes", status=3)["left_out"]
+        self.assertIn(f"{PLAYER_FILE}: not JSON", item)
+        self.assert_exports(self.original)
+
+    def test_links_are_followed_but_not_to_the_servers_own_files(self):
+        self.world.rename(self.root / "elsewhere")
+        self.world.symlink_to(self.root / "elsewhere")
+        (self.universe / "leak.json").symlink_to("../config.json")
+        (self.universe / "loop").symlink_to("..")
+        self.assertEqual(len(self.load(status=3)["left_out"]), 2)
+        self.assert_exports(self.original)
+
+    def test_a_name_in_a_zip_cannot_lead_out_of_the_export(self):
+        archive = self.zip("backup.zip", self.universe)
+        with zipfile.ZipFile(archive, "a") as appended:
+            appended.writestr("../outside.txt", "x")
+        [item] = self.worldkeep("import", archive, status=3)["left_out"]
+        self.assertIn("../outside.txt", item)
+        self.assert_exports(self.original)
+
+    def test_damage_is_listed_with_its_place_and_the_rest_is_imported(self):
+        set_slot(self.region, 33, 9999)
+        save_slot(self.region, 2, b"not BSON")
+        write(self.world / "chunks/5.5.region.bin", b"")
+        report = self.load(status=3)
+        self.assertEqual(report["columns"]["written"], 47)
+        places = ["slot 2 (column 2,0): not BSON", "slot 33 (column 1,1)", "5.5.region.bin: has 0"]
+        for item, place in zip(report["left_out"], places, strict=True):
+            self.assertIn(place, item)
+        lost = {("default", 2, 0), ("default", 1, 1)}
+        self.assertEqual(differences(self.exported(), self.original), lost)
+
+    def test_a_payload_of_an_unknown_version_is_kept_and_counted(self):
+        version = b"\x10Version\0"
+        bson = self.original["default", 0, 0].replace(version + b"\x06", version + b"\x07", 2)
+        save_slot(self.region, 0, bson)
+        self.assertEqual(self.load()["kept_payloads"], 2)
+        self.assert_exports(contents(self.universe))
+        self.assertEqual(self.worldkeep("stats")["unread_components"], 2)
+        self.refused("has version 7", "block", 0, 0, 0)
+
+    def test_no_input_is_an_error_and_makes_no_data_directory(self):
+        (self.root / "empty/universe/worlds").mkdir(parents=True)
+        write(self.root / "cut.zip", self.zip("whole.zip", self.universe).read_bytes()[:999])
+        self.refused("no Hytale world found", "import", self.root / "empty")
+        self.refused("no Hytale world found", "import", self.universe / "players")
+        self.refused("No such file", "import", self.root / "typo")
+        self.refused("whole ZIP", "import", self.root / "cut.zip")
+        self.refused("several saves", "import", self.root)
+        self.refused("inside the save", "import", self.universe, "--data", self.universe / "d")
+        self.assertFalse(self.data.exists())
+
+    def test_a_world_in_the_games_rocksdb_store_is_an_error(self):
+        shutil.rmtree(self.world / "chunks")
+        write(self.world / "db/CURRENT", "MANIFEST-000005\n")
+        for source in (self.universe, self.world):
+            self.refused("Hytale's RocksDB store", "import", source)
+
+
+class Again(SaveCase):
+    def setUp(self):
+        super().setUp()
+        self.first = self.load()
+
+    def test_only_what_changed_is_written(self):
+        self.assertEqual(self.load()["revision"], self.first["revision"])
+        save_slot(self.region, 0, self.original["default", 1, 1])
+        self.assertEqual(self.load("--dry-run")["revision"], self.first["revision"])
+        tally = self.load()["columns"]
+        self.assertEqual((tally["written"], tally["unchanged"]), (1, 48))
+        self.assert_exports(contents(self.universe))
+
+    def test_deletions_are_mirrored_only_on_request_and_never_for_what_is_unreadable(self):
+        set_slot(self.region, 0, 0)
+        set_slot(self.region, 1, 9999)
+        gone = set(columns(self.world / "chunks/-1.-1.region.bin")) | {(0, 0)}
+        (self.world / "chunks/-1.-1.region.bin").unlink()
+        write(self.world / "chunks/0.-1.region.bin", b"damaged")
+        (self.universe / PLAYER_FILE).unlink()
+        self.assertEqual(self.load(status=3)["columns"]["not_mirrored"], len(gone))
+        self.refused("--yes", "import", self.universe, "--mirror")
+        self.assertEqual(self.load("--mirror", "--dry-run", status=3)["players"]["deleted"], 1)
+        self.assert_exports(self.original)
+        self.load("--mirror", "--yes", status=3)
+        expected = {("default", *at) for at in gone} | {PLAYER_FILE}
+        self.assertEqual(differences(self.exported(), self.original), expected)
+
+    def test_a_world_that_is_gone_is_deleted_on_request(self):
+        instance = self.universe / "worlds/instance-1"
+        write(instance / "config.json", '{"UUID": "another"}')
+        self.load()
+        shutil.rmtree(instance)
+        self.assertIn("--mirror", self.load()["notes"][0])
+        self.assertEqual(self.load("--mirror", "--yes")["deleted_worlds"], ["instance-1"])
+        self.assert_exports(self.original)
+
+    def test_changes_made_in_worldkeep_are_overwritten_only_when_told(self):
+        with self.serving() as address, Client(address) as client:
+            for x in (0, 1, 2):
+                at = column_at(x, 0)
+                client.put(at, client.load(at).revision, column=dict(heights=[7] * 1024))
+            client.remove(column_at(3, 0))
+            client.put(column_at(20, 0), column={})
+        edited = self.exported()
+        save_slot(self.region, 1, self.original["default", 1, 1])
+        set_slot(self.region, 2, 0)
+        report = self.load("--mirror", "--yes", status=3)
+        self.assertEqual((report["columns"]["edits_kept"], len(report["left_out"])), (2, 2))
+        self.assert_exports(edited)
+        self.load("--mirror", "--overwrite", "--yes")
+        own = {("default", 20, 0)}
+        self.assertEqual(differences(self.exported(), contents(self.universe)), own)
+        self.assertEqual(self.load()["columns"]["edits_kept"], 0)
+
+    def test_several_servers_share_a_universe_and_clashes_are_refused(self):
+        lobby = self.make_save("lobby", uuid="AAAAAAAAAAAAAAAAAAAAAg==")
+        write(lobby / PLAYER_FILE, '{"Components": {}}')
+        self.refused("--as", "import", lobby)
+        self.refused("--group", "import", lobby, "--as", "lobby")
+        self.assertEqual(self.worldkeep("stats")["revision"], self.first["revision"])
+        self.worldkeep("import", lobby, "--as", "lobby", "--group", "lobby")
+        self.assertEqual(self.worldkeep("import", lobby, "--as", "lobby")["group"], "lobby")
+        self.assertEqual(self.exported("--world", "lobby", "--as", "default"), contents(lobby))
+        self.assertEqual(self.exported("--world", "default"), self.original)
+        self.exported(status=3)  # one group's players are left out
+
+    def test_mirroring_one_server_leaves_anothers_players_and_files(self):
+        other = self.make_save("other", uuid="AAAAAAAAAAAAAAAAAAAAAg==")
+        (other / PLAYER_FILE).unlink()
+        write(other / "warps.json", '{"Warps": [1]}')
+        flags = ("--as", "other", "--mirror", "--overwrite", "--yes")
+        [item] = self.worldkeep("import", other, *flags, status=3)["left_out"]
+        self.assertIn('"warps.json": came from another save', item)
+        self.assertEqual(self.exported("--world", "default"), self.original)
+
+    def test_a_killed_import_is_marked_incomplete_and_finished_by_the_next(self):
+        for slot in range(100, 1024):
+            save_slot(self.region, slot, self.original["default", slot % 3, 0])
+        for x in range(1, 4):
+            os.link(self.region, self.world / f"chunks/{x}.0.region.bin")
+        with self.serving() as address, Client(address) as client:
+            with subprocess.Popen([PROGRAM, "import", self.universe, "--server", address]) as job:
+                request = api.ListWorldsRequest()
+                while not client.worlds.ListWorlds(request).worlds[0].incomplete:
+                    self.assertIsNone(job.poll())
+                job.kill()
+        self.assertTrue(self.worldkeep("stats", status=3)["incomplete"])
+        self.refused("incomplete", "export", self.root / "out")
+        self.load()
+        self.assert_exports(contents(self.universe))
+
+    def test_export_refuses_a_folder_that_is_not_empty(self):
+        self.refused("is not empty", "export", self.universe)
+        self.assertEqual(contents(self.universe), self.original)
+
+    def test_export_names_what_region_files_cannot_hold_and_leaves_nothing(self):
+        with self.serving() as address, Client(address) as client:
+            client.put(column_at(90, 0), column=dict(sections=[dict(y=10)]))
+        self.refused("column 90,0: has section 10", "export", self.root / "out")
+        self.assertFalse((self.root / "out").exists())
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,252 @@
+// A universe on real RocksDB, with a hand on the engine beneath it.
+#include "worldkeep/storage/internal/universe.h"
+
+#include <future>
+
+#include "worldkeep/chunks/internal/files.h"
+#include "worldkeep/chunks/internal/packing.h"
+#include "worldkeep/chunks/internal/sample_terrain.h"
+#include "worldkeep/chunks/world_storage.h"
+#include "worldkeep/codecs/capnp.h"
+#include "worldkeep/storage/engines/rocksdb_engine.h"
+#include "worldkeep/storage/internal/entries.h"
+#include "worldkeep/tests/support/checks.h"
+
+namespace worldkeep {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+constexpr RecordId kSection{RecordKind::kSection, 1};
+
+// Calls `before_read` ahead of each read, which may wait or fail it.
+class WatchedEngine final : public Engine {
+ public:
+  explicit WatchedEngine(std::unique_ptr<Engine> real) : real_(std::move(real)) {}
+
+  std::unique_ptr<const Snapshot> NewSnapshot() override {
+    return std::make_unique<WatchedSnapshot>(*this);
+  }
+  absl::Status Write(const Batch& batch) override { return real_->Write(batch); }
+
+  std::function<absl::Status(std::string_view key)> before_read = [](auto) {
+    return absl::OkStatus();
+  };
+
+ private:
+  struct WatchedSnapshot final : Snapshot {
+    explicit WatchedSnapshot(WatchedEngine& owner)
+        : engine(owner), real(owner.real_->NewSnapshot()) {}
+
+    absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const override {
+      WK_RETURN_IF_ERROR(engine.before_read(key));
+      return real->Get(key);
+    }
+    absl::Status Scan(std::string_view begin, std::string_view end, Visitor visit) const override {
+      absl::Status status;
+      status.Update(real->Scan(begin, end, [&](std::string_view key, std::string_view value) {
+        status = engine.before_read(key);
+        return status.ok() && visit(key, value);
+      }));
+      return status;
+    }
+
+    WatchedEngine& engine;
+    std::unique_ptr<const Snapshot> real;
+  };
+
+  std::unique_ptr<Engine> real_;
+};
+
+class UniverseTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    ASSERT_OK(Universe::Initialize(*OpenRocksDb(folder.path(), true, 8 << 20).value(), 77));
+    Reopen();
+    ASSERT_OK(universe->CreateWorld({"w"}, "founder"));
+    for (int x = 0; x < 3; ++x) ASSERT_OK(Put(x, Sample(x), {}));
+  }
+
+  void Reopen() {
+    universe.reset();
+    auto watched =
+        std::make_unique<WatchedEngine>(OpenRocksDb(folder.path(), false, 8 << 20).value());
+    engine = watched.get();
+    universe = Universe::Open(std::move(watched), [] {
+                 return std::chrono::system_clock::time_point(std::chrono::seconds(5));
+               }).value();
+  }
+
+  static Address At(int x) { return Address::Column("w", {x, 0}); }
+  static std::string KeyOf(int x) { return ObjectKey(At(x), OwnerId{1}); }
+  static Holder<ChunkStore> Sample(int x) { return SampleColumn(Schema::Default(), {x, 0}, 1); }
+
+  absl::StatusOr<Revision> Put(int x, const Holder<ChunkStore>& column, Revision read) {
+    return universe->Commit(
+        {"builder", {{At(x), read, PackObject(ObjectKind::kColumn, column.Encode()).value()}}});
+  }
+
+  std::string Raw(const std::string& key) { return engine->NewSnapshot()->Get(key)->value(); }
+
+  void Tamper(const std::string& key, std::optional<std::string> value) {
+    ASSERT_OK(engine->Write({{key, std::move(value)}}));
+    Reopen();
+  }
+
+  // Column 1 reports the damage, and its neighbours still arrive.
+  void ExpectOnlyTheMiddleColumnLost(const std::string& cause) {
+    std::vector<absl::Status> answers;
+    ASSERT_OK(universe->Load(std::vector{At(0), At(1), At(2)}, {}, [&](const StoredObject& object) {
+      answers.push_back(object.Unpack().status());
+      return absl::OkStatus();
+    }));
+    ASSERT_EQ(answers.size(), 3);
+    EXPECT_TRUE(answers[0].ok() && answers[2].ok());
+    EXPECT_FAILS(answers[1], Code::kDataLoss, "world \"w\", column 1,0: " + cause);
+  }
+
+  JournalEntry Journal(uint64_t revision) {
+    return JournalEntry::Decode(Unseal(JournalKey(revision), Raw(JournalKey(revision))).value())
+        .value();
+  }
+
+  TemporaryFolder folder = TemporaryFolder::Create().value();
+  std::shared_ptr<Universe> universe;
+  WatchedEngine* engine = nullptr;
+};
+
+TEST_F(UniverseTest, IntactAChangedByteIsDataLossAndSavingAgainMendsIt) {
+  std::string value = Raw(RecordKey(KeyOf(1), kSection));
+  value[value.size() / 2] ^= 1;
+  Tamper(RecordKey(KeyOf(1), kSection), value);
+  ExpectOnlyTheMiddleColumnLost("record section 1: its checksum does not match");
+  ASSERT_OK(Put(1, Sample(1), universe->LoadOne(At(1))->revision));
+  ASSERT_OK(universe->LoadOne(At(1))->Unpack());
+}
+
+TEST_F(UniverseTest, IntactAWholeRecordUnderAnotherKeyIsDataLoss) {
+  Tamper(RecordKey(KeyOf(1), kSection), Raw(RecordKey(KeyOf(2), kSection)));
+  ExpectOnlyTheMiddleColumnLost("record section 1: its checksum does not match");
+}
+
+TEST_F(UniverseTest, IntactAMissingRecordIsDataLossAndNotAir) {
+  Tamper(RecordKey(KeyOf(1), kSection), std::nullopt);
+  ExpectOnlyTheMiddleColumnLost("record section 1: is missing");
+}
+
+TEST_F(UniverseTest, IntactAMissingHeadIsDataLossAndNothingIsGeneratedOverIt) {
+  Tamper(HeadKey(KeyOf(1)), std::nullopt);
+  ExpectOnlyTheMiddleColumnLost("head: is missing");
+  EXPECT_FAILS(Put(1, {}, {}), Code::kDataLoss, "head");
+}
+
+TEST_F(UniverseTest, IntactAnOlderRecordThatComesBackIsDataLoss) {
+  const std::string old = Raw(RecordKey(KeyOf(1), kSection));
+  ASSERT_OK(Put(1, Sample(9), {77, 4}));
+  Tamper(RecordKey(KeyOf(1), kSection), old);
+  ExpectOnlyTheMiddleColumnLost("record section 1: is of revision 3, not 5");
+}
+
+TEST_F(UniverseTest, IntactALengthThatLiesIsDataLoss) {
+  Tamper(RecordKey(KeyOf(1), kSection),
+         Seal(RecordKey(KeyOf(1), kSection), 3, "\xf0\xff\xff\xff\x7f").value);
+  ExpectOnlyTheMiddleColumnLost("record section 1: not a Cap'n Proto record");
+}
+
+TEST_F(UniverseTest, IntactAListingGoesOnPastUnreadableHeadsAndNamesWhatItCannotPass) {
+  engine->before_read = [](std::string_view key) {
+    return key == HeadKey(KeyOf(1)) ? absl::DataLossError("bad block") : absl::OkStatus();
+  };
+  ASSERT_OK_AND_ASSIGN(const Listing listing, universe->List({ObjectKind::kColumn, "w"}));
+  std::vector<int> damaged(listing.objects.size());
+  std::ranges::transform(listing.objects, damaged.begin(), &ListedObject::damaged);
+  EXPECT_THAT(damaged, ElementsAre(false, true, false));
+  EXPECT_THAT(listing.gaps, IsEmpty());
+  engine->before_read = [](auto) { return absl::DataLossError("bad block"); };
+  EXPECT_THAT(universe->List({ObjectKind::kColumn, "w"})->gaps,
+              ElementsAre("world \"w\": the listing ends early: bad block"));
+}
+
+TEST_F(UniverseTest, TheJournalNamesWhoChangedWhichRecordsAndOnlyThoseAreStored) {
+  auto column = Sample(1);
+  column.Get<ChunkColumn>()->sections.at(1).Get<BlockSection>()->blocks.Set(0, "Rock_Ice");
+  const std::string untouched = Raw(RecordKey(KeyOf(1), {RecordKind::kSection, 0}));
+  EXPECT_EQ(Put(1, column, {77, 3}).value(), (Revision{77, 5}));
+  const JournalEntry entry = Journal(5);
+  EXPECT_EQ(entry.author, "builder");
+  EXPECT_EQ(entry.unix_micros, 5'000'000);
+  ASSERT_EQ(entry.changes.size(), 1);
+  EXPECT_EQ(entry.changes[0].object_key, KeyOf(1));
+  EXPECT_EQ(entry.changes[0].record_suffixes, RecordSuffix(kSection));
+  EXPECT_EQ(Raw(RecordKey(KeyOf(1), {RecordKind::kSection, 0})), untouched);
+  EXPECT_THAT(Journal(1).owners, ElementsAre(OwnerId{1}));
+}
+
+TEST_F(UniverseTest, TheSameContentInAnotherPackingIsNoChange) {
+  std::vector<Record> records = universe->LoadOne(At(1))->records;
+  for (Record& record : records) {
+    record.payload = ToCapnp(FromCapnp(record.payload, VoxelPacker()).value()).value();
+  }
+  ASSERT_NE(records, universe->LoadOne(At(1))->records);
+  EXPECT_EQ(universe->Commit({"", {{At(1), {77, 4}, records}}})->number, 4);
+}
+
+TEST_F(UniverseTest, DeletingLeavesNoKeysBehind) {
+  const auto count = [&](std::string_view space) {
+    int keys = 0;
+    EXPECT_TRUE(engine->NewSnapshot()
+                    ->Scan(space, KeyAfter(space), [&](auto, auto) { return ++keys > 0; })
+                    .ok());
+    return keys;
+  };
+  const int before = count(kRecordSpace);
+  const int own =
+      static_cast<int>(universe->LoadOne(At(1))->records.size()) - 1;  // less the layout
+  ASSERT_OK(universe->Commit({"", {{At(1), {77, 4}, {}}}}));
+  EXPECT_EQ(count(kRecordSpace), before - own);
+  // A purge that fails is finished by the next opening.
+  engine->before_read = [](auto) { return absl::UnavailableError("not now"); };
+  ASSERT_OK(universe->DeleteWorld("w", ""));
+  Reopen();
+  EXPECT_EQ(count(kRecordSpace) + count(kHeadSpace) + count(kOwnerSpace), 0);
+}
+
+TEST_F(UniverseTest, WhatAnImportHasNotReachedIsNotAbsent) {
+  ASSERT_OK(universe->MarkWorld("w", true, ""));
+  Reopen();
+  ASSERT_OK(universe->LoadOne(At(0))->status);
+  EXPECT_FAILS(universe->LoadOne(At(9))->status, Code::kUnavailable, "import has not finished");
+}
+
+TEST_F(UniverseTest, RefusesMoreRecordsThanTheLimitAndARepeatedObject) {
+  CommitRequest request;
+  for (int x = 0; x <= 10'000; ++x) request.writes.push_back({At(x + 10), {}, {}});
+  EXPECT_FAILS(universe->Commit(request), Code::kInvalidArgument, "limit of 10000");
+  request.writes.pop_back();
+  ASSERT_OK(universe->Commit(request));
+  request.writes.back() = request.writes.front();
+  EXPECT_FAILS(universe->Commit(request), Code::kInvalidArgument, "twice");
+}
+
+TEST_F(UniverseTest, NoCallWaitsForADiskThatDoesNotAnswer) {
+  std::promise<void> answer;
+  engine->before_read = [disk = answer.get_future().share()](auto) {
+    disk.wait();
+    return absl::OkStatus();
+  };
+  WorldStorage storage(universe, Schema::Default(), "");
+  auto load = storage.LoadColumn("w", {0, 0});
+  auto commit = storage.Commit(Changes().PutColumn("w", {7, 0}, {}, {}));
+  auto withdrawn = storage.Commit(Changes().PutColumn("w", {8, 0}, {}, {}));
+  withdrawn.Cancel();
+  EXPECT_FALSE(load.ready() || commit.ready());
+  answer.set_value();
+  ASSERT_OK(load.Get());
+  ASSERT_OK(commit.Get());
+  EXPECT_FAILS(withdrawn.Get(), Code::kCancelled, "");
+  EXPECT_FAILS(storage.LoadColumn("w", {8, 0}).Get(), Code::kNotFound, "");
+}
+
+}  // namespace
+}  // namespace worldkeep

@@ -1,0 +1,128 @@
+"""Runs the real program for the tests, and reads and writes region files without it."""
+import contextlib
+import json
+import os
+import struct
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import zstandard
+
+PROGRAM = os.environ["WORLDKEEP_PROGRAM"]
+PLAYER = "de30de30-de30-4e30-8e30-de30de30de30"  # the demo's
+SKIPPED = 77
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.root = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="wörld keep ")))
+        self.data = self.root / "data"
+
+    def raw(self, *arguments):
+        command = [PROGRAM, *map(str, arguments)]
+        return subprocess.run(
+            command, capture_output=True, text=True, stdin=subprocess.DEVNULL, cwd=self.root
+        )
+
+    def worldkeep(self, *arguments, status=0):
+        """Runs a command, on self.data unless told otherwise, and returns its JSON."""
+        target = [] if {"--data", "--server"} & set(arguments) else ["--data", self.data]
+        result = self.raw(*arguments, *target, "--json")
+        self.assertEqual(result.returncode, status, result.stderr)
+        return json.loads(result.stdout)
+
+    def refused(self, text, *arguments):
+        self.assertIn(text, self.worldkeep(*arguments, status=1)["error"]["message"])
+
+    @contextlib.contextmanager
+    def serving(self):
+        command = [PROGRAM, "serve", "--data", self.data, "--listen", "127.0.0.1:0"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
+            try:
+                yield service.stdout.readline().split()[-1]
+            finally:
+                service.terminate()
+        self.assertEqual(service.returncode, 0)
+
+    def make_save(self, name="server", uuid="AAAAAAAAAAAAAAAAAAAAAQ=="):
+        """A server folder made from the demo world. Returns its universe."""
+        universe = self.root / name / "universe"
+        scratch = self.root / f"{name} data"
+        self.worldkeep("demo", "--data", scratch)
+        self.worldkeep("export", universe, "--as", "default", "--data", scratch)
+        config = {"UUID": {"$binary": uuid, "$type": "04"}, "ChunkStorage": {"Type": "Hytale"}}
+        write(universe / "worlds/default/config.json", json.dumps(config))
+        write(universe / "warps.json", '{"Warps": []}')
+        write(universe.parent / "config.json", '{"Password": "secret"}')
+        return universe
+
+    def exported(self, *arguments, status=0):
+        out = Path(tempfile.mkdtemp(dir=self.root))
+        self.worldkeep("export", out, *arguments, status=status)
+        return contents(out)
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def set_slot(region, slot, segment):
+    with open(region, "r+b") as file:
+        file.seek(32 + 4 * slot)
+        file.write(struct.pack(">i", segment))
+
+
+def save_slot(region, slot, bson):
+    """Saves a column as the game does: in free space, and then in the table."""
+    frame = zstandard.compress(bson)
+    segments = -(-(region.stat().st_size - 4128) // 4096)
+    with open(region, "r+b") as file:
+        file.seek(4128 + segments * 4096)
+        file.write(struct.pack(">ii", len(bson), len(frame)) + frame)
+    set_slot(region, slot, segments + 1)
+
+
+def columns(region):
+    """The BSON of each column of a region file, by position."""
+    data = region.read_bytes()
+    rx, rz = map(int, region.name.split(".")[:2])
+    found = {}
+    for slot, segment in enumerate(struct.unpack_from(">1024i", data, 32)):
+        if segment:
+            start = 4128 + (segment - 1) * 4096
+            size, packed = struct.unpack_from(">ii", data, start)
+            bson = zstandard.decompress(data[start + 8 : start + 8 + packed], size)
+            found[rx * 32 + slot % 32, rz * 32 + slot // 32] = bson
+    return found
+
+
+def contents(universe):
+    """Each column's BSON, each JSON file's values and each other file's bytes."""
+    items = {}
+    for path in universe.rglob("*"):
+        name = str(path.relative_to(universe))
+        if path.name.endswith(".region.bin"):
+            world = path.parent.parent.name
+            items.update({(world, *at): bson for at, bson in columns(path).items()})
+        elif path.is_file():
+            items[name] = path.read_bytes()
+            if path.suffix == ".json":
+                with contextlib.suppress(ValueError):
+                    items[name] = json.dumps(json.loads(items[name]))
+    return items
+
+
+def differences(a, b):
+    return {key for key in a.keys() | b.keys() if a.get(key) != b.get(key)}
+
+
+def real_saves():
+    """The folder of real saves. Without one, the whole file reports a skip."""
+    if not os.environ.get("WORLDKEEP_TEST_SAVES"):
+        print("skipped: WORLDKEEP_TEST_SAVES is not set")
+        sys.exit(SKIPPED)
+    return Path(os.environ["WORLDKEEP_TEST_SAVES"])
