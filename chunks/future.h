@@ -53,6 +53,7 @@ class FutureState {
 
   bool WaitFor(std::chrono::nanoseconds time) {
     std::unique_lock lock(mutex_);
+    if (ready_ || time.count() <= 0) return ready_;
     return completed_.wait_for(lock, time, [this] { return ready_; });
   }
 
@@ -81,6 +82,12 @@ class Future {
   explicit Future(std::shared_ptr<detail::FutureState<T>> state) : state_(std::move(state)) {}
   Future(Future&&) noexcept = default;
   Future& operator=(Future&&) noexcept = default;
+
+  static Future Ready(absl::StatusOr<T> result) {
+    auto state = std::make_shared<detail::FutureState<T>>();
+    state->Complete(std::move(result));
+    return Future(std::move(state));
+  }
 
   // Waits for the result.
   absl::StatusOr<T> Get() { return state_->Take(); }

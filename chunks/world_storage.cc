@@ -13,19 +13,26 @@ class Lane {
  public:
   Lane(const char* what, int threads, size_t limit) : what_(what), limit_(limit), pool_(threads) {}
 
+  absl::Status CheckRoom() const {
+    if (pool_.queued() < limit_) return absl::OkStatus();
+    return Exhausted("the limit of {} waiting {} is reached", limit_, what_);
+  }
+
   // `work` is absl::StatusOr<T>(const std::stop_token&). `closing` cancels it as its future can.
   template <class T, class Work>
   Future<T> Start(const std::stop_token& closing, Work work) {
     auto state = std::make_shared<detail::FutureState<T>>();
-    if (pool_.queued() >= limit_) {
-      state->Complete(Exhausted("the limit of {} waiting {} is reached", limit_, what_));
-      return Future<T>(state);
-    }
     pool_.Execute([state, closing, work = std::move(work)]() mutable {
       const std::stop_callback on_closing(closing, [&state] { state->stop().request_stop(); });
       state->Complete(work(state->stop().get_token()));
     });
     return Future<T>(state);
+  }
+
+  template <class T, class Work>
+  Future<T> StartIfRoom(const std::stop_token& closing, Work work) {
+    const absl::Status room = CheckRoom();
+    return room.ok() ? Start<T>(closing, std::move(work)) : Future<T>::Ready(room);
   }
 
  private:
@@ -76,12 +83,12 @@ class WorldStorage::Impl {
 
   template <class T, class Work>
   Future<T> Read(Work work) {
-    return loads_.Start<T>(closing_.get_token(), std::move(work));
+    return loads_.StartIfRoom<T>(closing_.get_token(), std::move(work));
   }
 
   template <class T, class Work>
   Future<T> Write(Work work) {
-    return commits_.Start<T>({}, std::move(work));
+    return commits_.StartIfRoom<T>({}, std::move(work));
   }
 
   // `convert` is absl::StatusOr<T>(const StoredObject&).
@@ -95,7 +102,7 @@ class WorldStorage::Impl {
   }
 
   Future<Revision> Stream(Selection selection, ColumnSink sink) {
-    return streams_.Start<Revision>(
+    return streams_.StartIfRoom<Revision>(
         closing_.get_token(), [this, selection = std::move(selection),
                                sink = std::move(sink)](const std::stop_token& stop) {
           return records_->Load(selection, stop, [&](const StoredObject& object) {
@@ -113,18 +120,35 @@ class WorldStorage::Impl {
     return ToHolder(object, schema_.entities(), schema_.types().player_revision);
   }
 
-  absl::StatusOr<Revision> Commit(const Changes& changes, const std::stop_token& stop) {
-    absl::StatusOr<Revision> revision = Send(changes, stop);
-    first_failure_.Update(revision.status());
-    return revision;
+  Future<Revision> Commit(Changes changes) {
+    if (const absl::Status room = commits_.CheckRoom(); !room.ok()) {
+      NoteOutcome(room);
+      return Future<Revision>::Ready(room);
+    }
+    return commits_.Start<Revision>({}, [this, changes = std::move(changes)](const auto& stop) {
+      absl::StatusOr<Revision> revision = Send(changes, stop);
+      NoteOutcome(revision.status());
+      return revision;
+    });
   }
 
-  absl::Status TakeFirstFailure() { return std::exchange(first_failure_, absl::OkStatus()); }
+  Future<Done> Flush() {
+    return commits_.Start<Done>({}, [this](const std::stop_token&) -> absl::StatusOr<Done> {
+      const std::lock_guard lock(failure_mutex_);
+      WK_RETURN_IF_ERROR(std::exchange(first_failure_, absl::OkStatus()));
+      return Done();
+    });
+  }
 
   RecordStore& records() { return *records_; }
   const std::string& author() const { return author_; }
 
  private:
+  void NoteOutcome(const absl::Status& status) {
+    const std::lock_guard lock(failure_mutex_);
+    first_failure_.Update(status);
+  }
+
   absl::StatusOr<Revision> Send(const Changes& changes, const std::stop_token& stop) {
     CommitRequest request{author_, {}};
     for (const Changes::Change& change : changes.changes_) {
@@ -147,7 +171,8 @@ class WorldStorage::Impl {
   const Schema& schema_;
   std::string author_;
   std::stop_source closing_;
-  absl::Status first_failure_;  // only on the commit thread
+  std::mutex failure_mutex_;
+  absl::Status first_failure_;  // guarded by failure_mutex_
 
   // Last, so that their threads end before the members above. Streams have threads of their own
   // because a slow sink holds one.
@@ -205,19 +230,9 @@ Future<AddressPage> WorldStorage::List(ListQuery query) {
   });
 }
 
-Future<Revision> WorldStorage::Commit(Changes changes) {
-  return impl_->Write<Revision>(
-      [impl = impl_.get(), changes = std::move(changes)](const std::stop_token& stop) {
-        return impl->Commit(changes, stop);
-      });
-}
+Future<Revision> WorldStorage::Commit(Changes changes) { return impl_->Commit(std::move(changes)); }
 
-Future<Done> WorldStorage::Flush() {
-  return impl_->Write<Done>([impl = impl_.get()](const std::stop_token&) -> absl::StatusOr<Done> {
-    WK_RETURN_IF_ERROR(impl->TakeFirstFailure());
-    return Done();
-  });
-}
+Future<Done> WorldStorage::Flush() { return impl_->Flush(); }
 
 Future<std::vector<std::string>> WorldStorage::ListWorlds() {
   using Names = std::vector<std::string>;

@@ -129,6 +129,10 @@ class Exporter {
   absl::Status WriteFile(const Address& address, std::string_view bytes, const fs::path& place) {
     const bool player = address.kind == ObjectKind::kPlayer;
     WK_RETURN_IF_ERROR(CheckAddress(address));  // a service is not trusted with our paths
+    if (address.in_world() && address.name.starts_with("chunks/") &&
+        RegionPos::FromFileName(address.name.substr(address.name.find('/') + 1))) {
+      return Refused("has the name of a region file");
+    }
     WK_ASSIGN_OR_RETURN(
         const fs::path path,
         folder_.PathFor(place / (player ? address.player.ToString() + ".json" : address.name)));

@@ -54,7 +54,7 @@ class Importer {
         store_(store),
         options_(options),
         plan_(std::move(plan)),
-        writer_(store, options, plan_.save, plan_.own_saves, TargetsOf(plan_), report_) {
+        writer_(store, options, plan_.save, TargetsOf(plan_), report_) {
     report_.group = plan_.group;
     for (const ImportPlan::World& world : plan_.worlds) {
       report_.worlds.push_back(world.target.name);
@@ -127,6 +127,10 @@ class Importer {
     return store_.ListAll({ObjectKind::kColumn, name}, [&](const Listing& listing) {
       for (const ListedObject& column : listing.objects) {
         if (source.regions.contains(RegionPos::Of(column.address.column))) continue;
+        if (options_.mirror && !source.has_chunks_folder && column.imported) {
+          return Refused("world \"{}\" has no chunks folder; its columns are not taken for deleted",
+                         source.name);
+        }
         WK_RETURN_IF_ERROR(writer_.Gone(column));
       }
       return absl::OkStatus();
@@ -153,7 +157,11 @@ class Importer {
       WK_RETURN_IF_ERROR(CheckAddress(address));
       WK_ASSIGN_OR_RETURN(FileContent read, ReadSaveFile(*save_.tree, file));
       const bool bytes = std::holds_alternative<Bytes>(read.content);
-      if (bytes && !address.is_resource()) return Invalid("{}", read.remark);
+      // Broken text is no player, and does not replace a resource that was once whole.
+      if (bytes && (!address.is_resource() ||
+                    (read.broken && stored != nullptr && writer_.HasDocument(address)))) {
+        return Invalid("{}", read.remark);
+      }
       if (!read.remark.empty()) {
         report_.remarks.push_back(
             fmt::format("{}: {}{}", file.path, read.remark, bytes ? "; kept as it came" : ""));

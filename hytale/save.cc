@@ -6,6 +6,7 @@
 
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
+#include "worldkeep/hytale/internal/staged_folder.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -47,7 +48,8 @@ absl::StatusOr<std::vector<Place>> FindPlaces(const FileTree& tree) {
         places.push_back({path, !IsWorld(*entries)});
       }
       for (const auto& [name, kind] : *entries) {
-        if (kind == Kind::kFolder && name != "mods") below.push_back(JoinPath(path, name));
+        if (kind == Kind::kFolder && name != "mods" && name != kUnfinishedExport)
+          below.push_back(JoinPath(path, name));
       }
     }
     level = std::move(below);
@@ -88,6 +90,7 @@ class Surveyor {
     auto entries = tree_.List(folder);
     if (std::ranges::count(within, '/') > kDeepest) entries = Invalid("lies too deep in folders");
     if (!entries.ok()) return out.unreadable.push_back(MessageOf(At(folder, entries.status())));
+    if (world != nullptr && within == "chunks") world->has_chunks_folder = true;
     for (const auto& [name, kind] : *entries) {
       const std::string path = JoinPath(folder, name);
       const auto region = RegionPos::FromFileName(name);
@@ -95,6 +98,11 @@ class Surveyor {
         out.unreadable.push_back(path + ": is a broken link, or neither a file nor a folder");
       } else if (tree_.LeadsOutward(path, place_.path)) {
         out.unreadable.push_back(path + ": is a link to what lies around the save; not followed");
+      } else if (world == nullptr && within.empty() && MayBeTheServers(name)) {
+        out.unreadable.push_back(path + ": may be the server's settings or credentials; not read");
+      } else if (name.ends_with(".region.bin.old") &&
+                 !entries->contains(name.substr(0, name.rfind('.')))) {
+        out.unreadable.push_back(path + ": is a region that the game has not finished converting");
       } else if (kind == Kind::kFolder && world == nullptr && within == "worlds" &&
                  HoldsWorld(path)) {
         AddWorld(name, path);
@@ -106,6 +114,12 @@ class Surveyor {
         AddFile(path, JoinPath(within, name), out);
       }
     }
+  }
+
+  // A server can be told to keep its universe in its own folder.
+  bool MayBeTheServers(const std::string& name) const {
+    return save_.place.filename() != "universe" && !place_.path.ends_with("universe") &&
+           (name.starts_with("config.json") || name.starts_with("auth."));
   }
 
   bool HoldsWorld(const std::string& path) const {
@@ -146,7 +160,11 @@ class Surveyor {
     const Document config = ReadConfig(world);
     const Value* uuid = config.Find("UUID");
     const fs::path place = path.empty() ? root_ : root_ / path;
-    world.identity = ContentHash(uuid != nullptr ? *uuid : Value(place.string())) | 1;
+    const Value* seed = config.Find("Seed");
+    world.has_uuid = uuid != nullptr;
+    world.identity =
+        1 | ContentHash(world.has_uuid ? Array{*uuid, seed != nullptr ? *seed : Value()}
+                                       : Array{place.string()});
 
     const auto* storage = config.Get<Document>("ChunkStorage");
     const auto* stated = storage == nullptr ? nullptr : storage->Get<std::string>("Type");

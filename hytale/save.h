@@ -22,8 +22,11 @@ struct SaveFolder {
 
 struct SaveWorld {
   std::string name;
-  // A hash of the UUID in its config, or of its place if it has none.
+  // A hash of the UUID and seed in its config, or of its place if it has no UUID. The UUID alone
+  // would not do: many templates were copied from one.
   uint64_t identity = 0;
+  bool has_uuid = false;
+  bool has_chunks_folder = false;
   SaveFolder folder;
   std::map<RegionPos, std::string> regions;  // with their paths in the tree
   // Not OK if its columns are in a store that we cannot read.

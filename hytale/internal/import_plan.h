@@ -1,7 +1,6 @@
 // Which worlds of a save an import takes, and under which names.
 #pragma once
 
-#include <set>
 #include <string>
 #include <vector>
 
@@ -19,7 +18,7 @@ struct ImportPlan {
   std::vector<World> worlds;
   std::string group;
   uint64_t save = 0;
-  std::set<uint64_t> own_saves;          // as in ImportWriter
+
   std::vector<std::string> gone_worlds;  // imported from this save, and no longer in it
 };
 

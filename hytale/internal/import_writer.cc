@@ -19,29 +19,42 @@ bool SameSource(const ListedObject& stored, uint64_t hash) {
 }  // namespace
 
 ImportWriter::ImportWriter(RecordStore& store, const ImportOptions& options, uint64_t save,
-                           std::set<uint64_t> own_saves, std::vector<WorldInfo> worlds,
-                           ImportReport& report)
+                           std::vector<WorldInfo> worlds, ImportReport& report)
     : store_(store),
       options_(options),
       save_(save),
-      own_saves_(std::move(own_saves)),
+
       worlds_(std::move(worlds)),
       report_(report) {}
 
 absl::Status ImportWriter::List(ListRequest request, StoredObjects& objects) {
   request.include_deleted = true;
-  return store_.ListAll(std::move(request), [&](Listing listing) {
+  WK_RETURN_IF_ERROR(store_.ListAll(request, [&](Listing listing) {
     for (ListedObject& object : listing.objects) {
       if (!object.deleted || !FromOtherSave(object)) objects[object.address] = object;
     }
     report_.left_out.insert(report_.left_out.end(), listing.gaps.begin(), listing.gaps.end());
     return absl::OkStatus();
+  }));
+  if (!options_.overwrite) return absl::OkStatus();
+  // Damage counts as a change made in worldkeep, so that the save's copy mends it.
+  std::vector<std::string> gaps;
+  request.include_deleted = false;
+  return store_.LoadAll(request, gaps, [&](const StoredObject& object) {
+    const auto listed = objects.find(object.address);
+    if (listed != objects.end() && absl::IsDataLoss(object.status)) listed->second.edited = true;
+    return absl::OkStatus();
   });
 }
 
+bool ImportWriter::HasDocument(const Address& address) {
+  const absl::StatusOr<StoredObject> object = store_.LoadOne(address);
+  return object.ok() && !object->records.empty() &&
+         object->records.front().id.kind == RecordKind::kDocument;
+}
+
 bool ImportWriter::FromOtherSave(const ListedObject& stored) const {
-  return !stored.address.in_world() && stored.imported &&
-         !own_saves_.contains(stored.imported->save);
+  return !stored.address.in_world() && stored.imported && stored.imported->save != save_;
 }
 
 bool ImportWriter::Needs(const ListedObject* stored, uint64_t hash) const {

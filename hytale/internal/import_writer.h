@@ -3,7 +3,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -16,10 +15,9 @@ using StoredObjects = std::map<Address, ListedObject>;
 
 class ImportWriter {
  public:
-  // `save` marks what is written. `own_saves` are the marks that earlier imports of the same save
-  // may have left. `worlds` are marked incomplete from the first write until Finish.
+  // `save` marks what is written. `worlds` are marked incomplete from the first write until Finish.
   ImportWriter(RecordStore& store, const ImportOptions& options, uint64_t save,
-               std::set<uint64_t> own_saves, std::vector<WorldInfo> worlds, ImportReport& report);
+               std::vector<WorldInfo> worlds, ImportReport& report);
 
   // Adds to `objects`, deleted ones too.
   absl::Status List(ListRequest request, StoredObjects& objects);
@@ -33,6 +31,9 @@ class ImportWriter {
   // `stored` is null for an object that the store does not have.
   absl::Status Put(const Address& address, const ListedObject* stored, uint64_t hash,
                    std::vector<Record> records);
+
+  // Whether the store has the object as a document.
+  bool HasDocument(const Address& address);
 
   // For a stored object that the save does not have.
   absl::Status Gone(const ListedObject& stored);
@@ -52,7 +53,6 @@ class ImportWriter {
   RecordStore& store_;
   const ImportOptions& options_;
   uint64_t save_;
-  std::set<uint64_t> own_saves_;
   std::vector<WorldInfo> worlds_;
   ImportReport& report_;
   bool begun_ = false;

@@ -37,11 +37,11 @@ absl::StatusOr<FileContent> ReadSaveFile(const FileTree& tree, const SaveFile& f
     const std::string remark = cause + "; used its .bak instead";
     if (document.ok()) return FileContent{*std::move(document), remark};
     if (!file.present || absl::IsOutOfRange(document.status())) {
-      return FileContent{Bytes(std::move(backup)), remark};
+      return FileContent{Bytes(std::move(backup)), remark, !absl::IsOutOfRange(document.status())};
     }
   }
   WK_RETURN_IF_ERROR(text.status());
-  return FileContent{Bytes(*std::move(text)), cause};
+  return FileContent{Bytes(*std::move(text)), cause, broken};
 }
 
 }  // namespace worldkeep::hytale

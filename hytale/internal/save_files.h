@@ -21,6 +21,7 @@ struct FileContent {
   Content content;
   // Empty, or what a person should know: that the backup was used, or why JSON is kept as bytes.
   std::string remark{};
+  bool broken = false;  // the bytes should have been JSON, and are not
 };
 
 // A document if the file is JSON that a document holds exactly; otherwise its bytes.

@@ -11,7 +11,7 @@ namespace worldkeep::hytale {
 namespace fs = std::filesystem;
 
 StagedFolder::StagedFolder(const fs::path& target, bool created)
-    : target_(target), staging_(target / "unfinished-export"), created_(created) {}
+    : target_(target), staging_(target / kUnfinishedExport), created_(created) {}
 
 absl::StatusOr<std::unique_ptr<StagedFolder>> StagedFolder::Create(const fs::path& target) {
   std::error_code error;
@@ -19,6 +19,10 @@ absl::StatusOr<std::unique_ptr<StagedFolder>> StagedFolder::Create(const fs::pat
   WK_RETURN_IF_ERROR(FileError("create", target, error));
   const bool empty = fs::is_empty(target, error);
   WK_RETURN_IF_ERROR(FileError("read", target, error));
+  if (fs::exists(target / kUnfinishedExport, error)) {
+    return Refused("{} is from an export that was cut short or still runs; delete it and try again",
+                   (target / kUnfinishedExport).string());
+  }
   if (!empty) return Refused("{} is not empty; export to a new or empty folder", target.string());
   return std::unique_ptr<StagedFolder>(new StagedFolder(target, created));
 }

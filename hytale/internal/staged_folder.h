@@ -9,6 +9,9 @@
 
 namespace worldkeep::hytale {
 
+// The folder inside the target that holds the content until then.
+inline constexpr const char* kUnfinishedExport = "unfinished-export";
+
 class StagedFolder {
  public:
   // `target` must be missing or empty.

@@ -58,6 +58,9 @@ absl::StatusOr<bool> EditPalette(const char* field, Palette<Key>& palette, const
   const int cells = uniform && palette.layout().cells.empty() ? 1 : kSectionCells;
   for (int cell = 0; cell < cells; ++cell) {
     if (palette.Get(cell) == given->Get(cell)) continue;
+    if (std::ssize(std::set(in.palette().begin(), in.palette().end())) < in.palette_size()) {
+      return Invalid("{}: the palette repeats an entry", field);
+    }
     palette = *std::move(given);
     if (uniform) palette.Fill(palette.Get(0));
     return true;

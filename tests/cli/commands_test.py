@@ -5,7 +5,7 @@ import pty
 import subprocess
 import unittest
 
-from harness import PROGRAM, Case, write
+from harness import PROGRAM, Case, damage_table, write
 from stubs import Client, api, column_at
 
 
@@ -83,10 +83,7 @@ class Commands(Case):
         self.refused("CURRENT is missing", "demo")
 
     def test_a_damaged_table_file_costs_only_its_columns_and_is_never_absence(self):
-        table = max(self.data.glob("db/*.sst"), key=os.path.getsize)
-        content = bytearray(table.read_bytes())
-        content[len(content) // 2] ^= 1
-        write(table, content)
+        damage_table(self.data)
         report = self.worldkeep("fetch", status=3)
         lost = len(report["left_out"])
         self.assertEqual(report["columns"] + lost, 49)

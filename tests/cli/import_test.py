@@ -12,6 +12,7 @@ from harness import (
     Case,
     columns,
     contents,
+    damage_table,
     differences,
     save_slot,
     set_slot,
@@ -116,6 +117,13 @@ class Inputs(SaveCase):
         (self.universe / "leak.json").symlink_to("../config.json")
         (self.universe / "loop").symlink_to("..")
         self.assertEqual(len(self.load(status=3)["left_out"]), 2)
+        self.assert_exports(self.original)
+
+    def test_a_servers_own_files_are_not_read_where_it_keeps_its_universe_among_them(self):
+        server = self.universe.rename(self.root / "all in one")
+        for name in ("config.json", "auth.enc"):
+            write(server / name, "{}")
+        self.assertEqual(len(self.worldkeep("import", server, status=3)["left_out"]), 2)
         self.assert_exports(self.original)
 
     def test_a_name_in_a_zip_cannot_lead_out_of_the_export(self):
@@ -232,6 +240,48 @@ class Again(SaveCase):
         self.assertEqual(self.exported("--world", "default"), self.original)
         self.exported(status=3)  # one group's players are left out
 
+    def test_a_copy_of_a_server_is_another_server(self):
+        write(self.universe / "worlds/nether/config.json", '{"UUID": "nether"}')
+        self.load()
+        clone = shutil.copytree(self.universe, self.root / "clone/universe")
+        write(clone / PLAYER_FILE, '{"Components": {}}')
+        self.refused('"nether" exists', "import", clone, "--as", "b", "--group", "b")
+        shutil.rmtree(clone / "worlds/nether")
+        self.refused("--group", "import", clone, "--as", "b")
+        report = self.worldkeep("import", clone, "--as", "b", "--group", "b", "--mirror", "--yes")
+        self.assertEqual(report["deleted_worlds"], [])
+
+    def test_a_catch_up_that_would_fork_the_save_or_mix_two_is_refused(self):
+        self.refused('into group "default"', "import", self.universe, "--group", "other")
+        config = json.loads((self.world / "config.json").read_text())
+        write(self.world / "config.json", json.dumps(config | {"Seed": 5}))
+        self.refused("UUID and seed", "import", self.universe)
+        self.load("--as", "second")
+        self.world = self.world.rename(self.world.with_name("main"))
+        self.refused('catch up with --as "second"', "import", self.universe)
+        write(self.world / "config.json", "")
+        self.refused("no readable config", "import", self.universe, "--as", "second")
+
+    def test_what_is_out_of_reach_or_broken_replaces_and_deletes_nothing(self):
+        write(self.universe / "warps.json", "")
+        self.region.rename(f"{self.region}.old")
+        self.assertEqual(len(self.load("--mirror", "--yes", status=3)["left_out"]), 2)
+        self.assert_exports(self.original)
+        shutil.rmtree(self.world / "chunks")
+        self.refused("no chunks folder", "import", self.universe, "--mirror", "--yes")
+        self.assertEqual(self.worldkeep("fetch")["columns"], 49)
+
+    def test_overwrite_mends_damage_from_the_save(self):
+        damage_table(self.data)
+        self.worldkeep("fetch", status=3)
+        self.assertGreater(self.load("--overwrite", "--yes")["columns"]["written"], 0)
+        self.assert_exports(self.original)
+
+    def test_what_a_killed_export_leaves_is_named_and_is_no_save(self):
+        shutil.copytree(self.universe, self.root / "out/unfinished-export")
+        self.refused("unfinished-export is from an export", "export", self.root / "out")
+        self.refused("no Hytale world found", "import", self.root / "out")
+
     def test_mirroring_one_server_leaves_anothers_players_and_files(self):
         other = self.make_save("other", uuid="AAAAAAAAAAAAAAAAAAAAAg==")
         (other / PLAYER_FILE).unlink()
@@ -266,6 +316,11 @@ class Again(SaveCase):
             client.put(column_at(90, 0), column=dict(sections=[dict(y=10)]))
         self.refused("column 90,0: has section 10", "export", self.root / "out")
         self.assertFalse((self.root / "out").exists())
+        with self.serving() as address, Client(address) as client:
+            client.remove(column_at(90, 0))
+            resource = dict(world="default", name="chunks/9.9.region.bin")
+            client.put(api.Address(world_resource=resource), file=b"x")
+        self.refused("has the name of a region file", "export", self.root / "out")
 
 
 if __name__ == "__main__":

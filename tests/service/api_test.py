@@ -147,6 +147,7 @@ class Api(Case):
             "cell 0 has index 1": {
                 "sections": [{"blocks": {"palette": ["A"], "indices": [1] * 32768}}]
             },
+            "repeats an entry": {"sections": [{"fluids": {"palette": ["A", "A"]}}]},
             "rotation: 256 is too large": {"sections": [{"rotation": {"palette": [256]}}]},
             "there is no cell 32768": {"sections": [{"ticking": {"cells": [32768]}}]},
             "heights: expected 1024": {"heights": [1]},

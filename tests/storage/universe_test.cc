@@ -229,6 +229,20 @@ TEST_F(UniverseTest, RefusesMoreRecordsThanTheLimitAndARepeatedObject) {
   EXPECT_FAILS(universe->Commit(request), Code::kInvalidArgument, "twice");
 }
 
+TEST_F(UniverseTest, FlushReportsACommitThatFoundTheQueueFull) {
+  std::promise<void> answer;
+  engine->before_read = [disk = answer.get_future().share()](auto) {
+    disk.wait();
+    return absl::OkStatus();
+  };
+  WorldStorage storage(universe, Schema::Default(), "");
+  storage.Commit(Changes().PutColumn("w", {7, 0}, {}, {}));
+  for (int i = 0; i < 4100; ++i) storage.Commit({});
+  auto flush = storage.Flush();
+  answer.set_value();
+  EXPECT_FAILS(flush.Get(), Code::kResourceExhausted, "4096 waiting commits");
+}
+
 TEST_F(UniverseTest, NoCallWaitsForADiskThatDoesNotAnswer) {
   std::promise<void> answer;
   engine->before_read = [disk = answer.get_future().share()](auto) {

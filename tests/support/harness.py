@@ -70,6 +70,14 @@ def write(path, content):
     path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
+def damage_table(data):
+    """Changes one bit in the middle of a data directory's largest table file."""
+    table = max(data.glob("db/*.sst"), key=os.path.getsize)
+    content = bytearray(table.read_bytes())
+    content[len(content) // 2] ^= 1
+    write(table, content)
+
+
 def set_slot(region, slot, segment):
     with open(region, "r+b") as file:
         file.seek(32 + 4 * slot)
