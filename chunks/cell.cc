@@ -1,24 +1,51 @@
 #include "worldkeep/chunks/cell.h"
 
-#include <algorithm>
-
-#include "worldkeep/chunks/environment.h"
-#include "worldkeep/chunks/section.h"
-#include "worldkeep/chunks/surface.h"
+#include "worldkeep/chunks/internal/block_change.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
 namespace {
 
-absl::Status CheckUnderstood(const Holder<ChunkStore>& holder,
-                             std::initializer_list<std::string_view> names) {
-  for (const KeptComponent* kept : holder.Kept()) {
-    if (!kept->problem.ok() && std::ranges::find(names, kept->name) != names.end()) {
-      return At("kept as it came, and not readable", kept->problem);
-    }
+class HolderParts final : public ColumnParts {
+ public:
+  HolderParts(const Schema& schema, Holder<ChunkStore>& column)
+      : schema_(schema), column_(column) {}
+
+  std::vector<const KeptComponent*> KeptInColumn() const override { return column_.Kept(); }
+  std::vector<const KeptComponent*> KeptInSection(int32_t y) const override {
+    return Section(y) == nullptr ? std::vector<const KeptComponent*>() : Section(y)->Kept();
   }
-  return absl::OkStatus();
-}
+  std::optional<int32_t> SectionAtOrBelow(int32_t y) const override {
+    const auto* all = column_.Get<ChunkColumn>();
+    return all == nullptr ? std::nullopt : KeyAtOrBelow(all->sections, y);
+  }
+  const BlockSection* Blocks(int32_t y) const override {
+    return Section(y) == nullptr ? nullptr : Section(y)->Get<BlockSection>();
+  }
+  BlockSection& EditBlocks(int32_t y) override {
+    auto& sections = column_.Ensure(schema_.types().chunk_column)->sections;
+    if (!sections.contains(y)) sections.emplace(y, schema_.NewSection());
+    return *sections.at(y).Ensure(schema_.types().block);
+  }
+  BlockPhysics* EditPhysics(int32_t y) override { return Section(y)->Get<BlockPhysics>(); }
+  BlockChunk* EditSurface() override { return column_.Get<BlockChunk>(); }
+  void DropBlockEntity(BlockPos position) override {
+    auto* all = column_.Get<BlockComponentChunk>();
+    if (all == nullptr) return;
+    const int32_t index = IndexBlockInColumn(position.x, position.y, position.z);
+    std::erase_if(all->block_entities,
+                  [&](const BlockEntity& each) { return each.index == index; });
+  }
+
+ private:
+  Holder<ChunkStore>* Section(int32_t y) const {
+    auto* all = column_.Get<ChunkColumn>();
+    return all != nullptr && all->sections.contains(y) ? &all->sections.at(y) : nullptr;
+  }
+
+  const Schema& schema_;
+  Holder<ChunkStore>& column_;
+};
 
 void ReadSection(const Holder<ChunkStore>& section, int index, Cell& cell) {
   if (const auto* blocks = section.Get<BlockSection>()) {
@@ -39,14 +66,15 @@ void ReadSection(const Holder<ChunkStore>& section, int index, Cell& cell) {
 }  // namespace
 
 absl::StatusOr<Cell> ReadCell(const Holder<ChunkStore>& column, BlockPos position) {
-  WK_RETURN_IF_ERROR(CheckUnderstood(column, {"ChunkColumn"}));
+  WK_RETURN_IF_ERROR(CheckUnderstood(column.Kept(), {"ChunkColumn"}));
   const auto [x, y, z] = position;
   Cell cell;
   if (const auto* sections = column.Get<ChunkColumn>()) {
     const auto found = sections->sections.find(SectionOf(position).y);
     if (found != sections->sections.end()) {
-      WK_RETURN_IF_ERROR(At(fmt::format("section {}", found->first),
-                            CheckUnderstood(found->second, {"Block", "Fluid", "BlockPhysics"})));
+      WK_RETURN_IF_ERROR(
+          At(fmt::format("section {}", found->first),
+             CheckUnderstood(found->second.Kept(), {"Block", "Fluid", "BlockPhysics"})));
       ReadSection(found->second, IndexInSection(x, y, z), cell);
     }
   }
@@ -64,6 +92,14 @@ absl::StatusOr<Cell> ReadCell(const Holder<ChunkStore>& column, BlockPos positio
     if (const auto* holder = block_entities->Find(index)) cell.block_entity = *holder;
   }
   return cell;
+}
+
+absl::Status SetBlock(const Schema& schema, Holder<ChunkStore>& column, BlockPos position,
+                      std::string_view block) {
+  HolderParts parts(schema, column);
+  WK_RETURN_IF_ERROR(AtBlock(position, CheckBlockChange(parts, position, block)));
+  ChangeBlock(schema, parts, position, block);
+  return absl::OkStatus();
 }
 
 }  // namespace worldkeep

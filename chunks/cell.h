@@ -1,12 +1,11 @@
-// Reading all that a column holds about one cell.
+// One cell of a column that is in a holder. ChunkStore has the same for a column in a World.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 #include <string>
 
-#include "worldkeep/chunks/column.h"
-#include "worldkeep/chunks/palette.h"
+#include "worldkeep/chunks/schema.h"
 
 namespace worldkeep {
 
@@ -30,5 +29,11 @@ struct Cell {
 // Only the position within the column counts. Fails, rather than answer "air", if the cell lies in
 // a component that is kept without being understood.
 absl::StatusOr<Cell> ReadCell(const Holder<ChunkStore>& column, BlockPos position);
+
+// Changes a block. That drops the section's light and the cell's block entity, resets the cell's
+// rotation, filler and support, and keeps the height map true. Its fluid, and whether it ticks,
+// stay. Setting the block that is already there changes nothing, and neither does a failure.
+absl::Status SetBlock(const Schema& schema, Holder<ChunkStore>& column, BlockPos position,
+                      std::string_view block);
 
 }  // namespace worldkeep

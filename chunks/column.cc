@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "worldkeep/chunks/coordinates.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 

@@ -1,13 +1,17 @@
 // The components of a column that hold other holders: its sections, block entities and entities.
 // surface.h and environment.h have the rest. A stored column need not have any of them.
+//
+// While a column is in a World, what these three hold is taken out to be entities of their own.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <vector>
 
+#include "worldkeep/chunks/coordinates.h"
 #include "worldkeep/chunks/entity.h"
 #include "worldkeep/ecs/holder.h"
+#include "worldkeep/ecs/ref.h"
 
 namespace worldkeep {
 
@@ -19,6 +23,8 @@ inline constexpr int kStandardSections = 10;
 
 // "WorldChunk": marks a holder as a column.
 struct WorldChunk {
+  ColumnPos position;  // not saved: a ChunkStore sets it
+
   static Codec<WorldChunk> MakeCodec();
 };
 
@@ -33,6 +39,14 @@ struct ChunkColumn {
 struct BlockEntity {
   int32_t index = 0;  // IndexBlockInColumn
   Holder<ChunkStore> holder;
+};
+
+// "BlockStateInfo": where a block entity is. A ChunkStore adds it, and it is never saved.
+struct BlockStateInfo {
+  static constexpr bool kImmutable = true;
+
+  BlockPos position;
+  Ref<ChunkStore> column;
 };
 
 // "BlockComponentChunk".

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <compare>
+#include <cstddef>
 #include <cstdint>
 
 namespace worldkeep {
@@ -32,6 +33,13 @@ struct ColumnPos {
   friend auto operator<=>(const ColumnPos&, const ColumnPos&) = default;
 };
 
+struct ColumnPosHash {
+  size_t operator()(ColumnPos column) const noexcept {
+    return uint64_t{static_cast<uint32_t>(column.x)} * 0x9e3779b97f4a7c15 +
+           static_cast<uint32_t>(column.z);
+  }
+};
+
 // In sections of 32 x 32 x 32 blocks.
 struct SectionPos {
   ColumnPos column;
@@ -39,6 +47,13 @@ struct SectionPos {
 
   friend auto operator<=>(const SectionPos&, const SectionPos&) = default;
 };
+
+// The square of the distance, in columns. It does not overflow.
+constexpr double SquareDistance(ColumnPos a, ColumnPos b) {
+  const double x = static_cast<double>(a.x) - b.x;
+  const double z = static_cast<double>(a.z) - b.z;
+  return x * x + z * z;
+}
 
 constexpr ColumnPos ColumnOf(BlockPos block) { return {block.x >> 5, block.z >> 5}; }
 constexpr SectionPos SectionOf(BlockPos block) { return {ColumnOf(block), block.y >> 5}; }
@@ -77,6 +92,15 @@ struct Area {
 
   constexpr bool Contains(ColumnPos column) const {
     return column.x >= min.x && column.x <= max.x && column.z >= min.z && column.z <= max.z;
+  }
+
+  template <class Visit>
+  constexpr void ForEach(Visit visit) const {
+    for (int64_t x = min.x; x <= max.x; ++x) {
+      for (int64_t z = min.z; z <= max.z; ++z) {
+        visit(ColumnPos{static_cast<int32_t>(x), static_cast<int32_t>(z)});
+      }
+    }
   }
 
   friend bool operator==(const Area&, const Area&) = default;

@@ -4,28 +4,24 @@
 
 namespace worldkeep {
 
-Codec<Vector3> Vector3::MakeCodec() {
-  return BuilderCodec<Vector3>()
-      .Field("X", &Vector3::x)
-      .Field("Y", &Vector3::y)
-      .Field("Z", &Vector3::z);
-}
-
-Codec<Rotation> Rotation::MakeCodec() {
-  return BuilderCodec<Rotation>()
-      .Field("Pitch", &Rotation::pitch)
-      .Field("Yaw", &Rotation::yaw)
-      .Field("Roll", &Rotation::roll);
-}
-
 Codec<Transform> Transform::MakeCodec() {
   return BuilderCodec<Transform>()
-      .Field("Position", &Transform::position)
-      .Field("Rotation", &Transform::rotation);
+      .Field("Position", &Transform::position, Unit{"blocks"}, Replicated{Audience::kEveryone})
+      .Field("Rotation", &Transform::rotation, Unit{"radians"}, Replicated{Audience::kEveryone});
 }
 
 Codec<UuidComponent> UuidComponent::MakeCodec() {
   return BuilderCodec<UuidComponent>().Field("UUID", &UuidComponent::uuid, Required());
+}
+
+Codec<Decay> Decay::MakeCodec() {
+  return BuilderCodec<Decay>().Field("Remaining", &Decay::remaining, Required());
+}
+
+Codec<Parent> Parent::MakeCodec() {
+  return BuilderCodec<Parent>()
+      .Field("Entity", &Parent::entity, Required())
+      .Field("Local", &Parent::local);
 }
 
 }  // namespace worldkeep

@@ -1,31 +1,13 @@
 // The components of an entity or a player that worldkeep itself understands.
 #pragma once
 
-#include "worldkeep/codecs/codec.h"
+#include "worldkeep/codecs/duration.h"
+#include "worldkeep/codecs/vocabulary.h"
 
 namespace worldkeep {
 
 // The kind of store that holds entities and players.
 class EntityStore;
-
-struct Vector3 {
-  double x = 0;
-  double y = 0;
-  double z = 0;
-
-  static Codec<Vector3> MakeCodec();
-  friend bool operator==(const Vector3&, const Vector3&) = default;
-};
-
-// In radians.
-struct Rotation {
-  double pitch = 0;
-  double yaw = 0;
-  double roll = 0;
-
-  static Codec<Rotation> MakeCodec();
-  friend bool operator==(const Rotation&, const Rotation&) = default;
-};
 
 // "Transform", in world coordinates.
 struct Transform {
@@ -33,13 +15,35 @@ struct Transform {
   Rotation rotation;
 
   static Codec<Transform> MakeCodec();
+  friend bool operator==(const Transform&, const Transform&) = default;
 };
 
 // "UUID". In real saves several entities can share one, and some have none.
 struct UuidComponent {
+  static constexpr bool kImmutable = true;
+
   Uuid uuid;
 
   static Codec<UuidComponent> MakeCodec();
+};
+
+// "Unsaved": a tag for an entity, such as a particle, that is never saved and belongs to no column.
+struct Unsaved {};
+
+// "Decay": a World removes the entity when this much game time has passed with it loaded.
+struct Decay {
+  Duration remaining{};
+
+  static Codec<Decay> MakeCodec();
+};
+
+// "Parent": a World keeps the entity's Transform at `local` within that of `entity`. While that one
+// is not loaded, or the parents form a cycle, the entity stays where it is.
+struct Parent {
+  EntityReference entity;
+  Transform local;
+
+  static Codec<Parent> MakeCodec();
 };
 
 }  // namespace worldkeep

@@ -4,26 +4,46 @@ namespace worldkeep {
 namespace {
 
 Schema::BuiltIns RegisterBuiltIns(Registry<ChunkStore>& chunks, Registry<EntityStore>& entities) {
-  return {chunks.Register("WorldChunk", WorldChunk::MakeCodec()).value(),
-          chunks.Register("ChunkColumn", ChunkColumn::MakeCodec(chunks)).value(),
-          chunks.Register("BlockChunk", BlockChunk::MakeCodec()).value(),
-          chunks.Register("EnvironmentChunk", EnvironmentChunk::MakeCodec()).value(),
-          chunks.Register("BlockHealthChunk", BlockHealthChunk::MakeCodec()).value(),
-          chunks.Register("BlockComponentChunk", BlockComponentChunk::MakeCodec(chunks)).value(),
-          chunks.Register("EntityChunk", EntityChunk::MakeCodec(entities)).value(),
-          chunks.Register("ChunkSection", ChunkSection::MakeCodec()).value(),
-          chunks.Register("Block", BlockSection::MakeCodec()).value(),
-          chunks.Register("Fluid", FluidSection::MakeCodec()).value(),
-          chunks.Register("BlockPhysics", BlockPhysics::MakeCodec()).value(),
-          entities.Register("Transform", Transform::MakeCodec()).value(),
-          entities.Register("UUID", UuidComponent::MakeCodec()).value(),
-          chunks.RegisterTransient<Revision>("StoredRevision").value(),
-          entities.RegisterTransient<Revision>("StoredRevision").value()};
+  const auto saved = [](auto& registry, const char* name, const auto& codec, const char* what) {
+    return registry.Register(name, codec, {what}).value();
+  };
+  constexpr const char* kRevision = "The revision at which what was loaded last changed.";
+  return {
+      saved(chunks, "WorldChunk", WorldChunk::MakeCodec(), "Marks a column."),
+      saved(chunks, "ChunkColumn", ChunkColumn::MakeCodec(chunks), "A column's sections."),
+      saved(chunks, "BlockChunk", BlockChunk::MakeCodec(), "A column's heights and tints."),
+      saved(chunks, "EnvironmentChunk", EnvironmentChunk::MakeCodec(),
+            "A column's environments, as vertical runs."),
+      saved(chunks, "BlockHealthChunk", BlockHealthChunk::MakeCodec(),
+            "A column's damaged blocks, in Hytale's encoding."),
+      saved(chunks, "BlockComponentChunk", BlockComponentChunk::MakeCodec(chunks),
+            "A column's block entities."),
+      saved(chunks, "EntityChunk", EntityChunk::MakeCodec(entities), "A column's entities."),
+      saved(chunks, "ChunkSection", ChunkSection::MakeCodec(), "Marks a section."),
+      saved(chunks, "Block", BlockSection::MakeCodec(),
+            "A section's blocks, rotation, filler, light and ticking set."),
+      saved(chunks, "Fluid", FluidSection::MakeCodec(), "A section's fluids and their levels."),
+      saved(chunks, "BlockPhysics", BlockPhysics::MakeCodec(), "What holds a section's blocks up."),
+      chunks.RegisterTransient<BlockStateInfo>("BlockStateInfo", "Where a block entity is.")
+          .value(),
+      saved(entities, "Transform", Transform::MakeCodec(), "Where an entity is, in the world."),
+      saved(entities, "UUID", UuidComponent::MakeCodec(), "An entity's lasting name."),
+      entities.RegisterTransient<Unsaved>("Unsaved", "Keeps an entity from being saved.").value(),
+      saved(entities, "Decay", Decay::MakeCodec(), "Removes an entity after some game time."),
+      saved(entities, "Parent", Parent::MakeCodec(), "Makes an entity follow another."),
+      chunks.RegisterTransient<Revision>("StoredRevision", kRevision).value(),
+      entities.RegisterTransient<Revision>("StoredRevision", kRevision).value()};
+}
+
+bool LooksOpaque(std::string_view block) {
+  if (block.starts_with('*')) block.remove_prefix(1);  // a state of a block
+  return block.starts_with("Plant_") ? block.starts_with("Plant_Leaves")
+                                     : !block.starts_with("Rubble_");
 }
 
 }  // namespace
 
-Schema::Schema() : types_(RegisterBuiltIns(chunks_, entities_)) {}
+Schema::Schema() : types_(RegisterBuiltIns(chunks_, entities_)), opaque_(LooksOpaque) {}
 
 const Schema& Schema::Default() {
   static const auto* const kSchema = new Schema;  // never destroyed: threads may outlive main

@@ -4,6 +4,9 @@
 // every holder and storage that uses it.
 #pragma once
 
+#include <functional>
+#include <string_view>
+
 #include "worldkeep/chunks/column.h"
 #include "worldkeep/chunks/environment.h"
 #include "worldkeep/chunks/revision.h"
@@ -26,8 +29,12 @@ class Schema {
     ComponentType<ChunkStore, BlockSection> block;
     ComponentType<ChunkStore, FluidSection> fluid;
     ComponentType<ChunkStore, BlockPhysics> block_physics;
+    ComponentType<ChunkStore, BlockStateInfo> block_state_info;
     ComponentType<EntityStore, Transform> transform;
     ComponentType<EntityStore, UuidComponent> uuid;
+    ComponentType<EntityStore, Unsaved> unsaved;
+    ComponentType<EntityStore, Decay> decay;
+    ComponentType<EntityStore, Parent> parent;
     // Transient: the revision at which a loaded column or player last changed.
     ComponentType<ChunkStore, Revision> column_revision;
     ComponentType<EntityStore, Revision> player_revision;
@@ -48,10 +55,16 @@ class Schema {
   Holder<ChunkStore> NewColumn() const;
   Holder<ChunkStore> NewSection() const;
 
+  // Whether a block counts for the height map. No save says which do, so the default goes by
+  // Hytale's names: all but air, rubble, and plants other than leaves.
+  bool IsOpaque(std::string_view block) const { return block != kEmpty && opaque_(block); }
+  void set_opaque(std::function<bool(std::string_view)> opaque) { opaque_ = std::move(opaque); }
+
  private:
   Registry<ChunkStore> chunks_;
   Registry<EntityStore> entities_;
   BuiltIns types_;
+  std::function<bool(std::string_view)> opaque_;
 };
 
 }  // namespace worldkeep

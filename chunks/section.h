@@ -8,11 +8,18 @@
 #include "worldkeep/chunks/light.h"
 #include "worldkeep/chunks/palette.h"
 #include "worldkeep/chunks/ticking_set.h"
+#include "worldkeep/ecs/ref.h"
 
 namespace worldkeep {
 
+class ChunkStore;
+
 // "ChunkSection": marks a holder as a section.
 struct ChunkSection {
+  // Neither is saved: a ChunkStore sets them.
+  SectionPos position;
+  Ref<ChunkStore> column;
+
   static Codec<ChunkSection> MakeCodec();
 };
 

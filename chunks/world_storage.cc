@@ -1,5 +1,6 @@
 #include "worldkeep/chunks/world_storage.h"
 
+#include "worldkeep/chunks/internal/claim_table.h"
 #include "worldkeep/chunks/internal/record_store.h"
 #include "worldkeep/chunks/internal/thread_pool.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -20,8 +21,9 @@ class Lane {
 
   // `work` is absl::StatusOr<T>(const std::stop_token&). `closing` cancels it as its future can.
   template <class T, class Work>
-  Future<T> Start(const std::stop_token& closing, Work work) {
-    auto state = std::make_shared<detail::FutureState<T>>();
+  Future<T> Start(
+      const std::stop_token& closing, Work work,
+      std::shared_ptr<detail::FutureState<T>> state = std::make_shared<detail::FutureState<T>>()) {
     pool_.Execute([state, closing, work = std::move(work)]() mutable {
       const std::stop_callback on_closing(closing, [&state] { state->stop().request_stop(); });
       state->Complete(work(state->stop().get_token()));
@@ -34,6 +36,8 @@ class Lane {
     const absl::Status room = CheckRoom();
     return room.ok() ? Start<T>(closing, std::move(work)) : Future<T>::Ready(room);
   }
+
+  Executor& executor() { return pool_; }
 
  private:
   const char* what_;
@@ -53,33 +57,38 @@ absl::StatusOr<Holder<Store>> ToHolder(const StoredObject& object, const Registr
 
 }  // namespace
 
+Changes& Changes::Add(Change change) {
+  changes_.push_back(std::move(change));
+  request_id_ = Uuid::Random();
+  return *this;
+}
+
 Changes& Changes::PutColumn(std::string world, ColumnPos position, Holder<ChunkStore> column,
                             Revision read) {
-  changes_.push_back({Address::Column(std::move(world), position), read, std::move(column)});
-  return *this;
+  return Add({Address::Column(std::move(world), position), read, std::move(column)});
 }
 
 Changes& Changes::PutPlayer(Uuid uuid, Holder<EntityStore> player, Revision read,
                             std::string group) {
-  changes_.push_back({Address::Player(uuid, std::move(group)), read, std::move(player)});
-  return *this;
+  return Add({Address::Player(uuid, std::move(group)), read, std::move(player)});
 }
 
 Changes& Changes::PutResource(Address address, Content content, Revision read) {
-  changes_.push_back({std::move(address), read, std::move(content)});
-  return *this;
+  return Add({std::move(address), read, std::move(content)});
 }
 
 Changes& Changes::Delete(Address address, Revision read) {
-  changes_.push_back({std::move(address), read, {}});
-  return *this;
+  return Add({std::move(address), read, {}});
 }
 
 class WorldStorage::Impl {
  public:
   Impl(std::shared_ptr<RecordStore> records, const Schema& schema, std::string author)
       : records_(std::move(records)), schema_(schema), author_(std::move(author)) {}
-  ~Impl() { closing_.request_stop(); }
+  ~Impl() {
+    claims_->Close();
+    closing_.request_stop();
+  }
 
   template <class T, class Work>
   Future<T> Read(Work work) {
@@ -99,6 +108,29 @@ class WorldStorage::Impl {
       WK_ASSIGN_OR_RETURN(const StoredObject object, records_->LoadOne(address, stop));
       return convert(object);
     });
+  }
+
+  template <class Store, class Convert>
+  Future<Claimed<Store>> ClaimAndLoad(const Address& address, Convert convert) {
+    using Result = Claimed<Store>;
+    if (const absl::Status room = loads_.CheckRoom(); !room.ok())
+      return Future<Result>::Ready(room);
+    const auto state = std::make_shared<detail::FutureState<Result>>();
+    const auto load = [this, address, convert](
+                          const Claim& claim,
+                          const std::stop_token& stop) -> absl::StatusOr<Result> {
+      WK_ASSIGN_OR_RETURN(const StoredObject object, records_->LoadOne(address, stop));
+      if (absl::IsNotFound(object.status)) return Result{claim, std::nullopt};
+      WK_ASSIGN_OR_RETURN(Holder<Store> holder, convert(object));
+      return Result{claim, std::move(holder)};
+    };
+    claims_->Acquire(address, state->stop().get_token(),
+                     [this, state, load](const absl::StatusOr<Claim>& claim) {
+                       if (!claim.ok()) return state->Complete(claim.status());
+                       loads_.Start<Result>(closing_.get_token(), std::bind_front(load, *claim),
+                                            state);
+                     });
+    return Future<Result>(state);
   }
 
   Future<Revision> Stream(Selection selection, ColumnSink sink) {
@@ -141,6 +173,7 @@ class WorldStorage::Impl {
   }
 
   RecordStore& records() { return *records_; }
+  const Schema& schema() const { return schema_; }
   const std::string& author() const { return author_; }
 
  private:
@@ -150,7 +183,8 @@ class WorldStorage::Impl {
   }
 
   absl::StatusOr<Revision> Send(const Changes& changes, const std::stop_token& stop) {
-    CommitRequest request{author_, {}};
+    CommitRequest request{author_, {}, changes.request_id_};
+    CommitSize size;
     for (const Changes::Change& change : changes.changes_) {
       using Records = absl::StatusOr<std::vector<Record>>;
       const ObjectKind kind = change.address.kind;
@@ -161,6 +195,8 @@ class WorldStorage::Impl {
           change.value);
       WK_RETURN_IF_ERROR(At(change.address.ToString(), records.status()));
       request.writes.push_back({change.address, change.read, *std::move(records)});
+      size.Add(request.writes.back());
+      WK_RETURN_IF_ERROR(size.Check());  // early, so that no more than one commit's worth is packed
     }
     // Once sent, a commit is seen through, so that CANCELLED always means "not applied".
     if (stop.stop_requested()) return absl::CancelledError("the commit was cancelled");
@@ -175,10 +211,11 @@ class WorldStorage::Impl {
   absl::Status first_failure_;  // guarded by failure_mutex_
 
   // Last, so that their threads end before the members above. Streams have threads of their own
-  // because a slow sink holds one.
-  Lane commits_{"commits", 1, 4096};
+  // because a slow sink holds one. Commits end first, since releasing a claim can start a load.
   Lane loads_{"loads", 4, 65536};
   Lane streams_{"streams", 4, 1024};
+  Lane commits_{"commits", 1, 4096};
+  std::shared_ptr<ClaimTable> claims_ = std::make_shared<ClaimTable>(commits_.executor());
 };
 
 WorldStorage::WorldStorage(std::shared_ptr<RecordStore> records, const Schema& schema,
@@ -204,6 +241,18 @@ Future<Resource> WorldStorage::LoadResource(Address address) {
                                  return Resource{std::move(content), object.revision};
                                });
 }
+
+Future<Claimed<ChunkStore>> WorldStorage::ClaimColumn(std::string world, ColumnPos position) {
+  return impl_->ClaimAndLoad<ChunkStore>(Address::Column(std::move(world), position),
+                                         std::bind_front(&Impl::ToColumn, impl_.get()));
+}
+
+Future<Claimed<EntityStore>> WorldStorage::ClaimPlayer(Uuid uuid, std::string group) {
+  return impl_->ClaimAndLoad<EntityStore>(Address::Player(uuid, std::move(group)),
+                                          std::bind_front(&Impl::ToPlayer, impl_.get()));
+}
+
+const Schema& WorldStorage::schema() const { return impl_->schema(); }
 
 Future<Revision> WorldStorage::LoadArea(std::string world, Area area, ColumnSink sink) {
   return impl_->Stream(AreaSelection{std::move(world), area}, std::move(sink));

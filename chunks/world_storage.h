@@ -36,6 +36,23 @@ struct Resource {
   Revision revision;
 };
 
+// The right to change a column or a player. It is given up when its last copy ends, once the
+// commits that were made before then are through.
+class Claim {
+ public:
+  Claim() = default;
+  explicit Claim(std::shared_ptr<void> hold) : hold_(std::move(hold)) {}
+
+ private:
+  std::shared_ptr<void> hold_;
+};
+
+template <class Store>
+struct Claimed {
+  Claim claim;
+  std::optional<Holder<Store>> holder;  // none if the object is absent
+};
+
 // Writes that are committed together. Each names the revision that it `read`: that of the load, or
 // of the caller's own last commit of the object, or zero if the object was absent.
 class Changes {
@@ -56,7 +73,10 @@ class Changes {
     std::variant<std::monostate, Holder<ChunkStore>, Holder<EntityStore>, Content> value;
   };
 
+  Changes& Add(Change change);
+
   std::vector<Change> changes_;
+  Uuid request_id_;  // of exactly these changes
 };
 
 struct ListQuery {
@@ -88,6 +108,11 @@ class WorldStorage {
   Future<Holder<EntityStore>> LoadPlayer(Uuid uuid, std::string group = kDefaultGroup);
   Future<Resource> LoadResource(Address address);
 
+  // These two wait until no one else who uses this storage has claimed the object, and then load
+  // it. Cancel the future to stop waiting.
+  Future<Claimed<ChunkStore>> ClaimColumn(std::string world, ColumnPos position);
+  Future<Claimed<EntityStore>> ClaimPlayer(Uuid uuid, std::string group = kDefaultGroup);
+
   // These two read all their columns at one revision, and return it once the sink has had the last.
   // An area is at most 129 columns a side, and comes nearest to its centre first.
   Future<Revision> LoadArea(std::string world, Area area, ColumnSink sink);
@@ -97,7 +122,8 @@ class WorldStorage {
   Future<AddressPage> List(ListQuery query);
 
   // Applies all of the changes or none, after every earlier commit of this storage. On success
-  // they are durable. ABORTED means that an object changed after the revision that was read.
+  // they are durable. ABORTED means that an object changed after the revision that was read. A
+  // copy of changes that were applied is not applied again, and gets the same answer.
   Future<Revision> Commit(Changes changes);
 
   // Completes after every earlier commit, with the first failure among those since the last flush.
@@ -107,6 +133,8 @@ class WorldStorage {
   // These two run in order with commits. Deleting a world deletes its columns and resources.
   Future<Done> CreateWorld(std::string name);
   Future<Done> DeleteWorld(std::string name);
+
+  const Schema& schema() const;
 
  private:
   class Impl;

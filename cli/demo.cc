@@ -42,11 +42,9 @@ absl::StatusOr<Revision> BuildTower(WorldStorage& storage, const Schema& schema,
   WK_ASSIGN_OR_RETURN(Holder<ChunkStore> column, storage.LoadColumn(kWorld, {0, 0}).Get());
   Holder<EntityStore> player;
   player.Put(schema.types().uuid, {kPlayer});
-  int16_t& y = column.Get<BlockChunk>()->heights[IndexInMap(0, 0)];
+  int y = column.Get<BlockChunk>()->heights[IndexInMap(0, 0)];
   for (int i = 0; i < kTowerHeight; ++i) {
-    ++y;
-    auto& section = *column.Get<ChunkColumn>()->sections.at(y >> 5).Get<BlockSection>();
-    section.blocks.Set(IndexInSection(0, y, 0), kBrick);
+    WK_RETURN_IF_ERROR(SetBlock(schema, column, {0, ++y, 0}, kBrick));
     --player.Ensure(backpack)->bricks;
   }
   player.Put(schema.types().transform, {{0.5, y + 1.0, 0.5}, {}});

@@ -24,6 +24,9 @@ absl::Status CheckDeclaration(const StructDeclaration& declaration) {
     if (field.required && (field.transient || field.omit_default)) {
       return Invalid("\"{}\" is required, so it must always be written", field.key);
     }
+    if (field.transient && field.audience != Audience::kNobody) {
+      return Invalid("\"{}\" is transient, so it has no form to replicate", field.key);
+    }
   }
   if (declaration.version < 0) return Invalid("a version cannot be negative");
   for (const auto& [from, step] : declaration.upgrades) {
@@ -36,13 +39,12 @@ absl::Status CheckDeclaration(const StructDeclaration& declaration) {
 
 class StructCodec {
  public:
-  StructCodec(StructDeclaration declaration, const void* defaults)
-      : declaration_(std::move(declaration)) {
+  explicit StructCodec(StructDeclaration declaration) : declaration_(std::move(declaration)) {
     std::erase_if(declaration_.fields, [](const auto& field) { return field.transient; });
     for (const FieldDeclaration& field : declaration_.fields) {
-      Value value = field.codec.write(defaults);
+      const Value& value = field.default_value;
       const bool omit = field.omit_default || (value.is_null() && !field.required);
-      omitted_.push_back(omit ? std::optional(std::move(value)) : std::nullopt);
+      omitted_.push_back(omit ? std::optional(value) : std::nullopt);
     }
   }
 
@@ -141,7 +143,13 @@ class StructCodec {
 AnyCodec MakeStructCodec(StructDeclaration declaration, const void* defaults) {
   AnyCodec any;
   any.status = CheckDeclaration(declaration);
-  const auto codec = std::make_shared<const StructCodec>(std::move(declaration), defaults);
+  Shape shape{.kind = Shape::Kind::kStruct, .version = declaration.version};
+  for (FieldDeclaration& field : declaration.fields) {
+    field.default_value = field.codec.write(defaults);
+    shape.fields.push_back(field);
+  }
+  any.shape = Share(std::move(shape));
+  const auto codec = std::make_shared<const StructCodec>(std::move(declaration));
   any.write = [codec](const void* object) { return codec->Write(object); };
   any.read = [codec](const Value& value, void* object) { return codec->Read(value, object); };
   if (codec->HasUpgrades()) any.upgrade = [codec](Value& value) { return codec->Upgrade(value); };

@@ -33,15 +33,25 @@ struct Alias {
   std::string key;
 };
 
+// These two are for the reference page and for editors.
+struct Description {
+  std::string text;
+};
+struct Unit {
+  std::string name;
+};
+// The field is saved, and editors and the reference page leave it out.
+struct Hidden {};
+// The field is sent to this audience. Without this option it is sent to nobody.
+struct Replicated {
+  Audience audience;
+};
+
 namespace detail {
 
-struct FieldDeclaration {
-  std::string key;
+struct FieldDeclaration : FieldShape {
   AnyCodec codec;  // takes the whole struct, and writes or reads this field of it
   std::vector<std::function<absl::Status(const void*)>> validators;
-  std::vector<std::string> aliases;
-  bool required = false;
-  bool transient = false;
   bool omit_default = false;
 };
 
@@ -68,6 +78,7 @@ class BuilderCodec {
     const Codec<F>& codec = keyed.codec();
     detail::FieldDeclaration& field = declaration_.fields.emplace_back();
     field.key = keyed.key();
+    field.shape = codec.any().shape;
     field.codec = {[codec, member](const void* object) { return codec.Encode(Of(object).*member); },
                    [codec, member](const Value& value, void* object) {
                      return codec.any().read(value, &(static_cast<T*>(object)->*member));
@@ -150,7 +161,19 @@ class BuilderCodec {
       field.omit_default = true;
     } else if constexpr (std::same_as<Option, Alias>) {
       field.aliases.push_back(std::move(option.key));
+    } else if constexpr (std::same_as<Option, Description>) {
+      field.description = std::move(option.text);
+    } else if constexpr (std::same_as<Option, Unit>) {
+      field.unit = std::move(option.name);
+    } else if constexpr (std::same_as<Option, Hidden>) {
+      field.hidden = true;
+    } else if constexpr (std::same_as<Option, Replicated>) {
+      field.audience = option.audience;
     } else {
+      if constexpr (requires { option.least; }) {
+        if (option.least) field.least = detail::AsNumber(option.least);
+        if (option.most) field.most = detail::AsNumber(option.most);
+      }
       field.validators.emplace_back([option, member](const void* object) -> absl::Status {
         const F& value = Of(object).*member;
         if constexpr (detail::Optional<F>) {

@@ -124,6 +124,17 @@ Value ApplyChanges(const Value& stored, const Value& before, Value after) {
   return after;
 }
 
+std::shared_ptr<const Shape> Share(Shape shape) {
+  return std::make_shared<const Shape>(std::move(shape));
+}
+
+AnyCodec Named(AnyCodec codec, std::string name) {
+  Shape shape = *codec.shape;
+  shape.name = std::move(name);
+  codec.shape = Share(std::move(shape));
+  return codec;
+}
+
 absl::Status CheckKey(std::string_view key) {
   if (!key.empty() && key[0] >= 'A' && key[0] <= 'Z' && Printable(key) == key) {
     return absl::OkStatus();

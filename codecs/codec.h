@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-#include "worldkeep/codecs/document.h"
+#include "worldkeep/codecs/shape.h"
 #include "worldkeep/codecs/status.h"
 
 namespace worldkeep {
@@ -23,7 +23,11 @@ struct AnyCodec {
   std::function<absl::Status(Value&)> upgrade;
   // A mistake in the codec's declaration.
   absl::Status status;
+  std::shared_ptr<const Shape> shape{};  // never null in a Codec
 };
+
+std::shared_ptr<const Shape> Share(Shape shape);
+AnyCodec Named(AnyCodec codec, std::string name);
 
 // `stored` with the differences between `before` and `after` applied, where `before` is what a
 // codec writes for the object that it read from `stored`.
@@ -42,14 +46,15 @@ class Codec {
   // `write` is Value(const T&), and `read` is absl::Status(const Value&, T&).
   template <class Write, class Read>
   Codec(Write write, Read read, std::function<absl::Status(Value&)> upgrade = {},
-        absl::Status status = {})
+        absl::Status status = {}, Shape shape = {})
       : Codec(detail::AnyCodec{[write = std::move(write)](const void* object) -> Value {
                                  return write(*static_cast<const T*>(object));
                                },
                                [read = std::move(read)](const Value& value, void* object) {
                                  return read(value, *static_cast<T*>(object));
                                },
-                               std::move(upgrade), std::move(status)}) {}
+                               std::move(upgrade), std::move(status),
+                               detail::Share(std::move(shape))}) {}
 
   explicit Codec(detail::AnyCodec codec)
       : any_(std::make_shared<const detail::AnyCodec>(std::move(codec))) {}
@@ -83,6 +88,11 @@ class Codec {
   // codec decodes nothing and cannot be registered.
   const absl::Status& status() const { return any_->status; }
 
+  const Shape& shape() const { return *any_->shape; }
+
+  // The same codec, with a name for its type on the reference page.
+  Codec Named(std::string name) const { return Codec(detail::Named(*any_, std::move(name))); }
+
   const detail::AnyCodec& any() const { return *any_; }
 
  private:
@@ -90,7 +100,7 @@ class Codec {
 };
 
 // A codec for T by way of its stored form S. `write` is S(const T&), and `read` is
-// absl::StatusOr<T>(S).
+// absl::StatusOr<T>(S). If S is a struct, its fields stay a private matter: the shape is opaque.
 template <class T, class S, class Write, class Read>
 Codec<T> ConvertedCodec(const Codec<S>& stored, Write write, Read read) {
   return {[stored, write](const T& object) { return stored.Encode(write(object)); },
@@ -100,7 +110,8 @@ Codec<T> ConvertedCodec(const Codec<S>& stored, Write write, Read read) {
             WK_ASSIGN_OR_RETURN(object, absl::StatusOr<T>(read(std::move(form))));
             return absl::OkStatus();
           },
-          stored.any().upgrade, stored.status()};
+          stored.any().upgrade, stored.status(),
+          stored.shape().kind == Shape::Kind::kStruct ? Shape() : stored.shape()};
 }
 
 }  // namespace worldkeep

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "worldkeep/codecs/codec.h"
+#include "worldkeep/codecs/duration.h"
 
 namespace worldkeep {
 namespace detail {
@@ -22,14 +23,17 @@ absl::StatusOr<int64_t> ReadInteger(const Value& value, int64_t least, int64_t m
 std::function<absl::Status(Value&)> UpgradeChildren(std::function<absl::Status(Value&)> child);
 
 template <class T>
-Codec<T> ExactCodec(const char* what) {
+Codec<T> ExactCodec(Shape::Kind kind, const char* what) {
   return {[](const T& object) { return Value(object); },
           [what](const Value& value, T& object) {
             const T* held = value.As<T>();
             if (held == nullptr) return Expected(what);
             object = *held;
             return absl::OkStatus();
-          }};
+          },
+          {},
+          {},
+          {kind}};
 }
 
 // Reads any whole number in range. A type too wide for an int32 is written as an int64.
@@ -44,7 +48,10 @@ Codec<T> IntegerCodec() {
                                 ReadInteger(value, Limits::min(), Limits::max()));
             number = static_cast<T>(read);
             return absl::OkStatus();
-          }};
+          },
+          {},
+          {},
+          {Shape::Kind::kInteger}};
 }
 
 template <std::floating_point T>
@@ -55,7 +62,10 @@ Codec<T> NumberCodec() {
                                 ReadNumber(value, std::numeric_limits<T>::max()));
             number = static_cast<T>(read);
             return absl::OkStatus();
-          }};
+          },
+          {},
+          {},
+          {Shape::Kind::kNumber}};
 }
 
 template <class T>
@@ -83,7 +93,9 @@ Codec<std::vector<T>> ListOf(const Codec<T>& element) {
             }
             return absl::OkStatus();
           },
-          detail::UpgradeChildren(element.any().upgrade), element.status()};
+          detail::UpgradeChildren(element.any().upgrade),
+          element.status(),
+          {Shape::Kind::kList, element.any().shape}};
 }
 
 // A document whose keys are data, and so can be any text.
@@ -105,7 +117,9 @@ Codec<std::map<std::string, T>> MapOf(const Codec<T>& element) {
             }
             return absl::OkStatus();
           },
-          detail::UpgradeChildren(element.any().upgrade), element.status()};
+          detail::UpgradeChildren(element.any().upgrade),
+          element.status(),
+          {Shape::Kind::kMap, element.any().shape}};
 }
 
 // No value is null. In a struct whose default for the field is also empty, it is left out.
@@ -123,12 +137,16 @@ Codec<std::optional<T>> OptionalOf(const Codec<T>& inner) {
         object.reset();
         return value.is_null() ? absl::OkStatus() : inner.any().read(value, &object.emplace());
       },
-      std::move(upgrade), inner.status()};
+      std::move(upgrade),
+      inner.status(),
+      {Shape::Kind::kOptional, inner.any().shape}};
 }
 
 // Stores an enum by name. A value listed twice is written by its first name and read by either.
 template <class T>
 Codec<T> EnumOf(const std::vector<std::pair<T, std::string>>& names) {
+  Shape shape{Shape::Kind::kEnum};
+  for (const auto& each : names) shape.choices.push_back(each.second);
   return {[names](T object) {
             for (const auto& [each, name] : names) {
               if (each == object) return Value(name);
@@ -145,7 +163,10 @@ Codec<T> EnumOf(const std::vector<std::pair<T, std::string>>& names) {
               choices += (choices.empty() ? "one of " : ", ") + name;
             }
             return detail::Expected(choices);
-          }};
+          },
+          {},
+          {},
+          std::move(shape)};
 }
 
 // The codec that a field of type T gets unless told otherwise. A type of your own has one if it
@@ -155,19 +176,21 @@ Codec<T> DefaultCodec() {
   if constexpr (requires { T::MakeCodec(); }) {
     return T::MakeCodec();
   } else if constexpr (std::same_as<T, bool>) {
-    return detail::ExactCodec<T>("true or false");
+    return detail::ExactCodec<T>(Shape::Kind::kBool, "true or false");
   } else if constexpr (std::integral<T>) {
     return detail::IntegerCodec<T>();
   } else if constexpr (std::floating_point<T>) {
     return detail::NumberCodec<T>();
   } else if constexpr (std::same_as<T, std::string>) {
-    return detail::ExactCodec<T>("a string");
+    return detail::ExactCodec<T>(Shape::Kind::kString, "a string");
   } else if constexpr (std::same_as<T, Bytes>) {
-    return detail::ExactCodec<T>("bytes");
+    return detail::ExactCodec<T>(Shape::Kind::kBytes, "bytes");
   } else if constexpr (std::same_as<T, Uuid>) {
-    return detail::ExactCodec<T>("a UUID");
+    return detail::ExactCodec<T>(Shape::Kind::kUuid, "a UUID");
   } else if constexpr (std::same_as<T, Document>) {
-    return detail::ExactCodec<T>("a document");
+    return detail::ExactCodec<T>(Shape::Kind::kDocument, "a document");
+  } else if constexpr (std::same_as<T, Duration>) {
+    return DurationCodec();
   } else if constexpr (detail::Optional<T>) {
     return OptionalOf(DefaultCodec<typename T::value_type>());
   } else if constexpr (requires { typename T::mapped_type; }) {

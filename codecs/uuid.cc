@@ -1,5 +1,7 @@
 #include "worldkeep/codecs/uuid.h"
 
+#include <random>
+
 #include <charconv>
 
 #include "worldkeep/codecs/internal/byte_io.h"
@@ -22,6 +24,15 @@ absl::StatusOr<Uuid> Uuid::Parse(std::string_view text) {
   Uuid uuid;
   if (valid && half(0, uuid.high) && half(16, uuid.low)) return uuid;
   return Invalid("\"{}\" is not a UUID of the form {}", text, kShape);
+}
+
+Uuid Uuid::Random() {
+  thread_local std::mt19937_64 engine = [] {
+    std::random_device device;
+    std::seed_seq seed{device(), device(), device(), device(), device(), device()};
+    return std::mt19937_64(seed);
+  }();
+  return {(engine() & ~uint64_t{0xf000}) | 0x4000, engine() >> 2 | uint64_t{1} << 63};
 }
 
 Uuid Uuid::FromBytes(std::string_view bytes) {

@@ -16,6 +16,8 @@ struct Uuid {
 
   // Reads the 8-4-4-4-12 form, in either case.
   static absl::StatusOr<Uuid> Parse(std::string_view text);
+  // A new one, of version 4.
+  static Uuid Random();
   // `bytes` has 16 bytes, in the order they are printed.
   static Uuid FromBytes(std::string_view bytes);
 

@@ -3,9 +3,10 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
-#include "absl/status/status.h"
+#include "worldkeep/codecs/duration.h"
 
 namespace worldkeep {
 namespace detail {
@@ -13,28 +14,46 @@ namespace detail {
 // OK if `holds`, else "must be RELATION BOUND".
 absl::Status Must(bool holds, std::string_view relation, double bound);
 
+template <class T>
+std::optional<double> AsNumber(const std::optional<T>& bound) {
+  if (!bound) return std::nullopt;
+  if constexpr (std::is_arithmetic_v<T>) {
+    return static_cast<double>(*bound);
+  } else {
+    return Seconds(*bound);
+  }
+}
+
 }  // namespace detail
 
-// These three refuse NaN.
+// Bounds on a number or a Duration, both included. It refuses NaN, and is part of the field's
+// shape.
 template <class T>
-auto AtLeast(T least) {
-  return [least](const auto& value) {
-    return detail::Must(value >= least, "be at least", static_cast<double>(least));
-  };
+struct Range {
+  std::optional<T> least;
+  std::optional<T> most;
+
+  absl::Status operator()(const auto& value) const {
+    if (least)
+      WK_RETURN_IF_ERROR(detail::Must(value >= *least, "be at least", *detail::AsNumber(least)));
+    return most ? detail::Must(value <= *most, "be at most", *detail::AsNumber(most))
+                : absl::OkStatus();
+  }
+};
+
+template <class T>
+Range<T> AtLeast(T least) {
+  return {least, std::nullopt};
 }
 
 template <class T>
-auto AtMost(T most) {
-  return [most](const auto& value) {
-    return detail::Must(value <= most, "be at most", static_cast<double>(most));
-  };
+Range<T> AtMost(T most) {
+  return {std::nullopt, most};
 }
 
 template <class T>
-auto InRange(T least, T most) {
-  return [least, most](const auto& value) {
-    return value >= least ? AtMost(most)(value) : AtLeast(least)(value);
-  };
+Range<T> InRange(T least, T most) {
+  return {least, most};
 }
 
 // These two are for strings (in bytes), lists and maps.

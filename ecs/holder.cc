@@ -11,16 +11,19 @@ constexpr const char* kComponents = "Components";
 
 // Upgrades each component that is then valid, as reading it would. The others stay as they came.
 void UpgradeComponents(const AnyRegistry& registry, Document& components) {
+  registry.Migrate(components);
   for (Field& field : components.fields()) {
     const ComponentDefinition* definition = registry.Find(field.key);
     if (definition == nullptr || !definition->codec || !definition->codec->upgrade) continue;
     Value upgraded = field.value;
     if (!definition->codec->upgrade(upgraded).ok() || upgraded == field.value) continue;
-    std::any trial = definition->make();
-    if (definition->codec->read(upgraded, definition->address(trial)).ok()) {
-      field.value = std::move(upgraded);
-    }
+    if (definition->Read(upgraded).ok()) field.value = std::move(upgraded);
   }
+}
+
+// Whether a holder has room for only one of the two. They may come from different registries.
+bool SameComponent(const ComponentDefinition& a, const ComponentDefinition& b) {
+  return &a == &b || (a.name == b.name && (a.ops->type == b.ops->type || (a.codec && b.codec)));
 }
 
 }  // namespace
@@ -43,17 +46,35 @@ AnyCodec AnyHolder::MakeCodec(const AnyRegistry& registry) {
 
 void* AnyHolder::Find(std::type_index type) const {
   for (const Entry& entry : entries_) {
-    if (entry.definition != nullptr && entry.definition->type == type) {
-      return entry.definition->address(const_cast<std::any&>(entry.value));
+    if (entry.definition != nullptr && entry.definition->ops->type == type) {
+      return entry.definition->ops->address(const_cast<std::any&>(entry.value));
     }
   }
   return nullptr;
 }
 
+void* AnyHolder::Find(const ComponentDefinition& definition) const {
+  for (const Entry& entry : entries_) {
+    if (entry.definition != nullptr && SameComponent(*entry.definition, definition)) {
+      return definition.ops->address(const_cast<std::any&>(entry.value));
+    }
+  }
+  return nullptr;
+}
+
+void AnyHolder::ForEachLive(
+    absl::FunctionRef<void(const ComponentDefinition&, const void*)> visit) const {
+  for (const Entry& entry : entries_) {
+    if (entry.definition == nullptr) continue;
+    visit(*entry.definition, entry.definition->ops->address(const_cast<std::any&>(entry.value)));
+  }
+}
+
 void* AnyHolder::Put(const ComponentDefinition& definition, std::any value) {
   // A transient component is not saved, so it can stand beside a kept one of its name.
   auto entry = std::ranges::find_if(entries_, [&](const Entry& each) {
-    return each.name() == definition.name && (each.definition != nullptr || definition.codec);
+    return each.definition != nullptr ? SameComponent(*each.definition, definition)
+                                      : definition.codec && each.name() == definition.name;
   });
   if (entry == entries_.end()) {
     entry = entries_.emplace(entries_.end());
@@ -62,7 +83,7 @@ void* AnyHolder::Put(const ComponentDefinition& definition, std::any value) {
   }
   entry->definition = &definition;
   entry->value = std::move(value);
-  return definition.address(entry->value);
+  return definition.ops->address(entry->value);
 }
 
 bool AnyHolder::Remove(std::string_view name) {
@@ -85,12 +106,15 @@ std::vector<const KeptComponent*> AnyHolder::Kept() const {
   return kept;
 }
 
-AnyHolder::Entry AnyHolder::ReadEntry(const ComponentDefinition* definition, const Field& field) {
+AnyHolder::Entry AnyHolder::ReadEntry(const ComponentDefinition* definition, const Field& field,
+                                      const absl::Status& migration) {
   const auto keep = [&](const Value& value, const absl::Status& problem) {
     return std::make_shared<const KeptComponent>(
         KeptComponent{field.key, value, AtKey(kComponents, AtKey(field.key, problem))});
   };
-  if (definition == nullptr || !definition->codec) return {nullptr, {}, keep(field.value, {})};
+  if (definition == nullptr || !definition->codec) {
+    return {nullptr, {}, keep(field.value, migration)};
+  }
 
   const AnyCodec& codec = *definition->codec;
   Value upgraded;
@@ -100,24 +124,21 @@ AnyHolder::Entry AnyHolder::ReadEntry(const ComponentDefinition* definition, con
     status = codec.upgrade(upgraded);
   }
   const Value& current = codec.upgrade ? upgraded : field.value;
-  Entry entry{definition, definition->make(), nullptr};
-  void* object = definition->address(entry.value);
-  if (status.ok()) status = codec.read(current, object);
-  if (!status.ok()) return {nullptr, {}, keep(field.value, status)};
-  if (codec.write(object) != current) entry.stored = keep(current, {});
+  absl::StatusOr<AnyComponent> object = status.ok() ? definition->Read(current) : status;
+  if (!object.ok()) return {nullptr, {}, keep(field.value, object.status())};
+  Entry entry{definition, std::move(object->value), nullptr};
+  if (definition->Write(entry.value) != current) entry.stored = keep(current, {});
   return entry;
 }
 
 Value AnyHolder::WriteEntry(const Entry& entry) {
   if (entry.definition == nullptr) return entry.stored->value;
   const ComponentDefinition& definition = *entry.definition;
-  const AnyCodec& codec = *definition.codec;
-  Value after = codec.write(definition.address(const_cast<std::any&>(entry.value)));
+  Value after = definition.Write(entry.value);
   if (!entry.stored) return after;
-  std::any before = definition.make();
-  if (!codec.read(entry.stored->value, definition.address(before)).ok()) return after;
-  return ApplyChanges(entry.stored->value, codec.write(definition.address(before)),
-                      std::move(after));
+  const absl::StatusOr<AnyComponent> before = definition.Read(entry.stored->value);
+  if (!before.ok()) return after;
+  return ApplyChanges(entry.stored->value, definition.Write(before->value), std::move(after));
 }
 
 Document AnyHolder::Encode() const {
@@ -147,11 +168,20 @@ absl::Status AnyHolder::Decode(const AnyRegistry& registry, const Value& value) 
     frame_ = std::make_shared<const Document>(std::move(frame));
   }
   if (components == nullptr) return absl::OkStatus();
+  Document migrated;
+  std::map<std::string, absl::Status> failures;
+  if (registry.HasFormerNames(*components)) {
+    migrated = *components;
+    failures = registry.Migrate(migrated);
+    components = &migrated;
+  }
   entries_.reserve(components->fields().size());
   for (const Field& field : components->fields()) {
     const ComponentDefinition* definition = registry.Find(field.key);
     const bool repeated = definition != nullptr && components->Find(field.key) != &field.value;
-    entries_.push_back(ReadEntry(repeated ? nullptr : definition, field));
+    const auto failure = failures.find(field.key);
+    entries_.push_back(ReadEntry(repeated ? nullptr : definition, field,
+                                 failure == failures.end() ? absl::OkStatus() : failure->second));
   }
   return absl::OkStatus();
 }

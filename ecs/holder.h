@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "worldkeep/ecs/registry.h"
 
 namespace worldkeep {
@@ -35,6 +36,7 @@ class AnyHolder {
   static AnyCodec MakeCodec(const AnyRegistry& registry);
 
   void* Find(std::type_index type) const;
+  void* Find(const ComponentDefinition& definition) const;
   void* Put(const ComponentDefinition& definition, std::any value);
   bool Remove(std::string_view name);
   std::vector<std::string> Names() const;
@@ -42,7 +44,12 @@ class AnyHolder {
   Document Encode() const;
   absl::Status Decode(const AnyRegistry& registry, const Value& value);
 
+  // Calls `visit` with the definition and the address of each live component.
+  void ForEachLive(absl::FunctionRef<void(const ComponentDefinition&, const void*)> visit) const;
+
  private:
+  friend class AnyStore;  // takes the values out, and keeps the rest
+
   struct Entry {
     const ComponentDefinition* definition = nullptr;  // null unless the component is live
     std::any value;
@@ -52,7 +59,8 @@ class AnyHolder {
     const std::string& name() const { return stored ? stored->name : definition->name; }
   };
 
-  static Entry ReadEntry(const ComponentDefinition* definition, const Field& field);
+  static Entry ReadEntry(const ComponentDefinition* definition, const Field& field,
+                         const absl::Status& migration);
   static Value WriteEntry(const Entry& entry);
 
   std::vector<Entry> entries_;
@@ -65,6 +73,14 @@ class AnyHolder {
 template <class Store>
 class Holder {
  public:
+  Holder() = default;
+
+  // Holder(transform({.position = {0, 80, 0}}), health()).
+  template <class... T>
+  explicit Holder(Component<Store, T>... components) {
+    (Put(components.type, std::move(components.value)), ...);
+  }
+
   // Reads {"Components": {NAME: {...}, ...}}. Only a document of another shape fails; a component
   // that cannot be read is listed by Kept().
   static absl::StatusOr<Holder> Decode(const Registry<Store>& registry, const Value& value) {
@@ -80,7 +96,9 @@ class Holder {
             [read = any.read](const Value& value, Holder& holder) {
               return read(value, &holder.holder_);
             },
-            any.upgrade};
+            any.upgrade,
+            {},
+            {Shape::Kind::kHolder}};
   }
 
   // Leaves out transient components.
@@ -96,17 +114,31 @@ class Holder {
     return static_cast<T*>(holder_.Find(typeid(T)));
   }
 
+  // The same by handle, which also tells components apart that are defined by data.
+  template <class T>
+  const T* Get(ComponentType<Store, T> type) const {
+    return static_cast<const T*>(holder_.Find(type.definition()));
+  }
+  template <class T>
+  T* Get(ComponentType<Store, T> type) {
+    return static_cast<T*>(holder_.Find(type.definition()));
+  }
+
   // Adds the component at the end, or replaces it where it stands. Returns null, and changes
   // nothing, if that would overwrite a kept component: Remove that first to give it up.
   template <class T>
-  T* Put(ComponentType<Store, T> type, std::type_identity_t<T> value = {}) {
+  T* Put(ComponentType<Store, T> type, std::type_identity_t<T> value) {
     return static_cast<T*>(holder_.Put(type.definition(), std::move(value)));
+  }
+  template <class T>
+  T* Put(ComponentType<Store, T> type) {
+    return Put(type, type.defaults());
   }
 
   // The live component, added with its defaults if there is none. Null as for Put.
   template <class T>
   T* Ensure(ComponentType<Store, T> type) {
-    T* existing = Get<T>();
+    T* existing = Get(type);
     return existing != nullptr ? existing : Put(type);
   }
 
@@ -118,6 +150,9 @@ class Holder {
 
   // Valid until the holder changes.
   std::vector<const KeptComponent*> Kept() const { return holder_.Kept(); }
+
+  const detail::AnyHolder& any() const { return holder_; }
+  detail::AnyHolder& any() { return holder_; }
 
  private:
   detail::AnyHolder holder_;

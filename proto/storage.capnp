@@ -65,6 +65,8 @@ struct JournalEntry {
   ownerIds @3 :List(UInt32);
   # The worlds and groups that it created, marked or deleted.
 
+  requestId @4 :Data;
+
   struct Change {
     objectKey @0 :Data;
     recordKeys @1 :Data;

@@ -39,10 +39,8 @@ absl::Status CheckComponents(const Document* components) {
   if (components == nullptr) return absl::OkStatus();
   for (const Field& field : components->fields()) {
     if (!IsModelForm(field.key, field.value)) continue;
-    const detail::ComponentDefinition& definition =
-        *Schema::Default().chunks().any().Find(field.key);
-    std::any object = definition.make();
-    const absl::Status status = definition.codec->read(field.value, definition.address(object));
+    const absl::Status status =
+        Schema::Default().chunks().any().Find(field.key)->Read(field.value).status();
     if (!absl::IsUnimplemented(status)) WK_RETURN_IF_ERROR(AtKey(field.key, status));
   }
   return absl::OkStatus();

@@ -61,6 +61,8 @@ struct Write {
 struct CommitRequest {
   std::string author;
   std::vector<Write> writes;
+  // A commit with the id of one that was applied is not applied again. Zero: it has none.
+  Uuid id{};
 };
 
 // What writes count for against the limits of a commit. A deletion is one record.

@@ -33,6 +33,16 @@ class ThreadPool final : public Executor {
   std::vector<std::thread> threads_;
 };
 
+// `work` returns an absl::StatusOr<T>.
+template <class T, class Work>
+Future<T> RunOn(Executor& executor, Work work) {
+  auto state = std::make_shared<detail::FutureState<T>>();
+  executor.Execute([state, work = std::move(work)]() mutable {
+    state->Complete(state->stop().stop_requested() ? absl::CancelledError() : work());
+  });
+  return Future<T>(state);
+}
+
 // Calls `work` with each index below `count`, on as many threads as there are cores.
 void ParallelFor(size_t count, const std::function<void(size_t)>& work);
 

@@ -89,6 +89,7 @@ class RemoteStore final : public RecordStore {
 
   absl::StatusOr<Revision> Commit(CommitRequest commit) override {
     v1::CommitRequest request;
+    if (commit.id != Uuid()) request.set_request_id(commit.id.ToBytes());
     CommitSize size;
     for (Write& write : commit.writes) {
       WK_RETURN_IF_ERROR(CheckAddress(write.address));

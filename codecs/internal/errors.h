@@ -33,6 +33,12 @@ inline constexpr ErrorKind Exhausted{absl::StatusCode::kResourceExhausted};
 inline constexpr ErrorKind Unavailable{absl::StatusCode::kUnavailable};
 // NOLINTEND(readability-identifier-naming)
 
+// Whether the same call may well succeed later.
+inline bool IsPassing(const absl::Status& status) {
+  return absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) ||
+         absl::IsResourceExhausted(status);
+}
+
 inline std::string MessageOf(const absl::Status& status) { return std::string(status.message()); }
 
 }  // namespace worldkeep

@@ -132,7 +132,7 @@ absl::Status ImportWriter::Flush() {
 
 absl::Status ImportWriter::Commit(const std::vector<Write>& writes) {
   WK_RETURN_IF_ERROR(Begin());
-  const absl::Status status =
+  absl::Status status =
       options_.dry_run ? absl::OkStatus() : store_.Commit({options_.author, writes}).status();
   if (status.ok()) {
     for (const Write& write : writes) {

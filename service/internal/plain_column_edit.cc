@@ -108,8 +108,9 @@ absl::Status EditBlocks(BlockSection& blocks, const v1::Section& in) {
 
 absl::Status EditLevels(const char* field, Levels& levels, const std::string& in) {
   absl::StatusOr<Levels> given = Levels::FromBytes(Bytes(in));
-  if (given.ok()) levels = *std::move(given);
-  return At(field, given.status());
+  WK_RETURN_IF_ERROR(At(field, given.status()));
+  levels = *std::move(given);
+  return absl::OkStatus();
 }
 
 absl::Status EditFluids(FluidSection& fluids, const v1::Section& in) {
@@ -176,8 +177,9 @@ absl::Status EditEnvironments(EnvironmentChunk& environments, const v1::Environm
     for (const int32_t id : cell.ids()) PutLittle(runs, id);
   }
   absl::StatusOr<EnvironmentChunk> given = EnvironmentChunk::FromLayout(std::move(layout));
-  if (given.ok()) environments = *std::move(given);
-  return At("environments", given.status());
+  WK_RETURN_IF_ERROR(At("environments", given.status()));
+  environments = *std::move(given);
+  return absl::OkStatus();
 }
 
 template <class Store>

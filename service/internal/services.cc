@@ -1,6 +1,6 @@
 #include "worldkeep/service/internal/services.h"
 
-#include "worldkeep/codecs/status.h"
+#include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/proto/internal/wire.h"
 #include "worldkeep/service/internal/encodings.h"
 #include "worldkeep/service/internal/load_stream.h"
@@ -17,6 +17,13 @@ grpc::ServerUnaryReactor* Answer(grpc::CallbackServerContext* context, Executor&
     reactor->Finish(context->IsCancelled() ? grpc::Status::CANCELLED : ToWire(work()));
   });
   return reactor;
+}
+
+absl::StatusOr<Uuid> ReadRequestId(const std::string& bytes) {
+  if (bytes.empty()) return Uuid();
+  if (bytes.size() != sizeof(Uuid))
+    return Invalid("request_id: has {} bytes, not 16", bytes.size());
+  return Uuid::FromBytes(bytes);
 }
 
 template <class Response>
@@ -48,6 +55,10 @@ grpc::ServerUnaryReactor* ObjectsService::Commit(grpc::CallbackServerContext* co
                                                  v1::CommitResponse* response) {
   return Answer(context, writes_, [this, context, request, response]() -> absl::Status {
     CommitRequest commit{request->author(), {}};
+    WK_ASSIGN_OR_RETURN(commit.id, ReadRequestId(request->request_id()));
+    // Asked first, because decoding a write that edits an object reads it, and finds it changed.
+    WK_ASSIGN_OR_RETURN(const std::optional<Revision> applied, universe_.FindCommit(commit.id));
+    if (applied) return SetRevision(*applied, response);
     CommitSize size;
     for (const v1::Write& write : request->writes()) {
       WK_ASSIGN_OR_RETURN(commit.writes.emplace_back(), DecodeWrite(write, universe_));

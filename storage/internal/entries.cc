@@ -105,6 +105,7 @@ Mutation JournalEntry::Encode() const {
   return Build<records::JournalEntry>(JournalKey(revision), revision, [&](auto out) {
     out.setUnixMicros(unix_micros);
     out.setAuthor(author);
+    if (request_id != Uuid()) out.setRequestId(ToData(request_id.ToBytes()));
     auto list = out.initChanges(changes.size());
     for (size_t i = 0; i < changes.size(); ++i) {
       list[i].setObjectKey(ToData(changes[i].object_key));
@@ -120,6 +121,9 @@ absl::StatusOr<JournalEntry> JournalEntry::Decode(const Envelope& envelope) {
     entry.revision = envelope.revision;
     entry.unix_micros = in.getUnixMicros();
     entry.author = ToString(in.getAuthor());
+    if (in.getRequestId().size() == sizeof(Uuid)) {
+      entry.request_id = Uuid::FromBytes(FromData(in.getRequestId()));
+    }
     for (const auto change : in.getChanges()) {
       entry.changes.push_back({std::string(FromData(change.getObjectKey())),
                                std::string(FromData(change.getRecordKeys()))});

@@ -55,6 +55,7 @@ struct JournalEntry {
   uint64_t revision = 0;
   int64_t unix_micros = 0;
   std::string author;
+  Uuid request_id;
   std::vector<Change> changes;
   std::vector<OwnerId> owners;
 

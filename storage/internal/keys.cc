@@ -34,6 +34,8 @@ std::string JournalKey(uint64_t revision) {
   return key;
 }
 
+std::string RequestKey(Uuid id) { return std::string(kRequestSpace) + id.ToBytes(); }
+
 std::string ObjectPrefix(ObjectKind kind, OwnerId owner) {
   std::string key(1, static_cast<char>(kind));
   PutBig(key, static_cast<uint32_t>(owner));

@@ -17,12 +17,14 @@ inline constexpr std::string_view kOwnerSpace = "O";
 inline constexpr std::string_view kHeadSpace = "H";
 inline constexpr std::string_view kRecordSpace = "R";
 inline constexpr std::string_view kJournalSpace = "J";
+inline constexpr std::string_view kRequestSpace = "Q";
 
 inline constexpr size_t kRecordSuffixBytes = 7;
 
 std::string OwnerKey(OwnerId id);
 OwnerId OwnerOfKey(std::string_view key);
 std::string JournalKey(uint64_t revision);
+std::string RequestKey(Uuid id);
 
 // An object key has no space. It starts with this, for all objects of one kind and owner.
 std::string ObjectPrefix(ObjectKind kind, OwnerId owner);

@@ -101,6 +101,9 @@ Batch Transaction::Finish(std::string author, int64_t unix_micros) {
   journal_.author = std::move(author);
   journal_.unix_micros = unix_micros;
   batch_.push_back(journal_.Encode());
+  if (journal_.request_id != Uuid()) {
+    batch_.push_back(Seal(RequestKey(journal_.request_id), journal_.revision, ""));
+  }
   batch_.push_back(universe_.Encode());
   return std::move(batch_);
 }

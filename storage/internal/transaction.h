@@ -19,6 +19,8 @@ class Transaction {
   // Adds a world or a group, if `owner` has no id yet, or changes one.
   OwnerId PutOwner(Owner owner);
 
+  void set_request_id(Uuid id) { journal_.request_id = id; }
+
   bool empty() const { return journal_.changes.empty() && journal_.owners.empty(); }
 
   // Adds the journal entry and the new revision.

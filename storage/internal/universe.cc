@@ -126,15 +126,29 @@ absl::StatusOr<Revision> Universe::Transact(
   return transaction.universe().revision;
 }
 
+absl::StatusOr<std::optional<Revision>> Universe::FindCommit(Uuid id) const {
+  if (id == Uuid()) return std::nullopt;
+  const auto now = view();
+  WK_ASSIGN_OR_RETURN(const auto envelope, GetSealed(*now->snapshot, RequestKey(id)));
+  if (!envelope) return std::nullopt;
+  return Revision{now->universe.revision.epoch, envelope->revision};
+}
+
 absl::StatusOr<Revision> Universe::Commit(CommitRequest request) {
   WK_RETURN_IF_ERROR(CheckCommit(request));
-  return Transact(request.author, [&](const View&, Transaction& transaction) {
-    for (const Write& write : request.writes) {
-      const absl::Status status = transaction.Apply(write);
-      if (!status.ok()) return At(write.address.ToString(), status);
-    }
-    return absl::OkStatus();
-  });
+  std::optional<Revision> earlier;
+  auto revision =
+      Transact(request.author, [&](const View&, Transaction& transaction) -> absl::Status {
+        WK_ASSIGN_OR_RETURN(earlier, FindCommit(request.id));
+        if (earlier) return absl::OkStatus();
+        transaction.set_request_id(request.id);
+        for (const Write& write : request.writes) {
+          const absl::Status status = transaction.Apply(write);
+          if (!status.ok()) return At(write.address.ToString(), status);
+        }
+        return absl::OkStatus();
+      });
+  return earlier ? *earlier : revision;
 }
 
 absl::StatusOr<Revision> Universe::CreateWorld(const WorldInfo& world, const std::string& author) {

@@ -30,6 +30,9 @@ class Universe final : public RecordStore {
   // For a caller that sets its own pace. The universe must outlive the cursor.
   absl::StatusOr<LoadCursor> StartLoad(Selection selection) const;
 
+  // The revision that the commit with this request id made, if one did.
+  absl::StatusOr<std::optional<Revision>> FindCommit(Uuid id) const;
+
   absl::StatusOr<Revision> Load(const Selection& selection, const std::stop_token& stop,
                                 const Sink& sink) override;
   absl::StatusOr<Listing> List(const ListRequest& request) override;

@@ -1,0 +1,191 @@
+// The calls of a ChunkStore that are about cells.
+#include "worldkeep/chunks/chunk_store.h"
+#include "worldkeep/chunks/internal/block_change.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep {
+namespace {
+
+using Chunk = Ref<ChunkStore>;
+
+int CellOf(BlockPos position) { return IndexInSection(position.x, position.y, position.z); }
+
+absl::Status NotLoaded(BlockPos position) {
+  return AtBlock(position, Unavailable("its column is not loaded"));
+}
+
+}  // namespace
+
+class ChunkStore::Parts final : public ColumnParts {
+ public:
+  // The column is loaded. Only a store that may be changed is given to the Edit calls.
+  Parts(const ChunkStore& store, ColumnPos position)
+      : store_(const_cast<ChunkStore&>(store)),
+        types_(store.schema_.types()),
+        column_(store.columns_.at(position)) {}
+
+  std::vector<const KeptComponent*> KeptInColumn() const override {
+    return store_.Kept(column_.ref);
+  }
+  std::vector<const KeptComponent*> KeptInSection(int32_t y) const override {
+    return store_.Kept(Section(y));
+  }
+  std::optional<int32_t> SectionAtOrBelow(int32_t y) const override {
+    return KeyAtOrBelow(column_.sections, y);
+  }
+  const BlockSection* Blocks(int32_t y) const override {
+    return store_.Get(Section(y), types_.block);
+  }
+  // Change has added the section.
+  BlockSection& EditBlocks(int32_t y) override { return *store_.Edit(Section(y), types_.block); }
+  BlockPhysics* EditPhysics(int32_t y) override {
+    return store_.Edit(Section(y), types_.block_physics);
+  }
+  BlockChunk* EditSurface() override { return store_.Edit(column_.ref, types_.block_chunk); }
+  void DropBlockEntity(BlockPos position) override { store_.DropBlockEntity(position); }
+
+ private:
+  Chunk Section(int32_t y) const {
+    const auto found = column_.sections.find(y);
+    return found == column_.sections.end() ? Chunk() : found->second;
+  }
+
+  ChunkStore& store_;
+  const Schema::BuiltIns& types_;
+  const Column& column_;
+};
+
+absl::Status ChunkStore::Check(BlockPos position,
+                               std::initializer_list<std::string_view> components) const {
+  if (!columns_.contains(ColumnOf(position))) return NotLoaded(position);
+  return AtBlock(position, CheckCell(Parts(*this, ColumnOf(position)), position, components));
+}
+
+// Calls `change` with a component of the cell's section, once both exist.
+template <class T>
+void ChunkStore::Change(BlockPos position, ComponentType<ChunkStore, T> type,
+                        std::function<void(T&)> change) {
+  const SectionPos at = SectionOf(position);
+  if (T* component = Edit(SectionAt(at), type)) return change(*component);
+  commands().Run([this, position, at, type, change = std::move(change)] {
+    if (!columns_.contains(at.column)) return report_(NotLoaded(position));
+    if (!SectionAt(at)) {
+      const Chunk section = InsertSection(at, schema_.NewSection());
+      any().AnnounceAdded(section.any(), AddReason::kSpawn);
+    }
+    if (Get(SectionAt(at), type) == nullptr) Put(SectionAt(at), type);
+    change(*Edit(SectionAt(at), type));
+  });
+  commands().PlayBack();
+}
+
+void ChunkStore::DropBlockEntity(BlockPos position) {
+  // As a command, so that it comes in order with an AddBlockEntity that is waiting.
+  commands().Run([this, position] {
+    if (const Chunk ref = BlockEntityAt(position)) {
+      any().Destroy(ref.any(), RemoveReason::kRemove).IgnoreError();
+    }
+  });
+  commands().PlayBack();
+}
+
+absl::StatusOr<std::string> ChunkStore::GetBlock(BlockPos position) const {
+  WK_RETURN_IF_ERROR(Check(position, {"Block"}));
+  return std::string(BlockAt(Parts(*this, ColumnOf(position)), position));
+}
+
+absl::StatusOr<Fluid> ChunkStore::GetFluid(BlockPos position) const {
+  WK_RETURN_IF_ERROR(Check(position, {"Fluid"}));
+  const FluidSection* section = Get(SectionAt(SectionOf(position)), schema_.types().fluid);
+  if (section == nullptr) return Fluid();
+  return Fluid{section->fluids.Get(CellOf(position)), section->levels.Get(CellOf(position))};
+}
+
+absl::StatusOr<bool> ChunkStore::IsTicking(BlockPos position) const {
+  WK_RETURN_IF_ERROR(Check(position, {"Block"}));
+  const BlockSection* section = Get(SectionAt(SectionOf(position)), schema_.types().block);
+  return section != nullptr && section->ticking.Contains(CellOf(position));
+}
+
+absl::Status ChunkStore::SetBlock(BlockPos position, std::string_view block) {
+  if (!columns_.contains(ColumnOf(position))) return NotLoaded(position);
+  const Parts column(*this, ColumnOf(position));
+  WK_RETURN_IF_ERROR(AtBlock(position, CheckBlockChange(column, position, block)));
+  if (BlockAt(column, position) == block) return absl::OkStatus();
+  Change<BlockSection>(position, schema_.types().block,
+                       [this, position, name = std::string(block)](BlockSection&) {
+                         Parts parts(*this, ColumnOf(position));
+                         ChangeBlock(schema_, parts, position, name);
+                       });
+  return absl::OkStatus();
+}
+
+absl::Status ChunkStore::SetFluid(BlockPos position, const Fluid& fluid) {
+  WK_RETURN_IF_ERROR(AtBlock(position, CheckCellName(fluid.name)));
+  if (fluid.level > Levels::kMax) {
+    return AtBlock(position, Invalid("a fluid's level is at most {}", Levels::kMax));
+  }
+  WK_ASSIGN_OR_RETURN(const Fluid now, GetFluid(position));
+  if (now == fluid) return absl::OkStatus();
+  Change<FluidSection>(position, schema_.types().fluid, [=, this](FluidSection& section) {
+    section.fluids.Set(CellOf(position), fluid.name);
+    section.levels.Set(CellOf(position), fluid.level);
+    if (auto* blocks = Edit(SectionAt(SectionOf(position)), schema_.types().block)) {
+      blocks->local_light.Invalidate();
+      blocks->global_light.Invalidate();
+    }
+  });
+  return absl::OkStatus();
+}
+
+absl::Status ChunkStore::SetTicking(BlockPos position, bool ticking) {
+  WK_ASSIGN_OR_RETURN(const bool now, IsTicking(position));
+  if (now == ticking) return absl::OkStatus();
+  Change<BlockSection>(position, schema_.types().block, [=](BlockSection& section) {
+    section.ticking.Set(CellOf(position), ticking);
+  });
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Chunk> ChunkStore::AddBlockEntity(BlockPos position, Holder<ChunkStore> holder) {
+  WK_RETURN_IF_ERROR(Check(position, {}));
+  WK_RETURN_IF_ERROR(AtBlock(
+      position, CheckUnderstood(Kept(ColumnAt(ColumnOf(position))), {"BlockComponentChunk"})));
+  DropBlockEntity(position);
+  const detail::AnyRef ref = any().Reserve();
+  SetPlace(ref, {Place::Kind::kBlockEntity, ColumnOf(position)});  // for a transfer to it
+  commands().Run([this, ref, position, holder = std::move(holder)]() mutable {
+    if (!columns_.contains(ColumnOf(position))) return report_(NotLoaded(position));
+    InsertBlockEntity(ref, position, std::move(holder));
+    any().MarkChanged(ref);
+    any().AnnounceAdded(ref, AddReason::kSpawn);
+  });
+  commands().PlayBack();
+  return Chunk(ref);
+}
+
+size_t ChunkStore::ForEachTicking(absl::FunctionRef<BlockTickStrategy(BlockPos)> visit) {
+  const detail::AnyStore::Lock lock(any());
+  const auto type = schema_.types().block;
+  for (const detail::AnyRef ref : any().LookAtChanged()) NoteTicking(Chunk(ref));
+  std::vector<std::pair<SectionPos, TickingSet>> at_start;
+  at_start.reserve(ticking_.size());
+  for (const SectionPos at : ticking_) at_start.emplace_back(at, Get(SectionAt(at), type)->ticking);
+
+  size_t handled = 0;
+  for (const auto& [at, cells] : at_start) {
+    const Chunk ref = SectionAt(at);
+    const TickingSet& now = Get(ref, type)->ticking;
+    for (const int cell : cells.Cells()) {
+      if (!now.Contains(cell)) continue;
+      const BlockTickStrategy next = visit(BlockInColumn(at.column, at.y * kSectionCells + cell));
+      if (next == BlockTickStrategy::kIgnored) continue;
+      ++handled;
+      const bool ticks = next == BlockTickStrategy::kContinue;
+      if (now.Contains(cell) != ticks) Edit(ref, type)->ticking.Set(cell, ticks);
+    }
+  }
+  return handled;
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,237 @@
+#include "worldkeep/chunks/internal/world/column_loader.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "worldkeep/chunks/internal/world/backoff.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep {
+namespace {
+
+// These bound the time that one tick spends on columns coming and going.
+constexpr size_t kMaxLoads = 64;
+constexpr int kMaxUnloadsPerTick = 128;
+
+constexpr size_t kTypicalColumnBytes = 256 << 10;  // until some have been measured
+constexpr double kFirst = -1;                      // as a distance
+
+}  // namespace
+
+ColumnLoader::ColumnLoader(WorldStorage& storage, std::string world, Keeper& keeper,
+                           const WorldOptions& options)
+    : storage_(storage),
+      world_(std::move(world)),
+      keeper_(keeper),
+      options_(options),
+      generators_(options.generator_threads) {}
+
+ColumnLoader::~ColumnLoader() {
+  for (auto& [position, load] : loads_) load.Cancel();
+}
+
+ColumnLoader::Column& ColumnLoader::Want(ColumnPos position, double distance) {
+  const auto [entry, added] = columns_.try_emplace(position);
+  Column& column = entry->second;
+  if (added && keeper_.residents().Find(position) != nullptr) distance = kFirst;  // it is parked
+  if (column.state == State::kQueued && (added || distance < column.distance)) {
+    queue_.erase({column.distance, position});
+    column.distance = distance;
+    queue_.emplace(distance, position);
+  }
+  return column;
+}
+
+void ColumnLoader::Hold(Area area) {
+  const ColumnPos centre{std::midpoint(area.min.x, area.max.x),
+                         std::midpoint(area.min.z, area.max.z)};
+  if (closed_) return;
+  area.ForEach([&](ColumnPos position) {
+    Column& column = Want(position, SquareDistance(position, centre));
+    if (column.holds++ == 0) idle_.erase({column.leave_at, position});
+  });
+}
+
+void ColumnLoader::Release(Area area) {
+  if (closed_) return;
+  area.ForEach([&](ColumnPos position) {
+    Column& column = columns_.at(position);
+    if (--column.holds == 0 && !column.visit) Drop(position, options_.linger);
+  });
+}
+
+void ColumnLoader::Visit(ColumnPos position) {
+  if (closed_) return;
+  Column& column = Want(position, kFirst);
+  if (column.state == State::kLive || column.state == State::kFailed) return;
+  if (!std::exchange(column.visit, true)) ++visits_;
+}
+
+void ColumnLoader::Drop(ColumnPos position, Duration linger) {
+  Column& column = columns_.at(position);
+  if (column.state == State::kLive) {
+    idle_.erase({column.leave_at, position});
+    column.leave_at = now_ + linger;
+    idle_.emplace(column.leave_at, position);
+    return;
+  }
+  queue_.erase({column.distance, position});
+  if (auto load = loads_.extract(position)) load.mapped().Cancel();
+  columns_.erase(position);
+}
+
+void ColumnLoader::Forget(ColumnPos position) {
+  const auto entry = columns_.find(position);
+  if (entry == columns_.end() || entry->second.state != State::kLive) return;
+  const int holds = entry->second.holds;
+  idle_.erase({entry->second.leave_at, position});
+  columns_.erase(entry);
+  if (holds > 0) Want(position, 0).holds = holds;
+}
+
+void ColumnLoader::Close() {
+  closed_ = true;
+  visits_ = 0;
+  std::vector<ColumnPos> positions;
+  for (auto& [position, column] : columns_) {
+    column.holds = 0;
+    positions.push_back(position);
+  }
+  for (const ColumnPos position : positions) Drop(position, {});
+}
+
+Future<ColumnLoader::Arrival> ColumnLoader::Prepare(ColumnPos position,
+                                                    absl::StatusOr<Claimed<ChunkStore>> claimed) {
+  if (!claimed.ok()) return Future<Arrival>::Ready(claimed.status());
+  const bool absent = !claimed->holder;
+  if (absent && !options_.generator) return Future<Arrival>::Ready(Absent("is absent"));
+  auto prepare = [this, position, absent,
+                  claimed = *std::move(claimed)]() mutable -> absl::StatusOr<Arrival> {
+    absl::StatusOr<Holder<ChunkStore>> holder =
+        absent ? options_.generator(position) : *std::move(claimed.holder);
+    if (!holder.ok()) {
+      return At(Address::Column(world_, position).ToString(), At("generating", holder.status()));
+    }
+    const size_t bytes = EstimateBytes(*holder);
+    return Arrival{std::move(claimed.claim), *std::move(holder), bytes, absent};
+  };
+  return RunOn<Arrival>(absent ? generators_ : measurer_, std::move(prepare));
+}
+
+void ColumnLoader::Conclude(ColumnPos position, State state) {
+  Column& column = columns_.at(position);
+  column.state = state;
+  if (std::exchange(column.visit, false)) --visits_;
+  if (column.holds == 0) Drop(position, {});
+}
+
+void ColumnLoader::Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival) {
+  Column& column = columns_.at(position);
+  const absl::Status failure = arrival.status();
+  if (IsPassing(failure)) {
+    column.state = State::kRetrying;
+    retries_.emplace(Clock::now() + Backoff(++column.failures), position);
+    if (column.failures == 1 && !std::exchange(storage_failing_, true)) {
+      options_.on_problem(At("loading failed, and is being tried again", failure));
+    }
+    return;
+  }
+  storage_failing_ = false;
+  if (!failure.ok()) {
+    column.failure = failure;
+    Conclude(position, State::kFailed);
+    if (!absl::IsNotFound(failure)) options_.on_problem(failure);
+    return;
+  }
+  Resident& resident =
+      keeper_.residents().Add(Address::Column(world_, position), std::move(arrival->claim),
+                              arrival->generated ? Revision() : RevisionOf(arrival->holder));
+  resident.dirty = arrival->generated;
+  keeper_.residents().Resize(resident, arrival->bytes);
+  Conclude(position, State::kLive);
+  keeper_.Enter(resident, std::move(arrival->holder));
+}
+
+void ColumnLoader::TakeArrivals() {
+  for (auto next = loads_.begin(); next != loads_.end();) {
+    const ColumnPos position = next->first;
+    Load& load = (next++)->second;
+    if (!load.prepared && load.claimed.ready()) {
+      load.prepared = Prepare(position, load.claimed.Get());
+    }
+    if (!load.prepared || !load.prepared->ready()) continue;
+    absl::StatusOr<Arrival> arrival = load.prepared->Get();
+    loads_.erase(position);
+    Arrive(position, std::move(arrival));
+  }
+}
+
+void ColumnLoader::Unload(Duration now) {
+  now_ = now;
+  for (int i = 0; i < kMaxUnloadsPerTick && !idle_.empty(); ++i) {
+    const auto [leave_at, position] = *idle_.begin();
+    const size_t wanted = std::min(loads_.size() + queue_.size(), kMaxLoads);
+    if (leave_at > now && HasRoomFor(wanted)) break;
+    idle_.erase(idle_.begin());
+    columns_.erase(position);
+    keeper_.Unload(*keeper_.residents().Find(position));
+  }
+}
+
+bool ColumnLoader::HasRoomFor(size_t columns) const {
+  const Residents& residents = keeper_.residents();
+  const size_t count = residents.column_count();
+  if (count == 0 && columns <= 1) return true;
+  const size_t each = count == 0 ? kTypicalColumnBytes : residents.bytes() / count;
+  return residents.bytes() + columns * each <= options_.memory_budget;
+}
+
+void ColumnLoader::NoteStarved(bool starved) {
+  starved_ = starved;
+  const auto leaving = [](const Resident* each) { return !each->live && !each->refused; };
+  const bool stuck = starved && loads_.empty() && idle_.empty() &&
+                     std::ranges::none_of(keeper_.residents().All(), leaving);
+  if (!std::exchange(stuck_, stuck) && stuck) {
+    options_.on_problem(*OutcomeOf(queue_.begin()->second));
+  }
+}
+
+void ColumnLoader::StartLoads() {
+  while (!retries_.empty() && retries_.begin()->first <= Clock::now()) {
+    const auto entry = columns_.find(retries_.extract(retries_.begin()).mapped());
+    if (entry == columns_.end() || entry->second.state != State::kRetrying) continue;
+    entry->second.state = State::kQueued;
+    queue_.emplace(entry->second.distance, entry->first);
+  }
+  for (size_t started = 0; started < kMaxLoads && loads_.size() < kMaxLoads && !queue_.empty();
+       ++started) {
+    const ColumnPos position = queue_.begin()->second;
+    Resident* parked = keeper_.residents().Find(position);
+    if (parked == nullptr && !columns_.at(position).visit && !HasRoomFor(loads_.size() + 1)) {
+      return NoteStarved(true);
+    }
+    queue_.erase(queue_.begin());
+    if (parked != nullptr) {
+      Conclude(position, State::kLive);
+      keeper_.Enter(*parked, std::get<Holder<ChunkStore>>(*parked->parked));
+    } else {
+      columns_.at(position).state = State::kLoading;
+      loads_.emplace(position, Load{storage_.ClaimColumn(world_, position)});
+    }
+  }
+  NoteStarved(false);
+}
+
+std::optional<absl::Status> ColumnLoader::OutcomeOf(ColumnPos position) const {
+  const auto entry = columns_.find(position);
+  const auto place = [&] { return Address::Column(world_, position).ToString(); };
+  if (entry == columns_.end()) return Refused("{}: is not held, so it is not loaded", place());
+  const Column& column = entry->second;
+  if (column.state == State::kLive || column.state == State::kFailed) return column.failure;
+  if (column.state != State::kQueued || !stuck_) return std::nullopt;
+  return Exhausted(
+      "{}: is not loaded, since the columns that are held fill the memory budget of {} MiB",
+      place(), options_.memory_budget >> 20);
+}
+
+}  // namespace worldkeep

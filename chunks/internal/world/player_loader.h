@@ -1,0 +1,54 @@
+// Loads the players that join a World, and holds the columns around each.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "worldkeep/chunks/internal/world/column_loader.h"
+
+namespace worldkeep {
+
+class PlayerLoader {
+ public:
+  using Promise = std::shared_ptr<detail::FutureState<Ref<EntityStore>>>;
+
+  PlayerLoader(WorldStorage& storage, Keeper& keeper, ColumnLoader& columns,
+               const WorldOptions& options)
+      : storage_(storage), keeper_(keeper), columns_(columns), options_(options) {}
+
+  void Add(Uuid uuid, Holder<EntityStore> first_time, Promise promise);
+
+  // Called between ticks.
+  void TakeArrivals();
+  void MoveViews();
+
+  // Cancels the loads, and unloads every player.
+  void Close();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Load {
+    Holder<EntityStore> first_time;
+    Promise promise;
+    std::optional<Future<Claimed<EntityStore>>> claimed{};
+    int failures = 0;
+    Clock::time_point not_before{};
+  };
+
+  // None while the load goes on.
+  std::optional<absl::StatusOr<Ref<EntityStore>>> Advance(Uuid uuid, Load& load);
+  Ref<EntityStore> Arrive(Uuid uuid, Claimed<EntityStore> claimed, Holder<EntityStore> first_time);
+
+  WorldStorage& storage_;
+  Keeper& keeper_;
+  ColumnLoader& columns_;
+  const WorldOptions& options_;
+  std::map<Uuid, Load> loads_;
+  std::map<Uuid, Area> views_;
+  bool closed_ = false;
+};
+
+}  // namespace worldkeep

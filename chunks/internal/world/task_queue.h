@@ -1,0 +1,42 @@
+// The tasks that wait for a world's thread. Threads may share it.
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "worldkeep/chunks/future.h"
+
+namespace worldkeep {
+
+class TaskQueue final : public Executor {
+ public:
+  using Task = std::function<void()>;
+
+  // Returns false, and drops the task, once the queue is closed.
+  bool Post(Task task) {
+    const std::lock_guard lock(mutex_);
+    if (!closed_) tasks_.push_back(std::move(task));
+    return !closed_;
+  }
+  void Execute(Task task) override { Post(std::move(task)); }
+
+  std::vector<Task> Take() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(tasks_, {});
+  }
+
+  // Those already posted can still be taken.
+  void Close() {
+    const std::lock_guard lock(mutex_);
+    closed_ = true;
+  }
+
+ private:
+  std::mutex mutex_;  // guards all below
+  std::vector<Task> tasks_;
+  bool closed_ = false;
+};
+
+}  // namespace worldkeep

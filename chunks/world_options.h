@@ -1,0 +1,64 @@
+// How a World loads, ticks and saves. Its times are game time, except where they say otherwise.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "worldkeep/chunks/address.h"
+#include "worldkeep/chunks/column.h"
+#include "worldkeep/chunks/problem_sink.h"
+#include "worldkeep/ecs/schedule.h"
+
+namespace worldkeep {
+
+// A column, with its entities, or a player.
+using SavedHolder = std::variant<Holder<ChunkStore>, Holder<EntityStore>>;
+
+// Columns and players that have to be saved together, and that storage has refused.
+struct Refusal {
+  struct Object {
+    Address address;
+    SavedHolder holder;  // as it is now
+  };
+
+  absl::Status cause;
+  std::vector<Object> objects;
+};
+
+enum class RefusalAction : uint8_t {
+  kKeep,     // they stay as they are, and each later autosave tries them again
+  kDiscard,  // columns go back to what is stored, and players are removed
+};
+
+struct WorldOptions {
+  // Makes a column that is absent, on a thread of its own. It is never asked for one that is
+  // damaged or cannot be reached. Without a generator an absent column stays unloaded.
+  std::function<absl::StatusOr<Holder<ChunkStore>>(ColumnPos)> generator{};
+  int generator_threads = 1;
+
+  // That of the world's players.
+  std::string group = kDefaultGroup;
+
+  int ticks_per_second = 30;
+  Duration fixed_step = Schedule::kDefaultFixedStep;
+
+  // The columns that stay loaded on each side of a player. At most 64.
+  int view_radius = 8;
+  // How long a column stays after it is last wanted, if the budget has room.
+  Duration linger = std::chrono::seconds(5);
+  // For columns that are loaded, or unloaded and not yet saved, by an estimate of their size.
+  size_t memory_budget = size_t{2} << 30;
+
+  Duration autosave_interval = std::chrono::seconds(10);
+  // How long, in real time, Close goes on trying a storage that does not answer.
+  Duration close_timeout = std::chrono::seconds(30);
+
+  // Called on the world's thread, after on_problem. The default is to keep. While the world closes,
+  // this is the last chance to put the objects somewhere: they are discarded either way.
+  std::function<RefusalAction(const Refusal&)> on_refusal{};
+  ProblemSink on_problem = PrintProblem;
+};
+
+}  // namespace worldkeep

@@ -1,0 +1,37 @@
+// Which slots of a store have changed. It has two readers: indexes look as often as they are asked
+// something, and saving takes once a tick. A look hides nothing from the next take, so a write
+// through a pointer that was had before the look is still noticed.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace worldkeep::detail {
+
+class ChangeLog {
+ public:
+  void AddSlot() { flags_.push_back(0); }
+
+  void Mark(uint32_t slot) {
+    if ((flags_[slot] & kFresh) == 0) fresh_.push_back(slot);
+    flags_[slot] |= kFresh | kChanged;
+  }
+  void Forget(uint32_t slot) { flags_[slot] &= ~kChanged; }
+  bool IsMarked(uint32_t slot) const { return (flags_[slot] & kChanged) != 0; }
+
+  // The slots marked since the last look or take.
+  std::vector<uint32_t> Look();
+  // Those marked since the last take.
+  std::vector<uint32_t> Take();
+
+ private:
+  static constexpr uint8_t kChanged = 1;
+  static constexpr uint8_t kFresh = 2;  // listed in fresh_
+  static constexpr uint8_t kSeen = 4;   // listed in seen_
+
+  std::vector<uint8_t> flags_;
+  std::vector<uint32_t> fresh_;
+  std::vector<uint32_t> seen_;
+};
+
+}  // namespace worldkeep::detail
