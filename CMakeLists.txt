@@ -13,7 +13,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-foreach(folder proto codecs ecs chunks hytale storage service client cli tools bench)
+foreach(folder proto codecs ecs chunks hytale storage service client cli tools bench examples)
   add_subdirectory(${folder})
 endforeach()
 

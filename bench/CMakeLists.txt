@@ -1,3 +1,11 @@
-add_executable(worldkeep-bench main.cc memory.cc)
+add_executable(worldkeep-bench ecs.cc ecs_entt.cc ecs_store.cc main.cc memory.cc terrain.cc world.cc)
 worldkeep_configure(worldkeep-bench)
-target_link_libraries(worldkeep-bench PRIVATE worldkeep::hytale worldkeep::tools CLI11::CLI11)
+target_link_libraries(worldkeep-bench
+  PRIVATE worldkeep::hytale worldkeep::storage worldkeep::tools CLI11::CLI11)
+
+# Optional. `./dev bench ecs` puts it in build/entt, where it can.
+find_path(WORLDKEEP_ENTT entt/entity/registry.hpp HINTS ${PROJECT_SOURCE_DIR}/build/entt/include)
+if(WORLDKEEP_ENTT)
+  set_source_files_properties(ecs_entt.cc PROPERTIES
+    COMPILE_DEFINITIONS WORLDKEEP_ENTT COMPILE_OPTIONS "-idirafter;${WORLDKEEP_ENTT}")
+endif()

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <vector>
@@ -17,7 +18,21 @@ struct Options {
   std::optional<std::filesystem::path> saves;
 };
 
+absl::StatusOr<Document> Ecs(const Options& options);
+absl::StatusOr<Document> Flight(const Options& options);
 absl::StatusOr<Document> Memory(const Options& options);
+
+// Parts of Ecs.
+absl::StatusOr<Document> ParticleTicks();
+absl::StatusOr<Document> AutosavePause(const Options& options);
+
+template <class Work>
+double Milliseconds(Work work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
 
 inline double Median(std::vector<double> samples) {
   std::ranges::sort(samples);

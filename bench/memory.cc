@@ -2,12 +2,10 @@
 #include <csignal>
 #include <map>
 
-#include "worldkeep/bench/benchmarks.h"
-#include "worldkeep/chunks/internal/sample_terrain.h"
+#include "worldkeep/bench/terrain.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/json.h"
-#include "worldkeep/hytale/column_document.h"
-#include "worldkeep/hytale/save.h"
+#include "worldkeep/hytale/region_file.h"
 #include "worldkeep/tools/child.h"
 
 namespace worldkeep::bench {
@@ -17,38 +15,12 @@ namespace fs = std::filesystem;
 
 constexpr int kSmallRegions = 2;
 constexpr int kRounds = 3;
-constexpr size_t kDistinctColumns = 256;
+
 // Small, so that the smaller world fills it too and it can fairly be subtracted from both.
 constexpr int kCacheMib = 8;
 
 using Blobs = std::vector<std::string>;
 using Peaks = std::map<std::string, double>;  // MiB beyond the cache, by program
-
-absl::StatusOr<Blobs> GeneratedBlobs() {
-  Blobs blobs;
-  for (int32_t i = 0; blobs.size() < kDistinctColumns; ++i) {
-    const auto column = SampleColumn(Schema::Default(), {i % 16, i / 16}, 1);
-    WK_ASSIGN_OR_RETURN(const std::string bson, hytale::ColumnToBson(column.Encode()));
-    blobs.push_back(hytale::RegionWriter::MakeBlob(bson));
-  }
-  return blobs;
-}
-
-absl::StatusOr<Blobs> RealBlobs(const fs::path& place) {
-  WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::Find(place));
-  Blobs blobs;
-  for (const auto& [region, path] : save.worlds.front().regions) {
-    WK_ASSIGN_OR_RETURN(const File file, save.tree->OpenFile(path, UINT32_MAX));
-    WK_ASSIGN_OR_RETURN(const auto reader,
-                        hytale::RegionReader::Open(std::bind_front(&File::Read, &file)));
-    for (int slot = 0; slot < kMapCells && blobs.size() < kDistinctColumns; ++slot) {
-      WK_ASSIGN_OR_RETURN(const auto bson, reader.Read(slot));
-      if (bson) blobs.push_back(hytale::RegionWriter::MakeBlob(*bson));
-    }
-  }
-  if (blobs.empty()) return Refused("{} has no columns", place.string());
-  return blobs;
-}
 
 absl::Status WriteWorld(const fs::path& world, int regions, const Blobs& blobs) {
   fs::create_directories(world / "chunks");
@@ -101,11 +73,11 @@ absl::StatusOr<Peaks> Measure(const std::string& program, const fs::path& world,
 
 absl::StatusOr<Document> Memory(const Options& options) {
   WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
-  fs::path save = options.saves.value_or("");
-  if (fs::exists(save / "dense")) save /= "dense";
+
   const std::map<std::string, int> sizes = {{"1x", kSmallRegions}, {"10x", 10 * kSmallRegions}};
   {
-    WK_ASSIGN_OR_RETURN(const Blobs blobs, options.saves ? RealBlobs(save) : GeneratedBlobs());
+    WK_ASSIGN_OR_RETURN(Blobs blobs, TerrainBson(options));
+    for (std::string& each : blobs) each = hytale::RegionWriter::MakeBlob(each);
     for (const auto& [size, regions] : sizes) {
       WK_RETURN_IF_ERROR(WriteWorld(scratch.path() / size, regions, blobs));
     }
@@ -127,7 +99,7 @@ absl::StatusOr<Document> Memory(const Options& options) {
                    Document{{"1x", Summary(by_size["1x"])}, {"10x", Summary(by_size["10x"])}});
     ratios.Append(program + "_at_10x_vs_1x", Median(by_size["10x"]) / Median(by_size["1x"]));
   }
-  return Document{{"terrain", options.saves ? "columns of the given save, repeated" : "generated"},
+  return Document{{"terrain", TerrainName(options)},
                   {"columns_at_1x", kSmallRegions * kMapCells},
                   {"cache_mib", kCacheMib},
                   {"peak_mib_beyond_cache", std::move(figures)},

@@ -29,13 +29,6 @@ class HolderParts final : public ColumnParts {
   }
   BlockPhysics* EditPhysics(int32_t y) override { return Section(y)->Get<BlockPhysics>(); }
   BlockChunk* EditSurface() override { return column_.Get<BlockChunk>(); }
-  void DropBlockEntity(BlockPos position) override {
-    auto* all = column_.Get<BlockComponentChunk>();
-    if (all == nullptr) return;
-    const int32_t index = IndexBlockInColumn(position.x, position.y, position.z);
-    std::erase_if(all->block_entities,
-                  [&](const BlockEntity& each) { return each.index == index; });
-  }
 
  private:
   Holder<ChunkStore>* Section(int32_t y) const {
@@ -98,7 +91,13 @@ absl::Status SetBlock(const Schema& schema, Holder<ChunkStore>& column, BlockPos
                       std::string_view block) {
   HolderParts parts(schema, column);
   WK_RETURN_IF_ERROR(AtBlock(position, CheckBlockChange(parts, position, block)));
+  if (BlockAt(parts, position) == block) return absl::OkStatus();
   ChangeBlock(schema, parts, position, block);
+  if (auto* all = column.Get<BlockComponentChunk>()) {
+    const int32_t index = IndexBlockInColumn(position.x, position.y, position.z);
+    std::erase_if(all->block_entities,
+                  [&](const BlockEntity& each) { return each.index == index; });
+  }
   return absl::OkStatus();
 }
 

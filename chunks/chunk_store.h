@@ -117,6 +117,7 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   std::vector<Place> places_;  // by slot
   uint64_t next_rank_ = 0;
   std::set<SectionPos> ticking_;
+  std::multiset<SectionPos> waiting_;  // of each change to a cell that is among the commands
 };
 
 }  // namespace worldkeep

@@ -42,7 +42,6 @@ class ChunkStore::Parts final : public ColumnParts {
     return store_.Edit(Section(y), types_.block_physics);
   }
   BlockChunk* EditSurface() override { return store_.Edit(column_.ref, types_.block_chunk); }
-  void DropBlockEntity(BlockPos position) override { store_.DropBlockEntity(position); }
 
  private:
   Chunk Section(int32_t y) const {
@@ -66,8 +65,11 @@ template <class T>
 void ChunkStore::Change(BlockPos position, ComponentType<ChunkStore, T> type,
                         std::function<void(T&)> change) {
   const SectionPos at = SectionOf(position);
-  if (T* component = Edit(SectionAt(at), type)) return change(*component);
+  T* component = waiting_.contains(at) ? nullptr : Edit(SectionAt(at), type);
+  if (component != nullptr) return change(*component);
+  waiting_.insert(at);
   commands().Run([this, position, at, type, change = std::move(change)] {
+    waiting_.erase(waiting_.find(at));
     if (!columns_.contains(at.column)) return report_(NotLoaded(position));
     if (!SectionAt(at)) {
       const Chunk section = InsertSection(at, schema_.NewSection());
@@ -111,12 +113,14 @@ absl::Status ChunkStore::SetBlock(BlockPos position, std::string_view block) {
   if (!columns_.contains(ColumnOf(position))) return NotLoaded(position);
   const Parts column(*this, ColumnOf(position));
   WK_RETURN_IF_ERROR(AtBlock(position, CheckBlockChange(column, position, block)));
-  if (BlockAt(column, position) == block) return absl::OkStatus();
+  if (BlockAt(column, position) == block && !waiting_.contains(SectionOf(position)))
+    return absl::OkStatus();
   Change<BlockSection>(position, schema_.types().block,
                        [this, position, name = std::string(block)](BlockSection&) {
                          Parts parts(*this, ColumnOf(position));
                          ChangeBlock(schema_, parts, position, name);
                        });
+  DropBlockEntity(position);
   return absl::OkStatus();
 }
 
@@ -126,7 +130,7 @@ absl::Status ChunkStore::SetFluid(BlockPos position, const Fluid& fluid) {
     return AtBlock(position, Invalid("a fluid's level is at most {}", Levels::kMax));
   }
   WK_ASSIGN_OR_RETURN(const Fluid now, GetFluid(position));
-  if (now == fluid) return absl::OkStatus();
+  if (now == fluid && !waiting_.contains(SectionOf(position))) return absl::OkStatus();
   Change<FluidSection>(position, schema_.types().fluid, [=, this](FluidSection& section) {
     section.fluids.Set(CellOf(position), fluid.name);
     section.levels.Set(CellOf(position), fluid.level);
@@ -140,7 +144,7 @@ absl::Status ChunkStore::SetFluid(BlockPos position, const Fluid& fluid) {
 
 absl::Status ChunkStore::SetTicking(BlockPos position, bool ticking) {
   WK_ASSIGN_OR_RETURN(const bool now, IsTicking(position));
-  if (now == ticking) return absl::OkStatus();
+  if (now == ticking && !waiting_.contains(SectionOf(position))) return absl::OkStatus();
   Change<BlockSection>(position, schema_.types().block, [=](BlockSection& section) {
     section.ticking.Set(CellOf(position), ticking);
   });

@@ -50,11 +50,16 @@ std::string EntityStore::Describe(Entity ref) const {
   return text;
 }
 
+bool EntityStore::HearsOfSpawns(const detail::Archetype& archetype) const {
+  return archetype.Find(types_.uuid.definition().id) != nullptr ||
+         archetype.Find(types_.transform.definition().id) != nullptr;
+}
+
 void EntityStore::Added(detail::AnyRef any, AddReason reason) {
   const Entity ref(any);
   const UuidComponent* id = Get(ref, types_.uuid);
   const bool placed = Get(ref, types_.transform) != nullptr;
-  if (id == nullptr && !placed && reason == AddReason::kSpawn) return;
+  if (reason == AddReason::kSpawn && id == nullptr && !placed) return;
   const bool repeated = id != nullptr && by_uuid_.contains(id->uuid);
   if (id != nullptr) IndexUuid(ref, id->uuid);
   if (placed) Locate(ref);

@@ -58,6 +58,7 @@ class EntityStore final : public Store<EntityStore>, private detail::StoreHooks 
   };
 
   void Added(detail::AnyRef any, AddReason reason) override;
+  bool HearsOfSpawns(const detail::Archetype& archetype) const override;
   void Removing(detail::AnyRef any) override;
 
   Entry& EntryOf(Ref<EntityStore> ref);

@@ -64,14 +64,23 @@ absl::StatusOr<AnyHolder> AnyStore::Copy(AnyRef ref) const {
   return Gather(ref, shell == nullptr ? AnyHolder() : *shell, false);
 }
 
+void AnyStore::UpdateSpawnsHeard(Archetype& archetype) const {
+  archetype.spawns_heard = (hooks_ != nullptr && hooks_->HearsOfSpawns(archetype)) ||
+                           std::ranges::any_of(entity_watchers_, [&](const EntityWatcher& each) {
+                             return Matches(each.query, archetype);
+                           });
+}
+
 Archetype& AnyStore::Toggle(Archetype& from, const ComponentDefinition& definition) {
-  if (Archetype* known = from.Neighbour(definition.id)) return *known;
   std::vector<const ComponentDefinition*> components;
   for (const Archetype::Array& array : from.arrays()) components.push_back(array.definition);
   if (std::erase(components, &definition) == 0) components.push_back(&definition);
   std::ranges::sort(components, {}, &ComponentDefinition::id);
   Archetype*& to = archetype_by_components_[components];
-  if (to == nullptr) to = archetypes_.emplace_back(std::make_unique<Archetype>(components)).get();
+  if (to == nullptr) {
+    to = archetypes_.emplace_back(std::make_unique<Archetype>(components)).get();
+    UpdateSpawnsHeard(*to);
+  }
   from.SetNeighbour(definition.id, to);
   to->SetNeighbour(definition.id, &from);
   return *to;
@@ -158,10 +167,9 @@ absl::Status AnyStore::Destroy(AnyRef ref, RemoveReason reason) {
   return Remove(ref, reason, nullptr);
 }
 
-void AnyStore::Move(AnyRef ref, Archetype& to) {
-  Slot& slot = slots_[ref.index];
+void AnyStore::Move(Slot& slot, uint32_t index, Archetype& to) {
   Archetype& from = *std::exchange(slot.archetype, &to);
-  if (from.all_changed) MarkChanged(ref);
+  if (from.all_changed) changes_.Mark(index);
   const uint32_t row = slot.row;
   slot.row = from.MoveRow(row, to);
   RepairSlotAt(from, row);
@@ -182,28 +190,30 @@ bool AnyStore::IsWatched(const ComponentDefinition& definition) const {
 
 void AnyStore::Notify(AnyRef ref, const ComponentDefinition& definition, const void* before,
                       const void* after) {
-  if (!IsWatched(definition)) return;
   for (const ComponentWatcher& watcher : watchers_by_id_[definition.id]) {
     if (Matches(watcher.query, *ArchetypeOf(ref))) watcher.changed(ref, before, after);
   }
 }
 
 bool AnyStore::Put(AnyRef ref, const ComponentDefinition& definition, void* value) {
-  if (ArchetypeOf(ref) == nullptr || !Accepts(ref, definition)) return false;
-  const Lock lock(*this);
+  if (ArchetypeOf(ref) == nullptr) return false;
+  if (ref.index < shells_.size() && !Accepts(ref, definition)) return false;
+  Slot& slot = slots_[ref.index];
   const TypeOps& ops = *definition.ops;
-  std::any before;
-  void* place = Find(ref, definition.id);
-  if (place == nullptr) {
-    Move(ref, With(*slots_[ref.index].archetype, definition));
-    place = Find(ref, definition.id);
-  } else {
-    if (IsWatched(definition)) before = ops.move_out(place);
-    ops.destroy(place);
-  }
-  ops.move_construct(place, value);
+  const bool had = slot.archetype->Find(definition.id) != nullptr;
+  if (!had) Move(slot, ref.index, With(*slot.archetype, definition));
   if (definition.codec) MarkChanged(ref);
-  Notify(ref, definition, before.has_value() ? ops.address(before) : nullptr, place);
+  void* place = slot.archetype->Find(definition.id)->At(slot.row);
+  if (!IsWatched(definition)) {
+    if (had) ops.destroy(place);
+    ops.move_construct(place, value);
+    return true;
+  }
+  std::any before = had ? ops.move_out(place) : std::any();
+  if (had) ops.destroy(place);
+  ops.move_construct(place, value);
+  const Lock lock(*this);
+  Notify(ref, definition, had ? ops.address(before) : nullptr, place);
   return true;
 }
 
@@ -211,12 +221,14 @@ bool AnyStore::Remove(AnyRef ref, const ComponentDefinition& definition) {
   const void* value = Find(ref, definition.id);
   if (value == nullptr) return false;
   const Lock lock(*this);
-  Notify(ref, definition, value, nullptr);
+  if (IsWatched(definition)) Notify(ref, definition, value, nullptr);
   if (AnyHolder* shell = ShellOf(ref)) {
     std::erase_if(shell->entries_,
                   [&](const auto& each) { return each.definition == &definition; });
   }
-  Move(ref, Toggle(*slots_[ref.index].archetype, definition));
+  Slot& slot = slots_[ref.index];
+  Archetype* known = slot.archetype->Neighbour(definition.id);
+  Move(slot, ref.index, known != nullptr ? *known : Toggle(*slot.archetype, definition));
   if (definition.codec) MarkChanged(ref);
   return true;
 }
@@ -242,7 +254,10 @@ bool AnyStore::PlayBack() {
 }
 
 void AnyStore::Watch(EntityWatcher watcher) {
-  Queue([this, watcher = std::move(watcher)] { entity_watchers_.push_back(watcher); });
+  Queue([this, watcher = std::move(watcher)] {
+    entity_watchers_.push_back(watcher);
+    for (const auto& archetype : archetypes_) UpdateSpawnsHeard(*archetype);
+  });
   PlayBack();
 }
 

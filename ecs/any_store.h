@@ -18,6 +18,8 @@ namespace worldkeep::detail {
 class StoreHooks {
  public:
   virtual void Added(AnyRef ref, AddReason reason) = 0;
+  // Whether Added has anything to do for an entity that is spawned with these components.
+  virtual bool HearsOfSpawns(const Archetype& /*archetype*/) const { return true; }
   virtual absl::Status CheckRemovable(AnyRef /*ref*/) const { return absl::OkStatus(); }
   virtual void Removing(AnyRef ref) = 0;
 
@@ -95,9 +97,8 @@ class AnyStore {
     if (first_free_ != kNoSlot) {
       return RefOfSlot(std::exchange(first_free_, slots_[first_free_].row));
     }
-    slots_.emplace_back();
     changes_.AddSlot();
-    return RefOfSlot(slots_.size() - 1);
+    return {slots_.Add(), 0, id_};
   }
   Archetype& empty_archetype() { return *archetypes_.front(); }
   Archetype& With(Archetype& from, const ComponentDefinition& definition) {
@@ -148,13 +149,31 @@ class AnyStore {
     uint32_t generation = 0;
   };
 
+  // In pages, so that growing copies nothing.
+  class Slots {
+   public:
+    Slot& operator[](uint32_t index) const { return pages_[index / kPage][index % kPage]; }
+    uint32_t size() const { return size_; }
+    uint32_t Add() {
+      if (size_ % kPage == 0) pages_.push_back(std::make_unique<Slot[]>(kPage));
+      return size_++;
+    }
+
+   private:
+    static constexpr uint32_t kPage = 1024;
+
+    std::vector<std::unique_ptr<Slot[]>> pages_;
+    uint32_t size_ = 0;
+  };
+
   bool IsCurrent(AnyRef ref) const {
     return ref.store == id_ && ref.index < slots_.size() &&
            slots_[ref.index].generation == ref.generation;
   }
   AnyHolder* ShellOf(AnyRef ref) const;
   Archetype& Toggle(Archetype& from, const ComponentDefinition& definition);
-  void Move(AnyRef ref, Archetype& to);
+  void UpdateSpawnsHeard(Archetype& archetype) const;
+  void Move(Slot& slot, uint32_t index, Archetype& to);
   void RepairSlotAt(const Archetype& archetype, uint32_t row);
   absl::Status Remove(AnyRef ref, RemoveReason reason, AnyHolder* holder);
   AnyHolder Gather(AnyRef ref, AnyHolder shell, bool move) const;
@@ -168,7 +187,7 @@ class AnyStore {
   StoreHooks* hooks_;
   uint32_t id_;
 
-  std::vector<Slot> slots_;
+  Slots slots_;
   uint32_t first_free_ = kNoSlot;
   // By slot: what is left of the holder that an entity came in, once the values are taken out. It
   // has the order of the components, and all that is kept without being understood.

@@ -13,13 +13,27 @@ void* OrThrow(void* memory) {
   return memory;
 }
 
-// Leaves `from` unconstructed.
-void Relocate(const Archetype::Array& array, void* to, void* from) {
-  if (array.trivial) {
-    std::memcpy(to, from, array.stride);
-  } else {
+// Copies from kChunk to twice as many bytes, as two pieces that may overlap.
+template <size_t kChunk>
+void CopyEnds(std::byte* to, const std::byte* from, size_t size) {
+  std::memcpy(to, from, kChunk);
+  std::memcpy(to + size - kChunk, from + size - kChunk, kChunk);
+}
+
+// Leaves `from` unconstructed. Most components are so small that a call would cost more than the
+// copy.
+[[gnu::always_inline]] inline void Relocate(const Archetype::Array& array, std::byte* to,
+                                            std::byte* from) {
+  const size_t size = array.stride;
+  if (!array.trivial) {
     array.definition->ops->move_construct(to, from);
     array.definition->ops->destroy(from);
+  } else if (size >= 8 && size <= 16) {
+    CopyEnds<8>(to, from, size);
+  } else if (size >= 4 && size < 8) {
+    CopyEnds<4>(to, from, size);
+  } else {
+    std::memcpy(to, from, size);
   }
 }
 
@@ -66,27 +80,28 @@ void Archetype::Grow() {
   capacity_ = capacity;
 }
 
-void Archetype::CloseGap(uint32_t row) {
-  if (row == --size_) return;
-  for (const Array& array : arrays_) Relocate(array, array.At(row), array.At(size_));
-  slots_[row] = slots_[size_];
-}
-
 void Archetype::RemoveRow(uint32_t row) {
-  for (const Array& array : arrays_) Destroy(array, row);
-  CloseGap(row);
+  const uint32_t last = --size_;
+  for (const Array& array : arrays_) {
+    Destroy(array, row);
+    if (row != last) Relocate(array, array.At(row), array.At(last));
+  }
+  slots_[row] = slots_[last];
 }
 
 uint32_t Archetype::MoveRow(uint32_t row, Archetype& to) {
   const uint32_t new_row = to.AddRow(slots_[row]);
+  const uint32_t last = --size_;
   for (const Array& array : arrays_) {
+    std::byte* gap = array.At(row);
     if (const Array* target = to.Find(array.definition->id)) {
-      Relocate(array, target->At(new_row), array.At(row));
+      Relocate(array, target->At(new_row), gap);
     } else {
       Destroy(array, row);
     }
+    if (row != last) Relocate(array, gap, array.At(last));
   }
-  CloseGap(row);
+  slots_[row] = slots_[last];
   return new_row;
 }
 

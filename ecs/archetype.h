@@ -19,7 +19,7 @@ class Archetype {
     bool trivial;
     std::byte* data = nullptr;
 
-    void* At(size_t row) const { return data + row * stride; }
+    std::byte* At(size_t row) const { return data + row * stride; }
   };
 
   // `definitions` are in the order of their ids.
@@ -56,10 +56,11 @@ class Archetype {
 
   // Whether every row counts as changed, because a loop was given a saved component to write.
   bool all_changed = false;
+  // Whether a hook or a RefSystem has to hear of an entity that is spawned here.
+  bool spawns_heard = true;
 
  private:
   void Grow();
-  void CloseGap(uint32_t row);
 
   std::vector<Array> arrays_;
   std::vector<const Array*> by_id_;

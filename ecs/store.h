@@ -60,7 +60,7 @@ class Store {
     (new (archetype->Find(components.type.definition().id)->At(row)) T(std::move(components.value)),
      ...);
     if (archetype->has_saved()) store_.MarkChanged(ref);
-    store_.AnnounceAdded(ref, AddReason::kSpawn);
+    if (archetype->spawns_heard) store_.AnnounceAdded(ref, AddReason::kSpawn);
     return Ref<Kind>(ref);
   }
 

@@ -13,15 +13,15 @@
 namespace worldkeep::hytale {
 
 struct ImportOptions {
-  std::optional<std::string> world;  // the only world of the save to take
-  std::optional<std::string> as;     // the name to give that world, or the save's first
+  std::optional<std::string> world{};  // the only world of the save to take
+  std::optional<std::string> as{};     // the name to give that world, or the save's first
   std::optional<std::string>
-      group;               // if none, that of the last import of the world, or the default
+      group{};             // if none, that of the last import of the world, or the default
   bool mirror = false;     // delete what an earlier import brought and the save has lost
   bool overwrite = false;  // also where it was changed in worldkeep since
   bool dry_run = false;
-  std::string author;
-  std::function<void(uint64_t done, uint64_t total)> progress;
+  std::string author{};
+  std::function<void(uint64_t done, uint64_t total)> progress{};
 };
 
 struct Tally {

@@ -20,12 +20,18 @@ function(worldkeep_test folder)
   target_compile_options(${folder}_test PRIVATE -Wall -Wextra -Werror)
   target_link_libraries(${folder}_test PRIVATE worldkeep::test_support ${arg_LINK})
   gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}/ NO_PRETTY_VALUES
-    DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+    DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 180)
 endfunction()
 
-worldkeep_test(codecs SOURCES builder_codec_test.cc forms_test.cc)
-worldkeep_test(ecs SOURCES holder_test.cc)
-worldkeep_test(chunks SOURCES model_test.cc records_test.cc)
+worldkeep_test(codecs SOURCES builder_codec_test.cc forms_test.cc vocabulary_test.cc)
+worldkeep_test(ecs
+  SOURCES definitions_test.cc holder_test.cc schedule_test.cc store_model_test.cc store_test.cc)
+worldkeep_test(chunks
+  SOURCES built_ins_test.cc entity_store_test.cc model_test.cc real_worlds_test.cc records_test.cc
+          world_blocks_test.cc world_fixture.cc world_loading_test.cc world_saving_test.cc
+  LINK worldkeep::hytale worldkeep::storage worldkeep::tools)
+target_compile_definitions(chunks_test PRIVATE WORLDKEEP_DOCS="${PROJECT_SOURCE_DIR}/docs"
+  WORLDKEEP_PYTHON="${WORLDKEEP_PYTHON}")
 worldkeep_test(hytale SOURCES column_document_test.cc region_file_test.cc LINK worldkeep::hytale)
 worldkeep_test(storage SOURCES conformance_test.cc universe_test.cc
   LINK worldkeep::client worldkeep::storage worldkeep::tools)
@@ -43,7 +49,7 @@ add_custom_command(
   VERBATIM)
 add_custom_target(python_stubs ALL DEPENDS ${stubs}/worldkeep/proto/worldkeep_pb2.py)
 
-foreach(test cli/commands cli/import cli/real_saves service/api)
+foreach(test cli/commands cli/import cli/real_saves examples/examples service/api)
   add_test(NAME ${test} COMMAND ${WORLDKEEP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${test}_test.py)
   set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200 COST 100 ENVIRONMENT
     "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${stubs};WORLDKEEP_PROGRAM=$<TARGET_FILE:worldkeep>")

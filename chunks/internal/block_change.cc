@@ -99,7 +99,6 @@ void ChangeBlock(const Schema& schema, ColumnParts& column, BlockPos position,
     height =
         std::clamp<int32_t>(HeightAfter(schema, column, position, height), INT16_MIN, INT16_MAX);
   }
-  column.DropBlockEntity(position);
 }
 
 }  // namespace worldkeep

@@ -23,7 +23,6 @@ class ColumnParts {
   virtual BlockSection& EditBlocks(int32_t y) = 0;
   virtual BlockPhysics* EditPhysics(int32_t y) = 0;
   virtual BlockChunk* EditSurface() = 0;
-  virtual void DropBlockEntity(BlockPos position) = 0;
 
  protected:
   ~ColumnParts() = default;
@@ -48,7 +47,8 @@ absl::Status CheckCellName(std::string_view name);
 absl::Status CheckCell(const ColumnParts& column, BlockPos position,
                        std::initializer_list<std::string_view> components);
 
-// The second takes what has passed the first. cell.h says what it does.
+// The second takes what has passed the first. It does what cell.h says, but for dropping the block
+// entity.
 absl::Status CheckBlockChange(const ColumnParts& column, BlockPos position, std::string_view block);
 void ChangeBlock(const Schema& schema, ColumnParts& column, BlockPos position,
                  std::string_view block);

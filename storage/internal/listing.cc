@@ -10,8 +10,8 @@ constexpr int kKeysPerPage = 2048;
 
 class Lister {
  public:
-  Lister(const View& view, const ListRequest& request, OwnerId owner)
-      : view_(view),
+  Lister(const Moment& moment, const ListRequest& request, OwnerId owner)
+      : moment_(moment),
         request_(request),
         owner_(owner),
         prefix_(ObjectPrefix(request.kind, owner)),
@@ -39,7 +39,7 @@ class Lister {
   // Goes on until the page is full, the keys end, or it is worth seeking past other regions.
   absl::Status ScanHeads() {
     bool stopped = false;
-    WK_RETURN_IF_ERROR(view_.snapshot->Scan(
+    WK_RETURN_IF_ERROR(moment_.snapshot->Scan(
         HeadKey(next_), HeadKey(end_), [&](std::string_view key, std::string_view value) {
           const std::string_view object_key = key.substr(kHeadSpace.size());
           const bool in_reach = Advance(object_key);
@@ -59,14 +59,14 @@ class Lister {
     const std::string space(kRecordSpace);
     std::string object_key;
     WK_RETURN_IF_ERROR(
-        view_.snapshot->Scan(space + next_, space + end_, [&](std::string_view key, auto) {
+        moment_.snapshot->Scan(space + next_, space + end_, [&](std::string_view key, auto) {
           object_key = key.substr(space.size(), key.size() - space.size() - kRecordSuffixBytes);
           return false;
         }));
     if (object_key.empty()) {
       next_ = end_;
     } else if (Advance(object_key)) {
-      const auto head = view_.ReadHead(object_key);
+      const auto head = moment_.ReadHead(object_key);
       Add(object_key, head.ok() ? absl::StatusOr<Head>(head->value_or(Head())) : head.status());
     }
     return absl::OkStatus();
@@ -104,7 +104,7 @@ class Lister {
     if (head.ok()) {
       if (head->deleted && !request_.include_deleted) return;
       object.address.name = head->name;
-      object.revision = {view_.universe.revision.epoch, head->revision};
+      object.revision = {moment_.universe.revision.epoch, head->revision};
       object.imported = head->imported;
       object.edited = head->edited;
       object.deleted = head->deleted;
@@ -122,7 +122,7 @@ class Lister {
         fmt::format("{} \"{}\": {}: {}", owner, request_.owner, what, MessageOf(cause)));
   }
 
-  const View& view_;
+  const Moment& moment_;
   const ListRequest& request_;
   OwnerId owner_;
   std::optional<Area> area_;
@@ -135,10 +135,10 @@ class Lister {
 
 }  // namespace
 
-absl::StatusOr<Listing> ListObjects(const View& view, const ListRequest& request) {
-  WK_ASSIGN_OR_RETURN(const Owner* owner, view.FindOwner(InWorld(request.kind), request.owner));
+absl::StatusOr<Listing> ListObjects(const Moment& moment, const ListRequest& request) {
+  WK_ASSIGN_OR_RETURN(const Owner* owner, moment.FindOwner(InWorld(request.kind), request.owner));
   if (owner == nullptr) return Listing();
-  return Lister(view, request, owner->id).Run();
+  return Lister(moment, request, owner->id).Run();
 }
 
 }  // namespace worldkeep

@@ -1,10 +1,10 @@
 // Lists objects from their heads alone.
 #pragma once
 
-#include "worldkeep/storage/internal/view.h"
+#include "worldkeep/storage/internal/moment.h"
 
 namespace worldkeep {
 
-absl::StatusOr<Listing> ListObjects(const View& view, const ListRequest& request);
+absl::StatusOr<Listing> ListObjects(const Moment& moment, const ListRequest& request);
 
 }  // namespace worldkeep

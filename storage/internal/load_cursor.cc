@@ -5,7 +5,7 @@
 
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/internal/view.h"
+#include "worldkeep/storage/internal/moment.h"
 
 namespace worldkeep {
 namespace {
@@ -40,7 +40,7 @@ absl::StatusOr<std::vector<Address>> NearestFirst(const AreaSelection& selection
 
 }  // namespace
 
-absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const View> view,
+absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const Moment> moment,
                                              Selection selection) {
   if (const auto* area = std::get_if<AreaSelection>(&selection)) {
     WK_RETURN_IF_ERROR(CheckName("world", area->world));
@@ -58,14 +58,14 @@ absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const View> view,
       continue;
     }
     WK_RETURN_IF_ERROR(CheckAddress(address));
-    WK_RETURN_IF_ERROR(view->FindOwner(address.in_world(), address.owner).status());
+    WK_RETURN_IF_ERROR(moment->FindOwner(address.in_world(), address.owner).status());
     checked = &address;
   }
-  return LoadCursor(std::move(view), std::move(addresses));
+  return LoadCursor(std::move(moment), std::move(addresses));
 }
 
-Revision LoadCursor::revision() const { return view_->universe.revision; }
+Revision LoadCursor::revision() const { return moment_->universe.revision; }
 
-StoredObject LoadCursor::Next() { return view_->Read(addresses_[next_++]); }
+StoredObject LoadCursor::Next() { return moment_->Read(addresses_[next_++]); }
 
 }  // namespace worldkeep

@@ -8,22 +8,23 @@
 
 namespace worldkeep {
 
-struct View;
+struct Moment;
 
 class LoadCursor {
  public:
   // Fails on a selection beyond the limits, or one that names a world that does not exist.
-  static absl::StatusOr<LoadCursor> Start(std::shared_ptr<const View> view, Selection selection);
+  static absl::StatusOr<LoadCursor> Start(std::shared_ptr<const Moment> moment,
+                                          Selection selection);
 
   Revision revision() const;
   bool done() const { return next_ == addresses_.size(); }
   StoredObject Next();
 
  private:
-  LoadCursor(std::shared_ptr<const View> view, std::vector<Address> addresses)
-      : view_(std::move(view)), addresses_(std::move(addresses)) {}
+  LoadCursor(std::shared_ptr<const Moment> moment, std::vector<Address> addresses)
+      : moment_(std::move(moment)), addresses_(std::move(addresses)) {}
 
-  std::shared_ptr<const View> view_;
+  std::shared_ptr<const Moment> moment_;
   std::vector<Address> addresses_;
   size_t next_ = 0;
 };

@@ -4,7 +4,7 @@
 
 namespace worldkeep {
 
-Transaction::Transaction(const View& base)
+Transaction::Transaction(const Moment& base)
     : base_(base), universe_(base.universe), catalog_(base.catalog) {
   journal_.revision = ++universe_.revision.number;
 }

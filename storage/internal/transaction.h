@@ -5,13 +5,13 @@
 #include <memory>
 #include <string>
 
-#include "worldkeep/storage/internal/view.h"
+#include "worldkeep/storage/internal/moment.h"
 
 namespace worldkeep {
 
 class Transaction {
  public:
-  explicit Transaction(const View& base);
+  explicit Transaction(const Moment& base);
 
   // Takes a write that has passed CheckCommit. Only records whose content differs are stored.
   absl::Status Apply(const Write& write);
@@ -34,7 +34,7 @@ class Transaction {
   // Brings the records of `head` to those of `write`, and returns the suffixes of those changed.
   std::string ReplaceRecords(const std::string& key, const Write& write, Head& head);
 
-  const View& base_;
+  const Moment& base_;
   UniverseEntry universe_;
   std::shared_ptr<const Catalog> catalog_;
   JournalEntry journal_;

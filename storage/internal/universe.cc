@@ -64,17 +64,17 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
       (*catalog)[{owner.is_group, owner.info.name}] = owner;
     }
   }
-  universe->view_ = std::make_shared<const View>(View{entry, catalog, std::move(snapshot)});
+  universe->moment_ = std::make_shared<const Moment>(Moment{entry, catalog, std::move(snapshot)});
   return universe;
 }
 
-std::shared_ptr<const View> Universe::view() const {
-  const std::lock_guard lock(view_mutex_);
-  return view_;
+std::shared_ptr<const Moment> Universe::moment() const {
+  const std::lock_guard lock(moment_mutex_);
+  return moment_;
 }
 
 absl::StatusOr<LoadCursor> Universe::StartLoad(Selection selection) const {
-  return LoadCursor::Start(view(), std::move(selection));
+  return LoadCursor::Start(moment(), std::move(selection));
 }
 
 absl::StatusOr<Revision> Universe::Load(const Selection& selection, const std::stop_token& stop,
@@ -89,11 +89,11 @@ absl::StatusOr<Revision> Universe::Load(const Selection& selection, const std::s
 
 absl::StatusOr<Listing> Universe::List(const ListRequest& request) {
   WK_RETURN_IF_ERROR(CheckOwnerName(request.kind, request.owner));
-  return ListObjects(*view(), request);
+  return ListObjects(*moment(), request);
 }
 
 absl::StatusOr<UniverseInfo> Universe::Describe() {
-  const auto now = view();
+  const auto now = moment();
   UniverseInfo info{now->universe.revision, {}, {}};
   for (const auto& [key, owner] : *now->catalog) {
     if (owner.is_group) {
@@ -106,12 +106,12 @@ absl::StatusOr<UniverseInfo> Universe::Describe() {
 }
 
 absl::StatusOr<Revision> Universe::Transact(
-    const std::string& author, absl::FunctionRef<absl::Status(const View&, Transaction&)> build) {
+    const std::string& author, absl::FunctionRef<absl::Status(const Moment&, Transaction&)> build) {
   if (author.size() > kMaxNameBytes) {
     return Invalid("the author is longer than the limit of {} bytes", kMaxNameBytes);
   }
   const std::lock_guard commit_lock(commit_mutex_);
-  const auto base = view();
+  const auto base = moment();
   Transaction transaction(*base);
   WK_RETURN_IF_ERROR(build(*base, transaction));
   if (transaction.empty()) return base->universe.revision;
@@ -119,16 +119,16 @@ absl::StatusOr<Revision> Universe::Transact(
   const auto now = duration_cast<std::chrono::microseconds>(clock_().time_since_epoch());
   WK_RETURN_IF_ERROR(At("the commit may not have been stored",
                         engine_->Write(transaction.Finish(author, now.count()))));
-  auto next = std::make_shared<const View>(
-      View{transaction.universe(), transaction.catalog(), engine_->NewSnapshot()});
-  const std::lock_guard view_lock(view_mutex_);
-  view_ = std::move(next);
+  auto next = std::make_shared<const Moment>(
+      Moment{transaction.universe(), transaction.catalog(), engine_->NewSnapshot()});
+  const std::lock_guard moment_lock(moment_mutex_);
+  moment_ = std::move(next);
   return transaction.universe().revision;
 }
 
 absl::StatusOr<std::optional<Revision>> Universe::FindCommit(Uuid id) const {
   if (id == Uuid()) return std::nullopt;
-  const auto now = view();
+  const auto now = moment();
   WK_ASSIGN_OR_RETURN(const auto envelope, GetSealed(*now->snapshot, RequestKey(id)));
   if (!envelope) return std::nullopt;
   return Revision{now->universe.revision.epoch, envelope->revision};
@@ -138,7 +138,7 @@ absl::StatusOr<Revision> Universe::Commit(CommitRequest request) {
   WK_RETURN_IF_ERROR(CheckCommit(request));
   std::optional<Revision> earlier;
   auto revision =
-      Transact(request.author, [&](const View&, Transaction& transaction) -> absl::Status {
+      Transact(request.author, [&](const Moment&, Transaction& transaction) -> absl::Status {
         WK_ASSIGN_OR_RETURN(earlier, FindCommit(request.id));
         if (earlier) return absl::OkStatus();
         transaction.set_request_id(request.id);
@@ -154,7 +154,7 @@ absl::StatusOr<Revision> Universe::Commit(CommitRequest request) {
 absl::StatusOr<Revision> Universe::CreateWorld(const WorldInfo& world, const std::string& author) {
   WK_RETURN_IF_ERROR(CheckName("world", world.name));
   if (!world.origin.group.empty()) WK_RETURN_IF_ERROR(CheckName("group", world.origin.group));
-  return Transact(author, [&](const View& base, Transaction& transaction) {
+  return Transact(author, [&](const Moment& base, Transaction& transaction) {
     if (base.FindOwner(true, world.name).ok()) return Exists("world \"{}\" exists", world.name);
     transaction.PutOwner({{}, false, world});
     return absl::OkStatus();
@@ -163,7 +163,7 @@ absl::StatusOr<Revision> Universe::CreateWorld(const WorldInfo& world, const std
 
 absl::StatusOr<Revision> Universe::MarkWorld(const std::string& name, bool incomplete,
                                              const std::string& author) {
-  return Transact(author, [&](const View& base, Transaction& transaction) -> absl::Status {
+  return Transact(author, [&](const Moment& base, Transaction& transaction) -> absl::Status {
     WK_ASSIGN_OR_RETURN(const Owner* stored, base.FindOwner(true, name));
     Owner world = *stored;
     if (std::exchange(world.info.incomplete, incomplete) != incomplete) transaction.PutOwner(world);
@@ -173,13 +173,14 @@ absl::StatusOr<Revision> Universe::MarkWorld(const std::string& name, bool incom
 
 absl::StatusOr<Revision> Universe::DeleteWorld(const std::string& name, const std::string& author) {
   Owner world;
-  auto revision = Transact(author, [&](const View& base, Transaction& transaction) -> absl::Status {
-    WK_ASSIGN_OR_RETURN(const Owner* stored, base.FindOwner(true, name));
-    world = *stored;
-    world.deleted = true;
-    transaction.PutOwner(world);
-    return absl::OkStatus();
-  });
+  auto revision =
+      Transact(author, [&](const Moment& base, Transaction& transaction) -> absl::Status {
+        WK_ASSIGN_OR_RETURN(const Owner* stored, base.FindOwner(true, name));
+        world = *stored;
+        world.deleted = true;
+        transaction.PutOwner(world);
+        return absl::OkStatus();
+      });
   if (revision.ok()) Purge(world);
   return revision;
 }

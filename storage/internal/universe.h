@@ -47,16 +47,17 @@ class Universe final : public RecordStore {
   Universe(std::unique_ptr<Engine> engine, Clock clock)
       : engine_(std::move(engine)), clock_(std::move(clock)) {}
 
-  std::shared_ptr<const View> view() const;
+  std::shared_ptr<const Moment> moment() const;
   absl::StatusOr<Revision> Transact(
-      const std::string& author, absl::FunctionRef<absl::Status(const View&, Transaction&)> build);
+      const std::string& author,
+      absl::FunctionRef<absl::Status(const Moment&, Transaction&)> build);
   void Purge(const Owner& world);
 
   std::unique_ptr<Engine> engine_;
   Clock clock_;
-  std::mutex commit_mutex_;  // held from reading the view to replacing it
-  mutable std::mutex view_mutex_;
-  std::shared_ptr<const View> view_;  // guarded by view_mutex_
+  std::mutex commit_mutex_;  // held from reading the moment to replacing it
+  mutable std::mutex moment_mutex_;
+  std::shared_ptr<const Moment> moment_;  // guarded by moment_mutex_
 };
 
 }  // namespace worldkeep

@@ -11,6 +11,7 @@
 #include "worldkeep/storage/engines/rocksdb_engine.h"
 #include "worldkeep/storage/internal/entries.h"
 #include "worldkeep/tests/support/checks.h"
+#include "worldkeep/tests/support/watched_engine.h"
 
 namespace worldkeep {
 namespace {
@@ -19,45 +20,6 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 
 constexpr RecordId kSection{RecordKind::kSection, 1};
-
-// Calls `before_read` ahead of each read, which may wait or fail it.
-class WatchedEngine final : public Engine {
- public:
-  explicit WatchedEngine(std::unique_ptr<Engine> real) : real_(std::move(real)) {}
-
-  std::unique_ptr<const Snapshot> NewSnapshot() override {
-    return std::make_unique<WatchedSnapshot>(*this);
-  }
-  absl::Status Write(const Batch& batch) override { return real_->Write(batch); }
-
-  std::function<absl::Status(std::string_view key)> before_read = [](auto) {
-    return absl::OkStatus();
-  };
-
- private:
-  struct WatchedSnapshot final : Snapshot {
-    explicit WatchedSnapshot(WatchedEngine& owner)
-        : engine(owner), real(owner.real_->NewSnapshot()) {}
-
-    absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const override {
-      WK_RETURN_IF_ERROR(engine.before_read(key));
-      return real->Get(key);
-    }
-    absl::Status Scan(std::string_view begin, std::string_view end, Visitor visit) const override {
-      absl::Status status;
-      status.Update(real->Scan(begin, end, [&](std::string_view key, std::string_view value) {
-        status = engine.before_read(key);
-        return status.ok() && visit(key, value);
-      }));
-      return status;
-    }
-
-    WatchedEngine& engine;
-    std::unique_ptr<const Snapshot> real;
-  };
-
-  std::unique_ptr<Engine> real_;
-};
 
 class UniverseTest : public testing::Test {
  protected:

@@ -110,7 +110,11 @@ Future<ColumnLoader::Arrival> ColumnLoader::Prepare(ColumnPos position,
     absl::StatusOr<Holder<ChunkStore>> holder =
         absent ? options_.generator(position) : *std::move(claimed.holder);
     if (!holder.ok()) {
-      return At(Address::Column(world_, position).ToString(), At("generating", holder.status()));
+      // NOT_FOUND would pass for an absent column.
+      const absl::Status cause = absl::IsNotFound(holder.status())
+                                     ? Refused("{}", MessageOf(holder.status()))
+                                     : holder.status();
+      return At(Address::Column(world_, position).ToString(), At("generating", cause));
     }
     const size_t bytes = EstimateBytes(*holder);
     return Arrival{std::move(claimed.claim), *std::move(holder), bytes, absent};

@@ -1,4 +1,4 @@
-#include "worldkeep/storage/internal/view.h"
+#include "worldkeep/storage/internal/moment.h"
 
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
@@ -12,23 +12,23 @@ std::vector<RecordKind> AnchorsOf(ObjectKind kind) {
   return {RecordKind::kDocument, RecordKind::kFile};
 }
 
-absl::Status ReadInto(const View& view, StoredObject& object) {
+absl::Status ReadInto(const Moment& moment, StoredObject& object) {
   const Address& address = object.address;
-  WK_ASSIGN_OR_RETURN(const Owner* owner, view.FindOwner(address.in_world(), address.owner));
+  WK_ASSIGN_OR_RETURN(const Owner* owner, moment.FindOwner(address.in_world(), address.owner));
   if (owner == nullptr) return Absent("is absent");
   const std::string key = ObjectKey(address, owner->id);
-  WK_ASSIGN_OR_RETURN(std::optional<Head> head, view.ReadHead(key));
+  WK_ASSIGN_OR_RETURN(std::optional<Head> head, moment.ReadHead(key));
   if (!head && owner->info.incomplete) {
     return Unavailable("is not there yet: the world's import has not finished");
   }
   if (!head || head->deleted || head->name != address.name) return Absent("is absent");
 
-  object.revision = {view.universe.revision.epoch, head->revision};
+  object.revision = {moment.universe.revision.epoch, head->revision};
   std::vector<Record> records;
   records.reserve(head->records.size() + 1);
   if (!head->layout.empty()) records.push_back({{RecordKind::kLayout}, std::move(head->layout)});
   for (const auto& [id, revision] : head->records) {
-    WK_ASSIGN_OR_RETURN(std::string payload, view.ReadRecord(key, id, revision));
+    WK_ASSIGN_OR_RETURN(std::string payload, moment.ReadRecord(key, id, revision));
     records.push_back({id, std::move(payload)});
   }
   object.records = std::move(records);
@@ -37,14 +37,14 @@ absl::Status ReadInto(const View& view, StoredObject& object) {
 
 }  // namespace
 
-absl::StatusOr<const Owner*> View::FindOwner(bool in_world, const std::string& name) const {
+absl::StatusOr<const Owner*> Moment::FindOwner(bool in_world, const std::string& name) const {
   const auto found = catalog->find({!in_world, name});
   if (found != catalog->end()) return &found->second;
   if (in_world) return Refused("there is no world \"{}\"", Printable(name));
   return nullptr;
 }
 
-absl::StatusOr<std::optional<Head>> View::ReadHead(std::string_view object_key) const {
+absl::StatusOr<std::optional<Head>> Moment::ReadHead(std::string_view object_key) const {
   const auto envelope = GetSealed(*snapshot, HeadKey(object_key));
   if (!envelope.ok()) return At("head", envelope.status());
   if (const std::optional<Envelope>& found = *envelope) return Head::Decode(*found);
@@ -55,8 +55,8 @@ absl::StatusOr<std::optional<Head>> View::ReadHead(std::string_view object_key) 
   return std::nullopt;
 }
 
-absl::StatusOr<std::string> View::ReadRecord(std::string_view object_key, RecordId id,
-                                             uint64_t revision) const {
+absl::StatusOr<std::string> Moment::ReadRecord(std::string_view object_key, RecordId id,
+                                               uint64_t revision) const {
   auto envelope = GetSealed(*snapshot, RecordKey(object_key, id));
   if (!envelope.ok()) return At(id.ToString(), envelope.status());
   std::optional<Envelope>& record = *envelope;
@@ -67,7 +67,7 @@ absl::StatusOr<std::string> View::ReadRecord(std::string_view object_key, Record
   return std::move(record->content);
 }
 
-StoredObject View::Read(const Address& address) const {
+StoredObject Moment::Read(const Address& address) const {
   StoredObject object{address};
   const absl::Status status = ReadInto(*this, object);
   if (!status.ok()) object.status = At(address.ToString(), status);

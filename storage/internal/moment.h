@@ -14,7 +14,7 @@ namespace worldkeep {
 // The live worlds and groups, by whether each is a group and by name.
 using Catalog = std::map<std::pair<bool, std::string>, Owner>;
 
-struct View {
+struct Moment {
   UniverseEntry universe;
   std::shared_ptr<const Catalog> catalog;
   std::unique_ptr<const Snapshot> snapshot;

@@ -1,0 +1,5 @@
+foreach(name ice particles poison)
+  add_executable(example-${name} ${name}.cc)
+  worldkeep_configure(example-${name})
+  target_link_libraries(example-${name} PRIVATE worldkeep::storage)
+endforeach()
