@@ -127,16 +127,12 @@ void AnyStore::AnnounceRemoval(AnyRef ref, RemoveReason reason) {
   }
 }
 
-void AnyStore::RepairSlotAt(const Archetype& archetype, uint32_t row) {
-  if (row < archetype.size()) slots_[archetype.slots()[row]].row = row;
-}
-
 void AnyStore::Erase(AnyRef ref) {
   if (ref.index < shells_.size()) shells_[ref.index].reset();
   changes_.Forget(ref.index);
   Slot& slot = slots_[ref.index];
+  slots_[slot.archetype->slots()[slot.archetype->size() - 1]].row = slot.row;
   slot.archetype->RemoveRow(slot.row);
-  RepairSlotAt(*slot.archetype, slot.row);
   slot.archetype = nullptr;
   // A slot that has used up its generations is never used again.
   if (++slot.generation != UINT32_MAX) slot.row = std::exchange(first_free_, ref.index);
@@ -171,8 +167,10 @@ void AnyStore::Move(Slot& slot, uint32_t index, Archetype& to) {
   Archetype& from = *std::exchange(slot.archetype, &to);
   if (from.all_changed) changes_.Mark(index);
   const uint32_t row = slot.row;
-  slot.row = from.MoveRow(row, to);
-  RepairSlotAt(from, row);
+  Slot& last = slots_[from.slots()[from.size() - 1]];  // which fills the gap, unless it is this one
+  const uint32_t new_row = from.MoveRow(row, to);
+  last.row = row;
+  slot.row = new_row;
 }
 
 bool AnyStore::Accepts(AnyRef ref, const ComponentDefinition& definition) const {

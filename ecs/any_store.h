@@ -93,7 +93,7 @@ class AnyStore {
   // The steps of adding and removing, for callers that take many entities through each in turn.
   // Insert marks no change, and neither AnnounceRemoval nor Erase calls a hook.
 
-  AnyRef Reserve() {
+  [[gnu::always_inline]] AnyRef Reserve() {
     if (first_free_ != kNoSlot) {
       return RefOfSlot(std::exchange(first_free_, slots_[first_free_].row));
     }
@@ -109,8 +109,9 @@ class AnyStore {
   // Returns the row, whose components the caller constructs.
   uint32_t Place(AnyRef reserved, Archetype& archetype) {
     Slot& slot = slots_[reserved.index];
-    slot.archetype = &archetype;
-    return slot.row = archetype.AddRow(reserved.index);
+    const uint32_t row = archetype.AddRow(reserved.index);
+    slot = {&archetype, row, reserved.generation};
+    return row;
   }
   void Insert(AnyRef reserved, AnyHolder holder);
   void AnnounceAdded(AnyRef ref, AddReason reason);
@@ -174,7 +175,7 @@ class AnyStore {
   Archetype& Toggle(Archetype& from, const ComponentDefinition& definition);
   void UpdateSpawnsHeard(Archetype& archetype) const;
   void Move(Slot& slot, uint32_t index, Archetype& to);
-  void RepairSlotAt(const Archetype& archetype, uint32_t row);
+
   absl::Status Remove(AnyRef ref, RemoveReason reason, AnyHolder* holder);
   AnyHolder Gather(AnyRef ref, AnyHolder shell, bool move) const;
   bool IsWatched(const ComponentDefinition& definition) const;

@@ -1,6 +1,7 @@
 #include "worldkeep/ecs/archetype.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -16,8 +17,12 @@ void* OrThrow(void* memory) {
 // Copies from kChunk to twice as many bytes, as two pieces that may overlap.
 template <size_t kChunk>
 void CopyEnds(std::byte* to, const std::byte* from, size_t size) {
-  std::memcpy(to, from, kChunk);
-  std::memcpy(to + size - kChunk, from + size - kChunk, kChunk);
+  std::array<std::byte, kChunk> head;
+  std::array<std::byte, kChunk> tail;
+  std::memcpy(&head, from, kChunk);
+  std::memcpy(&tail, from + size - kChunk, kChunk);
+  std::memcpy(to, &head, kChunk);
+  std::memcpy(to + size - kChunk, &tail, kChunk);
 }
 
 // Leaves `from` unconstructed. Most components are so small that a call would cost more than the
@@ -45,11 +50,12 @@ void Destroy(const Archetype::Array& array, uint32_t row) {
 
 Archetype::Archetype(std::span<const ComponentDefinition* const> definitions) {
   for (const ComponentDefinition* definition : definitions) {
-    arrays_.push_back({definition, definition->ops->size, definition->ops->trivial});
+    arrays_.push_back({definition, definition->id, static_cast<uint32_t>(definition->ops->size),
+                       definition->ops->trivial});
     has_saved_ = has_saved_ || definition->codec;
   }
   if (!definitions.empty()) by_id_.resize(definitions.back()->id + 1);
-  for (const Array& array : arrays_) by_id_[array.definition->id] = &array;
+  for (const Array& array : arrays_) by_id_[array.id] = &array;
 }
 
 Archetype::~Archetype() {
@@ -90,18 +96,24 @@ void Archetype::RemoveRow(uint32_t row) {
 }
 
 uint32_t Archetype::MoveRow(uint32_t row, Archetype& to) {
+  const uint32_t last = size_ - 1;
+  const uint32_t last_slot = slots_[last];
   const uint32_t new_row = to.AddRow(slots_[row]);
-  const uint32_t last = --size_;
+  const Array* target = to.arrays_.data();
+  const Array* const end = target + to.arrays_.size();
   for (const Array& array : arrays_) {
+    while (target != end && target->id < array.id) ++target;
     std::byte* gap = array.At(row);
-    if (const Array* target = to.Find(array.definition->id)) {
-      Relocate(array, target->At(new_row), gap);
+    std::byte* filling = array.At(last);
+    if (target != end && target->id == array.id) {
+      Relocate(array, (target++)->At(new_row), gap);
     } else {
       Destroy(array, row);
     }
-    if (row != last) Relocate(array, gap, array.At(last));
+    if (row != last) Relocate(array, gap, filling);
   }
-  slots_[row] = slots_[last];
+  slots_[row] = last_slot;
+  size_ = last;
   return new_row;
 }
 

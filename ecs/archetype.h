@@ -15,7 +15,8 @@ class Archetype {
  public:
   struct Array {
     const ComponentDefinition* definition;
-    size_t stride;
+    uint32_t id;
+    uint32_t stride;
     bool trivial;
     std::byte* data = nullptr;
 
@@ -31,11 +32,17 @@ class Archetype {
   // Null if these entities lack the component.
   const Array* Find(uint32_t id) const { return id < by_id_.size() ? by_id_[id] : nullptr; }
 
-  // Returns the new row, whose components the caller then constructs.
-  uint32_t AddRow(uint32_t slot) {
+  // The row that AddRow will return. There is room for it.
+  uint32_t NextRow() {
     if (size_ == capacity_) Grow();
-    slots_[size_] = slot;
-    return size_++;
+    return size_;
+  }
+  // The caller then constructs its components.
+  uint32_t AddRow(uint32_t slot) {
+    const uint32_t row = NextRow();
+    size_ = row + 1;
+    slots_[row] = slot;
+    return row;
   }
 
   // These two fill the gap with the last row. MoveRow destroys the components that `to` lacks, and

@@ -13,8 +13,10 @@ class ChangeLog {
   void AddSlot() { flags_.push_back(0); }
 
   void Mark(uint32_t slot) {
-    if ((flags_[slot] & kFresh) == 0) fresh_.push_back(slot);
-    flags_[slot] |= kFresh | kChanged;
+    const uint8_t flags = flags_[slot];
+    if ((flags & kFresh) != 0 && (flags & kChanged) != 0) return;
+    flags_[slot] = flags | kFresh | kChanged;
+    if ((flags & kFresh) == 0) fresh_.push_back(slot);
   }
   void Forget(uint32_t slot) { flags_[slot] &= ~kChanged; }
   bool IsMarked(uint32_t slot) const { return (flags_[slot] & kChanged) != 0; }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <functional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -48,17 +49,20 @@ class Store {
 
   // AddEntity for a new entity, without the cost of a holder: Spawn(position({1, 2}), health()).
   template <class... T>
-  Ref<Kind> Spawn(Component<Kind, T>... components) {
+  [[gnu::always_inline]] Ref<Kind> Spawn(Component<Kind, T>... components) {
     detail::Archetype* archetype = &store_.empty_archetype();
     if (!store_.locked())
       ((archetype = &store_.With(*archetype, components.type.definition())), ...);
     if (store_.locked() || archetype->arrays().size() != sizeof...(T)) {
-      return AddEntity(Holder<Kind>(std::move(components)...), AddReason::kSpawn);
+      return SpawnFromHolder(std::move(components)...);
     }
+    // All is looked up before anything is written, since a read may have to wait for the writes.
+    [[maybe_unused]] const uint32_t row = archetype->NextRow();
+    const std::tuple<T*...> places(
+        reinterpret_cast<T*>(archetype->Find(components.type.definition().id)->At(row))...);
     const detail::AnyRef ref = store_.Reserve();
-    [[maybe_unused]] const uint32_t row = store_.Place(ref, *archetype);
-    (new (archetype->Find(components.type.definition().id)->At(row)) T(std::move(components.value)),
-     ...);
+    store_.Place(ref, *archetype);
+    std::apply([&](T*... place) { (new (place) T(std::move(components.value)), ...); }, places);
     if (archetype->has_saved()) store_.MarkChanged(ref);
     if (archetype->spawns_heard) store_.AnnounceAdded(ref, AddReason::kSpawn);
     return Ref<Kind>(ref);
@@ -158,6 +162,11 @@ class Store {
       : store_(registry.any(), hooks) {}
 
  private:
+  template <class... T>
+  [[gnu::noinline]] Ref<Kind> SpawnFromHolder(Component<Kind, T>... components) {
+    return AddEntity(Holder<Kind>(std::move(components)...), AddReason::kSpawn);
+  }
+
   static absl::StatusOr<Holder<Kind>> Typed(absl::StatusOr<detail::AnyHolder> any) {
     Holder<Kind> holder;
     WK_ASSIGN_OR_RETURN(holder.any(), std::move(any));
