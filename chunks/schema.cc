@@ -37,8 +37,9 @@ Schema::BuiltIns RegisterBuiltIns(Registry<ChunkStore>& chunks, Registry<EntityS
 
 bool LooksOpaque(std::string_view block) {
   if (block.starts_with('*')) block.remove_prefix(1);  // a state of a block
-  return block.starts_with("Plant_") ? block.starts_with("Plant_Leaves")
-                                     : !block.starts_with("Rubble_");
+  const auto has = [block](std::string_view part) { return block.find(part) != block.npos; };
+  if (block.starts_with("Plant_")) return has("_Leaves") || has("_Block");
+  return !block.starts_with("Rubble_") && !has("_Branch_");
 }
 
 }  // namespace

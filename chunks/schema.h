@@ -56,7 +56,7 @@ class Schema {
   Holder<ChunkStore> NewSection() const;
 
   // Whether a block counts for the height map. No save says which do, so the default goes by
-  // Hytale's names: all but air, rubble, and plants other than leaves.
+  // Hytale's names: all but air, rubble, branches, and plants other than leaves and blocks.
   bool IsOpaque(std::string_view block) const { return block != kEmpty && opaque_(block); }
   void set_opaque(std::function<bool(std::string_view)> opaque) { opaque_ = std::move(opaque); }
 
