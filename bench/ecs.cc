@@ -14,7 +14,7 @@ constexpr int kPasses = 10;  // of each loop, in a round
 using Samples = std::map<std::string, std::map<std::string, std::vector<double>>>;
 
 struct Arrays {
-  [[gnu::noipa]] void Move() {
+  [[gnu::noinline]] void Move() {
     for (size_t i = 0; i < positions.size(); ++i) kMove(positions[i], velocities[i]);
   }
 

@@ -15,7 +15,22 @@ namespace worldkeep {
 // Who is sent a field. An entity's owner also gets what everyone gets.
 enum class Audience : uint8_t { kNobody, kOwner, kEveryone };
 
-struct FieldShape;
+struct Shape;
+
+struct FieldShape {
+  std::string key;
+  std::shared_ptr<const Shape> shape;
+  Value default_value;
+  std::vector<std::string> aliases;
+  std::string description;
+  std::string unit;
+  std::optional<double> least;
+  std::optional<double> most;
+  Audience audience = Audience::kNobody;
+  bool required = false;
+  bool transient = false;
+  bool hidden = false;
+};
 
 struct Shape {
   enum class Kind : uint8_t {
@@ -41,21 +56,6 @@ struct Shape {
   std::vector<FieldShape> fields{};        // of a struct
   int version = 0;                         // of a struct
   std::string name{};                      // of a type of vocabulary.h
-};
-
-struct FieldShape {
-  std::string key;
-  std::shared_ptr<const Shape> shape;
-  Value default_value;
-  std::vector<std::string> aliases;
-  std::string description;
-  std::string unit;
-  std::optional<double> least;
-  std::optional<double> most;
-  Audience audience = Audience::kNobody;
-  bool required = false;
-  bool transient = false;
-  bool hidden = false;
 };
 
 }  // namespace worldkeep
