@@ -1,7 +1,8 @@
-add_executable(worldkeep-bench ecs.cc ecs_entt.cc ecs_store.cc main.cc memory.cc terrain.cc world.cc)
+add_executable(worldkeep-bench ecs.cc ecs_entt.cc ecs_store.cc live.cc main.cc
+  memory.cc terrain.cc world.cc)
 worldkeep_configure(worldkeep-bench)
 target_link_libraries(worldkeep-bench
-  PRIVATE worldkeep::hytale worldkeep::storage worldkeep::tools CLI11::CLI11)
+  PRIVATE worldkeep::client worldkeep::hytale worldkeep::storage worldkeep::tools CLI11::CLI11)
 
 # Optional. `./dev bench ecs` puts it in build/entt, where it can.
 find_path(WORLDKEEP_ENTT entt/entity/registry.hpp HINTS ${PROJECT_SOURCE_DIR}/build/entt/include)

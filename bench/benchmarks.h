@@ -2,9 +2,12 @@
 // were measured alternately in that run.
 #pragma once
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <fstream>
 #include <optional>
 #include <vector>
 
@@ -20,11 +23,19 @@ struct Options {
 
 absl::StatusOr<Document> Ecs(const Options& options);
 absl::StatusOr<Document> Flight(const Options& options);
+absl::StatusOr<Document> Live(const Options& options);
 absl::StatusOr<Document> Memory(const Options& options);
 
 // Parts of Ecs.
 absl::StatusOr<Document> ParticleTicks();
 absl::StatusOr<Document> AutosavePause(const Options& options);
+
+// `process` is its id, or "self".
+inline double ResidentMib(const std::string& process) {
+  double pages = 0;
+  std::ifstream("/proc/" + process + "/statm") >> pages >> pages;
+  return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / (1 << 20);
+}
 
 template <class Work>
 double Milliseconds(Work work) {

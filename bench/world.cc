@@ -1,8 +1,4 @@
 // A running World: the time of a tick, of an autosave, and its memory in flight.
-#include <unistd.h>
-
-#include <fstream>
-
 #include "worldkeep/bench/terrain.h"
 #include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/codecs/bson.h"
@@ -32,12 +28,6 @@ struct Rig {
   std::unique_ptr<World> world;
   Ticket ticket;
 };
-
-double ResidentMib() {
-  double pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / (1 << 20);
-}
 
 }  // namespace
 
@@ -97,7 +87,7 @@ absl::StatusOr<Document> Flight(const Options& options) {
     WK_ASSIGN_OR_RETURN(const Document copy, FromBson(bson));
     return Holder<ChunkStore>::Decode(schema.chunks(), copy);
   };
-  const double before = ResidentMib();
+  const double before = ResidentMib("self");
   WK_ASSIGN_OR_RETURN(Rig rig, Rig::Make(schema, {.generator = generate,
                                                   .linger = std::chrono::hours(1),
                                                   .memory_budget = size_t{kBudgetMib} << 20}));
@@ -106,7 +96,7 @@ absl::StatusOr<Document> Flight(const Options& options) {
     WK_RETURN_IF_ERROR(rig.Load({{x - kWidth, 0}, {x + 3, kWidth - 1}}));
     WK_RETURN_IF_ERROR(rig.world->Tick());
     double& peak = peaks[x * peaks.size() / kLength];
-    peak = std::max(peak, ResidentMib() - before);
+    peak = std::max(peak, ResidentMib("self") - before);
   }
   return Document{{"terrain", TerrainName(options)},
                   {"columns", kWidth * kLength},

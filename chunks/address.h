@@ -21,10 +21,11 @@ enum class ObjectKind : uint8_t {
   kPlayer = 2,
   kWorldResource = 3,
   kGroupResource = 4,
+  kWorld = 5,  // only to claim it
 };
 
 constexpr bool InWorld(ObjectKind kind) {
-  return kind == ObjectKind::kColumn || kind == ObjectKind::kWorldResource;
+  return kind != ObjectKind::kPlayer && kind != ObjectKind::kGroupResource;
 }
 constexpr bool IsResource(ObjectKind kind) {
   return kind == ObjectKind::kWorldResource || kind == ObjectKind::kGroupResource;
@@ -44,6 +45,7 @@ struct Address {
   static Address Column(std::string world, ColumnPos column) {
     return {ObjectKind::kColumn, std::move(world), column};
   }
+  static Address World(std::string world) { return {ObjectKind::kWorld, std::move(world)}; }
   static Address Player(Uuid player, std::string group = kDefaultGroup) {
     return {ObjectKind::kPlayer, std::move(group), {}, player};
   }

@@ -1,8 +1,9 @@
 // The loaded columns of a world. Each column, section and block entity is an entity here, so
 // systems and components work on them as on any other. One thread at a time uses it.
 //
-// A call about a block fails with UNAVAILABLE if its column is not loaded, and with the cause if
-// the cell lies in a component that is kept without being understood.
+// A call about a block fails with UNAVAILABLE if its column is not loaded, or is a copy that the
+// call would change, and with the cause if the cell lies in a component that is kept without being
+// understood.
 #pragma once
 
 #include <map>
@@ -13,6 +14,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "worldkeep/chunks/fluid.h"
 #include "worldkeep/chunks/problem_sink.h"
 #include "worldkeep/chunks/schema.h"
 #include "worldkeep/ecs/store.h"
@@ -25,13 +27,6 @@ enum class BlockTickStrategy : uint8_t {
   kIgnored,   // it is for another system to deal with, and stays as it is
 };
 
-struct Fluid {
-  std::string name = kEmpty;
-  uint8_t level = 0;
-
-  friend bool operator==(const Fluid&, const Fluid&) = default;
-};
-
 class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
  public:
   // Each is empty if there is none. Columns and sections come and go with loading alone, so
@@ -39,6 +34,10 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   Ref<ChunkStore> ColumnAt(ColumnPos position) const;
   Ref<ChunkStore> SectionAt(SectionPos position) const;
   Ref<ChunkStore> BlockEntityAt(BlockPos position) const;
+
+  // The live copy of a column that is not this server's, with its entities, or null. No system sees
+  // it, and the three calls below read it. Valid to the end of the tick.
+  const Holder<ChunkStore>* ReadOnlyColumn(ColumnPos position) const;
 
   absl::StatusOr<std::string> GetBlock(BlockPos position) const;
   absl::StatusOr<Fluid> GetFluid(BlockPos position) const;
@@ -60,8 +59,10 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   size_t ForEachTicking(absl::FunctionRef<BlockTickStrategy(BlockPos)> visit);
 
  private:
+  friend class Copies;
   friend class Keeper;
   class Parts;
+  using CopyMap = std::map<ColumnPos, absl::StatusOr<Holder<ChunkStore>>>;
 
   struct Ranked {
     Ref<ChunkStore> ref;
@@ -106,6 +107,9 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   void InsertBlockEntity(detail::AnyRef reserved, BlockPos position, Holder<ChunkStore> holder);
   void NoteTicking(Ref<ChunkStore> ref);
 
+  absl::Status NotOurs(BlockPos position) const;
+  template <class T>
+  absl::StatusOr<const T*> Read(BlockPos position, ComponentType<ChunkStore, T> type) const;
   absl::Status Check(BlockPos position, std::initializer_list<std::string_view> components) const;
   template <class T>
   void Change(BlockPos position, ComponentType<ChunkStore, T> type, std::function<void(T&)> change);
@@ -114,6 +118,7 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   const Schema& schema_;
   ProblemSink report_;
   std::unordered_map<ColumnPos, Column, ColumnPosHash> columns_;
+  CopyMap copies_;
   std::vector<Place> places_;  // by slot
   uint64_t next_rank_ = 0;
   std::set<SectionPos> ticking_;

@@ -10,10 +10,6 @@ using Chunk = Ref<ChunkStore>;
 
 int CellOf(BlockPos position) { return IndexInSection(position.x, position.y, position.z); }
 
-absl::Status NotLoaded(BlockPos position) {
-  return AtBlock(position, Unavailable("its column is not loaded"));
-}
-
 }  // namespace
 
 class ChunkStore::Parts final : public ColumnParts {
@@ -54,9 +50,41 @@ class ChunkStore::Parts final : public ColumnParts {
   const Column& column_;
 };
 
+const Holder<ChunkStore>* ChunkStore::ReadOnlyColumn(ColumnPos position) const {
+  const auto copy = copies_.find(position);
+  return copy == copies_.end() || !copy->second.ok() || columns_.contains(position)
+             ? nullptr
+             : &*copy->second;
+}
+
+absl::Status ChunkStore::NotOurs(BlockPos position) const {
+  return AtBlock(
+      position,
+      ReadOnlyColumn(ColumnOf(position)) == nullptr
+          ? Unavailable("its column is not loaded")
+          : Unavailable("its column is a read-only copy: this server has not claimed it"));
+}
+
+// A component of the cell's section, live or in a copy. Null if there is none.
+template <class T>
+absl::StatusOr<const T*> ChunkStore::Read(BlockPos position,
+                                          ComponentType<ChunkStore, T> type) const {
+  const Holder<ChunkStore>* copy = ReadOnlyColumn(ColumnOf(position));
+  if (copy == nullptr) {
+    WK_RETURN_IF_ERROR(Check(position, {type.name()}));
+    return Get(SectionAt(SectionOf(position)), type);
+  }
+  WK_RETURN_IF_ERROR(AtBlock(position, CheckUnderstood(copy->Kept(), {"ChunkColumn"})));
+  const auto* all = copy->Get<ChunkColumn>();
+  if (all == nullptr || !all->sections.contains(SectionOf(position).y)) return nullptr;
+  const Holder<ChunkStore>& section = all->sections.at(SectionOf(position).y);
+  WK_RETURN_IF_ERROR(AtBlock(position, CheckUnderstood(section.Kept(), {type.name()})));
+  return section.Get(type);
+}
+
 absl::Status ChunkStore::Check(BlockPos position,
                                std::initializer_list<std::string_view> components) const {
-  if (!columns_.contains(ColumnOf(position))) return NotLoaded(position);
+  if (!columns_.contains(ColumnOf(position))) return NotOurs(position);
   return AtBlock(position, CheckCell(Parts(*this, ColumnOf(position)), position, components));
 }
 
@@ -70,7 +98,7 @@ void ChunkStore::Change(BlockPos position, ComponentType<ChunkStore, T> type,
   waiting_.insert(at);
   commands().Run([this, position, at, type, change = std::move(change)] {
     waiting_.erase(waiting_.find(at));
-    if (!columns_.contains(at.column)) return report_(NotLoaded(position));
+    if (!columns_.contains(at.column)) return report_(NotOurs(position));
     if (!SectionAt(at)) {
       const Chunk section = InsertSection(at, schema_.NewSection());
       any().AnnounceAdded(section.any(), AddReason::kSpawn);
@@ -92,25 +120,23 @@ void ChunkStore::DropBlockEntity(BlockPos position) {
 }
 
 absl::StatusOr<std::string> ChunkStore::GetBlock(BlockPos position) const {
-  WK_RETURN_IF_ERROR(Check(position, {"Block"}));
-  return std::string(BlockAt(Parts(*this, ColumnOf(position)), position));
+  WK_ASSIGN_OR_RETURN(const BlockSection* section, Read(position, schema_.types().block));
+  return section == nullptr ? kEmpty : section->blocks.Get(CellOf(position));
 }
 
 absl::StatusOr<Fluid> ChunkStore::GetFluid(BlockPos position) const {
-  WK_RETURN_IF_ERROR(Check(position, {"Fluid"}));
-  const FluidSection* section = Get(SectionAt(SectionOf(position)), schema_.types().fluid);
+  WK_ASSIGN_OR_RETURN(const FluidSection* section, Read(position, schema_.types().fluid));
   if (section == nullptr) return Fluid();
   return Fluid{section->fluids.Get(CellOf(position)), section->levels.Get(CellOf(position))};
 }
 
 absl::StatusOr<bool> ChunkStore::IsTicking(BlockPos position) const {
-  WK_RETURN_IF_ERROR(Check(position, {"Block"}));
-  const BlockSection* section = Get(SectionAt(SectionOf(position)), schema_.types().block);
+  WK_ASSIGN_OR_RETURN(const BlockSection* section, Read(position, schema_.types().block));
   return section != nullptr && section->ticking.Contains(CellOf(position));
 }
 
 absl::Status ChunkStore::SetBlock(BlockPos position, std::string_view block) {
-  if (!columns_.contains(ColumnOf(position))) return NotLoaded(position);
+  if (!columns_.contains(ColumnOf(position))) return NotOurs(position);
   const Parts column(*this, ColumnOf(position));
   WK_RETURN_IF_ERROR(AtBlock(position, CheckBlockChange(column, position, block)));
   if (BlockAt(column, position) == block && !waiting_.contains(SectionOf(position)))
@@ -125,24 +151,19 @@ absl::Status ChunkStore::SetBlock(BlockPos position, std::string_view block) {
 }
 
 absl::Status ChunkStore::SetFluid(BlockPos position, const Fluid& fluid) {
-  WK_RETURN_IF_ERROR(AtBlock(position, CheckCellName(fluid.name)));
-  if (fluid.level > Levels::kMax) {
-    return AtBlock(position, Invalid("a fluid's level is at most {}", Levels::kMax));
-  }
+  WK_RETURN_IF_ERROR(AtBlock(position, CheckFluid(fluid)));
+  WK_RETURN_IF_ERROR(Check(position, {}));
   WK_ASSIGN_OR_RETURN(const Fluid now, GetFluid(position));
   if (now == fluid && !waiting_.contains(SectionOf(position))) return absl::OkStatus();
   Change<FluidSection>(position, schema_.types().fluid, [=, this](FluidSection& section) {
-    section.fluids.Set(CellOf(position), fluid.name);
-    section.levels.Set(CellOf(position), fluid.level);
-    if (auto* blocks = Edit(SectionAt(SectionOf(position)), schema_.types().block)) {
-      blocks->local_light.Invalidate();
-      blocks->global_light.Invalidate();
-    }
+    BlockSection* blocks = Edit(SectionAt(SectionOf(position)), schema_.types().block);
+    ChangeFluid(section, blocks, CellOf(position), fluid);
   });
   return absl::OkStatus();
 }
 
 absl::Status ChunkStore::SetTicking(BlockPos position, bool ticking) {
+  WK_RETURN_IF_ERROR(Check(position, {}));
   WK_ASSIGN_OR_RETURN(const bool now, IsTicking(position));
   if (now == ticking && !waiting_.contains(SectionOf(position))) return absl::OkStatus();
   Change<BlockSection>(position, schema_.types().block, [=](BlockSection& section) {
@@ -159,7 +180,7 @@ absl::StatusOr<Chunk> ChunkStore::AddBlockEntity(BlockPos position, Holder<Chunk
   const detail::AnyRef ref = any().Reserve();
   SetPlace(ref, {Place::Kind::kBlockEntity, ColumnOf(position)});  // for a transfer to it
   commands().Run([this, ref, position, holder = std::move(holder)]() mutable {
-    if (!columns_.contains(ColumnOf(position))) return report_(NotLoaded(position));
+    if (!columns_.contains(ColumnOf(position))) return report_(NotOurs(position));
     InsertBlockEntity(ref, position, std::move(holder));
     any().MarkChanged(ref);
     any().AnnounceAdded(ref, AddReason::kSpawn);

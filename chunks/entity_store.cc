@@ -19,7 +19,8 @@ int32_t ColumnCoordinate(double block) {
 }  // namespace
 
 std::optional<ColumnPos> ColumnOfPoint(Vector3 position) {
-  if (!(std::abs(position.x) < kEdge && std::abs(position.z) < kEdge)) return std::nullopt;
+  const bool within = std::abs(position.x) < kEdge && std::abs(position.z) < kEdge;  // NaN is not
+  if (!within) return std::nullopt;
   return ColumnPos{ColumnCoordinate(position.x), ColumnCoordinate(position.z)};
 }
 

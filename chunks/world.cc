@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <condition_variable>
+
 #include <thread>
 
+#include "worldkeep/chunks/internal/backoff.h"
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/record_store.h"
 #include "worldkeep/chunks/internal/world/autosave.h"
@@ -29,6 +30,7 @@ absl::Status CheckOptions(const WorldOptions& options) {
   WK_RETURN_IF_ERROR(CheckName("group", options.group));
   WK_RETURN_IF_ERROR(At("ticks_per_second", InRange(1, 10'000)(options.ticks_per_second)));
   WK_RETURN_IF_ERROR(At("generator_threads", InRange(1, 256)(options.generator_threads)));
+  WK_RETURN_IF_ERROR(At("lease_time", CheckLeaseTime(options.lease_time)));
   return At("view_radius", InRange(0, kMaxViewRadius)(options.view_radius));
 }
 
@@ -52,9 +54,10 @@ class World::Impl {
         options(std::move(given)),
         keeper(schema, options.group, options.on_problem),
         schedule(keeper.entities(), keeper.chunks()),
-        columns(storage, name, keeper, options),
-        players(storage, keeper, columns, options),
-        autosave(storage, keeper, options, tasks, [this](ColumnPos at) { columns.Forget(at); }),
+        lease(storage.OpenLease(options.lease_time)),
+        columns(storage, *lease, name, keeper, options),
+        players(*lease, keeper, columns, options),
+        autosave(*lease, keeper, options, tasks, [this](ColumnPos at) { columns.Forget(at); }),
         // Rounded up, so that a whole second of ticks is never short of a second.
         period_((Duration(std::chrono::seconds(1)) - Duration(1)) / options.ticks_per_second +
                 Duration(1)) {
@@ -123,6 +126,7 @@ class World::Impl {
     tasks.Close();
     KeepUntil(all_saved);  // for the last tasks
     closed_ = true;
+    lease.reset();
     absl::Status status = autosave.first_loss();
     status.Update(keeper.homes().CheckAllHoused());
     return status;
@@ -148,6 +152,7 @@ class World::Impl {
   TaskQueue tasks;
   Keeper keeper;
   Schedule schedule;
+  std::unique_ptr<Lease> lease;  // until the world is closed
   ColumnLoader columns;
   PlayerLoader players;
   Autosave autosave;
@@ -165,15 +170,12 @@ class World::Impl {
   };
 
   void Loop(const std::stop_token& stop) {
-    std::mutex mutex;
-    std::condition_variable_any stopped;
     absl::Status last;
     for (Clock::time_point next = Clock::now(); !stop.stop_requested();) {
       const absl::Status status = Tick();
       if (std::exchange(last, status) != status && !status.ok()) options.on_problem(status);
       next = std::max(next + period_, Clock::now() - kMaxLateTicks * period_);
-      std::unique_lock lock(mutex);
-      stopped.wait_until(lock, stop, next, [] { return false; });
+      WaitOrStop(next - Clock::now(), stop);
     }
   }
 
@@ -205,10 +207,37 @@ class World::Impl {
     return true;
   }
 
+  void TakeNotice(Resident& resident) {
+    if (const absl::Status lost = resident.notice->lost(); !lost.ok()) {
+      if (!autosave.Lose(resident, lost)) keeper.residents().any_notice() = true;
+      return;
+    }
+    const std::optional<std::string> by = resident.notice->TakeAsked();
+    const Address address = resident.address;
+    if (!by || (resident.live && options.on_hand_over && !options.on_hand_over(address, *by)))
+      return;
+    autosave.Hurry();
+    Resident* still = keeper.residents().Find(address);  // the game may have removed it
+    if (still == nullptr || !still->live) return;
+    still->is_player() ? keeper.Unload(*still) : columns.HandOver(address.column);
+  }
+
+  void TakeNotices() {
+    if (!keeper.residents().any_notice().exchange(false)) return;
+    std::vector<Address> claimed;
+    for (const Resident* each : keeper.residents().All()) {
+      if (each->notice) claimed.push_back(each->address);
+    }
+    for (const Address& address : claimed) {
+      if (Resident* resident = keeper.residents().Find(address)) TakeNotice(*resident);
+    }
+  }
+
   // All that happens between the systems of one tick and those of the next.
   void Keep() {
     RunTasks();
     autosave.Finish();
+    TakeNotices();
     players.TakeArrivals();
     players.MoveViews();
     std::erase_if(tickets, [this](const auto& ticket) {
@@ -238,7 +267,7 @@ class World::Impl {
   std::jthread thread_;
 };
 
-absl::StatusOr<std::unique_ptr<World>> World::Open(WorldStorage& storage, std::string name,
+absl::StatusOr<std::unique_ptr<World>> World::Open(WorldStorage& storage, const std::string& name,
                                                    WorldOptions options) {
   WK_RETURN_IF_ERROR(CheckOptions(options));
   if (!options.on_problem) options.on_problem = PrintProblem;

@@ -39,7 +39,7 @@ class World final : public Executor {
  public:
   // Blocks until `storage`, which must outlive the world, has answered. A world that does not exist
   // is created if there is a generator for it.
-  static absl::StatusOr<std::unique_ptr<World>> Open(WorldStorage& storage, std::string name,
+  static absl::StatusOr<std::unique_ptr<World>> Open(WorldStorage& storage, const std::string& name,
                                                      WorldOptions options = {});
   // Closes the world. A failure to save then goes to on_problem.
   ~World() override;
@@ -78,10 +78,12 @@ class World final : public Executor {
   // An area is at most 129 columns a side, and loads from its centre outwards.
   absl::StatusOr<Ticket> Hold(Area area);
   // Completes once each column of a held area is loaded or absent, or with the first that has
-  // failed for good. RESOURCE_EXHAUSTED if the memory budget is too small.
+  // failed for good. RESOURCE_EXHAUSTED if the memory budget is too small. For a column that this
+  // server may claim it waits for the claim, and for any other for the copy.
   Future<Done> WhenLoaded(Area area);
-  // Claims and loads a player, or takes `first_time` if there is none, and keeps the columns around
-  // it loaded. When it is removed from entities(), for any reason, it is saved and released.
+  // Claims and loads a player, asking any server that has it to hand it over, or takes `first_time`
+  // if there is none, and keeps the columns around it loaded. When it is removed from entities(),
+  // for any reason, it is saved and released.
   Future<Ref<EntityStore>> AddPlayer(Uuid uuid, Holder<EntityStore> first_time = {});
 
   // Changing and saving

@@ -25,6 +25,8 @@ struct Refusal {
 
   absl::Status cause;
   std::vector<Object> objects;
+  // The claim on one of them has been lost, so they are discarded whatever the answer.
+  bool lost = false;
 };
 
 enum class RefusalAction : uint8_t {
@@ -41,6 +43,12 @@ struct WorldOptions {
   // That of the world's players.
   std::string group = kDefaultGroup;
 
+  // The columns that this server may claim; all, if empty. It has read-only copies of the others,
+  // and of those that it waits for because another server has them.
+  std::function<bool(ColumnPos)> may_claim{};
+  // How long others have to wait for this server's claims if it dies, in real time.
+  std::chrono::milliseconds lease_time = std::chrono::seconds(10);
+
   int ticks_per_second = 30;
   Duration fixed_step = Schedule::kDefaultFixedStep;
 
@@ -55,9 +63,16 @@ struct WorldOptions {
   // How long, in real time, Close goes on trying a storage that does not answer.
   Duration close_timeout = std::chrono::seconds(30);
 
-  // Called on the world's thread, after on_problem. The default is to keep. While the world closes,
+  // These four are called on the world's thread.
+
+  // After on_problem. The default is to keep. While the world closes,
   // this is the last chance to put the objects somewhere: they are discarded either way.
   std::function<RefusalAction(const Refusal&)> on_refusal{};
+  // Another server asks for a column or a player. The default is to save and release it. After
+  // false it is asked again within a few seconds.
+  std::function<bool(const Address&, const std::string& by)> on_hand_over{};
+  // ChunkStore::ReadOnlyColumn has changed.
+  std::function<void(ColumnPos)> on_copy{};
   ProblemSink on_problem = PrintProblem;
 };
 

@@ -1,10 +1,8 @@
 #include "worldkeep/chunks/world_storage.h"
 
-#include "worldkeep/chunks/internal/claim_table.h"
 #include "worldkeep/chunks/internal/record_store.h"
 #include "worldkeep/chunks/internal/thread_pool.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/overloaded.h"
 
 namespace worldkeep {
 namespace {
@@ -21,9 +19,8 @@ class Lane {
 
   // `work` is absl::StatusOr<T>(const std::stop_token&). `closing` cancels it as its future can.
   template <class T, class Work>
-  Future<T> Start(
-      const std::stop_token& closing, Work work,
-      std::shared_ptr<detail::FutureState<T>> state = std::make_shared<detail::FutureState<T>>()) {
+  Future<T> Start(const std::stop_token& closing, Work work) {
+    const auto state = std::make_shared<detail::FutureState<T>>();
     pool_.Execute([state, closing, work = std::move(work)]() mutable {
       const std::stop_callback on_closing(closing, [&state] { state->stop().request_stop(); });
       state->Complete(work(state->stop().get_token()));
@@ -37,58 +34,19 @@ class Lane {
     return room.ok() ? Start<T>(closing, std::move(work)) : Future<T>::Ready(room);
   }
 
-  Executor& executor() { return pool_; }
-
  private:
   const char* what_;
   size_t limit_;
   ThreadPool pool_;
 };
 
-template <class Store>
-absl::StatusOr<Holder<Store>> ToHolder(const StoredObject& object, const Registry<Store>& registry,
-                                       ComponentType<Store, Revision> revision) {
-  WK_ASSIGN_OR_RETURN(Content content, object.Unpack());
-  auto holder = Holder<Store>::Decode(registry, std::get<Document>(std::move(content)));
-  if (!holder.ok()) return At(object.address.ToString(), holder.status());
-  holder->Put(revision, object.revision);
-  return holder;
-}
-
 }  // namespace
-
-Changes& Changes::Add(Change change) {
-  changes_.push_back(std::move(change));
-  request_id_ = Uuid::Random();
-  return *this;
-}
-
-Changes& Changes::PutColumn(std::string world, ColumnPos position, Holder<ChunkStore> column,
-                            Revision read) {
-  return Add({Address::Column(std::move(world), position), read, std::move(column)});
-}
-
-Changes& Changes::PutPlayer(Uuid uuid, Holder<EntityStore> player, Revision read,
-                            std::string group) {
-  return Add({Address::Player(uuid, std::move(group)), read, std::move(player)});
-}
-
-Changes& Changes::PutResource(Address address, Content content, Revision read) {
-  return Add({std::move(address), read, std::move(content)});
-}
-
-Changes& Changes::Delete(Address address, Revision read) {
-  return Add({std::move(address), read, {}});
-}
 
 class WorldStorage::Impl {
  public:
   Impl(std::shared_ptr<RecordStore> records, const Schema& schema, std::string author)
       : records_(std::move(records)), schema_(schema), author_(std::move(author)) {}
-  ~Impl() {
-    claims_->Close();
-    closing_.request_stop();
-  }
+  ~Impl() { closing_.request_stop(); }
 
   template <class T, class Work>
   Future<T> Read(Work work) {
@@ -110,46 +68,15 @@ class WorldStorage::Impl {
     });
   }
 
-  template <class Store, class Convert>
-  Future<Claimed<Store>> ClaimAndLoad(const Address& address, Convert convert) {
-    using Result = Claimed<Store>;
-    if (const absl::Status room = loads_.CheckRoom(); !room.ok())
-      return Future<Result>::Ready(room);
-    const auto state = std::make_shared<detail::FutureState<Result>>();
-    const auto load = [this, address, convert](
-                          const Claim& claim,
-                          const std::stop_token& stop) -> absl::StatusOr<Result> {
-      WK_ASSIGN_OR_RETURN(const StoredObject object, records_->LoadOne(address, stop));
-      if (absl::IsNotFound(object.status)) return Result{claim, std::nullopt};
-      WK_ASSIGN_OR_RETURN(Holder<Store> holder, convert(object));
-      return Result{claim, std::move(holder)};
-    };
-    claims_->Acquire(address, state->stop().get_token(),
-                     [this, state, load](const absl::StatusOr<Claim>& claim) {
-                       if (!claim.ok()) return state->Complete(claim.status());
-                       loads_.Start<Result>(closing_.get_token(), std::bind_front(load, *claim),
-                                            state);
-                     });
-    return Future<Result>(state);
-  }
-
   Future<Revision> Stream(Selection selection, ColumnSink sink) {
     return streams_.StartIfRoom<Revision>(
         closing_.get_token(), [this, selection = std::move(selection),
                                sink = std::move(sink)](const std::stop_token& stop) {
           return records_->Load(selection, stop, [&](const StoredObject& object) {
-            sink(object.address.column, ToColumn(object));
+            sink(object.address.column, object.ToColumn(schema_));
             return absl::OkStatus();
           });
         });
-  }
-
-  absl::StatusOr<Holder<ChunkStore>> ToColumn(const StoredObject& object) const {
-    return ToHolder(object, schema_.chunks(), schema_.types().column_revision);
-  }
-
-  absl::StatusOr<Holder<EntityStore>> ToPlayer(const StoredObject& object) const {
-    return ToHolder(object, schema_.entities(), schema_.types().player_revision);
   }
 
   Future<Revision> Commit(Changes changes) {
@@ -172,7 +99,7 @@ class WorldStorage::Impl {
     });
   }
 
-  RecordStore& records() { return *records_; }
+  const std::shared_ptr<RecordStore>& records() const { return records_; }
   const Schema& schema() const { return schema_; }
   const std::string& author() const { return author_; }
 
@@ -183,21 +110,8 @@ class WorldStorage::Impl {
   }
 
   absl::StatusOr<Revision> Send(const Changes& changes, const std::stop_token& stop) {
-    CommitRequest request{author_, {}, changes.request_id_};
-    CommitSize size;
-    for (const Changes::Change& change : changes.changes_) {
-      using Records = absl::StatusOr<std::vector<Record>>;
-      const ObjectKind kind = change.address.kind;
-      Records records = std::visit(
-          Overloaded{[](std::monostate) -> Records { return std::vector<Record>(); },
-                     [kind](const Content& content) { return PackObject(kind, content); },
-                     [kind](const auto& holder) { return PackObject(kind, holder.Encode()); }},
-          change.value);
-      WK_RETURN_IF_ERROR(At(change.address.ToString(), records.status()));
-      request.writes.push_back({change.address, change.read, *std::move(records)});
-      size.Add(request.writes.back());
-      WK_RETURN_IF_ERROR(size.Check());  // early, so that no more than one commit's worth is packed
-    }
+    if (!changes.releases_.empty()) return Invalid("a claim is released through its lease");
+    WK_ASSIGN_OR_RETURN(CommitRequest request, changes.Pack(author_));
     // Once sent, a commit is seen through, so that CANCELLED always means "not applied".
     if (stop.stop_requested()) return absl::CancelledError("the commit was cancelled");
     return records_->Commit(std::move(request));
@@ -211,11 +125,10 @@ class WorldStorage::Impl {
   absl::Status first_failure_;  // guarded by failure_mutex_
 
   // Last, so that their threads end before the members above. Streams have threads of their own
-  // because a slow sink holds one. Commits end first, since releasing a claim can start a load.
+  // because a slow sink holds one.
   Lane loads_{"loads", 4, 65536};
   Lane streams_{"streams", 4, 1024};
   Lane commits_{"commits", 1, 4096};
-  std::shared_ptr<ClaimTable> claims_ = std::make_shared<ClaimTable>(commits_.executor());
 };
 
 WorldStorage::WorldStorage(std::shared_ptr<RecordStore> records, const Schema& schema,
@@ -225,13 +138,15 @@ WorldStorage::WorldStorage(std::shared_ptr<RecordStore> records, const Schema& s
 WorldStorage::~WorldStorage() = default;
 
 Future<Holder<ChunkStore>> WorldStorage::LoadColumn(std::string world, ColumnPos position) {
-  return impl_->Load<Holder<ChunkStore>>(Address::Column(std::move(world), position),
-                                         std::bind_front(&Impl::ToColumn, impl_.get()));
+  return impl_->Load<Holder<ChunkStore>>(
+      Address::Column(std::move(world), position),
+      [&schema = schema()](const StoredObject& object) { return object.ToColumn(schema); });
 }
 
 Future<Holder<EntityStore>> WorldStorage::LoadPlayer(Uuid uuid, std::string group) {
-  return impl_->Load<Holder<EntityStore>>(Address::Player(uuid, std::move(group)),
-                                          std::bind_front(&Impl::ToPlayer, impl_.get()));
+  return impl_->Load<Holder<EntityStore>>(
+      Address::Player(uuid, std::move(group)),
+      [&schema = schema()](const StoredObject& object) { return object.ToPlayer(schema); });
 }
 
 Future<Resource> WorldStorage::LoadResource(Address address) {
@@ -242,14 +157,18 @@ Future<Resource> WorldStorage::LoadResource(Address address) {
                                });
 }
 
-Future<Claimed<ChunkStore>> WorldStorage::ClaimColumn(std::string world, ColumnPos position) {
-  return impl_->ClaimAndLoad<ChunkStore>(Address::Column(std::move(world), position),
-                                         std::bind_front(&Impl::ToColumn, impl_.get()));
+std::unique_ptr<Lease> WorldStorage::OpenLease(std::chrono::milliseconds time) {
+  return std::make_unique<Lease>(impl_->records(), schema(), impl_->author(), time);
 }
 
-Future<Claimed<EntityStore>> WorldStorage::ClaimPlayer(Uuid uuid, std::string group) {
-  return impl_->ClaimAndLoad<EntityStore>(Address::Player(uuid, std::move(group)),
-                                          std::bind_front(&Impl::ToPlayer, impl_.get()));
+std::unique_ptr<ViewSubscription> WorldStorage::WatchViews(std::string world, ViewSink sink) {
+  return std::make_unique<ViewSubscription>(impl_->records(), schema(), std::move(world),
+                                            std::move(sink));
+}
+
+std::unique_ptr<TickingSubscription> WorldStorage::WatchTicking(TickingQuery query,
+                                                                TickingSink sink) {
+  return std::make_unique<TickingSubscription>(impl_->records(), std::move(query), std::move(sink));
 }
 
 const Schema& WorldStorage::schema() const { return impl_->schema(); }
@@ -271,7 +190,7 @@ Future<AddressPage> WorldStorage::List(ListQuery query) {
   return impl_->Read<AddressPage>([impl = impl_.get(), query = std::move(query)](
                                       const std::stop_token&) -> absl::StatusOr<AddressPage> {
     WK_ASSIGN_OR_RETURN(Listing listing,
-                        impl->records().List({query.kind, query.owner, query.area, query.page}));
+                        impl->records()->List({query.kind, query.owner, query.area, query.page}));
     AddressPage page{{}, std::move(listing.gaps), std::move(listing.next_page)};
     for (ListedObject& object : listing.objects)
       page.addresses.push_back(std::move(object.address));
@@ -286,7 +205,7 @@ Future<Done> WorldStorage::Flush() { return impl_->Flush(); }
 Future<std::vector<std::string>> WorldStorage::ListWorlds() {
   using Names = std::vector<std::string>;
   return impl_->Read<Names>([impl = impl_.get()](const std::stop_token&) -> absl::StatusOr<Names> {
-    WK_ASSIGN_OR_RETURN(const UniverseInfo universe, impl->records().Describe());
+    WK_ASSIGN_OR_RETURN(const UniverseInfo universe, impl->records()->Describe());
     Names names;
     for (const WorldInfo& world : universe.worlds) names.push_back(world.name);
     return names;
@@ -296,7 +215,7 @@ Future<std::vector<std::string>> WorldStorage::ListWorlds() {
 Future<Done> WorldStorage::CreateWorld(std::string name) {
   return impl_->Write<Done>(
       [impl = impl_.get(), name = std::move(name)](const std::stop_token&) -> absl::StatusOr<Done> {
-        WK_RETURN_IF_ERROR(impl->records().CreateWorld({name}, impl->author()).status());
+        WK_RETURN_IF_ERROR(impl->records()->CreateWorld({name}, impl->author()).status());
         return Done();
       });
 }
@@ -304,7 +223,7 @@ Future<Done> WorldStorage::CreateWorld(std::string name) {
 Future<Done> WorldStorage::DeleteWorld(std::string name) {
   return impl_->Write<Done>(
       [impl = impl_.get(), name = std::move(name)](const std::stop_token&) -> absl::StatusOr<Done> {
-        WK_RETURN_IF_ERROR(impl->records().DeleteWorld(name, impl->author()).status());
+        WK_RETURN_IF_ERROR(impl->records()->DeleteWorld(name, impl->author()).status());
         return Done();
       });
 }

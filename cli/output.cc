@@ -44,6 +44,24 @@ int Report(const absl::StatusOr<Outcome>& outcome, bool json) {
   return kDoneInPart;
 }
 
+std::string JsonLine(const Document& document) {
+  std::string line;
+  const std::string text = ToJson(document).value_or("{}");
+  for (const std::string_view part : Split(text, '\n'))
+    line += part.substr(part.find_first_not_of(' '));
+  return line;
+}
+
+bool PrintEvent(const Outcome& outcome, bool json) {
+  for (const std::string& item : outcome.left_out) Say("left out: " + item);
+  if (!json) {
+    for (const std::string& line : outcome.lines) std::cout << Printable(line) << '\n';
+  } else if (!outcome.json.empty()) {
+    std::cout << JsonLine(outcome.json) << '\n';
+  }
+  return static_cast<bool>(std::cout.flush());
+}
+
 void Say(std::string_view message) { std::cerr << "worldkeep: " << Printable(message) << '\n'; }
 
 absl::Status Confirm(std::string_view action) {

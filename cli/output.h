@@ -26,6 +26,10 @@ struct Outcome {
 // Prints the outcome or the failure, and returns the exit status.
 int Report(const absl::StatusOr<Outcome>& outcome, bool json);
 
+// Prints one of several outcomes at once, with its JSON on one line. Returns whether it could.
+bool PrintEvent(const Outcome& outcome, bool json);
+std::string JsonLine(const Document& document);
+
 // A message on standard error.
 void Say(std::string_view message);
 

@@ -1,52 +1,100 @@
 #include <arpa/inet.h>
+#include <fmt/chrono.h>
 
 #include <csignal>
+#include <cstdio>
 
 #include "worldkeep/cli/commands.h"
+#include "worldkeep/cli/text_file.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/storage/internal/data_directory.h"
+#include "worldkeep/storage/internal/tokens.h"
 
 namespace worldkeep::cli {
 namespace {
 
-bool IsLoopback(const std::string& host) {
+// Returns whether it is on loopback.
+absl::StatusOr<bool> CheckAddress(const char* flag, const std::string& listen) {
+  const size_t colon = listen.rfind(':');
+  if (colon == std::string::npos || colon == 0 ||
+      !ParseInteger<uint16_t>(listen.substr(colon + 1))) {
+    return Invalid("{} takes HOST:PORT, such as 127.0.0.1:7450, not \"{}\"", flag, listen);
+  }
+  const std::string host = listen.substr(0, colon);
   in_addr address{};
   return host == "localhost" || host == "[::1]" ||
          (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
 }
 
-absl::Status CheckListen(const std::string& listen, bool insecure) {
-  const size_t colon = listen.rfind(':');
-  if (colon == std::string::npos || colon == 0 ||
-      !ParseInteger<uint16_t>(listen.substr(colon + 1))) {
-    return Invalid("--listen takes HOST:PORT, such as 127.0.0.1:7450, not \"{}\"", listen);
-  }
-  if (insecure || IsLoopback(listen.substr(0, colon))) return absl::OkStatus();
+absl::Status Exposed(const std::string& listen, const char* lack) {
   return Refused(
-      "anyone who reaches {} could read and change everything, since the service has no "
-      "authentication; add --insecure if the network is trusted",
-      listen);
+      "to listen on {}, beyond loopback, the service needs {}; or add --insecure if the network is "
+      "trusted",
+      listen, lack);
+}
+
+void Log(const Document& event) {
+  const auto now = std::chrono::system_clock::now();
+  const auto millis =
+      duration_cast<std::chrono::milliseconds>(now.time_since_epoch()).count() % 1000;
+  Document line = {
+      {"time", fmt::format("{:%FT%T}.{:03}Z",
+                           fmt::gmtime(std::chrono::system_clock::to_time_t(now)), millis)}};
+  line.fields().insert(line.fields().end(), event.fields().begin(), event.fields().end());
+  std::fputs((JsonLine(line) + '\n').c_str(), stderr);
+}
+
+absl::StatusOr<ServerOptions> OptionsOf(const ServeArguments& serve) {
+  ServerOptions options = serve.server;
+  options.log = Log;
+  WK_ASSIGN_OR_RETURN(const bool loopback, CheckAddress("--listen", *options.listen));
+  if (options.metrics) WK_RETURN_IF_ERROR(CheckAddress("--metrics", *options.metrics).status());
+  options.always_needs_token = !loopback && !serve.insecure;
+  if (serve.tls_cert.has_value() != serve.tls_key.has_value())
+    return Invalid("give both --tls-cert and --tls-key");
+  if (serve.tls_cert) {
+    WK_ASSIGN_OR_RETURN(options.certificate_chain, ReadPemFile(*serve.tls_cert));
+    WK_ASSIGN_OR_RETURN(options.private_key, ReadPemFile(*serve.tls_key));
+  } else if (options.always_needs_token) {
+    return Exposed(*options.listen, "TLS (--tls-cert and --tls-key) and a token");
+  }
+  return options;
 }
 
 }  // namespace
 
 absl::StatusOr<Outcome> RunServe(const Arguments& arguments) {
-  WK_RETURN_IF_ERROR(CheckListen(arguments.listen, arguments.insecure));
+  WK_ASSIGN_OR_RETURN(const ServerOptions options, OptionsOf(arguments.serve));
   // Blocked before any thread starts, so that only sigwait sees them.
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);  // a log that nobody reads any more must not stop the service
 
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Serve(arguments.target, arguments.listen));
-  Report(
-      Outcome{{{"address", session.address()}},
-              {fmt::format("serving {} on {}", arguments.target.directory(), session.address())}},
-      arguments.json);
+  UniverseOptions universe{.log = Log};
+  if (arguments.serve.journal_age) universe.journal.age = *arguments.serve.journal_age;
+  if (arguments.serve.journal_bytes) universe.journal.bytes = *arguments.serve.journal_bytes;
+  const std::string folder = arguments.target.directory();
+  WK_ASSIGN_OR_RETURN(const auto directory,
+                      DataDirectory::Open(folder, true, arguments.target.cache_bytes, universe));
+  if (options.always_needs_token && directory->universe().feed().moment()->tokens->empty()) {
+    return Exposed(*options.listen, "a token (worldkeep token create)");
+  }
+  WK_ASSIGN_OR_RETURN(const auto server, Server::Start(directory->universe(), options));
+  WK_RETURN_IF_ERROR(directory->Announce(server->address()));
+  Document serving = {{"event", "serving"},
+                      {"address", server->address()},
+                      {"tls", arguments.serve.tls_cert.has_value()}};
+  if (options.metrics) serving.Append("metrics", server->metrics_address());
+  Log(serving);
+  PrintEvent({serving, {fmt::format("serving {} on {}", folder, server->address())}},
+             arguments.json);
   int received = 0;
   sigwait(&signals, &received);
-  Say("stopping");
+  Log({{"event", "stopping"}});
   return Outcome();
 }
 

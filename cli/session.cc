@@ -4,7 +4,8 @@
 
 #include <cstdlib>
 
-#include "worldkeep/client/internal/remote_store.h"
+#include "absl/strings/ascii.h"
+#include "worldkeep/cli/text_file.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/service/server.h"
@@ -14,7 +15,21 @@
 namespace worldkeep::cli {
 namespace {
 
-constexpr std::chrono::minutes kTimeout(10);
+RemoteOptions Defaults() { return {std::chrono::minutes(10), std::chrono::seconds(10)}; }
+
+absl::StatusOr<RemoteOptions> OptionsOf(const Target& target) {
+  RemoteOptions options = Defaults();
+  if (const char* token = std::getenv("WORLDKEEP_TOKEN")) options.token = token;
+  if (target.token_file) {
+    WK_ASSIGN_OR_RETURN(options.token, ReadTextFile(*target.token_file));
+  }
+  absl::StripAsciiWhitespace(&options.token);
+  if (target.tls) options.tls_roots.emplace();
+  if (target.tls_ca) {
+    WK_ASSIGN_OR_RETURN(options.tls_roots, ReadPemFile(*target.tls_ca));
+  }
+  return options;
+}
 
 }  // namespace
 
@@ -30,16 +45,22 @@ absl::StatusOr<Session> Session::Start(const Target& target, bool create,
   Session session;
   WK_ASSIGN_OR_RETURN(session.directory_,
                       DataDirectory::Open(target.directory(), create, target.cache_bytes));
-  WK_ASSIGN_OR_RETURN(session.server_, Server::Start(session.directory_->universe(), listen));
+  WK_ASSIGN_OR_RETURN(session.server_, Server::Start(session.directory_->universe(), {listen}));
   WK_RETURN_IF_ERROR(session.directory_->Announce(session.address()));
-  session.store_ = MakeRemoteStore(session.server_->Channel(), kTimeout);
+  session.store_ = std::make_shared<RemoteStore>(session.server_->Channel(), Defaults());
   return session;
 }
 
 absl::StatusOr<Session> Session::Open(const Target& target, bool create) {
   if (!target.server) return Start(target, create, std::nullopt);
   Session session;
-  WK_ASSIGN_OR_RETURN(session.store_, ConnectRemoteStore(*target.server, kTimeout));
+  WK_ASSIGN_OR_RETURN(const RemoteOptions options, OptionsOf(target));
+  const auto store = RemoteStore::Connect(*target.server, options);
+  if (absl::IsUnauthenticated(store.status()) && options.token.empty()) {
+    return absl::UnauthenticatedError(MessageOf(store.status()) +
+                                      "; give --token-file, or set WORLDKEEP_TOKEN");
+  }
+  WK_ASSIGN_OR_RETURN(session.store_, store);
   return session;
 }
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "worldkeep/chunks/internal/record_store.h"
+#include "worldkeep/client/internal/remote_store.h"
 
 namespace worldkeep {
 class DataDirectory;
@@ -21,6 +21,9 @@ struct Target {
   std::optional<std::string> data;
   std::optional<std::string> server;
   size_t cache_bytes;
+  std::optional<std::string> token_file;
+  bool tls = false;
+  std::optional<std::string> tls_ca;
 
   std::string directory() const { return data.value_or("./worldkeep-data"); }
 };
@@ -40,7 +43,7 @@ class Session {
   // Serves the data directory at HOST:PORT for as long as the session lives.
   static absl::StatusOr<Session> Serve(const Target& target, const std::string& listen);
 
-  const std::shared_ptr<RecordStore>& store() const { return store_; }
+  const std::shared_ptr<RemoteStore>& store() const { return store_; }
   // Only of a session that serves.
   const std::string& address() const;
 
@@ -53,7 +56,7 @@ class Session {
 
   std::shared_ptr<DataDirectory> directory_;
   std::shared_ptr<Server> server_;
-  std::shared_ptr<RecordStore> store_;
+  std::shared_ptr<RemoteStore> store_;
 };
 
 // Names this command and its user in the journal.

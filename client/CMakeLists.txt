@@ -1,4 +1,5 @@
 worldkeep_library(client
-  SOURCES connect.cc internal/remote_store.cc
+  SOURCES connect.cc internal/caller.cc internal/remote_admin.cc internal/remote_live.cc
+          internal/remote_store.cc
   PUBLIC worldkeep::chunks
   PRIVATE worldkeep::api)

@@ -1,5 +1,5 @@
 worldkeep_library(codecs
-  SOURCES bson.cc builder_codec.cc bytes.cc capnp.cc codec.cc data_codec.cc document.cc
+  SOURCES bson.cc builder_codec.cc bytes.cc capnp.cc codec.cc data_codec.cc shape_definition.cc document.cc
           duration.cc json_reader.cc json_writer.cc standard_codecs.cc status.cc uuid.cc
           validators.cc vocabulary.cc
           internal/capnp_io.cc internal/inspect.cc internal/text.cc

@@ -67,6 +67,13 @@ absl::StatusOr<Codec<Document>> TakeStruct(Keys& keys);
 absl::StatusOr<Codec<Value>> TakeType(Keys& keys) {
   std::string type;
   keys.Take("Type", type);
+  if (type == "Any") {
+    return Codec<Value>([](const Value& held) { return held; },
+                        [](const Value& value, Value& held) {
+                          held = value;
+                          return absl::OkStatus();
+                        });
+  }
   if (type == "Bool") return AsValue<bool>();
   if (type == "Integer") return AsValue<int32_t>();
   if (type == "Long") return AsValue<int64_t>();
@@ -151,6 +158,7 @@ absl::StatusOr<detail::FieldDeclaration> ReadField(Document definition) {
                  codec.any().upgrade, codec.status()};
   WK_RETURN_IF_ERROR(AddRange(field));
   const Document defaults;
+  if (field.required && !default_value) return field;
   for (const auto& validator : field.validators) {
     WK_RETURN_IF_ERROR(AtKey("Default", validator(&defaults)));
   }

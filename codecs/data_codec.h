@@ -9,4 +9,8 @@ namespace worldkeep {
 // Encoding gives each field that the document lacks its default.
 absl::StatusOr<Codec<Document>> DataCodec(const Document& definition);
 
+// The reverse, for the shape of a struct. Its codec accepts all that the struct's does, and more
+// where that has validators or codecs of its own.
+Document DefinitionOf(const Shape& shape);
+
 }  // namespace worldkeep

@@ -10,6 +10,10 @@ struct Universe {
 
   epoch @0 :UInt64;
   lastOwnerId @1 :UInt32;
+  trimmedTo @2 :UInt64;
+  # The journal has the revisions after this one.
+
+  journalBytes @3 :UInt64;
 }
 
 struct Owner {
@@ -47,6 +51,9 @@ struct Head {
   importSave @5 :UInt64;
   importContent @6 :UInt64;
 
+  layoutAge @7 :UInt64;
+  # As an entry's. Removing a record counts as writing the layout, so that no change lacks a record.
+
   struct Entry {
     kind @0 :UInt8;
     part @1 :UInt16;
@@ -72,4 +79,33 @@ struct JournalEntry {
     recordKeys @1 :Data;
     # The key suffix of each record that was written or removed, end to end.
   }
+}
+
+struct Lease {
+  # Its key is its id.
+
+  holder @0 :Text;
+  millis @1 :UInt32;
+  lastSequence @2 :UInt64;
+  lastRequest @3 :Data;
+}
+
+struct Claim {
+  # Its key has the lease, and its envelope the revision at which it began.
+
+  kind @0 :UInt8;
+  owner @1 :Text;
+  x @2 :Int32;
+  z @3 :Int32;
+  player @4 :Data;
+  lost @5 :Bool;
+  # It was taken away, and its lease has not acknowledged that.
+}
+
+struct Token {
+  # Its key is the SHA-256 of its secret.
+
+  name @0 :Text;
+  role @1 :UInt8;
+  createdUnixSeconds @2 :Int64;
 }

@@ -1,5 +1,8 @@
 worldkeep_library(service
-  SOURCES server.cc internal/encodings.cc internal/load_stream.cc internal/plain_column_edit.cc
-          internal/plain_column_load.cc internal/plain_document.cc internal/services.cc
+  SOURCES server.cc internal/decode_write.cc internal/encodings.cc internal/gate.cc
+          internal/leases_service.cc internal/metrics.cc internal/objects_service.cc
+          internal/plain_column_edit.cc internal/plain_column_load.cc internal/streams_service.cc
+          internal/timers.cc internal/tokens_service.cc internal/worlds_service.cc
   PUBLIC worldkeep::storage
-  PRIVATE worldkeep::api worldkeep::hytale)
+  PRIVATE worldkeep::api worldkeep::hytale absl::strings gRPC::grpc++_reflection
+          PkgConfig::prometheus)

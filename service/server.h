@@ -1,11 +1,14 @@
-// Serves a universe over gRPC. It only translates: every rule lives in storage.
+// Serves a universe over gRPC. It checks tokens and caps, and otherwise only translates: every rule
+// about data lives in storage.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "worldkeep/codecs/document.h"
 
 namespace grpc {
 class Channel;
@@ -15,18 +18,38 @@ namespace worldkeep {
 
 class Universe;
 
+struct ServerOptions {
+  // HOST:PORT, where port 0 takes any that is free. Without it, only Channel reaches the server,
+  // and needs no token.
+  std::optional<std::string> listen{};
+  // As PEM. With both, it speaks TLS.
+  std::string certificate_chain{};
+  std::string private_key{};
+  // Otherwise a call needs a token only while the universe has any.
+  bool always_needs_token = false;
+  // HOST:PORT for Prometheus.
+  std::optional<std::string> metrics{};
+
+  size_t max_streams = 4096;
+  // For the requests that are in progress, and the columns that streams keep track of.
+  size_t max_call_bytes = size_t{1} << 30;
+
+  // Any thread.
+  std::function<void(const Document&)> log = [](const Document&) {};
+};
+
 class Server {
  public:
-  // `listen` is HOST:PORT, where port 0 takes any that is free. Without it, only Channel reaches
-  // the server. The universe must outlive the server.
+  // The universe must outlive the server.
   static absl::StatusOr<std::unique_ptr<Server>> Start(Universe& universe,
-                                                       const std::optional<std::string>& listen);
+                                                       const ServerOptions& options);
 
-  // Gives running calls a few seconds to finish, then cancels them.
+  // Ends the calls that wait, gives the others a few seconds to finish, then cancels them.
   ~Server();
 
-  // HOST:PORT, with the port that was taken.
+  // HOST:PORT, with the port that was taken. Empty if there is none.
   const std::string& address() const;
+  const std::string& metrics_address() const;
 
   // A channel that needs no socket.
   std::shared_ptr<grpc::Channel> Channel();

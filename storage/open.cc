@@ -9,6 +9,9 @@ absl::StatusOr<std::unique_ptr<WorldStorage>> Open(const std::filesystem::path& 
                                                    const OpenOptions& options) {
   WK_ASSIGN_OR_RETURN(const auto directory,
                       DataDirectory::Open(data_directory, true, options.cache_bytes));
+  if (options.publish_as) {
+    WK_RETURN_IF_ERROR(directory->universe().Publish(DefinitionsOf(schema, *options.publish_as)));
+  }
   return std::make_unique<WorldStorage>(
       std::shared_ptr<RecordStore>(directory, &directory->universe()), schema, options.author);
 }

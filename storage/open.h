@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "worldkeep/chunks/world_storage.h"
@@ -11,7 +12,9 @@ namespace worldkeep {
 
 struct OpenOptions {
   // Names this program in the journal.
-  std::string author;
+  std::string author{};
+  // Has commits checked against the schema's components, as this game's definitions of them.
+  std::optional<std::string> publish_as = "";
   // For cached blocks, indexes and write buffers together.
   size_t cache_bytes = size_t{128} << 20;
 };

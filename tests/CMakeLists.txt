@@ -29,14 +29,21 @@ worldkeep_test(ecs
 worldkeep_test(chunks
   SOURCES built_ins_test.cc entity_store_test.cc model_test.cc real_worlds_test.cc records_test.cc
           world_blocks_test.cc world_fixture.cc world_loading_test.cc world_saving_test.cc
+          world_sharing_test.cc
   LINK worldkeep::hytale worldkeep::storage worldkeep::tools)
 target_compile_definitions(chunks_test PRIVATE WORLDKEEP_DOCS="${PROJECT_SOURCE_DIR}/docs"
   WORLDKEEP_PYTHON="${WORLDKEEP_PYTHON}")
 worldkeep_test(hytale SOURCES column_document_test.cc region_file_test.cc LINK worldkeep::hytale)
-worldkeep_test(storage SOURCES conformance_test.cc universe_test.cc
+worldkeep_test(storage
+  SOURCES commits_test.cc conformance_test.cc edits_test.cc leases_test.cc streams_test.cc
+          universe_test.cc
   LINK worldkeep::client worldkeep::storage worldkeep::tools)
 target_compile_definitions(storage_test PRIVATE WORLDKEEP_PROGRAM="$<TARGET_FILE:worldkeep>")
 add_dependencies(storage_test worldkeep)
+
+add_executable(test-trader service/trader.cc)
+worldkeep_configure(test-trader)
+target_link_libraries(test-trader PRIVATE worldkeep::client)
 
 set(stubs ${CMAKE_CURRENT_BINARY_DIR}/python)
 file(MAKE_DIRECTORY ${stubs})
@@ -44,12 +51,14 @@ add_custom_command(
   OUTPUT ${stubs}/worldkeep/proto/worldkeep_pb2.py
   COMMAND protobuf::protoc -I ${WORLDKEEP_INCLUDE_DIR} --python_out=${stubs} --grpc_out=${stubs}
           --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_python_plugin>
-          worldkeep/proto/plain.proto worldkeep/proto/worldkeep.proto
-  DEPENDS ../proto/plain.proto ../proto/worldkeep.proto
+          worldkeep/proto/admin.proto worldkeep/proto/live.proto worldkeep/proto/plain.proto
+          worldkeep/proto/worldkeep.proto
+  DEPENDS ../proto/admin.proto ../proto/live.proto ../proto/plain.proto ../proto/worldkeep.proto
   VERBATIM)
 add_custom_target(python_stubs ALL DEPENDS ${stubs}/worldkeep/proto/worldkeep_pb2.py)
 
-foreach(test cli/commands cli/import cli/real_saves examples/examples service/api)
+foreach(test cli/commands cli/import cli/live cli/real_saves examples/examples service/api
+             service/conservation service/operation service/streams)
   add_test(NAME ${test} COMMAND ${WORLDKEEP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${test}_test.py)
   set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200 COST 100 ENVIRONMENT
     "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${stubs};WORLDKEEP_PROGRAM=$<TARGET_FILE:worldkeep>")

@@ -65,8 +65,9 @@ Child::Exit Child::Wait() {
 
 absl::StatusOr<ServiceProcess> ServiceProcess::Start(const std::string& program,
                                                      const std::string& data,
-                                                     const std::vector<std::string>& flags) {
-  std::vector<std::string> command = {program, "serve", "--data", data, "--listen", "127.0.0.1:0"};
+                                                     const std::vector<std::string>& flags,
+                                                     const std::string& listen) {
+  std::vector<std::string> command = {program, "serve", "--data", data, "--listen", listen};
   command.insert(command.end(), flags.begin(), flags.end());
   WK_ASSIGN_OR_RETURN(auto child, Child::Start(command));
   const std::string line = child->ReadLine();

@@ -28,6 +28,7 @@ class Child {
 
   // Of its standard output, without the newline. Empty at the end.
   std::string ReadLine();
+  pid_t pid() const { return pid_; }
   void Signal(int signal) const;
   // Returns once it has stopped. SIGCONT lets it go on.
   void Pause() const;
@@ -40,10 +41,11 @@ class Child {
   FILE* output_;
 };
 
-// `worldkeep serve` on a free port of loopback.
+// `worldkeep serve` on loopback, by default at any port that is free.
 struct ServiceProcess {
   static absl::StatusOr<ServiceProcess> Start(const std::string& program, const std::string& data,
-                                              const std::vector<std::string>& flags = {});
+                                              const std::vector<std::string>& flags = {},
+                                              const std::string& listen = "127.0.0.1:0");
 
   std::unique_ptr<Child> child;
   std::string address;

@@ -32,6 +32,14 @@ int32_t HeightAfter(const Schema& schema, const ColumnParts& column, BlockPos ch
   return changed.y > height && schema.IsOpaque(BlockAt(column, changed)) ? changed.y : height;
 }
 
+absl::Status CheckCellName(std::string_view name) {
+  if (name.size() > kMaxNameBytes) {
+    return Invalid("the name is longer than the limit of {} bytes", kMaxNameBytes);
+  }
+  if (!name.empty() && Printable(name) == name) return absl::OkStatus();
+  return Invalid("\"{}\" is not a name: it must be printable text", Printable(name));
+}
+
 }  // namespace
 
 absl::Status AtBlock(BlockPos position, const absl::Status& status) {
@@ -49,12 +57,17 @@ absl::Status CheckUnderstood(const std::vector<const KeptComponent*>& kept,
   return absl::OkStatus();
 }
 
-absl::Status CheckCellName(std::string_view name) {
-  if (name.size() > kMaxNameBytes) {
-    return Invalid("the name is longer than the limit of {} bytes", kMaxNameBytes);
-  }
-  if (!name.empty() && Printable(name) == name) return absl::OkStatus();
-  return Invalid("\"{}\" is not a name: it must be printable text", Printable(name));
+absl::Status CheckFluid(const Fluid& fluid) {
+  if (fluid.level > Levels::kMax) return Invalid("a fluid's level is at most {}", Levels::kMax);
+  return CheckCellName(fluid.name);
+}
+
+void ChangeFluid(FluidSection& fluids, BlockSection* blocks, int cell, const Fluid& fluid) {
+  fluids.fluids.Set(cell, fluid.name);
+  fluids.levels.Set(cell, fluid.level);
+  if (blocks == nullptr) return;
+  blocks->local_light.Invalidate();
+  blocks->global_light.Invalidate();
 }
 
 absl::Status CheckCell(const ColumnParts& column, BlockPos position,

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "worldkeep/chunks/fluid.h"
 #include "worldkeep/chunks/schema.h"
 
 namespace worldkeep {
@@ -40,8 +41,9 @@ absl::Status AtBlock(BlockPos position, const absl::Status& status);
 absl::Status CheckUnderstood(const std::vector<const KeptComponent*>& kept,
                              std::initializer_list<std::string_view> names);
 
-// Of a block or a fluid.
-absl::Status CheckCellName(std::string_view name);
+// The second takes what has passed the first. `blocks` is null if the section has none.
+absl::Status CheckFluid(const Fluid& fluid);
+void ChangeFluid(FluidSection& fluids, BlockSection* blocks, int cell, const Fluid& fluid);
 
 // Whether the cell is within the limits, and the `components` of its section can be read.
 absl::Status CheckCell(const ColumnParts& column, BlockPos position,

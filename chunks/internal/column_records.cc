@@ -48,16 +48,6 @@ Document* BlockOf(Value& section) {
   return block != nullptr && IsModelForm("Block", *block) ? block->As<Document>() : nullptr;
 }
 
-Array* EntitiesOf(Document& column) {
-  Document* chunk = ComponentOf(column, "EntityChunk");
-  return chunk == nullptr ? nullptr : chunk->Get<Array>("Entities");
-}
-
-Document* BlockEntitiesOf(Document& column) {
-  Document* chunk = ComponentOf(column, "BlockComponentChunk");
-  return chunk == nullptr ? nullptr : chunk->Get<Document>("BlockComponents");
-}
-
 void SplitSections(Document& column, RecordDocuments& records) {
   for (const auto& [y, section] : SectionsOf(column)) {
     if (Document* block = BlockOf(*section)) {
@@ -113,9 +103,7 @@ class Joiner {
 
   // Takes the records in the order of their ids. Returns whether this one has a place.
   bool Add(RecordId id, Document record) {
-    const bool in_section =
-        id.kind >= RecordKind::kSection && id.kind <= RecordKind::kBlockEntities;
-    if (id.section != 0 && !in_section) return false;
+    if (id.section != 0 && !id.in_section()) return false;
     switch (id.kind) {
       case RecordKind::kSurface:
       case RecordKind::kEnvironment:

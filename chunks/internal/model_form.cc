@@ -65,6 +65,16 @@ Document* ComponentOf(Document& holder, std::string_view name) {
   return components == nullptr ? nullptr : components->Get<Document>(name);
 }
 
+Array* EntitiesOf(Document& column) {
+  Document* chunk = ComponentOf(column, "EntityChunk");
+  return chunk == nullptr ? nullptr : chunk->Get<Array>("Entities");
+}
+
+Document* BlockEntitiesOf(Document& column) {
+  Document* chunk = ComponentOf(column, "BlockComponentChunk");
+  return chunk == nullptr ? nullptr : chunk->Get<Document>("BlockComponents");
+}
+
 std::vector<SectionSlot> SectionsOf(Document& column) {
   Document* chunk_column = ComponentOf(column, "ChunkColumn");
   Array* sections = chunk_column == nullptr ? nullptr : chunk_column->Get<Array>("Sections");
@@ -75,6 +85,21 @@ std::vector<SectionSlot> SectionsOf(Document& column) {
     slots.push_back({ys.empty() ? static_cast<int32_t>(i) : ys[i], &(*sections)[i]});
   }
   return slots;
+}
+
+void KeepSections(Document& column, absl::FunctionRef<bool(int32_t)> keep) {
+  const std::vector<SectionSlot> slots = SectionsOf(column);
+  if (slots.empty()) return;
+  Array sections;
+  Array ys;
+  for (const auto& [y, holder] : slots) {
+    if (!keep(y)) continue;
+    sections.push_back(std::move(*holder));
+    ys.emplace_back(y);
+  }
+  Document& chunk_column = *ComponentOf(column, "ChunkColumn");
+  chunk_column.Set("Sections", std::move(sections));
+  chunk_column.Set("SectionYs", std::move(ys));
 }
 
 absl::Status CheckModelForms(Document& column) {

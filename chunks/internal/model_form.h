@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "worldkeep/codecs/document.h"
 
@@ -20,6 +21,9 @@ bool IsModelForm(std::string_view name, const Value& component);
 Document* ComponentsOf(Value& holder);
 Document* ComponentOf(Document& holder, std::string_view name);
 
+Array* EntitiesOf(Document& column);
+Document* BlockEntitiesOf(Document& column);
+
 struct SectionSlot {
   int32_t y;
   Value* holder;
@@ -27,6 +31,9 @@ struct SectionSlot {
 
 // In rising order. Valid until the column's document changes shape.
 std::vector<SectionSlot> SectionsOf(Document& column);
+
+// Removes the sections whose y `keep` refuses.
+void KeepSections(Document& column, absl::FunctionRef<bool(int32_t)> keep);
 
 // Fails, with the path, on a built-in component in the model's form that its codec cannot read.
 absl::Status CheckModelForms(Document& column);

@@ -31,6 +31,11 @@ absl::Status CheckOwnerName(ObjectKind kind, std::string_view name) {
   return CheckName(InWorld(kind) ? "world" : "group", name);
 }
 
+absl::Status CheckAuthor(std::string_view author) {
+  if (author.size() <= kMaxNameBytes && IsUtf8(author)) return absl::OkStatus();
+  return Invalid("the author is not UTF-8, or is longer than the limit of {} bytes", kMaxNameBytes);
+}
+
 absl::Status CheckResourceName(std::string_view name) {
   if (name.size() > kMaxResourceNameBytes) {
     return Invalid("a resource's name is longer than the limit of {} bytes", kMaxResourceNameBytes);
@@ -45,7 +50,13 @@ absl::Status CheckResourceName(std::string_view name) {
 
 absl::Status CheckAddress(const Address& address) {
   WK_RETURN_IF_ERROR(CheckOwnerName(address.kind, address.owner));
+  if (address.kind == ObjectKind::kWorld) return Invalid("a whole world can only be claimed");
   return address.is_resource() ? CheckResourceName(address.name) : absl::OkStatus();
+}
+
+absl::Status CheckTarget(const Address& target) {
+  if (target.is_resource()) return Invalid("only a column, a player or a world can be claimed");
+  return CheckOwnerName(target.kind, target.owner);
 }
 
 }  // namespace worldkeep

@@ -16,9 +16,14 @@ absl::Status CheckName(std::string_view what, std::string_view name);
 // Of the world or the group that objects of this kind belong to.
 absl::Status CheckOwnerName(ObjectKind kind, std::string_view name);
 
+// Of who makes a commit or holds a lease. It may be empty.
+absl::Status CheckAuthor(std::string_view author);
+
 // Such names, joined by slashes.
 absl::Status CheckResourceName(std::string_view name);
 
+// Of an object, and of what can be claimed.
 absl::Status CheckAddress(const Address& address);
+absl::Status CheckTarget(const Address& target);
 
 }  // namespace worldkeep

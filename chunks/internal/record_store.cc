@@ -6,14 +6,6 @@
 
 namespace worldkeep {
 
-absl::StatusOr<Content> StoredObject::Unpack() const {
-  WK_RETURN_IF_ERROR(status);
-  absl::StatusOr<Content> content = UnpackObject(address.kind, records);
-  if (content.ok()) return content;
-  if (absl::IsUnimplemented(content.status())) return At(address.ToString(), content.status());
-  return Damaged("{}: {}", address.ToString(), MessageOf(content.status()));
-}
-
 void CommitSize::Add(const Write& write) {
   records += std::max<size_t>(write.records.size(), 1);
   for (const Record& record : write.records) bytes += record.payload.size();

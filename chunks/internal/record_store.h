@@ -12,14 +12,16 @@
 #include <variant>
 #include <vector>
 
-#include "worldkeep/chunks/internal/records.h"
-#include "worldkeep/chunks/revision.h"
+#include "worldkeep/chunks/column_edit.h"
+#include "worldkeep/chunks/internal/lease_calls.h"
+#include "worldkeep/chunks/internal/published.h"
+#include "worldkeep/chunks/internal/view_calls.h"
 
 namespace worldkeep {
 
 inline constexpr size_t kMaxCommitBytes = size_t{32} << 20;
 inline constexpr size_t kMaxCommitRecords = 10'000;
-inline constexpr int kMaxViewRadius = 64;
+
 inline constexpr size_t kMaxLoadAddresses = 65'536;
 
 struct AreaSelection {
@@ -29,17 +31,6 @@ struct AreaSelection {
 };
 
 using Selection = std::variant<std::vector<Address>, AreaSelection>;
-
-struct StoredObject {
-  Address address;
-  // NOT_FOUND if absent, DATA_LOSS if damaged. The message names the object.
-  absl::Status status{};
-  Revision revision{};  // of its last change
-  std::vector<Record> records{};
-
-  // Fails with `status`, if that is not OK.
-  absl::StatusOr<Content> Unpack() const;
-};
 
 // Says that an object came from an import, so that the next one can tell what changed where.
 struct ImportMark {
@@ -53,9 +44,17 @@ struct Write {
   Address address;
   // The write is refused if the object changed after this. Zero: if the object exists.
   Revision read;
-  // All of the object's records. None deletes it.
+  // All of the object's records. With none, and neither of the next two, it is deleted.
   std::vector<Record> records;
   std::optional<ImportMark> imported{};
+  std::optional<ColumnEdit> edit{};
+  // Makes the new content from the stored, which is none if the object is absent. It cannot be
+  // sent.
+  std::function<absl::StatusOr<Content>(std::optional<Document>)> rewrite{};
+  // In a commit with a lease, a column or a player needs that lease's claim unless this is set.
+  bool unclaimed = false;
+
+  bool deletes() const { return records.empty() && !edit && !rewrite; }
 };
 
 struct CommitRequest {
@@ -63,6 +62,9 @@ struct CommitRequest {
   std::vector<Write> writes;
   // A commit with the id of one that was applied is not applied again. Zero: it has none.
   Uuid id{};
+  LeaseId lease{};
+  uint64_t sequence = 0;  // with a lease: above that of each earlier commit
+  std::vector<Address> release{};
 };
 
 // What writes count for against the limits of a commit. A deletion is one record.
@@ -134,7 +136,8 @@ class RecordStore {
   virtual absl::StatusOr<Listing> List(const ListRequest& request) = 0;
 
   // Atomic, and durable on return. A commit that changes nothing makes no new revision.
-  virtual absl::StatusOr<Revision> Commit(CommitRequest request) = 0;
+  virtual absl::StatusOr<Revision> Commit(CommitRequest request, const std::stop_token& stop) = 0;
+  absl::StatusOr<Revision> Commit(CommitRequest request) { return Commit(std::move(request), {}); }
 
   virtual absl::StatusOr<UniverseInfo> Describe() = 0;
   virtual absl::StatusOr<Revision> CreateWorld(const WorldInfo& world,
@@ -143,6 +146,27 @@ class RecordStore {
                                              const std::string& author) = 0;
   virtual absl::StatusOr<Revision> DeleteWorld(const std::string& name,
                                                const std::string& author) = 0;
+
+  // A call with a lease that has ended is ABORTED.
+  virtual absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& request,
+                                            const std::stop_token& stop) = 0;
+  // Waits until the news is not of the version `known`, or for a third of the lease's time.
+  virtual absl::StatusOr<LeaseNews> RenewLease(LeaseId lease, uint64_t known,
+                                               const std::stop_token& stop) = 0;
+  virtual absl::Status CloseLease(LeaseId lease) = 0;
+  // As Load. The status of a target that another lease has is ABORTED.
+  virtual absl::StatusOr<Revision> Claim(const ClaimRequest& request, const std::stop_token& stop,
+                                         const Sink& sink) = 0;
+  virtual absl::StatusOr<ClaimPage> ListClaims(const ClaimPageRequest& request) = 0;
+  // Returns how many claims that ended.
+  virtual absl::StatusOr<uint64_t> Revoke(const RevokeRequest& request) = 0;
+
+  // These two go on until `stop`, or a failure.
+  virtual std::unique_ptr<ViewStream> WatchViews(const std::stop_token& stop) = 0;
+  virtual absl::Status WatchTicking(const TickingQuery& query, const std::stop_token& stop,
+                                    const std::function<absl::Status(TickingUpdate)>& sink) = 0;
+
+  virtual absl::Status Publish(const std::vector<PublishedComponent>& components) = 0;
 
   absl::StatusOr<StoredObject> LoadOne(const Address& address, const std::stop_token& stop = {});
 

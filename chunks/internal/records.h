@@ -38,6 +38,10 @@ struct RecordId {
   int32_t section = 0;
   uint16_t part = 0;
 
+  bool in_section() const {
+    return kind >= RecordKind::kSection && kind <= RecordKind::kBlockEntities;
+  }
+
   // For messages: "section 3", "entities, part 1".
   std::string ToString() const;
 

@@ -9,13 +9,13 @@ ThreadPool::ThreadPool(int threads) {
   for (int i = 0; i < threads; ++i) threads_.emplace_back([this] { Work(); });
 }
 
-ThreadPool::~ThreadPool() {
+void ThreadPool::Finish() {
   {
     const std::lock_guard lock(mutex_);
     closing_ = true;
   }
   changed_.notify_all();
-  for (std::thread& thread : threads_) thread.join();
+  for (std::thread& thread : std::exchange(threads_, {})) thread.join();
 }
 
 void ThreadPool::Execute(std::function<void()> task) {
@@ -39,6 +39,16 @@ void ThreadPool::Work() {
     lock.unlock();
     task();
   }
+}
+
+void Inlet::Execute(std::function<void()> task) {
+  const std::lock_guard lock(mutex_);
+  if (executor_ != nullptr) executor_->Execute(std::move(task));
+}
+
+void Inlet::Close() {
+  const std::lock_guard lock(mutex_);
+  executor_ = nullptr;
 }
 
 void ParallelFor(size_t count, const std::function<void(size_t)>& work) {

@@ -15,8 +15,10 @@ namespace worldkeep {
 class ThreadPool final : public Executor {
  public:
   explicit ThreadPool(int threads);
-  // Runs every task that is queued, and those that they queue.
-  ~ThreadPool() override;
+  ~ThreadPool() override { Finish(); }
+
+  // Runs every task that is queued, and those that they queue. Later ones are never run.
+  void Finish();
 
   void Execute(std::function<void()> task) override;
 
@@ -31,6 +33,19 @@ class ThreadPool final : public Executor {
   std::deque<std::function<void()>> tasks_;
   bool closing_ = false;
   std::vector<std::thread> threads_;
+};
+
+// The way to an executor for those who may outlive it. Once it is closed, it drops their tasks.
+class Inlet final : public Executor {
+ public:
+  explicit Inlet(Executor& executor) : executor_(&executor) {}
+
+  void Execute(std::function<void()> task) override;
+  void Close();
+
+ private:
+  std::mutex mutex_;
+  Executor* executor_;  // guarded by mutex_
 };
 
 // `work` returns an absl::StatusOr<T>.

@@ -1,209 +1,216 @@
-#include "worldkeep/client/internal/remote_store.h"
-
-#include <grpcpp/grpcpp.h>
-
 #include "worldkeep/chunks/internal/names.h"
+#include "worldkeep/chunks/internal/packing.h"
+#include "worldkeep/client/internal/caller.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/proto/internal/wire.h"
+#include "worldkeep/proto/internal/plain_document.h"
 #include "worldkeep/proto/worldkeep.grpc.pb.h"
 
 namespace worldkeep {
 namespace {
 
+using Objects = v1::Objects::Stub;
+using Worlds = v1::Worlds::Stub;
+
 // Names are checked before they are sent, because protobuf cannot carry text that is not UTF-8.
 absl::Status CheckNames(const Selection& selection) {
-  if (const auto* area = std::get_if<AreaSelection>(&selection)) {
+  if (const auto* area = std::get_if<AreaSelection>(&selection))
     return CheckName("world", area->world);
-  }
   for (const Address& address : std::get<std::vector<Address>>(selection)) {
     WK_RETURN_IF_ERROR(CheckAddress(address));
   }
   return absl::OkStatus();
 }
 
-// Hands on the objects of each response, and joins those that come in fragments.
-class Receiver {
- public:
-  Receiver(const std::stop_token& stop, const RecordStore::Sink& sink) : stop_(stop), sink_(sink) {}
+absl::Status PackHolder(const Document& holder, v1::AnyHolder& out) {
+  WK_ASSIGN_OR_RETURN(*out.mutable_packed(), ToCapnp(holder, VoxelPacker()));
+  return absl::OkStatus();
+}
 
-  absl::Status Take(v1::LoadResponse& response) {
-    fragments_ += response.fragment().data();
-    if (fragments_.size() > kMaxRequestBytes)
-      return Invalid("the service sent too large an object");
-    if (response.fragment().last() &&
-        !response.add_objects()->ParseFromString(std::exchange(fragments_, {}))) {
-      return Invalid("the service sent fragments that are not an object");
-    }
-    for (v1::Object& each : *response.mutable_objects()) {
-      if (stop_.stop_requested()) return absl::CancelledError("the load was cancelled");
-      WK_ASSIGN_OR_RETURN(StoredObject object, FromWire(std::move(each)));
-      WK_RETURN_IF_ERROR(sink_(std::move(object)));
-    }
-    return absl::OkStatus();
+absl::Status CellToWire(const CellEdit& cell, v1::ColumnEdit::Cell& out) {
+  if (!IsUtf8(cell.block.value_or("")) || !IsUtf8(cell.fluid.value_or(Fluid()).name)) {
+    return Invalid("the name of a block or a fluid is not UTF-8");
   }
-
- private:
-  const std::stop_token& stop_;
-  const RecordStore::Sink& sink_;
-  std::string fragments_;
-};
-
-class RemoteStore final : public RecordStore {
- public:
-  RemoteStore(const std::shared_ptr<grpc::Channel>& channel, std::chrono::milliseconds timeout)
-      : objects_(channel), worlds_(channel), timeout_(timeout) {}
-
-  absl::StatusOr<Revision> Load(const Selection& selection, const std::stop_token& stop,
-                                const Sink& sink) override {
-    WK_RETURN_IF_ERROR(CheckNames(selection));
-    v1::LoadRequest request;
-    request.set_encoding(v1::ENCODING_PACKED);
-    ToWire(selection, request);
-    grpc::ClientContext context;
-    if (request.addresses_size() == 1) SetDeadline(context);
-    const std::stop_callback on_stop(stop, [&context] { context.TryCancel(); });
-
-    const auto stream = objects_.Load(&context, request);
-    Receiver receiver(stop, sink);
-    Revision revision;
-    absl::Status status;
-    v1::LoadResponse response;
-    while (stream->Read(&response)) {
-      revision = FromWire(response.revision());
-      if (status.ok()) status = receiver.Take(response);
-      if (!status.ok()) context.TryCancel();
-    }
-    status.Update(FromWire(stream->Finish()));
-    WK_RETURN_IF_ERROR(status);
-    return revision;
+  out.set_x(cell.position.x);
+  out.set_y(cell.position.y);
+  out.set_z(cell.position.z);
+  if (cell.block) out.set_block(*cell.block);
+  if (cell.rotation) out.set_rotation(*cell.rotation);
+  if (cell.ticking) out.set_ticking(*cell.ticking);
+  if (cell.fluid) {
+    out.mutable_fluid()->set_name(cell.fluid->name);
+    out.mutable_fluid()->set_level(cell.fluid->level);
   }
+  return cell.block_entity ? PackHolder(*cell.block_entity, *out.mutable_block_entity())
+                           : absl::OkStatus();
+}
 
-  absl::StatusOr<Listing> List(const ListRequest& query) override {
-    WK_RETURN_IF_ERROR(CheckOwnerName(query.kind, query.owner));
-    v1::ListRequest request;
-    ToWire(query, request);
-    WK_ASSIGN_OR_RETURN(const auto response, Call(objects_, &v1::Objects::Stub::List, request));
-    return FromWire(response);
+absl::Status EditToWire(const ColumnEdit& edit, v1::ColumnEdit& out) {
+  for (const auto& [y, holder] : edit.sections) {
+    auto& section = *out.add_sections();
+    section.set_y(y);
+    WK_RETURN_IF_ERROR(PackHolder(holder, *section.mutable_holder()));
   }
+  for (const CellEdit& cell : edit.cells) WK_RETURN_IF_ERROR(CellToWire(cell, *out.add_cells()));
+  for (const Uuid uuid : edit.remove_entities) out.add_remove_entities(uuid.ToString());
+  for (const Document& entity : edit.put_entities)
+    WK_RETURN_IF_ERROR(PackHolder(entity, *out.add_put_entities()));
+  return absl::OkStatus();
+}
 
-  absl::StatusOr<Revision> Commit(CommitRequest commit) override {
-    v1::CommitRequest request;
-    if (commit.id != Uuid()) request.set_request_id(commit.id.ToBytes());
-    CommitSize size;
-    for (Write& write : commit.writes) {
-      WK_RETURN_IF_ERROR(CheckAddress(write.address));
-      size.Add(write);
-      v1::Write& out = *request.add_writes();
-      ToWire(write.address, *out.mutable_address());
-      ToWire(write.read, *out.mutable_read());
-      if (write.imported) ToWire(*write.imported, *out.mutable_imported());
-      if (write.records.empty()) {
-        out.mutable_remove();
-      } else {
-        ToWire(std::move(write.records), *out.mutable_put()->mutable_packed());
-      }
-    }
-    WK_RETURN_IF_ERROR(size.Check());
-    return Change(objects_, &v1::Objects::Stub::Commit, request, commit.author);
+absl::Status WriteToWire(Write write, v1::Write& out) {
+  WK_RETURN_IF_ERROR(CheckAddress(write.address));
+  ToWire(write.address, *out.mutable_address());
+  ToWire(write.read, *out.mutable_read());
+  out.set_unclaimed(write.unclaimed);
+  if (write.imported) ToWire(*write.imported, *out.mutable_imported());
+  if (write.edit) return At(write.address.ToString(), EditToWire(*write.edit, *out.mutable_edit()));
+  if (write.deletes()) {
+    out.mutable_remove();
+  } else {
+    ToWire(std::move(write.records), *out.mutable_put()->mutable_packed());
   }
+  return absl::OkStatus();
+}
 
-  absl::StatusOr<UniverseInfo> Describe() override {
-    WK_ASSIGN_OR_RETURN(const auto response,
-                        Call(worlds_, &v1::Worlds::Stub::ListWorlds, v1::ListWorldsRequest()));
-    UniverseInfo info{
-        FromWire(response.revision()), {}, {response.groups().begin(), response.groups().end()}};
-    for (const v1::World& world : response.worlds()) info.worlds.push_back(FromWire(world));
-    return info;
-  }
+template <class Response>
+absl::StatusOr<Revision> RevisionOfChange(const absl::StatusOr<Response>& response) {
+  if (response.ok()) return FromWire(response->revision());
+  const absl::Status& status = response.status();
+  if (!absl::IsUnavailable(status) && !absl::IsDeadlineExceeded(status)) return status;
+  return Unavailable("the change may or may not have been made: {}", MessageOf(status));
+}
 
-  absl::StatusOr<Revision> CreateWorld(const WorldInfo& world, const std::string& author) override {
-    WK_RETURN_IF_ERROR(CheckName("world", world.name));
-    v1::CreateWorldRequest request;
-    ToWire(world, *request.mutable_world());
-    return Change(worlds_, &v1::Worlds::Stub::CreateWorld, request, author);
-  }
-
-  absl::StatusOr<Revision> MarkWorld(const std::string& name, bool incomplete,
-                                     const std::string& author) override {
-    WK_RETURN_IF_ERROR(CheckName("world", name));
-    v1::MarkWorldRequest request;
-    request.set_world(name);
-    request.set_incomplete(incomplete);
-    return Change(worlds_, &v1::Worlds::Stub::MarkWorld, request, author);
-  }
-
-  absl::StatusOr<Revision> DeleteWorld(const std::string& name,
-                                       const std::string& author) override {
-    WK_RETURN_IF_ERROR(CheckName("world", name));
-    v1::DeleteWorldRequest request;
-    request.set_world(name);
-    return Change(worlds_, &v1::Worlds::Stub::DeleteWorld, request, author);
-  }
-
- private:
-  template <class Stub, class Request, class Response>
-  using Method = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Response*);
-
-  void SetDeadline(grpc::ClientContext& context) const {
-    context.set_deadline(std::chrono::system_clock::now() + timeout_);
-  }
-
-  template <class Stub, class Request, class Response>
-  absl::StatusOr<Response> Call(Stub& stub, Method<Stub, Request, Response> method,
-                                const Request& request) {
-    grpc::ClientContext context;
-    SetDeadline(context);
-    Response response;
-    WK_RETURN_IF_ERROR(FromWire((stub.*method)(&context, request, &response)));
-    return response;
-  }
-
-  template <class Stub, class Request, class Response>
-  absl::StatusOr<Revision> Change(Stub& stub, Method<Stub, Request, Response> method,
-                                  Request& request, const std::string& author) {
-    request.set_author(Printable(author));
-    const absl::StatusOr<Response> response = Call(stub, method, request);
-    if (response.ok()) return FromWire(response->revision());
-    const absl::Status& status = response.status();
-    if (absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) ||
-        absl::IsCancelled(status)) {
-      return Unavailable("the change may or may not have been made: {}", MessageOf(status));
-    }
-    return status;
-  }
-
-  v1::Objects::Stub objects_;
-  v1::Worlds::Stub worlds_;
-  std::chrono::milliseconds timeout_;
-};
+// For a change that cannot be repeated: it waits until the service is there, and is sent once.
+template <class Request, class Response>
+absl::StatusOr<Revision> ChangeWorld(Caller& caller,
+                                     Caller::Method<Worlds, Request, Response> method,
+                                     Request& request, const std::string& author) {
+  request.set_author(Printable(author));
+  WK_RETURN_IF_ERROR(caller.Repeatable(&Worlds::ListWorlds, v1::ListWorldsRequest()).status());
+  return RevisionOfChange(caller.Once(method, request));
+}
 
 }  // namespace
 
-std::shared_ptr<RecordStore> MakeRemoteStore(const std::shared_ptr<grpc::Channel>& channel,
-                                             std::chrono::milliseconds timeout) {
-  return std::make_shared<RemoteStore>(channel, timeout);
-}
+RemoteStore::RemoteStore(std::shared_ptr<grpc::Channel> channel, RemoteOptions options)
+    : caller_(std::make_unique<Caller>(std::move(channel), std::move(options))) {}
 
-absl::StatusOr<std::shared_ptr<RecordStore>> ConnectRemoteStore(const std::string& address,
-                                                                std::chrono::milliseconds timeout) {
+RemoteStore::~RemoteStore() = default;
+
+absl::StatusOr<std::shared_ptr<RemoteStore>> RemoteStore::Connect(const std::string& address,
+                                                                  const RemoteOptions& options) {
+  if (!std::ranges::all_of(options.token, [](char each) { return each > ' ' && each <= '~'; })) {
+    return Invalid("the token has spaces, or characters that no token has");
+  }
   PrepareGrpc();
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // a proxy set for the web must not catch this
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // a connection of its own
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepAliveMillis);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kKeepAliveMillis);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 2000);
+  // Soon enough for a lease to outlast a restart of the service.
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 500);
   // A fixed window: left to tune itself, gRPC buffers ever more of a stream that is read slowly.
   arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 2 << 20);
-  auto store = MakeRemoteStore(
-      grpc::CreateCustomChannel(address, grpc::InsecureChannelCredentials(), arguments), timeout);
-  const absl::Status status = store->Describe().status();
-  if (!status.ok()) {
-    return Unavailable("no worldkeep service answers at {}: {}", address, MessageOf(status));
+  const auto credentials = options.tls_roots ? grpc::SslCredentials({*options.tls_roots, "", ""})
+                                             : grpc::InsecureChannelCredentials();
+  auto store = std::make_shared<RemoteStore>(
+      grpc::CreateCustomChannel(address, credentials, arguments), options);
+  const absl::Status status =
+      store->caller_->Once(&Worlds::ListWorlds, v1::ListWorldsRequest()).status();
+  if (status.ok()) return store;
+  if (absl::IsUnauthenticated(status)) return At(address, status);
+  return Unavailable("no worldkeep service answers at {} {} TLS: {}", address,
+                     options.tls_roots ? "with" : "without", MessageOf(status));
+}
+
+absl::StatusOr<Revision> RemoteStore::Load(const Selection& selection, const std::stop_token& stop,
+                                           const Sink& sink) {
+  WK_RETURN_IF_ERROR(CheckNames(selection));
+  v1::LoadRequest request;
+  request.set_encoding(v1::ENCODING_PACKED);
+  ToWire(selection, request);
+  const auto start = [&](grpc::ClientContext* context) {
+    return caller_->stub<Objects>().Load(context, request);
+  };
+  return caller_->ReadObjects(start, request.addresses_size() == 1, stop, sink);
+}
+
+absl::StatusOr<Listing> RemoteStore::List(const ListRequest& query) {
+  WK_RETURN_IF_ERROR(CheckOwnerName(query.kind, query.owner));
+  v1::ListRequest request;
+  ToWire(query, request);
+  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Objects::List, request));
+  return FromWire(response);
+}
+
+absl::StatusOr<Revision> RemoteStore::Commit(CommitRequest commit, const std::stop_token& stop) {
+  v1::CommitRequest request;
+  request.set_author(Printable(commit.author));
+  request.set_request_id((commit.id != Uuid() ? commit.id : Uuid::Random()).ToBytes());
+  request.set_lease(static_cast<uint64_t>(commit.lease));
+  request.set_sequence(commit.sequence);
+  ToWire(commit.release, *request.mutable_release());
+  CommitSize size;
+  for (Write& write : commit.writes) {
+    size.Add(write);
+    WK_RETURN_IF_ERROR(WriteToWire(std::move(write), *request.add_writes()));
   }
-  return store;
+  WK_RETURN_IF_ERROR(size.Check());
+  if (request.ByteSizeLong() > kMaxRequestBytes)
+    return Invalid("the commit is beyond the limit of {} MiB for a message",
+                   kMaxRequestBytes >> 20);
+  return RevisionOfChange(caller_->Repeatable(&Objects::Commit, request, stop));
+}
+
+absl::Status RemoteStore::Publish(const std::vector<PublishedComponent>& components) {
+  v1::PublishRequest request;
+  for (const PublishedComponent& each : components) {
+    auto& component = *request.add_components();
+    component.set_game(Printable(each.game));
+    component.set_of_chunks(each.of_chunks);
+    component.set_name(each.name);
+    FieldsToPlain(each.definition, *component.mutable_definition()->mutable_fields());
+  }
+  return caller_->Repeatable(&Objects::Publish, request).status();
+}
+
+absl::StatusOr<UniverseInfo> RemoteStore::Describe() {
+  WK_ASSIGN_OR_RETURN(const auto response,
+                      caller_->Repeatable(&Worlds::ListWorlds, v1::ListWorldsRequest()));
+  UniverseInfo info{
+      FromWire(response.revision()), {}, {response.groups().begin(), response.groups().end()}};
+  for (const v1::World& world : response.worlds()) info.worlds.push_back(FromWire(world));
+  return info;
+}
+
+absl::StatusOr<Revision> RemoteStore::CreateWorld(const WorldInfo& world,
+                                                  const std::string& author) {
+  WK_RETURN_IF_ERROR(CheckName("world", world.name));
+  v1::CreateWorldRequest request;
+  ToWire(world, *request.mutable_world());
+  return ChangeWorld(*caller_, &Worlds::CreateWorld, request, author);
+}
+
+absl::StatusOr<Revision> RemoteStore::MarkWorld(const std::string& name, bool incomplete,
+                                                const std::string& author) {
+  WK_RETURN_IF_ERROR(CheckName("world", name));
+  v1::MarkWorldRequest request;
+  request.set_world(name);
+  request.set_incomplete(incomplete);
+  return ChangeWorld(*caller_, &Worlds::MarkWorld, request, author);
+}
+
+absl::StatusOr<Revision> RemoteStore::DeleteWorld(const std::string& name,
+                                                  const std::string& author) {
+  WK_RETURN_IF_ERROR(CheckName("world", name));
+  v1::DeleteWorldRequest request;
+  request.set_world(name);
+  return ChangeWorld(*caller_, &Worlds::DeleteWorld, request, author);
 }
 
 }  // namespace worldkeep

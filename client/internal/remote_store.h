@@ -1,4 +1,4 @@
-// A RecordStore over gRPC, in the PACKED encoding.
+// A RecordStore over gRPC, in the PACKED encoding, and the calls that only a service has.
 #pragma once
 
 #include <chrono>
@@ -6,6 +6,7 @@
 #include <string>
 
 #include "worldkeep/chunks/internal/record_store.h"
+#include "worldkeep/chunks/internal/token_info.h"
 
 namespace grpc {
 class Channel;
@@ -13,12 +14,58 @@ class Channel;
 
 namespace worldkeep {
 
-// `timeout` is as in ConnectOptions.
-std::shared_ptr<RecordStore> MakeRemoteStore(const std::shared_ptr<grpc::Channel>& channel,
-                                             std::chrono::milliseconds timeout);
+class Caller;
 
-// Fails unless a worldkeep service answers at HOST:PORT.
-absl::StatusOr<std::shared_ptr<RecordStore>> ConnectRemoteStore(const std::string& address,
-                                                                std::chrono::milliseconds timeout);
+// As in ConnectOptions.
+struct RemoteOptions {
+  std::chrono::milliseconds timeout;
+  std::chrono::milliseconds patience;
+  std::string token{};
+  std::optional<std::string> tls_roots{};
+};
+
+class RemoteStore final : public RecordStore {
+ public:
+  // Fails unless a worldkeep service answers at HOST:PORT, and takes the token.
+  static absl::StatusOr<std::shared_ptr<RemoteStore>> Connect(const std::string& address,
+                                                              const RemoteOptions& options);
+
+  RemoteStore(std::shared_ptr<grpc::Channel> channel, RemoteOptions options);
+  ~RemoteStore() override;
+
+  using RecordStore::Commit;
+  absl::StatusOr<Revision> Load(const Selection& selection, const std::stop_token& stop,
+                                const Sink& sink) override;
+  absl::StatusOr<Listing> List(const ListRequest& query) override;
+  absl::StatusOr<Revision> Commit(CommitRequest commit, const std::stop_token& stop) override;
+  absl::StatusOr<UniverseInfo> Describe() override;
+  absl::StatusOr<Revision> CreateWorld(const WorldInfo& world, const std::string& author) override;
+  absl::StatusOr<Revision> MarkWorld(const std::string& name, bool incomplete,
+                                     const std::string& author) override;
+  absl::StatusOr<Revision> DeleteWorld(const std::string& name, const std::string& author) override;
+  absl::Status Publish(const std::vector<PublishedComponent>& components) override;
+
+  // remote_live.cc has these.
+  absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& lease,
+                                    const std::stop_token& stop) override;
+  absl::StatusOr<LeaseNews> RenewLease(LeaseId lease, uint64_t known,
+                                       const std::stop_token& stop) override;
+  absl::Status CloseLease(LeaseId lease) override;
+  absl::StatusOr<Revision> Claim(const ClaimRequest& claim, const std::stop_token& stop,
+                                 const Sink& sink) override;
+  absl::StatusOr<ClaimPage> ListClaims(const ClaimPageRequest& query) override;
+  absl::StatusOr<uint64_t> Revoke(const RevokeRequest& revoke) override;
+  std::unique_ptr<ViewStream> WatchViews(const std::stop_token& stop) override;
+  absl::Status WatchTicking(const TickingQuery& query, const std::stop_token& stop,
+                            const std::function<absl::Status(TickingUpdate)>& sink) override;
+
+  // remote_admin.cc has these. The first returns the secret.
+  absl::StatusOr<std::string> CreateToken(const std::string& name, Role role);
+  absl::StatusOr<std::vector<TokenInfo>> ListTokens();
+  absl::Status RevokeToken(const std::string& name);
+
+ private:
+  std::unique_ptr<Caller> caller_;
+};
 
 }  // namespace worldkeep

@@ -18,6 +18,8 @@ std::string GroupOrDefault(const std::string& group) {
   return group.empty() ? kDefaultGroup : group;
 }
 
+}  // namespace
+
 void ToWire(ColumnPos column, v1::Position& out) {
   out.set_x(column.x);
   out.set_z(column.z);
@@ -32,7 +34,27 @@ void ToWire(const Area& area, v1::Area& out) {
 
 Area FromWire(const v1::Area& in) { return {FromWire(in.min()), FromWire(in.max())}; }
 
-}  // namespace
+void ToWire(const absl::Status& status, v1::Object::Failure& out) {
+  out.set_code(status.raw_code());
+  out.set_message(WireText(MessageOf(status)));
+}
+
+absl::Status FromWire(const v1::Object::Failure& in) {
+  return FromWire(
+      grpc::Status(in.code() == 0 ? grpc::UNKNOWN : grpc::StatusCode(in.code()), in.message()));
+}
+
+void ToWire(const std::vector<Address>& addresses, WireAddresses& out) {
+  for (const Address& address : addresses) ToWire(address, *out.Add());
+}
+
+absl::StatusOr<std::vector<Address>> FromWire(const WireAddresses& in) {
+  std::vector<Address> addresses;
+  for (const v1::Address& address : in) {
+    WK_ASSIGN_OR_RETURN(addresses.emplace_back(), FromWire(address));
+  }
+  return addresses;
+}
 
 void PrepareGrpc() {
   // Debian 13's abseil sees a deadlock inside gRPC that is not there, and aborts.
@@ -63,6 +85,9 @@ void ToWire(const Address& address, v1::Address& out) {
       out.mutable_column()->set_x(address.column.x);
       out.mutable_column()->set_z(address.column.z);
       break;
+    case ObjectKind::kWorld:
+      out.set_world(address.owner);
+      break;
     case ObjectKind::kPlayer:
       out.mutable_player()->set_group(address.owner);
       out.mutable_player()->set_uuid(address.player.ToString());
@@ -86,6 +111,8 @@ absl::StatusOr<Address> FromWire(const v1::Address& in) {
       WK_ASSIGN_OR_RETURN(const Uuid uuid, Uuid::Parse(in.player().uuid()));
       return Address::Player(uuid, GroupOrDefault(in.player().group()));
     }
+    case v1::Address::kWorld:
+      return Address::World(in.world());
     case v1::Address::kWorldResource:
       return Address::WorldResource(in.world_resource().world(), in.world_resource().name());
     case v1::Address::kGroupResource:
@@ -103,9 +130,7 @@ void ToWire(const Selection& selection, v1::LoadRequest& out) {
     if (area->centre) ToWire(*area->centre, *out.mutable_area()->mutable_centre());
     return;
   }
-  for (const Address& address : std::get<std::vector<Address>>(selection)) {
-    ToWire(address, *out.add_addresses());
-  }
+  ToWire(std::get<std::vector<Address>>(selection), *out.mutable_addresses());
 }
 
 absl::StatusOr<Selection> FromWire(const v1::LoadRequest& in) {
@@ -115,11 +140,7 @@ absl::StatusOr<Selection> FromWire(const v1::LoadRequest& in) {
     if (in.area().has_centre()) area.centre = FromWire(in.area().centre());
     return area;
   }
-  std::vector<Address> addresses;
-  for (const v1::Address& address : in.addresses()) {
-    WK_ASSIGN_OR_RETURN(addresses.emplace_back(), FromWire(address));
-  }
-  return addresses;
+  return FromWire(in.addresses());
 }
 
 void ToWire(std::vector<Record> records, v1::Records& out) {
@@ -151,14 +172,15 @@ void ToWire(StoredObject object, v1::Object& out) {
   ToWire(object.address, *out.mutable_address());
   if (object.revision != Revision()) ToWire(object.revision, *out.mutable_revision());
   if (object.status.ok()) {
-    ToWire(std::move(object.records), *out.mutable_content()->mutable_packed());
+    if (!object.records.empty())
+      ToWire(std::move(object.records), *out.mutable_content()->mutable_packed());
   } else if (absl::IsNotFound(object.status)) {
     out.mutable_absent();
+  } else if (absl::IsAborted(object.status)) {
+    ToWire(object.status, *out.mutable_claimed());
   } else {
-    auto& failure =
-        absl::IsDataLoss(object.status) ? *out.mutable_damaged() : *out.mutable_failed();
-    failure.set_code(object.status.raw_code());
-    failure.set_message(WireText(MessageOf(object.status)));
+    ToWire(object.status,
+           absl::IsDataLoss(object.status) ? *out.mutable_damaged() : *out.mutable_failed());
   }
 }
 
@@ -171,10 +193,10 @@ absl::StatusOr<StoredObject> FromWire(v1::Object in) {
                         FromWire(std::move(*in.mutable_content()->mutable_packed())));
   } else if (in.has_absent()) {
     object.status = Absent("{}: is absent", object.address.ToString());
-  } else {
-    const auto& failure = in.has_damaged() ? in.damaged() : in.failed();
-    const auto code = failure.code() == 0 ? grpc::UNKNOWN : grpc::StatusCode(failure.code());
-    object.status = FromWire(grpc::Status(code, failure.message()));
+  } else if (in.outcome_case() != v1::Object::OUTCOME_NOT_SET) {
+    object.status = FromWire(in.has_damaged()   ? in.damaged()
+                             : in.has_claimed() ? in.claimed()
+                                                : in.failed());
   }
   return object;
 }

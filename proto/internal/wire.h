@@ -24,6 +24,25 @@ absl::Status FromWire(const grpc::Status& status);
 void ToWire(Revision revision, v1::Revision& out);
 Revision FromWire(const v1::Revision& in);
 
+template <class Response>
+absl::Status SetRevision(const absl::StatusOr<Revision>& revision, Response& response) {
+  if (revision.ok()) ToWire(*revision, *response.mutable_revision());
+  return revision.status();
+}
+
+void ToWire(ColumnPos column, v1::Position& out);
+ColumnPos FromWire(const v1::Position& in);
+
+void ToWire(const Area& area, v1::Area& out);
+Area FromWire(const v1::Area& in);
+
+void ToWire(const absl::Status& status, v1::Object::Failure& out);
+absl::Status FromWire(const v1::Object::Failure& in);
+
+using WireAddresses = google::protobuf::RepeatedPtrField<v1::Address>;
+void ToWire(const std::vector<Address>& addresses, WireAddresses& out);
+absl::StatusOr<std::vector<Address>> FromWire(const WireAddresses& in);
+
 void ToWire(const Address& address, v1::Address& out);
 absl::StatusOr<Address> FromWire(const v1::Address& in);
 

@@ -1,101 +1,145 @@
 #include "worldkeep/service/internal/encodings.h"
 
-#include "worldkeep/chunks/schema.h"
+#include <set>
+
+#include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/codecs/bson.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/hytale/column_document.h"
-#include "worldkeep/proto/internal/wire.h"
+#include "worldkeep/proto/internal/live_wire.h"
+#include "worldkeep/proto/internal/plain_document.h"
 #include "worldkeep/service/internal/plain_column.h"
-#include "worldkeep/service/internal/plain_document.h"
 
 namespace worldkeep {
 namespace {
 
-absl::Status EncodeContent(ObjectKind kind, Content content, v1::Encoding encoding,
-                           v1::Content& out) {
+constexpr size_t kMessageBytes = size_t{256} << 10;
+
+absl::StatusOr<v1::Content> EncodeContent(ObjectKind kind, Content content, v1::Encoding encoding) {
+  v1::Content out;
   if (const auto* file = std::get_if<Bytes>(&content)) {
     out.set_file(std::string(file->view()));
-    return absl::OkStatus();
+    return out;
   }
   auto& document = std::get<Document>(content);
   if (encoding == v1::ENCODING_HYTALE) {
     WK_ASSIGN_OR_RETURN(*out.mutable_bson(), kind == ObjectKind::kColumn
                                                  ? hytale::ColumnToBson(std::move(document))
                                                  : ToBson(document));
-    return absl::OkStatus();
-  }
-  if (kind == ObjectKind::kColumn) return ColumnToPlain(std::move(document), *out.mutable_column());
-  if (kind == ObjectKind::kPlayer) {
+  } else if (kind == ObjectKind::kColumn) {
+    WK_RETURN_IF_ERROR(ColumnToPlain(std::move(document), *out.mutable_column()));
+  } else if (kind == ObjectKind::kPlayer) {
     HolderToPlain(document, *out.mutable_player());
   } else {
     FieldsToPlain(document, *out.mutable_document()->mutable_fields());
   }
-  return absl::OkStatus();
+  return out;
 }
 
-// What a PLAIN write changes: the stored object, or `fresh` if it creates one.
-absl::StatusOr<Document> BaseOf(const Write& write, RecordStore& store, Document fresh) {
-  if (write.read == Revision()) return fresh;
-  WK_ASSIGN_OR_RETURN(const StoredObject object, store.LoadOne(write.address));
-  if (absl::IsNotFound(object.status)) return Conflict("is absent; name no revision to create it");
-  WK_ASSIGN_OR_RETURN(Content content, object.Unpack());
-  return std::get<Document>(std::move(content));
+// Unpacks the object and drops its records. A failure becomes its status.
+v1::Content Convert(StoredObject& object,
+                    absl::FunctionRef<absl::StatusOr<v1::Content>(Content)> encode) {
+  absl::StatusOr<Content> content = object.Unpack();
+  object.records.clear();
+  object.status = content.status();
+  if (!content.ok()) return {};
+  absl::StatusOr<v1::Content> encoded = encode(*std::move(content));
+  object.status = At(object.address.ToString(), encoded.status());
+  return std::move(encoded).value_or(v1::Content());
 }
 
-absl::StatusOr<Content> DecodeContent(const v1::Content& in, const Write& write,
-                                      RecordStore& store) {
-  const ObjectKind kind = write.address.kind;
-  if (in.has_bson() && kind == ObjectKind::kColumn) {
-    WK_ASSIGN_OR_RETURN(hytale::ConvertedColumn column, hytale::ColumnFromBson(in.bson()));
-    return std::move(column.document);
+// The parts of a column that some of its records stand for.
+struct Parts {
+  std::set<std::string> components;
+  std::set<int32_t> sections;
+
+  // None if they could be any.
+  static std::optional<Parts> Of(const std::vector<Record>& records) {
+    Parts parts;
+    for (const auto& [id, payload] : records) {
+      if (id.kind == RecordKind::kSection || id.kind == RecordKind::kTicking) {
+        parts.sections.insert(id.section);
+        parts.components.insert("ChunkColumn");
+      } else if (id.kind == RecordKind::kSurface) {
+        parts.components.insert("BlockChunk");
+      } else if (id.kind == RecordKind::kEnvironment) {
+        parts.components.insert("EnvironmentChunk");
+      } else if (id.kind == RecordKind::kBlockEntities) {
+        parts.components.insert("BlockComponentChunk");
+      } else if (id.kind == RecordKind::kEntities) {
+        parts.components.insert("EntityChunk");
+      } else {
+        return std::nullopt;
+      }
+    }
+    return parts;
   }
-  if (in.has_bson()) return FromBson(in.bson());
-  if (in.has_column() && kind == ObjectKind::kColumn) {
-    WK_ASSIGN_OR_RETURN(Document column,
-                        BaseOf(write, store, Schema::Default().NewColumn().Encode()));
-    return EditColumn(std::move(column), in.column());
+};
+
+absl::StatusOr<v1::Content> EncodeParts(Document column, const std::optional<Parts>& parts,
+                                        Heights heights, v1::Encoding encoding) {
+  if (!parts && heights == Heights())
+    return EncodeContent(ObjectKind::kColumn, std::move(column), encoding);
+  const auto wanted = [&](int32_t y) {
+    return heights.Contains(y) && (!parts || parts->sections.contains(y));
+  };
+  KeepSections(column, wanted);
+  if (auto* components = column.Get<Document>("Components"); components != nullptr && parts) {
+    std::erase_if(components->fields(),
+                  [&](const Field& each) { return !parts->components.contains(each.key); });
   }
-  if (in.has_player() && kind == ObjectKind::kPlayer) {
-    WK_ASSIGN_OR_RETURN(Document player, BaseOf(write, store, {{"Components", Document()}}));
-    WK_RETURN_IF_ERROR(EditHolder(player, in.player()));
-    return player;
+  WK_ASSIGN_OR_RETURN(v1::Content out,
+                      EncodeContent(ObjectKind::kColumn, std::move(column), encoding));
+  if (encoding != v1::ENCODING_HYTALE) return out;
+  // Hytale's form has filled the gaps with air.
+  WK_ASSIGN_OR_RETURN(Document filled, FromBson(out.bson()));
+  for (const auto& [y, section] : SectionsOf(filled)) {
+    if (!wanted(y)) *section = Value();
   }
-  if (in.has_document() && IsResource(kind)) return FieldsFromPlain(in.document().fields());
-  if (in.has_file()) return Bytes(in.file());
-  return Invalid("the write needs `remove`, or `put` with content that fits its address");
+  WK_ASSIGN_OR_RETURN(*out.mutable_bson(), ToBson(filled));
+  return out;
 }
 
 }  // namespace
 
-void EncodeObject(StoredObject object, v1::Encoding encoding, v1::Object& out) {
-  if (encoding == v1::ENCODING_PACKED || !object.status.ok()) return ToWire(std::move(object), out);
-  absl::StatusOr<Content> content = object.Unpack();
-  v1::Content encoded;
-  object.status = content.status();
-  if (content.ok()) {
-    object.status = At(object.address.ToString(),
-                       EncodeContent(object.address.kind, *std::move(content), encoding, encoded));
-  }
-  object.records.clear();
-  ToWire(std::move(object), out);
-  if (out.has_content()) *out.mutable_content() = std::move(encoded);
+absl::Status CheckEncoding(v1::Encoding encoding) {
+  if (encoding != v1::ENCODING_UNSPECIFIED && v1::Encoding_IsValid(encoding))
+    return absl::OkStatus();
+  return Invalid("choose an encoding: PACKED, PLAIN or HYTALE");
 }
 
-absl::StatusOr<Write> DecodeWrite(const v1::Write& in, RecordStore& store) {
-  Write write;
-  WK_ASSIGN_OR_RETURN(write.address, FromWire(in.address()));
-  write.read = FromWire(in.read());
-  if (in.has_imported()) write.imported = FromWire(in.imported());
-  if (in.has_remove()) return write;
-  const auto pack = [&]() -> absl::StatusOr<std::vector<Record>> {
-    if (in.put().has_packed()) return FromWire(in.put().packed());
-    WK_ASSIGN_OR_RETURN(Content content, DecodeContent(in.put(), write, store));
-    return PackObject(write.address.kind, std::move(content));
-  };
-  absl::StatusOr<std::vector<Record>> records = pack();
-  if (!records.ok()) return At(write.address.ToString(), records.status());
-  write.records = *std::move(records);
-  return write;
+void EncodeObjects(LoadCursor& cursor, v1::Encoding encoding, v1::LoadResponse& out) {
+  ToWire(cursor.revision(), *out.mutable_revision());
+  for (size_t bytes = 0; bytes < kMessageBytes && !cursor.done();) {
+    StoredObject object = cursor.Next();
+    const bool converts = encoding != v1::ENCODING_PACKED && !object.records.empty();
+    const ObjectKind kind = object.address.kind;
+    v1::Content content;
+    if (converts)
+      content = Convert(
+          object, [&](Content each) { return EncodeContent(kind, std::move(each), encoding); });
+    const bool converted = converts && object.status.ok();
+    v1::Object& added = *out.add_objects();
+    ToWire(std::move(object), added);
+    if (converted) *added.mutable_content() = std::move(content);
+    bytes += added.ByteSizeLong();
+  }
+}
+
+void EncodeUpdate(ColumnUpdate update, v1::Encoding encoding, v1::WatchViewsResponse::Update& out) {
+  if (encoding == v1::ENCODING_PACKED || !update.object.status.ok())
+    return ToWire(std::move(update), out);
+  const std::optional<Parts> parts =
+      update.partial ? Parts::Of(update.object.records) : std::nullopt;
+  for (Record& kept : std::exchange(update.kept, {}))
+    update.object.records.push_back(std::move(kept));
+  v1::Content content = Convert(update.object, [&](Content column) {
+    return EncodeParts(std::get<Document>(std::move(column)), parts, update.heights, encoding);
+  });
+  const bool converted = update.object.status.ok();
+  update.partial = parts && converted;
+  ToWire(std::move(update), out);
+  if (converted) *out.mutable_object()->mutable_content() = std::move(content);
 }
 
 }  // namespace worldkeep

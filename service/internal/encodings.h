@@ -1,15 +1,18 @@
-// Stored objects to and from the three encodings of the API.
+// Stored objects in the three encodings of the API. One that the encoding cannot hold becomes a
+// failure of that object alone.
 #pragma once
 
-#include "worldkeep/chunks/internal/record_store.h"
-#include "worldkeep/proto/worldkeep.pb.h"
+#include "worldkeep/proto/live.pb.h"
+#include "worldkeep/storage/internal/load_cursor.h"
 
 namespace worldkeep {
 
-// An object that the encoding cannot hold becomes a failure of that object alone.
-void EncodeObject(StoredObject object, v1::Encoding encoding, v1::Object& out);
+absl::Status CheckEncoding(v1::Encoding encoding);
 
-// A PLAIN write changes what is stored, so that is read from `store`.
-absl::StatusOr<Write> DecodeWrite(const v1::Write& in, RecordStore& store);
+// Takes about a message's worth.
+void EncodeObjects(LoadCursor& cursor, v1::Encoding encoding, v1::LoadResponse& out);
+
+// For an encoding other than PACKED, the kept records have their payloads.
+void EncodeUpdate(ColumnUpdate update, v1::Encoding encoding, v1::WatchViewsResponse::Update& out);
 
 }  // namespace worldkeep

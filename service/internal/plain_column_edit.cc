@@ -4,8 +4,8 @@
 #include "worldkeep/chunks/schema.h"
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/proto/internal/plain_document.h"
 #include "worldkeep/service/internal/plain_column.h"
-#include "worldkeep/service/internal/plain_document.h"
 
 namespace worldkeep {
 namespace {
@@ -183,10 +183,8 @@ absl::Status EditEnvironments(EnvironmentChunk& environments, const v1::Environm
 }
 
 template <class Store>
-absl::StatusOr<Holder<Store>> HolderFromPlain(const Registry<Store>& registry,
-                                              const v1::Holder& in) {
-  Document holder = {{"Components", Document()}};
-  WK_RETURN_IF_ERROR(EditHolder(holder, in));
+absl::StatusOr<Holder<Store>> DecodeHolder(const Registry<Store>& registry, const v1::Holder& in) {
+  WK_ASSIGN_OR_RETURN(Document holder, HolderFromPlain(in));
   return Holder<Store>::Decode(registry, std::move(holder));
 }
 
@@ -199,7 +197,7 @@ absl::Status EditBlockEntities(BlockComponentChunk& chunk, const v1::BlockEntiti
     const int32_t index = IndexBlockInColumn(at.x, at.y, at.z);
     if (BlockInColumn({}, index) != at) return Invalid("{}: x and z are 0 to 31", place);
     if (!taken.insert(index).second) return Invalid("{}: is given twice", place);
-    auto holder = HolderFromPlain(Schema::Default().chunks(), entry.holder());
+    auto holder = DecodeHolder(Schema::Default().chunks(), entry.holder());
     WK_RETURN_IF_ERROR(At(place, holder.status()));
     chunk.block_entities.push_back({index, *std::move(holder)});
   }
@@ -209,7 +207,7 @@ absl::Status EditBlockEntities(BlockComponentChunk& chunk, const v1::BlockEntiti
 absl::Status EditEntities(EntityChunk& chunk, const v1::Entities& in) {
   chunk.entities.clear();
   for (const v1::Holder& each : in.holders()) {
-    auto holder = HolderFromPlain(Schema::Default().entities(), each);
+    auto holder = DecodeHolder(Schema::Default().entities(), each);
     WK_RETURN_IF_ERROR(AtKey("entities", AtIndex(chunk.entities.size(), holder.status())));
     chunk.entities.push_back(*std::move(holder));
   }

@@ -1,6 +1,6 @@
 #include "worldkeep/chunks/schema.h"
+#include "worldkeep/proto/internal/plain_document.h"
 #include "worldkeep/service/internal/plain_column.h"
-#include "worldkeep/service/internal/plain_document.h"
 
 namespace worldkeep {
 namespace {

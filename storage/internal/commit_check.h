@@ -1,11 +1,17 @@
-// What a commit must be before the store is even looked at: within the limits, and made of whole,
-// well-formed objects.
+// The part of a commit that is done before it takes its turn.
 #pragma once
 
-#include "worldkeep/chunks/internal/record_store.h"
+#include "worldkeep/storage/internal/moment.h"
 
 namespace worldkeep {
 
-absl::Status CheckCommit(const CommitRequest& request);
+// Whether it is within the limits, and names things that can be.
+absl::Status CheckRequest(const CommitRequest& request);
+
+// Gives each write that edits an object its records, from that object at `moment`, and checks that
+// all records are well formed and keep to the published definitions. Returns, for each write that
+// edits, the revision of the object that it started from.
+absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment& moment,
+                                                                   std::vector<Write>& writes);
 
 }  // namespace worldkeep

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "worldkeep/chunks/internal/backoff.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/engines/rocksdb_engine.h"
@@ -86,6 +87,20 @@ absl::Status Create(const fs::path& path, size_t cache_bytes) {
 
 }  // namespace
 
+DataDirectory::DataDirectory(File lock, std::unique_ptr<Universe> universe, Leases::Log log)
+    : lock_(std::move(lock)), universe_(std::move(universe)) {
+  housekeeper_ = std::jthread([this, log = std::move(log)](const std::stop_token& stop) {
+    // Each round counts as this long, however late it is: a slow service expires leases late.
+    constexpr std::chrono::milliseconds kRound(50);
+    absl::Status last;
+    for (WaitOrStop(kRound, stop); !stop.stop_requested(); WaitOrStop(kRound, stop)) {
+      const absl::Status status = universe_->Housekeep(kRound);
+      if (status.ok() || std::exchange(last, status) == status) continue;
+      log({{"event", "housekeeping_failed"}, {"message", Printable(MessageOf(status))}});
+    }
+  });
+}
+
 bool DataDirectory::Exists(const fs::path& path) {
   std::error_code error;
   // A folder that cannot be read counts, so that opening it reports the real cause.
@@ -93,8 +108,8 @@ bool DataDirectory::Exists(const fs::path& path) {
 }
 
 absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::path& path,
-                                                                   bool create,
-                                                                   size_t cache_bytes) {
+                                                                   bool create, size_t cache_bytes,
+                                                                   UniverseOptions options) {
   if (Exists(path)) {
     WK_RETURN_IF_ERROR(CheckFormat(path));
   } else if (create) {
@@ -111,9 +126,11 @@ absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::pat
   }
   auto engine = OpenRocksDb(path / kEngineFolder, false, cache_bytes);
   WK_RETURN_IF_ERROR(At(path.string(), engine.status()));
-  auto universe = Universe::Open(*std::move(engine));
+  Leases::Log log = options.log;
+  auto universe = Universe::Open(*std::move(engine), std::move(options));
   WK_RETURN_IF_ERROR(At(path.string(), universe.status()));
-  return std::shared_ptr<DataDirectory>(new DataDirectory(std::move(lock), *std::move(universe)));
+  return std::shared_ptr<DataDirectory>(
+      new DataDirectory(std::move(lock), *std::move(universe), std::move(log)));
 }
 
 absl::Status DataDirectory::Announce(std::string_view address) { return lock_.Write(0, address); }

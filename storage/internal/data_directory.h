@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <string_view>
+#include <thread>
 
 #include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/storage/internal/universe.h"
@@ -15,7 +16,8 @@ class DataDirectory {
   // With `create`, a folder that is missing or empty becomes an empty universe. A folder of a later
   // format is UNIMPLEMENTED, and nothing in it is touched.
   static absl::StatusOr<std::shared_ptr<DataDirectory>> Open(const std::filesystem::path& path,
-                                                             bool create, size_t cache_bytes);
+                                                             bool create, size_t cache_bytes,
+                                                             UniverseOptions options = {});
 
   // Whether the folder holds a universe.
   static bool Exists(const std::filesystem::path& path);
@@ -26,11 +28,11 @@ class DataDirectory {
   Universe& universe() { return *universe_; }
 
  private:
-  DataDirectory(File lock, std::unique_ptr<Universe> universe)
-      : lock_(std::move(lock)), universe_(std::move(universe)) {}
+  DataDirectory(File lock, std::unique_ptr<Universe> universe, Leases::Log log);
 
   File lock_;
   std::unique_ptr<Universe> universe_;
+  std::jthread housekeeper_;
 };
 
 }  // namespace worldkeep

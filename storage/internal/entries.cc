@@ -1,45 +1,24 @@
 #include "worldkeep/storage/internal/entries.h"
 
-#include "worldkeep/codecs/internal/capnp_io.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/proto/storage.capnp.h"
+#include "worldkeep/storage/internal/entry_io.h"
 
 namespace worldkeep {
-namespace {
-
-template <class Root, class Fill>
-Mutation Build(std::string key, uint64_t revision, const Fill& fill) {
-  capnp::MallocMessageBuilder message;
-  fill(message.initRoot<Root>());
-  return Seal(std::move(key), revision, WriteMessage(message));
-}
-
-template <class Root, class T, class Fill>
-absl::StatusOr<T> Parse(const Envelope& envelope, const Fill& fill) {
-  T entry;
-  const absl::Status status =
-      ReadMessage(envelope.content, kMaxObjectBytes, [&](capnp::MessageReader& message) {
-        fill(message.getRoot<Root>(), entry);
-        return absl::OkStatus();
-      });
-  if (!status.ok()) return Damaged("{}", MessageOf(status));
-  return entry;
-}
-
-std::string ToString(capnp::Text::Reader text) { return {text.begin(), text.size()}; }
-
-}  // namespace
 
 Mutation UniverseEntry::Encode() const {
   return Build<records::Universe>(std::string(kUniverseKey), revision.number, [&](auto out) {
     out.setEpoch(revision.epoch);
     out.setLastOwnerId(last_owner_id);
+    out.setTrimmedTo(trimmed_to);
+    out.setJournalBytes(journal_bytes);
   });
 }
 
 absl::StatusOr<UniverseEntry> UniverseEntry::Decode(const Envelope& envelope) {
   return Parse<records::Universe, UniverseEntry>(envelope, [&](auto in, UniverseEntry& entry) {
-    entry = {{in.getEpoch(), envelope.revision}, in.getLastOwnerId()};
+    entry = {{in.getEpoch(), envelope.revision},
+             in.getLastOwnerId(),
+             in.getTrimmedTo(),
+             in.getJournalBytes()};
   });
 }
 
@@ -76,6 +55,7 @@ Mutation Head::Encode(std::string_view object_key) const {
       entry.setAge(revision - written);
     }
     out.setLayout(ToData(layout));
+    if (!layout.empty()) out.setLayoutAge(revision - layout_revision);
     out.setName(name);
     out.setEdited(edited);
     out.setDeleted(deleted);
@@ -94,6 +74,7 @@ absl::StatusOr<Head> Head::Decode(const Envelope& envelope) {
       head.records[id] = envelope.revision - entry.getAge();
     }
     head.layout = FromData(in.getLayout());
+    head.layout_revision = envelope.revision - in.getLayoutAge();
     head.name = ToString(in.getName());
     head.edited = in.getEdited();
     head.deleted = in.getDeleted();
@@ -121,9 +102,7 @@ absl::StatusOr<JournalEntry> JournalEntry::Decode(const Envelope& envelope) {
     entry.revision = envelope.revision;
     entry.unix_micros = in.getUnixMicros();
     entry.author = ToString(in.getAuthor());
-    if (in.getRequestId().size() == sizeof(Uuid)) {
-      entry.request_id = Uuid::FromBytes(FromData(in.getRequestId()));
-    }
+    entry.request_id = ToUuid(in.getRequestId());
     for (const auto change : in.getChanges()) {
       entry.changes.push_back({std::string(FromData(change.getObjectKey())),
                                std::string(FromData(change.getRecordKeys()))});

@@ -17,6 +17,10 @@ namespace worldkeep {
 struct UniverseEntry {
   Revision revision;
   uint32_t last_owner_id = 0;
+  uint64_t trimmed_to = 0;
+  uint64_t journal_bytes = 0;
+
+  friend bool operator==(const UniverseEntry&, const UniverseEntry&) = default;
 
   Mutation Encode() const;
   static absl::StatusOr<UniverseEntry> Decode(const Envelope& envelope);
@@ -37,6 +41,7 @@ struct Head {
   uint64_t revision = 0;
   std::map<RecordId, uint64_t> records;  // with the revision of each; without the layout
   std::string layout;
+  uint64_t layout_revision = 0;
   std::string name;
   bool edited = false;
   bool deleted = false;

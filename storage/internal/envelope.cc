@@ -4,6 +4,7 @@
 
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/internal/keys.h"
 
 namespace worldkeep {
 namespace {
@@ -35,6 +36,17 @@ absl::StatusOr<std::optional<Envelope>> GetSealed(const Snapshot& snapshot, std:
   WK_ASSIGN_OR_RETURN(std::optional<std::string> value, snapshot.Get(key));
   if (!value) return std::nullopt;
   return Unseal(key, *std::move(value));
+}
+
+absl::Status ScanSealed(const Snapshot& snapshot, std::string_view space,
+                        absl::FunctionRef<absl::Status(std::string_view, const Envelope&)> visit) {
+  absl::Status status;
+  status.Update(snapshot.Scan(space, KeyAfter(space), [&](auto key, auto value) {
+    const absl::StatusOr<Envelope> envelope = Unseal(key, std::string(value));
+    status = envelope.ok() ? visit(key, *envelope) : envelope.status();
+    return status.ok();
+  }));
+  return status;
 }
 
 }  // namespace worldkeep

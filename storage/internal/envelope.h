@@ -22,4 +22,8 @@ Mutation Seal(std::string key, uint64_t revision, std::string_view content);
 absl::StatusOr<Envelope> Unseal(std::string_view key, std::string value);
 absl::StatusOr<std::optional<Envelope>> GetSealed(const Snapshot& snapshot, std::string_view key);
 
+// Visits all of a key space, until a failure.
+absl::Status ScanSealed(const Snapshot& snapshot, std::string_view space,
+                        absl::FunctionRef<absl::Status(std::string_view, const Envelope&)> visit);
+
 }  // namespace worldkeep

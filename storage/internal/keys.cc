@@ -16,6 +16,20 @@ void PutSigned(std::string& key, int32_t number) {
 
 int32_t ReadSigned(ByteReader& key) { return static_cast<int32_t>(key.Big<uint32_t>() ^ kSignBit); }
 
+std::string Hashed(std::string_view text) {
+  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
+  std::string key;
+  PutBig(key, hash.high64);
+  PutBig(key, hash.low64);
+  return key;
+}
+
+std::string Numbered(std::string_view space, uint64_t number) {
+  std::string key(space);
+  PutBig(key, number);
+  return key;
+}
+
 }  // namespace
 
 std::string OwnerKey(OwnerId id) {
@@ -28,10 +42,26 @@ OwnerId OwnerOfKey(std::string_view key) {
   return OwnerId{ByteReader(key.substr(kOwnerSpace.size())).Big<uint32_t>()};
 }
 
-std::string JournalKey(uint64_t revision) {
-  std::string key(kJournalSpace);
-  PutBig(key, revision);
-  return key;
+std::string JournalKey(uint64_t revision) { return Numbered(kJournalSpace, revision); }
+
+uint64_t RevisionOfKey(std::string_view journal_key) {
+  return ByteReader(journal_key.substr(kJournalSpace.size())).Big<uint64_t>();
+}
+
+std::string LeaseKey(LeaseId id) { return Numbered(kLeaseSpace, static_cast<uint64_t>(id)); }
+
+// By the owner's name, since a player can be claimed in a group that has no id yet.
+std::string ClaimKey(LeaseId id, const Address& target) {
+  return Numbered(kClaimSpace, static_cast<uint64_t>(id)) +
+         Hashed(ObjectKey(target, {}) + target.owner);
+}
+
+LeaseId LeaseOfKey(std::string_view lease_or_claim_key) {
+  return LeaseId{ByteReader(lease_or_claim_key.substr(kLeaseSpace.size())).Big<uint64_t>()};
+}
+
+std::string DefinitionKey(std::string_view identity) {
+  return std::string(kDefinitionSpace) + Hashed(identity);
 }
 
 std::string RequestKey(Uuid id) { return std::string(kRequestSpace) + id.ToBytes(); }
@@ -51,9 +81,7 @@ std::string ObjectKey(const Address& address, OwnerId owner) {
   } else if (address.kind == ObjectKind::kPlayer) {
     key += address.player.ToBytes();
   } else {
-    const XXH128_hash_t hash = XXH3_128bits(address.name.data(), address.name.size());
-    PutBig(key, hash.high64);
-    PutBig(key, hash.low64);
+    key += Hashed(address.name);
   }
   return key;
 }

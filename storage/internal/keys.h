@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "worldkeep/chunks/internal/lease_calls.h"
 #include "worldkeep/chunks/internal/records.h"
 
 namespace worldkeep {
@@ -18,13 +19,22 @@ inline constexpr std::string_view kHeadSpace = "H";
 inline constexpr std::string_view kRecordSpace = "R";
 inline constexpr std::string_view kJournalSpace = "J";
 inline constexpr std::string_view kRequestSpace = "Q";
+inline constexpr std::string_view kLeaseSpace = "L";
+inline constexpr std::string_view kClaimSpace = "C";
+inline constexpr std::string_view kDefinitionSpace = "D";
+inline constexpr std::string_view kTokenSpace = "T";
 
 inline constexpr size_t kRecordSuffixBytes = 7;
 
 std::string OwnerKey(OwnerId id);
 OwnerId OwnerOfKey(std::string_view key);
 std::string JournalKey(uint64_t revision);
+uint64_t RevisionOfKey(std::string_view journal_key);
 std::string RequestKey(Uuid id);
+std::string LeaseKey(LeaseId id);
+std::string ClaimKey(LeaseId id, const Address& target);
+LeaseId LeaseOfKey(std::string_view lease_or_claim_key);
+std::string DefinitionKey(std::string_view identity);
 
 // An object key has no space. It starts with this, for all objects of one kind and owner.
 std::string ObjectPrefix(ObjectKind kind, OwnerId owner);

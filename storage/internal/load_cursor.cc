@@ -26,9 +26,7 @@ absl::StatusOr<std::vector<Address>> NearestFirst(const AreaSelection& selection
   for (int32_t i = 0; i < width * depth; ++i) {
     const ColumnPos column{static_cast<int32_t>(min.x + i % width),
                            static_cast<int32_t>(min.z + i / width)};
-    const double dx = static_cast<double>(column.x) - centre.x;
-    const double dz = static_cast<double>(column.z) - centre.z;
-    columns.emplace_back(dx * dx + dz * dz, column);
+    columns.emplace_back(SquareDistance(column, centre), column);
   }
   std::ranges::sort(columns);
   std::vector<Address> addresses;
@@ -66,6 +64,30 @@ absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const Moment> momen
 
 Revision LoadCursor::revision() const { return moment_->universe.revision; }
 
-StoredObject LoadCursor::Next() { return moment_->Read(addresses_[next_++]); }
+LoadCursor LoadCursor::OfClaims(std::shared_ptr<const Moment> moment, const ClaimRequest& request,
+                                std::vector<absl::Status> answers) {
+  LoadCursor cursor(std::move(moment), request.targets);
+  cursor.answers_ = std::move(answers);
+  cursor.with_records_ = request.load;
+  return cursor;
+}
+
+bool LoadCursor::any_refused() const { return !std::ranges::all_of(answers_, &absl::Status::ok); }
+
+StoredObject LoadCursor::Next() {
+  const absl::Status answer = answers_.empty() ? absl::OkStatus() : answers_[next_];
+  const Address& address = addresses_[next_++];
+  if (!answer.ok() || address.kind == ObjectKind::kWorld) return {address, answer};
+  return with_records_ ? moment_->Read(address) : moment_->ReadRevision(address);
+}
+
+absl::StatusOr<Revision> LoadCursor::Drain(const std::stop_token& stop,
+                                           const RecordStore::Sink& sink) {
+  while (!done()) {
+    if (stop.stop_requested()) return absl::CancelledError("the load was cancelled");
+    WK_RETURN_IF_ERROR(sink(Next()));
+  }
+  return revision();
+}
 
 }  // namespace worldkeep

@@ -16,7 +16,18 @@ class LoadCursor {
   static absl::StatusOr<LoadCursor> Start(std::shared_ptr<const Moment> moment,
                                           Selection selection);
 
+  // `answers` says for each target whether it was granted.
+  static LoadCursor OfClaims(std::shared_ptr<const Moment> moment, const ClaimRequest& request,
+                             std::vector<absl::Status> answers);
+
+  // Gives `sink` all the rest.
+  absl::StatusOr<Revision> Drain(const std::stop_token& stop, const RecordStore::Sink& sink);
+
+  // Whether a target was not granted.
+  bool any_refused() const;
+
   Revision revision() const;
+  size_t size() const { return addresses_.size(); }
   bool done() const { return next_ == addresses_.size(); }
   StoredObject Next();
 
@@ -26,6 +37,8 @@ class LoadCursor {
 
   std::shared_ptr<const Moment> moment_;
   std::vector<Address> addresses_;
+  std::vector<absl::Status> answers_;  // empty for a load
+  bool with_records_ = true;
   size_t next_ = 0;
 };
 

@@ -12,22 +12,27 @@ std::vector<RecordKind> AnchorsOf(ObjectKind kind) {
   return {RecordKind::kDocument, RecordKind::kFile};
 }
 
-absl::Status ReadInto(const Moment& moment, StoredObject& object) {
+constexpr const char* kNotImported = "is not there yet: the world's import has not finished";
+
+absl::Status ReadInto(const Moment& moment, Moment::RecordFilter wanted, StoredObject& object) {
   const Address& address = object.address;
   WK_ASSIGN_OR_RETURN(const Owner* owner, moment.FindOwner(address.in_world(), address.owner));
   if (owner == nullptr) return Absent("is absent");
   const std::string key = ObjectKey(address, owner->id);
   WK_ASSIGN_OR_RETURN(std::optional<Head> head, moment.ReadHead(key));
   if (!head && owner->info.incomplete) {
-    return Unavailable("is not there yet: the world's import has not finished");
+    return absl::UnavailableError(kNotImported);
   }
   if (!head || head->deleted || head->name != address.name) return Absent("is absent");
 
   object.revision = {moment.universe.revision.epoch, head->revision};
   std::vector<Record> records;
   records.reserve(head->records.size() + 1);
-  if (!head->layout.empty()) records.push_back({{RecordKind::kLayout}, std::move(head->layout)});
+  if (!head->layout.empty() && wanted({RecordKind::kLayout}, head->layout_revision)) {
+    records.push_back({{RecordKind::kLayout}, std::move(head->layout)});
+  }
   for (const auto& [id, revision] : head->records) {
+    if (!wanted(id, revision)) continue;
     WK_ASSIGN_OR_RETURN(std::string payload, moment.ReadRecord(key, id, revision));
     records.push_back({id, std::move(payload)});
   }
@@ -67,9 +72,28 @@ absl::StatusOr<std::string> Moment::ReadRecord(std::string_view object_key, Reco
   return std::move(record->content);
 }
 
+bool Moment::IsStillToBeImported(const absl::Status& status) {
+  return absl::IsUnavailable(status) && MessageOf(status).ends_with(kNotImported);
+}
+
+absl::StatusOr<std::optional<Revision>> Moment::FindCommit(Uuid id) const {
+  if (id == Uuid()) return std::nullopt;
+  WK_ASSIGN_OR_RETURN(const auto envelope, GetSealed(*snapshot, RequestKey(id)));
+  if (!envelope) return std::nullopt;
+  return Revision{universe.revision.epoch, envelope->revision};
+}
+
 StoredObject Moment::Read(const Address& address) const {
+  return Read(address, [](RecordId, uint64_t) { return true; });
+}
+
+StoredObject Moment::ReadRevision(const Address& address) const {
+  return Read(address, [](RecordId, uint64_t) { return false; });
+}
+
+StoredObject Moment::Read(const Address& address, RecordFilter wanted) const {
   StoredObject object{address};
-  const absl::Status status = ReadInto(*this, object);
+  const absl::Status status = ReadInto(*this, wanted, object);
   if (!status.ok()) object.status = At(address.ToString(), status);
   return object;
 }

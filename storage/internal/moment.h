@@ -1,4 +1,4 @@
-// A universe at one revision. It never changes, and threads may share it.
+// A universe at one revision. Once published it never changes, and threads may share it.
 #pragma once
 
 #include <map>
@@ -11,13 +11,18 @@
 
 namespace worldkeep {
 
+class Definitions;
+class Tokens;
+
 // The live worlds and groups, by whether each is a group and by name.
 using Catalog = std::map<std::pair<bool, std::string>, Owner>;
 
 struct Moment {
   UniverseEntry universe;
   std::shared_ptr<const Catalog> catalog;
-  std::unique_ptr<const Snapshot> snapshot;
+  std::shared_ptr<const Definitions> definitions;
+  std::shared_ptr<const Tokens> tokens;
+  std::shared_ptr<const Snapshot> snapshot;
 
   // A world that does not exist is FAILED_PRECONDITION, so that it is never taken for an absent
   // column. A group that does not exist is null.
@@ -30,7 +35,18 @@ struct Moment {
   absl::StatusOr<std::string> ReadRecord(std::string_view object_key, RecordId id,
                                          uint64_t revision) const;
 
+  // Takes a record's id and the revision that wrote it, and returns whether to read it.
+  using RecordFilter = absl::FunctionRef<bool(RecordId, uint64_t)>;
+
   StoredObject Read(const Address& address) const;
+  StoredObject Read(const Address& address, RecordFilter wanted) const;
+  // Without any records.
+  StoredObject ReadRevision(const Address& address) const;
+  // Whether that is why such a read failed.
+  static bool IsStillToBeImported(const absl::Status& status);
+
+  // The revision that the commit with this request id made, if one did.
+  absl::StatusOr<std::optional<Revision>> FindCommit(Uuid id) const;
 };
 
 }  // namespace worldkeep

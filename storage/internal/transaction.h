@@ -1,44 +1,60 @@
-// Builds the batch that takes a universe from one revision to the next. It writes nothing itself,
-// and after a failure it is thrown away.
+// Builds the batch that takes a universe from one moment to the next. It writes nothing itself, and
+// after a failure it is thrown away.
 #pragma once
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "worldkeep/storage/internal/moment.h"
 
 namespace worldkeep {
 
+struct ChangedColumn {
+  OwnerId world;
+  ColumnPos position;
+};
+
 class Transaction {
  public:
   explicit Transaction(const Moment& base);
 
+  const Moment& base() const { return base_; }
+  // Its snapshot is still that of the base.
+  Moment& next() { return next_; }
+
   // Takes a write that has passed CheckCommit. Only records whose content differs are stored.
-  absl::Status Apply(const Write& write);
+  // `claimed_since` is the revision from which the writer has had the object to itself, if it has.
+  absl::Status Apply(const Write& write, std::optional<uint64_t> claimed_since);
 
   // Adds a world or a group, if `owner` has no id yet, or changes one.
   OwnerId PutOwner(Owner owner);
 
-  void set_request_id(Uuid id) { journal_.request_id = id; }
+  // Says who made the revision, if this makes one.
+  void Sign(std::string author, Uuid request_id = {});
 
-  bool empty() const { return journal_.changes.empty() && journal_.owners.empty(); }
+  // For what is no part of any revision, such as claims.
+  Batch& aside() { return batch_; }
 
-  // Adds the journal entry and the new revision.
-  Batch Finish(std::string author, int64_t unix_micros);
+  // Whether it makes a revision.
+  bool revises() const { return !journal_.changes.empty() || !journal_.owners.empty(); }
 
-  const UniverseEntry& universe() const { return universe_; }
-  const std::shared_ptr<const Catalog>& catalog() const { return catalog_; }
+  // Adds the journal entry and the new revision. Empty if there is nothing to write.
+  Batch Finish(int64_t unix_micros);
+
+  const std::vector<ChangedColumn>& changed_columns() const { return changed_columns_; }
 
  private:
-  absl::Status CheckUnchanged(const Write& write, const Head* current) const;
+  absl::Status CheckUnchanged(const Write& write, const Head* current,
+                              std::optional<uint64_t> claimed_since) const;
   // Brings the records of `head` to those of `write`, and returns the suffixes of those changed.
   std::string ReplaceRecords(const std::string& key, const Write& write, Head& head);
 
   const Moment& base_;
-  UniverseEntry universe_;
-  std::shared_ptr<const Catalog> catalog_;
+  Moment next_;
   JournalEntry journal_;
   Batch batch_;
+  std::vector<ChangedColumn> changed_columns_;
 };
 
 }  // namespace worldkeep

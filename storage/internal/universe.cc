@@ -1,29 +1,40 @@
 #include "worldkeep/storage/internal/universe.h"
 
 #include "worldkeep/chunks/internal/names.h"
-#include "worldkeep/chunks/palette.h"
+
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/internal/commit_check.h"
+#include "worldkeep/storage/internal/definitions.h"
 #include "worldkeep/storage/internal/listing.h"
-#include "worldkeep/storage/internal/transaction.h"
+#include "worldkeep/storage/internal/tokens.h"
 
 namespace worldkeep {
 namespace {
 
 absl::StatusOr<std::vector<Owner>> ReadOwners(const Snapshot& snapshot) {
   std::vector<Owner> owners;
-  absl::Status status;
-  const auto read = [&](std::string_view key, std::string_view value) -> absl::Status {
-    WK_ASSIGN_OR_RETURN(const Envelope envelope, Unseal(key, std::string(value)));
+  const auto read = [&](std::string_view key, const Envelope& envelope) -> absl::Status {
     WK_ASSIGN_OR_RETURN(owners.emplace_back(), Owner::Decode(OwnerOfKey(key), envelope));
     return absl::OkStatus();
   };
-  status.Update(snapshot.Scan(kOwnerSpace, KeyAfter(kOwnerSpace), [&](auto key, auto value) {
-    status = read(key, value);
-    return status.ok();
-  }));
-  WK_RETURN_IF_ERROR(At("the list of worlds", status));
+  WK_RETURN_IF_ERROR(At("the list of worlds", ScanSealed(snapshot, kOwnerSpace, read)));
   return owners;
+}
+
+template <class T>
+absl::StatusOr<std::shared_ptr<const T>> ReadAll(const char* what, const Snapshot& snapshot) {
+  absl::StatusOr<T> all = T::Load(snapshot);
+  WK_RETURN_IF_ERROR(At(what, all.status()));
+  return std::make_shared<const T>(*std::move(all));
+}
+
+// A copy of one of a moment's tables, which takes its place.
+template <class T>
+T& Replace(std::shared_ptr<const T>& table) {
+  const auto copy = std::make_shared<T>(*table);
+  table = copy;
+  return *copy;
 }
 
 // One key at a time, because RocksDB 7.8's range deletions have known faults.
@@ -46,9 +57,15 @@ absl::Status Universe::Initialize(Engine& engine, uint64_t epoch) {
   return engine.Write({UniverseEntry{{epoch, 0}}.Encode()});
 }
 
+Universe::Universe(std::unique_ptr<Engine> engine, UniverseOptions options)
+    : engine_(std::move(engine)),
+      journal_limits_(options.journal),
+      leases_(static_cast<uint32_t>(Uuid::Random().low) | 1, std::move(options.log)),
+      committer_(*engine_, feed_, std::move(options.clock)) {}
+
 absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine> engine,
-                                                         Clock clock) {
-  std::unique_ptr<Universe> universe(new Universe(std::move(engine), std::move(clock)));
+                                                         UniverseOptions options) {
+  std::unique_ptr<Universe> universe(new Universe(std::move(engine), std::move(options)));
   auto snapshot = universe->engine_->NewSnapshot();
   const auto sealed = GetSealed(*snapshot, kUniverseKey);
   WK_RETURN_IF_ERROR(At("the universe's revision", sealed.status()));
@@ -64,36 +81,33 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
       (*catalog)[{owner.is_group, owner.info.name}] = owner;
     }
   }
-  universe->moment_ = std::make_shared<const Moment>(Moment{entry, catalog, std::move(snapshot)});
+  WK_RETURN_IF_ERROR(At("the leases", universe->leases_.Load(*snapshot)));
+  WK_ASSIGN_OR_RETURN(const auto definitions,
+                      ReadAll<Definitions>("the published definitions", *snapshot));
+  WK_ASSIGN_OR_RETURN(const auto tokens, ReadAll<Tokens>("the tokens", *snapshot));
+  universe->feed_.Publish(std::make_shared<const Moment>(
+                              Moment{entry, catalog, definitions, tokens, std::move(snapshot)}),
+                          {});
   return universe;
 }
 
-std::shared_ptr<const Moment> Universe::moment() const {
-  const std::lock_guard lock(moment_mutex_);
-  return moment_;
-}
-
 absl::StatusOr<LoadCursor> Universe::StartLoad(Selection selection) const {
-  return LoadCursor::Start(moment(), std::move(selection));
+  return LoadCursor::Start(feed_.moment(), std::move(selection));
 }
 
 absl::StatusOr<Revision> Universe::Load(const Selection& selection, const std::stop_token& stop,
                                         const Sink& sink) {
   WK_ASSIGN_OR_RETURN(LoadCursor cursor, StartLoad(selection));
-  while (!cursor.done()) {
-    if (stop.stop_requested()) return absl::CancelledError("the load was cancelled");
-    WK_RETURN_IF_ERROR(sink(cursor.Next()));
-  }
-  return cursor.revision();
+  return cursor.Drain(stop, sink);
 }
 
 absl::StatusOr<Listing> Universe::List(const ListRequest& request) {
   WK_RETURN_IF_ERROR(CheckOwnerName(request.kind, request.owner));
-  return ListObjects(*moment(), request);
+  return ListObjects(*feed_.moment(), request);
 }
 
 absl::StatusOr<UniverseInfo> Universe::Describe() {
-  const auto now = moment();
+  const auto now = feed_.moment();
   UniverseInfo info{now->universe.revision, {}, {}};
   for (const auto& [key, owner] : *now->catalog) {
     if (owner.is_group) {
@@ -105,57 +119,91 @@ absl::StatusOr<UniverseInfo> Universe::Describe() {
   return info;
 }
 
-absl::StatusOr<Revision> Universe::Transact(
-    const std::string& author, absl::FunctionRef<absl::Status(const Moment&, Transaction&)> build) {
-  if (author.size() > kMaxNameBytes) {
-    return Invalid("the author is longer than the limit of {} bytes", kMaxNameBytes);
+absl::StatusOr<Revision> Universe::Transact(const std::string& author, Committer::Build build) {
+  WK_RETURN_IF_ERROR(CheckAuthor(author));
+  return committer_.Run([&](Transaction& transaction) {
+    transaction.Sign(author);
+    return build(transaction);
+  });
+}
+
+absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& request) {
+  const std::shared_ptr<const Moment> start = feed_.moment();
+  // Asked first too, since an edit that was applied may not apply again.
+  WK_ASSIGN_OR_RETURN(std::optional<Revision> earlier, start->FindCommit(request.id));
+  if (earlier) return earlier;
+  WK_ASSIGN_OR_RETURN(const auto bases, PrepareWrites(*start, request.writes));
+  bool outdated = false;
+  const auto revision = committer_.Run([&](Transaction& transaction) -> absl::Status {
+    WK_ASSIGN_OR_RETURN(earlier, transaction.base().FindCommit(request.id));
+    if (earlier) return absl::OkStatus();
+    WK_ASSIGN_OR_RETURN(const bool repeated, leases_.CheckCommit(request));
+    if (repeated) return absl::OkStatus();
+    transaction.Sign(request.author, request.id);
+    for (size_t i = 0; i < request.writes.size(); ++i) {
+      const Write& write = request.writes[i];
+      const auto since = leases_.CheckWrite(request.lease, write);
+      const absl::Status status = since.ok() ? transaction.Apply(write, *since) : since.status();
+      if (!status.ok()) return At(write.address.ToString(), status);
+      outdated = bases[i] && transaction.base().ReadRevision(write.address).revision != *bases[i];
+      if (outdated) return absl::CancelledError();
+    }
+    leases_.NoteCommit(request, transaction.aside());
+    return absl::OkStatus();
+  });
+  if (outdated && absl::IsCancelled(revision.status())) return std::nullopt;
+  WK_RETURN_IF_ERROR(revision.status());
+  return earlier.value_or(*revision);
+}
+
+absl::StatusOr<Revision> Universe::Commit(CommitRequest request, const std::stop_token& /*stop*/) {
+  WK_RETURN_IF_ERROR(CheckRequest(request));
+  while (true) {
+    WK_ASSIGN_OR_RETURN(const std::optional<Revision> revision, TryCommit(request));
+    if (revision) return *revision;
   }
-  const std::lock_guard commit_lock(commit_mutex_);
-  const auto base = moment();
-  Transaction transaction(*base);
-  WK_RETURN_IF_ERROR(build(*base, transaction));
-  if (transaction.empty()) return base->universe.revision;
-
-  const auto now = duration_cast<std::chrono::microseconds>(clock_().time_since_epoch());
-  WK_RETURN_IF_ERROR(At("the commit may not have been stored",
-                        engine_->Write(transaction.Finish(author, now.count()))));
-  auto next = std::make_shared<const Moment>(
-      Moment{transaction.universe(), transaction.catalog(), engine_->NewSnapshot()});
-  const std::lock_guard moment_lock(moment_mutex_);
-  moment_ = std::move(next);
-  return transaction.universe().revision;
 }
 
-absl::StatusOr<std::optional<Revision>> Universe::FindCommit(Uuid id) const {
-  if (id == Uuid()) return std::nullopt;
-  const auto now = moment();
-  WK_ASSIGN_OR_RETURN(const auto envelope, GetSealed(*now->snapshot, RequestKey(id)));
-  if (!envelope) return std::nullopt;
-  return Revision{now->universe.revision.epoch, envelope->revision};
-}
-
-absl::StatusOr<Revision> Universe::Commit(CommitRequest request) {
-  WK_RETURN_IF_ERROR(CheckCommit(request));
-  std::optional<Revision> earlier;
-  auto revision =
-      Transact(request.author, [&](const Moment&, Transaction& transaction) -> absl::Status {
-        WK_ASSIGN_OR_RETURN(earlier, FindCommit(request.id));
-        if (earlier) return absl::OkStatus();
-        transaction.set_request_id(request.id);
-        for (const Write& write : request.writes) {
-          const absl::Status status = transaction.Apply(write);
-          if (!status.ok()) return At(write.address.ToString(), status);
+absl::Status Universe::Publish(const std::vector<PublishedComponent>& components) {
+  return committer_
+      .Run([&](Transaction& transaction) {
+        Definitions& definitions = Replace(transaction.next().definitions);
+        for (const PublishedComponent& each : components) {
+          WK_RETURN_IF_ERROR(At("component " + Printable(each.name),
+                                definitions.Publish(each, transaction.aside())));
         }
         return absl::OkStatus();
-      });
-  return earlier ? *earlier : revision;
+      })
+      .status();
+}
+
+absl::StatusOr<std::string> Universe::CreateToken(const std::string& name, Role role) {
+  absl::StatusOr<std::string> secret;
+  WK_RETURN_IF_ERROR(
+      committer_
+          .Run([&](Transaction& transaction) {
+            const TokenInfo token{name, role, committer_.UnixMicros() / 1'000'000};
+            secret = Replace(transaction.next().tokens).Create(token, transaction.aside());
+            return secret.status();
+          })
+          .status());
+  return secret;
+}
+
+absl::Status Universe::RevokeToken(const std::string& name) {
+  return committer_
+      .Run([&](Transaction& transaction) {
+        return Replace(transaction.next().tokens).Revoke(name, transaction.aside());
+      })
+      .status();
 }
 
 absl::StatusOr<Revision> Universe::CreateWorld(const WorldInfo& world, const std::string& author) {
   WK_RETURN_IF_ERROR(CheckName("world", world.name));
   if (!world.origin.group.empty()) WK_RETURN_IF_ERROR(CheckName("group", world.origin.group));
-  return Transact(author, [&](const Moment& base, Transaction& transaction) {
-    if (base.FindOwner(true, world.name).ok()) return Exists("world \"{}\" exists", world.name);
+  return Transact(author, [&](Transaction& transaction) {
+    if (transaction.base().FindOwner(true, world.name).ok())
+      return Exists("world \"{}\" exists", world.name);
     transaction.PutOwner({{}, false, world});
     return absl::OkStatus();
   });
@@ -163,8 +211,8 @@ absl::StatusOr<Revision> Universe::CreateWorld(const WorldInfo& world, const std
 
 absl::StatusOr<Revision> Universe::MarkWorld(const std::string& name, bool incomplete,
                                              const std::string& author) {
-  return Transact(author, [&](const Moment& base, Transaction& transaction) -> absl::Status {
-    WK_ASSIGN_OR_RETURN(const Owner* stored, base.FindOwner(true, name));
+  return Transact(author, [&](Transaction& transaction) -> absl::Status {
+    WK_ASSIGN_OR_RETURN(const Owner* stored, transaction.base().FindOwner(true, name));
     Owner world = *stored;
     if (std::exchange(world.info.incomplete, incomplete) != incomplete) transaction.PutOwner(world);
     return absl::OkStatus();
@@ -173,14 +221,14 @@ absl::StatusOr<Revision> Universe::MarkWorld(const std::string& name, bool incom
 
 absl::StatusOr<Revision> Universe::DeleteWorld(const std::string& name, const std::string& author) {
   Owner world;
-  auto revision =
-      Transact(author, [&](const Moment& base, Transaction& transaction) -> absl::Status {
-        WK_ASSIGN_OR_RETURN(const Owner* stored, base.FindOwner(true, name));
-        world = *stored;
-        world.deleted = true;
-        transaction.PutOwner(world);
-        return absl::OkStatus();
-      });
+  auto revision = Transact(author, [&](Transaction& transaction) -> absl::Status {
+    WK_ASSIGN_OR_RETURN(const Owner* stored, transaction.base().FindOwner(true, name));
+    WK_RETURN_IF_ERROR(leases_.CheckUnclaimed(name));
+    world = *stored;
+    world.deleted = true;
+    transaction.PutOwner(world);
+    return absl::OkStatus();
+  });
   if (revision.ok()) Purge(world);
   return revision;
 }

@@ -114,15 +114,15 @@ TEST_F(WorldLoading, ColumnsFollowAPlayerAndLingerBehindIt) {
                "already in this world");
 }
 
-TEST_F(WorldLoading, APlayerEntersAnotherWorldOnlyOnceTheFirstHasSavedIt) {
+TEST_F(WorldLoading, APlayerIsHandedOverToAnotherWorldThatAsksOnceItIsSaved) {
   Reopen();
   const Entity player = Join({1, 1});
   const auto nether = World::Open(*storage, "nether", options).value();
+  world->entities().Edit(player, coins)->count = 8;
   Future<Entity> arrival = nether->AddPlayer({1, 1});
   ASSERT_OK(nether->Await(nether->Save()));
-  world->entities().Edit(player, coins)->count = 8;
   EXPECT_FALSE(arrival.ready());
-  ASSERT_OK(world->entities().RemoveEntity(player, RemoveReason::kUnload));
+  WorkUntil([&] { return !world->entities().Contains(player); });
   ASSERT_OK(Save());
   ASSERT_OK_AND_ASSIGN(const Entity there, nether->Await(std::move(arrival)));
   EXPECT_EQ(nether->entities().Get(there, coins)->count, 8);

@@ -104,12 +104,18 @@ TEST_F(WorldSaving, AtomicEveryCommitHoldsEachWalkerAndEachCoinOnce) {
       total += std::reduce(counts.begin(), counts.end());
     }
     EXPECT_EQ(std::pair(walkers, total), std::pair(size_t{16}, 1600));
-    // Refusing some makes the world split its cuts.
-    return ++commits % 3 == 0 ? absl::InvalidArgumentError("too large") : absl::OkStatus();
+    ++commits;
+    return absl::OkStatus();
   };
   engine->before_write = check;
+  // Refusing some commits makes the world split its cuts.
+  engine->before_read = [&, asked = 0](std::string_view key) mutable {
+    return key.starts_with(kRequestSpace) && ++asked % 7 == 0
+               ? absl::InvalidArgumentError("too large")
+               : absl::OkStatus();
+  };
   EntityStore& entities = world->entities();
-  while (commits < 60) {
+  while (commits < 100) {
     for (const Entity ref : entities.InColumn({random.Between(0, 7), 0}, !types.player_revision)) {
       if (random.OneIn(2)) entities.Put(ref, types.transform, In(random.Between(0, 7)).value);
       if (!random.OneIn(3) || entities.Get(ref, coins)->count == 0) continue;
@@ -129,6 +135,7 @@ TEST_F(WorldSaving, AtomicEveryCommitHoldsEachWalkerAndEachCoinOnce) {
   while (!Save().ok()) continue;
   check({}).IgnoreError();
   world.reset();
+  engine->before_read = [](auto) { return absl::OkStatus(); };
 }
 
 TEST_F(WorldSaving, AnEntityThatWalksIntoAnUnloadedColumnEndsUpInIt) {

@@ -1,9 +1,13 @@
 """Runs each example, as its reader would."""
 import subprocess
+import sys
 import unittest
 from pathlib import Path
 
 from harness import PROGRAM, Case
+
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 class Examples(Case):
@@ -36,6 +40,28 @@ class Examples(Case):
             "after 20 s: 0 particles, 0 at the beacon",
         ]
         self.assertEqual(self.example("particles"), expected)
+
+    def test_two_servers_hand_the_player_back_and_forth_and_see_each_others_bricks(self):
+        command = [EXAMPLES / "two_servers.sh", Path(PROGRAM).parent]
+        lines = subprocess.check_output(command, text=True).splitlines()
+        legs = zip(["west", "east"] * 3, (32, 28, 20, 12, 4), (28, 20, 12, 4, 0))
+        walk = "{}: the player comes with {} bricks, and leaves with {}"
+        self.assertEqual(lines[1:6], [walk.format(*leg) for leg in legs])
+        seen = "{}: 16 bricks here, and 16 in the copy of the other side"
+        self.assertEqual(sorted(lines[6:]), [seen.format("east"), seen.format("west")])
+
+    def test_the_python_game_survives_a_restart_of_the_service(self):
+        service = self.start_service()
+        command = [sys.executable, "-B", EXAMPLES / "campfire.py", service.address]
+        game = self.start(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        print(file=game.stdin, flush=True)
+        self.assertEqual(game.stdout.readline(), "1 ticking\n")
+        service.kill()
+        service.wait()
+        print(file=game.stdin, flush=True)
+        self.start_service(listen=service.address)
+        self.assertEqual((game.communicate()[0], game.returncode), ("2 ticking\n", 0))
+        self.assertEqual(self.worldkeep("claims", "--server", service.address)["leases"], [])
 
 
 if __name__ == "__main__":

@@ -1,17 +1,16 @@
-// What every WorldStorage must do: in this process, and over gRPC to another.
+#include "worldkeep/tests/storage/conformance.h"
+
 #include <csignal>
 #include <future>
 #include <set>
 
-#include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/chunks/internal/thread_pool.h"
-#include "worldkeep/client/connect.h"
-#include "worldkeep/storage/open.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
-#include "worldkeep/tools/child.h"
 
 namespace worldkeep {
+
+INSTANTIATE_TEST_SUITE_P(, Conformance, testing::Bool(),
+                         [](const auto& each) { return each.param ? "Grpc" : "InProcess"; });
+
 namespace {
 
 using testing::ElementsAre;
@@ -20,54 +19,6 @@ using testing::IsEmpty;
 struct Enchantment {
   int level = 0;
 };
-
-class Conformance : public testing::TestWithParam<bool> {
- protected:
-  void SetUp() override {
-    Reopen();
-    ASSERT_OK(storage->CreateWorld("w").Get());
-  }
-
-  // Over gRPC this kills the service, so that only what was durable is left.
-  void Reopen(const Schema& with = Schema::Default()) {
-    storage.reset();
-    service.reset();
-    if (GetParam()) service = ServiceProcess::Start(WORLDKEEP_PROGRAM, folder.path()).value();
-    storage = (service ? Connect(service->address, with) : Open(folder.path(), with)).value();
-  }
-
-  absl::StatusOr<Revision> Put(ColumnPos at, const Holder<ChunkStore>& column, Revision read = {}) {
-    return storage->Commit(Changes().PutColumn("w", at, column, read)).Get();
-  }
-  absl::StatusOr<Holder<ChunkStore>> Load(ColumnPos at) {
-    return storage->LoadColumn("w", at).Get();
-  }
-
-  static Holder<ChunkStore> ColumnOfHeight(int16_t height) {
-    auto column = Schema::Default().NewColumn();
-    column.Get<BlockChunk>()->heights[0] = height;
-    return column;
-  }
-
-  std::vector<Address> ListAll(ListQuery query) {
-    std::vector<Address> all;
-    do {
-      const AddressPage page = storage->List(query).Get().value();
-      all.insert(all.end(), page.addresses.begin(), page.addresses.end());
-      query.page = page.next_page;
-    } while (!query.page.empty());
-    return all;
-  }
-
-  Random random;
-  Schema modded;
-  TemporaryFolder folder = TemporaryFolder::Create().value();
-  std::optional<ServiceProcess> service;
-  std::unique_ptr<WorldStorage> storage;
-};
-
-INSTANTIATE_TEST_SUITE_P(, Conformance, testing::Bool(),
-                         [](const auto& each) { return each.param ? "Grpc" : "InProcess"; });
 
 TEST_P(Conformance, DurableWhatWasAcknowledgedIsThereAfterARestart) {
   const auto column = random.Column(true);
@@ -322,7 +273,8 @@ TEST(Client, AServiceThatIsPausedOrGoneIsNeverAnAbsentColumn) {
   const TemporaryFolder folder = TemporaryFolder::Create().value();
   ASSERT_OK_AND_ASSIGN(const auto service, ServiceProcess::Start(WORLDKEEP_PROGRAM, folder.path()));
   ASSERT_OK_AND_ASSIGN(const auto storage, Connect(service.address, Schema::Default(),
-                                                   {"test", std::chrono::seconds(2)}));
+                                                   {.timeout = std::chrono::seconds(2),
+                                                    .patience = std::chrono::milliseconds(100)}));
   service.child->Pause();
   auto load = storage->LoadColumn("w", {});
   EXPECT_FAILS(storage->Commit(Changes().PutPlayer({}, {}, {})).Get(), Code::kUnavailable,

@@ -1,17 +1,9 @@
-// A universe on real RocksDB, with a hand on the engine beneath it.
-#include "worldkeep/storage/internal/universe.h"
-
 #include <future>
 
-#include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/chunks/internal/packing.h"
-#include "worldkeep/chunks/internal/sample_terrain.h"
 #include "worldkeep/chunks/world_storage.h"
 #include "worldkeep/codecs/capnp.h"
-#include "worldkeep/storage/engines/rocksdb_engine.h"
-#include "worldkeep/storage/internal/entries.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/watched_engine.h"
+#include "worldkeep/tests/storage/universe_fixture.h"
 
 namespace worldkeep {
 namespace {
@@ -20,63 +12,6 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 
 constexpr RecordId kSection{RecordKind::kSection, 1};
-
-class UniverseTest : public testing::Test {
- protected:
-  void SetUp() override {
-    ASSERT_OK(Universe::Initialize(*OpenRocksDb(folder.path(), true, 8 << 20).value(), 77));
-    Reopen();
-    ASSERT_OK(universe->CreateWorld({"w"}, "founder"));
-    for (int x = 0; x < 3; ++x) ASSERT_OK(Put(x, Sample(x), {}));
-  }
-
-  void Reopen() {
-    universe.reset();
-    auto watched =
-        std::make_unique<WatchedEngine>(OpenRocksDb(folder.path(), false, 8 << 20).value());
-    engine = watched.get();
-    universe = Universe::Open(std::move(watched), [] {
-                 return std::chrono::system_clock::time_point(std::chrono::seconds(5));
-               }).value();
-  }
-
-  static Address At(int x) { return Address::Column("w", {x, 0}); }
-  static std::string KeyOf(int x) { return ObjectKey(At(x), OwnerId{1}); }
-  static Holder<ChunkStore> Sample(int x) { return SampleColumn(Schema::Default(), {x, 0}, 1); }
-
-  absl::StatusOr<Revision> Put(int x, const Holder<ChunkStore>& column, Revision read) {
-    return universe->Commit(
-        {"builder", {{At(x), read, PackObject(ObjectKind::kColumn, column.Encode()).value()}}});
-  }
-
-  std::string Raw(const std::string& key) { return engine->NewSnapshot()->Get(key)->value(); }
-
-  void Tamper(const std::string& key, std::optional<std::string> value) {
-    ASSERT_OK(engine->Write({{key, std::move(value)}}));
-    Reopen();
-  }
-
-  // Column 1 reports the damage, and its neighbours still arrive.
-  void ExpectOnlyTheMiddleColumnLost(const std::string& cause) {
-    std::vector<absl::Status> answers;
-    ASSERT_OK(universe->Load(std::vector{At(0), At(1), At(2)}, {}, [&](const StoredObject& object) {
-      answers.push_back(object.Unpack().status());
-      return absl::OkStatus();
-    }));
-    ASSERT_EQ(answers.size(), 3);
-    EXPECT_TRUE(answers[0].ok() && answers[2].ok());
-    EXPECT_FAILS(answers[1], Code::kDataLoss, "world \"w\", column 1,0: " + cause);
-  }
-
-  JournalEntry Journal(uint64_t revision) {
-    return JournalEntry::Decode(Unseal(JournalKey(revision), Raw(JournalKey(revision))).value())
-        .value();
-  }
-
-  TemporaryFolder folder = TemporaryFolder::Create().value();
-  std::shared_ptr<Universe> universe;
-  WatchedEngine* engine = nullptr;
-};
 
 TEST_F(UniverseTest, IntactAChangedByteIsDataLossAndSavingAgainMendsIt) {
   std::string value = Raw(RecordKey(KeyOf(1), kSection));

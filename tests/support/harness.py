@@ -6,6 +6,7 @@ import struct
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -20,6 +21,7 @@ class Case(unittest.TestCase):
     def setUp(self):
         self.root = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="wörld keep ")))
         self.data = self.root / "data"
+        self.log = Path(self.enterContext(tempfile.NamedTemporaryFile()).name)
 
     def raw(self, *arguments):
         command = [PROGRAM, *map(str, arguments)]
@@ -37,15 +39,30 @@ class Case(unittest.TestCase):
     def refused(self, text, *arguments):
         self.assertIn(text, self.worldkeep(*arguments, status=1)["error"]["message"])
 
+    def start(self, *command, **streams):
+        """A process that is killed when the test ends."""
+        process = self.enterContext(subprocess.Popen(list(map(str, command)), text=True, **streams))
+        self.addCleanup(process.kill)
+        return process
+
+    def start_service(self, *flags, listen="127.0.0.1:0"):
+        """Returns the process, with `serving` for what it printed. It logs to self.log."""
+        with self.log.open("a") as log:
+            command = [PROGRAM, "serve", "--json", "--data", self.data, "--listen", listen, *flags]
+            service = self.start(*command, stdout=subprocess.PIPE, stderr=log)
+        service.serving = json.loads(service.stdout.readline())
+        self.assertIn("address", service.serving)
+        service.address = service.serving["address"]
+        return service
+
     @contextlib.contextmanager
-    def serving(self):
-        command = [PROGRAM, "serve", "--data", self.data, "--listen", "127.0.0.1:0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as service:
-            try:
-                yield service.stdout.readline().split()[-1]
-            finally:
-                service.terminate()
-        self.assertEqual(service.returncode, 0)
+    def serving(self, *flags):
+        service = self.start_service(*flags)
+        try:
+            yield service.address
+        finally:
+            service.terminate()
+        self.assertEqual(service.wait(), 0)
 
     def make_save(self, name="server", uuid="AAAAAAAAAAAAAAAAAAAAAQ=="):
         """A server folder made from the demo world. Returns its universe."""
@@ -63,6 +80,12 @@ class Case(unittest.TestCase):
         out = Path(tempfile.mkdtemp(dir=self.root))
         self.worldkeep("export", out, *arguments, status=status)
         return contents(out)
+
+
+def wait_until(condition):
+    """For what the service does in its own time."""
+    while not condition():
+        time.sleep(0.01)
 
 
 def write(path, content):

@@ -1,5 +1,9 @@
 """A client of the service that has only the generated stubs."""
+import queue
+
 import grpc
+from worldkeep.proto import live_pb2 as live
+from worldkeep.proto import live_pb2_grpc as live_rpc
 from worldkeep.proto import worldkeep_pb2 as api
 from worldkeep.proto import worldkeep_pb2_grpc as rpc
 
@@ -12,11 +16,58 @@ def cell(cells, index):
     return cells.palette[cells.indices[index] if cells.indices else 0]
 
 
+def whole(responses):
+    """The responses of a stream, joined where they come in fragments."""
+    pieces = b""
+    for response in responses:
+        pieces += response.fragment.data
+        if response.fragment.last:
+            yield type(response).FromString(pieces)
+            pieces = b""
+        elif not pieces:
+            yield response
+
+
+class Views:
+    """One view stream."""
+
+    def __init__(self, client, **first):
+        self.requests = queue.SimpleQueue()
+        self.number = 0
+        self.call = client.streams.WatchViews(iter(self.requests.get, None))
+        self.responses = whole(self.call)
+        self.move(**first)
+
+    def move(self, **request):
+        self.number += 1
+        self.requests.put(live.WatchViewsRequest(number=self.number, **request))
+
+    def until(self, revision=0):
+        """The columns and the unloads up to a mark that is complete, and at least that late."""
+        columns, unloaded = [], []
+        for response in self.responses:
+            columns += response.columns
+            unloaded += response.unloaded
+            mark = response.mark
+            if (
+                mark.request == self.number
+                and not mark.pending
+                and mark.revision.number >= revision
+            ):
+                return columns, unloaded
+
+    def close(self):
+        self.call.cancel()
+        self.requests.put(None)
+
+
 class Client:
     def __init__(self, address):
         self.channel = grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
         self.objects = rpc.ObjectsStub(self.channel)
         self.worlds = rpc.WorldsStub(self.channel)
+        self.leases = live_rpc.LeasesStub(self.channel)
+        self.streams = live_rpc.StreamsStub(self.channel)
 
     def __enter__(self):
         return self
@@ -25,13 +76,25 @@ class Client:
         self.channel.close()
 
     def stream(self, encoding, addresses):
-        pieces = b""
-        for response in self.objects.Load(api.LoadRequest(encoding=encoding, addresses=addresses)):
+        for response in whole(
+            self.objects.Load(api.LoadRequest(encoding=encoding, addresses=addresses))
+        ):
             yield from response.objects
-            pieces += response.fragment.data
-            if response.fragment.last:
-                yield api.Object.FromString(pieces)
-                pieces = b""
+
+    def lease(self, holder="test", millis=600_000):
+        return self.leases.OpenLease(live.OpenLeaseRequest(holder=holder, millis=millis)).lease
+
+    def claim(self, lease, *targets, mode="MODE_TRY", **more):
+        [response] = whole(
+            self.leases.Claim(live.ClaimRequest(lease=lease, targets=targets, mode=mode, **more))
+        )
+        return response
+
+    def edit(self, address, **edit):
+        write = api.Write(
+            address=address, read=self.load(address, api.ENCODING_PACKED).revision, edit=edit
+        )
+        return self.objects.Commit(api.CommitRequest(writes=[write])).revision
 
     def load(self, address, encoding=api.ENCODING_PLAIN):
         [found] = self.stream(encoding, [address])

@@ -13,9 +13,9 @@ constexpr Duration kParkedWait = std::chrono::seconds(1);
 
 }  // namespace
 
-Autosave::Autosave(WorldStorage& storage, Keeper& keeper, const WorldOptions& options,
-                   Executor& world, std::function<void(ColumnPos)> discarded)
-    : storage_(storage),
+Autosave::Autosave(Lease& lease, Keeper& keeper, const WorldOptions& options, Executor& world,
+                   std::function<void(ColumnPos)> discarded)
+    : lease_(lease),
       keeper_(keeper),
       options_(options),
       world_(world),
@@ -60,7 +60,7 @@ void Autosave::Begin(Duration now) {
   keeper_.homes().CutTaken();
   if (cut.empty()) return Complete(absl::OkStatus());
   writing_ = RunOn<Cut>(writer_, [this, cut = std::move(cut)]() mutable -> absl::StatusOr<Cut> {
-    WriteCut(storage_, cut, give_up_.get_token(), [this](const absl::Status& problem) {
+    WriteCut(lease_, cut, give_up_.get_token(), [this](const absl::Status& problem) {
       world_.Execute([this, problem] { options_.on_problem(problem); });
     });
     return std::move(cut);
@@ -87,28 +87,37 @@ void Autosave::Record(const CutGroup& group) {
 
 // The group may have grown since the cut. All of it goes to the game, as discarding only a part
 // could leave an entity in two places.
-void Autosave::HandOver(Resident& member, const absl::Status& cause) {
+void Autosave::Refuse(Resident& member, const absl::Status& cause, bool lost) {
   const std::vector<Resident*> group = Residents::GroupOf(member);
-  const absl::Status problem =
-      At(fmt::format("{} and {} more were not saved", member.address.ToString(), group.size() - 1),
-         cause);
+  const absl::Status problem = !member.dirty
+                                   ? cause
+                                   : At(fmt::format("{} and {} more were not saved",
+                                                    member.address.ToString(), group.size() - 1),
+                                        cause);
   options_.on_problem(problem);
-  if (closing_) first_loss_.Update(problem);
+  if (closing_ && member.dirty) first_loss_.Update(problem);
   RefusalAction action = RefusalAction::kKeep;
   if (options_.on_refusal) {
-    Refusal refusal{cause, {}};
+    Refusal refusal{cause, {}, lost};
     for (const Resident* each : group) {
       refusal.objects.push_back({each->address, *keeper_.Snapshot(*each)});
     }
     action = options_.on_refusal(refusal);
   }
-  if (action == RefusalAction::kKeep && !closing_) return;
+  if (action == RefusalAction::kKeep && !closing_ && !lost) return;
   keeper_.Sync();
   const std::vector<Resident*> all = Residents::GroupOf(member);
   for (const Resident* each : all) {
     if (!each->is_player()) discarded_(each->address.column);
   }
   keeper_.Discard(all);
+}
+
+bool Autosave::Lose(Resident& resident, const absl::Status& why) {
+  if (writing_) return false;
+  keeper_.Sync();
+  Refuse(resident, why, true);
+  return true;
 }
 
 void Autosave::Finish() {
@@ -122,7 +131,11 @@ void Autosave::Finish() {
     if (group.outcome.ok()) continue;
     first_refusal.Update(group.outcome.status());
     Resident* member = keeper_.residents().Find(group.objects.front().address);
-    if (member != nullptr) HandOver(*member, group.outcome.status());
+    if (member == nullptr) continue;
+    const auto lost = [](const Resident* each) {
+      return each->notice && !each->notice->lost().ok();
+    };
+    Refuse(*member, group.outcome.status(), std::ranges::any_of(Residents::GroupOf(*member), lost));
   }
   Complete(first_refusal);
 }

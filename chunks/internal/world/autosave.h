@@ -19,13 +19,17 @@ class Autosave {
   using Promise = std::shared_ptr<detail::FutureState<Done>>;
 
   // `discarded` hears of each column that has to be loaded afresh.
-  Autosave(WorldStorage& storage, Keeper& keeper, const WorldOptions& options, Executor& world,
+  Autosave(Lease& lease, Keeper& keeper, const WorldOptions& options, Executor& world,
            std::function<void(ColumnPos)> discarded);
 
   // These two are called between ticks: the first to deal with a cut that has been written, and the
   // second to take the next if it is due.
   void Finish();
   void Begin(Duration now);
+
+  // Gives up a resident whose claim is lost, with all that is joined to it. Returns false, and does
+  // nothing, while a cut is being written.
+  bool Lose(Resident& resident, const absl::Status& why);
 
   // Each makes the next cut due. The second leaves out what was refused before.
   void Request(Promise promise) { requested_.push_back(std::move(promise)); }
@@ -42,10 +46,10 @@ class Autosave {
  private:
   Cut TakeCut(bool with_refused);
   void Record(const CutGroup& group);
-  void HandOver(Resident& member, const absl::Status& cause);
+  void Refuse(Resident& member, const absl::Status& cause, bool lost);
   void Complete(absl::Status status);
 
-  WorldStorage& storage_;
+  Lease& lease_;
   Keeper& keeper_;
   const WorldOptions& options_;
   Executor& world_;

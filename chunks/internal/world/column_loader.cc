@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "worldkeep/chunks/internal/world/backoff.h"
+#include "worldkeep/chunks/internal/backoff.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -18,17 +18,14 @@ constexpr double kFirst = -1;                      // as a distance
 
 }  // namespace
 
-ColumnLoader::ColumnLoader(WorldStorage& storage, std::string world, Keeper& keeper,
-                           const WorldOptions& options)
-    : storage_(storage),
-      world_(std::move(world)),
+ColumnLoader::ColumnLoader(WorldStorage& storage, Lease& lease, const std::string& world,
+                           Keeper& keeper, const WorldOptions& options)
+    : lease_(lease),
+      world_(world),
       keeper_(keeper),
       options_(options),
+      copies_(storage, world, keeper, options),
       generators_(options.generator_threads) {}
-
-ColumnLoader::~ColumnLoader() {
-  for (auto& [position, load] : loads_) load.Cancel();
-}
 
 ColumnLoader::Column& ColumnLoader::Want(ColumnPos position, double distance) {
   const auto [entry, added] = columns_.try_emplace(position);
@@ -63,7 +60,7 @@ void ColumnLoader::Release(Area area) {
 void ColumnLoader::Visit(ColumnPos position) {
   if (closed_) return;
   Column& column = Want(position, kFirst);
-  if (column.state == State::kLive || column.state == State::kFailed) return;
+  if (column.state > State::kRetrying) return;
   if (!std::exchange(column.visit, true)) ++visits_;
 }
 
@@ -76,7 +73,10 @@ void ColumnLoader::Drop(ColumnPos position, Duration linger) {
     return;
   }
   queue_.erase({column.distance, position});
-  if (auto load = loads_.extract(position)) load.mapped().Cancel();
+  for (auto* loads : {&loads_, &waits_}) {
+    if (auto load = loads->extract(position)) load.mapped().Cancel();
+  }
+  copies_.Drop(position);
   columns_.erase(position);
 }
 
@@ -89,7 +89,16 @@ void ColumnLoader::Forget(ColumnPos position) {
   if (holds > 0) Want(position, 0).holds = holds;
 }
 
+void ColumnLoader::HandOver(ColumnPos position) {
+  Column& column = columns_.at(position);
+  idle_.erase({column.leave_at, position});
+  handing_over_.insert(position);
+  Conclude(position, State::kHandingOver);
+  keeper_.Unload(*keeper_.residents().Find(position));
+}
+
 void ColumnLoader::Close() {
+  copies_.Close();
   closed_ = true;
   visits_ = 0;
   std::vector<ColumnPos> positions;
@@ -125,11 +134,14 @@ Future<ColumnLoader::Arrival> ColumnLoader::Prepare(ColumnPos position,
 void ColumnLoader::Conclude(ColumnPos position, State state) {
   Column& column = columns_.at(position);
   column.state = state;
+  state == State::kWaiting || state == State::kCopy ? copies_.Want(position)
+                                                    : copies_.Drop(position);
   if (std::exchange(column.visit, false)) --visits_;
   if (column.holds == 0) Drop(position, {});
 }
 
-void ColumnLoader::Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival) {
+void ColumnLoader::Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival,
+                          std::shared_ptr<ClaimNotice> notice) {
   Column& column = columns_.at(position);
   const absl::Status failure = arrival.status();
   if (IsPassing(failure)) {
@@ -148,8 +160,9 @@ void ColumnLoader::Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival) {
     return;
   }
   Resident& resident =
-      keeper_.residents().Add(Address::Column(world_, position), std::move(arrival->claim),
-                              arrival->generated ? Revision() : RevisionOf(arrival->holder));
+      keeper_.residents().Add(Address::Column(world_, position),
+                              arrival->generated ? Revision() : RevisionOf(arrival->holder),
+                              std::move(arrival->claim), std::move(notice));
   resident.dirty = arrival->generated;
   keeper_.residents().Resize(resident, arrival->bytes);
   Conclude(position, State::kLive);
@@ -157,17 +170,25 @@ void ColumnLoader::Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival) {
 }
 
 void ColumnLoader::TakeArrivals() {
+  for (auto next = waits_.begin(); next != waits_.end() && loads_.size() < 2 * kMaxLoads;) {
+    const auto wait = next++;
+    if (wait->second.claimed.ready()) loads_.insert(waits_.extract(wait));
+  }
   for (auto next = loads_.begin(); next != loads_.end();) {
     const ColumnPos position = next->first;
     Load& load = (next++)->second;
     if (!load.prepared && load.claimed.ready()) {
       load.prepared = Prepare(position, load.claimed.Get());
     }
-    if (!load.prepared || !load.prepared->ready()) continue;
-    absl::StatusOr<Arrival> arrival = load.prepared->Get();
-    loads_.erase(position);
-    Arrive(position, std::move(arrival));
+    if (!load.prepared && load.notice->waiting()) {
+      waits_.insert(loads_.extract(position));
+      Conclude(position, State::kWaiting);
+    } else if (load.prepared && load.prepared->ready()) {
+      Load done = std::move(loads_.extract(position).mapped());
+      Arrive(position, done.prepared->Get(), std::move(done.notice));
+    }
   }
+  copies_.Update();
 }
 
 void ColumnLoader::Unload(Duration now) {
@@ -185,6 +206,7 @@ void ColumnLoader::Unload(Duration now) {
 bool ColumnLoader::HasRoomFor(size_t columns) const {
   const Residents& residents = keeper_.residents();
   const size_t count = residents.column_count();
+  columns += copies_.size();
   if (count == 0 && columns <= 1) return true;
   const size_t each = count == 0 ? kTypicalColumnBytes : residents.bytes() / count;
   return residents.bytes() + columns * each <= options_.memory_budget;
@@ -200,13 +222,30 @@ void ColumnLoader::NoteStarved(bool starved) {
   }
 }
 
+void ColumnLoader::Requeue(ColumnPos position, State from) {
+  const auto entry = columns_.find(position);
+  if (entry == columns_.end() || entry->second.state != from) return;
+  entry->second.state = State::kQueued;
+  queue_.emplace(entry->second.distance, position);
+}
+
+void ColumnLoader::Start(ColumnPos position) {
+  if (options_.may_claim && !options_.may_claim(position)) return Conclude(position, State::kCopy);
+  columns_.at(position).state = State::kLoading;
+  const auto notice = std::make_shared<ClaimNotice>();
+  ClaimOptions options = notice->Options(ClaimMode::kWait, keeper_.residents().any_notice());
+  loads_.emplace(position, Load{lease_.ClaimColumn(world_, position, std::move(options)), notice});
+}
+
 void ColumnLoader::StartLoads() {
   while (!retries_.empty() && retries_.begin()->first <= Clock::now()) {
-    const auto entry = columns_.find(retries_.extract(retries_.begin()).mapped());
-    if (entry == columns_.end() || entry->second.state != State::kRetrying) continue;
-    entry->second.state = State::kQueued;
-    queue_.emplace(entry->second.distance, entry->first);
+    Requeue(retries_.extract(retries_.begin()).mapped(), State::kRetrying);
   }
+  std::erase_if(handing_over_, [this](ColumnPos position) {
+    const bool released = keeper_.residents().Find(position) == nullptr;
+    if (released) Requeue(position, State::kHandingOver);
+    return released;
+  });
   for (size_t started = 0; started < kMaxLoads && loads_.size() < kMaxLoads && !queue_.empty();
        ++started) {
     const ColumnPos position = queue_.begin()->second;
@@ -219,8 +258,7 @@ void ColumnLoader::StartLoads() {
       Conclude(position, State::kLive);
       keeper_.Enter(*parked, std::get<Holder<ChunkStore>>(*parked->parked));
     } else {
-      columns_.at(position).state = State::kLoading;
-      loads_.emplace(position, Load{storage_.ClaimColumn(world_, position)});
+      Start(position);
     }
   }
   NoteStarved(false);
@@ -232,6 +270,7 @@ std::optional<absl::Status> ColumnLoader::OutcomeOf(ColumnPos position) const {
   if (entry == columns_.end()) return Refused("{}: is not held, so it is not loaded", place());
   const Column& column = entry->second;
   if (column.state == State::kLive || column.state == State::kFailed) return column.failure;
+  if (column.state == State::kCopy) return copies_.OutcomeOf(position);
   if (column.state != State::kQueued || !stuck_) return std::nullopt;
   return Exhausted(
       "{}: is not loaded, since the columns that are held fill the memory budget of {} MiB",

@@ -11,15 +11,14 @@
 #include <utility>
 
 #include "worldkeep/chunks/internal/thread_pool.h"
-#include "worldkeep/chunks/internal/world/keeper.h"
+#include "worldkeep/chunks/internal/world/copies.h"
 
 namespace worldkeep {
 
 class ColumnLoader {
  public:
-  ColumnLoader(WorldStorage& storage, std::string world, Keeper& keeper,
+  ColumnLoader(WorldStorage& storage, Lease& lease, const std::string& world, Keeper& keeper,
                const WorldOptions& options);
-  ~ColumnLoader();
 
   // Holds are counted.
   void Hold(Area area);
@@ -28,6 +27,8 @@ class ColumnLoader {
   void Visit(ColumnPos position);
   // The column is about to be discarded. If it is held, it is loaded again.
   void Forget(ColumnPos position);
+  // Unloads a live column for another server, and then waits in line for it.
+  void HandOver(ColumnPos position);
   // From now on nothing lingers, and nothing is loaded.
   void Close();
 
@@ -46,7 +47,16 @@ class ColumnLoader {
  private:
   using Clock = std::chrono::steady_clock;
 
-  enum class State : uint8_t { kQueued, kLoading, kRetrying, kLive, kFailed };
+  enum class State : uint8_t {
+    kQueued,
+    kLoading,
+    kRetrying,
+    kWaiting,  // for another server, with a copy meanwhile
+    kCopy,     // not for this server to claim
+    kLive,
+    kHandingOver,
+    kFailed,
+  };
 
   struct Column {
     State state = State::kQueued;
@@ -68,6 +78,7 @@ class ColumnLoader {
   // First the one, then the other.
   struct Load {
     Future<Claimed<ChunkStore>> claimed;
+    std::shared_ptr<ClaimNotice> notice;
     std::optional<Future<Arrival>> prepared{};
 
     void Cancel() { prepared ? prepared->Cancel() : claimed.Cancel(); }
@@ -76,12 +87,15 @@ class ColumnLoader {
   Column& Want(ColumnPos position, double distance);
   void Drop(ColumnPos position, Duration linger);
   Future<Arrival> Prepare(ColumnPos position, absl::StatusOr<Claimed<ChunkStore>> claimed);
-  void Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival);
+  void Start(ColumnPos position);
+  void Requeue(ColumnPos position, State from);
+  void Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival,
+              std::shared_ptr<ClaimNotice> notice);
   void Conclude(ColumnPos position, State state);
   bool HasRoomFor(size_t columns) const;
   void NoteStarved(bool starved);
 
-  WorldStorage& storage_;
+  Lease& lease_;
   std::string world_;
   Keeper& keeper_;
   const WorldOptions& options_;
@@ -89,6 +103,9 @@ class ColumnLoader {
   std::unordered_map<ColumnPos, Column, ColumnPosHash> columns_;
   std::set<std::pair<double, ColumnPos>> queue_;
   std::map<ColumnPos, Load> loads_;
+  std::map<ColumnPos, Load> waits_;
+  std::set<ColumnPos> handing_over_;
+  Copies copies_;
   std::multimap<Clock::time_point, ColumnPos> retries_;
   std::set<std::pair<Duration, ColumnPos>> idle_;  // live, and not held
   Duration now_{};

@@ -1,10 +1,10 @@
 #include "worldkeep/chunks/internal/world/cut_writer.h"
 
 #include <algorithm>
-#include <condition_variable>
+
 #include <span>
 
-#include "worldkeep/chunks/internal/world/backoff.h"
+#include "worldkeep/chunks/internal/backoff.h"
 #include "worldkeep/chunks/internal/world/residents.h"
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -28,8 +28,8 @@ Changes ChangesOf(std::span<const CutGroup> groups) {
 
 class Writer {
  public:
-  Writer(WorldStorage& storage, const std::stop_token& give_up, const ProblemSink& report)
-      : storage_(storage), give_up_(give_up), report_(report) {}
+  Writer(Lease& lease, const std::stop_token& give_up, const ProblemSink& report)
+      : lease_(lease), give_up_(give_up), report_(report) {}
 
   void Write(std::span<CutGroup> groups) {
     if (groups.empty()) return;
@@ -46,19 +46,16 @@ class Writer {
   // Each copy of the changes has their request id, so one whose answer was lost is applied once.
   absl::StatusOr<Revision> Commit(const Changes& changes) {
     for (int failures = 1; given_up_on_.ok(); ++failures) {
-      absl::StatusOr<Revision> outcome = storage_.Commit(changes).Get();
+      absl::StatusOr<Revision> outcome = lease_.Commit(changes).Get();
       if (!IsPassing(outcome.status())) return outcome;
       if (failures == 1) report_(At("saving failed, and is being tried again", outcome.status()));
-      std::mutex mutex;
-      std::unique_lock lock(mutex);
-      std::condition_variable_any().wait_for(lock, give_up_, Backoff(failures),
-                                             [] { return false; });
+      WaitOrStop(Backoff(failures), give_up_);
       if (give_up_.stop_requested()) given_up_on_ = outcome.status();
     }
     return given_up_on_;
   }
 
-  WorldStorage& storage_;
+  Lease& lease_;
   const std::stop_token& give_up_;
   const ProblemSink& report_;
   absl::Status given_up_on_;
@@ -66,9 +63,8 @@ class Writer {
 
 }  // namespace
 
-void WriteCut(WorldStorage& storage, Cut& cut, const std::stop_token& give_up,
-              const ProblemSink& report) {
-  Writer writer(storage, give_up, report);
+void WriteCut(Lease& lease, Cut& cut, const std::stop_token& give_up, const ProblemSink& report) {
+  Writer writer(lease, give_up, report);
   const auto suspects = std::ranges::stable_partition(cut, std::not_fn(&CutGroup::suspect));
   writer.Write({cut.begin(), suspects.begin()});
   for (CutGroup& group : suspects) writer.Write({&group, 1});

@@ -28,7 +28,6 @@ using Cut = std::vector<CutGroup>;
 
 // Commits all groups as one, and halves what is refused until each has its own outcome. A passing
 // fault is reported once, and tried again until `give_up`.
-void WriteCut(WorldStorage& storage, Cut& cut, const std::stop_token& give_up,
-              const ProblemSink& report);
+void WriteCut(Lease& lease, Cut& cut, const std::stop_token& give_up, const ProblemSink& report);
 
 }  // namespace worldkeep

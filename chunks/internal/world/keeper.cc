@@ -1,5 +1,7 @@
 #include "worldkeep/chunks/internal/world/keeper.h"
 
+#include <algorithm>
+
 #include "worldkeep/chunks/internal/block_change.h"
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -50,7 +52,7 @@ void Keeper::AdoptPlayer(Entity ref) {
     return report_(Exists("{}: was added twice, and only the first is saved", address.ToString()));
   }
   if (player == nullptr) {
-    player = &residents_.Add(address, {}, *entities_.Get(ref, types_.player_revision));
+    player = &residents_.Add(address, *entities_.Get(ref, types_.player_revision));
   }
   player->live = true;
   player->parked.reset();
@@ -111,9 +113,10 @@ void Keeper::Leave(Resident& resident, bool park) {
     entities_.any().AnnounceRemoval(ref.any(), RemoveReason::kUnload);
   }
   if (!resident.is_player()) {
-    const std::vector<Ref<ChunkStore>> parts = chunks_.PartsOf(resident.address.column);
-    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
-      chunks_.any().AnnounceRemoval(part->any(), RemoveReason::kUnload);
+    std::vector<Ref<ChunkStore>> parts = chunks_.PartsOf(resident.address.column);
+    std::ranges::reverse(parts);
+    for (const Ref<ChunkStore> part : parts) {
+      chunks_.any().AnnounceRemoval(part.any(), RemoveReason::kUnload);
     }
   }
   resident.live = false;

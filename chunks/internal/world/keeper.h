@@ -16,10 +16,12 @@ class Keeper {
  public:
   Keeper(const Schema& schema, std::string group, ProblemSink report);
 
+  const Schema::BuiltIns& types() const { return types_; }
   EntityStore& entities() { return entities_; }
   ChunkStore& chunks() { return chunks_; }
   Residents& residents() { return residents_; }
   EntityHomes& homes() { return homes_; }
+  ChunkStore::CopyMap& copies() { return chunks_.copies_; }
 
   // These and Unload need both stores unlocked. The game's systems hear of a column's parts only
   // once all of them are in.

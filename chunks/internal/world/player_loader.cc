@@ -1,6 +1,6 @@
 #include "worldkeep/chunks/internal/world/player_loader.h"
 
-#include "worldkeep/chunks/internal/world/backoff.h"
+#include "worldkeep/chunks/internal/backoff.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -21,15 +21,15 @@ void PlayerLoader::Add(Uuid uuid, Holder<EntityStore> first_time, Promise promis
   loads_.emplace(uuid, Load{std::move(first_time), std::move(promise)});
 }
 
-Entity PlayerLoader::Arrive(Uuid uuid, Claimed<EntityStore> claimed,
-                            Holder<EntityStore> first_time) {
+Entity PlayerLoader::Arrive(Uuid uuid, Claimed<EntityStore> claimed, Load& load) {
   Resident& player =
-      keeper_.residents().Add(Address::Player(uuid, options_.group), std::move(claimed.claim),
-                              claimed.holder ? RevisionOf(*claimed.holder) : Revision());
+      keeper_.residents().Add(Address::Player(uuid, options_.group),
+                              claimed.holder ? RevisionOf(*claimed.holder) : Revision(),
+                              std::move(claimed.claim), load.notice);
   if (claimed.holder) return keeper_.Enter(player, *std::move(claimed.holder));
   player.dirty = true;
-  first_time.Put(storage_.schema().types().uuid, {uuid});
-  return keeper_.Enter(player, std::move(first_time));
+  load.first_time.Put(keeper_.types().uuid, {uuid});
+  return keeper_.Enter(player, std::move(load.first_time));
 }
 
 std::optional<absl::StatusOr<Entity>> PlayerLoader::Advance(Uuid uuid, Load& load) {
@@ -41,11 +41,14 @@ std::optional<absl::StatusOr<Entity>> PlayerLoader::Advance(Uuid uuid, Load& loa
     return keeper_.Enter(*player, std::get<Holder<EntityStore>>(*player->parked));
   }
   if (!load.claimed && Clock::now() >= load.not_before) {
-    load.claimed = storage_.ClaimPlayer(uuid, options_.group);
+    load.notice = std::make_shared<ClaimNotice>();
+    load.claimed =
+        lease_.ClaimPlayer(uuid, options_.group,
+                           load.notice->Options(ClaimMode::kAsk, keeper_.residents().any_notice()));
   }
   if (!load.claimed || !load.claimed->ready()) return std::nullopt;
   absl::StatusOr<Claimed<EntityStore>> claimed = std::exchange(load.claimed, std::nullopt)->Get();
-  if (claimed.ok()) return Arrive(uuid, *std::move(claimed), std::move(load.first_time));
+  if (claimed.ok()) return Arrive(uuid, *std::move(claimed), load);
   if (!IsPassing(claimed.status())) return claimed.status();
   load.not_before = Clock::now() + Backoff(++load.failures);
   if (load.failures == 1) {
@@ -72,8 +75,8 @@ void PlayerLoader::MoveViews() {
   std::map<Uuid, Area> views;
   for (const auto& [uuid, player] : keeper_.residents().players()) {
     if (!player.live) continue;
-    const Transform* transform = keeper_.entities().Get(player.entities.begin()->second,
-                                                        storage_.schema().types().transform);
+    const Transform* transform =
+        keeper_.entities().Get(player.entities.begin()->second, keeper_.types().transform);
     const auto column = transform == nullptr ? std::nullopt : ColumnOfPoint(transform->position);
     if (!column) continue;
     const Area view = views[uuid] = Area::Around(*column, options_.view_radius);

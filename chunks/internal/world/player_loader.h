@@ -14,9 +14,8 @@ class PlayerLoader {
  public:
   using Promise = std::shared_ptr<detail::FutureState<Ref<EntityStore>>>;
 
-  PlayerLoader(WorldStorage& storage, Keeper& keeper, ColumnLoader& columns,
-               const WorldOptions& options)
-      : storage_(storage), keeper_(keeper), columns_(columns), options_(options) {}
+  PlayerLoader(Lease& lease, Keeper& keeper, ColumnLoader& columns, const WorldOptions& options)
+      : lease_(lease), keeper_(keeper), columns_(columns), options_(options) {}
 
   void Add(Uuid uuid, Holder<EntityStore> first_time, Promise promise);
 
@@ -34,15 +33,16 @@ class PlayerLoader {
     Holder<EntityStore> first_time;
     Promise promise;
     std::optional<Future<Claimed<EntityStore>>> claimed{};
+    std::shared_ptr<ClaimNotice> notice{};
     int failures = 0;
     Clock::time_point not_before{};
   };
 
   // None while the load goes on.
   std::optional<absl::StatusOr<Ref<EntityStore>>> Advance(Uuid uuid, Load& load);
-  Ref<EntityStore> Arrive(Uuid uuid, Claimed<EntityStore> claimed, Holder<EntityStore> first_time);
+  Ref<EntityStore> Arrive(Uuid uuid, Claimed<EntityStore> claimed, Load& load);
 
-  WorldStorage& storage_;
+  Lease& lease_;
   Keeper& keeper_;
   ColumnLoader& columns_;
   const WorldOptions& options_;

@@ -33,8 +33,10 @@ Resident* Residents::NearestHost(ColumnPos position) {
   return nearest;
 }
 
-Resident& Residents::Add(const Address& address, Claim claim, Revision revision) {
-  Resident resident{address, std::move(claim), revision};
+Resident& Residents::Add(const Address& address, Revision revision, Claim claim,
+                         std::shared_ptr<ClaimNotice> notice) {
+  if (notice && !notice->lost().ok()) any_notice_ = true;
+  Resident resident{address, std::move(claim), std::move(notice), revision};
   return resident.is_player() ? players_.emplace(address.player, std::move(resident)).first->second
                               : columns_.emplace(address.column, std::move(resident)).first->second;
 }

@@ -7,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "worldkeep/chunks/internal/world/claim_notice.h"
 #include "worldkeep/chunks/world_options.h"
 #include "worldkeep/chunks/world_storage.h"
 
@@ -15,7 +16,8 @@ namespace worldkeep {
 struct Resident {
   Address address;
   Claim claim{};
-  Revision revision{};  // what its next write names as read
+  std::shared_ptr<ClaimNotice> notice{};  // null if it has no claim
+  Revision revision{};                    // what its next write names as read
   size_t bytes = 0;
 
   bool live = false;  // it is in the stores
@@ -44,7 +46,8 @@ class Residents {
   // The nearest live column that takes entities.
   Resident* NearestHost(ColumnPos position);
 
-  Resident& Add(const Address& address, Claim claim, Revision revision);
+  Resident& Add(const Address& address, Revision revision, Claim claim = {},
+                std::shared_ptr<ClaimNotice> notice = {});
   void Resize(Resident& resident, size_t bytes);
   // These release the claim. The second does so only if it has left the stores and is saved.
   void Erase(Resident& resident);
@@ -58,11 +61,14 @@ class Residents {
   const std::map<Uuid, Resident>& players() const { return players_; }
   size_t column_count() const { return columns_.size(); }
   size_t bytes() const { return bytes_; }
+  // Set from any thread when a resident may have a notice.
+  std::atomic<bool>& any_notice() { return any_notice_; }
 
  private:
   std::map<ColumnPos, Resident> columns_;
   std::map<Uuid, Resident> players_;
   size_t bytes_ = 0;
+  std::atomic<bool> any_notice_ = false;
 };
 
 // About what a column takes in memory once it is in the stores. It is too slow for the world's

@@ -16,6 +16,7 @@ void FieldsToPlain(const Document& document, PlainFields& out);
 absl::StatusOr<Document> FieldsFromPlain(const PlainFields& in);
 
 void HolderToPlain(const Document& holder, v1::Holder& out);
+absl::StatusOr<Document> HolderFromPlain(const v1::Holder& in);
 
 // These two remove components, then set others in their places or at the end.
 absl::Status EditComponents(Document& holder, const PlainFields& set, const PlainNames& remove);

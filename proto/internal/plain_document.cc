@@ -1,4 +1,4 @@
-#include "worldkeep/service/internal/plain_document.h"
+#include "worldkeep/proto/internal/plain_document.h"
 
 #include <map>
 
@@ -145,6 +145,12 @@ absl::Status EditHolder(Document& holder, const v1::Holder& edit) {
   WK_ASSIGN_OR_RETURN(Document others, FieldsFromPlain(edit.other_fields()));
   SetFields(holder, std::move(others));
   return EditComponents(holder, edit.components(), edit.remove_components());
+}
+
+absl::StatusOr<Document> HolderFromPlain(const v1::Holder& in) {
+  Document holder = {{"Components", Document()}};
+  WK_RETURN_IF_ERROR(EditHolder(holder, in));
+  return holder;
 }
 
 }  // namespace worldkeep

@@ -1,0 +1,205 @@
+// Writers and moving views on a real service, with and without readers that have stalled.
+
+#include <map>
+#include <mutex>
+#include <random>
+#include <thread>
+
+#include "worldkeep/bench/terrain.h"
+#include "worldkeep/chunks/internal/backoff.h"
+#include "worldkeep/chunks/internal/files.h"
+#include "worldkeep/client/connect.h"
+#include "worldkeep/client/internal/remote_store.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/tools/child.h"
+
+namespace worldkeep::bench {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr const char* kWorld = "bench";
+constexpr int kSide = 64;  // of the world, in columns
+constexpr int kServers = 20;
+constexpr int kViewsOfServer = 10;
+constexpr int kRadius = 4;
+constexpr int kWriters = 16;
+constexpr int kStalledReaders = 8;
+constexpr auto kCommitInterval = 100ms;  // of each writer
+constexpr auto kMoveInterval = 200ms;    // of one view of each server
+constexpr auto kPhase = 4s;
+constexpr int kRounds = 7;
+
+double Since(Clock::time_point start, Clock::time_point end) { return Seconds(end - start) * 1000; }
+
+double Percentile(std::vector<double> samples, double share) {
+  std::ranges::sort(samples);
+  return samples[static_cast<size_t>(share * static_cast<double>(samples.size() - 1))];
+}
+
+// Threads may share it.
+class Recorder {
+ public:
+  struct Latencies {
+    std::vector<double> commits;
+    std::vector<double> deliveries;
+  };
+
+  void Committed(uint64_t revision, Clock::time_point sent) {
+    const std::lock_guard lock(mutex_);
+    sent_[revision] = sent;
+    commits_.push_back(Since(sent, Clock::now()));
+  }
+  void Delivered(uint64_t revision) {
+    const std::lock_guard lock(mutex_);
+    delivered_.emplace_back(revision, Clock::now());
+  }
+  void Fail(const absl::Status& status) {
+    const std::lock_guard lock(mutex_);
+    status_.Update(status);
+  }
+
+  // Since the last call.
+  absl::StatusOr<Latencies> Take() {
+    const std::lock_guard lock(mutex_);
+    WK_RETURN_IF_ERROR(status_);
+    Latencies taken{std::exchange(commits_, {}), {}};
+    for (const auto& [revision, time] : std::exchange(delivered_, {})) {
+      if (sent_.contains(revision)) taken.deliveries.push_back(Since(sent_[revision], time));
+    }
+    if (taken.commits.empty() || taken.deliveries.empty()) return Refused("nothing was delivered");
+    return taken;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<uint64_t, Clock::time_point> sent_;
+  std::vector<double> commits_;
+  std::vector<std::pair<uint64_t, Clock::time_point>> delivered_;
+  absl::Status status_;
+};
+
+absl::Status MakeWorld(const Options& options, const std::string& address) {
+  WK_ASSIGN_OR_RETURN(const Terrain terrain, Terrain::Load(options, Schema::Default()));
+  WK_ASSIGN_OR_RETURN(const auto storage, Connect(address, Schema::Default()));
+  WK_RETURN_IF_ERROR(storage->CreateWorld(kWorld).Get().status());
+  for (int x = 0; x < kSide; ++x) {
+    Changes row;
+    for (int z = 0; z < kSide; ++z) row.PutColumn(kWorld, {x, z}, terrain.At({x, z}), {});
+    WK_RETURN_IF_ERROR(storage->Commit(std::move(row)).Get().status());
+  }
+  return absl::OkStatus();
+}
+
+// Each writer has the rows of its own number, and changes one block at a time.
+absl::Status Write(RecordStore& store, int writer, Recorder& recorder,
+                   const std::stop_token& stop) {
+  std::mt19937 random(writer);
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
+  Revision read = universe.revision;
+  for (auto next = Clock::now() + writer * kCommitInterval / kWriters;; next += kCommitInterval) {
+    WaitOrStop(next - Clock::now(), stop);
+    if (stop.stop_requested()) return absl::OkStatus();
+    const ColumnPos at{static_cast<int>(random() % (kSide / kWriters)) * kWriters + writer,
+                       static_cast<int>(random() % kSide)};
+    const ColumnEdit edit{
+        .cells = {{BlockInColumn(at, 40 * kMapCells + random() % kMapCells), "Rock_Gold"}}};
+    const Clock::time_point sent = Clock::now();
+    WK_ASSIGN_OR_RETURN(read,
+                        store.Commit({"", {{Address::Column(kWorld, at), read, {}, {}, edit}}}));
+    recorder.Committed(read.number, sent);
+  }
+}
+
+// A game server's stream. It takes the records, and does not unpack them.
+absl::Status Watch(RecordStore& store, int server, Recorder& recorder,
+                   const std::stop_token& stop) {
+  const std::unique_ptr<ViewStream> stream = store.WatchViews(stop);
+  const std::jthread mover([&](const std::stop_token& halt) {
+    std::mt19937 random(server);
+    ViewRequest request{kWorld, std::vector<ColumnView>(kViewsOfServer, {{}, kRadius})};
+    for (ColumnView& view : request.views)
+      view.centre = {static_cast<int>(random() % kSide), static_cast<int>(random() % kSide)};
+    for (WaitOrStop(server * kMoveInterval / kServers, halt); !halt.stop_requested();
+         WaitOrStop(kMoveInterval, halt)) {
+      ColumnPos& centre = request.views[request.number++ % kViewsOfServer].centre;
+      int32_t& axis = random() % 2 == 0 ? centre.x : centre.z;
+      axis = std::clamp(axis + (random() % 2 == 0 ? 1 : -1), 0, kSide - 1);
+      stream->Move(request);
+    }
+  });
+  while (true) {
+    const absl::StatusOr<ViewBatch> batch = stream->Next();
+    if (!batch.ok()) return stop.stop_requested() ? absl::OkStatus() : batch.status();
+    for (const ColumnUpdate& column : batch->columns) {
+      if (column.partial) recorder.Delivered(column.object.revision.number);
+    }
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Document> Live(const Options& options) {
+  WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
+  WK_ASSIGN_OR_RETURN(const auto service, ServiceProcess::Start(options.program, scratch.path()));
+  WK_RETURN_IF_ERROR(MakeWorld(options, service.address));
+  std::vector<std::shared_ptr<RemoteStore>> stores(kServers + kStalledReaders);
+  for (auto& store : stores) {
+    WK_ASSIGN_OR_RETURN(store, RemoteStore::Connect(service.address, {60s, 0s}));
+  }
+  Recorder recorder;
+  std::vector<std::jthread> threads;
+  for (int i = 0; i < kServers; ++i) {
+    threads.emplace_back([&, i](const std::stop_token& stop) {
+      recorder.Fail(Watch(*stores[i], i, recorder, stop));
+    });
+    if (i >= kWriters) continue;
+    threads.emplace_back([&, i](const std::stop_token& stop) {
+      recorder.Fail(Write(*stores[i], i, recorder, stop));
+    });
+  }
+  std::this_thread::sleep_for(kPhase);
+
+  std::map<std::string, std::map<std::string, std::vector<double>>> samples;
+  for (int phase = 0; phase < 2 * kRounds; ++phase) {
+    // Each asks for the whole world, and reads none of it.
+    std::vector<std::unique_ptr<ViewStream>> stalled(phase % 2 * kStalledReaders);
+    for (size_t i = 0; i < stalled.size(); ++i) {
+      stalled[i] = stores[kServers + i]->WatchViews({});
+      stalled[i]->Move({kWorld, {{{kSide / 2, kSide / 2}, kSide / 2}}});
+    }
+    std::this_thread::sleep_for(kPhase / 4);
+    recorder.Take().IgnoreError();
+    std::this_thread::sleep_for(kPhase);
+    WK_ASSIGN_OR_RETURN(const Recorder::Latencies taken, recorder.Take());
+    auto& row = samples[stalled.empty() ? "none" : "stalled_readers"];
+    row["commit_p50"].push_back(Percentile(taken.commits, 0.5));
+    row["commit_p99"].push_back(Percentile(taken.commits, 0.99));
+    row["to_subscriber_p50"].push_back(Percentile(taken.deliveries, 0.5));
+    row["to_subscriber_p99"].push_back(Percentile(taken.deliveries, 0.99));
+    row["commits_a_second"].push_back(static_cast<double>(taken.commits.size()) / Seconds(kPhase));
+    row["deliveries_a_second"].push_back(static_cast<double>(taken.deliveries.size()) /
+                                         Seconds(kPhase));
+    row["service_mib"].push_back(ResidentMib(std::to_string(service.child->pid())));
+  }
+  threads.clear();
+
+  Document result = {{"terrain", TerrainName(options)},
+                     {"views", kServers * kViewsOfServer},
+                     {"writers", kWriters},
+                     {"latency_unit", "milliseconds"}};
+  for (const auto& [condition, row] : samples) {
+    Document figures;
+    for (const auto& [name, values] : row) figures.Append(name, Summary(values));
+    result.Append(condition, std::move(figures));
+  }
+  const auto ratio = [&](const char* name) {
+    return Median(samples["stalled_readers"][name]) / Median(samples["none"][name]);
+  };
+  result.Append("ratios", Document{{"stalled_reader_p99_vs_none",
+                                    std::max(ratio("commit_p99"), ratio("to_subscriber_p99"))}});
+  return result;
+}
+
+}  // namespace worldkeep::bench

@@ -1,0 +1,110 @@
+#include "worldkeep/chunks/internal/apply_edit.h"
+
+#include <algorithm>
+
+#include "worldkeep/chunks/cell.h"
+#include "worldkeep/chunks/internal/block_change.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep {
+namespace {
+
+using Chunk = Holder<ChunkStore>;
+
+const Schema::BuiltIns& Types() { return Schema::Default().types(); }
+
+template <class T>
+absl::StatusOr<T*> Ensure(Chunk& holder, ComponentType<ChunkStore, T> type) {
+  if (T* component = holder.Ensure(type)) return component;
+  return Refused("component {} is kept as it came, and cannot be changed", type.name());
+}
+
+absl::StatusOr<Chunk*> SectionAt(Chunk& column, int32_t y) {
+  if (y < kMinSectionY || y > kMaxSectionY) return Invalid("section {} is outside the limits", y);
+  WK_ASSIGN_OR_RETURN(ChunkColumn * all, Ensure(column, Types().chunk_column));
+  return &all->sections.emplace(y, Schema::Default().NewSection()).first->second;
+}
+
+absl::Status EditFluid(Chunk& section, int cell, const Fluid& fluid) {
+  WK_RETURN_IF_ERROR(CheckFluid(fluid));
+  WK_ASSIGN_OR_RETURN(FluidSection * fluids, Ensure(section, Types().fluid));
+  if (Fluid{fluids->fluids.Get(cell), fluids->levels.Get(cell)} == fluid) return absl::OkStatus();
+  ChangeFluid(*fluids, section.Get<BlockSection>(), cell, fluid);
+  return absl::OkStatus();
+}
+
+absl::Status PutBlockEntity(Chunk& column, int32_t index, const Document& encoded) {
+  WK_ASSIGN_OR_RETURN(Chunk holder, Chunk::Decode(Schema::Default().chunks(), encoded));
+  WK_ASSIGN_OR_RETURN(BlockComponentChunk * all, Ensure(column, Types().block_component_chunk));
+  auto place = std::ranges::find(all->block_entities, index, &BlockEntity::index);
+  if (place == all->block_entities.end()) place = all->block_entities.insert(place, {index, {}});
+  place->holder = std::move(holder);
+  return absl::OkStatus();
+}
+
+// All but the block.
+absl::Status EditCell(Chunk& column, const CellEdit& edit) {
+  const auto [x, y, z] = edit.position;
+  const int cell = IndexInSection(x, y, z);
+  WK_ASSIGN_OR_RETURN(Chunk * section, SectionAt(column, SectionOf(edit.position).y));
+  if (edit.rotation || edit.ticking) {
+    WK_ASSIGN_OR_RETURN(BlockSection * blocks, Ensure(*section, Types().block));
+    if (edit.rotation) blocks->rotation.Set(cell, *edit.rotation);
+    if (edit.ticking) blocks->ticking.Set(cell, *edit.ticking);
+  }
+  if (edit.fluid) WK_RETURN_IF_ERROR(EditFluid(*section, cell, *edit.fluid));
+  if (!edit.block_entity) return absl::OkStatus();
+  return PutBlockEntity(column, IndexBlockInColumn(x, y, z), *edit.block_entity);
+}
+
+// Its place in the list, or the list's size if there is none.
+absl::StatusOr<size_t> FindEntity(const std::vector<Holder<EntityStore>>& all, Uuid uuid) {
+  const auto has_it = [uuid](const Holder<EntityStore>& each) {
+    return each.Get<UuidComponent>() != nullptr && each.Get<UuidComponent>()->uuid == uuid;
+  };
+  if (std::ranges::count_if(all, has_it) > 1) {
+    return Refused("several entities have the UUID {}; write the whole list", uuid.ToString());
+  }
+  return std::ranges::find_if(all, has_it) - all.begin();
+}
+
+absl::Status EditEntities(Chunk& column, const ColumnEdit& edit) {
+  if (edit.remove_entities.empty() && edit.put_entities.empty()) return absl::OkStatus();
+  WK_ASSIGN_OR_RETURN(EntityChunk * chunk, Ensure(column, Types().entity_chunk));
+  std::vector<Holder<EntityStore>>& all = chunk->entities;
+  for (const Uuid uuid : edit.remove_entities) {
+    WK_ASSIGN_OR_RETURN(const size_t place, FindEntity(all, uuid));
+    if (place == all.size()) return Refused("has no entity {}", uuid.ToString());
+    all.erase(all.begin() + place);
+  }
+  for (const Document& encoded : edit.put_entities) {
+    WK_ASSIGN_OR_RETURN(auto entity,
+                        Holder<EntityStore>::Decode(Schema::Default().entities(), encoded));
+    const auto* id = entity.Get<UuidComponent>();
+    WK_ASSIGN_OR_RETURN(const size_t place, id == nullptr ? all.size() : FindEntity(all, id->uuid));
+    (place == all.size() ? all.emplace_back() : all[place]) = std::move(entity);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Document> ApplyEdit(Document column, ColumnPos position, const ColumnEdit& edit) {
+  const Schema& schema = Schema::Default();
+  WK_ASSIGN_OR_RETURN(Chunk holder, Chunk::Decode(schema.chunks(), std::move(column)));
+  for (const auto& [y, encoded] : edit.sections) {
+    WK_ASSIGN_OR_RETURN(Chunk * section, SectionAt(holder, y));
+    WK_ASSIGN_OR_RETURN(*section, Chunk::Decode(schema.chunks(), encoded));
+  }
+  for (const CellEdit& cell : edit.cells) {
+    if (ColumnOf(cell.position) != position) {
+      return AtBlock(cell.position, Invalid("is not in this column"));
+    }
+    if (cell.block) WK_RETURN_IF_ERROR(SetBlock(schema, holder, cell.position, *cell.block));
+    WK_RETURN_IF_ERROR(AtBlock(cell.position, EditCell(holder, cell)));
+  }
+  WK_RETURN_IF_ERROR(EditEntities(holder, edit));
+  return holder.Encode();
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,11 @@
+// Carries out a ColumnEdit on the document of a column.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "worldkeep/chunks/column_edit.h"
+
+namespace worldkeep {
+
+absl::StatusOr<Document> ApplyEdit(Document column, ColumnPos position, const ColumnEdit& edit);
+
+}  // namespace worldkeep

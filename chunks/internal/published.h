@@ -1,0 +1,24 @@
+// Component definitions as a game publishes them, for storage to check commits against.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "worldkeep/chunks/schema.h"
+
+namespace worldkeep {
+
+struct PublishedComponent {
+  std::string game;
+  bool of_chunks = false;  // else of entities and players
+  std::string name;
+  // What DataCodec takes. Empty to withdraw all of this game's versions.
+  Document definition{};
+
+  friend bool operator==(const PublishedComponent&, const PublishedComponent&) = default;
+};
+
+// Of the saved components that are not built in.
+std::vector<PublishedComponent> DefinitionsOf(const Schema& schema, const std::string& game);
+
+}  // namespace worldkeep

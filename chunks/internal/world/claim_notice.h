@@ -1,0 +1,49 @@
+// What a lease has said about one claim, kept for the world's thread. Threads may share it.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "worldkeep/chunks/claim.h"
+
+namespace worldkeep {
+
+class ClaimNotice : public std::enable_shared_from_this<ClaimNotice> {
+ public:
+  // `any` is set with each notice but that of waiting, and must outlive the lease.
+  ClaimOptions Options(ClaimMode mode, std::atomic<bool>& any) {
+    const auto self = shared_from_this();
+    return {mode, [self] { self->waiting_ = true; },
+            [self, &any](const std::string& by) { self->Set(self->asked_by_, by, any); },
+            [self, &any](const absl::Status& why) { self->Set(self->lost_, why, any); }};
+  }
+
+  bool waiting() const { return waiting_; }
+  std::optional<std::string> TakeAsked() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(asked_by_, std::nullopt);
+  }
+  // OK unless it is lost.
+  absl::Status lost() const {
+    const std::lock_guard lock(mutex_);
+    return lost_;
+  }
+
+ private:
+  void Set(auto& member, const auto& value, std::atomic<bool>& any) {
+    const std::lock_guard lock(mutex_);
+    member = value;
+    any = true;
+  }
+
+  std::atomic<bool> waiting_ = false;
+  mutable std::mutex mutex_;  // guards all below
+  std::optional<std::string> asked_by_;
+  absl::Status lost_;
+};
+
+}  // namespace worldkeep

@@ -1,0 +1,119 @@
+#include <map>
+
+#include "worldkeep/cli/commands.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+namespace {
+
+struct Found {
+  std::map<LeaseId, LeaseInfo> leases;
+  std::vector<ClaimInfo> claims;
+};
+
+bool NamesTargets(const Arguments& arguments) {
+  return arguments.world || arguments.area || arguments.player;
+}
+
+bool Matches(const Arguments& arguments, const ClaimInfo& claim) {
+  const Address& target = claim.target;
+  if (arguments.lease && claim.lease != *arguments.lease) return false;
+  if (!target.in_world()) return !NamesTargets(arguments) || arguments.player == target.player;
+  if (arguments.player && !arguments.world && !arguments.area) return false;
+  if (arguments.world && target.owner != *arguments.world) return false;
+  return !arguments.area || target.kind == ObjectKind::kWorld ||
+         arguments.area->Contains(target.column);
+}
+
+absl::StatusOr<Found> Find(const Session& session, Arguments arguments) {
+  if (arguments.area || arguments.world) {
+    WK_ASSIGN_OR_RETURN(const ChosenWorld world, session.ChooseWorld(arguments.world));
+    arguments.world = world.info.name;
+  }
+  Found found;
+  ClaimPageRequest request;
+  for (bool more = true; more;) {
+    WK_ASSIGN_OR_RETURN(const ClaimPage page, session.store()->ListClaims(request));
+    for (const LeaseInfo& lease : page.leases) {
+      if (arguments.lease.value_or(lease.id) == lease.id) found.leases[lease.id] = lease;
+      request.after_lease = lease.id;
+    }
+    for (const ClaimInfo& claim : page.claims) {
+      if (Matches(arguments, claim)) found.claims.push_back(claim);
+      request.after_claim = claim.target;
+    }
+    more = page.more;
+  }
+  if (arguments.lease && found.leases.empty())
+    return Refused("there is no lease {}", ToString(*arguments.lease));
+  return found;
+}
+
+Document ToJson(const ClaimInfo& claim, const std::string& holder) {
+  const Address& target = claim.target;
+  Document json = {{target.in_world() ? "world" : "group", target.owner}};
+  if (target.kind == ObjectKind::kColumn)
+    json.Append("column", Array{target.column.x, target.column.z});
+  if (target.kind == ObjectKind::kPlayer) json.Append("player", target.player.ToString());
+  json.Append("holder", holder);
+  json.Append("lease", ToString(claim.lease));
+  json.Append("since", Count(claim.since));
+  json.Append("waiting", Count(claim.waiting));
+  return json;
+}
+
+Outcome Describe(Found found) {
+  Array leases;
+  Array claims;
+  Rows rows;
+  for (const auto& [id, lease] : found.leases) {
+    leases.emplace_back(Document{{"lease", ToString(id)},
+                                 {"holder", lease.holder},
+                                 {"claims", Count(lease.claims)},
+                                 {"seconds_left", Seconds(lease.remaining)}});
+    rows.emplace_back("lease " + ToString(id),
+                      fmt::format("\"{}\", {}, {:.1f} s left", lease.holder,
+                                  Plural(lease.claims, "claim"), Seconds(lease.remaining)));
+  }
+  for (const ClaimInfo& claim : found.claims) {
+    const std::string& holder = found.leases[claim.lease].holder;
+    claims.emplace_back(ToJson(claim, holder));
+    rows.emplace_back(
+        claim.target.ToString(),
+        fmt::format("\"{}\" since revision {}{}", holder, claim.since,
+                    claim.waiting == 0 ? "" : fmt::format(", {} waiting", claim.waiting)));
+  }
+  if (claims.empty()) rows.emplace_back("no claims", "");
+  return {{{"leases", std::move(leases)}, {"claims", std::move(claims)}}, Table(rows)};
+}
+
+}  // namespace
+
+absl::StatusOr<Outcome> RunClaims(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(Found found, Find(session, arguments));
+  return Describe(std::move(found));
+}
+
+absl::StatusOr<Outcome> RunClaimsRevoke(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(const Found found, Find(session, arguments));
+  RevokeRequest request;
+  for (const ClaimInfo& claim : found.claims) request.targets.push_back(claim.target);
+  // The claims first: a game takes back what it had under a lease that has merely ended.
+  if (!NamesTargets(arguments)) request.leases.push_back(*arguments.lease);
+  uint64_t revoked = 0;
+  if (!arguments.dry_run && (!request.targets.empty() || !request.leases.empty())) {
+    const std::string action = fmt::format("revoke {}, and lose what has not been saved of them",
+                                           Plural(found.claims.size(), "claim"));
+    if (!arguments.yes) WK_RETURN_IF_ERROR(Confirm(action));
+    WK_ASSIGN_OR_RETURN(revoked, session.store()->Revoke(request));
+  }
+  Outcome outcome = Describe(found);
+  outcome.json.Append("revoked", Count(revoked));
+  outcome.lines.push_back(fmt::format("revoked {}{}", Plural(revoked, "claim"),
+                                      arguments.dry_run ? ", as this is a dry run" : ""));
+  return outcome;
+}
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,165 @@
+#include <algorithm>
+#include <future>
+#include <iostream>
+#include <map>
+
+#include "worldkeep/chunks/subscription.h"
+#include "worldkeep/cli/commands.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+namespace {
+
+using Cells = std::vector<int32_t>;
+
+Cells Without(const Cells& all, const Cells& some) {
+  Cells rest;
+  std::ranges::set_difference(all, some, std::back_inserter(rest));
+  return rest;
+}
+
+// The reader's copy, and what it was at the last mark where that differs.
+class Copy {
+ public:
+  void Apply(const TickingUpdate& update) {
+    if (update.afresh) {
+      for (auto& [position, cells] : std::exchange(now_, {}))
+        before_.try_emplace(position, std::move(cells));
+    }
+    for (const TickingColumn& column : update.columns) {
+      Cells& cells = now_[column.position];
+      before_.try_emplace(column.position, cells);
+      const Cells staying = column.whole ? Cells() : Without(cells, column.stopped);
+      cells.clear();
+      std::ranges::set_union(staying, column.started, std::back_inserter(cells));
+      if (cells.empty()) now_.erase(column.position);
+    }
+  }
+
+  // Calls `visit` with each cell that has started or stopped since the last call.
+  void TakeChanges(absl::FunctionRef<void(BlockPos, bool started)> visit) {
+    for (const auto& [position, was] : std::exchange(before_, {})) {
+      const Cells is = now_.contains(position) ? now_.at(position) : Cells();
+      for (const int32_t cell : Without(is, was)) visit(BlockInColumn(position, cell), true);
+      for (const int32_t cell : Without(was, is)) visit(BlockInColumn(position, cell), false);
+    }
+  }
+
+  uint64_t size() const {
+    uint64_t count = 0;
+    for (const auto& [position, cells] : now_) count += cells.size();
+    return count;
+  }
+  const std::map<ColumnPos, Cells>& columns() const { return now_; }
+
+ private:
+  std::map<ColumnPos, Cells> now_;
+  std::map<ColumnPos, Cells> before_;
+};
+
+class Printer {
+ public:
+  Printer(const Arguments& arguments, const ChosenWorld& world)
+      : arguments_(arguments), outcome_{{{"world", world.info.name}}, {}, {}, world.Caveats()} {}
+
+  // Returns the command's outcome once there is one.
+  std::optional<absl::StatusOr<Outcome>> Take(const TickingUpdate& update) {
+    copy_.Apply(update);
+    if (update.afresh) blocks_.clear();
+    for (const TickingColumn& column : update.columns) {
+      if (!column.status.ok()) outcome_.left_out.push_back(MessageOf(column.status));
+      for (const TickingDetails& cell : column.details)
+        ++blocks_[cell.block == kEmpty ? cell.fluid.name : cell.block];
+    }
+    if (!update.mark) return std::nullopt;
+    const bool first = !std::exchange(described_, true);
+    first ? Describe(update.mark->number) : DescribeChanges(update.mark->number);
+    if (!arguments_.follow) return outcome_;
+    if (!PrintEvent(std::exchange(outcome_, {}), arguments_.json))
+      return Refused("cannot write to standard output");
+    return std::nullopt;
+  }
+
+ private:
+  void Describe(uint64_t revision) {
+    constexpr size_t kBusiest = 5;
+    Rows rows = {{"revision", std::to_string(revision)},
+                 {"ticking blocks", Grouped(copy_.size())},
+                 {"in columns", Grouped(copy_.columns().size())}};
+    outcome_.json.Append("revision", Count(revision));
+    outcome_.json.Append("ticking_blocks", Count(copy_.size()));
+    outcome_.json.Append("columns", Count(copy_.columns().size()));
+    std::multimap<size_t, ColumnPos, std::greater<>> busiest;
+    for (const auto& [position, cells] : copy_.columns()) busiest.emplace(cells.size(), position);
+    if (busiest.size() > kBusiest)
+      busiest.erase(std::next(busiest.begin(), kBusiest), busiest.end());
+    for (const auto& [count, at] : busiest) {
+      rows.emplace_back(fmt::format("  column at {},{}", int64_t{at.x} * kSectionSize,
+                                    int64_t{at.z} * kSectionSize),
+                        Grouped(count));
+    }
+    Document totals;
+    for (const auto& [name, count] : blocks_) {
+      totals.Append(name, Count(count));
+      rows.emplace_back("  " + name, Grouped(count));
+    }
+    if (arguments_.blocks) outcome_.json.Append("block_totals", std::move(totals));
+    outcome_.lines = Table(rows);
+    Array cells;
+    copy_.TakeChanges([&](BlockPos at, bool) {
+      if (!arguments_.cells) return;
+      cells.emplace_back(Array{at.x, at.y, at.z});
+      outcome_.lines.push_back(fmt::format("{} {} {}", at.x, at.y, at.z));
+    });
+    if (arguments_.cells) outcome_.json.Append("cells", std::move(cells));
+  }
+
+  void DescribeChanges(uint64_t revision) {
+    Array started;
+    Array stopped;
+    copy_.TakeChanges([&](BlockPos at, bool starts) {
+      (starts ? started : stopped).emplace_back(Array{at.x, at.y, at.z});
+      outcome_.lines.push_back(fmt::format("revision {}: {} {} {} {}", revision, at.x, at.y, at.z,
+                                           starts ? "starts" : "stops"));
+    });
+    if (outcome_.lines.empty()) return;
+    outcome_.json = {{"revision", Count(revision)},
+                     {"ticking_blocks", Count(copy_.size())},
+                     {"started", std::move(started)},
+                     {"stopped", std::move(stopped)}};
+  }
+
+  const Arguments& arguments_;
+  Outcome outcome_;
+  Copy copy_;
+  std::map<std::string, uint64_t> blocks_;
+  bool described_ = false;
+};
+
+}  // namespace
+
+absl::StatusOr<Outcome> RunTicking(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(const ChosenWorld world, session.ChooseWorld(arguments.world));
+  const TickingQuery query{world.info.name, arguments.area, arguments.blocks};
+  Printer printer(arguments, world);
+  std::optional<absl::StatusOr<Outcome>> outcome;
+  if (!arguments.follow) {
+    const absl::Status end =
+        session.store()->WatchTicking(query, {}, [&](const TickingUpdate& update) {
+          return (outcome = printer.Take(update)) ? absl::CancelledError() : absl::OkStatus();
+        });
+    return outcome.value_or(end);
+  }
+  std::promise<void> ended;
+  const TickingSubscription subscription(
+      session.store(), query, [&](absl::StatusOr<TickingUpdate> update) {
+        if (outcome) return;
+        outcome = update.ok() ? printer.Take(*update) : update.status();
+        if (outcome) ended.set_value();
+      });
+  ended.get_future().wait();
+  return *outcome;
+}
+
+}  // namespace worldkeep::cli

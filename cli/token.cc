@@ -1,0 +1,49 @@
+#include <fmt/chrono.h>
+
+#include "worldkeep/cli/commands.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+
+absl::StatusOr<Outcome> RunTokenCreate(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, true));
+  WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> before, session.store()->ListTokens());
+  if (before.empty() && arguments.target.server && arguments.role != Role::kAdmin) {
+    return Refused("from the first token on, every call needs one; make an admin's first");
+  }
+  WK_ASSIGN_OR_RETURN(const std::string secret,
+                      session.store()->CreateToken(arguments.name, arguments.role));
+  Outcome outcome{{{"name", arguments.name}, {"role", NameOf(arguments.role)}, {"token", secret}},
+                  {secret},
+                  {"the token cannot be shown again"}};
+  if (before.empty())
+    outcome.remarks.emplace_back("from now on, every call to the service needs a token");
+  return outcome;
+}
+
+absl::StatusOr<Outcome> RunTokenList(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> tokens, session.store()->ListTokens());
+  Array list;
+  Rows rows;
+  for (const auto& [name, role, created] : tokens) {
+    const std::string time = fmt::format("{:%FT%TZ}", fmt::gmtime(created));
+    list.emplace_back(Document{{"name", name}, {"role", NameOf(role)}, {"created", time}});
+    rows.emplace_back(name, fmt::format("{:<5}  {}", NameOf(role), time));
+  }
+  if (rows.empty()) rows.emplace_back("no tokens", "");
+  return Outcome{{{"tokens", std::move(list)}}, Table(rows)};
+}
+
+absl::StatusOr<Outcome> RunTokenRevoke(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> before, session.store()->ListTokens());
+  WK_RETURN_IF_ERROR(session.store()->RevokeToken(arguments.name));
+  Outcome outcome{{{"revoked", arguments.name}},
+                  {fmt::format("revoked token \"{}\"", arguments.name)}};
+  if (before.size() == 1)
+    outcome.remarks.emplace_back("that was the last; a service on loopback now needs none");
+  return outcome;
+}
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,59 @@
+#include "worldkeep/client/internal/caller.h"
+
+#include "worldkeep/chunks/internal/backoff.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep {
+
+Caller::Try::Try(const Caller& caller, const std::stop_token& stop,
+                 std::optional<std::chrono::milliseconds> timeout)
+    : stop_(stop), on_stop_(stop, [this] { context_.TryCancel(); }) {
+  if (timeout) context_.set_deadline(std::chrono::system_clock::now() + *timeout);
+  if (!caller.options_.token.empty())
+    context_.AddMetadata("authorization", "Bearer " + caller.options_.token);
+}
+
+absl::Status Caller::Try::Outcome(const grpc::Status& status) const {
+  if (status.ok()) return absl::OkStatus();
+  if (stop_.stop_requested()) return absl::CancelledError("the call was cancelled");
+  const grpc::StatusCode code = status.error_code();
+  const bool broken = code == grpc::CANCELLED || code == grpc::UNKNOWN || code == grpc::INTERNAL;
+  return broken ? Unavailable("the connection broke: {}", status.error_message())
+                : FromWire(status);
+}
+
+absl::Status Caller::Retry(const std::stop_token& stop,
+                           absl::FunctionRef<absl::Status(bool&)> attempt) const {
+  const auto until = std::chrono::steady_clock::now() + options_.patience;
+  for (int failures = 1;; ++failures) {
+    bool safe = true;
+    absl::Status status = attempt(safe);
+    if (!absl::IsUnavailable(status) || !safe || std::chrono::steady_clock::now() >= until)
+      return status;
+    WaitOrStop(Backoff(std::min(failures, 5)), stop);
+  }
+}
+
+absl::StatusOr<Revision> Caller::ReadObjects(
+    absl::FunctionRef<LoadReader(grpc::ClientContext*)> start, bool with_deadline,
+    const std::stop_token& stop, const RecordStore::Sink& sink) const {
+  Revision revision;
+  WK_RETURN_IF_ERROR(Retry(stop, [&](bool& safe) {
+    Try attempt(*this, stop, with_deadline ? std::optional(options_.timeout) : std::nullopt);
+    return ReadAll(attempt, *start(attempt.context()),
+                   [&](v1::LoadResponse response) -> absl::Status {
+                     safe = false;
+                     revision = FromWire(response.revision());
+                     for (v1::Object& each : *response.mutable_objects()) {
+                       if (stop.stop_requested())
+                         return absl::CancelledError("the load was cancelled");
+                       WK_ASSIGN_OR_RETURN(StoredObject object, FromWire(std::move(each)));
+                       WK_RETURN_IF_ERROR(sink(std::move(object)));
+                     }
+                     return absl::OkStatus();
+                   });
+  }));
+  return revision;
+}
+
+}  // namespace worldkeep

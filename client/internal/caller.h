@@ -1,0 +1,122 @@
+// Makes the calls of one client: with its token and deadline, and again where that is safe.
+#pragma once
+
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/support/sync_stream.h>
+
+#include <stop_token>
+
+#include "absl/functional/function_ref.h"
+#include "worldkeep/client/internal/remote_store.h"
+#include "worldkeep/proto/internal/wire.h"
+
+namespace worldkeep {
+
+class Caller {
+ public:
+  // One try of a call. A failure of the connection, in whatever form gRPC gives it, is UNAVAILABLE.
+  class Try {
+   public:
+    Try(const Caller& caller, const std::stop_token& stop,
+        std::optional<std::chrono::milliseconds> timeout);
+
+    grpc::ClientContext* context() { return &context_; }
+    absl::Status Outcome(const grpc::Status& status) const;
+
+   private:
+    grpc::ClientContext context_;
+    std::stop_token stop_;
+    std::stop_callback<std::function<void()>> on_stop_;
+  };
+
+  template <class Stub, class Request, class Response>
+  using Method = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Response*);
+
+  Caller(std::shared_ptr<grpc::Channel> channel, RemoteOptions options)
+      : channel_(std::move(channel)), options_(std::move(options)) {}
+
+  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  std::chrono::milliseconds timeout() const { return options_.timeout; }
+
+  // Repeats `attempt` while the service does not answer, for as long as the patience lasts and
+  // `safe` is true.
+  absl::Status Retry(const std::stop_token& stop,
+                     absl::FunctionRef<absl::Status(bool& safe)> attempt) const;
+
+  template <class Stub, class Request, class Response>
+  absl::StatusOr<Response> Once(Method<Stub, Request, Response> method, const Request& request,
+                                const std::stop_token& stop = {},
+                                std::optional<std::chrono::milliseconds> timeout = {}) {
+    Try attempt(*this, stop, timeout.value_or(options_.timeout));
+    Response response;
+    WK_RETURN_IF_ERROR(
+        attempt.Outcome((stub<Stub>().*method)(attempt.context(), request, &response)));
+    return response;
+  }
+
+  template <class Stub, class Request, class Response>
+  absl::StatusOr<Response> Repeatable(Method<Stub, Request, Response> method,
+                                      const Request& request, const std::stop_token& stop = {}) {
+    absl::StatusOr<Response> response;
+    WK_RETURN_IF_ERROR(
+        Retry(stop, [&](bool&) { return (response = Once(method, request, stop)).status(); }));
+    return response;
+  }
+
+  // Made when it is first needed.
+  template <class Stub>
+  Stub& stub() {
+    const std::lock_guard lock(mutex_);
+    std::shared_ptr<void>& kept = stubs_[typeid(Stub)];
+    if (!kept) kept = std::make_shared<Stub>(channel_);
+    return *static_cast<Stub*>(kept.get());
+  }
+
+  using LoadReader = std::unique_ptr<grpc::ClientReader<v1::LoadResponse>>;
+
+  // A call that streams objects. It is tried again only while none has come.
+  absl::StatusOr<Revision> ReadObjects(absl::FunctionRef<LoadReader(grpc::ClientContext*)> start,
+                                       bool with_deadline, const std::stop_token& stop,
+                                       const RecordStore::Sink& sink) const;
+
+ private:
+  std::shared_ptr<grpc::Channel> channel_;
+  RemoteOptions options_;
+  std::mutex mutex_;  // guards stubs_
+  std::map<std::type_index, std::shared_ptr<void>> stubs_;
+};
+
+// The next response of a stream, joined if it comes in fragments. None at the end.
+template <class Response, class Reader>
+absl::StatusOr<std::optional<Response>> ReadWhole(Reader& reader) {
+  constexpr size_t kLargest = size_t{1} << 30;
+  std::string fragments;
+  for (Response response; reader.Read(&response);) {
+    if (!response.has_fragment()) return response;
+    fragments += response.fragment().data();
+    if (fragments.size() > kLargest)
+      return absl::InvalidArgumentError("the service sent too large a response");
+    if (!response.fragment().last()) continue;
+    if (response.ParseFromString(fragments)) return response;
+    return absl::InvalidArgumentError("the service sent fragments that are not a response");
+  }
+  return std::nullopt;
+}
+
+// Gives `take` each response, until it fails or the stream ends.
+template <class Response, class Take>
+absl::Status ReadAll(Caller::Try& attempt, grpc::ClientReader<Response>& reader, Take take) {
+  absl::Status status;
+  while (status.ok()) {
+    absl::StatusOr<std::optional<Response>> response = ReadWhole<Response>(reader);
+    if (response.ok() && !*response) return attempt.Outcome(reader.Finish());
+    status = response.ok() ? take(**std::move(response)) : response.status();
+  }
+  attempt.context()->TryCancel();
+  for (Response rest; reader.Read(&rest);) continue;
+  reader.Finish();
+  return status;
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,149 @@
+#include "worldkeep/service/internal/decode_write.h"
+
+#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/packing.h"
+#include "worldkeep/codecs/bson.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/inspect.h"
+#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/proto/internal/plain_document.h"
+#include "worldkeep/proto/internal/wire.h"
+#include "worldkeep/service/internal/plain_column.h"
+
+namespace worldkeep {
+namespace {
+
+// Hytale's payloads are converted within a column.
+absl::StatusOr<Document> SectionFromHytale(Document section) {
+  const Document chunk_column = {{"Sections", Array{std::move(section)}}};
+  WK_ASSIGN_OR_RETURN(const std::string bson,
+                      ToBson({{"Components", Document{{"ChunkColumn", chunk_column}}}}));
+  WK_ASSIGN_OR_RETURN(hytale::ConvertedColumn column, hytale::ColumnFromBson(bson));
+  return std::move(*SectionsOf(column.document).front().holder->As<Document>());
+}
+
+class EditDecoder {
+ public:
+  // `budget` is what the holders of the commit's edits may still unpack to.
+  explicit EditDecoder(size_t& budget) : budget_(budget) {}
+
+  absl::StatusOr<ColumnEdit> Decode(const v1::ColumnEdit& in) {
+    ColumnEdit edit;
+    for (const auto& section : in.sections()) {
+      WK_ASSIGN_OR_RETURN(Document holder, DecodeHolder(section.holder()));
+      WK_ASSIGN_OR_RETURN(edit.sections[section.y()], section.holder().has_bson()
+                                                          ? SectionFromHytale(std::move(holder))
+                                                          : std::move(holder));
+    }
+    for (const auto& cell : in.cells()) {
+      WK_ASSIGN_OR_RETURN(edit.cells.emplace_back(), DecodeCell(cell));
+    }
+    for (const std::string& uuid : in.remove_entities()) {
+      WK_ASSIGN_OR_RETURN(edit.remove_entities.emplace_back(), Uuid::Parse(uuid));
+    }
+    for (const auto& entity : in.put_entities()) {
+      WK_ASSIGN_OR_RETURN(edit.put_entities.emplace_back(), DecodeHolder(entity));
+    }
+    return edit;
+  }
+
+ private:
+  absl::StatusOr<Document> DecodeHolder(const v1::AnyHolder& in) {
+    if (in.kind_case() == v1::AnyHolder::KIND_NOT_SET)
+      return Invalid("a holder of the edit is not set");
+    WK_ASSIGN_OR_RETURN(Document holder, in.has_packed() ? FromCapnp(in.packed(), VoxelPacker())
+                                         : in.has_bson() ? FromBson(in.bson())
+                                                         : HolderFromPlain(in.plain()));
+    const size_t size = UnpackedSize(holder);
+    if (size > budget_)
+      return Invalid("the commit's edits are beyond the limit of {} MiB unpacked",
+                     kMaxObjectBytes >> 20);
+    budget_ -= size;
+    return holder;
+  }
+
+  absl::StatusOr<CellEdit> DecodeCell(const v1::ColumnEdit::Cell& in) {
+    if (in.rotation() > UINT8_MAX || in.fluid().level() > UINT8_MAX)
+      return Invalid("a cell's rotation or fluid level is out of range");
+    CellEdit cell{{in.x(), in.y(), in.z()}};
+    if (in.has_block()) cell.block = in.block();
+    if (in.has_rotation()) cell.rotation = in.rotation();
+    if (in.has_fluid()) cell.fluid = {in.fluid().name(), static_cast<uint8_t>(in.fluid().level())};
+    if (in.has_ticking()) cell.ticking = in.ticking();
+    if (in.has_block_entity()) {
+      WK_ASSIGN_OR_RETURN(cell.block_entity, DecodeHolder(in.block_entity()));
+    }
+    return cell;
+  }
+
+  size_t& budget_;
+};
+
+absl::StatusOr<Content> DecodeWhole(const v1::Content& in, ObjectKind kind) {
+  if (in.has_bson() && kind == ObjectKind::kColumn) {
+    WK_ASSIGN_OR_RETURN(hytale::ConvertedColumn column, hytale::ColumnFromBson(in.bson()));
+    return std::move(column.document);
+  }
+  if (in.has_bson()) return FromBson(in.bson());
+  if (in.has_document() && IsResource(kind)) return FieldsFromPlain(in.document().fields());
+  if (in.has_file()) return Bytes(in.file());
+  return Invalid("the write needs `remove`, `edit`, or `put` with content that fits its address");
+}
+
+absl::Status DecodePut(const v1::Content& in, Write& write) {
+  const ObjectKind kind = write.address.kind;
+  if (in.has_packed()) {
+    WK_ASSIGN_OR_RETURN(write.records, FromWire(in.packed()));
+  } else if (in.has_column() && kind == ObjectKind::kColumn) {
+    write.rewrite = [&in](std::optional<Document> stored) -> absl::StatusOr<Content> {
+      return EditColumn(stored ? *std::move(stored) : Schema::Default().NewColumn().Encode(),
+                        in.column());
+    };
+  } else if (in.has_player() && kind == ObjectKind::kPlayer) {
+    write.rewrite = [&in](std::optional<Document> stored) -> absl::StatusOr<Content> {
+      Document player = std::move(stored).value_or(Document{{"Components", Document()}});
+      WK_RETURN_IF_ERROR(EditHolder(player, in.player()));
+      return player;
+    };
+  } else {
+    WK_ASSIGN_OR_RETURN(Content content, DecodeWhole(in, kind));
+    WK_ASSIGN_OR_RETURN(write.records, PackObject(kind, std::move(content)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status DecodeChange(const v1::Write& in, size_t& budget, Write& write) {
+  if (in.has_remove()) return absl::OkStatus();
+  if (!in.has_edit()) return DecodePut(in.put(), write);
+  WK_ASSIGN_OR_RETURN(write.edit, EditDecoder(budget).Decode(in.edit()));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<CommitRequest> DecodeCommit(const v1::CommitRequest& in) {
+  const std::string& id = in.request_id();
+  if (!id.empty() && id.size() != sizeof(Uuid))
+    return Invalid("request_id: has {} bytes, not 16", id.size());
+  CommitRequest commit{in.author(),
+                       {},
+                       id.empty() ? Uuid() : Uuid::FromBytes(id),
+                       LeaseId{in.lease()},
+                       in.sequence()};
+  WK_ASSIGN_OR_RETURN(commit.release, FromWire(in.release()));
+  CommitSize size;
+  size_t budget = kMaxObjectBytes;
+  for (const v1::Write& each : in.writes()) {
+    Write& write = commit.writes.emplace_back();
+    WK_ASSIGN_OR_RETURN(write.address, FromWire(each.address()));
+    write.read = FromWire(each.read());
+    write.unclaimed = each.unclaimed();
+    if (each.has_imported()) write.imported = FromWire(each.imported());
+    WK_RETURN_IF_ERROR(At(write.address.ToString(), DecodeChange(each, budget, write)));
+    size.Add(write);
+    WK_RETURN_IF_ERROR(size.Check());
+  }
+  return commit;
+}
+
+}  // namespace worldkeep

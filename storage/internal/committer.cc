@@ -1,0 +1,72 @@
+#include "worldkeep/storage/internal/committer.h"
+
+#include "worldkeep/storage/internal/overlay.h"
+
+namespace worldkeep {
+namespace {
+
+constexpr size_t kGroupBytes = size_t{4} << 20;  // a group takes no more once it has this much
+
+}  // namespace
+
+int64_t Committer::UnixMicros() const {
+  return duration_cast<std::chrono::microseconds>(clock_().time_since_epoch()).count();
+}
+
+absl::Status Committer::Settle() {
+  if (!unsettled_) return absl::OkStatus();
+  ++syncs_;
+  WK_RETURN_IF_ERROR(engine_.Write(unsettled_->batch));
+  unsettled_->next.snapshot = engine_.NewSnapshot();
+  feed_.Publish(std::make_shared<const Moment>(std::move(unsettled_->next)), unsettled_->changed);
+  unsettled_.reset();
+  return absl::OkStatus();
+}
+
+// Gives a result to the first of the jobs, and to as many more as fit.
+void Committer::Lead(const std::vector<Job*>& jobs) {
+  absl::Status status = Settle();
+  if (status.ok()) {
+    Group group{*feed_.moment()};
+    const auto overlay = std::make_shared<Overlay>(group.next.snapshot);
+    group.next.snapshot = overlay;
+    for (size_t i = 0; i < jobs.size() && overlay->bytes() < kGroupBytes; ++i) {
+      Transaction transaction(group.next);
+      if (const absl::Status built = jobs[i]->build(transaction); !built.ok()) {
+        jobs[i]->result = built;
+        continue;
+      }
+      overlay->Add(transaction.Finish(UnixMicros()));
+      std::ranges::copy(transaction.changed_columns(), std::back_inserter(group.changed));
+      group.next = std::move(transaction.next());
+      jobs[i]->result = group.next.universe.revision;
+    }
+    group.batch = overlay->Take();
+    if (!group.batch.empty()) unsettled_ = std::move(group);
+    status = Settle();
+  }
+  if (status.ok()) return;
+  for (Job* job : jobs) job->result = At("the commit may not have been stored", status);
+}
+
+absl::StatusOr<Revision> Committer::Run(Build build) {
+  Job job{build};
+  std::unique_lock lock(mutex_);
+  jobs_.push_back(&job);
+  job.turn.wait(lock, [&] { return job.done || jobs_.front() == &job; });
+  if (job.done) return *job.result;
+  const std::vector<Job*> jobs(jobs_.begin(), jobs_.end());
+  lock.unlock();
+  Lead(jobs);
+  lock.lock();
+  while (!jobs_.empty()) {
+    Job& first = *jobs_.front();
+    first.done = first.result.has_value();
+    first.turn.notify_one();
+    if (!first.done) break;
+    jobs_.pop_front();
+  }
+  return *job.result;
+}
+
+}  // namespace worldkeep

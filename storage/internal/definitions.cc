@@ -1,0 +1,123 @@
+#include "worldkeep/storage/internal/definitions.h"
+
+#include <cmath>
+
+#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/codecs/capnp.h"
+#include "worldkeep/codecs/data_codec.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/inspect.h"
+#include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/storage/internal/envelope.h"
+#include "worldkeep/storage/internal/keys.h"
+
+namespace worldkeep {
+namespace {
+
+constexpr size_t kMaxDefinitions = 16'384;
+constexpr size_t kMaxDefinitionBytes = size_t{256} << 10;
+
+Codec<PublishedComponent> StoredForm() {
+  return BuilderCodec<PublishedComponent>()
+      .Field("Game", &PublishedComponent::game)
+      .Field("OfChunks", &PublishedComponent::of_chunks)
+      .Field("Name", &PublishedComponent::name)
+      .Field("Definition", &PublishedComponent::definition);
+}
+
+double VersionOf(const Value& component) {
+  const auto* fields = component.As<Document>();
+  const Value* version = fields == nullptr ? nullptr : fields->Find("Version");
+  return version == nullptr ? 0 : detail::ReadNumber(*version, HUGE_VAL).value_or(0);
+}
+
+}  // namespace
+
+std::string Definitions::Entry::Key() const {
+  return DefinitionKey(fmt::format("{:d} {} {} {}{}", published.of_chunks, codec.shape().version,
+                                   published.game.size(), published.game, published.name));
+}
+
+absl::StatusOr<Definitions> Definitions::Load(const Snapshot& snapshot) {
+  Definitions all;
+  WK_RETURN_IF_ERROR(
+      ScanSealed(snapshot, kDefinitionSpace, [&](auto, const Envelope& envelope) -> absl::Status {
+        WK_ASSIGN_OR_RETURN(const Document stored, FromCapnp(envelope.content));
+        WK_ASSIGN_OR_RETURN(const PublishedComponent component, StoredForm().Decode(stored));
+        WK_ASSIGN_OR_RETURN(const Codec<Document> codec, DataCodec(component.definition));
+        all.entries_.emplace(std::pair(component.of_chunks, component.name),
+                             Entry{component, codec});
+        return absl::OkStatus();
+      }));
+  return all;
+}
+
+absl::Status Definitions::Publish(const PublishedComponent& component, Batch& batch) {
+  if (component.name.size() > kMaxNameBytes || component.game.size() > kMaxNameBytes ||
+      UnpackedSize(component.definition) > kMaxDefinitionBytes) {
+    return Invalid("is beyond the limit of {} bytes for a name or {} KiB for a definition",
+                   kMaxNameBytes, kMaxDefinitionBytes >> 10);
+  }
+  WK_RETURN_IF_ERROR(detail::CheckKey(component.name));
+  WK_ASSIGN_OR_RETURN(const Codec<Document> codec, DataCodec(component.definition));
+  const bool withdraws = component.definition.empty();
+  const std::pair name(component.of_chunks, component.name);
+  for (auto [each, end] = entries_.equal_range(name); each != end;) {
+    const Entry& old = each->second;
+    if (old.published == component) return absl::OkStatus();
+    const bool replaced = old.published.game == component.game &&
+                          (withdraws || old.codec.shape().version == codec.shape().version);
+    if (replaced) batch.push_back({old.Key(), std::nullopt});
+    each = replaced ? entries_.erase(each) : std::next(each);
+  }
+  if (withdraws) return absl::OkStatus();
+  if (entries_.size() == kMaxDefinitions)
+    return Refused("the limit of {} definitions is reached", kMaxDefinitions);
+  WK_ASSIGN_OR_RETURN(const std::string payload,
+                      ToCapnp(*StoredForm().Encode(component).As<Document>()));
+  batch.push_back(Seal(entries_.emplace(name, Entry{component, codec})->second.Key(), 0, payload));
+  return absl::OkStatus();
+}
+
+void Definitions::CheckHolder(bool of_chunks, const Document* components, const std::string& place,
+                              std::vector<Fault>& faults) const {
+  if (components == nullptr) return;
+  for (const Field& component : components->fields()) {
+    absl::Status cause;
+    for (auto [each, end] = entries_.equal_range({of_chunks, component.key}); each != end; ++each) {
+      const Codec<Document>& codec = each->second.codec;
+      if (codec.shape().version != VersionOf(component.value)) continue;
+      cause = codec.Decode(component.value).status();
+      // What has a newer version inside it is not for this definition to judge.
+      if (absl::IsUnimplemented(cause)) cause = absl::OkStatus();
+      if (cause.ok()) break;
+    }
+    if (!cause.ok())
+      faults.push_back(
+          {component, At(place + "breaks its published definition", AtKey(component.key, cause))});
+  }
+}
+
+std::vector<Definitions::Fault> Definitions::FindFaults(ObjectKind kind, Document& holder) const {
+  std::vector<Fault> faults;
+  if (entries_.empty()) return faults;
+  CheckHolder(kind == ObjectKind::kColumn, holder.Get<Document>("Components"), "", faults);
+  if (kind != ObjectKind::kColumn) return faults;
+  for (const auto& [y, section] : SectionsOf(holder)) {
+    CheckHolder(true, ComponentsOf(*section), fmt::format("section {} ", y), faults);
+  }
+  if (Document* block_entities = BlockEntitiesOf(holder)) {
+    for (auto& [index, each] : block_entities->fields()) {
+      CheckHolder(true, ComponentsOf(each), fmt::format("block entity {} ", Printable(index)),
+                  faults);
+    }
+  }
+  if (Array* entities = EntitiesOf(holder)) {
+    for (size_t i = 0; i < entities->size(); ++i) {
+      CheckHolder(false, ComponentsOf((*entities)[i]), fmt::format("entity {} ", i), faults);
+    }
+  }
+  return faults;
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,44 @@
+// The component definitions that games have published. Threads may share one that does not change.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "worldkeep/chunks/address.h"
+#include "worldkeep/chunks/internal/published.h"
+#include "worldkeep/storage/engines/engine.h"
+
+namespace worldkeep {
+
+class Definitions {
+ public:
+  struct Fault {
+    Field component;
+    absl::Status cause;  // with the place
+  };
+
+  static absl::StatusOr<Definitions> Load(const Snapshot& snapshot);
+
+  // Each replaces its game's definition of the same name and version.
+  absl::Status Publish(const PublishedComponent& component, Batch& batch);
+
+  // The components of a column or a player, at any depth, that have definitions of their name and
+  // version, and that none of those accepts.
+  std::vector<Fault> FindFaults(ObjectKind kind, Document& holder) const;
+
+ private:
+  struct Entry {
+    PublishedComponent published;
+    Codec<Document> codec;
+
+    std::string Key() const;
+  };
+
+  void CheckHolder(bool of_chunks, const Document* components, const std::string& place,
+                   std::vector<Fault>& faults) const;
+
+  std::multimap<std::pair<bool, std::string>, Entry> entries_;
+};
+
+}  // namespace worldkeep

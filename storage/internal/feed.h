@@ -1,0 +1,63 @@
+// The current moment of a universe, and which columns have changed for each stream. A reader that
+// is behind costs a bounded set of positions, never a queue. Threads may share it.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "worldkeep/storage/internal/transaction.h"
+
+namespace worldkeep {
+
+class Feed {
+ public:
+  using Interest = std::function<bool(ColumnPos)>;
+
+  struct News {
+    std::shared_ptr<const Moment> moment;
+    std::set<ColumnPos> changed{};  // up to that moment, since the last news
+    bool overflowed = false;        // too many to list
+  };
+
+  class Reader {
+   public:
+    // `wake` says that there may be news. It runs on any thread, and must not block.
+    Reader(Feed& feed, std::function<void()> wake);
+    Reader(const Reader&) = delete;
+    Reader& operator=(const Reader&) = delete;
+    ~Reader();
+
+    // `interest` runs on any thread.
+    void Follow(OwnerId world, Interest interest);
+    News Take();
+
+   private:
+    friend class Feed;
+
+    Feed& feed_;
+    std::function<void()> wake_;
+    std::list<Reader*>::iterator place_;
+    // Guarded by the feed's readers_mutex_.
+    OwnerId world_{};
+    Interest interest_;
+    News news_;
+    uint64_t taken_ = 0;  // a revision
+  };
+
+  std::shared_ptr<const Moment> moment() const;
+  void Publish(std::shared_ptr<const Moment> moment, const std::vector<ChangedColumn>& changed);
+  // Wakes the readers that nothing has concerned, so that they too see the revision rise.
+  void Nudge();
+  size_t readers() const;
+
+ private:
+  mutable std::mutex readers_mutex_;  // is taken first
+  std::list<Reader*> readers_;
+  mutable std::mutex moment_mutex_;
+  std::shared_ptr<const Moment> moment_;
+};
+
+}  // namespace worldkeep

@@ -1,0 +1,29 @@
+// Leases and claims as they are stored. Decoding fails with DATA_LOSS.
+#pragma once
+
+#include "worldkeep/storage/internal/entries.h"
+
+namespace worldkeep {
+
+struct LeaseEntry {
+  LeaseId id{};
+  std::string holder;
+  std::chrono::milliseconds time{};
+  uint64_t last_sequence = 0;
+  Uuid last_request{};
+
+  Mutation Encode() const;
+  static absl::StatusOr<LeaseEntry> Decode(std::string_view key, const Envelope& envelope);
+};
+
+struct ClaimEntry {
+  LeaseId lease{};
+  Address target;
+  uint64_t since = 0;
+  bool lost = false;  // and its lease has not acknowledged that
+
+  Mutation Encode() const;
+  static absl::StatusOr<ClaimEntry> Decode(std::string_view key, const Envelope& envelope);
+};
+
+}  // namespace worldkeep

@@ -1,0 +1,84 @@
+#include "worldkeep/storage/internal/tokens.h"
+
+#include <fmt/format.h>
+#include <openssl/rand.h>
+#include <openssl/sha.h>
+
+#include "worldkeep/chunks/internal/names.h"
+#include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/storage/internal/entry_io.h"
+#include "worldkeep/storage/internal/keys.h"
+
+namespace worldkeep {
+namespace {
+
+constexpr size_t kMaxTokens = 4096;
+
+// A secret has 256 random bits, so a plain hash is as good as a slow or salted one.
+std::string KeyOf(std::string_view secret) {
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> hash{};
+  SHA256(reinterpret_cast<const unsigned char*>(secret.data()), secret.size(), hash.data());
+  return std::string(kTokenSpace).append(hash.begin(), hash.end());
+}
+
+}  // namespace
+
+absl::StatusOr<Tokens> Tokens::Load(const Snapshot& snapshot) {
+  Tokens all;
+  WK_RETURN_IF_ERROR(ScanSealed(
+      snapshot, kTokenSpace, [&](std::string_view key, const Envelope& envelope) -> absl::Status {
+        const auto read = [](auto in, TokenInfo& token) {
+          token = {ToString(in.getName()), Role{in.getRole()}, in.getCreatedUnixSeconds()};
+        };
+        WK_ASSIGN_OR_RETURN(all.by_key_[std::string(key)],
+                            (Parse<records::Token, TokenInfo>(envelope, read)));
+        return absl::OkStatus();
+      }));
+  return all;
+}
+
+absl::StatusOr<std::string> Tokens::Create(const TokenInfo& token, Batch& batch) {
+  WK_RETURN_IF_ERROR(CheckName("token", token.name));
+  if (token.role < Role::kRead || token.role > Role::kAdmin)
+    return Invalid("choose a role: read, write or admin");
+  if (std::ranges::any_of(by_key_,
+                          [&](const auto& each) { return each.second.name == token.name; })) {
+    return Exists("token \"{}\" exists", token.name);
+  }
+  if (by_key_.size() == kMaxTokens) return Refused("the limit of {} tokens is reached", kMaxTokens);
+  std::array<unsigned char, 32> random{};
+  if (RAND_bytes(random.data(), random.size()) != 1)
+    return Unavailable("there is no source of randomness");
+  std::string secret = fmt::format("wk_{:02x}", fmt::join(random, ""));
+  by_key_[KeyOf(secret)] = token;
+  batch.push_back(Build<records::Token>(KeyOf(secret), 0, [&](auto out) {
+    out.setName(token.name);
+    out.setRole(static_cast<uint8_t>(token.role));
+    out.setCreatedUnixSeconds(token.created_unix_seconds);
+  }));
+  return secret;
+}
+
+absl::Status Tokens::Revoke(const std::string& name, Batch& batch) {
+  const auto found =
+      std::ranges::find_if(by_key_, [&](const auto& each) { return each.second.name == name; });
+  if (found == by_key_.end()) return Refused("there is no token \"{}\"", Printable(name));
+  batch.push_back({found->first, std::nullopt});
+  by_key_.erase(found);
+  return absl::OkStatus();
+}
+
+const TokenInfo* Tokens::Find(std::string_view secret) const {
+  const auto found = by_key_.find(KeyOf(secret));
+  return found == by_key_.end() ? nullptr : &found->second;
+}
+
+std::vector<TokenInfo> Tokens::List() const {
+  std::vector<TokenInfo> all;
+  all.reserve(by_key_.size());
+  for (const auto& [key, token] : by_key_) all.push_back(token);
+  std::ranges::sort(all, {}, &TokenInfo::name);
+  return all;
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,186 @@
+// Commits and leases where the order of events, the disk or the clock has to be in the test's hand.
+#include <fstream>
+#include <future>
+#include <thread>
+
+#include "worldkeep/tests/storage/universe_fixture.h"
+
+namespace worldkeep {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Commits : public UniverseTest {
+ protected:
+  Revision Now() { return universe->Describe()->revision; }
+
+  CommitRequest SetBlock(int x, const std::string& block, Revision read, LeaseId lease = {},
+                         uint64_t sequence = 0) {
+    const ColumnEdit edit{.cells = {{.position = {x * 32, 1, 0}, .block = block, .ticking = true}}};
+    return {"builder", {{At(x), read, {}, {}, edit}}, Uuid::Random(), lease, sequence};
+  }
+
+  absl::StatusOr<Revision> Claim(LeaseId lease, int x, ClaimMode mode = ClaimMode::kTry) {
+    return universe->Claim({lease, {At(x)}, mode}, {},
+                           [](const StoredObject& each) { return each.status; });
+  }
+
+  // The first update of a ticking stream.
+  TickingUpdate Resume(Revision from) {
+    TickingUpdate first;
+    universe
+        ->WatchTicking({.world = "w", .resume = from}, {},
+                       [&](TickingUpdate update) {
+                         first = std::move(update);
+                         return absl::CancelledError();
+                       })
+        .IgnoreError();
+    return first;
+  }
+};
+
+TEST_F(Commits, ThoseThatWaitTogetherShareASyncAndSeeEachOther) {
+  constexpr int kWriters = 12;
+  std::atomic<int> arrived = 0;
+  engine->before_read = [&](std::string_view key) {
+    if (key.starts_with(kRequestSpace)) ++arrived;
+    return absl::OkStatus();
+  };
+  // Each looks for its request id as it comes in, and the first once more before it writes.
+  engine->before_write = [&](const Batch&) {
+    while (arrived <= kWriters) std::this_thread::yield();
+    return absl::OkStatus();
+  };
+  const uint64_t syncs = universe->syncs();
+  const uint64_t before = Now().number;
+  std::atomic<int> created = 0;
+  {
+    std::vector<std::jthread> writers(kWriters);
+    for (int i = 0; i < kWriters; ++i) {
+      const Write write{
+          Address::Player({1, i / 2U}, "new"), {}, *PackObject(ObjectKind::kPlayer, Document())};
+      writers[i] = std::jthread([&, write] {
+        created += universe->Commit({"", {write}, Uuid::Random()}).ok();
+      });
+    }
+  }
+  EXPECT_EQ(created, kWriters / 2);
+  EXPECT_EQ(Now().number, before + kWriters / 2);
+  EXPECT_LT(universe->syncs() - syncs, kWriters / 2);
+  EXPECT_EQ(universe->Describe()->groups.size(), 1);
+}
+
+TEST_F(Commits, OnceAfterAFailedSyncSendingAgainSettlesItAndNoRevisionIsUsedTwice) {
+  const Revision before = Now();
+  const CommitRequest doubtful = SetBlock(0, "First", before);
+  engine->after_write = [](const Batch&) { return absl::UnavailableError("sync failed"); };
+  EXPECT_FAILS(universe->Commit(doubtful), Code::kUnavailable, "may not have been stored");
+  EXPECT_EQ(Now(), before);
+  engine->after_write = [](const Batch&) { return absl::OkStatus(); };
+  EXPECT_EQ(universe->Commit(SetBlock(1, "Second", before))->number, before.number + 2);
+  EXPECT_EQ(universe->Commit(doubtful)->number, before.number + 1);
+  Reopen();
+  EXPECT_EQ(Journal(before.number + 1).request_id, doubtful.id);
+}
+
+TEST_F(Commits, FencedTwoWritesOfOneOwnerNeverApplyOutOfOrderEvenAcrossARestart) {
+  ASSERT_OK_AND_ASSIGN(const LeaseId lease, universe->OpenLease({"game"}, {}));
+  ASSERT_OK_AND_ASSIGN(const Revision claimed, Claim(lease, 0));
+  ASSERT_OK(universe->Commit(SetBlock(0, "A", claimed, lease, 1)));
+  ASSERT_OK(universe->Commit(SetBlock(0, "C", claimed, lease, 3)));
+  Reopen();
+  EXPECT_FAILS(universe->Commit(SetBlock(0, "B", claimed, lease, 2)), Code::kAborted,
+               "out of order");
+  const CommitRequest no_change = SetBlock(0, "C", claimed, lease, 4);
+  ASSERT_OK(universe->Commit(no_change));
+  ASSERT_OK(universe->Commit(no_change));
+}
+
+TEST_F(Commits, FencedAWriteFromAnEarlierClaimOfTheSameLeaseIsRefused) {
+  ASSERT_OK_AND_ASSIGN(const LeaseId lease, universe->OpenLease({"game"}, {}));
+  ASSERT_OK_AND_ASSIGN(const Revision claimed, Claim(lease, 0));
+  EXPECT_EQ(*universe->Revoke({{At(0), At(1)}}), 1);
+  Reopen();
+  EXPECT_THAT(universe->RenewLease(lease, 0, {})->lost, testing::ElementsAre(At(0)));
+  ASSERT_OK(universe->Commit(SetBlock(0, "Admin", claimed)));
+  ASSERT_OK(Claim(lease, 0));
+  EXPECT_FAILS(universe->Commit(SetBlock(0, "Delayed", claimed, lease, 1)), Code::kAborted,
+               "changed at");
+}
+
+TEST_F(Commits, FencedALeaseExpiresUnaidedUnlessItIsRenewedAndLeavesNoKeys) {
+  ASSERT_OK_AND_ASSIGN(const LeaseId dead, universe->OpenLease({"dead", 1s}, {}));
+  ASSERT_OK_AND_ASSIGN(const LeaseId alive, universe->OpenLease({"alive", 1s}, {}));
+  ASSERT_OK_AND_ASSIGN(const Revision claimed, Claim(dead, 0));
+  EXPECT_FAILS(Claim(alive, 0, ClaimMode::kWait), Code::kAborted, "is claimed by \"dead\"");
+  ASSERT_OK(universe->Housekeep(900ms));
+  EXPECT_TRUE(universe->RenewLease(alive, 0, {})->empty());
+  ASSERT_OK(universe->Housekeep(200ms));
+  EXPECT_THAT(universe->RenewLease(alive, 0, {})->available, testing::ElementsAre(At(0)));
+  EXPECT_FAILS(universe->Commit(SetBlock(0, "Late", claimed, dead, 1)), Code::kAborted,
+               "has ended");
+  ASSERT_OK(Claim(alive, 0));
+  ASSERT_OK(universe->CloseLease(alive));
+  Reopen();
+  EXPECT_EQ(universe->leases().Count(), std::pair(size_t{0}, size_t{0}));
+}
+
+TEST_F(Commits, TheJournalIsTrimmedByAgeAndSizeButNeverWithinTheWindowOfOnce) {
+  limits = {.age = 1h, .bytes = 1000, .least_age = 10min};
+  Reopen();
+  const auto journal = [&] { return universe->feed().moment()->universe; };
+  const CommitRequest early = SetBlock(0, "Early", Now());
+  ASSERT_OK_AND_ASSIGN(const Revision first, universe->Commit(early));
+  for (int i = 0; i < 20; ++i) ASSERT_OK(universe->Commit(SetBlock(1, std::to_string(i), Now())));
+  now += 9min;
+  ASSERT_OK(universe->Housekeep(1s));
+  EXPECT_EQ(*universe->Commit(early), first);
+  now += 2min;
+  ASSERT_OK(universe->Housekeep(1s));
+  EXPECT_THAT(journal().journal_bytes, testing::AllOf(testing::Gt(500), testing::Le(1000)));
+  EXPECT_FAILS(universe->Commit(early), Code::kAborted, "changed at");
+  now += 1h;
+  ASSERT_OK(universe->Housekeep(1s));
+  Reopen();
+  EXPECT_EQ(std::pair(journal().trimmed_to, journal().journal_bytes),
+            std::pair(Now().number, uint64_t{0}));
+}
+
+TEST_F(Commits, GapFreeATickingStreamResumesUpToTheEdgeOfTheJournalAndSaysWhenItCannot) {
+  const Revision gone = Now();
+  ASSERT_OK_AND_ASSIGN(const Revision edge, universe->Commit(SetBlock(0, "A", gone)));
+  now += limits.age;
+  ASSERT_OK(universe->Commit({"", {{At(1), edge, {}}}}));
+  ASSERT_OK(universe->Housekeep(1s));
+  const TickingUpdate resumed = Resume(edge);
+  EXPECT_FALSE(resumed.afresh);
+  ASSERT_EQ(resumed.columns.size(), 1);
+  EXPECT_TRUE(resumed.columns[0].position.x == 1 && resumed.columns[0].whole &&
+              resumed.columns[0].started.empty());
+  EXPECT_EQ(resumed.mark, Now());
+  for (const Revision from :
+       {gone, Revision{edge.epoch + 1, edge.number}, Revision{edge.epoch, 99}}) {
+    EXPECT_TRUE(Resume(from).afresh);
+  }
+}
+
+TEST_F(Commits, AThousandLoadsOfOneColumnReadTheDiskOnce) {
+  const auto bytes_read = [] {
+    uint64_t bytes = 0;
+    std::string label;
+    std::ifstream("/proc/thread-self/io") >> label >> bytes;
+    return bytes;
+  };
+  for (int x = 3; x < 20; ++x) ASSERT_OK(Put(x, Sample(x), {}));
+  Reopen();
+  const uint64_t cold = bytes_read();
+  if (cold == 0) GTEST_SKIP() << "the kernel does not count reads";
+  ASSERT_OK(universe->LoadOne(At(10))->status);
+  const uint64_t warm = bytes_read();
+  for (int i = 0; i < 1000; ++i) ASSERT_OK(universe->LoadOne(At(10))->status);
+  EXPECT_GT(warm - cold, 2000);
+  EXPECT_LT(bytes_read() - warm, 200);  // the counter's own file
+}
+
+}  // namespace
+}  // namespace worldkeep
