@@ -85,7 +85,7 @@ class Conservation(Case):
         """The revision, and at that revision the coins and the mules."""
         request = api.LoadRequest(encoding=api.ENCODING_PLAIN, addresses=COLUMNS + PLAYERS)
         coins = mules = 0
-        for response in self.client.objects.Load(request, wait_for_ready=True):
+        for response in self.client.objects.Load(request):
             for each in response.objects:
                 column = each.content.column
                 holders = [entry.holder for entry in column.block_entities.entries]
@@ -137,6 +137,7 @@ class Conservation(Case):
                 self.service.kill()
                 self.service.wait()
                 self.service = self.start_service(listen=address)
+                self.client = self.enterContext(Client(address))
             else:
                 self.client.leases.Revoke(
                     live.RevokeRequest(targets=self.random.sample(COLUMNS + PLAYERS, 3))

@@ -133,10 +133,17 @@ class Operation(Case):
     def test_listening_beyond_loopback_needs_both_tls_and_a_token(self):
         cert, key = self.certificate()
         self.refused(
-            "needs a token", "serve", "--listen", "0.0.0.0:0", "--tls-cert", cert, "--tls-key", key
+            "needs a token",
+            "serve",
+            "--listen",
+            "192.0.2.1:0",
+            "--tls-cert",
+            cert,
+            "--tls-key",
+            key,
         )
         self.token("admin")
-        self.refused("needs TLS", "serve", "--listen", "0.0.0.0:0")
+        self.refused("needs TLS", "serve", "--listen", "192.0.2.1:0")
         self.refused(
             "not a pair", "serve", "--listen", "127.0.0.1:0", "--tls-cert", key, "--tls-key", cert
         )

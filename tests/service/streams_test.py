@@ -154,11 +154,12 @@ class Streams(Case):
         )
         self.addCleanup(call.cancel)
         responses = whole(call)
-        snapshot = next(responses)
-        self.assertTrue(snapshot.afresh and snapshot.HasField("mark"))
-        self.assertEqual(
-            sum(len(each.started) for each in snapshot.columns), self.demo["ticking_blocks"]
-        )
+        snapshot = [next(responses)]
+        while not snapshot[-1].HasField("mark"):
+            snapshot.append(next(responses))
+        self.assertTrue(snapshot[0].afresh)
+        cells = sum(len(each.started) for part in snapshot for each in part.columns)
+        self.assertEqual(cells, self.demo["ticking_blocks"])
         oven = dict(plain=dict(components=[dict(key="Oven", value=dict(int32_value=200))]))
         self.client.edit(
             HOME, cells=[dict(x=1, y=-2, z=3, block="Oven", ticking=True, block_entity=oven)]

@@ -63,7 +63,9 @@ class Views:
 
 class Client:
     def __init__(self, address):
-        self.channel = grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
+        self.channel = grpc.insecure_channel(
+            address, [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+        )
         self.objects = rpc.ObjectsStub(self.channel)
         self.worlds = rpc.WorldsStub(self.channel)
         self.leases = live_rpc.LeasesStub(self.channel)
