@@ -124,7 +124,7 @@ class Lease::Impl {
           news.ok() ? forgotten || !news->empty() : absl::IsAborted(news.status());
       if (!closing_.stop_requested()) {
         Call([this, eventful, forgotten] {
-          if (eventful) book_.Refresh(forgotten);
+          if (eventful) book_.Refresh(forgotten, closing_.get_token());
         });
       }
       failures = news.ok() ? 0 : failures + 1;

@@ -112,6 +112,7 @@ class World::Impl {
     WK_RETURN_IF_ERROR(CheckIdle());
     const Working working(this);
     const Clock::time_point deadline = Clock::now() + options.close_timeout;
+    autosave.TakeLoss().IgnoreError();  // the game has heard of those
     RunTasks();
     schedule.Stop();
     KeepUntil([&] { return !columns.visiting() || Clock::now() > deadline; });
@@ -119,6 +120,7 @@ class World::Impl {
     columns.Close();
     autosave.BeginClosing();
     const auto all_saved = [&] {
+      players.Close();  // a task may have added one
       if (Clock::now() > deadline) autosave.GiveUp();
       return keeper.residents().All().empty() && !autosave.busy();
     };
@@ -127,7 +129,7 @@ class World::Impl {
     KeepUntil(all_saved);  // for the last tasks
     closed_ = true;
     lease.reset();
-    absl::Status status = autosave.first_loss();
+    absl::Status status = autosave.TakeLoss();
     status.Update(keeper.homes().CheckAllHoused());
     return status;
   }

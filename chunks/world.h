@@ -100,7 +100,7 @@ class World final : public Executor {
   }
 
   // Any thread. Saves now, and completes once every earlier change is durable, or with the first
-  // that storage refused.
+  // that storage refused. A change that on_refusal had discarded before the call does not count.
   Future<Done> Save();
 
   // A loaded column from its live components, with the entities that it had when the last tick

@@ -60,7 +60,8 @@ struct WorldOptions {
   size_t memory_budget = size_t{2} << 30;
 
   Duration autosave_interval = std::chrono::seconds(10);
-  // How long, in real time, Close goes on trying a storage that does not answer.
+  // How long, in real time, Close goes on trying a storage that does not answer. A try that has
+  // begun is seen through, which over gRPC can take ConnectOptions::patience.
   Duration close_timeout = std::chrono::seconds(30);
 
   // These four are called on the world's thread.

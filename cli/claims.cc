@@ -97,16 +97,21 @@ absl::StatusOr<Outcome> RunClaims(const Arguments& arguments) {
 
 absl::StatusOr<Outcome> RunClaimsRevoke(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
-  WK_ASSIGN_OR_RETURN(const Found found, Find(session, arguments));
+  WK_ASSIGN_OR_RETURN(Found found, Find(session, arguments));
+  if (!arguments.dry_run && !arguments.yes && !found.claims.empty()) {
+    WK_RETURN_IF_ERROR(Confirm(fmt::format("revoke {}, and lose what has not been saved of them",
+                                           Plural(found.claims.size(), "claim"))));
+    // What has changed hands during the question is not what was agreed to.
+    WK_ASSIGN_OR_RETURN(const Found now, Find(session, arguments));
+    std::map<Address, LeaseId> holders;
+    for (const ClaimInfo& claim : now.claims) holders[claim.target] = claim.lease;
+    std::erase_if(found.claims,
+                  [&](const ClaimInfo& claim) { return holders[claim.target] != claim.lease; });
+  }
   RevokeRequest request;
   for (const ClaimInfo& claim : found.claims) request.targets.push_back(claim.target);
-  // The claims first: a game takes back what it had under a lease that has merely ended.
-  if (!NamesTargets(arguments)) request.leases.push_back(*arguments.lease);
   uint64_t revoked = 0;
-  if (!arguments.dry_run && (!request.targets.empty() || !request.leases.empty())) {
-    const std::string action = fmt::format("revoke {}, and lose what has not been saved of them",
-                                           Plural(found.claims.size(), "claim"));
-    if (!arguments.yes) WK_RETURN_IF_ERROR(Confirm(action));
+  if (!arguments.dry_run) {
     WK_ASSIGN_OR_RETURN(revoked, session.store()->Revoke(request));
   }
   Outcome outcome = Describe(found);

@@ -88,6 +88,8 @@ struct Lease {
   millis @1 :UInt32;
   lastSequence @2 :UInt64;
   lastRequest @3 :Data;
+  lastRevision @4 :UInt64;
+  # What that request was answered with.
 }
 
 struct Claim {

@@ -72,25 +72,45 @@ void ClaimBook::Lose(const Address& target, std::string_view why) {
   if (on_lost) on_lost(Conflict("{}: the claim is lost: {}", target.ToString(), why));
 }
 
-absl::Status ClaimBook::EnsureLease() {
+absl::Status ClaimBook::EnsureLease(const std::stop_token& stop) {
   if (lease_ == LeaseId{}) {
-    WK_ASSIGN_OR_RETURN(lease_, store_.OpenLease(request_, closing_));
+    WK_ASSIGN_OR_RETURN(lease_, store_.OpenLease(request_, stop));
     sequence_ = 0;
     hooks_.opened(lease_);
   }
-  while (!by_state_[State::kToTakeBack].empty()) WK_RETURN_IF_ERROR(TakeBack());
+  while (!by_state_[State::kToTakeBack].empty()) WK_RETURN_IF_ERROR(TakeBack(stop));
   return absl::OkStatus();
 }
 
-absl::Status ClaimBook::TakeBack() {
+void ClaimBook::NoteApplied(const Sent& commit, Revision revision) {
+  for (const auto& [address, exists] : commit.exists) {
+    Entry* entry = Granted(address);
+    if (entry == nullptr || entry->known.number > revision.number) continue;
+    entry->known = revision;
+    entry->exists = exists;
+  }
+}
+
+absl::Status ClaimBook::TakeBack(const std::stop_token& stop) {
+  // So that our own change is not taken for another's. Under a lease that has ended, a request id
+  // gets an answer only if it was applied.
+  if (doubtful_) {
+    const auto applied =
+        store_.Commit({request_.holder, {}, doubtful_->id, doubtful_->lease, 1}, stop);
+    if (IsPassing(applied.status()) || absl::IsCancelled(applied.status())) return applied.status();
+    if (applied.ok()) NoteApplied(*doubtful_, *applied);
+    doubtful_.reset();
+  }
+
   std::vector<StoredObject> answers;
   const std::vector<Address> targets = First(State::kToTakeBack, kNamesAtOnce);
   const auto revision =
-      store_.Claim({lease_, targets, ClaimMode::kTry, false}, {}, [&](StoredObject object) {
+      store_.Claim({lease_, targets, ClaimMode::kTry, false}, stop, [&](StoredObject object) {
         answers.push_back(std::move(object));
         return absl::OkStatus();
       });
-  if (IsPassing(revision.status())) return revision.status();
+  if (IsPassing(revision.status()) || absl::IsCancelled(revision.status()))
+    return revision.status();
   if (absl::IsAborted(revision.status())) {
     StartOver();
     return Unavailable("the lease has ended again");
@@ -146,7 +166,7 @@ void ClaimBook::SendClaims() {
   std::vector<StoredObject> answers;
   const auto attempt = [&]() -> absl::StatusOr<Revision> {
     answers.clear();
-    WK_RETURN_IF_ERROR(EnsureLease());
+    WK_RETURN_IF_ERROR(EnsureLease(closing_));
     return store_.Claim({lease_, targets, kind.first}, closing_, [&](StoredObject object) {
       answers.push_back(std::move(object));
       return absl::OkStatus();
@@ -154,7 +174,7 @@ void ClaimBook::SendClaims() {
   };
   absl::StatusOr<Revision> revision = attempt();
   if (absl::IsAborted(revision.status())) {
-    Refresh(false);
+    Refresh(false, closing_);
     revision = attempt();
     if (absl::IsAborted(revision.status())) revision = Unavailable("the lease has ended again");
   }
@@ -184,7 +204,7 @@ absl::Status ClaimBook::SendReleases() {
 bool ClaimBook::Send() {
   if (closing_.stop_requested()) return false;
   const auto any = [this](State state) { return !by_state_[state].empty(); };
-  if (any(State::kToTakeBack)) EnsureLease().IgnoreError();
+  if (any(State::kToTakeBack)) EnsureLease(closing_).IgnoreError();
   const bool released = (!any(State::kToRelease) && strays_.empty()) || SendReleases().ok();
   if (any(State::kUnsent)) SendClaims();
   return any(State::kUnsent) || (released && any(State::kToRelease));
@@ -203,9 +223,9 @@ void ClaimBook::StartOver() {
   WaitAgain();
 }
 
-void ClaimBook::Refresh(bool waits_forgotten) {
+void ClaimBook::Refresh(bool waits_forgotten, const std::stop_token& stop) {
   if (lease_ == LeaseId{}) return;
-  const absl::StatusOr<LeaseNews> news = store_.RenewLease(lease_, 0, closing_);
+  const absl::StatusOr<LeaseNews> news = store_.RenewLease(lease_, 0, stop);
   if (absl::IsAborted(news.status())) StartOver();
   if (waits_forgotten) WaitAgain();
   if (!news.ok()) return;
@@ -215,6 +235,7 @@ void ClaimBook::Refresh(bool waits_forgotten) {
     return entries_.at(target).state;
   };
   for (const Address& target : news->lost) {
+    if (state_of(target) == State::kWaiting) SetState(target, State::kUnsent);
     if (state_of(target) == State::kHeld) Lose(target, "it was taken by force, or revoked");
   }
   for (const Address& target : news->available) {
@@ -227,7 +248,7 @@ void ClaimBook::Refresh(bool waits_forgotten) {
 }
 
 absl::StatusOr<Revision> ClaimBook::Attempt(CommitRequest request) {
-  WK_RETURN_IF_ERROR(EnsureLease());
+  WK_RETURN_IF_ERROR(EnsureLease({}));
   request.lease = lease_;
   request.sequence = ++sequence_;
   for (Write& write : request.writes) {
@@ -243,7 +264,12 @@ absl::StatusOr<Revision> ClaimBook::Attempt(CommitRequest request) {
       write.read = own->known;
     }
   }
-  return store_.Commit(std::move(request), {});
+  Sent sent{request.id, lease_};
+  for (const Write& write : request.writes) sent.exists[write.address] = !write.deletes();
+  absl::StatusOr<Revision> revision = store_.Commit(std::move(request), {});
+  if (revision.ok()) NoteApplied(sent, *revision);
+  if (IsPassing(revision.status())) doubtful_ = std::move(sent);
+  return revision;
 }
 
 absl::StatusOr<Revision> ClaimBook::Commit(CommitRequest request,
@@ -255,16 +281,10 @@ absl::StatusOr<Revision> ClaimBook::Commit(CommitRequest request,
   }
   absl::StatusOr<Revision> revision = Attempt(request);
   if (absl::IsAborted(revision.status())) {
-    Refresh(false);
+    Refresh(false, {});
     if (lease_ == LeaseId{}) revision = Attempt(request);
   }
   WK_RETURN_IF_ERROR(revision.status());
-  for (const Write& write : request.writes) {
-    Entry* entry = Granted(write.address);
-    if (entry == nullptr || entry->known.number > revision->number) continue;
-    entry->known = *revision;
-    entry->exists = !write.deletes();
-  }
   for (const Address& target : request.release) Released(target);
   return revision;
 }

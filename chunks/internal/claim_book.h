@@ -43,7 +43,7 @@ class ClaimBook {
   // Makes a bounded number of calls, and returns whether there is more to send at once.
   bool Send();
   // Asks storage what has become of the lease and its claims.
-  void Refresh(bool waits_forgotten);
+  void Refresh(bool waits_forgotten, const std::stop_token& stop);
 
   absl::StatusOr<Revision> Commit(CommitRequest request, const std::vector<Claim>& releases);
 
@@ -64,6 +64,13 @@ class ClaimBook {
     bool exists = false;
   };
 
+  // A commit, without its content.
+  struct Sent {
+    Uuid id;
+    LeaseId lease;
+    std::map<Address, bool> exists{};  // afterwards
+  };
+
   void SetState(const Address& target, State state);
   void Released(const Address& target);
   void Fail(const Address& target, const absl::Status& why);
@@ -74,8 +81,9 @@ class ClaimBook {
 
   void WaitAgain();
   void StartOver();
-  absl::Status EnsureLease();
-  absl::Status TakeBack();
+  absl::Status EnsureLease(const std::stop_token& stop);
+  absl::Status TakeBack(const std::stop_token& stop);
+  void NoteApplied(const Sent& commit, Revision revision);
   void SendClaims();
   void Arrive(StoredObject object, Revision revision);
   absl::Status SendReleases();
@@ -91,7 +99,8 @@ class ClaimBook {
   uint64_t serial_ = 0;
   std::map<Address, Entry> entries_;
   std::map<State, std::set<Address>> by_state_;
-  std::vector<Address> strays_;  // lost to the game, though storage may have granted them again
+  std::optional<Sent> doubtful_;  // the last commit that got no answer
+  std::vector<Address> strays_;   // lost to the game, though storage may have granted them again
 };
 
 }  // namespace worldkeep

@@ -71,7 +71,8 @@ std::vector<Metrics::Reading> Gate::Read() const {
           reading("worldkeep_streams", "Open streams, loads included.", streams_),
           reading("worldkeep_subscriptions", "Open view and ticking streams.",
                   universe_.feed().readers()),
-          reading("worldkeep_call_memory_bytes", "What counts against the cap on memory.", bytes_)};
+          reading("worldkeep_call_memory_bytes", "What counts against the cap on memory.",
+                  stream_bytes_ + request_bytes_)};
 }
 
 void Gate::LogRefusal(const Document& event) {
@@ -82,13 +83,17 @@ void Gate::LogRefusal(const Document& event) {
 
 Gate::Pass::Pass(Gate& gate, grpc::CallbackServerContext& context,
                  const google::protobuf::Descriptor* request)
-    : gate_(gate), context_(context), method_(MethodOf(request)), secret_(SecretOf(context)) {
+    : gate_(gate),
+      context_(context),
+      method_(MethodOf(request)),
+      pool_(method_.streams ? gate.stream_bytes_ : gate.request_bytes_),
+      secret_(SecretOf(context)) {
   over_cap_ = method_.streams && ++gate_.streams_ > gate_.options_.max_streams;
 }
 
 Gate::Pass::~Pass() {
   if (method_.streams) --gate_.streams_;
-  gate_.bytes_ -= charged_;
+  pool_ -= charged_;
 }
 
 absl::Status Gate::Pass::Check() const {
@@ -112,9 +117,9 @@ absl::Status Gate::Pass::Check() const {
 
 absl::Status Gate::Pass::Charge(size_t bytes) {
   const size_t before = std::exchange(charged_, bytes);
-  const size_t total = gate_.bytes_ += bytes - before;
+  const size_t total = pool_ += bytes - before;
   // One call alone always fits, so that retrying a large one comes to an end.
-  if (bytes <= before || total <= gate_.options_.max_call_bytes || total == bytes)
+  if (bytes <= before || total <= gate_.options_.max_call_bytes / 2 || total == bytes)
     return absl::OkStatus();
   return Exhausted("the service's limit of {} MiB for calls is reached",
                    gate_.options_.max_call_bytes >> 20);

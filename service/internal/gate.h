@@ -43,6 +43,7 @@ class Gate {
     Gate& gate_;
     grpc::CallbackServerContext& context_;
     const Method& method_;
+    std::atomic<size_t>& pool_;
     std::string secret_;
     bool over_cap_ = false;
     size_t charged_ = 0;
@@ -64,7 +65,9 @@ class Gate {
   Universe& universe_;
   const ServerOptions options_;
   std::atomic<size_t> streams_ = 0;
-  std::atomic<size_t> bytes_ = 0;
+  // Each has half of the cap, so that readers cannot keep writers out.
+  std::atomic<size_t> stream_bytes_ = 0;
+  std::atomic<size_t> request_bytes_ = 0;
   std::atomic<int64_t> log_second_ = 0;
   std::atomic<int> logged_ = 0;  // in that second
   std::stop_source stopping_;

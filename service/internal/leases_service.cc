@@ -73,7 +73,7 @@ class ClaimCall final : public PacedStream<v1::ClaimRequest, v1::LoadResponse> {
       if (request.load) WK_RETURN_IF_ERROR(CheckEncoding(request_.encoding()));
       if (request_.wait_millis() > 600'000)
         return Invalid("wait_millis: is beyond the limit of 600,000");
-      WK_RETURN_IF_ERROR(pass().Charge(2 * request.targets.size() * sizeof(Address)));
+      WK_RETURN_IF_ERROR(Charge(2 * request.targets.size() * sizeof(Address)));
       if (!vigil_)
         vigil_.emplace(host_, request.lease, milliseconds(request_.wait_millis()), poker());
       WK_ASSIGN_OR_RETURN(LoadCursor cursor, host_.universe.StartClaim(request));

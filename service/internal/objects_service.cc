@@ -22,7 +22,7 @@ class LoadCall final : public PacedStream<v1::LoadRequest, v1::LoadResponse> {
       WK_RETURN_IF_ERROR(CheckEncoding(request_.encoding()));
       WK_ASSIGN_OR_RETURN(Selection selection, FromWire(request_));
       WK_ASSIGN_OR_RETURN(cursor_, universe_.StartLoad(std::move(selection)));
-      WK_RETURN_IF_ERROR(pass().Charge(2 * cursor_->size() * sizeof(Address)));
+      WK_RETURN_IF_ERROR(Charge(2 * cursor_->size() * sizeof(Address)));
     }
     EncodeObjects(*cursor_, request_.encoding(), response);
     return cursor_->done() ? Progress::kSendAndFinish : Progress::kSend;

@@ -63,7 +63,9 @@ class PacedCall : public Reactor {
 
   virtual absl::StatusOr<Progress> Step(Response& response) = 0;
 
-  Gate::Pass& pass() { return pass_; }
+  bool admitted() const { return pass_.Check().ok(); }
+  // What the call keeps in memory, beside its response.
+  absl::Status Charge(size_t bytes) { return pass_.Charge(kept_ = bytes); }
   std::function<void()> poker() {
     return [this] { Poke(); };
   }
@@ -129,6 +131,8 @@ class PacedCall : public Reactor {
       rest_.remove_prefix(response_.fragment().data().size());
       response_.mutable_fragment()->set_last(rest_.empty());
       if (rest_.empty()) std::string().swap(large_);
+      if (const absl::Status room = pass_.Charge(kept_ + large_.size()); !room.ok())
+        return End(room);
     }
     stall_ = gate_.timers().After(kMaxStall, [this] { context_.TryCancel(); });
     if (!last_ || !rest_.empty()) return this->StartWrite(&response_);
@@ -146,6 +150,7 @@ class PacedCall : public Reactor {
   bool poked_ = false;
 
   Response response_;
+  size_t kept_ = 0;
   bool last_ = false;
   std::string large_;      // a response that goes in fragments
   std::string_view rest_;  // of that

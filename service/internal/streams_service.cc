@@ -20,7 +20,7 @@ class ViewsCall final
  public:
   ViewsCall(const Host& host, Context& context)
       : PacedStream(host.gate, host.streams, context), cursor_(host.universe.feed(), poker()) {
-    if (pass().Check().ok()) StartRead(&request_);
+    if (admitted()) StartRead(&request_);
   }
 
   // A caller that has no more to say keeps its last views.
@@ -34,8 +34,8 @@ class ViewsCall final
     ViewRequest request = FromWire(std::exchange(request_, {}));
     request.world = world_;
     request.kept_payloads = encoding_ != v1::ENCODING_PACKED;
-    StartRead(&request_);
     cursor_.Move(std::move(request));
+    StartRead(&request_);  // only now, or the next request could overtake this one
   }
 
  private:
@@ -44,10 +44,15 @@ class ViewsCall final
     WK_RETURN_IF_ERROR(CheckEncoding(encoding_));
     WK_ASSIGN_OR_RETURN(std::optional<ViewBatch> batch, cursor_.Next());
     if (!batch) return Progress::kWait;
-    WK_RETURN_IF_ERROR(pass().Charge(cursor_.columns() * kBytesOfWatchedColumn));
+    WK_RETURN_IF_ERROR(Charge(cursor_.columns() * kBytesOfWatchedColumn));
     ToWire(*batch, response);
-    for (ColumnUpdate& column : batch->columns)
-      EncodeUpdate(std::move(column), encoding_, *response.add_columns());
+    for (ColumnUpdate& column : batch->columns) {
+      const ColumnPos position = column.object.address.column;
+      const bool present = column.object.status.ok();
+      auto& update = *response.add_columns();
+      EncodeUpdate(std::move(column), encoding_, update);
+      if (present && !update.object().has_content()) cursor_.NoteFailed(position);
+    }
     return Progress::kSend;
   }
 

@@ -49,12 +49,15 @@ std::optional<Leases::Blocker> Leases::HolderOf(const Address& target, LeaseId i
 // What is free belongs to the first in line, and a world that is asked for takes no new claims.
 std::optional<Leases::Blocker> Leases::BlockerOf(const Address& target, LeaseId id) const {
   if (auto holder = HolderOf(target, id)) return holder;
+  // Those in line wait for this lease anyway.
+  bool has_part = false;
+  ForEachOverlap(target, [&has_part](const Address&, const Target&) { return !(has_part = true); });
+  if (has_part) return std::nullopt;
   const Target* own = Find(target);
-  if (own != nullptr && own->holder == id) return std::nullopt;
   const Address world = Address::World(target.owner);
   if (target.kind == ObjectKind::kColumn && asked_.contains(world)) {
     const LeaseId first = Find(world)->waiters.front().lease;
-    if (first != id && Find(world)->holder != id) return Blocker{first, "its world is awaited"};
+    if (first != id) return Blocker{first, "its world is awaited"};
     return std::nullopt;
   }
   if (own == nullptr || own->waiters.front().lease == id) return std::nullopt;
@@ -172,10 +175,21 @@ absl::StatusOr<std::vector<absl::Status>> Leases::Claim(const ClaimRequest& requ
 
 bool Leases::Revoke(const Address& target, Batch& batch) {
   const std::lock_guard lock(mutex_);
-  const Target* claim = Find(target);
-  if (claim == nullptr || claim->holder == LeaseId{}) return false;
+  const LeaseId id = OwnerOf(target);
+  if (id == LeaseId{}) return false;
+  StopWaiting(target, id);
+  targets_.at(target).holder = id;
+  leases_.at(id).held.insert(target);
   TakeAway(target, "an admin", batch);
   return true;
+}
+
+LeaseId Leases::OwnerOf(const Address& target) const {
+  const Target* claim = Find(target);
+  if (claim == nullptr) return {};
+  if (claim->holder != LeaseId{}) return claim->holder;
+  const LeaseId first = claim->waiters.front().lease;
+  return BlockerOf(target, first) ? LeaseId{} : first;
 }
 
 absl::StatusOr<std::optional<uint64_t>> Leases::CheckWrite(LeaseId id, const Write& write) const {

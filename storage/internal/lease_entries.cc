@@ -8,6 +8,7 @@ Mutation LeaseEntry::Encode() const {
   return Build<records::Lease>(LeaseKey(id), 0, [&](auto out) {
     out.setHolder(holder);
     out.setMillis(time.count());
+    out.setLastRevision(last_revision);
     out.setLastSequence(last_sequence);
     out.setLastRequest(ToData(last_request.ToBytes()));
   });
@@ -15,8 +16,12 @@ Mutation LeaseEntry::Encode() const {
 
 absl::StatusOr<LeaseEntry> LeaseEntry::Decode(std::string_view key, const Envelope& envelope) {
   return Parse<records::Lease, LeaseEntry>(envelope, [&](auto in, LeaseEntry& entry) {
-    entry = {LeaseOfKey(key), ToString(in.getHolder()), std::chrono::milliseconds(in.getMillis()),
-             in.getLastSequence(), ToUuid(in.getLastRequest())};
+    entry = {LeaseOfKey(key),
+             ToString(in.getHolder()),
+             std::chrono::milliseconds(in.getMillis()),
+             in.getLastSequence(),
+             ToUuid(in.getLastRequest()),
+             in.getLastRevision()};
   });
 }
 

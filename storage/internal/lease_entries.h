@@ -11,6 +11,7 @@ struct LeaseEntry {
   std::chrono::milliseconds time{};
   uint64_t last_sequence = 0;
   Uuid last_request{};
+  uint64_t last_revision = 0;
 
   Mutation Encode() const;
   static absl::StatusOr<LeaseEntry> Decode(std::string_view key, const Envelope& envelope);

@@ -66,23 +66,24 @@ size_t Leases::End(LeaseId id, const char* why, Batch& batch) {
   return state.held.size();
 }
 
-absl::StatusOr<bool> Leases::CheckCommit(const CommitRequest& request) const {
-  if (request.lease == LeaseId{}) return false;
+absl::StatusOr<std::optional<uint64_t>> Leases::CheckCommit(const CommitRequest& request) const {
+  if (request.lease == LeaseId{}) return std::nullopt;
   const std::lock_guard lock(mutex_);
   WK_RETURN_IF_ERROR(CheckAlive(request.lease));
   const LeaseEntry& entry = leases_.at(request.lease).entry;
-  if (request.id != Uuid() && request.id == entry.last_request) return true;
-  if (request.sequence > entry.last_sequence) return false;
+  if (request.id != Uuid() && request.id == entry.last_request) return entry.last_revision;
+  if (request.sequence > entry.last_sequence) return std::nullopt;
   return Conflict("commit {} of the lease comes after its commit {}, out of order",
                   request.sequence, entry.last_sequence);
 }
 
-void Leases::NoteCommit(const CommitRequest& request, Batch& batch) {
+void Leases::NoteCommit(const CommitRequest& request, uint64_t revision, Batch& batch) {
   if (request.lease == LeaseId{}) return;
   const std::lock_guard lock(mutex_);
   LeaseEntry& entry = leases_.at(request.lease).entry;
   entry.last_sequence = request.sequence;
   entry.last_request = request.id;
+  entry.last_revision = revision;
   batch.push_back(entry.Encode());
   for (const Address& target : request.release) Release(target, request.lease, batch);
 }
@@ -165,7 +166,8 @@ ClaimPage Leases::List(const ClaimPageRequest& request) const {
   for (auto each = request.after_claim ? targets_.upper_bound(*request.after_claim)
                                        : targets_.begin();
        each != targets_.end() && has_room(); ++each) {
-    const auto& [holder, since, waiters] = each->second;
+    const LeaseId holder = OwnerOf(each->first);
+    const auto& [unused, since, waiters] = each->second;
     if (holder != LeaseId{})
       page.claims.push_back({each->first, holder, since, static_cast<uint32_t>(waiters.size())});
   }

@@ -34,12 +34,13 @@ class Leases {
   // Returns whether it was claimed.
   bool Revoke(const Address& target, Batch& batch);
 
-  // Whether the commit is the last one of its lease, sent again. Fails if it may not be applied.
-  absl::StatusOr<bool> CheckCommit(const CommitRequest& request) const;
+  // Fails if the commit may not be applied. If it is the last one of its lease, sent again, returns
+  // the revision that it was answered with.
+  absl::StatusOr<std::optional<uint64_t>> CheckCommit(const CommitRequest& request) const;
   // The revision since which the writer has had the object to itself, if it has.
   absl::StatusOr<std::optional<uint64_t>> CheckWrite(LeaseId id, const Write& write) const;
   absl::Status CheckUnclaimed(const std::string& world) const;
-  void NoteCommit(const CommitRequest& request, Batch& batch);
+  void NoteCommit(const CommitRequest& request, uint64_t revision, Batch& batch);
 
   // Lets time pass, and returns the leases whose time is up. Only this moves their clock, so a
   // service that is paused expires nobody.
@@ -94,6 +95,8 @@ class Leases {
   // Another lease that has the target, and one that has it or comes before `id`.
   std::optional<Blocker> HolderOf(const Address& target, LeaseId id) const;
   std::optional<Blocker> BlockerOf(const Address& target, LeaseId id) const;
+  // Its holder, or the first in line if it is kept free for that one.
+  LeaseId OwnerOf(const Address& target) const;
   absl::Status Explain(const std::optional<Blocker>& blocker) const;
   absl::Status ClaimOne(const Address& target, LeaseId id, ClaimMode mode, uint64_t revision,
                         Batch& batch);

@@ -7,6 +7,8 @@
 namespace worldkeep {
 namespace {
 
+constexpr size_t kMaxCells = size_t{1} << 20;  // of one column
+
 absl::Status AddCells(const Record& record, std::vector<int32_t>& cells) {
   WK_ASSIGN_OR_RETURN(const Document document, FromCapnp(record.payload, VoxelPacker()));
   const auto* bits = document.Get<Bytes>("Ticking");
@@ -51,6 +53,9 @@ absl::Status Read(const Moment& moment, const Address& address, bool details,
   WK_RETURN_IF_ERROR(object.status);
   for (const Record& record : object.records) {
     const absl::Status status = AddCells(record, column.started);
+    if (column.started.size() > kMaxCells)
+      return Refused("{}: more cells tick than the stream's limit of {}", address.ToString(),
+                     kMaxCells);
     if (!status.ok())
       return Damaged("{}: {}: {}", address.ToString(), record.id.ToString(), MessageOf(status));
   }

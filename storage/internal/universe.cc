@@ -137,7 +137,9 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
   const auto revision = committer_.Run([&](Transaction& transaction) -> absl::Status {
     WK_ASSIGN_OR_RETURN(earlier, transaction.base().FindCommit(request.id));
     if (earlier) return absl::OkStatus();
-    WK_ASSIGN_OR_RETURN(const bool repeated, leases_.CheckCommit(request));
+    const Revision base = transaction.base().universe.revision;
+    WK_ASSIGN_OR_RETURN(const std::optional<uint64_t> repeated, leases_.CheckCommit(request));
+    if (repeated) earlier = Revision{base.epoch, *repeated};
     if (repeated) return absl::OkStatus();
     transaction.Sign(request.author, request.id);
     for (size_t i = 0; i < request.writes.size(); ++i) {
@@ -148,7 +150,7 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
       outdated = bases[i] && transaction.base().ReadRevision(write.address).revision != *bases[i];
       if (outdated) return absl::CancelledError();
     }
-    leases_.NoteCommit(request, transaction.aside());
+    leases_.NoteCommit(request, base.number + (transaction.revises() ? 1 : 0), transaction.aside());
     return absl::OkStatus();
   });
   if (outdated && absl::IsCancelled(revision.status())) return std::nullopt;

@@ -24,6 +24,8 @@ class ViewCursor {
 
   // One thread at a time. None until the next wake.
   absl::StatusOr<std::optional<ViewBatch>> Next();
+  // A column of the last batch did not reach the reader after all.
+  void NoteFailed(ColumnPos position) { held_.at(position).state = Held::State::kFailed; }
   size_t columns() const { return wanted_->size(); }
 
  private:

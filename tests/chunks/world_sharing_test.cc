@@ -87,5 +87,58 @@ TEST_F(WorldSharing, FencedALostClaimTakesItsWholeGroupBackToWhatIsStored) {
   EXPECT_EQ(StoredBlock({64, 0, 0}), "Unrelated");
 }
 
+TEST_F(WorldSharing, ASaveFailsIfItsChangesAreLostWithAClaim) {
+  Reopen({});
+  ASSERT_OK(Save());
+  ASSERT_OK(world->SetBlock({}, "Gold"));
+  Future<Done> saved = world->Save();
+  ASSERT_OK(universe->Revoke({{Address::Column("w", {})}}));
+  EXPECT_FAILS(world->Await(std::move(saved)), Code::kAborted, "column 0,0");
+  ASSERT_OK(world->Close());
+}
+
+TEST_F(WorldSharing, AGameMayRemoveAPlayerOnHearingThatItIsLost) {
+  Entity player;
+  options.on_refusal = [&](const Refusal&) {
+    EXPECT_TRUE(
+        world->entities().RemoveEntity(std::exchange(player, {}), RemoveReason::kUnload).ok());
+    return RefusalAction::kKeep;
+  };
+  Reopen();
+  player = Join({1, 1});
+  ASSERT_OK(Save());
+  ASSERT_OK(universe->Revoke({{Address::Player({1, 1})}}));
+  WorkUntil([&] { return !player; });
+  EXPECT_EQ(world->stats().players, 0);
+}
+
+TEST_F(WorldSharing, APlayerThatATaskAddsWhileTheWorldClosesIsSaved) {
+  Reopen();
+  const auto add = [&] {
+    world->entities().AddEntity(Holder(types.uuid({{1, 1}}), types.player_revision()),
+                                AddReason::kLoad);
+  };
+  world->chunks().AddRefSystem(
+      {.query = types.world_chunk, .removed = [&, once = true](auto, auto) mutable {
+         if (std::exchange(once, false)) world->Execute(add);
+       }});
+  ASSERT_OK(world->Close());
+  ASSERT_OK(storage->LoadPlayer({1, 1}).Get());
+}
+
+TEST_F(WorldSharing, ALeaseThatEndsKeepsWhatOnlyItsOwnUnansweredCommitChanged) {
+  const auto lease = storage->OpenLease();
+  ASSERT_OK_AND_ASSIGN(const auto claimed, lease->ClaimPlayer({1, 1}).Get());
+  const auto give = [&](int count) {
+    return lease->Commit(Changes().PutPlayer({1, 1}, Holder(coins({count})), {})).Get();
+  };
+  engine->after_write = [faults = 1](const Batch&) mutable {
+    return faults-- > 0 ? absl::UnavailableError("no answer") : absl::OkStatus();
+  };
+  EXPECT_FAILS(give(1), Code::kUnavailable, "no answer");
+  ASSERT_OK(universe->Revoke({.leases = {universe->ListClaims({})->leases.at(0).id}}));
+  ASSERT_OK(give(2));
+}
+
 }  // namespace
 }  // namespace worldkeep

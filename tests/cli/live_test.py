@@ -87,7 +87,7 @@ class Live(Case):
         self.assertEqual(
             self.worldkeep("claims", "revoke", "--lease", claim["lease"], "--yes")["revoked"], 4999
         )
-        self.assertEqual(self.worldkeep("claims")["leases"], [])
+        self.assertEqual(self.worldkeep("claims")["claims"], [])
 
 
 if __name__ == "__main__":

@@ -150,7 +150,9 @@ class Operation(Case):
 
     def test_a_config_file_gives_the_flags_that_are_not_given(self):
         config = self.root / "etc/worldkeep.conf"
-        text = '# the lobby\ndata = "../data"  # beside\nlisten = nonsense\nmax_streams=7\nmetrics = 127.0.0.1:0\ninsecure = false\n'
+        text = '# the lobby\ndata = "../data"  # beside\nlisten = nonsense\n'
+        text += "max_streams=7\nmetrics = 127.0.0.1:0\n"
+        text += "insecure = false\n"
         for content in (
             text.encode(),
             text.replace("\n", "\r\n").encode("utf-16"),
@@ -205,9 +207,7 @@ class Operation(Case):
                 != grpc.StatusCode.RESOURCE_EXHAUSTED
             )
             big = api.Address(group_resource=dict(name="big"))
-            self.assertRaisesRegex(
-                grpc.RpcError, "limit of 1 MiB", client.put, big, file=bytes(1 << 20)
-            )
+            client.put(big, file=bytes(1 << 20))  # streams cannot keep a commit out
             self.assertRaisesRegex(
                 grpc.RpcError, "limit of 2 open streams", lambda: (watch(1), watch(1))
             )

@@ -121,6 +121,20 @@ class Streams(Case):
         stream.move(views=[view(0, 0, 0)])
         self.assertEqual(len(stream.until()[0][0].object.content.column.sections), 10)
 
+    def test_a_burst_of_moves_ends_on_the_last(self):
+        stream = self.watch(view(100, 0, 0))
+        for burst in range(500):
+            for x in range(4):
+                stream.move(views=[view(101 + 4 * burst + x, 0, 0)])
+            self.assertEqual(place(stream.until()[0][-1]), (104 + 4 * burst, 0))
+
+    def test_a_column_that_the_encoding_could_not_hold_never_comes_as_a_change(self):
+        stream = self.watch(view(0, 0, 0), encoding=api.ENCODING_HYTALE)
+        stream.until()
+        for change in (lambda: self.dig(y=-1), self.dig):
+            [update], _ = stream.until(change())
+            self.assertIn("section -1", update.object.failed.message)
+
     def test_a_section_and_an_entity_are_committed_in_hytales_form(self):
         there = column_at(1, 0, "demo")
         ours = sections(self.client.load(HOME, api.ENCODING_HYTALE).content.bson)

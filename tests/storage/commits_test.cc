@@ -92,8 +92,10 @@ TEST_F(Commits, FencedTwoWritesOfOneOwnerNeverApplyOutOfOrderEvenAcrossARestart)
   EXPECT_FAILS(universe->Commit(SetBlock(0, "B", claimed, lease, 2)), Code::kAborted,
                "out of order");
   const CommitRequest no_change = SetBlock(0, "C", claimed, lease, 4);
-  ASSERT_OK(universe->Commit(no_change));
-  ASSERT_OK(universe->Commit(no_change));
+  ASSERT_OK_AND_ASSIGN(const Revision answer, universe->Commit(no_change));
+  ASSERT_OK(universe->Commit(SetBlock(1, "Other", answer)));
+  Reopen();
+  EXPECT_EQ(*universe->Commit(no_change), answer);
 }
 
 TEST_F(Commits, FencedAWriteFromAnEarlierClaimOfTheSameLeaseIsRefused) {
@@ -123,6 +125,19 @@ TEST_F(Commits, FencedALeaseExpiresUnaidedUnlessItIsRenewedAndLeavesNoKeys) {
   ASSERT_OK(universe->CloseLease(alive));
   Reopen();
   EXPECT_EQ(universe->leases().Count(), std::pair(size_t{0}, size_t{0}));
+}
+
+TEST_F(Commits, AHolderIsNeverBehindThoseWhoWaitForItAndAPlaceInLineCanBeRevoked) {
+  ASSERT_OK_AND_ASSIGN(const LeaseId holder, universe->OpenLease({"holder"}, {}));
+  ASSERT_OK_AND_ASSIGN(const LeaseId waiter, universe->OpenLease({"waiter"}, {}));
+  ASSERT_OK(universe->StartClaim({holder, {Address::World("w")}}));
+  EXPECT_FAILS(Claim(waiter, 0, ClaimMode::kWait), Code::kAborted, "its world is claimed");
+  ASSERT_OK(Claim(holder, 0));
+  ASSERT_OK(universe->Commit({"", {}, {}, holder, 1, {Address::World("w"), At(0)}}));
+  EXPECT_FAILS(Claim(holder, 0), Code::kAborted, "is awaited by \"waiter\"");
+  EXPECT_EQ(universe->ListClaims({})->claims.at(0).lease, waiter);
+  EXPECT_EQ(*universe->Revoke({{At(0)}}), 1);
+  ASSERT_OK(Claim(holder, 0));
 }
 
 TEST_F(Commits, TheJournalIsTrimmedByAgeAndSizeButNeverWithinTheWindowOfOnce) {

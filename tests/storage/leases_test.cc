@@ -1,4 +1,4 @@
-#include <csignal>
+
 #include <future>
 
 #include "worldkeep/tests/storage/conformance.h"
@@ -78,6 +78,11 @@ TEST_P(Conformance, AHolderThatIsAskedHandsOverWithItsLastSaveToTheFirstInLine) 
   ASSERT_OK(holder->Commit(Walk(7, {}).Release(claimed.claim)).Get());
   EXPECT_EQ(holder->ClaimPlayer(kPlayer).Get().status().code(), Code::kAborted);
   EXPECT_EQ(XOf(*next.Get()->holder), 7);
+}
+
+TEST_P(Conformance, ALeaseFinishesItsCommitsAsItEnds) {
+  Future<Revision> saved = storage->OpenLease()->Commit(Walk(4, {}));
+  ASSERT_OK(saved.Get());
 }
 
 TEST_P(Conformance, ACancelledWaitLeavesTheLine) {

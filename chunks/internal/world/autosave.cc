@@ -88,25 +88,29 @@ void Autosave::Record(const CutGroup& group) {
 // The group may have grown since the cut. All of it goes to the game, as discarding only a part
 // could leave an entity in two places.
 void Autosave::Refuse(Resident& member, const absl::Status& cause, bool lost) {
+  const Address address = member.address;
+  const bool dirty = member.dirty;
   const std::vector<Resident*> group = Residents::GroupOf(member);
-  const absl::Status problem = !member.dirty
-                                   ? cause
-                                   : At(fmt::format("{} and {} more were not saved",
-                                                    member.address.ToString(), group.size() - 1),
-                                        cause);
-  options_.on_problem(problem);
-  if (closing_ && member.dirty) first_loss_.Update(problem);
-  RefusalAction action = RefusalAction::kKeep;
-  if (options_.on_refusal) {
-    Refusal refusal{cause, {}, lost};
-    for (const Resident* each : group) {
-      refusal.objects.push_back({each->address, *keeper_.Snapshot(*each)});
-    }
-    action = options_.on_refusal(refusal);
+  Refusal refusal{cause, {}, lost};
+  for (const Resident* each : group) {
+    if (options_.on_refusal) refusal.objects.push_back({each->address, *keeper_.Snapshot(*each)});
   }
+  const absl::Status problem =
+      dirty ? At(fmt::format("{} and {} more were not saved", address.ToString(), group.size() - 1),
+                 cause)
+            : cause;
+  options_.on_problem(problem);
+  const RefusalAction action =
+      options_.on_refusal ? options_.on_refusal(refusal) : RefusalAction::kKeep;
   if (action == RefusalAction::kKeep && !closing_ && !lost) return;
+  if (dirty) {
+    first_loss_.Update(problem);
+    for (const Promise& promise : std::exchange(requested_, {})) promise->Complete(problem);
+  }
   keeper_.Sync();
-  const std::vector<Resident*> all = Residents::GroupOf(member);
+  Resident* still = keeper_.residents().Find(address);  // the game may have removed it
+  if (still == nullptr) return;
+  const std::vector<Resident*> all = Residents::GroupOf(*still);
   for (const Resident* each : all) {
     if (!each->is_player()) discarded_(each->address.column);
   }

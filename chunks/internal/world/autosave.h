@@ -40,7 +40,8 @@ class Autosave {
   void GiveUp() { give_up_.request_stop(); }
 
   bool busy() const { return writing_.has_value() || !requested_.empty(); }
-  const absl::Status& first_loss() const { return first_loss_; }
+  // The first unsaved change that was discarded since the last call.
+  absl::Status TakeLoss() { return std::exchange(first_loss_, {}); }
   Duration pause() const { return pause_; }
 
  private:
@@ -64,7 +65,7 @@ class Autosave {
   std::vector<Promise> requested_;
   std::vector<Promise> promised_;  // with the cut that is being written
   std::optional<Future<Cut>> writing_;
-  absl::Status first_loss_;  // while closing
+  absl::Status first_loss_;
   std::stop_source give_up_;
   ThreadPool writer_{1};
 };
