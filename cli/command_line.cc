@@ -203,7 +203,8 @@ class Parser {
       command->add_option("NAME", arguments_.name)->required();
     const auto take_role = [this](const std::string& text) {
       for (const Role role : {Role::kRead, Role::kWrite, Role::kAdmin}) {
-        if (text == NameOf(arguments_.role = role)) return;
+        arguments_.role = role;
+        if (text == NameOf(role)) return;
       }
       throw CLI::ValidationError("--role", "expected read, write or admin");
     };

@@ -193,7 +193,7 @@ absl::Status ClaimBook::SendReleases() {
     if (entry != nullptr && entry->state == State::kLost) request.release.push_back(stray);
   }
   // A lease that has ended holds nothing.
-  const absl::Status status =
+  absl::Status status =
       lease_ == LeaseId{} ? absl::OkStatus() : store_.Commit(std::move(request), closing_).status();
   if (IsPassing(status)) return status;
   strays_.clear();

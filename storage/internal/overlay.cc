@@ -27,9 +27,9 @@ absl::Status Overlay::Scan(std::string_view begin, std::string_view end, Visitor
 }
 
 void Overlay::Add(Batch batch) {
-  for (auto& [key, value] : batch) {
-    bytes_ += key.size() + (value ? value->size() : 0);
-    changes_.insert_or_assign(std::move(key), std::move(value));
+  for (Mutation& each : batch) {
+    bytes_ += each.key.size() + (each.value ? each.value->size() : 0);
+    changes_.insert_or_assign(std::move(each.key), std::move(each.value));
   }
 }
 

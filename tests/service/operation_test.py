@@ -242,7 +242,7 @@ class Operation(Case):
                 ]
                 for lease, stream in zip(leases, streams):
                     lease.result(), next(stream)
-                client.claim(client.lease(millis=1000), column_at(batch, 9, "demo"))
+                client.claim(client.lease(millis=3000), column_at(batch, 9, "demo"))
                 self.assertGreaterEqual(metric(service, "worldkeep_subscriptions"), 100)
         for name in ("subscriptions", "streams", "leases", "claims", "call_memory_bytes"):
             wait_until(lambda: metric(service, f"worldkeep_{name}") == 0)

@@ -75,12 +75,6 @@ class Streams(Case):
             ({place(each)[0] for each in columns}, len(columns), len(unloaded)), ({5}, 3, 6)
         )
 
-    def test_a_view_that_moves_on_drops_its_queued_loads(self):
-        stream = self.watch(view(0, 0, 64), encoding=api.ENCODING_PLAIN)
-        next(stream.responses)
-        stream.move(views=[view(500, 0, 0)])
-        self.assertLess(len(stream.until()[0]), 129 * 129 / 2)
-
     def test_only_what_changes_is_sent_in_each_encoding(self):
         streams = [self.watch(view(0, 0, 0), encoding=each) for each in ENCODINGS]
         for stream in streams:

@@ -3,6 +3,7 @@
 #include <future>
 #include <thread>
 
+#include "worldkeep/storage/internal/view_cursor.h"
 #include "worldkeep/tests/storage/universe_fixture.h"
 
 namespace worldkeep {
@@ -177,6 +178,24 @@ TEST_F(Commits, GapFreeATickingStreamResumesUpToTheEdgeOfTheJournalAndSaysWhenIt
        {gone, Revision{edge.epoch + 1, edge.number}, Revision{edge.epoch, 99}}) {
     EXPECT_TRUE(Resume(from).afresh);
   }
+}
+
+TEST_F(Commits, BoundedAViewThatMovesOnDropsItsQueuedLoadsAndOneThatIsBehindGetsEachColumnOnce) {
+  ViewCursor cursor(universe->feed(), [] {});
+  const auto next = [&cursor] { return cursor.Next().value().value(); };
+  cursor.Move({"w", {{{}, 64}}});
+  const ViewBatch first = next();
+  EXPECT_GT(first.mark->pending, 16'000);
+  cursor.Move({"w", {{{}, 0}}});
+  const ViewBatch second = next();
+  EXPECT_EQ(std::tuple(second.columns.size(), second.unloaded.size(), second.mark->pending),
+            std::tuple(0, first.columns.size() - 1, 0));
+  EXPECT_FALSE(cursor.Next().value());
+
+  for (int i = 0; i < 30; ++i) ASSERT_OK(universe->Commit(SetBlock(0, std::to_string(i), Now())));
+  const ViewBatch caught_up = next();
+  EXPECT_EQ(caught_up.columns.size(), 1);
+  EXPECT_EQ(caught_up.mark->revision, Now());
 }
 
 TEST_F(Commits, AThousandLoadsOfOneColumnReadTheDiskOnce) {
