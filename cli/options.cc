@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <set>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "worldkeep/cli/text_file.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -12,8 +11,16 @@
 namespace worldkeep::cli {
 namespace {
 
+// Text that was copied from a web page has spaces that do not break.
 std::string Trimmed(std::string_view text) {
-  return std::string(absl::StripAsciiWhitespace(std::string(text)));
+  for (size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view space : {" ", "\t", "\xc2\xa0"}) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return std::string(text);
 }
 
 // What follows the equals sign: bare or in quotes, and then perhaps a comment.

@@ -89,6 +89,18 @@ class Live(Case):
         )
         self.assertEqual(self.worldkeep("claims")["claims"], [])
 
+    def test_an_import_leaves_out_what_a_game_has_claimed(self):
+        self.worldkeep("export", self.root / "save")
+        self.data = self.root / "other"
+        with self.serving() as address, Client(address) as client:
+            command = ("import", self.root / "save", "--server", address)
+            self.worldkeep(*command)
+            client.edit(column_at(0, 0, "demo"), cells=[dict(y=9, block="Gold")])
+            client.claim(client.lease("survival"), column_at(0, 0, "demo"))
+            [left_out] = self.worldkeep(*command, "--overwrite", "--yes", status=3)["left_out"]
+            self.assertIn('column 0,0: is claimed by "survival"', left_out)
+            self.assertEqual(self.worldkeep("block", 0, 9, 0, "--server", address)["block"], "Gold")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -151,7 +151,7 @@ class Operation(Case):
     def test_a_config_file_gives_the_flags_that_are_not_given(self):
         config = self.root / "etc/worldkeep.conf"
         text = '# the lobby\ndata = "../data"  # beside\nlisten = nonsense\n'
-        text += "max_streams=7\nmetrics = 127.0.0.1:0\n"
+        text += "max_streams=7\nmetrics =\u00a0127.0.0.1:0\n"
         text += "insecure = false\n"
         for content in (
             text.encode(),

@@ -51,6 +51,28 @@ TEST_P(Conformance, AnEditChangesSectionsCellsAndEntitiesAndLeavesTheRest) {
   EXPECT_EQ(RevisionOf(*Load(kAt)), read);
 }
 
+TEST_P(Conformance, AtomicAMoveBetweenWorldsLeavesOneCopyWheneverTheServiceIsKilled) {
+  const std::array<std::string, 2> worlds = {"w", "nether"};
+  ASSERT_OK(storage->CreateWorld(worlds[1]).Get());
+  ASSERT_OK(storage->Commit(Changes().PutColumn(worlds[1], {}, modded.NewColumn(), {})).Get());
+  ASSERT_OK_AND_ASSIGN(Revision read, Put({}, modded.NewColumn()));
+  const ColumnEdit arrive{.put_entities = {Entity({1, 1}, 0)}};
+  ASSERT_OK_AND_ASSIGN(read, storage->Commit(Changes().EditColumn("w", {}, arrive, read)).Get());
+  for (int move = 0; move < 6; ++move) {
+    Changes changes;
+    changes.EditColumn(worlds[move % 2], {}, {.remove_entities = {{1, 1}}}, read);
+    Future<Revision> moving =
+        storage->Commit(changes.EditColumn(worlds[1 - move % 2], {}, arrive, read));
+    for (int i = 0; i < move; ++i) ASSERT_OK(Load({}));  // so that the kill comes at another step
+    RestartService();
+    ASSERT_OK_AND_ASSIGN(read, moving.Get());
+    for (int i = 0; i < 2; ++i) {
+      EXPECT_EQ(storage->LoadColumn(worlds[i], {}).Get()->Get<EntityChunk>()->entities.size(),
+                i == move % 2 ? 0 : 1);
+    }
+  }
+}
+
 TEST_P(Conformance, OnceACommitSentAgainAfterARestartGetsItsFirstAnswer) {
   ASSERT_OK_AND_ASSIGN(const Revision read, Put({}, ColumnOfHeight(0)));
   const Document nameless = Json(R"({"Components": {}})");
