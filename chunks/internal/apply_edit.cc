@@ -22,7 +22,9 @@ absl::StatusOr<T*> Ensure(Chunk& holder, ComponentType<ChunkStore, T> type) {
 absl::StatusOr<Chunk*> SectionAt(Chunk& column, int32_t y) {
   if (y < kMinSectionY || y > kMaxSectionY) return Invalid("section {} is outside the limits", y);
   WK_ASSIGN_OR_RETURN(ChunkColumn * all, Ensure(column, Types().chunk_column));
-  return &all->sections.emplace(y, Schema::Default().NewSection()).first->second;
+  const auto [section, added] = all->sections.try_emplace(y);
+  if (added) section->second = Schema::Default().NewSection();
+  return &section->second;
 }
 
 absl::Status EditFluid(Chunk& section, int cell, const Fluid& fluid) {

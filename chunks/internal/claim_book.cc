@@ -14,6 +14,13 @@ bool IsGranted(const StoredObject& object) {
   return object.status.ok() || absl::IsNotFound(object.status);
 }
 
+RecordStore::Sink Into(std::vector<StoredObject>& objects) {
+  return [&objects](StoredObject object) {
+    objects.push_back(std::move(object));
+    return absl::OkStatus();
+  };
+}
+
 }  // namespace
 
 void ClaimBook::SetState(const Address& target, State state) {
@@ -105,10 +112,7 @@ absl::Status ClaimBook::TakeBack(const std::stop_token& stop) {
   std::vector<StoredObject> answers;
   const std::vector<Address> targets = First(State::kToTakeBack, kNamesAtOnce);
   const auto revision =
-      store_.Claim({lease_, targets, ClaimMode::kTry, false}, stop, [&](StoredObject object) {
-        answers.push_back(std::move(object));
-        return absl::OkStatus();
-      });
+      store_.Claim({lease_, targets, ClaimMode::kTry, false}, stop, Into(answers));
   if (IsPassing(revision.status()) || absl::IsCancelled(revision.status()))
     return revision.status();
   if (absl::IsAborted(revision.status())) {
@@ -167,10 +171,7 @@ void ClaimBook::SendClaims() {
   const auto attempt = [&]() -> absl::StatusOr<Revision> {
     answers.clear();
     WK_RETURN_IF_ERROR(EnsureLease(closing_));
-    return store_.Claim({lease_, targets, kind.first}, closing_, [&](StoredObject object) {
-      answers.push_back(std::move(object));
-      return absl::OkStatus();
-    });
+    return store_.Claim({lease_, targets, kind.first}, closing_, Into(answers));
   };
   absl::StatusOr<Revision> revision = attempt();
   if (absl::IsAborted(revision.status())) {

@@ -36,9 +36,6 @@ class Caller {
   Caller(std::shared_ptr<grpc::Channel> channel, RemoteOptions options)
       : channel_(std::move(channel)), options_(std::move(options)) {}
 
-  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
-  std::chrono::milliseconds timeout() const { return options_.timeout; }
-
   // Repeats `attempt` while the service does not answer, for as long as the patience lasts and
   // `safe` is true.
   absl::Status Retry(const std::stop_token& stop,

@@ -68,8 +68,8 @@ absl::Status Read(const Moment& moment, const Address& address, bool details,
 TickingColumn ReadTickingCells(const Moment& moment, const Address& column, bool details) {
   TickingColumn cells{column.column, true};
   const absl::Status status = Read(moment, column, details, cells);
-  return status.ok() ? cells
-                     : TickingColumn{.position = column.column, .whole = true, .status = status};
+  if (status.ok()) return cells;
+  return {.position = column.column, .whole = true, .status = status};
 }
 
 }  // namespace worldkeep

@@ -139,8 +139,10 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
     if (earlier) return absl::OkStatus();
     const Revision base = transaction.base().universe.revision;
     WK_ASSIGN_OR_RETURN(const std::optional<uint64_t> repeated, leases_.CheckCommit(request));
-    if (repeated) earlier = Revision{base.epoch, *repeated};
-    if (repeated) return absl::OkStatus();
+    if (repeated) {
+      earlier = Revision{base.epoch, *repeated};
+      return absl::OkStatus();
+    }
     transaction.Sign(request.author, request.id);
     for (size_t i = 0; i < request.writes.size(); ++i) {
       const Write& write = request.writes[i];
