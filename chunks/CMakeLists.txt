@@ -7,13 +7,17 @@ worldkeep_library(chunks
           internal/model_form.cc internal/names.cc internal/pack_map.cc internal/pack_rows.cc
           internal/pack_runs.cc internal/packing.cc internal/published.cc internal/record_store.cc
           internal/records.cc internal/sample_terrain.cc internal/stored_object.cc
-          internal/thread_pool.cc internal/view_calls.cc
+          internal/record_reader.cc internal/thread_pool.cc internal/view_calls.cc
+          internal/history/entity_moves.cc internal/history/object_diff.cc
+          internal/history/past_reader.cc internal/history/scope.cc internal/history/when.cc
+          internal/jobs/job.cc internal/jobs/job_claims.cc internal/jobs/job_run.cc
+          internal/jobs/upgrade_job.cc
           internal/world/autosave.cc internal/world/built_in_systems.cc
           internal/world/column_loader.cc internal/world/copies.cc internal/world/cut_writer.cc
           internal/world/entity_homes.cc internal/world/keeper.cc internal/world/player_loader.cc
           internal/world/residents.cc
   PUBLIC worldkeep::ecs Threads::Threads
-  PRIVATE PkgConfig::libzstd)
+  PRIVATE absl::strings absl::time PkgConfig::libxxhash PkgConfig::libzstd)
 
 # The loops over cells need the vectoriser, which g++ 12 barely runs at -O2.
 set_source_files_properties(levels.cc palette.cc internal/pack_rows.cc PROPERTIES

@@ -84,6 +84,18 @@ class Lease::Impl {
     return Future<Revision>(state);
   }
 
+  Future<Done> Fork(ForkRequest request) {
+    const auto state = std::make_shared<detail::FutureState<Done>>();
+    request.author = holder_;
+    packer_.Execute([this, state, request = std::move(request)] {
+      Call([this, state, request] {
+        const absl::Status status = book_.Fork(request);
+        state->Complete(status.ok() ? absl::StatusOr<Done>(Done()) : status);
+      });
+    });
+    return Future<Done>(state);
+  }
+
   const Schema& schema() const { return schema_; }
 
  private:
@@ -191,5 +203,9 @@ Future<Claim> Lease::ClaimWorld(std::string name, ClaimOptions options) {
 }
 
 Future<Revision> Lease::Commit(Changes changes) { return impl_->Commit(std::move(changes)); }
+
+Future<Done> Lease::ForkWorld(std::string from, std::string name) {
+  return impl_->Fork({std::move(from), std::move(name)});
+}
 
 }  // namespace worldkeep

@@ -37,6 +37,10 @@ class Lease {
   // if it writes something whose claim has been lost.
   Future<Revision> Commit(Changes changes);
 
+  // A temporary fork, as of WorldStorage::ForkWorld, that is deleted when this lease ends or
+  // expires.
+  Future<Done> ForkWorld(std::string from, std::string name);
+
  private:
   class Impl;
   std::unique_ptr<Impl> impl_;

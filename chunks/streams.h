@@ -39,6 +39,8 @@ struct TickingQuery {
   bool details = false;
   // That of the last mark, to go on from an earlier stream of the same query.
   Revision resume{};
+  // With this the stream is of that revision alone, and has nothing after its first mark.
+  Revision as_of{};
 };
 
 struct TickingDetails {

@@ -1,5 +1,7 @@
 #include "worldkeep/chunks/world_storage.h"
 
+#include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/chunks/internal/jobs/upgrade_job.h"
 #include "worldkeep/chunks/internal/record_store.h"
 #include "worldkeep/chunks/internal/thread_pool.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -53,29 +55,44 @@ class WorldStorage::Impl {
     return loads_.StartIfRoom<T>(closing_.get_token(), std::move(work));
   }
 
-  template <class T, class Work>
-  Future<T> Write(Work work) {
-    return commits_.StartIfRoom<T>({}, std::move(work));
-  }
-
   // `convert` is absl::StatusOr<T>(const StoredObject&).
   template <class T, class Convert>
-  Future<T> Load(Address address, Convert convert) {
-    return Read<T>([this, address = std::move(address),
+  Future<T> Load(Address address, Revision as_of, Convert convert) {
+    return Read<T>([this, address = std::move(address), as_of,
                     convert](const std::stop_token& stop) -> absl::StatusOr<T> {
-      WK_ASSIGN_OR_RETURN(const StoredObject object, records_->LoadOne(address, stop));
-      return convert(object);
+      absl::StatusOr<T> result = absl::InternalError("the load gave no answer");
+      const RecordStore::Sink take = [&](const StoredObject& object) {
+        result = convert(object);
+        return absl::OkStatus();
+      };
+      WK_RETURN_IF_ERROR(records_->LoadAsOf(as_of, std::vector{address}, stop, take).status());
+      return result;
     });
   }
 
-  Future<Revision> Stream(Selection selection, ColumnSink sink) {
-    return streams_.StartIfRoom<Revision>(
-        closing_.get_token(), [this, selection = std::move(selection),
-                               sink = std::move(sink)](const std::stop_token& stop) {
-          return records_->Load(selection, stop, [&](const StoredObject& object) {
-            sink(object.address.column, object.ToColumn(schema_));
-            return absl::OkStatus();
-          });
+  // For what may take long.
+  template <class T, class Work>
+  Future<T> Stream(Work work) {
+    return streams_.StartIfRoom<T>(closing_.get_token(), std::move(work));
+  }
+
+  Future<Revision> StreamColumns(Selection selection, Revision as_of, ColumnSink sink) {
+    return Stream<Revision>([this, selection = std::move(selection), as_of,
+                             sink = std::move(sink)](const std::stop_token& stop) {
+      return records_->LoadAsOf(as_of, selection, stop, [&](const StoredObject& object) {
+        sink(object.address.column, object.ToColumn(schema_));
+        return absl::OkStatus();
+      });
+    });
+  }
+
+  // `change` is absl::StatusOr<Revision>(RecordStore&, const std::string& author).
+  template <class Change>
+  Future<Done> ChangeWorlds(Change change) {
+    return commits_.StartIfRoom<Done>(
+        {}, [this, change = std::move(change)](const std::stop_token&) -> absl::StatusOr<Done> {
+          WK_RETURN_IF_ERROR(change(*records_, author_).status());
+          return Done();
         });
   }
 
@@ -137,20 +154,21 @@ WorldStorage::WorldStorage(std::shared_ptr<RecordStore> records, const Schema& s
 
 WorldStorage::~WorldStorage() = default;
 
-Future<Holder<ChunkStore>> WorldStorage::LoadColumn(std::string world, ColumnPos position) {
+Future<Holder<ChunkStore>> WorldStorage::LoadColumn(std::string world, ColumnPos position,
+                                                    Revision as_of) {
   return impl_->Load<Holder<ChunkStore>>(
-      Address::Column(std::move(world), position),
+      Address::Column(std::move(world), position), as_of,
       [&schema = schema()](const StoredObject& object) { return object.ToColumn(schema); });
 }
 
-Future<Holder<EntityStore>> WorldStorage::LoadPlayer(Uuid uuid, std::string group) {
+Future<Holder<EntityStore>> WorldStorage::LoadPlayer(Uuid uuid, std::string group, Revision as_of) {
   return impl_->Load<Holder<EntityStore>>(
-      Address::Player(uuid, std::move(group)),
+      Address::Player(uuid, std::move(group)), as_of,
       [&schema = schema()](const StoredObject& object) { return object.ToPlayer(schema); });
 }
 
-Future<Resource> WorldStorage::LoadResource(Address address) {
-  return impl_->Load<Resource>(std::move(address),
+Future<Resource> WorldStorage::LoadResource(Address address, Revision as_of) {
+  return impl_->Load<Resource>(std::move(address), as_of,
                                [](const StoredObject& object) -> absl::StatusOr<Resource> {
                                  WK_ASSIGN_OR_RETURN(Content content, object.Unpack());
                                  return Resource{std::move(content), object.revision};
@@ -173,24 +191,26 @@ std::unique_ptr<TickingSubscription> WorldStorage::WatchTicking(TickingQuery que
 
 const Schema& WorldStorage::schema() const { return impl_->schema(); }
 
-Future<Revision> WorldStorage::LoadArea(std::string world, Area area, ColumnSink sink) {
-  return impl_->Stream(AreaSelection{std::move(world), area}, std::move(sink));
+Future<Revision> WorldStorage::LoadArea(std::string world, Area area, ColumnSink sink,
+                                        Revision as_of) {
+  return impl_->StreamColumns(AreaSelection{std::move(world), area}, as_of, std::move(sink));
 }
 
 Future<Revision> WorldStorage::LoadColumns(const std::string& world,
-                                           const std::vector<ColumnPos>& positions,
-                                           ColumnSink sink) {
+                                           const std::vector<ColumnPos>& positions, ColumnSink sink,
+                                           Revision as_of) {
   std::vector<Address> addresses;
   addresses.reserve(positions.size());
   for (const ColumnPos position : positions) addresses.push_back(Address::Column(world, position));
-  return impl_->Stream(std::move(addresses), std::move(sink));
+  return impl_->StreamColumns(std::move(addresses), as_of, std::move(sink));
 }
 
 Future<AddressPage> WorldStorage::List(ListQuery query) {
   return impl_->Read<AddressPage>([impl = impl_.get(), query = std::move(query)](
                                       const std::stop_token&) -> absl::StatusOr<AddressPage> {
-    WK_ASSIGN_OR_RETURN(Listing listing,
-                        impl->records()->List({query.kind, query.owner, query.area, query.page}));
+    WK_ASSIGN_OR_RETURN(
+        Listing listing,
+        impl->records()->ListAsOf(query.as_of, {query.kind, query.owner, query.area, query.page}));
     AddressPage page{{}, std::move(listing.gaps), std::move(listing.next_page)};
     for (ListedObject& object : listing.objects)
       page.addresses.push_back(std::move(object.address));
@@ -212,19 +232,40 @@ Future<std::vector<std::string>> WorldStorage::ListWorlds() {
   });
 }
 
-Future<Done> WorldStorage::CreateWorld(std::string name) {
-  return impl_->Write<Done>(
-      [impl = impl_.get(), name = std::move(name)](const std::stop_token&) -> absl::StatusOr<Done> {
-        WK_RETURN_IF_ERROR(impl->records()->CreateWorld({name}, impl->author()).status());
-        return Done();
+Future<Revision> WorldStorage::Resolve(std::string when, std::string world) {
+  return impl_->Read<Revision>(
+      [impl = impl_.get(), text = std::move(when),
+       scope = Scope{std::move(world)}](const std::stop_token&) -> absl::StatusOr<Revision> {
+        WK_ASSIGN_OR_RETURN(const When parsed, ParseWhen(text));
+        WK_ASSIGN_OR_RETURN(const Point point, impl->records()->Resolve({parsed, scope}));
+        return point.revision;
       });
 }
 
+Future<Done> WorldStorage::CreateWorld(std::string name) {
+  return impl_->ChangeWorlds([name = std::move(name)](RecordStore& store, const auto& author) {
+    return store.CreateWorld({name}, author);
+  });
+}
+
 Future<Done> WorldStorage::DeleteWorld(std::string name) {
-  return impl_->Write<Done>(
-      [impl = impl_.get(), name = std::move(name)](const std::stop_token&) -> absl::StatusOr<Done> {
-        WK_RETURN_IF_ERROR(impl->records()->DeleteWorld(name, impl->author()).status());
-        return Done();
+  return impl_->ChangeWorlds([name = std::move(name)](RecordStore& store, const auto& author) {
+    return store.DeleteWorld(name, author, false);
+  });
+}
+
+Future<Done> WorldStorage::ForkWorld(std::string from, std::string name,
+                                     std::chrono::seconds lifetime) {
+  return impl_->ChangeWorlds([from = std::move(from), name = std::move(name), lifetime](
+                                 RecordStore& store, const auto& author) {
+    return store.ForkWorld({from, name, author, {}, {}, lifetime});
+  });
+}
+
+Future<UpgradeReport> WorldStorage::Upgrade(UpgradeOptions options) {
+  return impl_->Stream<UpgradeReport>(
+      [impl = impl_.get(), options = std::move(options)](const std::stop_token& stop) {
+        return RunUpgrade(*impl->records(), impl->schema(), impl->author(), options, stop);
       });
 }
 

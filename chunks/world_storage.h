@@ -18,6 +18,7 @@
 
 #include "worldkeep/chunks/lease.h"
 #include "worldkeep/chunks/subscription.h"
+#include "worldkeep/chunks/upgrade.h"
 
 namespace worldkeep {
 
@@ -33,6 +34,7 @@ struct ListQuery {
   std::string owner;           // the world or the group
   std::optional<Area> area{};  // only for columns
   std::string page{};          // empty, or the `next_page` of the last answer
+  Revision as_of{};
 };
 
 struct AddressPage {
@@ -53,15 +55,21 @@ class WorldStorage {
   // Cancels the loads and finishes the commits.
   ~WorldStorage();
 
-  Future<Holder<ChunkStore>> LoadColumn(std::string world, ColumnPos position);
-  Future<Holder<EntityStore>> LoadPlayer(Uuid uuid, std::string group = kDefaultGroup);
-  Future<Resource> LoadResource(Address address);
+  // The revision that `when` stands for: a revision's number, a snapshot's name, a time, or an age
+  // such as "2h". Each read with it as `as_of` gives what was there then, or fails with
+  // OUT_OF_RANGE once history no longer has it.
+  Future<Revision> Resolve(std::string when, std::string world = {});
+
+  Future<Holder<ChunkStore>> LoadColumn(std::string world, ColumnPos position, Revision as_of = {});
+  Future<Holder<EntityStore>> LoadPlayer(Uuid uuid, std::string group = kDefaultGroup,
+                                         Revision as_of = {});
+  Future<Resource> LoadResource(Address address, Revision as_of = {});
 
   // These two read all their columns at one revision, and return it once the sink has had the last.
   // An area is at most 129 columns a side, and comes nearest to its centre first.
-  Future<Revision> LoadArea(std::string world, Area area, ColumnSink sink);
+  Future<Revision> LoadArea(std::string world, Area area, ColumnSink sink, Revision as_of = {});
   Future<Revision> LoadColumns(const std::string& world, const std::vector<ColumnPos>& positions,
-                               ColumnSink sink);
+                               ColumnSink sink, Revision as_of = {});
 
   Future<AddressPage> List(ListQuery query);
 
@@ -81,9 +89,16 @@ class WorldStorage {
   std::unique_ptr<TickingSubscription> WatchTicking(TickingQuery query, TickingSink sink);
 
   Future<std::vector<std::string>> ListWorlds();
-  // These two run in order with commits. Deleting a world deletes its columns and resources.
+  // These run in order with commits. Deleting a world deletes its columns and resources.
   Future<Done> CreateWorld(std::string name);
   Future<Done> DeleteWorld(std::string name);
+  // A copy that is made in constant time and space. With a lifetime it is temporary: it ends by
+  // itself, keeps no history, and needs only the write role to make and delete.
+  Future<Done> ForkWorld(std::string from, std::string name, std::chrono::seconds lifetime = {});
+
+  // Brings all that is stored to this schema's versions, as loading and saving it would. It needs
+  // the admin role. After a kill, calling it again goes on where it stopped.
+  Future<UpgradeReport> Upgrade(UpgradeOptions options = {});
 
   const Schema& schema() const;
 

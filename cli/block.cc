@@ -1,6 +1,6 @@
 #include "worldkeep/chunks/cell.h"
 #include "worldkeep/chunks/world_storage.h"
-#include "worldkeep/cli/commands.h"
+#include "worldkeep/cli/choose.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/codecs/json.h"
@@ -55,16 +55,16 @@ Rows CellToRows(const Cell& cell) {
 }  // namespace
 
 absl::StatusOr<Outcome> RunBlock(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
-  WK_ASSIGN_OR_RETURN(const ChosenWorld world, session.ChooseWorld(arguments.world));
-  const Address address = Address::Column(world.info.name, ColumnOf(arguments.position));
-  WorldStorage storage(session.store(), Schema::Default(), Author("block"));
-  WK_ASSIGN_OR_RETURN(const auto column, storage.LoadColumn(address.owner, address.column).Get());
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
+  const Address address = Address::Column(reading.world().name, ColumnOf(arguments.position));
+  WorldStorage storage(reading.store(), Schema::Default(), Author("block"));
+  WK_ASSIGN_OR_RETURN(const auto column,
+                      storage.LoadColumn(address.owner, address.column, reading.as_of()).Get());
   const absl::StatusOr<Cell> read = ReadCell(column, arguments.position);
   if (!read.ok()) return At(address.ToString(), read.status());
   const Cell& cell = *read;
 
-  Outcome outcome{CellToJson(cell), Table(CellToRows(cell)), world.Caveats()};
+  Outcome outcome{CellToJson(cell), Table(CellToRows(cell)), reading.Caveats()};
   outcome.json.Append("revision", Count(RevisionOf(column).number));
   if (cell.block_entity) {
     WK_ASSIGN_OR_RETURN(const std::string text, ToJson(cell.block_entity->Encode()));

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "worldkeep/cli/commands.h"
+#include "worldkeep/cli/choose.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
@@ -11,25 +11,18 @@ struct Found {
   std::vector<ClaimInfo> claims;
 };
 
-bool NamesTargets(const Arguments& arguments) {
-  return arguments.world || arguments.area || arguments.player;
+bool Matches(const Scope& scope, const Address& target) {
+  // A player is claimed in whichever group, and may not be stored yet.
+  if (scope.player && !target.in_world()) return target.player == *scope.player;
+  return scope.Contains(target);
 }
 
-bool Matches(const Arguments& arguments, const ClaimInfo& claim) {
-  const Address& target = claim.target;
-  if (arguments.lease && claim.lease != *arguments.lease) return false;
-  if (!target.in_world()) return !NamesTargets(arguments) || arguments.player == target.player;
-  if (arguments.player && !arguments.world && !arguments.area) return false;
-  if (arguments.world && target.owner != *arguments.world) return false;
-  return !arguments.area || target.kind == ObjectKind::kWorld ||
-         arguments.area->Contains(target.column);
-}
-
-absl::StatusOr<Found> Find(const Session& session, Arguments arguments) {
-  if (arguments.area || arguments.world) {
-    WK_ASSIGN_OR_RETURN(const ChosenWorld world, session.ChooseWorld(arguments.world));
-    arguments.world = world.info.name;
+absl::StatusOr<Found> Find(const Session& session, const Arguments& arguments) {
+  if (arguments.world) {
+    WK_ASSIGN_OR_RETURN(const UniverseInfo universe, session.store()->Describe());
+    WK_RETURN_IF_ERROR(ChooseWorld(universe, arguments.world).status());
   }
+  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(*session.store(), arguments));
   Found found;
   ClaimPageRequest request;
   for (bool more = true; more;) {
@@ -39,7 +32,8 @@ absl::StatusOr<Found> Find(const Session& session, Arguments arguments) {
       request.after_lease = lease.id;
     }
     for (const ClaimInfo& claim : page.claims) {
-      if (Matches(arguments, claim)) found.claims.push_back(claim);
+      if (arguments.lease.value_or(claim.lease) == claim.lease && Matches(scope, claim.target))
+        found.claims.push_back(claim);
       request.after_claim = claim.target;
     }
     more = page.more;
@@ -50,11 +44,7 @@ absl::StatusOr<Found> Find(const Session& session, Arguments arguments) {
 }
 
 Document ToJson(const ClaimInfo& claim, const std::string& holder) {
-  const Address& target = claim.target;
-  Document json = {{target.in_world() ? "world" : "group", target.owner}};
-  if (target.kind == ObjectKind::kColumn)
-    json.Append("column", Array{target.column.x, target.column.z});
-  if (target.kind == ObjectKind::kPlayer) json.Append("player", target.player.ToString());
+  Document json = JsonOf(claim.target);
   json.Append("holder", holder);
   json.Append("lease", ToString(claim.lease));
   json.Append("since", Count(claim.since));

@@ -5,9 +5,11 @@
 #include <string>
 
 #include "worldkeep/chunks/coordinates.h"
+#include "worldkeep/cli/listed.h"
 #include "worldkeep/cli/output.h"
 #include "worldkeep/cli/session.h"
 #include "worldkeep/service/server.h"
+#include "worldkeep/storage/backup/retention.h"
 
 namespace worldkeep::cli {
 
@@ -16,11 +18,12 @@ struct ServeArguments {
   std::optional<std::string> tls_cert;
   std::optional<std::string> tls_key;
   bool insecure = false;
-  std::optional<std::chrono::hours> journal_age;
-  std::optional<size_t> journal_bytes;
+  std::optional<std::string> config;
+  std::optional<std::string> backup_to;
+  std::optional<std::chrono::seconds> backup_every;
 };
 
-// The arguments of all commands. Each reads those that command_line.cc gives it.
+// The arguments of all commands. Each reads those that its file in declare/ gives it.
 struct Arguments {
   Target target;
   bool json = false;
@@ -39,25 +42,67 @@ struct Arguments {
   bool ticking = false;
   bool follow = false;
   bool cells = false;
-  std::optional<Uuid> player;
+  std::optional<std::string> player;
   std::optional<LeaseId> lease;
   Role role = Role::kRead;
+  std::optional<When> as_of;
+  std::optional<When> since;
+  std::optional<WallTime> dated;
+  std::optional<std::string> author;
+  std::optional<size_t> limit;
+  bool all = false;
+  bool force = false;
+  std::optional<std::string> into;
+  std::optional<std::string> keep_in;
+  std::optional<uint32_t> beyond;
+  std::optional<BlockPos> around;
+  bool untouched = false;
+  bool forget = false;
+  bool temporary = false;
+  std::optional<std::chrono::seconds> max_age;
+  std::optional<uint64_t> max_bytes;
+  std::optional<std::string> backup_id;
+  bool thorough = false;
+  backup::Retention retention;
   ServeArguments serve;
 };
 
+absl::StatusOr<Outcome> RunBackupCreate(const Arguments& arguments);
+absl::StatusOr<Outcome> RunBackupList(const Arguments& arguments);
+absl::StatusOr<Outcome> RunBackupPrune(const Arguments& arguments);
+absl::StatusOr<Outcome> RunBackupRestore(const Arguments& arguments);
+absl::StatusOr<Outcome> RunBackupVerify(const Arguments& arguments);
 absl::StatusOr<Outcome> RunBlock(const Arguments& arguments);
 absl::StatusOr<Outcome> RunClaims(const Arguments& arguments);
 absl::StatusOr<Outcome> RunClaimsRevoke(const Arguments& arguments);
+absl::StatusOr<Outcome> RunCompact(const Arguments& arguments);
 absl::StatusOr<Outcome> RunDemo(const Arguments& arguments);
+absl::StatusOr<Outcome> RunDiff(const Arguments& arguments);
 absl::StatusOr<Outcome> RunExport(const Arguments& arguments);
 absl::StatusOr<Outcome> RunFetch(const Arguments& arguments);
+absl::StatusOr<Outcome> RunFork(const Arguments& arguments);
+absl::StatusOr<Outcome> RunHistory(const Arguments& arguments);
 absl::StatusOr<Outcome> RunImport(const Arguments& arguments);
+absl::StatusOr<Outcome> RunJobCancel(const Arguments& arguments);
+absl::StatusOr<Outcome> RunJobList(const Arguments& arguments);
+absl::StatusOr<Outcome> RunJobResume(const Arguments& arguments);
+absl::StatusOr<Outcome> RunLog(const Arguments& arguments);
+absl::StatusOr<Outcome> RunMigrate(const Arguments& arguments);
+absl::StatusOr<Outcome> RunPrune(const Arguments& arguments);
+absl::StatusOr<Outcome> RunRollback(const Arguments& arguments);
 absl::StatusOr<Outcome> RunServe(const Arguments& arguments);
 absl::StatusOr<Outcome> RunSetBlock(const Arguments& arguments);
+absl::StatusOr<Outcome> RunSnapshotCreate(const Arguments& arguments);
+absl::StatusOr<Outcome> RunSnapshotDelete(const Arguments& arguments);
+absl::StatusOr<Outcome> RunSnapshotList(const Arguments& arguments);
 absl::StatusOr<Outcome> RunStats(const Arguments& arguments);
 absl::StatusOr<Outcome> RunTicking(const Arguments& arguments);
 absl::StatusOr<Outcome> RunTokenCreate(const Arguments& arguments);
 absl::StatusOr<Outcome> RunTokenList(const Arguments& arguments);
 absl::StatusOr<Outcome> RunTokenRevoke(const Arguments& arguments);
+absl::StatusOr<Outcome> RunWorldCreate(const Arguments& arguments);
+absl::StatusOr<Outcome> RunWorldDelete(const Arguments& arguments);
+absl::StatusOr<Outcome> RunWorldList(const Arguments& arguments);
+absl::StatusOr<Outcome> RunWorldRename(const Arguments& arguments);
 
 }  // namespace worldkeep::cli

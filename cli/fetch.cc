@@ -1,7 +1,7 @@
 #include <chrono>
 
 #include "worldkeep/chunks/world_storage.h"
-#include "worldkeep/cli/commands.h"
+#include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/progress_bar.h"
 #include "worldkeep/cli/totals.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -17,7 +17,8 @@ absl::Status LoadListed(WorldStorage& storage, ListQuery query,
     gaps.insert(gaps.end(), page.gaps.begin(), page.gaps.end());
     std::vector<ColumnPos> positions(page.addresses.size());
     std::ranges::transform(page.addresses, positions.begin(), &Address::column);
-    WK_RETURN_IF_ERROR(storage.LoadColumns(query.owner, positions, sink).Get().status());
+    WK_RETURN_IF_ERROR(
+        storage.LoadColumns(query.owner, positions, sink, query.as_of).Get().status());
     query.page = page.next_page;
   } while (!query.page.empty());
   return absl::OkStatus();
@@ -26,17 +27,16 @@ absl::Status LoadListed(WorldStorage& storage, ListQuery query,
 }  // namespace
 
 absl::StatusOr<Outcome> RunFetch(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
-  WK_ASSIGN_OR_RETURN(const ChosenWorld world, session.ChooseWorld(arguments.world));
-  const std::string& name = world.info.name;
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
+  const std::string& name = reading.world().name;
   ProgressBar progress("fetching");
   uint64_t expected = 0;
   if (progress.visible()) {
     WK_ASSIGN_OR_RETURN(expected,
-                        session.store()->Count({ObjectKind::kColumn, name, arguments.area}));
+                        reading.reader().Count({ObjectKind::kColumn, name, arguments.area}));
   }
 
-  Outcome outcome{{{"world", name}}, {}, {}, world.Caveats()};
+  Outcome outcome{{{"world", name}}, {}, {}, reading.Caveats()};
   Totals totals;
   const auto count = [&](ColumnPos, const absl::StatusOr<Holder<ChunkStore>>& column) {
     if (column.ok()) {
@@ -46,10 +46,11 @@ absl::StatusOr<Outcome> RunFetch(const Arguments& arguments) {
     }
     progress.Update(totals.columns, expected);
   };
-  WorldStorage storage(session.store(), Schema::Default(), Author("fetch"));
+  WorldStorage storage(reading.store(), Schema::Default(), Author("fetch"));
   const auto start = std::chrono::steady_clock::now();
-  WK_RETURN_IF_ERROR(
-      LoadListed(storage, {ObjectKind::kColumn, name, arguments.area}, count, outcome.left_out));
+  WK_RETURN_IF_ERROR(LoadListed(storage,
+                                {ObjectKind::kColumn, name, arguments.area, {}, reading.as_of()},
+                                count, outcome.left_out));
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
 
   Rows rows = {{"world", name}};

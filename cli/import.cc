@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include "worldkeep/cli/commands.h"
+
 #include "worldkeep/cli/progress_bar.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/internal/data_directory.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -48,6 +49,8 @@ Outcome Describe(hytale::ImportReport report, bool dry_run) {
       AddTally("resource", report.resources, outcome),
       {"payloads", Grouped(report.kept_payloads) + " not understood, and kept as they came"},
       {"revision", std::to_string(report.revision.number)}};
+  if (!report.restore_point.empty()) rows.emplace_back("restore point", report.restore_point);
+  outcome.json.Append("snapshot", report.restore_point.empty() ? Value() : report.restore_point);
   for (const std::string& world : report.deleted_worlds) rows.emplace_back("deleted world", world);
   outcome.lines = Table(rows);
   if (dry_run) outcome.lines.emplace_back("This was a dry run: nothing was changed.");
@@ -78,14 +81,9 @@ absl::StatusOr<Outcome> RunImport(const Arguments& arguments) {
     WK_RETURN_IF_ERROR(Confirm(arguments.overwrite ? "discard changes that were made in worldkeep"
                                                    : "delete what is gone from the save"));
   }
-  // A dry run must not even make a data directory.
-  Target target = arguments.target;
-  std::optional<TemporaryFolder> scratch;
-  if (arguments.dry_run && !target.server && !DataDirectory::Exists(target.directory())) {
-    WK_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
-    target.data = scratch.emplace(std::move(folder)).path();
-  }
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(target, true));
+  WK_ASSIGN_OR_RETURN(const Session session,
+                      Session::OpenToFill(arguments.target, arguments.dry_run));
+
   ProgressBar progress("importing");
   WK_ASSIGN_OR_RETURN(hytale::ImportReport report,
                       hytale::Import(save, *session.store(),
@@ -95,6 +93,7 @@ absl::StatusOr<Outcome> RunImport(const Arguments& arguments) {
                                       .mirror = arguments.mirror,
                                       .overwrite = arguments.overwrite,
                                       .dry_run = arguments.dry_run,
+                                      .dated = arguments.dated,
                                       .author = Author("import"),
                                       .progress = progress.Callback()}));
   return Describe(std::move(report), arguments.dry_run);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "worldkeep/codecs/internal/compact_json.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/codecs/json.h"
@@ -12,44 +13,43 @@
 namespace worldkeep::cli {
 namespace {
 
+Field ErrorOf(const absl::Status& status) {
+  return {"error", Document{{"code", absl::StatusCodeToString(status.code())},
+                            {"message", Printable(MessageOf(status))}}};
+}
+
 int Fail(const absl::Status& status, bool json) {
   Say(MessageOf(status));
-  if (json) {
-    const Document error = {{"code", absl::StatusCodeToString(status.code())},
-                            {"message", Printable(MessageOf(status))}};
-    std::cout << ToJson({{"error", error}}).value() << '\n';
-  }
+  if (json) std::cout << ToJson({ErrorOf(status)}).value() << '\n';
   return kFailed;
+}
+
+void SayAsides(const Outcome& outcome) {
+  for (const std::string& remark : outcome.remarks) Say("note: " + remark);
+  for (const std::string& item : outcome.left_out) Say("left out: " + item);
 }
 
 }  // namespace
 
 int Report(const absl::StatusOr<Outcome>& outcome, bool json) {
   if (!outcome.ok()) return Fail(outcome.status(), json);
-  for (const std::string& remark : outcome->remarks) Say("note: " + remark);
-  for (const std::string& item : outcome->left_out) Say("left out: " + item);
+  SayAsides(*outcome);
   if (!json) {
     for (const std::string& line : outcome->lines) std::cout << Printable(line) << '\n';
   } else if (!outcome->json.empty()) {
     Document document = outcome->json;
     document.Append("notes", Texts(outcome->remarks));
     document.Append("left_out", Texts(outcome->left_out));
+    if (!outcome->failure.ok()) document.fields().push_back(ErrorOf(outcome->failure));
     const absl::StatusOr<std::string> text = ToJson(document);
     if (!text.ok()) return Fail(text.status(), json);
     std::cout << *text << '\n';
   }
   if (!std::cout.flush()) return Fail(Refused("cannot write to standard output"), false);
+  if (!outcome->failure.ok()) return Fail(outcome->failure, false);
   if (outcome->left_out.empty()) return 0;
   Say(fmt::format("done in part: {} left out", Grouped(outcome->left_out.size())));
   return kDoneInPart;
-}
-
-std::string JsonLine(const Document& document) {
-  std::string line;
-  const std::string text = ToJson(document).value_or("{}");
-  for (const std::string_view part : Split(text, '\n'))
-    line += part.substr(part.find_first_not_of(' '));
-  return line;
 }
 
 bool PrintEvent(const Outcome& outcome, bool json) {
@@ -57,9 +57,14 @@ bool PrintEvent(const Outcome& outcome, bool json) {
   if (!json) {
     for (const std::string& line : outcome.lines) std::cout << Printable(line) << '\n';
   } else if (!outcome.json.empty()) {
-    std::cout << JsonLine(outcome.json) << '\n';
+    std::cout << CompactJson(outcome.json) << '\n';
   }
   return static_cast<bool>(std::cout.flush());
+}
+
+void Preview(const Outcome& outcome) {
+  for (const std::string& line : outcome.lines) std::cerr << Printable(line) << '\n';
+  SayAsides(outcome);
 }
 
 void Say(std::string_view message) { std::cerr << "worldkeep: " << Printable(message) << '\n'; }

@@ -21,6 +21,7 @@ struct Outcome {
   std::vector<std::string> lines{};  // the same, for a person
   std::vector<std::string> remarks{};
   std::vector<std::string> left_out{};  // with any, the command is done in part
+  absl::Status failure{};               // it has a result, and that is a failure
 };
 
 // Prints the outcome or the failure, and returns the exit status.
@@ -28,7 +29,9 @@ int Report(const absl::StatusOr<Outcome>& outcome, bool json);
 
 // Prints one of several outcomes at once, with its JSON on one line. Returns whether it could.
 bool PrintEvent(const Outcome& outcome, bool json);
-std::string JsonLine(const Document& document);
+
+// Shows on standard error what a command is about to do.
+void Preview(const Outcome& outcome);
 
 // A message on standard error.
 void Say(std::string_view message);

@@ -4,8 +4,10 @@
 #include <csignal>
 #include <cstdio>
 
+#include "worldkeep/cli/backup_schedule.h"
 #include "worldkeep/cli/commands.h"
 #include "worldkeep/cli/text_file.h"
+#include "worldkeep/codecs/internal/compact_json.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/internal/data_directory.h"
@@ -42,7 +44,7 @@ void Log(const Document& event) {
       {"time", fmt::format("{:%FT%T}.{:03}Z",
                            fmt::gmtime(std::chrono::system_clock::to_time_t(now)), millis)}};
   line.fields().insert(line.fields().end(), event.fields().begin(), event.fields().end());
-  std::fputs((JsonLine(line) + '\n').c_str(), stderr);
+  std::fputs((CompactJson(line) + '\n').c_str(), stderr);
 }
 
 absl::StatusOr<ServerOptions> OptionsOf(const ServeArguments& serve) {
@@ -74,12 +76,10 @@ absl::StatusOr<Outcome> RunServe(const Arguments& arguments) {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::signal(SIGPIPE, SIG_IGN);  // a log that nobody reads any more must not stop the service
 
-  UniverseOptions universe{.log = Log};
-  if (arguments.serve.journal_age) universe.journal.age = *arguments.serve.journal_age;
-  if (arguments.serve.journal_bytes) universe.journal.bytes = *arguments.serve.journal_bytes;
   const std::string folder = arguments.target.directory();
-  WK_ASSIGN_OR_RETURN(const auto directory,
-                      DataDirectory::Open(folder, true, arguments.target.cache_bytes, universe));
+  WK_ASSIGN_OR_RETURN(
+      const auto directory,
+      DataDirectory::Open(folder, true, arguments.target.cache_bytes, {.log = Log}));
   if (options.always_needs_token && directory->universe().feed().moment()->tokens->empty()) {
     return Exposed(*options.listen, "a token (worldkeep token create)");
   }
@@ -92,6 +92,12 @@ absl::StatusOr<Outcome> RunServe(const Arguments& arguments) {
   Log(serving);
   PrintEvent({serving, {fmt::format("serving {} on {}", folder, server->address())}},
              arguments.json);
+  std::jthread backups;
+  if (const std::optional<std::string>& repository = arguments.serve.backup_to) {
+    backups = ScheduleBackups(directory->universe(), *repository,
+                              arguments.serve.backup_every.value_or(std::chrono::hours(1)),
+                              arguments.retention, Log);
+  }
   int received = 0;
   sigwait(&signals, &received);
   Log({{"event", "stopping"}});

@@ -35,11 +35,6 @@ absl::StatusOr<RemoteOptions> OptionsOf(const Target& target) {
 
 Target::Target() : cache_bytes(OpenOptions().cache_bytes) {}
 
-std::vector<std::string> ChosenWorld::Caveats() const {
-  if (!info.incomplete) return {};
-  return {fmt::format("world \"{}\" is incomplete; run its import again to finish it", info.name)};
-}
-
 absl::StatusOr<Session> Session::Start(const Target& target, bool create,
                                        const std::optional<std::string>& listen) {
   Session session;
@@ -64,25 +59,23 @@ absl::StatusOr<Session> Session::Open(const Target& target, bool create) {
   return session;
 }
 
+absl::StatusOr<Session> Session::OpenToFill(const Target& target, bool dry_run) {
+  if (!dry_run || target.server || DataDirectory::Exists(target.directory()))
+    return Open(target, true);
+  WK_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
+  const auto scratch = std::make_shared<TemporaryFolder>(std::move(folder));
+  Target instead = target;
+  instead.data = scratch->path();
+  WK_ASSIGN_OR_RETURN(Session session, Open(instead, true));
+  session.scratch_ = scratch;
+  return session;
+}
+
 absl::StatusOr<Session> Session::Serve(const Target& target, const std::string& listen) {
   return Start(target, true, listen);
 }
 
 const std::string& Session::address() const { return server_->address(); }
-
-absl::StatusOr<ChosenWorld> Session::ChooseWorld(const std::optional<std::string>& name) const {
-  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_->Describe());
-  if (universe.worlds.empty()) return Refused("there are no worlds yet; import a save first");
-  const std::string wanted =
-      name.value_or(universe.worlds.size() == 1 ? universe.worlds.front().name : "default");
-  if (const WorldInfo* world = universe.FindWorld(wanted)) {
-    return ChosenWorld{*world, universe.revision};
-  }
-  std::vector<std::string> names(universe.worlds.size());
-  std::ranges::transform(universe.worlds, names.begin(), &WorldInfo::name);
-  return Refused("there is no world \"{}\"; choose one with --world: {}", wanted,
-                 fmt::join(names, ", "));
-}
 
 std::string Author(std::string_view command) {
   const char* user = std::getenv("USER");

@@ -11,6 +11,7 @@
 namespace worldkeep {
 class DataDirectory;
 class Server;
+class TemporaryFolder;
 }  // namespace worldkeep
 
 namespace worldkeep::cli {
@@ -28,18 +29,12 @@ struct Target {
   std::string directory() const { return data.value_or("./worldkeep-data"); }
 };
 
-struct ChosenWorld {
-  WorldInfo info;
-  Revision revision;
-
-  // What a command that read the whole world must add to what it left out.
-  std::vector<std::string> Caveats() const;
-};
-
 class Session {
  public:
   // With `create`, a data directory is made if there is none.
   static absl::StatusOr<Session> Open(const Target& target, bool create);
+  // With `create`, but that a dry run gets a scratch directory in place of a new one.
+  static absl::StatusOr<Session> OpenToFill(const Target& target, bool dry_run);
   // Serves the data directory at HOST:PORT for as long as the session lives.
   static absl::StatusOr<Session> Serve(const Target& target, const std::string& listen);
 
@@ -47,13 +42,11 @@ class Session {
   // Only of a session that serves.
   const std::string& address() const;
 
-  // The named world; or the only one, or else "default".
-  absl::StatusOr<ChosenWorld> ChooseWorld(const std::optional<std::string>& name) const;
-
  private:
   static absl::StatusOr<Session> Start(const Target& target, bool create,
                                        const std::optional<std::string>& listen);
 
+  std::shared_ptr<TemporaryFolder> scratch_;
   std::shared_ptr<DataDirectory> directory_;
   std::shared_ptr<Server> server_;
   std::shared_ptr<RemoteStore> store_;

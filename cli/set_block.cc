@@ -1,23 +1,22 @@
-#include "worldkeep/cli/commands.h"
+#include "worldkeep/cli/choose.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
 
 absl::StatusOr<Outcome> RunSetBlock(const Arguments& arguments) {
   constexpr int kTries = 5;
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
-  WK_ASSIGN_OR_RETURN(const ChosenWorld world, session.ChooseWorld(arguments.world));
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
   const BlockPos at = arguments.position;
-  const Address address = Address::Column(world.info.name, ColumnOf(at));
+  const Address address = Address::Column(reading.world().name, ColumnOf(at));
   const ColumnEdit edit{
       .cells = {{.position = at, .block = arguments.name, .ticking = arguments.ticking}}};
   // The edit depends on nothing that was read, so any revision since the column's last will do.
   absl::StatusOr<Revision> revision = absl::AbortedError("");
   for (int i = 0; i < kTries && absl::IsAborted(revision.status()); ++i) {
-    WK_ASSIGN_OR_RETURN(const StoredObject column, session.store()->LoadOne(address));
+    WK_ASSIGN_OR_RETURN(const StoredObject column, reading.store()->LoadOne(address));
     WK_RETURN_IF_ERROR(column.status);
     revision =
-        session.store()->Commit({Author("set-block"), {{address, column.revision, {}, {}, edit}}});
+        reading.store()->Commit({Author("set-block"), {{address, column.revision, {}, {}, edit}}});
   }
   if (absl::IsAborted(revision.status())) {
     return Conflict("{}; `worldkeep claims` shows who has what, and can revoke it",
@@ -25,7 +24,7 @@ absl::StatusOr<Outcome> RunSetBlock(const Arguments& arguments) {
   }
   WK_RETURN_IF_ERROR(revision.status());
   return Outcome{
-      {{"world", world.info.name}, {"revision", Count(revision->number)}},
+      {{"world", reading.world().name}, {"revision", Count(revision->number)}},
       {fmt::format("{} {} {} is {}{}, as of revision {}", at.x, at.y, at.z, arguments.name,
                    arguments.ticking ? " and ticks" : "", revision->number)}};
 }

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "worldkeep/chunks/schema.h"
-#include "worldkeep/cli/commands.h"
+#include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/progress_bar.h"
 #include "worldkeep/cli/totals.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -78,31 +78,36 @@ class Statistics {
 }  // namespace
 
 absl::StatusOr<Outcome> RunStats(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
-  WK_ASSIGN_OR_RETURN(const ChosenWorld world, session.ChooseWorld(arguments.world));
-  const ListRequest columns{ObjectKind::kColumn, world.info.name, arguments.area};
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
+  const ListRequest columns{ObjectKind::kColumn, reading.world().name, arguments.area};
   ProgressBar progress("counting");
   uint64_t expected = 0;
   if (progress.visible()) {
-    WK_ASSIGN_OR_RETURN(expected, session.store()->Count(columns));
+    WK_ASSIGN_OR_RETURN(expected, reading.reader().Count(columns));
   }
 
-  Outcome outcome{{{"world", world.info.name},
-                   {"revision", Count(world.revision.number)},
-                   {"incomplete", world.info.incomplete}},
+  Outcome outcome{{{"world", reading.world().name},
+                   {"revision", Count(reading.universe().revision.number)},
+                   {"incomplete", reading.world().incomplete}},
                   {},
                   {},
-                  world.Caveats()};
+                  reading.Caveats()};
   Statistics statistics(arguments.blocks);
   WK_RETURN_IF_ERROR(
-      session.store()->LoadAll(columns, outcome.left_out, [&](const StoredObject& object) {
+      reading.reader().LoadAll(columns, outcome.left_out, [&](const StoredObject& object) {
         const absl::Status status = statistics.Add(object);
         if (!status.ok()) outcome.left_out.push_back(MessageOf(status));
         progress.Update(statistics.columns(), expected);
         return absl::OkStatus();
       }));
+  WK_ASSIGN_OR_RETURN(const HistoryInfo history, reading.store()->DescribeHistory());
+  outcome.json.Append("history_bytes", Count(history.bytes));
+  outcome.json.Append("pinned_bytes", Count(history.pinned_bytes));
   statistics.Describe(
-      outcome, {{"world", world.info.name}, {"revision", std::to_string(world.revision.number)}});
+      outcome, {{"world", reading.world().name},
+                {"revision", std::to_string(reading.universe().revision.number)},
+                {"history", fmt::format("{} of all worlds, and {} pinned", ByteSize(history.bytes),
+                                        ByteSize(history.pinned_bytes))}});
   return outcome;
 }
 

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "worldkeep/chunks/subscription.h"
-#include "worldkeep/cli/commands.h"
+#include "worldkeep/cli/choose.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
@@ -59,8 +59,9 @@ class Copy {
 
 class Printer {
  public:
-  Printer(const Arguments& arguments, const ChosenWorld& world)
-      : arguments_(arguments), outcome_{{{"world", world.info.name}}, {}, {}, world.Caveats()} {}
+  Printer(const Arguments& arguments, const Reading& reading)
+      : arguments_(arguments),
+        outcome_{{{"world", reading.world().name}}, {}, {}, reading.Caveats()} {}
 
   // Returns the command's outcome once there is one.
   std::optional<absl::StatusOr<Outcome>> Take(const TickingUpdate& update) {
@@ -139,21 +140,21 @@ class Printer {
 }  // namespace
 
 absl::StatusOr<Outcome> RunTicking(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
-  WK_ASSIGN_OR_RETURN(const ChosenWorld world, session.ChooseWorld(arguments.world));
-  const TickingQuery query{world.info.name, arguments.area, arguments.blocks};
-  Printer printer(arguments, world);
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
+  const TickingQuery query{
+      reading.world().name, arguments.area, arguments.blocks, {}, reading.as_of()};
+  Printer printer(arguments, reading);
   std::optional<absl::StatusOr<Outcome>> outcome;
   if (!arguments.follow) {
     const absl::Status end =
-        session.store()->WatchTicking(query, {}, [&](const TickingUpdate& update) {
+        reading.store()->WatchTicking(query, {}, [&](const TickingUpdate& update) {
           return (outcome = printer.Take(update)) ? absl::CancelledError() : absl::OkStatus();
         });
     return outcome.value_or(end);
   }
   std::promise<void> ended;
   const TickingSubscription subscription(
-      session.store(), query, [&](absl::StatusOr<TickingUpdate> update) {
+      reading.store(), query, [&](absl::StatusOr<TickingUpdate> update) {
         if (outcome) return;
         outcome = update.ok() ? printer.Take(*update) : update.status();
         if (outcome) ended.set_value();

@@ -5,8 +5,7 @@
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/thread_pool.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/json.h"
-#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/internal/render.h"
 #include "worldkeep/hytale/internal/staged_folder.h"
 #include "worldkeep/hytale/region_file.h"
 
@@ -18,14 +17,11 @@ namespace fs = std::filesystem;
 constexpr size_t kColumnsAtOnce = 64;
 
 // A column as a region's blob, or anything else as a file.
-absl::StatusOr<std::string> Render(const StoredObject& object) {
+absl::StatusOr<std::string> StoredForm(const StoredObject& object) {
   WK_ASSIGN_OR_RETURN(Content content, object.Unpack());
-  if (const auto* bytes = std::get_if<Bytes>(&content)) return std::string(bytes->view());
-  const bool column = object.address.kind == ObjectKind::kColumn;
-  auto& document = std::get<Document>(content);
-  auto text = column ? ColumnToBson(std::move(document)) : ToJson(document, JsonDialect::kHytale);
-  if (!text.ok()) return At(object.address.ToString(), text.status());
-  return column ? RegionWriter::MakeBlob(*text) : *std::move(text);
+  WK_ASSIGN_OR_RETURN(std::string bytes, Render(object.address, std::move(content)));
+  return object.address.kind == ObjectKind::kColumn ? RegionWriter::MakeBlob(bytes)
+                                                    : std::move(bytes);
 }
 
 absl::StatusOr<std::vector<WorldInfo>> ChooseWorlds(const UniverseInfo& universe,
@@ -43,7 +39,8 @@ absl::StatusOr<std::vector<WorldInfo>> ChooseWorlds(const UniverseInfo& universe
   }
   for (const WorldInfo& world : worlds) {
     if (world.incomplete) {
-      return Refused("world \"{}\" is incomplete; run its import again to finish it", world.name);
+      return Refused("world \"{}\" is incomplete; run its import or restore again to finish it",
+                     world.name);
     }
   }
   return worlds;
@@ -74,7 +71,7 @@ absl::Status ChooseGroup(const UniverseInfo& universe, const ExportOptions& opti
 
 class Exporter {
  public:
-  Exporter(RecordStore& store, StagedFolder& folder, const ExportOptions& options,
+  Exporter(RecordReader& store, StagedFolder& folder, const ExportOptions& options,
            ExportReport& report)
       : store_(store), folder_(folder), options_(options), report_(report) {}
 
@@ -109,7 +106,7 @@ class Exporter {
 
   absl::Status WriteAll(const std::vector<StoredObject>& objects, const fs::path& place) {
     std::vector<absl::StatusOr<std::string>> rendered(objects.size());
-    ParallelFor(objects.size(), [&](size_t i) { rendered[i] = Render(objects[i]); });
+    ParallelFor(objects.size(), [&](size_t i) { rendered[i] = StoredForm(objects[i]); });
     for (size_t i = 0; i < objects.size(); ++i) {
       const Address& address = objects[i].address;
       if (absl::IsDataLoss(rendered[i].status())) {
@@ -157,7 +154,7 @@ class Exporter {
     return writer_ == nullptr ? absl::OkStatus() : std::exchange(writer_, nullptr)->Finish();
   }
 
-  RecordStore& store_;
+  RecordReader& store_;
   StagedFolder& folder_;
   const ExportOptions& options_;
   ExportReport& report_;
@@ -168,25 +165,18 @@ class Exporter {
 
 }  // namespace
 
-absl::StatusOr<ExportReport> Export(RecordStore& store, const fs::path& folder,
+absl::StatusOr<ExportReport> Export(RecordReader& store, const fs::path& folder,
                                     const ExportOptions& options) {
   ExportReport report;
-  WK_ASSIGN_OR_RETURN(const UniverseInfo before, store.Describe());
-  WK_ASSIGN_OR_RETURN(const std::vector<WorldInfo> worlds, ChooseWorlds(before, options));
-  WK_RETURN_IF_ERROR(ChooseGroup(before, options, worlds.front(), report));
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
+  WK_ASSIGN_OR_RETURN(const std::vector<WorldInfo> worlds, ChooseWorlds(universe, options));
+  WK_RETURN_IF_ERROR(ChooseGroup(universe, options, worlds.front(), report));
   for (const WorldInfo& world : worlds) report.worlds.push_back(world.name);
 
   WK_ASSIGN_OR_RETURN(const auto staged, StagedFolder::Create(folder));
   WK_RETURN_IF_ERROR(Exporter(store, *staged, options, report).Run());
-  WK_ASSIGN_OR_RETURN(const UniverseInfo after, store.Describe());
   WK_RETURN_IF_ERROR(staged->Publish());
-  report.revision = after.revision;
-  if (after.revision != before.revision) {
-    report.remarks.push_back(
-        fmt::format("the universe went from revision {} to {} meanwhile: each column and player is "
-                    "whole, but they are not all of one moment",
-                    before.revision.number, after.revision.number));
-  }
+  report.revision = universe.revision;
   return report;
 }
 

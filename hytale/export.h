@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/chunks/internal/record_store.h"
+#include "worldkeep/chunks/internal/record_reader.h"
 
 namespace worldkeep::hytale {
 
@@ -27,14 +27,14 @@ struct ExportReport {
   uint64_t columns = 0;
   uint64_t players = 0;
   uint64_t resources = 0;
-  std::vector<std::string> remarks;
+
   std::vector<std::string> left_out;  // each with its place and cause
   Revision revision;
 };
 
 // `folder`, which must be missing or empty, becomes the universe folder. Damaged objects are left
 // out and listed. Anything that the format cannot hold fails the export, and then nothing is left.
-absl::StatusOr<ExportReport> Export(RecordStore& store, const std::filesystem::path& folder,
+absl::StatusOr<ExportReport> Export(RecordReader& store, const std::filesystem::path& folder,
                                     const ExportOptions& options);
 
 }  // namespace worldkeep::hytale

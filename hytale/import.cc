@@ -54,7 +54,8 @@ class Importer {
         store_(store),
         options_(options),
         plan_(std::move(plan)),
-        writer_(store, options, plan_.save, TargetsOf(plan_), report_) {
+        writer_(store, options, plan_.save, TargetsOf(plan_),
+                std::vector<std::string>(save.universe ? 1 : 0, plan_.group), report_) {
     report_.group = plan_.group;
     for (const ImportPlan::World& world : plan_.worlds) {
       report_.worlds.push_back(world.target.name);
@@ -78,8 +79,9 @@ class Importer {
         return AddressInGroup(name, plan_.group);
       }));
     }
-    WK_RETURN_IF_ERROR(writer_.Finish());
+
     for (const std::string& world : plan_.gone_worlds) WK_RETURN_IF_ERROR(MirrorGoneWorld(world));
+    WK_RETURN_IF_ERROR(writer_.Finish(options_.dated ? *options_.dated : save_.Modified()));
     WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
     report_.revision = universe.revision;
     return std::move(report_);
@@ -248,9 +250,10 @@ class Importer {
                Conflict("is gone from the save but changed in worldkeep; --overwrite deletes it"));
       return absl::OkStatus();
     }
-    report_.deleted_worlds.push_back(world);
-    return options_.dry_run ? absl::OkStatus()
-                            : store_.DeleteWorld(world, options_.author).status();
+    absl::Status status = writer_.DeleteWorld(world);
+    if (!absl::IsAborted(status)) return status;
+    report_.left_out.push_back(MessageOf(status));  // it is claimed
+    return absl::OkStatus();
   }
 
   const Save& save_;

@@ -20,6 +20,7 @@ struct ImportOptions {
   bool mirror = false;     // delete what an earlier import brought and the save has lost
   bool overwrite = false;  // also where it was changed in worldkeep since
   bool dry_run = false;
+  std::optional<WallTime> dated{};  // if none, that of the save's newest file
   std::string author{};
   std::function<void(uint64_t done, uint64_t total)> progress{};
 };
@@ -43,6 +44,7 @@ struct ImportReport {
   std::vector<std::string> remarks;
   std::vector<std::string> left_out;  // each with its place and cause
   Revision revision;
+  std::string restore_point;  // its snapshot; empty if nothing changed
 };
 
 // What the save clashes with is refused before anything is written. After a later failure the

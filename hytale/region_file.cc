@@ -133,6 +133,43 @@ absl::StatusOr<std::optional<std::string>> RegionReader::Read(int slot) const {
   return Unavailable("it changed each of the {} times that it was read", kAttempts);
 }
 
+absl::StatusOr<std::string> RegionReader::WithBlobs(std::map<int, std::string> blobs) const {
+  WK_ASSIGN_OR_RETURN(std::string file,
+                      chained_ ? RegionWriter::EmptyFile() : source_(0, SIZE_MAX));
+  const size_t segment_bytes = chained_ ? kSegmentBytes : segment_bytes_;
+  const auto next_segment = [&] {
+    const size_t count =
+        (file.size() - kHeaderBytes - kTableBytes + segment_bytes - 1) / segment_bytes;
+    file.resize(kHeaderBytes + kTableBytes + count * segment_bytes);
+    return static_cast<int32_t>(count + 1);
+  };
+  const int32_t first_new = next_segment();
+  for (int slot = 0; slot < kMapCells; ++slot) {
+    if (blobs.contains(slot)) continue;
+    int32_t first = SwapBytes(LoadLittle<int32_t>(&file[kHeaderBytes], slot));
+    // It would come to point at another column's data.
+    if (first >= first_new)
+      return Damaged("slot {} points past the end; include its column in the area", slot);
+    if (!chained_) continue;
+    absl::StatusOr<std::string> blob = ReadBlob(slot, first);
+    WK_RETURN_IF_ERROR(At(fmt::format("slot {}", slot), blob.status()));
+    blobs[slot] = *std::move(blob);
+  }
+  for (const auto& [slot, blob] : blobs) {
+    const int32_t first = blob.empty() ? 0 : next_segment();
+    StoreLittle(&file[kHeaderBytes], slot, SwapBytes(first));
+    file += blob;
+  }
+  next_segment();
+  return file;
+}
+
+std::string RegionWriter::EmptyFile() {
+  std::string file(kMagic);
+  for (const uint32_t number : {1U, uint32_t{kMapCells}, kSegmentBytes}) PutBig(file, number);
+  return file.append(kTableBytes, '\0');
+}
+
 std::string RegionWriter::MakeBlob(std::string_view bson) {
   const std::string frame = Compress({bson}, kGameCompressionLevel);
   std::string blob;
@@ -156,8 +193,7 @@ absl::Status RegionWriter::Add(int slot, std::string blob) {
 }
 
 absl::Status RegionWriter::Finish() {
-  std::string start(kMagic);
-  for (const uint32_t number : {1U, uint32_t{kMapCells}, kSegmentBytes}) PutBig(start, number);
+  std::string start = EmptyFile().substr(0, kHeaderBytes);
   for (const uint32_t first : first_segments_) PutBig(start, first);
   WK_RETURN_IF_ERROR(file_.Write(0, start));
   return file_.Sync();

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -42,6 +43,10 @@ class RegionReader {
   // again. Damage to one slot is DATA_LOSS, and does not affect the others.
   absl::StatusOr<std::optional<std::string>> Read(int slot) const;
 
+  // The file with these slots replaced, or emptied where a blob is empty. All else stays as it is,
+  // but that a file of version 0 becomes one of version 1.
+  absl::StatusOr<std::string> WithBlobs(std::map<int, std::string> blobs) const;
+
  private:
   RegionReader(Source source, bool chained, uint32_t segment_bytes)
       : source_(std::move(source)), chained_(chained), segment_bytes_(segment_bytes) {}
@@ -60,6 +65,7 @@ class RegionWriter {
  public:
   // What Add takes. It is apart from Add so that threads can share the work.
   static std::string MakeBlob(std::string_view bson);
+  static std::string EmptyFile();
 
   // Fails if the file exists.
   static absl::StatusOr<RegionWriter> Create(const std::filesystem::path& path);

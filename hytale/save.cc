@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
+
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
 #include "worldkeep/hytale/internal/staged_folder.h"
@@ -70,6 +72,7 @@ class Surveyor {
 
   void Run() {
     std::error_code ignored;
+    save_.path = place_.path;
     save_.place = place_.path.empty() ? root_ : fs::weakly_canonical(root_ / place_.path, ignored);
     if (place_.universe) {
       Walk(place_.path, "", save_.universe.emplace(), nullptr);
@@ -156,6 +159,7 @@ class Surveyor {
   void AddWorld(const std::string& name, const std::string& path) {
     SaveWorld world;
     world.name = name;
+    world.path = path;
     Walk(path, "", world.folder, &world);
     const Document config = ReadConfig(world);
     const Value* uuid = config.Find("UUID");
@@ -207,6 +211,21 @@ absl::StatusOr<Save> Save::Find(const fs::path& path) {
                              "chunks/) or a ZIP backup");
   }
   return save;
+}
+
+WallTime Save::Modified() const {
+  WallTime newest;
+  const auto add_folder = [&](const SaveFolder& folder) {
+    for (const auto& [name, file] : folder.files)
+      newest = std::max(newest, tree->Modified(file.path));
+  };
+  if (universe) add_folder(*universe);
+  for (const SaveWorld& world : worlds) {
+    add_folder(world.folder);
+    for (const auto& [region, file] : world.regions)
+      newest = std::max(newest, tree->Modified(file));
+  }
+  return newest;
 }
 
 }  // namespace worldkeep::hytale

@@ -22,6 +22,7 @@ struct SaveFolder {
 
 struct SaveWorld {
   std::string name;
+  std::string path;  // in the tree
   // A hash of the UUID and seed in its config, or of its place if it has no UUID. The UUID alone
   // would not do: many templates were copied from one.
   uint64_t identity = 0;
@@ -38,7 +39,11 @@ struct Save {
   // folder it reads only the universe. Fails if it finds no save, or several.
   static absl::StatusOr<Save> Find(const std::filesystem::path& path);
 
+  // That of its newest file.
+  WallTime Modified() const;
+
   std::unique_ptr<FileTree> tree;
+  std::string path;                    // in the tree
   std::filesystem::path place;         // of the universe or the lone world, with links resolved
   std::vector<SaveWorld> worlds;       // at least one; "default" comes first
   std::optional<SaveFolder> universe;  // none for a world on its own

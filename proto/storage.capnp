@@ -11,9 +11,12 @@ struct Universe {
   epoch @0 :UInt64;
   lastOwnerId @1 :UInt32;
   trimmedTo @2 :UInt64;
-  # The journal has the revisions after this one.
-
-  journalBytes @3 :UInt64;
+  # The journal has the revisions after this one, and history this one too.
+  historyBytes @3 :UInt64;
+  pinnedBytes @4 :UInt64;
+  trimmedUnixMicros @5 :Int64;
+  maxHistorySeconds @6 :Int64;
+  maxHistoryBytes @7 :UInt64;
 }
 
 struct Owner {
@@ -22,12 +25,32 @@ struct Owner {
   name @0 :Text;
   isGroup @1 :Bool;
   incomplete @2 :Bool;
-  deleted @3 :Bool;
-  # The world is gone, and its records are still being removed.
+  deleted @3 :UInt64;
+  # The revision that deleted it, or 0. The entry stays for as long as anything can read the world.
 
   originWorld @4 :UInt64;
   originSave @5 :UInt64;
   originGroup @6 :Text;
+  created @7 :UInt64;
+  since @8 :UInt64;
+  # The revision since which it has had its name.
+  floor @9 :UInt64;
+  # Its history before this revision is forgotten.
+  floorSwept @10 :UInt64;
+  # How far that has been carried out.
+  toSweep @11 :Data;
+  # The next key of a deleted world to enter in the ledger. Unset once all are.
+  bases @12 :List(Layer);
+  # Of a fork: its parent, and then that one's bases.
+  forkedFrom @13 :Text;
+  temporary @14 :Bool;
+  lease @15 :UInt64;
+  endsUnixMicros @16 :Int64;
+
+  struct Layer {
+    ownerId @0 :UInt32;
+    revision @1 :UInt64;
+  }
 }
 
 struct Head {
@@ -46,7 +69,7 @@ struct Head {
   # Whether the object changed after it was imported or first written.
 
   deleted @4 :Bool;
-  # An imported object that was then deleted. The head stays so that no import brings it back.
+  # The head of a deleted object stays so that no import brings it back, or no parent shows through.
 
   importSave @5 :UInt64;
   importContent @6 :UInt64;
@@ -70,14 +93,19 @@ struct JournalEntry {
   author @1 :Text;
   changes @2 :List(Change);
   ownerIds @3 :List(UInt32);
-  # The worlds and groups that it created, marked or deleted.
-
+  # The worlds and groups that it created, renamed, marked or deleted.
   requestId @4 :Data;
+  event @5 :Text;
+  # For a person: what was done to those, or which job the commit is of.
 
   struct Change {
     objectKey @0 :Data;
     recordKeys @1 :Data;
     # The key suffix of each record that was written or removed, end to end.
+    effect @2 :UInt8;
+    # 1: added, 2: changed, 3: removed.
+    name @3 :Text;
+    # A resource's.
   }
 }
 
@@ -110,4 +138,14 @@ struct Token {
   name @0 :Text;
   role @1 :UInt8;
   createdUnixSeconds @2 :Int64;
+}
+
+struct Pin {
+  # A revision that stays readable. Its key is its id, and its envelope has that revision.
+  name @0 :Text;
+  # Of a snapshot. A job's pin has none.
+  author @1 :Text;
+  unixMicros @2 :Int64;
+  blindOwnerIds @3 :List(UInt32);
+  # The worlds whose history there had been forgotten before the pin was made.
 }

@@ -10,24 +10,29 @@
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/service/internal/paced_call.h"
 #include "worldkeep/service/internal/services.h"
+#include "worldkeep/storage/jobs/job_runner.h"
 
 namespace worldkeep {
 
 struct Server::Parts {
   Parts(Universe& universe, const ServerOptions& options)
-      : gate(universe, options), host{universe, gate, loads, writes, streams, heartbeats} {}
+      : gate(universe, options),
+        jobs(universe, options.log),
+        host{universe, gate, loads, writes, streams, heartbeats, jobs} {}
 
   static int Cores() { return static_cast<int>(std::max(2U, std::thread::hardware_concurrency())); }
 
   Gate gate;
+  JobRunner jobs;
   ThreadPool loads{2 * Cores()};
   ThreadPool writes{32};  // each waits for a sync, which they share
   ThreadPool streams{Cores()};
   ThreadPool heartbeats{1};
   Host host;
-  std::array<std::unique_ptr<grpc::Service>, 5> services = {
+  std::array<std::unique_ptr<grpc::Service>, 7> services = {
       NewObjectsService(host), NewWorldsService(host), NewLeasesService(host),
-      NewStreamsService(host), NewTokensService(host)};
+      NewStreamsService(host), NewTokensService(host), NewHistoryService(host),
+      NewJobsService(host)};
   std::string address;
   std::string metrics_address;
   std::unique_ptr<grpc::Server> server;
@@ -84,7 +89,10 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Universe& universe,
                        ? ""
                        : ", or the certificate and the key are not a pair in PEM");
   }
-  if (listen) parts->address = WithPort(*listen, port);
+  if (listen) {
+    parts->address = WithPort(*listen, port);
+    parts->jobs.ResumeAll();
+  }
   return std::unique_ptr<Server>(new Server(std::move(parts)));
 }
 

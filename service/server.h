@@ -20,7 +20,7 @@ class Universe;
 
 struct ServerOptions {
   // HOST:PORT, where port 0 takes any that is free. Without it, only Channel reaches the server,
-  // and needs no token.
+  // and needs no token, and unfinished jobs are not taken up unasked.
   std::optional<std::string> listen{};
   // As PEM. With both, it speaks TLS.
   std::string certificate_chain{};

@@ -1,11 +1,19 @@
 worldkeep_library(storage
   SOURCES open.cc engines/rocksdb_engine.cc
-          internal/claims.cc internal/commit_check.cc internal/committer.cc
+          backup/backup_reader.cc backup/create.cc backup/manifest.cc backup/packs.cc
+          backup/prune.cc backup/repository.cc backup/tree.cc backup/verify.cc
+          backup/walk.cc
+          internal/catalog.cc internal/claims.cc internal/commit_check.cc internal/committer.cc
           internal/data_directory.cc internal/definitions.cc internal/entries.cc
-          internal/envelope.cc internal/feed.cc internal/journal.cc internal/keys.cc
-          internal/lease_entries.cc internal/leases.cc internal/listing.cc internal/load_cursor.cc
-          internal/moment.cc internal/overlay.cc internal/ticking_cells.cc
-          internal/ticking_cursor.cc internal/tokens.cc internal/transaction.cc
-          internal/universe.cc internal/universe_live.cc internal/view_cursor.cc
-  PUBLIC worldkeep::chunks
-  PRIVATE worldkeep::records OpenSSL::Crypto RocksDB::rocksdb-shared PkgConfig::libxxhash)
+          internal/envelope.cc internal/feed.cc internal/job_book.cc internal/job_entry.cc
+          internal/journal.cc internal/keys.cc internal/lease_entries.cc internal/leases.cc
+          internal/ledger.cc internal/listing.cc internal/load_cursor.cc internal/moment.cc
+          internal/overlay.cc internal/past.cc internal/pins.cc internal/ticking_cells.cc
+          internal/ticking_cursor.cc internal/tidier.cc internal/timeline.cc internal/tokens.cc
+          internal/transaction.cc internal/universe.cc internal/universe_history.cc
+          internal/universe_live.cc internal/universe_worlds.cc internal/view_cursor.cc
+          jobs/cell_steps.cc jobs/document_steps.cc jobs/job_runner.cc jobs/migration.cc
+          jobs/plan.cc jobs/prune_task.cc jobs/restore_task.cc
+  PUBLIC worldkeep::chunks absl::flat_hash_map
+  PRIVATE worldkeep::records absl::strings absl::time OpenSSL::Crypto
+          RocksDB::rocksdb-shared PkgConfig::libxxhash)

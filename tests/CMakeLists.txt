@@ -47,13 +47,13 @@ target_link_libraries(test-trader PRIVATE worldkeep::client)
 
 set(stubs ${CMAKE_CURRENT_BINARY_DIR}/python)
 file(MAKE_DIRECTORY ${stubs})
+file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/*.proto)
+list(TRANSFORM protos REPLACE ".*/" "worldkeep/proto/" OUTPUT_VARIABLE linked_protos)
 add_custom_command(
   OUTPUT ${stubs}/worldkeep/proto/worldkeep_pb2.py
   COMMAND protobuf::protoc -I ${WORLDKEEP_INCLUDE_DIR} --python_out=${stubs} --grpc_out=${stubs}
-          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_python_plugin>
-          worldkeep/proto/admin.proto worldkeep/proto/live.proto worldkeep/proto/plain.proto
-          worldkeep/proto/worldkeep.proto
-  DEPENDS ../proto/admin.proto ../proto/live.proto ../proto/plain.proto ../proto/worldkeep.proto
+          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_python_plugin> ${linked_protos}
+  DEPENDS ${protos}
   VERBATIM)
 add_custom_target(python_stubs ALL DEPENDS ${stubs}/worldkeep/proto/worldkeep_pb2.py)
 

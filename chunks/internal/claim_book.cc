@@ -305,4 +305,10 @@ void ClaimBook::Close() {
   if (lease_ != LeaseId{}) store_.CloseLease(lease_).IgnoreError();
 }
 
+absl::Status ClaimBook::Fork(ForkRequest request) {
+  WK_RETURN_IF_ERROR(EnsureLease(closing_));
+  request.lease = lease_;
+  return store_.ForkWorld(request).status();
+}
+
 }  // namespace worldkeep

@@ -47,6 +47,8 @@ class ClaimBook {
 
   absl::StatusOr<Revision> Commit(CommitRequest request, const std::vector<Claim>& releases);
 
+  absl::Status Fork(ForkRequest request);
+
   void Close();
 
  private:

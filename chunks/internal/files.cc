@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 
@@ -111,6 +112,44 @@ absl::Status WriteNewFile(const std::filesystem::path& path, std::string_view co
 absl::Status SyncFolder(const std::filesystem::path& path) {
   WK_ASSIGN_OR_RETURN(File folder, File::Open(path, O_RDONLY | O_DIRECTORY));
   return folder.Sync();
+}
+
+bool File::HasName() const {
+  struct stat own {};
+  struct stat named {};
+  return fstat(descriptor_, &own) == 0 && stat(path_.c_str(), &named) == 0 &&
+         own.st_ino == named.st_ino;
+}
+
+absl::Status MakeFolders(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  return FileError("create", path, error);
+}
+
+absl::StatusOr<std::vector<std::string>> FileNames(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator at(folder, error), end; at != end; at.increment(error))
+    names.push_back(at->path().filename());
+  if (error != std::errc::no_such_file_or_directory)
+    WK_RETURN_IF_ERROR(FileError("read", folder, error));
+  std::ranges::sort(names);
+  return names;
+}
+
+absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view content) {
+  const std::filesystem::path unfinished = path.string().append(kUnfinishedSuffix);
+  std::error_code error;
+  std::filesystem::remove(unfinished, error);
+  absl::Status status = WriteNewFile(unfinished, content);
+  if (status.ok()) {
+    std::filesystem::rename(unfinished, path, error);
+    status = FileError("replace", path, error);
+  }
+  if (status.ok()) return SyncFolder(std::filesystem::absolute(path, error).parent_path());
+  std::filesystem::remove(unfinished, error);
+  return status;
 }
 
 absl::StatusOr<TemporaryFolder> TemporaryFolder::Create() {

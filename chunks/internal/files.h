@@ -7,6 +7,7 @@
 #include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 
@@ -36,6 +37,8 @@ class File {
   absl::Status Sync();
   // Takes an exclusive lock until the file is closed. Returns false if it is held elsewhere.
   absl::StatusOr<bool> TryLock();
+  // False once it has been removed.
+  bool HasName() const;
 
  private:
   File(std::filesystem::path path, int descriptor)
@@ -49,6 +52,14 @@ class File {
 // Fails if the file exists. The content is synced, and the folder is not.
 absl::Status WriteNewFile(const std::filesystem::path& path, std::string_view content);
 absl::Status SyncFolder(const std::filesystem::path& path);
+absl::Status MakeFolders(const std::filesystem::path& path);
+// Sorted. A folder that is not there has none.
+absl::StatusOr<std::vector<std::string>> FileNames(const std::filesystem::path& folder);
+
+// What a file is called until it is whole.
+inline constexpr std::string_view kUnfinishedSuffix = ".unfinished";
+// Atomic and durable, whether the file exists or not.
+absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view content);
 
 // A new folder in the system's temporary folder, removed with this object.
 class TemporaryFolder {

@@ -117,4 +117,11 @@ absl::Status CheckModelForms(Document& column) {
   return CheckComponents(column.Get<Document>("Components"));
 }
 
+std::optional<Uuid> UuidOfEntity(Value& entity) {
+  auto* holder = entity.As<Document>();
+  const Document* component = holder == nullptr ? nullptr : ComponentOf(*holder, "UUID");
+  const Uuid* uuid = component == nullptr ? nullptr : component->Get<Uuid>("UUID");
+  return uuid == nullptr ? std::nullopt : std::optional(*uuid);
+}
+
 }  // namespace worldkeep

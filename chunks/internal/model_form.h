@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,8 @@ Document* ComponentOf(Document& holder, std::string_view name);
 
 Array* EntitiesOf(Document& column);
 Document* BlockEntitiesOf(Document& column);
+
+std::optional<Uuid> UuidOfEntity(Value& entity);
 
 struct SectionSlot {
   int32_t y;

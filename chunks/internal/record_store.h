@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "worldkeep/chunks/column_edit.h"
+#include "worldkeep/chunks/internal/jobs/job.h"
 #include "worldkeep/chunks/internal/lease_calls.h"
 #include "worldkeep/chunks/internal/published.h"
 #include "worldkeep/chunks/internal/view_calls.h"
@@ -21,24 +22,6 @@ namespace worldkeep {
 
 inline constexpr size_t kMaxCommitBytes = size_t{32} << 20;
 inline constexpr size_t kMaxCommitRecords = 10'000;
-
-inline constexpr size_t kMaxLoadAddresses = 65'536;
-
-struct AreaSelection {
-  std::string world;
-  Area area;
-  std::optional<ColumnPos> centre{};  // the middle of the area, if none
-};
-
-using Selection = std::variant<std::vector<Address>, AreaSelection>;
-
-// Says that an object came from an import, so that the next one can tell what changed where.
-struct ImportMark {
-  uint64_t save = 0;     // which save; never 0
-  uint64_t content = 0;  // a hash of the object as the save had it
-
-  friend bool operator==(const ImportMark&, const ImportMark&) = default;
-};
 
 struct Write {
   Address address;
@@ -53,6 +36,10 @@ struct Write {
   std::function<absl::StatusOr<Content>(std::optional<Document>)> rewrite{};
   // In a commit with a lease, a column or a player needs that lease's claim unless this is set.
   bool unclaimed = false;
+  // With `imported`: it had changed after that import.
+  bool edited = false;
+  // The content was stored once, so today's published definitions do not judge it.
+  bool restores = false;
 
   bool deletes() const { return records.empty() && !edit && !rewrite; }
 };
@@ -65,6 +52,7 @@ struct CommitRequest {
   LeaseId lease{};
   uint64_t sequence = 0;  // with a lease: above that of each earlier commit
   std::vector<Address> release{};
+  std::optional<JobStep> job{};
 };
 
 // What writes count for against the limits of a commit. A deletion is one record.
@@ -76,76 +64,43 @@ struct CommitSize {
   absl::Status Check() const;
 };
 
-struct ListRequest {
-  ObjectKind kind = ObjectKind::kColumn;
-  std::string owner;
-  std::optional<Area> area{};
-  std::string page{};
-  bool include_deleted = false;
-};
-
-struct ListedObject {
-  Address address;
-  Revision revision{};
-  std::optional<ImportMark> imported{};
-  bool edited = false;   // since it was imported or first written
-  bool deleted = false;  // after an import; only with include_deleted
-  bool damaged = false;  // its head is, so that only the address is known
-};
-
-struct Listing {
-  std::vector<ListedObject> objects;
-  std::vector<std::string> gaps;  // stretches in which damage may hide objects
-  std::string next_page;
-};
-
-// Where an imported world came from.
-struct WorldOrigin {
-  uint64_t world = 0;  // tells the world of one save from that of another; 0 if not imported
-  uint64_t save = 0;   // 0 if it came without a universe
-  std::string group;   // that of the players who came with it
-};
-
-struct WorldInfo {
-  std::string name;
-  bool incomplete = false;  // an import has started and not finished
-  WorldOrigin origin{};
-};
-
-struct UniverseInfo {
-  Revision revision;
-  std::vector<WorldInfo> worlds;  // by name
-  std::vector<std::string> groups;
-
-  // Null if there is none.
-  const WorldInfo* FindWorld(std::string_view name) const;
-};
-
-class RecordStore {
+class RecordStore : public RecordReader {
  public:
-  // A failure ends the load.
-  using Sink = std::function<absl::Status(StoredObject)>;
+  // These three are RecordReader's. With a revision of zero they read what is there now; with one
+  // that history no longer has they fail with OUT_OF_RANGE.
+  virtual absl::StatusOr<Revision> LoadAsOf(Revision as_of, const Selection& selection,
+                                            const std::stop_token& stop, const Sink& sink) = 0;
+  virtual absl::StatusOr<Listing> ListAsOf(Revision as_of, const ListRequest& request) = 0;
+  virtual absl::StatusOr<UniverseInfo> DescribeAsOf(Revision as_of) = 0;
 
-  virtual ~RecordStore() = default;
+  absl::StatusOr<Revision> Load(const Selection& selection, const std::stop_token& stop,
+                                const Sink& sink) final {
+    return LoadAsOf({}, selection, stop, sink);
+  }
+  absl::StatusOr<Listing> List(const ListRequest& request) final { return ListAsOf({}, request); }
+  absl::StatusOr<UniverseInfo> Describe() final { return DescribeAsOf({}); }
 
-  // Gives `sink` every selected object in turn, as of one revision, which it returns.
-  virtual absl::StatusOr<Revision> Load(const Selection& selection, const std::stop_token& stop,
-                                        const Sink& sink) = 0;
-
-  // Columns come region by region: all of one square of 32 x 32 before any of the next.
-  virtual absl::StatusOr<Listing> List(const ListRequest& request) = 0;
+  virtual absl::StatusOr<Point> Resolve(const ResolveRequest& request) = 0;
+  virtual absl::Status Release(uint64_t hold) = 0;
 
   // Atomic, and durable on return. A commit that changes nothing makes no new revision.
   virtual absl::StatusOr<Revision> Commit(CommitRequest request, const std::stop_token& stop) = 0;
   absl::StatusOr<Revision> Commit(CommitRequest request) { return Commit(std::move(request), {}); }
 
-  virtual absl::StatusOr<UniverseInfo> Describe() = 0;
   virtual absl::StatusOr<Revision> CreateWorld(const WorldInfo& world,
                                                const std::string& author) = 0;
   virtual absl::StatusOr<Revision> MarkWorld(const std::string& name, bool incomplete,
                                              const std::string& author) = 0;
-  virtual absl::StatusOr<Revision> DeleteWorld(const std::string& name,
-                                               const std::string& author) = 0;
+  virtual absl::StatusOr<Revision> DeleteWorld(const std::string& name, const std::string& author,
+                                               bool forget) = 0;
+  virtual absl::StatusOr<Revision> ForkWorld(const ForkRequest& request) = 0;
+
+  // Stores a new job, or takes up the unfinished one that has its id or its order, as the next run.
+  // Called again by that run, it stores the lease. Until the job has changed something, its
+  // `before` moves to now.
+  virtual absl::StatusOr<Job> BeginJob(const Job& job) = 0;
+  // Takes its state, its report and an import's time, and ends its lease. A run of 0 ends any run.
+  virtual absl::StatusOr<Job> EndJob(const Job& job) = 0;
 
   // A call with a lease that has ended is ABORTED.
   virtual absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& request,
@@ -167,17 +122,6 @@ class RecordStore {
                                     const std::function<absl::Status(TickingUpdate)>& sink) = 0;
 
   virtual absl::Status Publish(const std::vector<PublishedComponent>& components) = 0;
-
-  absl::StatusOr<StoredObject> LoadOne(const Address& address, const std::stop_token& stop = {});
-
-  // Gives `visit` every page of a listing. A failure ends it.
-  absl::Status ListAll(ListRequest request, const std::function<absl::Status(Listing)>& visit);
-
-  absl::StatusOr<uint64_t> Count(ListRequest request);
-
-  // Gives `sink` every listed object that is still there, and adds the listing's gaps to `gaps`.
-  // Each page is as of a revision of its own.
-  absl::Status LoadAll(ListRequest request, std::vector<std::string>& gaps, const Sink& sink);
 };
 
 }  // namespace worldkeep

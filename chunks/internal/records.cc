@@ -1,5 +1,6 @@
 #include "worldkeep/chunks/internal/records.h"
 
+#include <algorithm>
 #include <array>
 
 #include "worldkeep/chunks/internal/column_records.h"
@@ -121,6 +122,12 @@ bool SameContent(const std::string& payload, const std::string& other) {
   const auto a = FromCapnp(payload, VoxelPacker());
   const auto b = FromCapnp(other, VoxelPacker());
   return a.ok() && b.ok() && *a == *b;
+}
+
+bool SameContent(const std::vector<Record>& records, const std::vector<Record>& others) {
+  return std::ranges::equal(records, others, [](const Record& a, const Record& b) {
+    return a.id == b.id && SameContent(a.payload, b.payload);
+  });
 }
 
 }  // namespace worldkeep

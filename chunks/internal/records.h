@@ -68,5 +68,6 @@ absl::StatusOr<Content> UnpackObject(ObjectKind kind, const std::vector<Record>&
 
 // Whether both unpack, and to the same document.
 bool SameContent(const std::string& payload, const std::string& other);
+bool SameContent(const std::vector<Record>& records, const std::vector<Record>& others);
 
 }  // namespace worldkeep

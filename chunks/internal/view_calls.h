@@ -24,8 +24,9 @@ struct ViewRequest {
   std::vector<ColumnView> views{};
   std::vector<HeldColumn> have{};
   uint64_t number = 0;
-  // Whether kept records have their payloads. Like the world, only the first request's counts.
-  bool kept_payloads = false;
+  // Like the world, these two count only in the first request.
+  bool kept_payloads = false;  // whether kept records have their payloads
+  Revision as_of{};
 };
 
 struct ColumnUpdate {

@@ -9,6 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "worldkeep/client/internal/remote_store.h"
+#include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/proto/internal/wire.h"
 
 namespace worldkeep {
@@ -32,6 +33,9 @@ class Caller {
 
   template <class Stub, class Request, class Response>
   using Method = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Response*);
+
+  // The deadline of a call that takes as long as the data is large.
+  static constexpr std::chrono::milliseconds kLongCall = std::chrono::days(7);
 
   Caller(std::shared_ptr<grpc::Channel> channel, RemoteOptions options)
       : channel_(std::move(channel)), options_(std::move(options)) {}
@@ -115,5 +119,17 @@ absl::Status ReadAll(Caller::Try& attempt, grpc::ClientReader<Response>& reader,
   reader.Finish();
   return status;
 }
+
+template <class Response>
+absl::StatusOr<Revision> RevisionOfChange(const absl::StatusOr<Response>& response) {
+  if (response.ok()) return FromWire(response->revision());
+  const absl::Status& status = response.status();
+  if (!absl::IsUnavailable(status) && !absl::IsDeadlineExceeded(status)) return status;
+  return Unavailable("the change may or may not have been made: {}", MessageOf(status));
+}
+
+// In remote_history.cc, which has the stubs of jobs.
+absl::StatusOr<v1::CommitResponse> CommitStep(Caller& caller, v1::CommitRequest commit,
+                                              const JobStep& step, const std::stop_token& stop);
 
 }  // namespace worldkeep

@@ -63,6 +63,8 @@ absl::Status WriteToWire(Write write, v1::Write& out) {
   ToWire(write.address, *out.mutable_address());
   ToWire(write.read, *out.mutable_read());
   out.set_unclaimed(write.unclaimed);
+  out.set_edited(write.edited);
+  out.set_restores(write.restores);
   if (write.imported) ToWire(*write.imported, *out.mutable_imported());
   if (write.edit) return At(write.address.ToString(), EditToWire(*write.edit, *out.mutable_edit()));
   if (write.deletes()) {
@@ -71,24 +73,6 @@ absl::Status WriteToWire(Write write, v1::Write& out) {
     ToWire(std::move(write.records), *out.mutable_put()->mutable_packed());
   }
   return absl::OkStatus();
-}
-
-template <class Response>
-absl::StatusOr<Revision> RevisionOfChange(const absl::StatusOr<Response>& response) {
-  if (response.ok()) return FromWire(response->revision());
-  const absl::Status& status = response.status();
-  if (!absl::IsUnavailable(status) && !absl::IsDeadlineExceeded(status)) return status;
-  return Unavailable("the change may or may not have been made: {}", MessageOf(status));
-}
-
-// For a change that cannot be repeated: it waits until the service is there, and is sent once.
-template <class Request, class Response>
-absl::StatusOr<Revision> ChangeWorld(Caller& caller,
-                                     Caller::Method<Worlds, Request, Response> method,
-                                     Request& request, const std::string& author) {
-  request.set_author(Printable(author));
-  WK_RETURN_IF_ERROR(caller.Repeatable(&Worlds::ListWorlds, v1::ListWorldsRequest()).status());
-  return RevisionOfChange(caller.Once(method, request));
 }
 
 }  // namespace
@@ -128,22 +112,24 @@ absl::StatusOr<std::shared_ptr<RemoteStore>> RemoteStore::Connect(const std::str
                      options.tls_roots ? "with" : "without", MessageOf(status));
 }
 
-absl::StatusOr<Revision> RemoteStore::Load(const Selection& selection, const std::stop_token& stop,
-                                           const Sink& sink) {
+absl::StatusOr<Revision> RemoteStore::LoadAsOf(Revision as_of, const Selection& selection,
+                                               const std::stop_token& stop, const Sink& sink) {
   WK_RETURN_IF_ERROR(CheckNames(selection));
   v1::LoadRequest request;
   request.set_encoding(v1::ENCODING_PACKED);
   ToWire(selection, request);
+  ToWire(as_of, *request.mutable_as_of());
   const auto start = [&](grpc::ClientContext* context) {
     return caller_->stub<Objects>().Load(context, request);
   };
   return caller_->ReadObjects(start, request.addresses_size() == 1, stop, sink);
 }
 
-absl::StatusOr<Listing> RemoteStore::List(const ListRequest& query) {
+absl::StatusOr<Listing> RemoteStore::ListAsOf(Revision as_of, const ListRequest& query) {
   WK_RETURN_IF_ERROR(CheckOwnerName(query.kind, query.owner));
   v1::ListRequest request;
   ToWire(query, request);
+  ToWire(as_of, *request.mutable_as_of());
   WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Objects::List, request));
   return FromWire(response);
 }
@@ -164,6 +150,8 @@ absl::StatusOr<Revision> RemoteStore::Commit(CommitRequest commit, const std::st
   if (request.ByteSizeLong() > kMaxRequestBytes)
     return Invalid("the commit is beyond the limit of {} MiB for a message",
                    kMaxRequestBytes >> 20);
+  if (commit.job)
+    return RevisionOfChange(CommitStep(*caller_, std::move(request), *commit.job, stop));
   return RevisionOfChange(caller_->Repeatable(&Objects::Commit, request, stop));
 }
 
@@ -177,40 +165,6 @@ absl::Status RemoteStore::Publish(const std::vector<PublishedComponent>& compone
     FieldsToPlain(each.definition, *component.mutable_definition()->mutable_fields());
   }
   return caller_->Repeatable(&Objects::Publish, request).status();
-}
-
-absl::StatusOr<UniverseInfo> RemoteStore::Describe() {
-  WK_ASSIGN_OR_RETURN(const auto response,
-                      caller_->Repeatable(&Worlds::ListWorlds, v1::ListWorldsRequest()));
-  UniverseInfo info{
-      FromWire(response.revision()), {}, {response.groups().begin(), response.groups().end()}};
-  for (const v1::World& world : response.worlds()) info.worlds.push_back(FromWire(world));
-  return info;
-}
-
-absl::StatusOr<Revision> RemoteStore::CreateWorld(const WorldInfo& world,
-                                                  const std::string& author) {
-  WK_RETURN_IF_ERROR(CheckName("world", world.name));
-  v1::CreateWorldRequest request;
-  ToWire(world, *request.mutable_world());
-  return ChangeWorld(*caller_, &Worlds::CreateWorld, request, author);
-}
-
-absl::StatusOr<Revision> RemoteStore::MarkWorld(const std::string& name, bool incomplete,
-                                                const std::string& author) {
-  WK_RETURN_IF_ERROR(CheckName("world", name));
-  v1::MarkWorldRequest request;
-  request.set_world(name);
-  request.set_incomplete(incomplete);
-  return ChangeWorld(*caller_, &Worlds::MarkWorld, request, author);
-}
-
-absl::StatusOr<Revision> RemoteStore::DeleteWorld(const std::string& name,
-                                                  const std::string& author) {
-  WK_RETURN_IF_ERROR(CheckName("world", name));
-  v1::DeleteWorldRequest request;
-  request.set_world(name);
-  return ChangeWorld(*caller_, &Worlds::DeleteWorld, request, author);
 }
 
 }  // namespace worldkeep

@@ -34,16 +34,40 @@ class RemoteStore final : public RecordStore {
   ~RemoteStore() override;
 
   using RecordStore::Commit;
-  absl::StatusOr<Revision> Load(const Selection& selection, const std::stop_token& stop,
-                                const Sink& sink) override;
-  absl::StatusOr<Listing> List(const ListRequest& query) override;
+  absl::StatusOr<Revision> LoadAsOf(Revision as_of, const Selection& selection,
+                                    const std::stop_token& stop, const Sink& sink) override;
+  absl::StatusOr<Listing> ListAsOf(Revision as_of, const ListRequest& query) override;
   absl::StatusOr<Revision> Commit(CommitRequest commit, const std::stop_token& stop) override;
-  absl::StatusOr<UniverseInfo> Describe() override;
+  absl::Status Publish(const std::vector<PublishedComponent>& components) override;
+
+  // remote_worlds.cc has these.
+  absl::StatusOr<UniverseInfo> DescribeAsOf(Revision as_of) override;
   absl::StatusOr<Revision> CreateWorld(const WorldInfo& world, const std::string& author) override;
+  absl::StatusOr<Revision> ForkWorld(const ForkRequest& fork) override;
   absl::StatusOr<Revision> MarkWorld(const std::string& name, bool incomplete,
                                      const std::string& author) override;
-  absl::StatusOr<Revision> DeleteWorld(const std::string& name, const std::string& author) override;
-  absl::Status Publish(const std::vector<PublishedComponent>& components) override;
+  absl::StatusOr<Revision> RenameWorld(const std::string& name, const std::string& to,
+                                       const std::string& author);
+  absl::StatusOr<Revision> DeleteWorld(const std::string& name, const std::string& author,
+                                       bool forget) override;
+
+  // remote_history.cc has these.
+  absl::StatusOr<Point> Resolve(const ResolveRequest& query) override;
+  absl::Status Release(uint64_t hold) override;
+  absl::StatusOr<LogPage> Log(const LogQuery& query);
+  absl::StatusOr<SnapshotInfo> CreateSnapshot(const std::string& name, Revision as_of,
+                                              const std::string& author);
+  absl::StatusOr<std::vector<SnapshotInfo>> ListSnapshots();
+  absl::Status DeleteSnapshot(const std::string& name);
+  absl::StatusOr<HistoryInfo> DescribeHistory();
+  absl::Status LimitHistory(HistoryLimits limits);
+  absl::Status Compact();
+  absl::StatusOr<Job> BeginJob(const Job& job) override;
+  absl::StatusOr<Job> EndJob(const Job& job) override;
+  absl::StatusOr<std::vector<Job>> ListJobs();
+  // Waits for its end, also across a restart of the service. `progress` may be empty.
+  absl::StatusOr<Job> RunJob(const JobRequest& job,
+                             const std::function<void(uint64_t seen, uint64_t total)>& progress);
 
   // remote_live.cc has these.
   absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& lease,

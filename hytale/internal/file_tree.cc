@@ -46,6 +46,13 @@ class Folder final : public FileTree {
     return file;
   }
 
+  WallTime Modified(const std::string& path) const override {
+    std::error_code error;
+    const fs::file_time_type time = fs::last_write_time(root_ / path, error);
+    return error ? WallTime()
+                 : floor<std::chrono::microseconds>(std::chrono::file_clock::to_sys(time));
+  }
+
   bool LeadsOutward(const std::string& path, const std::string& save) const override {
     std::error_code error;
     const fs::path link = root_ / path;
@@ -95,6 +102,14 @@ class Archive final : public FileTree {
       WK_RETURN_IF_ERROR(file.Write(size, std::string_view(buffer).substr(0, count)));
       size += count;
     }
+  }
+
+  // An archive has local times, without their zone.
+  WallTime Modified(const std::string& path) const override {
+    zip_stat_t entry{};
+    if (!files_.contains(path) || zip_stat_index(zip_.get(), files_.at(path), 0, &entry) != 0)
+      return {};
+    return WallTime(std::chrono::seconds(entry.mtime));
   }
 
   bool LeadsOutward(const std::string& /*path*/, const std::string& /*save*/) const override {

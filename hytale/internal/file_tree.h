@@ -8,6 +8,7 @@
 #include <string>
 
 #include "worldkeep/chunks/internal/files.h"
+#include "worldkeep/chunks/internal/wall_time.h"
 
 namespace worldkeep::hytale {
 
@@ -26,6 +27,9 @@ class FileTree {
 
   // Fails on a file of more than `max_bytes`.
   virtual absl::StatusOr<File> OpenFile(const std::string& path, uint64_t max_bytes) const = 0;
+
+  // Zero if that cannot be told.
+  virtual WallTime Modified(const std::string& path) const = 0;
 
   // Whether `path` is a link to a folder around `save` or around itself, or to a file that lies
   // directly in a folder around `save`, as a server's settings and credentials do.

@@ -19,13 +19,17 @@ bool SameSource(const ListedObject& stored, uint64_t hash) {
 }  // namespace
 
 ImportWriter::ImportWriter(RecordStore& store, const ImportOptions& options, uint64_t save,
-                           std::vector<WorldInfo> worlds, ImportReport& report)
+                           std::vector<WorldInfo> worlds, std::vector<std::string> groups,
+                           ImportReport& report)
     : store_(store),
       options_(options),
       save_(save),
 
       worlds_(std::move(worlds)),
-      report_(report) {}
+      report_(report),
+      job_{{Uuid::Random()}, {JobKind::kImport}, options.author, {}, std::move(groups)} {
+  for (const WorldInfo& world : worlds_) job_.worlds.push_back(world.name);
+}
 
 absl::Status ImportWriter::List(ListRequest request, StoredObjects& objects) {
   request.include_deleted = true;
@@ -73,9 +77,7 @@ void ImportWriter::LeaveOut(const Address& address, std::string_view why) {
 
 bool ImportWriter::StoreHasSame(const Address& address, const std::vector<Record>& records) {
   const absl::StatusOr<StoredObject> object = store_.LoadOne(address);
-  return object.ok() && std::ranges::equal(object->records, records, [](auto& a, auto& b) {
-           return a.id == b.id && SameContent(a.payload, b.payload);
-         });
+  return object.ok() && SameContent(object->records, records);
 }
 
 absl::Status ImportWriter::Put(const Address& address, const ListedObject* stored, uint64_t hash,
@@ -150,6 +152,7 @@ absl::Status ImportWriter::Commit(const std::vector<Write>& writes) {
 
 absl::Status ImportWriter::Begin() {
   if (options_.dry_run || std::exchange(begun_, true)) return absl::OkStatus();
+  WK_ASSIGN_OR_RETURN(job_, store_.BeginJob(job_));
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
   for (WorldInfo& world : worlds_) {
     world.incomplete = true;
@@ -161,12 +164,40 @@ absl::Status ImportWriter::Begin() {
   return absl::OkStatus();
 }
 
-absl::Status ImportWriter::Finish() {
+absl::Status ImportWriter::DeleteWorld(const std::string& name) {
+  WK_RETURN_IF_ERROR(Begin());
+  if (!options_.dry_run)
+    WK_RETURN_IF_ERROR(store_.DeleteWorld(name, options_.author, false).status());
+  report_.deleted_worlds.push_back(name);
+  return absl::OkStatus();
+}
+
+absl::Status ImportWriter::Finish(WallTime dated) {
   WK_RETURN_IF_ERROR(Flush());
   if (options_.dry_run) return absl::OkStatus();
+  // A run that was cut short may have left nothing to write.
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
+  const auto is_ours = [this](const UnfinishedJob& job) {
+    return job.kind == NameOf(JobKind::kImport) &&
+           std::ranges::find_first_of(job.worlds, job_.worlds) != job.worlds.end();
+  };
+  if (std::ranges::any_of(universe.jobs, is_ours) ||
+      std::ranges::any_of(worlds_, &WorldInfo::incomplete))
+    WK_RETURN_IF_ERROR(Begin());
+  if (!begun_) return absl::OkStatus();
   for (const WorldInfo& world : worlds_) {
     WK_RETURN_IF_ERROR(store_.MarkWorld(world.name, false, options_.author).status());
   }
+  JobReport& totals = job_.step.report;
+  for (const Tally* tally : {&report_.columns, &report_.players, &report_.resources}) {
+    totals.changed += tally->written;
+    totals.removed += tally->deleted;
+    totals.seen = totals.total += tally->written + tally->deleted + tally->unchanged;
+  }
+  job_.state = JobState::kDone;
+  job_.time = dated;
+  WK_ASSIGN_OR_RETURN(job_, store_.EndJob(job_));
+  report_.restore_point = job_.SnapshotName();
   return absl::OkStatus();
 }
 

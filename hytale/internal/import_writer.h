@@ -17,7 +17,8 @@ class ImportWriter {
  public:
   // `save` marks what is written. `worlds` are marked incomplete from the first write until Finish.
   ImportWriter(RecordStore& store, const ImportOptions& options, uint64_t save,
-               std::vector<WorldInfo> worlds, ImportReport& report);
+               std::vector<WorldInfo> worlds, std::vector<std::string> groups,
+               ImportReport& report);
 
   // Adds to `objects`, deleted ones too.
   absl::Status List(ListRequest request, StoredObjects& objects);
@@ -38,9 +39,11 @@ class ImportWriter {
   // For a stored object that the save does not have.
   absl::Status Gone(const ListedObject& stored);
 
-  // Creates the worlds that are new, and marks the others.
+  // Begins the job, creates the worlds that are new, and marks the others.
   absl::Status Begin();
-  absl::Status Finish();
+  absl::Status DeleteWorld(const std::string& name);
+  // Makes a restore point of that date, if anything has changed.
+  absl::Status Finish(WallTime dated);
 
  private:
   Tally& TallyOf(const Address& address);
@@ -56,6 +59,7 @@ class ImportWriter {
   std::vector<WorldInfo> worlds_;
   ImportReport& report_;
   bool begun_ = false;
+  Job job_;
   std::vector<Write> batch_;
   CommitSize batch_size_;
 };

@@ -126,6 +126,7 @@ absl::StatusOr<ClaimPage> FromWire(const v1::ListClaimsResponse& in) {
 void ToWire(const ViewRequest& request, v1::WatchViewsRequest& out) {
   out.set_encoding(v1::ENCODING_PACKED);
   out.set_world(request.world);
+  ToWire(request.as_of, *out.mutable_as_of());
   for (const ColumnView& each : request.views) {
     auto& view = *out.add_views();
     ToWire(each.centre, *view.mutable_centre());
@@ -142,7 +143,7 @@ void ToWire(const ViewRequest& request, v1::WatchViewsRequest& out) {
 }
 
 ViewRequest FromWire(const v1::WatchViewsRequest& in) {
-  ViewRequest request{.world = in.world(), .number = in.number()};
+  ViewRequest request{.world = in.world(), .number = in.number(), .as_of = FromWire(in.as_of())};
   for (const auto& view : in.views()) {
     const auto radius = static_cast<int32_t>(std::min<uint32_t>(view.radius(), INT32_MAX));
     request.views.push_back({FromWire(view.centre()), radius, HeightsOf(view)});
@@ -189,11 +190,12 @@ void ToWire(const TickingQuery& query, v1::WatchTickingRequest& out) {
   if (query.area) ToWire(*query.area, *out.mutable_area());
   out.set_details(query.details);
   ToWire(query.resume, *out.mutable_resume());
+  ToWire(query.as_of, *out.mutable_as_of());
 }
 
 TickingQuery FromWire(const v1::WatchTickingRequest& in) {
   return {in.world(), in.has_area() ? std::optional(FromWire(in.area())) : std::nullopt,
-          in.details(), FromWire(in.resume())};
+          in.details(), FromWire(in.resume()), FromWire(in.as_of())};
 }
 
 void ToWire(const TickingUpdate& update, v1::WatchTickingResponse& out) {

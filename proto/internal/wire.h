@@ -67,5 +67,7 @@ absl::StatusOr<Listing> FromWire(const v1::ListResponse& in);
 
 void ToWire(const WorldInfo& world, v1::World& out);
 WorldInfo FromWire(const v1::World& in);
+void ToWire(const UniverseInfo& universe, v1::ListWorldsResponse& out);
+UniverseInfo FromWire(const v1::ListWorldsResponse& in);
 
 }  // namespace worldkeep

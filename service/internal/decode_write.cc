@@ -138,6 +138,8 @@ absl::StatusOr<CommitRequest> DecodeCommit(const v1::CommitRequest& in) {
     WK_ASSIGN_OR_RETURN(write.address, FromWire(each.address()));
     write.read = FromWire(each.read());
     write.unclaimed = each.unclaimed();
+    write.edited = each.edited();
+    write.restores = each.restores();
     if (each.has_imported()) write.imported = FromWire(each.imported());
     WK_RETURN_IF_ERROR(At(write.address.ToString(), DecodeChange(each, budget, write)));
     size.Add(write);

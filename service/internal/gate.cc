@@ -6,6 +6,7 @@
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/proto/admin.pb.h"
+#include "worldkeep/proto/jobs.pb.h"
 #include "worldkeep/proto/live.pb.h"
 #include "worldkeep/storage/internal/tokens.h"
 #include "worldkeep/storage/internal/universe.h"
@@ -34,8 +35,10 @@ std::string SecretOf(const grpc::CallbackServerContext& context) {
 const Gate::Method& Gate::MethodOf(const google::protobuf::Descriptor* request) {
   static const auto* const kMethods = [] {
     auto* all = new std::map<const google::protobuf::Descriptor*, Method>;
-    for (const auto* message : {v1::LoadRequest::descriptor(), v1::ClaimRequest::descriptor(),
-                                v1::CreateTokenRequest::descriptor()}) {
+    for (const auto* message :
+         {v1::LoadRequest::descriptor(), v1::ClaimRequest::descriptor(),
+          v1::CreateTokenRequest::descriptor(), v1::ResolveRequest::descriptor(),
+          v1::RunJobRequest::descriptor()}) {
       for (int i = 0; i < message->file()->service_count(); ++i) {
         const auto* service = message->file()->service(i);
         for (int k = 0; k < service->method_count(); ++k) {
@@ -62,17 +65,19 @@ std::vector<Metrics::Reading> Gate::Read() const {
   const auto reading = [](const char* name, const char* help, uint64_t value) {
     return Metrics::Reading{name, help, static_cast<double>(value)};
   };
-  return {reading("worldkeep_revision", "The number of the current revision.", now.revision.number),
-          reading("worldkeep_syncs_total", "Writes to the disk, each of one or more commits.",
-                  universe_.syncs()),
-          reading("worldkeep_journal_bytes", "The size of the journal.", now.journal_bytes),
-          reading("worldkeep_leases", "Leases that are alive.", leases),
-          reading("worldkeep_claims", "Claims that are held.", claims),
-          reading("worldkeep_streams", "Open streams, loads included.", streams_),
-          reading("worldkeep_subscriptions", "Open view and ticking streams.",
-                  universe_.feed().readers()),
-          reading("worldkeep_call_memory_bytes", "What counts against the cap on memory.",
-                  stream_bytes_ + request_bytes_)};
+  return {
+      reading("worldkeep_revision", "The number of the current revision.", now.revision.number),
+      reading("worldkeep_syncs_total", "Writes to the disk, each of one or more commits.",
+              universe_.syncs()),
+      reading("worldkeep_history_bytes", "The size of history.", now.history_bytes),
+      reading("worldkeep_pinned_bytes", "What only snapshots and forks keep.", now.pinned_bytes),
+      reading("worldkeep_leases", "Leases that are alive.", leases),
+      reading("worldkeep_claims", "Claims that are held.", claims),
+      reading("worldkeep_streams", "Open streams, loads included.", streams_),
+      reading("worldkeep_subscriptions", "Open view and ticking streams.",
+              universe_.feed().readers()),
+      reading("worldkeep_call_memory_bytes", "What counts against the cap on memory.",
+              stream_bytes_ + request_bytes_)};
 }
 
 void Gate::LogRefusal(const Document& event) {

@@ -21,7 +21,8 @@ class LoadCall final : public PacedStream<v1::LoadRequest, v1::LoadResponse> {
     if (!cursor_) {
       WK_RETURN_IF_ERROR(CheckEncoding(request_.encoding()));
       WK_ASSIGN_OR_RETURN(Selection selection, FromWire(request_));
-      WK_ASSIGN_OR_RETURN(cursor_, universe_.StartLoad(std::move(selection)));
+      WK_ASSIGN_OR_RETURN(cursor_,
+                          universe_.StartLoad(std::move(selection), FromWire(request_.as_of())));
       WK_RETURN_IF_ERROR(Charge(2 * cursor_->size() * sizeof(Address)));
     }
     EncodeObjects(*cursor_, request_.encoding(), response);
@@ -46,7 +47,8 @@ class ObjectsService final : public v1::Objects::CallbackService {
                                  v1::ListResponse* response) override {
     return Answer(host_.gate, host_.loads, context, request, [=, this]() -> absl::Status {
       WK_ASSIGN_OR_RETURN(const ListRequest query, FromWire(*request));
-      WK_ASSIGN_OR_RETURN(const Listing listing, host_.universe.List(query));
+      WK_ASSIGN_OR_RETURN(const Listing listing,
+                          host_.universe.ListAsOf(FromWire(request->as_of()), query));
       ToWire(listing, *response);
       return absl::OkStatus();
     });

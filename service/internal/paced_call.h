@@ -14,6 +14,8 @@
 
 namespace worldkeep {
 
+class JobRunner;
+
 // What a service's calls need.
 struct Host {
   Universe& universe;
@@ -24,6 +26,7 @@ struct Host {
   Executor& writes;
   Executor& streams;
   Executor& heartbeats;
+  JobRunner& jobs;
 };
 
 enum class Progress : uint8_t {

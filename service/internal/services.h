@@ -17,5 +17,7 @@ std::unique_ptr<grpc::Service> NewWorldsService(const Host& host);
 std::unique_ptr<grpc::Service> NewLeasesService(const Host& host);
 std::unique_ptr<grpc::Service> NewStreamsService(const Host& host);
 std::unique_ptr<grpc::Service> NewTokensService(const Host& host);
+std::unique_ptr<grpc::Service> NewHistoryService(const Host& host);
+std::unique_ptr<grpc::Service> NewJobsService(const Host& host);
 
 }  // namespace worldkeep

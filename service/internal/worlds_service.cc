@@ -12,15 +12,17 @@ class WorldsService final : public v1::Worlds::CallbackService {
  public:
   explicit WorldsService(const Host& host) : host_(host) {}
 
-  // This reads only memory, and clients use it to see whether the service is there.
+  // Of the present this reads only memory, and clients use it to see whether the service is there.
   grpc::ServerUnaryReactor* ListWorlds(Context* context, const v1::ListWorldsRequest* request,
                                        v1::ListWorldsResponse* response) override {
-    return Answer(host_.gate, host_.heartbeats, context, request, [=, this]() -> absl::Status {
-      WK_ASSIGN_OR_RETURN(const UniverseInfo universe, host_.universe.Describe());
-      for (const WorldInfo& world : universe.worlds) ToWire(world, *response->add_worlds());
-      for (const std::string& group : universe.groups) response->add_groups(group);
-      return SetRevision(universe.revision, *response);
-    });
+    const Revision as_of = FromWire(request->as_of());
+    return Answer(host_.gate, as_of == Revision() ? host_.heartbeats : host_.loads, context,
+                  request, [=, this]() -> absl::Status {
+                    WK_ASSIGN_OR_RETURN(const UniverseInfo universe,
+                                        host_.universe.DescribeAsOf(as_of));
+                    ToWire(universe, *response);
+                    return absl::OkStatus();
+                  });
   }
 
   grpc::ServerUnaryReactor* CreateWorld(Context* context, const v1::CreateWorldRequest* request,
@@ -43,8 +45,46 @@ class WorldsService final : public v1::Worlds::CallbackService {
   grpc::ServerUnaryReactor* DeleteWorld(Context* context, const v1::DeleteWorldRequest* request,
                                         v1::DeleteWorldResponse* response) override {
     return Answer(host_.gate, host_.writes, context, request, [=, this] {
-      return SetRevision(host_.universe.DeleteWorld(request->world(), request->author()),
+      return SetRevision(
+          host_.universe.DeleteWorld(request->world(), request->author(), request->forget()),
+          *response);
+    });
+  }
+
+  grpc::ServerUnaryReactor* DiscardWorld(Context* context, const v1::DiscardWorldRequest* request,
+                                         v1::DeleteWorldResponse* response) override {
+    return Answer(host_.gate, host_.writes, context, request, [=, this] {
+      return SetRevision(host_.universe.DiscardWorld(request->world(), request->author()),
                          *response);
+    });
+  }
+
+  grpc::ServerUnaryReactor* RenameWorld(Context* context, const v1::RenameWorldRequest* request,
+                                        v1::RenameWorldResponse* response) override {
+    return Answer(host_.gate, host_.writes, context, request, [=, this] {
+      return SetRevision(
+          host_.universe.RenameWorld(request->world(), request->to(), request->author()),
+          *response);
+    });
+  }
+
+  grpc::ServerUnaryReactor* ForkWorld(Context* context, const v1::ForkWorldRequest* request,
+                                      v1::ForkWorldResponse* response) override {
+    return Answer(host_.gate, host_.writes, context, request, [=, this] {
+      return SetRevision(host_.universe.ForkWorld({request->parent(), request->world(),
+                                                   request->author(), FromWire(request->as_of())}),
+                         *response);
+    });
+  }
+
+  grpc::ServerUnaryReactor* ForkTemporary(Context* context, const v1::ForkTemporaryRequest* request,
+                                          v1::ForkWorldResponse* response) override {
+    return Answer(host_.gate, host_.writes, context, request, [=, this] {
+      const ForkRequest fork{request->parent(),         request->world(),
+                             request->author(),         FromWire(request->as_of()),
+                             LeaseId{request->lease()}, std::chrono::seconds(request->seconds())};
+      if (!fork.temporary()) return Invalid("a temporary world needs a lease or an age limit");
+      return SetRevision(host_.universe.ForkWorld(fork), *response);
     });
   }
 

@@ -41,6 +41,8 @@ class Engine {
 
   // Atomic, and durable on success. After a failure the batch may still turn up on reopening.
   virtual absl::Status Write(const Batch& batch) = 0;
+  // Gives back the space of what has been removed or replaced among the keys that start so.
+  virtual absl::Status Compact(std::string_view prefix) = 0;
 };
 
 }  // namespace worldkeep

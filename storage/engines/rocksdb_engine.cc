@@ -95,6 +95,17 @@ class RocksDbEngine final : public Engine {
     return FromRocksDb(db_->Write(options, &writes));
   }
 
+  absl::Status Compact(std::string_view prefix) override {
+    rocksdb::CompactRangeOptions options;
+    options.exclusive_manual_compaction = false;
+    options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+    const std::string last = std::string(prefix).append(64, '\xff');  // no key is as long
+    const rocksdb::Slice begin(prefix);
+    const rocksdb::Slice end(last);
+    WK_RETURN_IF_ERROR(FromRocksDb(db_->Flush({})));
+    return FromRocksDb(db_->CompactRange(options, &begin, &end));
+  }
+
  private:
   std::unique_ptr<rocksdb::DB> db_;
 };

@@ -209,4 +209,14 @@ absl::Status Leases::CheckUnclaimed(const std::string& world) const {
   return At(Address::World(world).ToString(), Explain(HolderOf(Address::World(world), {})));
 }
 
+void Leases::TakeAll(const std::string& world, Batch& batch) {
+  const std::lock_guard lock(mutex_);
+  std::vector<Address> taken;
+  ForEachOverlap(Address::World(world), [&taken](const Address& overlap, const Target&) {
+    taken.push_back(overlap);
+    return true;
+  });
+  for (const Address& each : taken) TakeAway(each, "the end of its world", batch);
+}
+
 }  // namespace worldkeep

@@ -26,7 +26,8 @@ absl::StatusOr<Faults> CheckContent(const Write& write, const Definitions& defin
     WK_RETURN_IF_ERROR(CheckDocument(holder));  // joined, it nests deeper than any one record
     WK_RETURN_IF_ERROR(CheckModelForms(holder));
   }
-  return write.imported ? Faults() : definitions.FindFaults(write.address.kind, holder);
+  return write.imported || write.restores ? Faults()
+                                          : definitions.FindFaults(write.address.kind, holder);
 }
 
 // A component that is already stored, in any object of the commit, may stay or move: a game keeps

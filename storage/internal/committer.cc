@@ -9,14 +9,12 @@ constexpr size_t kGroupBytes = size_t{4} << 20;  // a group takes no more once i
 
 }  // namespace
 
-int64_t Committer::UnixMicros() const {
-  return duration_cast<std::chrono::microseconds>(clock_().time_since_epoch()).count();
-}
-
 absl::Status Committer::Settle() {
   if (!unsettled_) return absl::OkStatus();
-  ++syncs_;
-  WK_RETURN_IF_ERROR(engine_.Write(unsettled_->batch));
+  if (!unsettled_->batch.empty()) {
+    ++syncs_;
+    WK_RETURN_IF_ERROR(engine_.Write(unsettled_->batch));
+  }
   unsettled_->next.snapshot = engine_.NewSnapshot();
   feed_.Publish(std::make_shared<const Moment>(std::move(unsettled_->next)), unsettled_->changed);
   unsettled_.reset();
@@ -31,18 +29,20 @@ void Committer::Lead(const std::vector<Job*>& jobs) {
     const auto overlay = std::make_shared<Overlay>(group.next.snapshot);
     group.next.snapshot = overlay;
     for (size_t i = 0; i < jobs.size() && overlay->bytes() < kGroupBytes; ++i) {
-      Transaction transaction(group.next);
+      Transaction transaction(group.next, Now());
       if (const absl::Status built = jobs[i]->build(transaction); !built.ok()) {
         jobs[i]->result = built;
         continue;
       }
-      overlay->Add(transaction.Finish(UnixMicros()));
+      overlay->Add(transaction.Finish());
       std::ranges::copy(transaction.changed_columns(), std::back_inserter(group.changed));
       group.next = std::move(transaction.next());
       jobs[i]->result = group.next.universe.revision;
     }
     group.batch = overlay->Take();
-    if (!group.batch.empty()) unsettled_ = std::move(group);
+    // A hold changes the pins without a write.
+    if (!group.batch.empty() || group.next.pins != feed_.moment()->pins)
+      unsettled_ = std::move(group);
     status = Settle();
   }
   if (status.ok()) return;

@@ -26,7 +26,7 @@ class Committer {
   // Returns the revision after the transaction, once that is durable and published.
   absl::StatusOr<Revision> Run(Build build);
 
-  int64_t UnixMicros() const;
+  WallTime Now() const { return floor<std::chrono::microseconds>(clock_()); }
   uint64_t syncs() const { return syncs_; }
 
  private:

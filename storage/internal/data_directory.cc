@@ -85,20 +85,40 @@ absl::Status Create(const fs::path& path, size_t cache_bytes) {
   return absl::OkStatus();
 }
 
+// Calls `work` after each pause, and at once while it returns true. Each new failure is logged.
+std::jthread Repeat(std::chrono::milliseconds pause, Leases::Log log,
+                    std::function<absl::StatusOr<bool>()> work) {
+  return std::jthread(
+      [pause, log = std::move(log), work = std::move(work)](const std::stop_token& stop) {
+        absl::Status last;
+        for (WaitOrStop(pause, stop); !stop.stop_requested();) {
+          const absl::StatusOr<bool> more = work();
+          if (!more.ok() && std::exchange(last, more.status()) != more.status()) {
+            log({{"event", "housekeeping_failed"}, {"message", Printable(MessageOf(last))}});
+          }
+          if (!more.value_or(false)) WaitOrStop(pause, stop);
+        }
+      });
+}
+
 }  // namespace
 
-DataDirectory::DataDirectory(File lock, std::unique_ptr<Universe> universe, Leases::Log log)
+DataDirectory::DataDirectory(File lock, std::unique_ptr<Universe> universe, const Leases::Log& log)
     : lock_(std::move(lock)), universe_(std::move(universe)) {
-  housekeeper_ = std::jthread([this, log = std::move(log)](const std::stop_token& stop) {
-    // Each round counts as this long, however late it is: a slow service expires leases late.
-    constexpr std::chrono::milliseconds kRound(50);
-    absl::Status last;
-    for (WaitOrStop(kRound, stop); !stop.stop_requested(); WaitOrStop(kRound, stop)) {
-      const absl::Status status = universe_->Housekeep(kRound);
-      if (status.ok() || std::exchange(last, status) == status) continue;
-      log({{"event", "housekeeping_failed"}, {"message", Printable(MessageOf(status))}});
-    }
+  // Each round counts as this long, however late it is: a slow service expires leases late.
+  static constexpr std::chrono::milliseconds kRound(50);
+  housekeeper_ = Repeat(kRound, log, [this]() -> absl::StatusOr<bool> {
+    WK_RETURN_IF_ERROR(universe_->Housekeep(kRound));
+    return false;
   });
+  tidier_ = Repeat(std::chrono::seconds(1), log, [this] { return universe_->Tidy(); });
+}
+
+DataDirectory::~DataDirectory() {
+  housekeeper_ = {};
+  tidier_ = {};
+  const auto until = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  while (universe_->Tidy().value_or(false) && std::chrono::steady_clock::now() < until) continue;
 }
 
 bool DataDirectory::Exists(const fs::path& path) {
@@ -126,11 +146,11 @@ absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::pat
   }
   auto engine = OpenRocksDb(path / kEngineFolder, false, cache_bytes);
   WK_RETURN_IF_ERROR(At(path.string(), engine.status()));
-  Leases::Log log = options.log;
+  const Leases::Log log = options.log;
   auto universe = Universe::Open(*std::move(engine), std::move(options));
   WK_RETURN_IF_ERROR(At(path.string(), universe.status()));
   return std::shared_ptr<DataDirectory>(
-      new DataDirectory(std::move(lock), *std::move(universe), std::move(log)));
+      new DataDirectory(std::move(lock), *std::move(universe), log));
 }
 
 absl::Status DataDirectory::Announce(std::string_view address) { return lock_.Write(0, address); }

@@ -19,6 +19,9 @@ class DataDirectory {
                                                              bool create, size_t cache_bytes,
                                                              UniverseOptions options = {});
 
+  // Tidies a little more, for the sake of programs that are over before anything else would.
+  ~DataDirectory();
+
   // Whether the folder holds a universe.
   static bool Exists(const std::filesystem::path& path);
 
@@ -28,11 +31,12 @@ class DataDirectory {
   Universe& universe() { return *universe_; }
 
  private:
-  DataDirectory(File lock, std::unique_ptr<Universe> universe, Leases::Log log);
+  DataDirectory(File lock, std::unique_ptr<Universe> universe, const Leases::Log& log);
 
   File lock_;
   std::unique_ptr<Universe> universe_;
   std::jthread housekeeper_;
+  std::jthread tidier_;
 };
 
 }  // namespace worldkeep

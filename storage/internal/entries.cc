@@ -9,7 +9,11 @@ Mutation UniverseEntry::Encode() const {
     out.setEpoch(revision.epoch);
     out.setLastOwnerId(last_owner_id);
     out.setTrimmedTo(trimmed_to);
-    out.setJournalBytes(journal_bytes);
+    out.setTrimmedUnixMicros(UnixMicros(trimmed_time));
+    out.setMaxHistorySeconds(limits.age.count());
+    out.setMaxHistoryBytes(limits.bytes);
+    out.setHistoryBytes(history_bytes);
+    out.setPinnedBytes(pinned_bytes);
   });
 }
 
@@ -18,28 +22,10 @@ absl::StatusOr<UniverseEntry> UniverseEntry::Decode(const Envelope& envelope) {
     entry = {{in.getEpoch(), envelope.revision},
              in.getLastOwnerId(),
              in.getTrimmedTo(),
-             in.getJournalBytes()};
-  });
-}
-
-Mutation Owner::Encode(uint64_t revision) const {
-  return Build<records::Owner>(OwnerKey(id), revision, [&](auto out) {
-    out.setName(info.name);
-    out.setIsGroup(is_group);
-    out.setIncomplete(info.incomplete);
-    out.setDeleted(deleted);
-    out.setOriginWorld(info.origin.world);
-    out.setOriginSave(info.origin.save);
-    out.setOriginGroup(info.origin.group);
-  });
-}
-
-absl::StatusOr<Owner> Owner::Decode(OwnerId id, const Envelope& envelope) {
-  return Parse<records::Owner, Owner>(envelope, [&](auto in, Owner& owner) {
-    const WorldOrigin origin{in.getOriginWorld(), in.getOriginSave(),
-                             ToString(in.getOriginGroup())};
-    owner = {
-        id, in.getIsGroup(), {ToString(in.getName()), in.getIncomplete(), origin}, in.getDeleted()};
+             WallTimeOf(in.getTrimmedUnixMicros()),
+             {std::chrono::seconds(in.getMaxHistorySeconds()), in.getMaxHistoryBytes()},
+             in.getHistoryBytes(),
+             in.getPinnedBytes()};
   });
 }
 
@@ -84,13 +70,16 @@ absl::StatusOr<Head> Head::Decode(const Envelope& envelope) {
 
 Mutation JournalEntry::Encode() const {
   return Build<records::JournalEntry>(JournalKey(revision), revision, [&](auto out) {
-    out.setUnixMicros(unix_micros);
+    out.setUnixMicros(UnixMicros(time));
+    if (!event.empty()) out.setEvent(event);
     out.setAuthor(author);
     if (request_id != Uuid()) out.setRequestId(ToData(request_id.ToBytes()));
     auto list = out.initChanges(changes.size());
     for (size_t i = 0; i < changes.size(); ++i) {
       list[i].setObjectKey(ToData(changes[i].object_key));
       list[i].setRecordKeys(ToData(changes[i].record_suffixes));
+      list[i].setEffect(static_cast<uint8_t>(changes[i].effect));
+      if (!changes[i].name.empty()) list[i].setName(changes[i].name);
     }
     auto ids = out.initOwnerIds(owners.size());
     for (size_t i = 0; i < owners.size(); ++i) ids.set(i, static_cast<uint32_t>(owners[i]));
@@ -100,12 +89,14 @@ Mutation JournalEntry::Encode() const {
 absl::StatusOr<JournalEntry> JournalEntry::Decode(const Envelope& envelope) {
   return Parse<records::JournalEntry, JournalEntry>(envelope, [&](auto in, JournalEntry& entry) {
     entry.revision = envelope.revision;
-    entry.unix_micros = in.getUnixMicros();
+    entry.time = WallTimeOf(in.getUnixMicros());
+    entry.event = ToString(in.getEvent());
     entry.author = ToString(in.getAuthor());
     entry.request_id = ToUuid(in.getRequestId());
     for (const auto change : in.getChanges()) {
       entry.changes.push_back({std::string(FromData(change.getObjectKey())),
-                               std::string(FromData(change.getRecordKeys()))});
+                               std::string(FromData(change.getRecordKeys())),
+                               Effect{change.getEffect()}, ToString(change.getName())});
     }
     for (const uint32_t id : in.getOwnerIds()) entry.owners.push_back(OwnerId{id});
   });

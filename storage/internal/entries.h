@@ -18,23 +18,15 @@ struct UniverseEntry {
   Revision revision;
   uint32_t last_owner_id = 0;
   uint64_t trimmed_to = 0;
-  uint64_t journal_bytes = 0;
+  WallTime trimmed_time{};
+  HistoryLimits limits{};
+  uint64_t history_bytes = 0;  // of the journal, and the versions that history keeps
+  uint64_t pinned_bytes = 0;
 
   friend bool operator==(const UniverseEntry&, const UniverseEntry&) = default;
 
   Mutation Encode() const;
   static absl::StatusOr<UniverseEntry> Decode(const Envelope& envelope);
-};
-
-// A world or a group.
-struct Owner {
-  OwnerId id{};
-  bool is_group = false;
-  WorldInfo info{};  // of a group, only the name
-  bool deleted = false;
-
-  Mutation Encode(uint64_t revision) const;
-  static absl::StatusOr<Owner> Decode(OwnerId id, const Envelope& envelope);
 };
 
 struct Head {
@@ -55,14 +47,18 @@ struct JournalEntry {
   struct Change {
     std::string object_key;
     std::string record_suffixes;
+    Effect effect = Effect::kChanged;
+    std::string name{};
   };
 
   uint64_t revision = 0;
-  int64_t unix_micros = 0;
+  WallTime time{};
   std::string author;
   Uuid request_id;
   std::vector<Change> changes;
   std::vector<OwnerId> owners;
+  std::string event;
+  uint64_t bytes = 0;  // as it is stored
 
   Mutation Encode() const;
   static absl::StatusOr<JournalEntry> Decode(const Envelope& envelope);

@@ -1,4 +1,7 @@
 #include "worldkeep/storage/internal/feed.h"
+#include "worldkeep/chunks/internal/names.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/internal/past.h"
 
 namespace worldkeep {
 
@@ -12,17 +15,36 @@ Feed::Reader::~Reader() {
   feed_.readers_.erase(place_);
 }
 
-void Feed::Reader::Follow(OwnerId world, Interest interest) {
+absl::StatusOr<std::shared_ptr<const Moment>> Feed::Reader::Open(const std::string& world,
+                                                                 Revision as_of) {
+  WK_RETURN_IF_ERROR(CheckName("world", world));
+  WK_ASSIGN_OR_RETURN(auto moment, AsOf(feed_.moment(), as_of));
+  if (!name_.empty()) return moment;
+  WK_ASSIGN_OR_RETURN(const Owner* owner, moment->FindOwner(true, world));
+  name_ = world;
+  as_of_ = as_of;
   const std::lock_guard lock(feed_.readers_mutex_);
-  world_ = world;
+  world_ = owner->id;
+  return moment;
+}
+
+void Feed::Reader::Follow(Interest interest) {
+  if (as_of_ != Revision()) return;
+  const std::lock_guard lock(feed_.readers_mutex_);
   interest_.swap(interest);
 }
 
-Feed::News Feed::Reader::Take() {
-  const std::lock_guard lock(feed_.readers_mutex_);
-  news_.moment = feed_.moment();
-  taken_ = news_.moment->universe.revision.number;
-  return std::exchange(news_, {});
+absl::StatusOr<Feed::News> Feed::Reader::Take() {
+  std::unique_lock lock(feed_.readers_mutex_);
+  News news = std::exchange(news_, {});
+  news.moment = feed_.moment();
+  taken_ = news.moment->universe.revision.number;
+  lock.unlock();
+  WK_ASSIGN_OR_RETURN(news.moment, AsOf(news.moment, as_of_));
+  const Owner* owner = news.moment->catalog->Find(true, name_);
+  if (owner == nullptr || owner->id != world_)
+    return Refused("world \"{}\" has been deleted or renamed", name_);
+  return news;
 }
 
 std::shared_ptr<const Moment> Feed::moment() const {
@@ -39,7 +61,7 @@ void Feed::Publish(std::shared_ptr<const Moment> moment,
   }
   for (Reader* reader : readers_) {
     News& news = reader->news_;
-    if (news.overflowed) continue;
+    if (news.overflowed || !reader->interest_) continue;
     const bool had_none = news.changed.empty();
     for (const auto& [world, position] : changed) {
       if (world == reader->world_ && reader->interest_(position)) news.changed.insert(position);

@@ -30,9 +30,15 @@ class Feed {
     Reader& operator=(const Reader&) = delete;
     ~Reader();
 
+    // Comes first, and returns the moment in which it found the world. With `as_of`, every moment
+    // is of that revision and nothing ever changes.
+    absl::StatusOr<std::shared_ptr<const Moment>> Open(const std::string& world, Revision as_of);
     // `interest` runs on any thread.
-    void Follow(OwnerId world, Interest interest);
-    News Take();
+    void Follow(Interest interest);
+    // Fails once the world is gone.
+    absl::StatusOr<News> Take();
+
+    OwnerId world() const { return world_; }
 
    private:
     friend class Feed;
@@ -40,6 +46,8 @@ class Feed {
     Feed& feed_;
     std::function<void()> wake_;
     std::list<Reader*>::iterator place_;
+    std::string name_;
+    Revision as_of_;
     // Guarded by the feed's readers_mutex_.
     OwnerId world_{};
     Interest interest_;

@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "worldkeep/chunks/internal/record_reader.h"
 #include "worldkeep/codecs/internal/byte_io.h"
 
 namespace worldkeep {
@@ -13,8 +14,6 @@ constexpr uint32_t kSignBit = 0x80000000;
 void PutSigned(std::string& key, int32_t number) {
   PutBig(key, static_cast<uint32_t>(number) ^ kSignBit);
 }
-
-int32_t ReadSigned(ByteReader& key) { return static_cast<int32_t>(key.Big<uint32_t>() ^ kSignBit); }
 
 std::string Hashed(std::string_view text) {
   const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
@@ -44,9 +43,13 @@ OwnerId OwnerOfKey(std::string_view key) {
 
 std::string JournalKey(uint64_t revision) { return Numbered(kJournalSpace, revision); }
 
-uint64_t RevisionOfKey(std::string_view journal_key) {
-  return ByteReader(journal_key.substr(kJournalSpace.size())).Big<uint64_t>();
+std::string PinKey(uint64_t id) { return Numbered(kPinSpace, id); }
+
+uint64_t NumberOfKey(std::string_view journal_or_pin_key) {
+  return ByteReader(journal_or_pin_key.substr(1)).Big<uint64_t>();
 }
+
+std::string JobKey(Uuid id) { return std::string(kJobSpace) + id.ToBytes(); }
 
 std::string LeaseKey(LeaseId id) { return Numbered(kLeaseSpace, static_cast<uint64_t>(id)); }
 
@@ -73,30 +76,47 @@ std::string ObjectPrefix(ObjectKind kind, OwnerId owner) {
 }
 
 std::string ObjectKey(const Address& address, OwnerId owner) {
-  std::string key = ObjectPrefix(address.kind, owner);
-  if (address.kind == ObjectKind::kColumn) {
-    PutSigned(key, address.column.x >> 5);
-    PutSigned(key, address.column.z >> 5);
-    PutBig(key, static_cast<uint16_t>(IndexInMap(address.column.x, address.column.z)));
-  } else if (address.kind == ObjectKind::kPlayer) {
-    key += address.player.ToBytes();
-  } else {
-    key += Hashed(address.name);
-  }
-  return key;
+  return ObjectPrefix(address.kind, owner) + ListingKey(address);
 }
 
 Address AddressOfKey(std::string_view object_key) {
-  ByteReader key(object_key);
-  Address address{static_cast<ObjectKind>(key.Big<uint8_t>()), {}};
-  key.Take(sizeof(OwnerId));
-  if (address.kind == ObjectKind::kPlayer) address.player = Uuid::FromBytes(key.rest());
-  if (address.kind == ObjectKind::kColumn) {
-    const ColumnPos region{ReadSigned(key), ReadSigned(key)};
-    const BlockPos column = BlockInColumn(region, key.Big<uint16_t>());  // regions are 32 wide too
-    address.column = {column.x, column.z};
+  return AddressOfListingKey(static_cast<ObjectKind>(object_key[0]),
+                             object_key.substr(1 + sizeof(OwnerId)));
+}
+
+OwnerId OwnerOfObjectKey(std::string_view object_key) {
+  return OwnerId{ByteReader(object_key.substr(1)).Big<uint32_t>()};
+}
+
+std::vector<std::string> PrefixesOfWorld(OwnerId world) {
+  std::vector<std::string> prefixes;
+  for (const std::string_view space : {kHeadSpace, kRecordSpace}) {
+    for (const ObjectKind kind : {ObjectKind::kColumn, ObjectKind::kWorldResource})
+      prefixes.push_back(std::string(space) + ObjectPrefix(kind, world));
   }
-  return address;
+  return prefixes;
+}
+
+std::string VersionKey(std::string_view key, uint64_t until) {
+  return Numbered(std::string(kVersionSpace).append(key), until);
+}
+
+bool IsOfObject(std::string_view key) {
+  return !key.substr(key.starts_with(kVersionSpace) ? 1 : 0).starts_with(kOwnerSpace);
+}
+
+OwnerId OwnerOfStoredKey(std::string_view key) {
+  if (key.starts_with(kVersionSpace)) key.remove_prefix(1);
+  return IsOfObject(key) ? OwnerOfObjectKey(key.substr(1)) : OwnerOfKey(key);
+}
+
+std::string LedgerKey(uint64_t keeper, uint64_t until) {
+  return Numbered(Numbered(kLedgerSpace, keeper), until);
+}
+
+LedgerPlace PlaceInLedger(std::string_view key) {
+  ByteReader reader(key.substr(kLedgerSpace.size()));
+  return {reader.Big<uint64_t>(), reader.Big<uint64_t>(), reader.rest()};
 }
 
 std::string HeadKey(std::string_view object_key) {

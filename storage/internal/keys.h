@@ -24,12 +24,19 @@ inline constexpr std::string_view kClaimSpace = "C";
 inline constexpr std::string_view kDefinitionSpace = "D";
 inline constexpr std::string_view kTokenSpace = "T";
 
+inline constexpr std::string_view kVersionSpace = "V";
+inline constexpr std::string_view kLedgerSpace = "K";
+inline constexpr std::string_view kPinSpace = "P";
+inline constexpr std::string_view kJobSpace = "B";
+
 inline constexpr size_t kRecordSuffixBytes = 7;
 
 std::string OwnerKey(OwnerId id);
 OwnerId OwnerOfKey(std::string_view key);
 std::string JournalKey(uint64_t revision);
-uint64_t RevisionOfKey(std::string_view journal_key);
+std::string PinKey(uint64_t id);
+uint64_t NumberOfKey(std::string_view journal_or_pin_key);
+std::string JobKey(Uuid id);
 std::string RequestKey(Uuid id);
 std::string LeaseKey(LeaseId id);
 std::string ClaimKey(LeaseId id, const Address& target);
@@ -46,6 +53,26 @@ Address AddressOfKey(std::string_view object_key);
 std::string HeadKey(std::string_view object_key);
 std::string RecordSuffix(RecordId id);
 std::string RecordKey(std::string_view object_key, RecordId id);
+
+OwnerId OwnerOfObjectKey(std::string_view object_key);
+// Of all its heads and records, in order.
+std::vector<std::string> PrefixesOfWorld(OwnerId world);
+
+// Where the value of an owner's, a head's or a record's key is kept once a revision has replaced
+// it.
+std::string VersionKey(std::string_view key, uint64_t until);
+// These two take such a key, or that of one of its versions.
+OwnerId OwnerOfStoredKey(std::string_view key);
+bool IsOfObject(std::string_view key);
+
+// An entry of the ledger has this and then the key under which its version is stored.
+std::string LedgerKey(uint64_t keeper, uint64_t until);
+struct LedgerPlace {
+  uint64_t keeper;
+  uint64_t until;
+  std::string_view stored_key;
+};
+LedgerPlace PlaceInLedger(std::string_view key);
 
 // The first key beyond all that start with `prefix`.
 std::string KeyAfter(std::string_view prefix);

@@ -37,6 +37,11 @@ absl::Status Leases::CheckAlive(LeaseId id) const {
   return Conflict("lease {} has ended, and its claims with it; open another", ToString(id));
 }
 
+absl::Status Leases::CheckOpen(LeaseId id) const {
+  const std::lock_guard lock(mutex_);
+  return CheckAlive(id);
+}
+
 absl::Status Leases::Open(LeaseId id, const LeaseRequest& request, Batch& batch) {
   const std::lock_guard lock(mutex_);
   if (leases_.size() >= kMaxLeases)

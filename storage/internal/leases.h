@@ -40,6 +40,9 @@ class Leases {
   // The revision since which the writer has had the object to itself, if it has.
   absl::StatusOr<std::optional<uint64_t>> CheckWrite(LeaseId id, const Write& write) const;
   absl::Status CheckUnclaimed(const std::string& world) const;
+  absl::Status CheckOpen(LeaseId id) const;
+  // For a world that ends.
+  void TakeAll(const std::string& world, Batch& batch);
   void NoteCommit(const CommitRequest& request, uint64_t revision, Batch& batch);
 
   // Lets time pass, and returns the leases whose time is up. Only this moves their clock, so a

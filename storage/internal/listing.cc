@@ -1,119 +1,136 @@
 #include "worldkeep/storage/internal/listing.h"
 
+#include <set>
+
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
 namespace {
 
 // With the longest names, a page still fits in one gRPC message.
-constexpr int kKeysPerPage = 2048;
+constexpr size_t kKeysPerPage = 2048;
+constexpr size_t kVersionSuffixBytes = sizeof(uint64_t);
+// After this many keys of one object it is quicker to seek to the next.
+constexpr int kRepeatsScanned = 4;
 
+// Gathers the listing keys that any layer has or had a head for, and then reads each head.
 class Lister {
  public:
-  Lister(const Moment& moment, const ListRequest& request, OwnerId owner)
-      : moment_(moment),
-        request_(request),
-        owner_(owner),
-        prefix_(ObjectPrefix(request.kind, owner)),
-        next_(prefix_ + request.page),
-        end_(KeyAfter(prefix_)) {
+  Lister(const Moment& moment, const ListRequest& request, const Owner& owner)
+      : moment_(moment), request_(request), owner_(owner) {
     if (request.kind == ObjectKind::kColumn) area_ = request.area;
   }
 
   absl::StatusOr<Listing> Run() {
-    bool heads_readable = true;
-    while (next_ < end_ && visited_ < kKeysPerPage) {
-      const absl::Status status = heads_readable ? ScanHeads() : FindNextByRecords();
-      if (status.ok()) continue;
-      if (!absl::IsDataLoss(status)) return status;
-      if (!std::exchange(heads_readable, false)) {
-        AddGap("the listing ends early", status);
-        next_ = end_;
+    WK_RETURN_IF_ERROR(GatherLayer(owner_.id, moment_.past));
+    for (const Layer& base : owner_.bases) WK_RETURN_IF_ERROR(GatherLayer(base.owner, true));
+    size_t count = 0;
+    for (const std::string& key : keys_) {
+      if (end_ && key >= *end_) break;
+      if (++count > kKeysPerPage) {
+        end_ = key;
+        break;
       }
+      WK_RETURN_IF_ERROR(Add(key));
     }
-    if (next_ < end_) listing_.next_page = next_.substr(prefix_.size());
+    listing_.next_page = end_.value_or("");
     return std::move(listing_);
   }
 
  private:
-  // Goes on until the page is full, the keys end, or it is worth seeking past other regions.
-  absl::Status ScanHeads() {
-    bool stopped = false;
-    WK_RETURN_IF_ERROR(moment_.snapshot->Scan(
-        HeadKey(next_), HeadKey(end_), [&](std::string_view key, std::string_view value) {
-          const std::string_view object_key = key.substr(kHeadSpace.size());
-          const bool in_reach = Advance(object_key);
-          if (in_reach) {
-            const auto envelope = Unseal(key, std::string(value));
-            Add(object_key, envelope.ok() ? Head::Decode(*envelope) : envelope.status());
-          }
-          stopped = !in_reach || visited_ == kKeysPerPage;
-          return !stopped;
-        }));
-    if (!stopped) next_ = end_;
+  absl::Status GatherLayer(OwnerId id, bool with_history) {
+    const std::string objects = ObjectPrefix(request_.kind, id);
+    std::string next = request_.page;
+    absl::Status status = Gather(HeadKey(objects), 0, next);
+    // Where a block of heads is damaged, the records still tell which objects there are.
+    if (absl::IsDataLoss(status))
+      status = Gather(std::string(kRecordSpace) + objects, kRecordSuffixBytes, next);
+    if (with_history) {
+      next = request_.page;
+      status.Update(
+          Gather(std::string(kVersionSpace) + HeadKey(objects), kVersionSuffixBytes, next));
+    }
+    if (!absl::IsDataLoss(status)) return status;
+    AddGap("the listing ends early", status);
     return absl::OkStatus();
   }
 
-  // Where a block of heads is damaged, the records still tell which objects there are.
-  absl::Status FindNextByRecords() {
-    const std::string space(kRecordSpace);
-    std::string object_key;
-    WK_RETURN_IF_ERROR(
-        moment_.snapshot->Scan(space + next_, space + end_, [&](std::string_view key, auto) {
-          object_key = key.substr(space.size(), key.size() - space.size() - kRecordSuffixBytes);
-          return false;
-        }));
-    if (object_key.empty()) {
-      next_ = end_;
-    } else if (Advance(object_key)) {
-      const auto head = moment_.ReadHead(object_key);
-      Add(object_key, head.ok() ? absl::StatusOr<Head>(head->value_or(Head())) : head.status());
+  // Goes on from the listing key `next` until a page is full or the keys end.
+  absl::Status Gather(const std::string& prefix, size_t suffix_bytes, std::string& next) {
+    size_t visited = 0;
+    for (bool seeks = true; std::exchange(seeks, false) && next < end_.value_or(next + '\0');) {
+      int repeats = 0;
+      WK_RETURN_IF_ERROR(moment_.snapshot->Scan(
+          prefix + next, end_ ? prefix + *end_ : KeyAfter(prefix),
+          [&](std::string_view stored, auto) {
+            const std::string key(
+                stored.substr(prefix.size(), stored.size() - prefix.size() - suffix_bytes));
+            if (key < next) {
+              seeks = ++repeats == kRepeatsScanned;
+              return !seeks;
+            }
+            repeats = 0;
+            if (++visited > kKeysPerPage) {
+              end_ = key;
+              return false;
+            }
+            const ColumnPos at = AddressOfListingKey(request_.kind, key).column;
+            if (area_ && !InRegionsOfArea(at)) {
+              const std::optional<std::string> region = NextRegion(at);
+              seeks = region.has_value();
+              next = region.value_or(next);
+              return false;
+            }
+            // This sorts after the key with any suffix.
+            next = key + std::string(suffix_bytes + 1, '\xff');
+            if (!area_ || area_->Contains(at)) keys_.insert(key);
+            return true;
+          }));
     }
     return absl::OkStatus();
   }
 
-  // Moves past a key. If its region lies outside the area, moves on to the next region that may
-  // lie inside, and returns false.
-  bool Advance(std::string_view object_key) {
-    ++visited_;
-    next_ = KeyAfter(object_key);
-    if (!area_) return true;
+  bool InRegionsOfArea(ColumnPos at) const {
     const auto [min, max] = *area_;
-    const ColumnPos at = AddressOfKey(object_key).column;
-    const auto skip_to = [&](int32_t x) {
-      next_ = ObjectKey(Address::Column({}, {x & ~31, min.z & ~31}), owner_);
-    };
-    if (at.x >> 5 < min.x >> 5) {
-      skip_to(min.x);
-    } else if (at.x >> 5 > max.x >> 5 || (at.x >> 5 == max.x >> 5 && at.z >> 5 > max.z >> 5)) {
-      next_ = end_;
-    } else if (at.z >> 5 < min.z >> 5) {
-      skip_to(at.x);
-    } else if (at.z >> 5 > max.z >> 5) {
-      skip_to(at.x + 32);
-    } else {
-      return true;
-    }
-    return false;
+    return Area{{min.x >> 5, min.z >> 5}, {max.x >> 5, max.z >> 5}}.Contains(
+        {at.x >> 5, at.z >> 5});
   }
 
-  void Add(std::string_view object_key, const absl::StatusOr<Head>& head) {
-    ListedObject object{AddressOfKey(object_key)};
+  // The first key of the next region that may lie inside the area, from one that does not.
+  std::optional<std::string> NextRegion(ColumnPos at) const {
+    const auto [min, max] = *area_;
+    const auto row = [z = min.z](int32_t x) {
+      return ListingKey(Address::Column({}, {x & ~31, z & ~31}));
+    };
+    if (at.x >> 5 < min.x >> 5) return row(min.x);
+    if (at.x >> 5 > max.x >> 5) return std::nullopt;
+    if (at.z >> 5 < min.z >> 5) return row(at.x);
+    return at.x >> 5 == max.x >> 5 ? std::nullopt : std::optional(row(at.x + 32));
+  }
+
+  absl::Status Add(const std::string& key) {
+    ListedObject object{AddressOfListingKey(request_.kind, key)};
     object.address.owner = request_.owner;
-    if (area_ && !area_->Contains(object.address.column)) return;
-    if (head.ok()) {
-      if (head->deleted && !request_.include_deleted) return;
+    const auto read = moment_.ReadHead(owner_, request_.kind, key);
+    if (read.ok()) {
+      const std::optional<Head>& head = *read;
+      if (!head || (head->deleted && !(request_.include_deleted && head->imported)))
+        return absl::OkStatus();
       object.address.name = head->name;
-      object.revision = {moment_.universe.revision.epoch, head->revision};
+      object.revision = {moment_.universe.revision.epoch, std::max(head->revision, owner_.since)};
       object.imported = head->imported;
       object.edited = head->edited;
       object.deleted = head->deleted;
+    } else if (!absl::IsDataLoss(read.status())) {
+      return read.status();
     } else if (object.address.is_resource()) {
-      return AddGap("a resource and its name are lost", head.status());
+      AddGap("a resource and its name are lost", read.status());
+      return absl::OkStatus();
     } else {
       object.damaged = true;
     }
     listing_.objects.push_back(std::move(object));
+    return absl::OkStatus();
   }
 
   void AddGap(std::string_view what, const absl::Status& cause) {
@@ -124,12 +141,10 @@ class Lister {
 
   const Moment& moment_;
   const ListRequest& request_;
-  OwnerId owner_;
+  const Owner& owner_;
   std::optional<Area> area_;
-  std::string prefix_;
-  std::string next_;  // these two are object keys
-  std::string end_;
-  int visited_ = 0;
+  std::set<std::string> keys_;
+  std::optional<std::string> end_;  // of the page, if there is a further one
   Listing listing_;
 };
 
@@ -138,7 +153,7 @@ class Lister {
 absl::StatusOr<Listing> ListObjects(const Moment& moment, const ListRequest& request) {
   WK_ASSIGN_OR_RETURN(const Owner* owner, moment.FindOwner(InWorld(request.kind), request.owner));
   if (owner == nullptr) return Listing();
-  return Lister(moment, request, owner->id).Run();
+  return Lister(moment, request, *owner).Run();
 }
 
 }  // namespace worldkeep

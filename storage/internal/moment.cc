@@ -2,6 +2,7 @@
 
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/storage/internal/ledger.h"
 
 namespace worldkeep {
 namespace {
@@ -12,28 +13,42 @@ std::vector<RecordKind> AnchorsOf(ObjectKind kind) {
   return {RecordKind::kDocument, RecordKind::kFile};
 }
 
-constexpr const char* kNotImported = "is not there yet: the world's import has not finished";
+constexpr const char* kNotImported =
+    "is not there yet: the world's import or restore has not finished";
+
+// The value of a key at a revision that may be past.
+absl::StatusOr<std::optional<Envelope>> GetAt(const Snapshot& snapshot, const std::string& key,
+                                              uint64_t revision) {
+  auto current = GetSealed(snapshot, key);
+  if (current.ok() && *current && (*current)->revision <= revision) return current;
+  auto version = ReadVersion(snapshot, key, revision);
+  // Damage to what is there now does not reach back to what it replaced.
+  if (!current.ok() && version.ok() && !*version) return current;
+  return version;
+}
 
 absl::Status ReadInto(const Moment& moment, Moment::RecordFilter wanted, StoredObject& object) {
   const Address& address = object.address;
   WK_ASSIGN_OR_RETURN(const Owner* owner, moment.FindOwner(address.in_world(), address.owner));
   if (owner == nullptr) return Absent("is absent");
-  const std::string key = ObjectKey(address, owner->id);
-  WK_ASSIGN_OR_RETURN(std::optional<Head> head, moment.ReadHead(key));
+  const std::string key = ListingKey(address);
+  WK_ASSIGN_OR_RETURN(std::optional<Head> head, moment.ReadHead(*owner, address.kind, key));
   if (!head && owner->info.incomplete) {
     return absl::UnavailableError(kNotImported);
   }
   if (!head || head->deleted || head->name != address.name) return Absent("is absent");
 
-  object.revision = {moment.universe.revision.epoch, head->revision};
+  const auto reported = [owner](uint64_t revision) { return std::max(revision, owner->since); };
+  object.revision = {moment.universe.revision.epoch, reported(head->revision)};
   std::vector<Record> records;
   records.reserve(head->records.size() + 1);
-  if (!head->layout.empty() && wanted({RecordKind::kLayout}, head->layout_revision)) {
+  if (!head->layout.empty() && wanted({RecordKind::kLayout}, reported(head->layout_revision))) {
     records.push_back({{RecordKind::kLayout}, std::move(head->layout)});
   }
   for (const auto& [id, revision] : head->records) {
-    if (!wanted(id, revision)) continue;
-    WK_ASSIGN_OR_RETURN(std::string payload, moment.ReadRecord(key, id, revision));
+    if (!wanted(id, reported(revision))) continue;
+    WK_ASSIGN_OR_RETURN(std::string payload,
+                        moment.ReadRecord(*owner, address.kind, key, id, revision));
     records.push_back({id, std::move(payload)});
   }
   object.records = std::move(records);
@@ -43,26 +58,46 @@ absl::Status ReadInto(const Moment& moment, Moment::RecordFilter wanted, StoredO
 }  // namespace
 
 absl::StatusOr<const Owner*> Moment::FindOwner(bool in_world, const std::string& name) const {
-  const auto found = catalog->find({!in_world, name});
-  if (found != catalog->end()) return &found->second;
-  if (in_world) return Refused("there is no world \"{}\"", Printable(name));
-  return nullptr;
+  const Owner* owner = catalog->Find(in_world, name);
+  if (owner != nullptr && owner->forgotten) {
+    return OutOfRange(
+        "the earlier history of world \"{}\" has been forgotten; the oldest that is left is "
+        "revision {}",
+        name, owner->floor);
+  }
+  if (owner != nullptr || !in_world) return owner;
+  return Refused("there is no world \"{}\"{}", Printable(name),
+                 past ? fmt::format(" at revision {}", universe.revision.number) : "");
 }
 
-absl::StatusOr<std::optional<Head>> Moment::ReadHead(std::string_view object_key) const {
-  const auto envelope = GetSealed(*snapshot, HeadKey(object_key));
+absl::StatusOr<std::optional<Head>> Moment::ReadHead(const Owner& owner, ObjectKind kind,
+                                                     std::string_view listing_key) const {
+  const std::string own = ObjectPrefix(kind, owner.id).append(listing_key);
+  auto envelope = past ? GetAt(*snapshot, HeadKey(own), universe.revision.number)
+                       : GetSealed(*snapshot, HeadKey(own));
+  if (envelope.ok() && !*envelope && !past) {
+    for (const RecordKind anchor : AnchorsOf(kind)) {
+      WK_ASSIGN_OR_RETURN(const auto record, snapshot->Get(RecordKey(own, {anchor})));
+      if (record) return Damaged("head: is missing");
+    }
+  }
+  for (auto base = owner.bases.begin(); envelope.ok() && !*envelope && base != owner.bases.end();
+       ++base) {
+    envelope = GetAt(*snapshot, HeadKey(ObjectPrefix(kind, base->owner).append(listing_key)),
+                     base->revision);
+  }
   if (!envelope.ok()) return At("head", envelope.status());
   if (const std::optional<Envelope>& found = *envelope) return Head::Decode(*found);
-  for (const RecordKind kind : AnchorsOf(AddressOfKey(object_key).kind)) {
-    WK_ASSIGN_OR_RETURN(const auto anchor, snapshot->Get(RecordKey(object_key, {kind})));
-    if (anchor) return Damaged("head: is missing");
-  }
   return std::nullopt;
 }
 
-absl::StatusOr<std::string> Moment::ReadRecord(std::string_view object_key, RecordId id,
+absl::StatusOr<std::string> Moment::ReadRecord(const Owner& owner, ObjectKind kind,
+                                               std::string_view listing_key, RecordId id,
                                                uint64_t revision) const {
-  auto envelope = GetSealed(*snapshot, RecordKey(object_key, id));
+  const OwnerId writer = owner.WriterOf(revision);
+  const std::string key = RecordKey(ObjectPrefix(kind, writer).append(listing_key), id);
+  auto envelope =
+      past || writer != owner.id ? GetAt(*snapshot, key, revision) : GetSealed(*snapshot, key);
   if (!envelope.ok()) return At(id.ToString(), envelope.status());
   std::optional<Envelope>& record = *envelope;
   if (!record) return Damaged("{}: is missing", id.ToString());

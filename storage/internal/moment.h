@@ -7,32 +7,38 @@
 #include <string>
 #include <utility>
 
+#include "worldkeep/storage/internal/catalog.h"
 #include "worldkeep/storage/internal/entries.h"
 
 namespace worldkeep {
 
 class Definitions;
+class Pins;
 class Tokens;
-
-// The live worlds and groups, by whether each is a group and by name.
-using Catalog = std::map<std::pair<bool, std::string>, Owner>;
+struct JobBook;
 
 struct Moment {
   UniverseEntry universe;
   std::shared_ptr<const Catalog> catalog;
   std::shared_ptr<const Definitions> definitions;
   std::shared_ptr<const Tokens> tokens;
+  std::shared_ptr<const Pins> pins;
+  std::shared_ptr<const JobBook> jobs;
   std::shared_ptr<const Snapshot> snapshot;
+  // The snapshot is of a later revision. Only the revision, the catalog and the objects are not.
+  bool past = false;
 
   // A world that does not exist is FAILED_PRECONDITION, so that it is never taken for an absent
   // column. A group that does not exist is null.
   absl::StatusOr<const Owner*> FindOwner(bool in_world, const std::string& name) const;
 
   // Nothing if the object was never there. Fails if it has records and no head.
-  absl::StatusOr<std::optional<Head>> ReadHead(std::string_view object_key) const;
+  absl::StatusOr<std::optional<Head>> ReadHead(const Owner& owner, ObjectKind kind,
+                                               std::string_view listing_key) const;
 
   // `revision` is that which the head lists for it.
-  absl::StatusOr<std::string> ReadRecord(std::string_view object_key, RecordId id,
+  absl::StatusOr<std::string> ReadRecord(const Owner& owner, ObjectKind kind,
+                                         std::string_view listing_key, RecordId id,
                                          uint64_t revision) const;
 
   // Takes a record's id and the revision that wrote it, and returns whether to read it.

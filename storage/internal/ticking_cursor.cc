@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/internal/journal.h"
 #include "worldkeep/storage/internal/listing.h"
@@ -21,8 +20,9 @@ constexpr size_t kDetailCells = 8;
 // Queues the columns that have changed since the query's revision, if the journal can tell.
 bool TickingCursor::Resume() {
   const Revision now = moment_->universe.revision;
-  if (query_.resume.epoch != now.epoch || query_.resume.number > now.number) return false;
-  const std::string prefix = ObjectPrefix(ObjectKind::kColumn, owner_);
+  if (moment_->past || query_.resume.epoch != now.epoch || query_.resume.number > now.number)
+    return false;
+  const std::string prefix = ObjectPrefix(ObjectKind::kColumn, reader_.world());
   std::set<ColumnPos> changed;
   bool possible = true;
   const absl::Status status =
@@ -33,7 +33,7 @@ bool TickingCursor::Resume() {
         }
         // The world may then be another of the same name.
         return possible = changed.size() <= kMaxStreamColumns &&
-                          std::ranges::count(entry.owners, owner_) == 0;
+                          std::ranges::count(entry.owners, reader_.world()) == 0;
       });
   if (!status.ok() || !possible) return false;
   to_check_.assign(changed.begin(), changed.end());
@@ -41,17 +41,11 @@ bool TickingCursor::Resume() {
 }
 
 absl::StatusOr<bool> TickingCursor::BeginRound(TickingUpdate& update) {
-  if (owner_ == OwnerId{}) {
-    WK_RETURN_IF_ERROR(CheckName("world", query_.world));
-    const std::shared_ptr<const Moment> now = feed_.moment();
-    WK_ASSIGN_OR_RETURN(const Owner* owner, now->FindOwner(true, query_.world));
-    owner_ = owner->id;
-    reader_.Follow(owner_, [this](ColumnPos position) { return Covers(position); });
+  if (reader_.world() == OwnerId{}) {
+    WK_RETURN_IF_ERROR(reader_.Open(query_.world, query_.as_of).status());
+    reader_.Follow([this](ColumnPos position) { return Covers(position); });
   }
-  Feed::News news = reader_.Take();
-  const auto owner = news.moment->FindOwner(true, query_.world);
-  if (!owner.ok() || (*owner)->id != owner_)
-    return Refused("world \"{}\" has been deleted", query_.world);
+  WK_ASSIGN_OR_RETURN(Feed::News news, reader_.Take());
   if (marked_ && marked_->universe.revision == news.moment->universe.revision) return false;
   moment_ = std::move(news.moment);
   snapshot_ = marked_ ? news.overflowed : !Resume();

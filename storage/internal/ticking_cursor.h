@@ -12,7 +12,7 @@ class TickingCursor {
  public:
   // `wake` is as for Feed::Reader.
   TickingCursor(Feed& feed, TickingQuery query, std::function<void()> wake)
-      : feed_(feed), query_(std::move(query)), reader_(feed, std::move(wake)) {}
+      : query_(std::move(query)), reader_(feed, std::move(wake)) {}
 
   // None until the next wake.
   absl::StatusOr<std::optional<TickingUpdate>> Next();
@@ -24,9 +24,8 @@ class TickingCursor {
   absl::Status ListMore();
   TickingColumn Compare(ColumnPos position) const;
 
-  Feed& feed_;
   const TickingQuery query_;
-  OwnerId owner_{};
+
   std::shared_ptr<const Moment> marked_;  // null until the first mark
   std::shared_ptr<const Moment> moment_;  // of this round; null between rounds
   std::deque<ColumnPos> to_check_;

@@ -4,7 +4,8 @@
 
 namespace worldkeep {
 
-Transaction::Transaction(const Moment& base) : base_(base), next_(base) {
+Transaction::Transaction(const Moment& base, WallTime time) : base_(base), next_(base) {
+  journal_.time = time;
   journal_.revision = base.universe.revision.number + 1;
 }
 
@@ -13,35 +14,58 @@ void Transaction::Sign(std::string author, Uuid request_id) {
   journal_.request_id = request_id;
 }
 
-OwnerId Transaction::PutOwner(Owner owner) {
-  if (owner.id == OwnerId{}) owner.id = OwnerId{++next_.universe.last_owner_id};
-  batch_.push_back(owner.Encode(journal_.revision));
-  journal_.owners.push_back(owner.id);
-  Catalog catalog = *next_.catalog;
-  catalog.erase({owner.is_group, owner.info.name});
-  if (!owner.deleted) catalog[{owner.is_group, owner.info.name}] = owner;
-  next_.catalog = std::make_shared<const Catalog>(std::move(catalog));
-  return owner.id;
+void Transaction::Note(const std::string& event) {
+  constexpr size_t kLongest = 1000;
+  if (journal_.event.size() < kLongest)
+    journal_.event += (journal_.event.empty() ? "" : "; ") + event;
 }
 
-absl::Status Transaction::CheckUnchanged(const Write& write, const Head* current,
+absl::StatusOr<const Owner*> Transaction::PutOwner(Owner owner) {
+  if (owner.id == OwnerId{}) {
+    owner.info.id = ++next_.universe.last_owner_id;
+    owner.id = OwnerId{owner.info.id};
+    owner.created = owner.since = revision();
+  } else if (owner.written < revision()) {
+    WK_RETURN_IF_ERROR(ledger().Retire(OwnerKey(owner.id), owner.written, revision()));
+  }
+  owner.written = revision();
+  journal_.owners.push_back(owner.id);
+  AmendOwner(std::move(owner));
+  return next_.catalog->Find(journal_.owners.back());
+}
+
+void Transaction::AmendOwner(Owner owner) {
+  batch_.push_back(owner.Encode());
+  Edit(next_.catalog).Put(std::move(owner));
+}
+
+absl::Status Transaction::CheckUnchanged(const Write& write, std::optional<uint64_t> current,
                                          std::optional<uint64_t> claimed_since) const {
   const Revision now = base_.universe.revision;
   if (write.read == Revision()) {
-    if (current == nullptr) return absl::OkStatus();
-    return Conflict("exists, at revision {}; load it and name that revision", current->revision);
+    if (!current) return absl::OkStatus();
+    return Conflict("exists, at revision {}; load it and name that revision", *current);
   }
   if (write.read.epoch != now.epoch || write.read.number > now.number) {
     return Conflict("revision {} is not one of this universe; load it again", write.read.number);
   }
   if (claimed_since && write.read.number >= *claimed_since) return absl::OkStatus();
-  if (current == nullptr) return Conflict("is absent; name no revision to create it");
-  if (current->revision <= write.read.number) return absl::OkStatus();
-  return Conflict("changed at revision {}, after the {} that was read; load it again",
-                  current->revision, write.read.number);
+  if (!current) return Conflict("is absent; name no revision to create it");
+  if (*current <= write.read.number) return absl::OkStatus();
+  return Conflict("changed at revision {}, after the {} that was read; load it again", *current,
+                  write.read.number);
 }
 
-std::string Transaction::ReplaceRecords(const std::string& key, const Write& write, Head& head) {
+absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, const Write& write,
+                                                        Head& head) {
+  const std::string key = ObjectKey(write.address, owner.id);
+  const std::string listing_key = ListingKey(write.address);
+  // A fork's head may list records of its forebears, which stay as they are.
+  const auto retire = [&](RecordId id, uint64_t written) {
+    return owner.WriterOf(written) == owner.id
+               ? ledger().Retire(RecordKey(key, id), written, revision())
+               : absl::OkStatus();
+  };
   std::string changed;
   auto old = std::exchange(head.records, {});
   if (write.records.empty()) head.layout.clear();
@@ -49,24 +73,27 @@ std::string Transaction::ReplaceRecords(const std::string& key, const Write& wri
     if (id.kind == RecordKind::kLayout) {
       if (!head.layout.empty() && SameContent(head.layout, payload)) continue;
       head.layout = payload;
-      head.layout_revision = journal_.revision;
+      head.layout_revision = revision();
     } else {
       if (const auto before = old.extract(id)) {
         // A record that cannot be read counts as different, so writing an object mends it.
-        const auto stored = base_.ReadRecord(key, id, before.mapped());
+        const auto stored =
+            base_.ReadRecord(owner, write.address.kind, listing_key, id, before.mapped());
         if (stored.ok() && SameContent(*stored, payload)) {
           head.records[id] = before.mapped();
           continue;
         }
+        WK_RETURN_IF_ERROR(retire(id, before.mapped()));
       }
-      head.records[id] = journal_.revision;
-      batch_.push_back(Seal(RecordKey(key, id), journal_.revision, payload));
+      head.records[id] = revision();
+      batch_.push_back(Seal(RecordKey(key, id), revision(), payload));
     }
     changed += RecordSuffix(id);
   }
-  for (const auto& [id, revision] : old) {
-    batch_.push_back({RecordKey(key, id), std::nullopt});
-    head.layout_revision = journal_.revision;
+  for (const auto& [id, written] : old) {
+    WK_RETURN_IF_ERROR(retire(id, written));
+    if (owner.WriterOf(written) == owner.id) batch_.push_back({RecordKey(key, id), std::nullopt});
+    head.layout_revision = revision();
     changed += RecordSuffix(id);
   }
   return changed;
@@ -74,44 +101,54 @@ std::string Transaction::ReplaceRecords(const std::string& key, const Write& wri
 
 absl::Status Transaction::Apply(const Write& write, std::optional<uint64_t> claimed_since) {
   const Address& address = write.address;
-  WK_RETURN_IF_ERROR(base_.FindOwner(address.in_world(), address.owner).status());
-  const auto known = next_.catalog->find({!address.in_world(), address.owner});
-  if (known == next_.catalog->end() && write.records.empty())
-    return CheckUnchanged(write, nullptr, claimed_since);
-  const OwnerId owner =
-      known != next_.catalog->end() ? known->second.id : PutOwner({{}, true, {address.owner}});
-  const std::string key = ObjectKey(address, owner);
+  WK_ASSIGN_OR_RETURN(const Owner* owner, next_.FindOwner(address.in_world(), address.owner));
+  if (owner == nullptr) {
+    if (write.records.empty() && !write.edited)
+      return CheckUnchanged(write, std::nullopt, claimed_since);
+    WK_ASSIGN_OR_RETURN(owner, PutOwner({{}, true, {address.owner}}));
+  }
 
-  WK_ASSIGN_OR_RETURN(const std::optional<Head> stored, base_.ReadHead(key));
+  WK_ASSIGN_OR_RETURN(const std::optional<Head> stored,
+                      base_.ReadHead(*owner, address.kind, ListingKey(address)));
   if (stored && stored->name != address.name) {
     return Exists("has the same key as resource \"{}\"; use another name", stored->name);
   }
   const bool exists = stored && !stored->deleted;
-  WK_RETURN_IF_ERROR(CheckUnchanged(write, exists ? &*stored : nullptr, claimed_since));
+  WK_RETURN_IF_ERROR(CheckUnchanged(
+      write, exists ? std::optional(std::max(stored->revision, owner->since)) : std::nullopt,
+      claimed_since));
 
   Head head = stored.value_or(Head());
-  std::string changed = ReplaceRecords(key, write, head);
-  const bool new_mark =
-      write.imported && stored && (head.imported != write.imported || head.edited);
+  const bool known = exists || head.imported;
+  WK_ASSIGN_OR_RETURN(std::string changed, ReplaceRecords(*owner, write, head));
+  const bool new_mark = write.imported && (known || write.edited) &&
+                        (head.imported != write.imported || head.edited != write.edited);
   if (changed.empty() && !new_mark) return absl::OkStatus();
 
-  head.revision = journal_.revision;
+  const std::string key = ObjectKey(address, owner->id);
+  if (stored && owner->WriterOf(stored->revision) == owner->id)
+    WK_RETURN_IF_ERROR(ledger().Retire(HeadKey(key), stored->revision, revision()));
+  head.revision = revision();
   head.name = address.name;
   head.deleted = write.records.empty();
-  head.edited = stored && !write.imported;
+  head.edited = write.edited || (known && !write.imported);
   if (write.imported) head.imported = write.imported;
-  const bool leaves_no_trace = head.deleted && (write.imported || !head.imported);
+  if (head.deleted && !head.edited) head.imported.reset();  // it is gone from the save too
+  const bool leaves_no_trace = head.deleted && !head.imported && owner->bases.empty();
   batch_.push_back(leaves_no_trace ? Mutation{HeadKey(key), std::nullopt} : head.Encode(key));
-  journal_.changes.push_back({key, std::move(changed)});
-  if (address.kind == ObjectKind::kColumn) changed_columns_.push_back({owner, address.column});
+  journal_.changes.push_back({key, std::move(changed),
+                              head.deleted ? Effect::kRemoved
+                              : exists     ? Effect::kChanged
+                                           : Effect::kAdded,
+                              address.name});
+  if (address.kind == ObjectKind::kColumn) changed_columns_.push_back({owner->id, address.column});
   return absl::OkStatus();
 }
 
-Batch Transaction::Finish(int64_t unix_micros) {
+Batch Transaction::Finish() {
   if (revises()) {
-    journal_.unix_micros = unix_micros;
-    next_.universe.revision.number = journal_.revision;
-    next_.universe.journal_bytes += batch_.emplace_back(journal_.Encode()).value->size();
+    next_.universe.revision.number = revision();
+    next_.universe.history_bytes += batch_.emplace_back(journal_.Encode()).value->size();
     if (journal_.request_id != Uuid()) {
       batch_.push_back(Seal(RequestKey(journal_.request_id), journal_.revision, ""));
     }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/storage/internal/moment.h"
+#include "worldkeep/storage/internal/ledger.h"
 
 namespace worldkeep {
 
@@ -15,23 +15,38 @@ struct ChangedColumn {
   ColumnPos position;
 };
 
+// A copy of one of a moment's tables, which takes its place.
+template <class T>
+T& Edit(std::shared_ptr<const T>& table) {
+  const auto copy = std::make_shared<T>(*table);
+  table = copy;
+  return *copy;
+}
+
 class Transaction {
  public:
-  explicit Transaction(const Moment& base);
+  Transaction(const Moment& base, WallTime time);
 
   const Moment& base() const { return base_; }
   // Its snapshot is still that of the base.
   Moment& next() { return next_; }
+  // The number of the revision that it makes, if it does.
+  uint64_t revision() const { return journal_.revision; }
+  WallTime time() const { return journal_.time; }
+  Ledger ledger() { return {next_, batch_}; }
 
   // Takes a write that has passed CheckCommit. Only records whose content differs are stored.
   // `claimed_since` is the revision from which the writer has had the object to itself, if it has.
   absl::Status Apply(const Write& write, std::optional<uint64_t> claimed_since);
 
   // Adds a world or a group, if `owner` has no id yet, or changes one.
-  OwnerId PutOwner(Owner owner);
+  absl::StatusOr<const Owner*> PutOwner(Owner owner);
+  // For what is no part of any revision: how far its tidying has come.
+  void AmendOwner(Owner owner);
 
   // Says who made the revision, if this makes one.
   void Sign(std::string author, Uuid request_id = {});
+  void Note(const std::string& event);
 
   // For what is no part of any revision, such as claims.
   Batch& aside() { return batch_; }
@@ -40,15 +55,15 @@ class Transaction {
   bool revises() const { return !journal_.changes.empty() || !journal_.owners.empty(); }
 
   // Adds the journal entry and the new revision. Empty if there is nothing to write.
-  Batch Finish(int64_t unix_micros);
+  Batch Finish();
 
   const std::vector<ChangedColumn>& changed_columns() const { return changed_columns_; }
 
  private:
-  absl::Status CheckUnchanged(const Write& write, const Head* current,
+  absl::Status CheckUnchanged(const Write& write, std::optional<uint64_t> current,
                               std::optional<uint64_t> claimed_since) const;
   // Brings the records of `head` to those of `write`, and returns the suffixes of those changed.
-  std::string ReplaceRecords(const std::string& key, const Write& write, Head& head);
+  absl::StatusOr<std::string> ReplaceRecords(const Owner& owner, const Write& write, Head& head);
 
   const Moment& base_;
   Moment next_;

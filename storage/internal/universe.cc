@@ -6,49 +6,20 @@
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/internal/commit_check.h"
 #include "worldkeep/storage/internal/definitions.h"
+#include "worldkeep/storage/internal/job_book.h"
 #include "worldkeep/storage/internal/listing.h"
+#include "worldkeep/storage/internal/past.h"
+#include "worldkeep/storage/internal/pins.h"
 #include "worldkeep/storage/internal/tokens.h"
 
 namespace worldkeep {
 namespace {
-
-absl::StatusOr<std::vector<Owner>> ReadOwners(const Snapshot& snapshot) {
-  std::vector<Owner> owners;
-  const auto read = [&](std::string_view key, const Envelope& envelope) -> absl::Status {
-    WK_ASSIGN_OR_RETURN(owners.emplace_back(), Owner::Decode(OwnerOfKey(key), envelope));
-    return absl::OkStatus();
-  };
-  WK_RETURN_IF_ERROR(At("the list of worlds", ScanSealed(snapshot, kOwnerSpace, read)));
-  return owners;
-}
 
 template <class T>
 absl::StatusOr<std::shared_ptr<const T>> ReadAll(const char* what, const Snapshot& snapshot) {
   absl::StatusOr<T> all = T::Load(snapshot);
   WK_RETURN_IF_ERROR(At(what, all.status()));
   return std::make_shared<const T>(*std::move(all));
-}
-
-// A copy of one of a moment's tables, which takes its place.
-template <class T>
-T& Replace(std::shared_ptr<const T>& table) {
-  const auto copy = std::make_shared<T>(*table);
-  table = copy;
-  return *copy;
-}
-
-// One key at a time, because RocksDB 7.8's range deletions have known faults.
-absl::Status RemoveKeys(Engine& engine, const std::string& prefix) {
-  for (std::string next = prefix;;) {
-    Batch batch;
-    WK_RETURN_IF_ERROR(engine.NewSnapshot()->Scan(next, KeyAfter(prefix), [&](auto key, auto) {
-      batch.push_back({std::string(key), std::nullopt});
-      return batch.size() < kMaxCommitRecords;
-    }));
-    if (batch.empty()) return absl::OkStatus();
-    WK_RETURN_IF_ERROR(engine.Write(batch));
-    next = batch.back().key;
-  }
 }
 
 }  // namespace
@@ -59,7 +30,7 @@ absl::Status Universe::Initialize(Engine& engine, uint64_t epoch) {
 
 Universe::Universe(std::unique_ptr<Engine> engine, UniverseOptions options)
     : engine_(std::move(engine)),
-      journal_limits_(options.journal),
+
       leases_(static_cast<uint32_t>(Uuid::Random().low) | 1, std::move(options.log)),
       committer_(*engine_, feed_, std::move(options.clock)) {}
 
@@ -72,49 +43,50 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
   const std::optional<Envelope>& envelope = *sealed;
   if (!envelope) return Damaged("the universe's revision is missing");
   WK_ASSIGN_OR_RETURN(const UniverseEntry entry, UniverseEntry::Decode(*envelope));
-  WK_ASSIGN_OR_RETURN(const std::vector<Owner> owners, ReadOwners(*snapshot));
-  auto catalog = std::make_shared<Catalog>();
-  for (const Owner& owner : owners) {
-    if (owner.deleted) {
-      universe->Purge(owner);
-    } else {
-      (*catalog)[{owner.is_group, owner.info.name}] = owner;
-    }
-  }
+  WK_ASSIGN_OR_RETURN(const auto catalog, ReadAll<Catalog>("the list of worlds", *snapshot));
+  WK_ASSIGN_OR_RETURN(const auto pins, ReadAll<Pins>("the snapshots", *snapshot));
+  WK_ASSIGN_OR_RETURN(const auto jobs, ReadAll<JobBook>("the jobs", *snapshot));
   WK_RETURN_IF_ERROR(At("the leases", universe->leases_.Load(*snapshot)));
   WK_ASSIGN_OR_RETURN(const auto definitions,
                       ReadAll<Definitions>("the published definitions", *snapshot));
   WK_ASSIGN_OR_RETURN(const auto tokens, ReadAll<Tokens>("the tokens", *snapshot));
-  universe->feed_.Publish(std::make_shared<const Moment>(
-                              Moment{entry, catalog, definitions, tokens, std::move(snapshot)}),
+  universe->feed_.Publish(std::make_shared<const Moment>(Moment{entry, catalog, definitions, tokens,
+                                                                pins, jobs, std::move(snapshot)}),
                           {});
   return universe;
 }
 
-absl::StatusOr<LoadCursor> Universe::StartLoad(Selection selection) const {
-  return LoadCursor::Start(feed_.moment(), std::move(selection));
+absl::StatusOr<LoadCursor> Universe::StartLoad(Selection selection, Revision as_of) const {
+  WK_ASSIGN_OR_RETURN(auto moment, AsOf(feed_.moment(), as_of));
+  return LoadCursor::Start(std::move(moment), std::move(selection));
 }
 
-absl::StatusOr<Revision> Universe::Load(const Selection& selection, const std::stop_token& stop,
-                                        const Sink& sink) {
-  WK_ASSIGN_OR_RETURN(LoadCursor cursor, StartLoad(selection));
+absl::StatusOr<Revision> Universe::LoadAsOf(Revision as_of, const Selection& selection,
+                                            const std::stop_token& stop, const Sink& sink) {
+  WK_ASSIGN_OR_RETURN(LoadCursor cursor, StartLoad(selection, as_of));
   return cursor.Drain(stop, sink);
 }
 
-absl::StatusOr<Listing> Universe::List(const ListRequest& request) {
+absl::StatusOr<Listing> Universe::ListAsOf(Revision as_of, const ListRequest& request) {
   WK_RETURN_IF_ERROR(CheckOwnerName(request.kind, request.owner));
-  return ListObjects(*feed_.moment(), request);
+  WK_ASSIGN_OR_RETURN(const auto moment, AsOf(feed_.moment(), as_of));
+  return ListObjects(*moment, request);
 }
 
-absl::StatusOr<UniverseInfo> Universe::Describe() {
-  const auto now = feed_.moment();
-  UniverseInfo info{now->universe.revision, {}, {}};
-  for (const auto& [key, owner] : *now->catalog) {
-    if (owner.is_group) {
-      info.groups.push_back(owner.info.name);
+absl::StatusOr<UniverseInfo> Universe::DescribeAsOf(Revision as_of) {
+  WK_ASSIGN_OR_RETURN(const auto moment, AsOf(feed_.moment(), as_of));
+  UniverseInfo info{moment->universe.revision, {}, {}};
+  for (const auto& [key, owner] : moment->catalog->live()) {
+    if (owner->is_group) {
+      info.groups.push_back(owner->info.name);
     } else {
-      info.worlds.push_back(owner.info);
+      info.worlds.push_back(owner->info);
     }
+  }
+  for (const auto& [id, job] : moment->jobs->jobs) {
+    // One that forgets has nothing to go back to.
+    if (IsAmid(*job, info.revision.number) && !job->order.forget)
+      info.jobs.push_back({NameOf(job->order.kind), job->before, job->worlds, job->groups});
   }
   return info;
 }
@@ -144,6 +116,7 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
       return absl::OkStatus();
     }
     transaction.Sign(request.author, request.id);
+    if (request.job) WK_RETURN_IF_ERROR(BeforeStep(transaction, request));
     for (size_t i = 0; i < request.writes.size(); ++i) {
       const Write& write = request.writes[i];
       const auto since = leases_.CheckWrite(request.lease, write);
@@ -152,6 +125,7 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
       outdated = bases[i] && transaction.base().ReadRevision(write.address).revision != *bases[i];
       if (outdated) return absl::CancelledError();
     }
+    if (request.job) WK_RETURN_IF_ERROR(AfterStep(transaction, *request.job));
     leases_.NoteCommit(request, base.number + (transaction.revises() ? 1 : 0), transaction.aside());
     return absl::OkStatus();
   });
@@ -171,7 +145,7 @@ absl::StatusOr<Revision> Universe::Commit(CommitRequest request, const std::stop
 absl::Status Universe::Publish(const std::vector<PublishedComponent>& components) {
   return committer_
       .Run([&](Transaction& transaction) {
-        Definitions& definitions = Replace(transaction.next().definitions);
+        Definitions& definitions = Edit(transaction.next().definitions);
         for (const PublishedComponent& each : components) {
           WK_RETURN_IF_ERROR(At("component " + Printable(each.name),
                                 definitions.Publish(each, transaction.aside())));
@@ -186,8 +160,8 @@ absl::StatusOr<std::string> Universe::CreateToken(const std::string& name, Role 
   WK_RETURN_IF_ERROR(
       committer_
           .Run([&](Transaction& transaction) {
-            const TokenInfo token{name, role, committer_.UnixMicros() / 1'000'000};
-            secret = Replace(transaction.next().tokens).Create(token, transaction.aside());
+            const TokenInfo token{name, role, UnixMicros(transaction.time()) / 1'000'000};
+            secret = Edit(transaction.next().tokens).Create(token, transaction.aside());
             return secret.status();
           })
           .status());
@@ -197,56 +171,9 @@ absl::StatusOr<std::string> Universe::CreateToken(const std::string& name, Role 
 absl::Status Universe::RevokeToken(const std::string& name) {
   return committer_
       .Run([&](Transaction& transaction) {
-        return Replace(transaction.next().tokens).Revoke(name, transaction.aside());
+        return Edit(transaction.next().tokens).Revoke(name, transaction.aside());
       })
       .status();
-}
-
-absl::StatusOr<Revision> Universe::CreateWorld(const WorldInfo& world, const std::string& author) {
-  WK_RETURN_IF_ERROR(CheckName("world", world.name));
-  if (!world.origin.group.empty()) WK_RETURN_IF_ERROR(CheckName("group", world.origin.group));
-  return Transact(author, [&](Transaction& transaction) {
-    if (transaction.base().FindOwner(true, world.name).ok())
-      return Exists("world \"{}\" exists", world.name);
-    transaction.PutOwner({{}, false, world});
-    return absl::OkStatus();
-  });
-}
-
-absl::StatusOr<Revision> Universe::MarkWorld(const std::string& name, bool incomplete,
-                                             const std::string& author) {
-  return Transact(author, [&](Transaction& transaction) -> absl::Status {
-    WK_ASSIGN_OR_RETURN(const Owner* stored, transaction.base().FindOwner(true, name));
-    Owner world = *stored;
-    if (std::exchange(world.info.incomplete, incomplete) != incomplete) transaction.PutOwner(world);
-    return absl::OkStatus();
-  });
-}
-
-absl::StatusOr<Revision> Universe::DeleteWorld(const std::string& name, const std::string& author) {
-  Owner world;
-  auto revision = Transact(author, [&](Transaction& transaction) -> absl::Status {
-    WK_ASSIGN_OR_RETURN(const Owner* stored, transaction.base().FindOwner(true, name));
-    WK_RETURN_IF_ERROR(leases_.CheckUnclaimed(name));
-    world = *stored;
-    world.deleted = true;
-    transaction.PutOwner(world);
-    return absl::OkStatus();
-  });
-  if (revision.ok()) Purge(world);
-  return revision;
-}
-
-// Nothing can reach these keys any more. If this fails, the world's entry stays, and the next
-// opening tries again.
-void Universe::Purge(const Owner& world) {
-  absl::Status status;
-  for (const std::string_view space : {kHeadSpace, kRecordSpace}) {
-    for (const ObjectKind kind : {ObjectKind::kColumn, ObjectKind::kWorldResource}) {
-      status.Update(RemoveKeys(*engine_, std::string(space) + ObjectPrefix(kind, world.id)));
-    }
-  }
-  if (status.ok()) engine_->Write({{OwnerKey(world.id), std::nullopt}}).IgnoreError();
 }
 
 }  // namespace worldkeep

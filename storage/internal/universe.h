@@ -7,15 +7,15 @@
 
 #include "worldkeep/chunks/internal/token_info.h"
 #include "worldkeep/storage/internal/committer.h"
-#include "worldkeep/storage/internal/journal.h"
 #include "worldkeep/storage/internal/leases.h"
 #include "worldkeep/storage/internal/load_cursor.h"
+#include "worldkeep/storage/internal/tidier.h"
 
 namespace worldkeep {
 
 struct UniverseOptions {
   Committer::Clock clock = std::chrono::system_clock::now;
-  JournalLimits journal{};
+
   Leases::Log log = [](const Document&) {};
 };
 
@@ -27,12 +27,16 @@ class Universe final : public RecordStore {
   static absl::StatusOr<std::unique_ptr<Universe>> Open(std::unique_ptr<Engine> engine,
                                                         UniverseOptions options = {});
 
-  // To be called often, with the time that has passed. Ends the leases whose time is up, trims the
-  // journal, and lets quiet streams see the revision rise.
+  // To be called often, with the time that has passed. Ends the leases, holds and temporary worlds
+  // whose time is up, and lets quiet streams see the revision rise.
   absl::Status Housekeep(std::chrono::milliseconds elapsed);
+  // Removes a bounded amount of what nothing needs any more. Returns whether there may be more.
+  absl::StatusOr<bool> Tidy();
+  // Removes all of that, and has the engine give back the space: a world's, or all.
+  absl::Status Compact(std::optional<OwnerId> world = {});
 
   // For callers that set their own pace. The universe must outlive what these return.
-  absl::StatusOr<LoadCursor> StartLoad(Selection selection) const;
+  absl::StatusOr<LoadCursor> StartLoad(Selection selection, Revision as_of = {}) const;
   absl::StatusOr<LoadCursor> StartClaim(const ClaimRequest& request);
   Feed& feed() { return feed_; }
   Leases& leases() { return leases_; }
@@ -43,16 +47,39 @@ class Universe final : public RecordStore {
   absl::Status RevokeToken(const std::string& name);
 
   using RecordStore::Commit;
-  absl::StatusOr<Revision> Load(const Selection& selection, const std::stop_token& stop,
-                                const Sink& sink) override;
-  absl::StatusOr<Listing> List(const ListRequest& request) override;
+  absl::StatusOr<Revision> LoadAsOf(Revision as_of, const Selection& selection,
+                                    const std::stop_token& stop, const Sink& sink) override;
+  absl::StatusOr<Listing> ListAsOf(Revision as_of, const ListRequest& request) override;
+  absl::StatusOr<UniverseInfo> DescribeAsOf(Revision as_of) override;
   absl::StatusOr<Revision> Commit(CommitRequest request, const std::stop_token& stop) override;
-  absl::StatusOr<UniverseInfo> Describe() override;
+  absl::Status Publish(const std::vector<PublishedComponent>& components) override;
+
+  // universe_worlds.cc has these.
   absl::StatusOr<Revision> CreateWorld(const WorldInfo& world, const std::string& author) override;
+  absl::StatusOr<Revision> ForkWorld(const ForkRequest& request) override;
   absl::StatusOr<Revision> MarkWorld(const std::string& name, bool incomplete,
                                      const std::string& author) override;
-  absl::StatusOr<Revision> DeleteWorld(const std::string& name, const std::string& author) override;
-  absl::Status Publish(const std::vector<PublishedComponent>& components) override;
+  absl::StatusOr<Revision> RenameWorld(const std::string& name, const std::string& to,
+                                       const std::string& author);
+  absl::StatusOr<Revision> DeleteWorld(const std::string& name, const std::string& author,
+                                       bool forget) override;
+  // Deletes only a temporary one.
+  absl::StatusOr<Revision> DiscardWorld(const std::string& name, const std::string& author);
+
+  // universe_history.cc has these.
+  absl::StatusOr<Point> Resolve(const ResolveRequest& request) override;
+  absl::Status Release(uint64_t hold) override;
+  absl::StatusOr<SnapshotInfo> CreateSnapshot(const std::string& name, Revision as_of,
+                                              const std::string& author);
+  absl::Status DeleteSnapshot(const std::string& name);
+  std::vector<SnapshotInfo> ListSnapshots() const;
+  absl::StatusOr<LogPage> Log(const LogQuery& query) const;
+  HistoryInfo DescribeHistory() const;
+  absl::Status LimitHistory(HistoryLimits limits);
+  absl::StatusOr<Job> BeginJob(const Job& job) override;
+  absl::StatusOr<Job> EndJob(const Job& job) override;
+  // The unfinished ones, and then the newest.
+  std::vector<Job> ListJobs() const;
 
   // universe_live.cc has these.
   absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& request,
@@ -74,14 +101,17 @@ class Universe final : public RecordStore {
   // None if an object that it edits changed while it was being prepared.
   absl::StatusOr<std::optional<Revision>> TryCommit(CommitRequest& request);
   absl::StatusOr<Revision> Transact(const std::string& author, Committer::Build build);
-  void Purge(const Owner& world);
+  // Goes after whatever ends a lease.
+  void EndTemporaryWorlds(Transaction& transaction);
+  static void EndIdleHolds(Transaction& transaction, std::chrono::milliseconds elapsed);
 
   std::unique_ptr<Engine> engine_;
-  JournalLimits journal_limits_;
+
   Feed feed_;
   Leases leases_;
   Committer committer_;
-  std::chrono::milliseconds since_trimming_{};  // Housekeep's
+  Tidier tidier_;
+  std::chrono::milliseconds since_round_{};  // Housekeep's
 };
 
 }  // namespace worldkeep

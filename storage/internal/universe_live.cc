@@ -65,23 +65,18 @@ class LocalViewStream final : public ViewStream {
 absl::Status Universe::Housekeep(std::chrono::milliseconds elapsed) {
   feed_.Nudge();
   const std::vector<LeaseId> expired = leases_.Advance(elapsed);
-  since_trimming_ += elapsed;
-  if (expired.empty() && since_trimming_ < std::chrono::seconds(1)) return absl::OkStatus();
-  absl::Status trimming;
-  WK_RETURN_IF_ERROR(committer_
-                         .Run([&](Transaction& transaction) {
-                           const absl::StatusOr<bool> more =
-                               TrimJournal(transaction, journal_limits_, committer_.UnixMicros());
-                           trimming = At("trimming the journal", more.status());
-                           if (!more.value_or(false)) since_trimming_ = {};
-                           for (const LeaseId id : expired) {
-                             if (leases_.IsExpired(id))
-                               leases_.End(id, "lease_expired", transaction.aside());
-                           }
-                           return absl::OkStatus();
-                         })
-                         .status());
-  return trimming;
+  since_round_ += elapsed;
+  if (expired.empty() && since_round_ < std::chrono::seconds(1)) return absl::OkStatus();
+  return committer_
+      .Run([&](Transaction& transaction) {
+        for (const LeaseId id : expired) {
+          if (leases_.IsExpired(id)) leases_.End(id, "lease_expired", transaction.aside());
+        }
+        EndTemporaryWorlds(transaction);
+        EndIdleHolds(transaction, std::exchange(since_round_, {}));
+        return absl::OkStatus();
+      })
+      .status();
 }
 
 absl::StatusOr<LeaseId> Universe::OpenLease(const LeaseRequest& request,
@@ -114,6 +109,7 @@ absl::Status Universe::CloseLease(LeaseId lease) {
   return committer_
       .Run([&](Transaction& transaction) {
         leases_.End(lease, "lease_closed", transaction.aside());
+        EndTemporaryWorlds(transaction);
         return absl::OkStatus();
       })
       .status();
@@ -159,6 +155,7 @@ absl::StatusOr<uint64_t> Universe::Revoke(const RevokeRequest& request) {
                              ended += leases_.Revoke(target, transaction.aside()) ? 1 : 0;
                            for (const LeaseId id : request.leases)
                              ended += leases_.End(id, "lease_revoked", transaction.aside());
+                           EndTemporaryWorlds(transaction);
                            return absl::OkStatus();
                          })
                          .status());

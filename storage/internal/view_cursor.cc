@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -27,15 +26,13 @@ void ViewCursor::Move(ViewRequest request) {
 }
 
 absl::Status ViewCursor::TakeUp(const ViewRequest& request, ViewBatch& batch) {
-  WK_RETURN_IF_ERROR(CheckName("world", request.world));
-  WK_RETURN_IF_ERROR(CheckViews(request.views));
-  const std::shared_ptr<const Moment> now = feed_.moment();
   if (world_.empty()) {
-    WK_ASSIGN_OR_RETURN(const Owner* owner, now->FindOwner(true, request.world));
     world_ = request.world;
-    owner_ = owner->id;
     kept_payloads_ = request.kept_payloads;
+    as_of_ = request.as_of;
   }
+  WK_ASSIGN_OR_RETURN(const auto now, reader_.Open(world_, as_of_));
+  WK_RETURN_IF_ERROR(CheckViews(request.views));
 
   auto wanted = std::make_shared<Wanted>();
   for (const auto& [centre, radius, heights] : request.views) {
@@ -56,7 +53,7 @@ absl::Status ViewCursor::TakeUp(const ViewRequest& request, ViewBatch& batch) {
     return Invalid("the stream is beyond the limit of {} columns", kMaxStreamColumns);
   }
   wanted_ = wanted;
-  reader_.Follow(owner_, [wanted](ColumnPos position) { return wanted->contains(position); });
+  reader_.Follow([wanted](ColumnPos position) { return wanted->contains(position); });
 
   for (const auto& [position, revision, heights] : request.have) {
     const bool ours = revision.epoch == now->universe.revision.epoch &&
@@ -90,10 +87,7 @@ absl::StatusOr<bool> ViewCursor::BeginRound(ViewBatch& batch) {
   if (request) WK_RETURN_IF_ERROR(TakeUp(*request, batch));
   if (world_.empty()) return false;
 
-  Feed::News news = reader_.Take();
-  const auto owner = news.moment->FindOwner(true, world_);
-  if (!owner.ok() || (*owner)->id != owner_)
-    return Refused("world \"{}\" has been deleted", world_);
+  WK_ASSIGN_OR_RETURN(Feed::News news, reader_.Take());
   if (!request && to_load_.empty() && news.moment->universe.revision == mark_.revision)
     return false;
   news.changed.merge(to_retry_);

@@ -16,8 +16,7 @@ namespace worldkeep {
 class ViewCursor {
  public:
   // `wake` is as for Feed::Reader.
-  ViewCursor(Feed& feed, const std::function<void()>& wake)
-      : feed_(feed), wake_(wake), reader_(feed, wake) {}
+  ViewCursor(Feed& feed, const std::function<void()>& wake) : wake_(wake), reader_(feed, wake) {}
 
   // Any thread.
   void Move(ViewRequest request);
@@ -48,14 +47,13 @@ class ViewCursor {
   // Returns about how many bytes that added.
   size_t Send(ColumnPos position, Held& held, ViewBatch& batch);
 
-  Feed& feed_;
   std::function<void()> wake_;
 
   std::mutex mutex_;  // guards request_
   std::optional<ViewRequest> request_;
 
   std::string world_;
-  OwnerId owner_{};
+  Revision as_of_;
   bool kept_payloads_ = false;
   std::shared_ptr<const Wanted> wanted_ = std::make_shared<Wanted>();
   std::unordered_map<ColumnPos, Held, ColumnPosHash> held_;

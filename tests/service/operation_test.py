@@ -12,15 +12,19 @@ import grpc
 from harness import PROGRAM, Case, wait_until, write
 from stubs import Client, Views, api, column_at, live
 from worldkeep.proto import admin_pb2 as admin
+from worldkeep.proto import history_pb2 as history
+from worldkeep.proto import jobs_pb2 as jobs
 
 HOME = column_at(0, 0, "demo")
 ROLES = ["read", "write", "admin"]
 # A call that is in neither list is taken to be an admin's.
 READ = {"Load", "List", "ListWorlds", "ListClaims", "WatchViews", "WatchTicking"}
+READ |= {"Resolve", "Release", "ReadLog", "ListSnapshots", "DescribeHistory", "ListJobs"}
 WRITE = {"Commit", "Publish", "CreateWorld", "OpenLease", "RenewLease", "CloseLease", "Claim"}
+WRITE |= {"ForkTemporary", "DiscardWorld"}
 METHODS = [
     method
-    for module in (api, live, admin)
+    for module in (api, live, admin, history, jobs)
     for service in module.DESCRIPTOR.services_by_name.values()
     for method in service.methods
 ]
@@ -74,7 +78,7 @@ class Operation(Case):
     def test_every_call_is_refused_without_a_token_of_its_role(self):
         tokens = [self.token(role) for role in ROLES]
         refusals = {grpc.StatusCode.UNAUTHENTICATED, grpc.StatusCode.PERMISSION_DENIED}
-        self.assertGreaterEqual(len(METHODS), 19)
+        self.assertGreaterEqual(len(METHODS), 37)
         with self.serving() as address, Client(address) as client:
             for method in METHODS:
                 path = f"/{method.containing_service.full_name}/{method.name}"

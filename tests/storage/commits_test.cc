@@ -142,32 +142,32 @@ TEST_F(Commits, AHolderIsNeverBehindThoseWhoWaitForItAndAPlaceInLineCanBeRevoked
 }
 
 TEST_F(Commits, TheJournalIsTrimmedByAgeAndSizeButNeverWithinTheWindowOfOnce) {
-  limits = {.age = 1h, .bytes = 1000, .least_age = 10min};
+  ASSERT_OK(universe->LimitHistory({1h, 20'000}));
   Reopen();
   const auto journal = [&] { return universe->feed().moment()->universe; };
   const CommitRequest early = SetBlock(0, "Early", Now());
   ASSERT_OK_AND_ASSIGN(const Revision first, universe->Commit(early));
   for (int i = 0; i < 20; ++i) ASSERT_OK(universe->Commit(SetBlock(1, std::to_string(i), Now())));
   now += 9min;
-  ASSERT_OK(universe->Housekeep(1s));
+  Tidy();
   EXPECT_EQ(*universe->Commit(early), first);
   now += 2min;
-  ASSERT_OK(universe->Housekeep(1s));
-  EXPECT_THAT(journal().journal_bytes, testing::AllOf(testing::Gt(500), testing::Le(1000)));
+  Tidy();
+  EXPECT_THAT(journal().history_bytes, testing::AllOf(testing::Gt(10'000), testing::Le(20'000)));
   EXPECT_FAILS(universe->Commit(early), Code::kAborted, "changed at");
   now += 1h;
-  ASSERT_OK(universe->Housekeep(1s));
+  Tidy();
   Reopen();
-  EXPECT_EQ(std::pair(journal().trimmed_to, journal().journal_bytes),
+  EXPECT_EQ(std::pair(journal().trimmed_to, journal().history_bytes),
             std::pair(Now().number, uint64_t{0}));
 }
 
 TEST_F(Commits, GapFreeATickingStreamResumesUpToTheEdgeOfTheJournalAndSaysWhenItCannot) {
   const Revision gone = Now();
   ASSERT_OK_AND_ASSIGN(const Revision edge, universe->Commit(SetBlock(0, "A", gone)));
-  now += limits.age;
+  now += HistoryLimits().age;
   ASSERT_OK(universe->Commit({"", {{At(1), edge, {}}}}));
-  ASSERT_OK(universe->Housekeep(1s));
+  Tidy();
   const TickingUpdate resumed = Resume(edge);
   EXPECT_FALSE(resumed.afresh);
   ASSERT_EQ(resumed.columns.size(), 1);

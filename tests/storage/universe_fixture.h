@@ -25,7 +25,7 @@ class UniverseTest : public testing::Test {
         std::make_unique<WatchedEngine>(OpenRocksDb(folder.path(), false, 8 << 20).value());
     engine = watched.get();
     const auto clock = [this] { return std::chrono::system_clock::time_point(now); };
-    universe = Universe::Open(std::move(watched), {clock, limits}).value();
+    universe = Universe::Open(std::move(watched), {clock}).value();
   }
 
   static Address At(int x) { return Address::Column("w", {x, 0}); }
@@ -56,6 +56,18 @@ class UniverseTest : public testing::Test {
     EXPECT_FAILS(answers[1], Code::kDataLoss, "world \"w\", column 1,0: " + cause);
   }
 
+  void Tidy() {
+    while (universe->Tidy().value()) continue;
+  }
+
+  int CountKeys(std::string_view space) {
+    int keys = 0;
+    EXPECT_TRUE(engine->NewSnapshot()
+                    ->Scan(space, KeyAfter(space), [&](auto, auto) { return ++keys > 0; })
+                    .ok());
+    return keys;
+  }
+
   JournalEntry Journal(uint64_t revision) {
     return JournalEntry::Decode(Unseal(JournalKey(revision), Raw(JournalKey(revision))).value())
         .value();
@@ -63,7 +75,7 @@ class UniverseTest : public testing::Test {
 
   TemporaryFolder folder = TemporaryFolder::Create().value();
   std::chrono::seconds now{5};
-  JournalLimits limits;
+
   std::shared_ptr<Universe> universe;
   WatchedEngine* engine = nullptr;
 };

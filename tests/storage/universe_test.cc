@@ -72,7 +72,7 @@ TEST_F(UniverseTest, TheJournalNamesWhoChangedWhichRecordsAndOnlyThoseAreStored)
   EXPECT_EQ(Put(1, column, {77, 3}).value(), (Revision{77, 5}));
   const JournalEntry entry = Journal(5);
   EXPECT_EQ(entry.author, "builder");
-  EXPECT_EQ(entry.unix_micros, 5'000'000);
+  EXPECT_EQ(UnixMicros(entry.time), 5'000'000);
   ASSERT_EQ(entry.changes.size(), 1);
   EXPECT_EQ(entry.changes[0].object_key, KeyOf(1));
   EXPECT_EQ(entry.changes[0].record_suffixes, RecordSuffix(kSection));
@@ -90,30 +90,28 @@ TEST_F(UniverseTest, TheSameContentInAnotherPackingIsNoChange) {
 }
 
 TEST_F(UniverseTest, DeletingLeavesNoKeysBehind) {
-  const auto count = [&](std::string_view space) {
-    int keys = 0;
-    EXPECT_TRUE(engine->NewSnapshot()
-                    ->Scan(space, KeyAfter(space), [&](auto, auto) { return ++keys > 0; })
-                    .ok());
-    return keys;
-  };
-  const int before = count(kRecordSpace);
+  const int before = CountKeys(kRecordSpace);
   const int own =
       static_cast<int>(universe->LoadOne(At(1))->records.size()) - 1;  // less the layout
   ASSERT_OK(universe->Commit({"", {{At(1), {77, 4}, {}}}}));
-  EXPECT_EQ(count(kRecordSpace), before - own);
-  // A purge that fails is finished by the next opening.
+  EXPECT_EQ(CountKeys(kRecordSpace), before - own);
+  // Tidying that fails is finished after the next opening.
+  ASSERT_OK(universe->DeleteWorld("w", "", false));
+  now += HistoryLimits().age;
   engine->before_read = [](auto) { return absl::UnavailableError("not now"); };
-  ASSERT_OK(universe->DeleteWorld("w", ""));
+  EXPECT_FAILS(universe->Tidy(), Code::kUnavailable, "not now");
   Reopen();
-  EXPECT_EQ(count(kRecordSpace) + count(kHeadSpace) + count(kOwnerSpace), 0);
+  Tidy();
+  EXPECT_EQ(CountKeys(kVersionSpace) + CountKeys(kLedgerSpace), 0);
+  EXPECT_EQ(CountKeys(kRecordSpace) + CountKeys(kHeadSpace) + CountKeys(kOwnerSpace), 0);
 }
 
 TEST_F(UniverseTest, WhatAnImportHasNotReachedIsNotAbsent) {
   ASSERT_OK(universe->MarkWorld("w", true, ""));
   Reopen();
   ASSERT_OK(universe->LoadOne(At(0))->status);
-  EXPECT_FAILS(universe->LoadOne(At(9))->status, Code::kUnavailable, "import has not finished");
+  EXPECT_FAILS(universe->LoadOne(At(9))->status, Code::kUnavailable,
+               "import or restore has not finished");
 }
 
 TEST_F(UniverseTest, RefusesMoreRecordsThanTheLimitAndARepeatedObject) {

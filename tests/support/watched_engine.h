@@ -20,6 +20,7 @@ class WatchedEngine final : public Engine {
     WK_RETURN_IF_ERROR(real_->Write(batch));
     return after_write(batch);
   }
+  absl::Status Compact(std::string_view prefix) override { return real_->Compact(prefix); }
 
   std::function<absl::Status(std::string_view key)> before_read = Pass<std::string_view>;
   std::function<absl::Status(const Batch&)> before_write = Pass<const Batch&>;

@@ -1,0 +1,133 @@
+#include <fmt/ranges.h>
+
+#include "worldkeep/cli/choose.h"
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+
+absl::StatusOr<WorldInfo> ChooseWorld(const UniverseInfo& universe,
+                                      const std::optional<std::string>& name) {
+  if (universe.worlds.empty()) return Refused("there are no worlds yet; import a save first");
+  const std::vector<std::string> lasting = Scope().WorldsOf(universe);
+  const std::string wanted = name.value_or(lasting.size() == 1 ? lasting.front() : "default");
+  if (const WorldInfo* world = universe.FindWorld(wanted)) return *world;
+  return Refused("there is no world \"{}\"; choose one with --world: {}", wanted,
+                 fmt::join(lasting, ", "));
+}
+
+std::string NameOfPlayer(const Document& player) {
+  const auto* components = player.Get<Document>("Components");
+  const Document* plate = components == nullptr ? nullptr : components->Get<Document>("Nameplate");
+  const std::string* name = plate == nullptr ? nullptr : plate->Get<std::string>("Text");
+  return name == nullptr ? "" : *name;
+}
+
+absl::StatusOr<Address> ChoosePlayer(RecordReader& reader, const std::string& player,
+                                     const std::optional<std::string>& group) {
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, reader.Describe());
+  const std::vector<std::string> groups = group ? std::vector{*group} : universe.groups;
+  const absl::StatusOr<Uuid> uuid = Uuid::Parse(player);
+  std::vector<Address> found;
+  std::vector<std::string> unread;
+  for (const std::string& each : groups) {
+    if (uuid.ok()) {
+      WK_ASSIGN_OR_RETURN(const StoredObject stored, reader.LoadOne(Address::Player(*uuid, each)));
+      if (!absl::IsNotFound(stored.status)) found.push_back(stored.address);
+      continue;
+    }
+    WK_RETURN_IF_ERROR(
+        reader.LoadAll({ObjectKind::kPlayer, each}, unread, [&](const StoredObject& stored) {
+          const absl::StatusOr<Content> content = stored.Unpack();
+          if (!content.ok()) {
+            unread.push_back(MessageOf(content.status()));
+          } else if (absl::EqualsIgnoreCase(NameOfPlayer(std::get<Document>(*content)), player)) {
+            found.push_back(stored.address);
+          }
+          return absl::OkStatus();
+        }));
+  }
+  if (found.size() == 1) return found.front();
+  if (found.size() > 1) {
+    std::vector<std::string> places(found.size());
+    std::ranges::transform(found, places.begin(), &Address::ToString);
+    return Refused("\"{}\" could be {}; give --group, or the UUID", player,
+                   fmt::join(places, " or "));
+  }
+  if (uuid.ok()) return Address::Player(*uuid, groups.size() == 1 ? groups.front() : kDefaultGroup);
+  if (!unread.empty())
+    return Damaged("no player that can be read is called \"{}\"; {}", player, unread.front());
+  return Refused("there is no player \"{}\"", player);
+}
+
+absl::StatusOr<Scope> ChooseScope(RecordReader& reader, const Arguments& arguments) {
+  Scope scope{arguments.world.value_or(""), arguments.area, arguments.group.value_or("")};
+  if (arguments.area && !arguments.world) {
+    WK_ASSIGN_OR_RETURN(const UniverseInfo universe, reader.Describe());
+    WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(universe, {}));
+    scope.world = world.name;
+  }
+  if (arguments.player) {
+    WK_ASSIGN_OR_RETURN(const Address player,
+                        ChoosePlayer(reader, *arguments.player, arguments.group));
+    scope.group = player.owner;
+    scope.player = player.player;
+  }
+  WK_RETURN_IF_ERROR(scope.Check());
+  return scope;
+}
+
+absl::StatusOr<Reading> Reading::Start(const Arguments& arguments, bool of_world) {
+  WK_ASSIGN_OR_RETURN(Session session, Session::Open(arguments.target, false));
+  Reading reading(std::move(session));
+  WK_ASSIGN_OR_RETURN(reading.universe_, reading.store()->Describe());
+  std::optional<std::string> world = arguments.world;
+  if (arguments.as_of && *arguments.as_of != When()) {
+    if (const auto chosen = ChooseWorld(reading.universe_, world); of_world && chosen.ok())
+      world = chosen->name;
+    WK_ASSIGN_OR_RETURN(reading.past_,
+                        PastReader::Open(*reading.store(), *arguments.as_of,
+                                         {world.value_or(""), {}, arguments.group.value_or("")}));
+    const UniverseInfo now = std::move(reading.universe_);
+    WK_ASSIGN_OR_RETURN(reading.universe_, reading.past_->Describe());
+    // A world may be asked for by the name that it had then, or has now.
+    const WorldInfo* current = world ? now.FindWorld(*world) : nullptr;
+    if (current != nullptr && reading.universe_.FindWorld(*world) == nullptr) {
+      const auto renamed = std::ranges::find(reading.universe_.worlds, current->id, &WorldInfo::id);
+      if (renamed == reading.universe_.worlds.end()) {
+        if (current->temporary)
+          return Refused("world \"{}\" is temporary, and has no history", *world);
+        return Refused("there is no world \"{}\" at revision {}", *world,
+                       reading.universe_.revision.number);
+      }
+      world = renamed->name;
+    }
+  }
+  if (of_world || world) {
+    WK_ASSIGN_OR_RETURN(reading.world_, ChooseWorld(reading.universe_, world));
+  }
+  return reading;
+}
+
+absl::StatusOr<Reading> Reading::Open(const Arguments& arguments) {
+  return Start(arguments, false);
+}
+absl::StatusOr<Reading> Reading::OfWorld(const Arguments& arguments) {
+  return Start(arguments, true);
+}
+
+RecordReader& Reading::reader() const {
+  if (past_) return *past_;
+  return *store();
+}
+
+std::vector<std::string> Reading::Caveats() const {
+  if (!world_.incomplete) return {};
+  return {fmt::format("world \"{}\" is incomplete; run its import or restore again to finish it",
+                      world_.name)};
+}
+
+}  // namespace worldkeep::cli

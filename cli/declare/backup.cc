@@ -1,0 +1,53 @@
+#include <fmt/format.h>
+
+#include "worldkeep/cli/command.h"
+
+namespace worldkeep::cli {
+
+void AddRetention(Command& command) {
+  backup::Retention& keep = command.arguments().retention;
+  const auto add = [&command](const char* name, int32_t least, size_t& count, const char* what) {
+    command.Number(
+        name, "COUNT", least, [&count](size_t given) { count = given; },
+        fmt::format("{} (default {})", what, count));
+  };
+  add("--keep-last", 1, keep.last, "The newest backups to keep");
+  add("--keep-hourly", 0, keep.hourly, "The hours of which to keep the last one");
+  add("--keep-daily", 0, keep.daily, "The days");
+  add("--keep-weekly", 0, keep.weekly, "The weeks");
+}
+
+void DeclareBackupCommands(const Command& program) {
+  Arguments& a = program.arguments();
+  const Command backup = program.Add("backup", nullptr, "Make, check, restore and thin backups",
+                                     "backup create /mnt/backups");
+  const auto add = [&](const char* name, Command::Run run, const char* help, const char* example) {
+    return backup.Add(name, run, help, example).Text("REPO", a.path, "The repository's folder");
+  };
+  add("create", RunBackupCreate, "Back up one revision; it costs what has changed",
+      "backup create /mnt/backups --server 127.0.0.1:7450")
+      .World("Only this world, without players")
+      .AsOf()
+      .Flag("--thorough", a.thorough, "Read what it shares with earlier backups, and mend that");
+  add("list", RunBackupList, "List the backups", "backup list /mnt/backups");
+  add("verify", RunBackupVerify, "Read and check every file and every record",
+      "backup verify /mnt/backups");
+  add("restore", RunBackupRestore, "Restore all of a backup, or a world, an area or a player",
+      "backup restore /mnt/backups --player Alice --as-of 1d")
+      .Text("--backup", "ID", a.backup_id, "Which one; default: the newest")
+      .Point("--as-of", a.as_of, "Or the newest by this time, age or revision")
+      .World("Only this world")
+      .Area()
+      .Player()
+      .Text("--as", "NAME", a.as, "Restore that world under another name")
+      .Force()
+      .Confirms()
+      .Needs([](const Arguments& given) { return !given.backup_id || !given.as_of; },
+             "give --backup or --as-of, not both");
+  Command prune =
+      add("prune", RunBackupPrune, "Keep hourly, daily and weekly backups, and remove the rest",
+          "backup prune /mnt/backups --keep-daily 14 --yes");
+  AddRetention(prune.Confirms());
+}
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,60 @@
+
+#include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/cli/command.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+
+void DeclareSaveCommands(const Command& program) {
+  Arguments& a = program.arguments();
+  program
+      .Add("demo", RunDemo, "Make a small world, serve it, play on it and show the result",
+           "demo --data my-demo   (without --data the world is thrown away)")
+      .Needs([](const Arguments& given) { return !given.target.server; },
+             "this command runs a service of its own; it takes no --server");
+
+  program
+      .Add("import", RunImport, "Bring in a Hytale save, or catch up with it",
+           "import /srv/lobby --as lobby --group lobby")
+      .Text("SAVE", a.path, "A server folder, universe, world, template or ZIP")
+      .World("Take only this world of the save")
+      .Text("--as", "NAME", a.as, "Rename that world, or the save's main one")
+      .Text("--group", "NAME", a.group, "The group for its players")
+      .Flag("--mirror", a.mirror, "Delete what is gone from the save")
+      .Flag("--overwrite", a.overwrite, "Let the save win over what was changed in worldkeep since")
+      .Parsed(
+          "--dated", "TIME",
+          [&a](const std::string& text) -> absl::Status {
+            WK_ASSIGN_OR_RETURN(const When when, ParseWhen(text));
+            if (!std::holds_alternative<WallTime>(when))
+              return Invalid("expected a date or a time");
+            a.dated = std::get<WallTime>(when);
+            return absl::OkStatus();
+          },
+          "When the save was so; default: the time of its newest file")
+      .Confirms();
+
+  program
+      .Add("export", RunExport, "Write a Hytale save, or put an area or a player back into one",
+           "export --into /srv/hytale --area 0,0,99,99 --as-of 2h")
+      .Text("[OUT]", a.path, "A new or empty folder, to become the universe")
+      .World("Write only this world")
+      .Text("--as", "NAME", a.as, "Its name in the save")
+      .AsOf()
+      .Text("--into", "SAVE", a.into, "The save of a server that is stopped")
+      .Area()
+      .Player()
+      .Text("--keep-in", "DIR", a.keep_in, "Where the files go that --into replaces")
+      .Confirms()
+      .Needs([](const Arguments& given) { return given.path.empty() == given.into.has_value(); },
+             "give either OUT or --into SAVE")
+      .Needs([](const Arguments& given) { return !given.into || given.area || given.player; },
+             "--into needs --area or --player")
+      .Needs(
+          [](const Arguments& given) {
+            return given.into || (!given.area && !given.player && !given.keep_in && !given.dry_run);
+          },
+          "--area, --player, --keep-in and --dry-run go with --into");
+}
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,101 @@
+#include <charconv>
+
+#include "worldkeep/cli/command.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+namespace {
+
+void DeclareServe(const Command& program) {
+  ServeArguments& serve = program.arguments().serve;
+  Command command =
+      program.Add("serve", RunServe, "Run the service", "serve --listen 127.0.0.1:7450")
+          .Text("--config", "FILE", serve.config,
+                "Lines of NAME = VALUE for the flags that are not given")
+          .Text("--listen", "HOST:PORT", serve.server.listen,
+                "Default 127.0.0.1:7450; port 0 takes any that is free")
+          .Text("--tls-cert", "FILE", serve.tls_cert, "The certificate chain, as PEM")
+          .Text("--tls-key", "FILE", serve.tls_key, "Its private key, as PEM")
+          .Flag("--insecure", serve.insecure, "Listen beyond loopback without TLS or tokens")
+          .Text("--metrics", "HOST:PORT", serve.server.metrics, "Serve /metrics for Prometheus")
+          .Number(
+              "--max-streams", "COUNT", 1,
+              [&serve](size_t count) { serve.server.max_streams = count; },
+              "Open streams and loads (default 4096)")
+          .Number(
+              "--max-memory", "MIB", 1,
+              [&serve](size_t size) { serve.server.max_call_bytes = size << 20; },
+              "For requests and streams, beside the cache (default 1024)")
+          .Text("--backup-to", "DIR", serve.backup_to,
+                "Take backups into this repository, and prune it")
+          .Age("--backup-every", serve.backup_every, "Default 1h")
+          .Needs([](const Arguments& given) { return !given.target.server; },
+                 "this command runs a service of its own; it takes no --server")
+          .Needs(
+              [](const Arguments& given) {
+                return given.serve.backup_to || !given.serve.backup_every;
+              },
+              "--backup-every needs --backup-to");
+  AddRetention(command);
+}
+
+void DeclareClaims(const Command& program) {
+  Arguments& a = program.arguments();
+  Command claims = program.Add("claims", RunClaims, "Show which game server has what",
+                               "claims --area 0,0,99,99");
+  Command list = claims.Add("list", RunClaims, "The default", "claims list --world lobby");
+  Command revoke =
+      claims.Add("revoke", RunClaimsRevoke, "Take claims away; what is unsaved is lost",
+                 "claims revoke --area 0,0,99,99 --yes");
+  const auto take_lease = [&a](const std::string& text) {
+    uint64_t id = 0;
+    const char* end = text.data() + text.size();
+    if (text.size() != 16 || std::from_chars(text.data(), end, id, 16).ptr != end)
+      return Invalid("expected 16 hexadecimal digits");
+    a.lease = LeaseId{id};
+    return absl::OkStatus();
+  };
+  for (Command* command : {&claims, &list, &revoke}) {
+    command->World("Only those in this world")
+        .Area()
+        .Text("--player", "NAME", a.player, "That of this player, by name or UUID")
+        .Parsed("--lease", "ID", take_lease, "Only those of this lease");
+  }
+  revoke.Confirms().Needs(
+      [](const Arguments& given) {
+        return given.world || given.area || given.player || given.lease;
+      },
+      "say which claims: --world, --area, --player or --lease");
+}
+
+void DeclareToken(const Command& program) {
+  Arguments& a = program.arguments();
+  const Command token = program.Add("token", RunTokenList, "Say who may call the service",
+                                    "token create lobby --role write");
+  token.Add("list", RunTokenList, "The default", "token list");
+  const auto take_role = [&a](const std::string& text) {
+    for (const Role role : {Role::kRead, Role::kWrite, Role::kAdmin}) {
+      a.role = role;
+      if (text == NameOf(role)) return absl::OkStatus();
+    }
+    return Invalid("expected read, write or admin");
+  };
+  token
+      .Add("create", RunTokenCreate, "Make a token, and print it",
+           "token create lobby --role write > lobby.token")
+      .Text("NAME", a.name, "")
+      .Parsed("--role", "ROLE", take_role, "read, write or admin")
+      .Required();
+  token.Add("revoke", RunTokenRevoke, "End a token at once", "token revoke lobby")
+      .Text("NAME", a.name, "");
+}
+
+}  // namespace
+
+void DeclareServiceCommands(const Command& program) {
+  DeclareServe(program);
+  DeclareClaims(program);
+  DeclareToken(program);
+}
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,100 @@
+#include <set>
+
+#include "worldkeep/chunks/internal/history/object_diff.h"
+#include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/cli/choose.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+namespace {
+
+// Beyond so many objects it only counts.
+constexpr size_t kMaxListed = 10'000;
+
+class Differences {
+ public:
+  explicit Differences(size_t details) : details_(details) {}
+
+  void Add(const StoredObject& then, const StoredObject& now) {
+    const auto found = DiffObject(then, now, objects_.size() < kMaxListed ? details_ : 0);
+    if (!found.ok()) outcome_.left_out.push_back(MessageOf(found.status()));
+    if (!found.ok() || !*found) return;
+    const ObjectDiff& diff = **found;
+    ++effects_[diff.effect];
+    for (const auto& [what, count] : diff.counts) counts_[what] += count;
+    if (objects_.size() == kMaxListed) return;
+    std::string line = fmt::format("{:<7}  {}", NameOf(diff.effect), PlaceOf(now.address));
+    for (const auto& [what, count] : diff.counts)
+      line += fmt::format("; {} {}", what, Grouped(count));
+    outcome_.lines.push_back(line);
+    for (const std::string& detail : diff.details) outcome_.lines.push_back("    " + detail);
+    Document object = JsonOf(now.address);
+    object.Append("effect", NameOf(diff.effect));
+    object.Append("counts", JsonOf(diff.counts));
+    object.Append("details", Texts(diff.details));
+    objects_.emplace_back(std::move(object));
+  }
+
+  std::vector<std::string>& gaps() { return outcome_.left_out; }
+
+  Outcome Finish(const Point& from, const Point& to) {
+    const auto point = [](const Point& at) {
+      return fmt::format("revision {}, of {}", at.revision.number, FormatTime(at.time));
+    };
+    Rows rows = {{"from", point(from)}, {"to", point(to)}};
+    outcome_.json = {{"from", Count(from.revision.number)}, {"to", Count(to.revision.number)}};
+    for (const Effect effect : {Effect::kAdded, Effect::kChanged, Effect::kRemoved}) {
+      outcome_.json.Append(NameOf(effect), Count(effects_[effect]));
+      rows.emplace_back(NameOf(effect), Grouped(effects_[effect]));
+    }
+    for (const auto& [what, count] : counts_) rows.emplace_back("  " + what, Grouped(count));
+    if (objects_.size() == kMaxListed)
+      outcome_.remarks.push_back(fmt::format(
+          "only the first {} objects are listed; the totals are of all", Grouped(kMaxListed)));
+    outcome_.json.Append("counts", JsonOf(counts_));
+    outcome_.json.Append("objects", std::move(objects_));
+    for (std::string& line : Table(rows)) outcome_.lines.push_back(std::move(line));
+    return std::move(outcome_);
+  }
+
+ private:
+  size_t details_;
+  Outcome outcome_;
+  Array objects_;
+  std::map<Effect, uint64_t> effects_;
+  Counts counts_;
+};
+
+}  // namespace
+
+absl::StatusOr<Outcome> RunDiff(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  RemoteStore& store = *session.store();
+  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(store, arguments));
+  WK_ASSIGN_OR_RETURN(const auto from, PastReader::Open(store, *arguments.since, scope));
+  // The present as it is, even amid a job.
+  WK_ASSIGN_OR_RETURN(const Point end, store.Resolve({arguments.as_of.value_or(When()), scope}));
+  WK_ASSIGN_OR_RETURN(const auto to, PastReader::Open(store, When(end.revision.number), scope));
+  WK_ASSIGN_OR_RETURN(const UniverseInfo now, to->Describe());
+  from->FollowRenames(now);
+  WK_ASSIGN_OR_RETURN(const UniverseInfo then, from->Describe());
+
+  std::vector<std::string> worlds = scope.WorldsOf(then);
+  std::vector<std::string> groups = scope.GroupsOf(then);
+  std::ranges::copy(scope.WorldsOf(now), std::back_inserter(worlds));
+  std::ranges::copy(scope.GroupsOf(now), std::back_inserter(groups));
+  if (!scope.world.empty() && worlds.empty())
+    return Refused("neither point has a world \"{}\"", scope.world);
+  Differences differences(arguments.limit.value_or(10));
+  for (const ScopePart& part : PartsOf(scope, worlds, groups)) {
+    WK_RETURN_IF_ERROR(LoadDiffering(IfItHas(from.get(), then, part), IfItHas(to.get(), now, part),
+                                     part, differences.gaps(),
+                                     [&](const StoredObject& a, const StoredObject& b) {
+                                       differences.Add(a, b);
+                                       return absl::OkStatus();
+                                     }));
+  }
+  return differences.Finish(from->point(), to->point());
+}
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,59 @@
+#include "worldkeep/cli/job_output.h"
+
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+
+Outcome DescribeJob(const Job& job, bool dry_run) {
+  const JobReport& report = job.step.report;
+  const bool undoable = !dry_run && job.touched && !job.order.forget;
+
+  Rows rows = {{"looked at", Grouped(report.total)},
+               {"added", Grouped(report.added)},
+               {"changed", Grouped(report.changed)},
+               {"removed", Grouped(report.removed)}};
+  for (const auto& [what, count] : report.counts) {
+    rows.emplace_back("  " + what, what == "bytes" ? ByteSize(count) : Grouped(count));
+  }
+  Outcome outcome{{{"job", dry_run ? Value() : Value(job.short_id())},
+                   {"objects", Count(report.total)},
+                   {"added", Count(report.added)},
+                   {"changed", Count(report.changed)},
+                   {"removed", Count(report.removed)},
+                   {"counts", JsonOf(report.counts)},
+                   {"first_changes", Texts(report.samples)},
+                   {"snapshot", undoable ? Value(job.SnapshotName()) : Value()},
+                   {"revision", Count(dry_run ? job.before : job.after)},
+                   {"dry_run", dry_run}},
+                  {},
+                  report.notes,
+                  report.left_out};
+  if (dry_run) outcome.lines = report.samples;
+  if (dry_run && report.changes() > report.samples.size())
+    outcome.lines.push_back(
+        fmt::format("and {} more", Grouped(report.changes() - report.samples.size())));
+  if (!dry_run) rows.emplace_back("revision", std::to_string(job.after));
+  if (undoable) rows.emplace_back("to undo it", "roll the same back --to " + job.SnapshotName());
+  for (std::string& line : Table(rows)) outcome.lines.push_back(std::move(line));
+  if (report.left_out_count > report.left_out.size())
+    outcome.left_out.push_back(
+        fmt::format("{} more", Grouped(report.left_out_count - report.left_out.size())));
+  if (job.state == JobState::kCancelled)
+    outcome.left_out.emplace_back("the rest: the job was cancelled");
+  return outcome;
+}
+
+absl::StatusOr<Job> AskAndRun(const Arguments& arguments, const std::string& action,
+                              const JobCall& run) {
+  if (arguments.dry_run || arguments.yes) return run(arguments.dry_run);
+  WK_ASSIGN_OR_RETURN(const Job preview, run(true));
+  const JobReport& report = preview.step.report;
+  if (report.changed + report.removed > 0 || arguments.force ||
+      (report.added > 0 && preview.order.kind == JobKind::kRollback)) {
+    Preview(DescribeJob(preview, true));
+    WK_RETURN_IF_ERROR(Confirm(action));
+  }
+  return run(false);
+}
+
+}  // namespace worldkeep::cli

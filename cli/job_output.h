@@ -1,0 +1,21 @@
+// Previewing a job, asking, and reporting on it.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "worldkeep/chunks/internal/jobs/job.h"
+#include "worldkeep/cli/commands.h"
+
+namespace worldkeep::cli {
+
+Outcome DescribeJob(const Job& job, bool dry_run);
+
+using JobCall = std::function<absl::StatusOr<Job>(bool dry_run)>;
+
+// As --dry-run and --yes say. With neither it shows what would change, and asks if anything would
+// be changed or removed. `action` completes "This will ...".
+absl::StatusOr<Job> AskAndRun(const Arguments& arguments, const std::string& action,
+                              const JobCall& run);
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,148 @@
+// The jobs that the service runs, and the list of all.
+
+#include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/cli/choose.h"
+#include "worldkeep/cli/job_output.h"
+#include "worldkeep/cli/progress_bar.h"
+#include "worldkeep/cli/text_file.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/jobs/plan.h"
+
+namespace worldkeep::cli {
+namespace {
+
+absl::StatusOr<Job> Order(const Session& session, const Arguments& arguments, const JobOrder& order,
+                          const std::string& action) {
+  return AskAndRun(arguments, action, [&](bool dry_run) {
+    ProgressBar progress(dry_run ? "looking" : NameOf(order.kind));
+    return session.store()->RunJob({Uuid::Random(), order, Author(NameOf(order.kind)), dry_run},
+                                   progress.Callback());
+  });
+}
+
+absl::StatusOr<Job> FindJob(const Session& session, const std::string& id) {
+  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, session.store()->ListJobs());
+  const auto found = std::ranges::find_if(
+      jobs, [&id](const Job& job) { return job.short_id() == id || job.id().ToString() == id; });
+  if (found == jobs.end()) return Refused("there is no job {}; `worldkeep jobs` lists them", id);
+  return *found;
+}
+
+}  // namespace
+
+absl::StatusOr<Outcome> RunRollback(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  RemoteStore& store = *session.store();
+  absl::StatusOr<Scope> scope = ChooseScope(store, arguments);
+  if (arguments.player && !scope.ok()) {  // the player may be gone, or have had that name only then
+    WK_ASSIGN_OR_RETURN(const auto then, PastReader::Open(store, *arguments.as_of));
+    if (auto earlier = ChooseScope(*then, arguments); earlier.ok()) scope = *earlier;
+  }
+  WK_RETURN_IF_ERROR(scope.status());
+  if (scope->is_everything() && !arguments.all) {
+    WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
+    WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(universe, {}));
+    scope->world = world.name;
+  }
+  // Resolved once, so that what is done is what was shown.
+  WK_ASSIGN_OR_RETURN(const Point to, store.Resolve({*arguments.as_of, *scope}));
+  const std::string point =
+      fmt::format("revision {}, of {}", to.revision.number, FormatTime(to.time));
+  WK_ASSIGN_OR_RETURN(
+      const Job job,
+      Order(session, arguments, {JobKind::kRollback, *scope, arguments.force, to.revision},
+            "put that back to " + point));
+  Outcome outcome = DescribeJob(job, arguments.dry_run);
+  outcome.json.Append("to", Count(to.revision.number));
+  outcome.lines.insert(outcome.lines.begin(), "back to " + point);
+  return outcome;
+}
+
+absl::StatusOr<Outcome> RunPrune(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, session.store()->Describe());
+  WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(universe, arguments.world));
+  JobOrder order{.kind = JobKind::kPrune,
+                 .scope = {world.name, arguments.area},
+                 .force = arguments.force,
+                 .untouched = arguments.untouched,
+                 .forget = arguments.forget};
+  const BlockPos centre = arguments.around.value_or(BlockPos());
+  if (arguments.beyond) order.beyond = {centre.x, centre.z, *arguments.beyond};
+  WK_ASSIGN_OR_RETURN(
+      const Job job,
+      Order(session, arguments, order,
+            arguments.forget ? "delete those columns for good, and all history of their world"
+                             : "delete those columns"));
+  Outcome outcome = DescribeJob(job, arguments.dry_run);
+  const Counts& counts = job.step.report.counts;
+  if (!arguments.forget && counts.contains("bytes")) {
+    WK_ASSIGN_OR_RETURN(const HistoryInfo history, session.store()->DescribeHistory());
+    outcome.remarks.emplace_back(
+        counts.at("bytes") > history.limits.bytes
+            ? "that is more than history may hold, so it can be undone for only ten minutes, and "
+              "pushes all older history out"
+            : "the space comes back as history is trimmed; --forget frees it at once");
+  }
+  return outcome;
+}
+
+absl::StatusOr<Outcome> RunMigrate(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const std::string plan, ReadTextFile(arguments.path));
+  const absl::StatusOr<std::vector<PlanStep>> steps = ParsePlan(plan);
+  WK_RETURN_IF_ERROR(At(arguments.path, steps.status()));
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(*session.store(), arguments));
+  WK_ASSIGN_OR_RETURN(const Job job,
+                      Order(session, arguments,
+                            {JobKind::kMigrate, scope, arguments.force, {}, plan}, "change those"));
+  Outcome outcome = DescribeJob(job, arguments.dry_run);
+  const Counts& counts = job.step.report.counts;
+  for (const PlanStep& step : *steps) {
+    const auto first = counts.lower_bound(step.label);
+    if (!counts.contains("others") &&
+        (first == counts.end() || !first->first.starts_with(step.label)))
+      outcome.remarks.push_back(step.label + ": changes nothing");
+  }
+  return outcome;
+}
+
+absl::StatusOr<Outcome> RunJobList(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, session.store()->ListJobs());
+  Listed listed(
+      {"job", "kind", "state", "seen", "total", "changes", "before", "time", "worlds", "author"});
+  for (const Job& job : jobs) {
+    const JobReport& report = job.step.report;
+    const char* state = job.state == JobState::kUnfinished ? "unfinished"
+                        : job.state == JobState::kDone     ? "done"
+                                                           : "cancelled";
+    listed.Add({job.short_id(), NameOf(job.order.kind), state, Count(report.seen),
+                Count(report.total), Count(report.changes()), Count(job.before),
+                FormatTime(job.time), Texts(job.worlds), job.author});
+  }
+  return listed.As("jobs");
+}
+
+absl::StatusOr<Outcome> RunJobResume(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(const Job found, FindJob(session, arguments.name));
+  ProgressBar progress(NameOf(found.order.kind));
+  WK_ASSIGN_OR_RETURN(const Job job, session.store()->RunJob({found.id()}, progress.Callback()));
+  return DescribeJob(job, false);
+}
+
+absl::StatusOr<Outcome> RunJobCancel(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(const Job found, FindJob(session, arguments.name));
+  WK_ASSIGN_OR_RETURN(const Job job, session.store()->EndJob(
+                                         {.step = {found.id()}, .state = JobState::kCancelled}));
+  Outcome outcome = DescribeJob(job, false);
+  outcome.left_out.clear();
+  outcome.lines.insert(outcome.lines.begin(),
+                       fmt::format("cancelled {} job {}; so far it had done this:",
+                                   NameOf(job.order.kind), job.short_id()));
+  return outcome;
+}
+
+}  // namespace worldkeep::cli

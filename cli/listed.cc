@@ -1,0 +1,113 @@
+#include "worldkeep/cli/listed.h"
+
+#include <fmt/ranges.h>
+#include <algorithm>
+
+#include "worldkeep/codecs/internal/compact_json.h"
+#include "worldkeep/codecs/internal/text.h"
+
+namespace worldkeep::cli {
+namespace {
+
+std::optional<int64_t> IntegerIn(const Value& value) {
+  if (const auto* number = value.As<int32_t>()) return *number;
+  const auto* number = value.As<int64_t>();
+  return number == nullptr ? std::nullopt : std::optional(*number);
+}
+
+bool IsBlank(const Value& value) { return value.is_null() || value == Value(false); }
+
+std::string TextOf(const std::string& key, const Value& value) {
+  if (IsBlank(value)) return "";
+  if (const auto* text = value.As<std::string>()) return Printable(*text);
+  if (const auto number = IntegerIn(value); number && key.ends_with("bytes"))
+    return ByteSize(*number);
+  if (const auto* number = value.As<double>()) return fmt::format("{:.1f}", *number);
+  if (const auto* list = value.As<Array>()) {
+    std::vector<std::string> texts;
+    for (const Value& each : *list) texts.push_back(TextOf("", each));
+    return fmt::format(
+        "{}",
+        fmt::join(texts, list->empty() || list->front().As<std::string>() != nullptr ? ", " : " "));
+  }
+  return value == Value(true) ? "yes" : Printable(CompactJson(value));
+}
+
+std::string Heading(std::string key) {
+  std::ranges::replace(key, '_', ' ');
+  return key;
+}
+
+// As fmt pads it: wide characters count twice.
+size_t WidthOf(const std::string& text) {
+  return 2 * text.size() - (fmt::formatted_size("{:{}}", text, 2 * text.size()) - text.size());
+}
+
+}  // namespace
+
+std::vector<std::string> Listed::Lines() const {
+  std::vector<std::string> lines(rows_.size() + 1);
+  for (size_t column = 0; column < keys_.size(); ++column) {
+    if (std::ranges::all_of(rows_, [column](const Array& row) { return IsBlank(row[column]); }))
+      continue;
+    std::vector<std::string> cells = {Heading(keys_[column])};
+    bool numbers = false;
+    for (const Array& row : rows_) {
+      cells.push_back(TextOf(keys_[column], row[column]));
+      numbers = numbers || IntegerIn(row[column]) || row[column].As<double>() != nullptr;
+    }
+    const size_t width = WidthOf(*std::ranges::max_element(cells, {}, WidthOf));
+    for (size_t i = 0; i < cells.size(); ++i)
+      lines[i] += numbers ? fmt::format("{:>{}}  ", cells[i], width)
+                          : fmt::format("{:<{}}  ", cells[i], width);
+  }
+  for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
+  return lines;
+}
+
+Array Listed::Json() const {
+  Array list;
+  for (const Array& row : rows_) {
+    Document document;
+    for (size_t i = 0; i < keys_.size(); ++i) document.Append(keys_[i], row[i]);
+    list.emplace_back(std::move(document));
+  }
+  return list;
+}
+
+Outcome Listed::As(const std::string& key) const {
+  return {{{key, Json()}}, rows_.empty() ? std::vector{"no " + Heading(key)} : Lines()};
+}
+
+Outcome Listed::AsOne() const {
+  Rows rows;
+  for (size_t i = 0; i < keys_.size(); ++i) {
+    if (!IsBlank(rows_.front()[i]))
+      rows.emplace_back(Heading(keys_[i]), TextOf(keys_[i], rows_.front()[i]));
+  }
+  return {*Json().front().As<Document>(), Table(rows)};
+}
+
+std::string PlaceOf(const Address& address) {
+  if (address.kind != ObjectKind::kColumn) return address.ToString();
+  return fmt::format("{} (from block {},{})", address.ToString(),
+                     int64_t{address.column.x} * kSectionSize,
+                     int64_t{address.column.z} * kSectionSize);
+}
+
+Document JsonOf(const Address& address) {
+  Document json = {{address.in_world() ? "world" : "group", address.owner}};
+  if (address.kind == ObjectKind::kColumn)
+    json.Append("column", Array{address.column.x, address.column.z});
+  if (address.kind == ObjectKind::kPlayer) json.Append("player", address.player.ToString());
+  if (address.is_resource()) json.Append("resource", address.name);
+  return json;
+}
+
+Document JsonOf(const std::map<std::string, uint64_t>& counts) {
+  Document json;
+  for (const auto& [what, count] : counts) json.Append(what, Count(count));
+  return json;
+}
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,39 @@
+// Rows of values under headings: a table for a person, and a list of documents in JSON.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "worldkeep/chunks/address.h"
+#include "worldkeep/cli/output.h"
+
+namespace worldkeep::cli {
+
+class Listed {
+ public:
+  // The keys in JSON. One that ends in "bytes" is shown as a size.
+  explicit Listed(std::vector<std::string> keys) : keys_(std::move(keys)) {}
+
+  void Add(Array row) { rows_.push_back(std::move(row)); }
+  size_t size() const { return rows_.size(); }
+
+  // Numbers are aligned to the right, and a column that has only nulls and falses is left out.
+  std::vector<std::string> Lines() const;
+  Array Json() const;
+  // With the list under this key.
+  Outcome As(const std::string& key) const;
+  // Of its one row, with a line for each value.
+  Outcome AsOne() const;
+
+ private:
+  std::vector<std::string> keys_;
+  std::vector<Array> rows_;
+};
+
+// With a column's place in blocks too.
+std::string PlaceOf(const Address& address);
+Document JsonOf(const Address& address);
+Document JsonOf(const std::map<std::string, uint64_t>& counts);
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,107 @@
+
+#include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/cli/choose.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+namespace {
+
+Outcome Changed(const std::string& world, Revision revision, const std::string& what) {
+  return {{{"world", world}, {"revision", Count(revision.number)}},
+          {fmt::format("{}, as of revision {}", what, revision.number)}};
+}
+
+absl::Status RevokeAllIn(RemoteStore& store, const std::string& world) {
+  WK_ASSIGN_OR_RETURN(const LeaseId lease, store.OpenLease({Author("worlds delete")}, {}));
+  absl::Status status = store
+                            .Claim({lease, {Address::World(world)}, ClaimMode::kForce}, {},
+                                   [](const auto&) { return absl::OkStatus(); })
+                            .status();
+  status.Update(store.CloseLease(lease));
+  return status;
+}
+
+}  // namespace
+
+absl::StatusOr<Outcome> RunWorldList(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
+  Listed listed({"name", "columns", "forked_from", "temporary", "ends", "incomplete"});
+  for (const WorldInfo& world : reading.universe().worlds) {
+    // It may have ended since, or its history be forgotten.
+    const absl::StatusOr<uint64_t> columns =
+        reading.reader().Count({ObjectKind::kColumn, world.name});
+    if (IsPassing(columns.status())) return columns.status();
+    listed.Add({world.name, columns.ok() ? Count(*columns) : Value(),
+                world.forked_from.empty() ? Value() : world.forked_from, world.temporary,
+                world.ends ? FormatTime(*world.ends) : Value(), world.incomplete});
+  }
+  Outcome outcome = listed.As("worlds");
+  outcome.json.Append("groups", Texts(reading.universe().groups));
+  outcome.json.Append("revision", Count(reading.universe().revision.number));
+  return outcome;
+}
+
+absl::StatusOr<Outcome> RunWorldCreate(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, true));
+  WK_ASSIGN_OR_RETURN(const Revision revision,
+                      session.store()->CreateWorld({arguments.name}, Author("worlds create")));
+  return Changed(arguments.name, revision, fmt::format("created world \"{}\"", arguments.name));
+}
+
+absl::StatusOr<Outcome> RunWorldRename(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(
+      const Revision revision,
+      session.store()->RenameWorld(arguments.name, *arguments.as, Author("worlds rename")));
+  Outcome outcome =
+      Changed(*arguments.as, revision,
+              fmt::format("world \"{}\" is now \"{}\"", arguments.name, *arguments.as));
+  outcome.remarks.emplace_back("players and resources that name the world still have the old name");
+  return outcome;
+}
+
+absl::StatusOr<Outcome> RunWorldDelete(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  RemoteStore& store = *session.store();
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
+  WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(universe, arguments.name));
+  const bool for_good = arguments.forget || world.temporary;
+  if (arguments.dry_run || !arguments.yes) {
+    WK_ASSIGN_OR_RETURN(const uint64_t columns, store.Count({ObjectKind::kColumn, world.name}));
+    const std::string action = fmt::format("delete world \"{}\" and its {}{}", world.name,
+                                           Plural(columns, "column"), for_good ? " for good" : "");
+    if (arguments.dry_run)
+      return Outcome{{{"world", world.name}, {"columns", Count(columns)}, {"dry_run", true}},
+                     {"This would " + action + "."}};
+    WK_RETURN_IF_ERROR(Confirm(action));
+  }
+  if (arguments.force) WK_RETURN_IF_ERROR(RevokeAllIn(store, world.name));
+  WK_ASSIGN_OR_RETURN(const Revision revision,
+                      store.DeleteWorld(world.name, Author("worlds delete"), arguments.forget));
+  Outcome outcome = Changed(world.name, revision, fmt::format("deleted world \"{}\"", world.name));
+  if (!for_good)
+    outcome.remarks.push_back(
+        fmt::format("while history has it, `rollback --to {}` of that world brings it back",
+                    revision.number - 1));
+  return outcome;
+}
+
+absl::StatusOr<Outcome> RunFork(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
+  ForkRequest request{reading.world().name, arguments.name, Author("fork"), reading.as_of()};
+  if (arguments.temporary) request.lifetime = arguments.max_age.value_or(std::chrono::days(1));
+  WK_ASSIGN_OR_RETURN(const Revision revision, reading.store()->ForkWorld(request));
+  Outcome outcome =
+      Changed(request.name, revision,
+              fmt::format("forked world \"{}\" from \"{}\"{}", request.name, request.from,
+                          arguments.temporary ? " for " + FormatAge(request.lifetime) : ""));
+  outcome.json.Append("forked_from", request.from);
+  for (const UnfinishedJob& job : reading.universe().jobs) {
+    if (request.as_of == Revision() && std::ranges::count(job.worlds, request.from) > 0)
+      outcome.remarks.push_back(fmt::format("it is a copy of revision {}, before the unfinished {}",
+                                            job.before, job.kind));
+  }
+  return outcome;
+}
+
+}  // namespace worldkeep::cli

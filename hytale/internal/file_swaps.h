@@ -1,0 +1,41 @@
+// Replaces some files of a save, each atomically, and only once all the new ones are written.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+
+namespace worldkeep::hytale {
+
+class FileSwaps {
+ public:
+  // The old files go to `keep_in`, each under its path from `base`.
+  FileSwaps(std::filesystem::path base, std::filesystem::path keep_in)
+      : base_(std::move(base)), keep_in_(std::move(keep_in)) {}
+  // Removes what has not been swapped in.
+  ~FileSwaps();
+
+  // The new file gets the owner and the mode of the old one, so that the server can write to it.
+  absl::Status Stage(const std::filesystem::path& path, std::string_view content);
+  absl::Status Swap();
+
+ private:
+  struct Staged {
+    std::filesystem::path path;
+    std::filesystem::path target;  // with links resolved
+    std::filesystem::path unfinished;
+  };
+
+  absl::Status Keep(const Staged& file) const;
+
+  std::filesystem::path base_;
+  std::filesystem::path keep_in_;
+  std::vector<Staged> staged_;
+};
+
+// False where the system cannot tell.
+bool IsOpenElsewhere(const std::filesystem::path& path);
+
+}  // namespace worldkeep::hytale

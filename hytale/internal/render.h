@@ -1,0 +1,13 @@
+// An object as Hytale stores it.
+#pragma once
+
+#include <string>
+
+#include "worldkeep/chunks/internal/stored_object.h"
+
+namespace worldkeep::hytale {
+
+// A column as its BSON, or anything else as a file.
+absl::StatusOr<std::string> Render(const Address& address, Content content);
+
+}  // namespace worldkeep::hytale

@@ -1,0 +1,33 @@
+// As wire.h, for the messages of history.proto and jobs.proto.
+#pragma once
+
+#include "worldkeep/proto/internal/wire.h"
+#include "worldkeep/proto/jobs.pb.h"
+
+namespace worldkeep {
+
+void ToWire(const ResolveRequest& request, v1::ResolveRequest& out);
+absl::StatusOr<ResolveRequest> FromWire(const v1::ResolveRequest& in);
+
+void ToWire(const Point& point, v1::Point& out);
+Point FromWire(const v1::Point& in);
+
+void ToWire(const LogQuery& query, v1::ReadLogRequest& out);
+absl::StatusOr<LogQuery> FromWire(const v1::ReadLogRequest& in);
+void ToWire(const LogPage& page, v1::ReadLogResponse& out);
+absl::StatusOr<LogPage> FromWire(const v1::ReadLogResponse& in);
+
+void ToWire(const SnapshotInfo& snapshot, v1::Snapshot& out);
+SnapshotInfo FromWire(const v1::Snapshot& in);
+
+void ToWire(HistoryLimits limits, v1::HistoryLimits& out);
+HistoryLimits FromWire(const v1::HistoryLimits& in);
+
+void ToWire(const JobOrder& order, v1::JobOrder& out);
+absl::StatusOr<JobOrder> FromWire(const v1::JobOrder& in);
+void ToWire(const JobStep& step, v1::JobStep& out);
+absl::StatusOr<JobStep> FromWire(const v1::JobStep& in);
+void ToWire(const Job& job, v1::Job& out);
+absl::StatusOr<Job> FromWire(const v1::Job& in);
+
+}  // namespace worldkeep

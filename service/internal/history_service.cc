@@ -1,0 +1,108 @@
+
+#include "worldkeep/proto/history.grpc.pb.h"
+#include "worldkeep/proto/internal/history_wire.h"
+#include "worldkeep/service/internal/paced_call.h"
+#include "worldkeep/service/internal/services.h"
+#include "worldkeep/storage/internal/universe.h"
+
+namespace worldkeep {
+namespace {
+
+using Context = grpc::CallbackServerContext;
+using Reactor = grpc::ServerUnaryReactor;
+
+class HistoryService final : public v1::History::CallbackService {
+ public:
+  explicit HistoryService(const Host& host) : host_(host) {}
+
+  Reactor* Resolve(Context* context, const v1::ResolveRequest* request,
+                   v1::ResolveResponse* response) override {
+    return Answer(host_.gate, request->hold() ? host_.writes : host_.loads, context, request,
+                  [=, this]() -> absl::Status {
+                    WK_ASSIGN_OR_RETURN(const ResolveRequest query, FromWire(*request));
+                    WK_ASSIGN_OR_RETURN(const Point point, host_.universe.Resolve(query));
+                    ToWire(point, *response->mutable_point());
+                    response->set_hold(point.hold);
+                    return absl::OkStatus();
+                  });
+  }
+
+  Reactor* Release(Context* context, const v1::ReleaseRequest* request,
+                   v1::ReleaseResponse* /*response*/) override {
+    return Answer(host_.gate, host_.writes, context, request,
+                  [=, this] { return host_.universe.Release(request->hold()); });
+  }
+
+  Reactor* ReadLog(Context* context, const v1::ReadLogRequest* request,
+                   v1::ReadLogResponse* response) override {
+    return Answer(host_.gate, host_.loads, context, request, [=, this]() -> absl::Status {
+      WK_ASSIGN_OR_RETURN(const LogQuery query, FromWire(*request));
+      WK_ASSIGN_OR_RETURN(const LogPage page, host_.universe.Log(query));
+      ToWire(page, *response);
+      return absl::OkStatus();
+    });
+  }
+
+  Reactor* CreateSnapshot(Context* context, const v1::CreateSnapshotRequest* request,
+                          v1::CreateSnapshotResponse* response) override {
+    return Answer(host_.gate, host_.writes, context, request, [=, this]() -> absl::Status {
+      WK_ASSIGN_OR_RETURN(const SnapshotInfo made,
+                          host_.universe.CreateSnapshot(request->name(), FromWire(request->as_of()),
+                                                        request->author()));
+      ToWire(made, *response->mutable_snapshot());
+      return absl::OkStatus();
+    });
+  }
+
+  Reactor* ListSnapshots(Context* context, const v1::ListSnapshotsRequest* request,
+                         v1::ListSnapshotsResponse* response) override {
+    return Answer(host_.gate, host_.loads, context, request, [=, this] {
+      for (const SnapshotInfo& each : host_.universe.ListSnapshots())
+        ToWire(each, *response->add_snapshots());
+      return absl::OkStatus();
+    });
+  }
+
+  Reactor* DeleteSnapshot(Context* context, const v1::DeleteSnapshotRequest* request,
+                          v1::DeleteSnapshotResponse* /*response*/) override {
+    return Answer(host_.gate, host_.writes, context, request,
+                  [=, this] { return host_.universe.DeleteSnapshot(request->name()); });
+  }
+
+  Reactor* DescribeHistory(Context* context, const v1::DescribeHistoryRequest* request,
+                           v1::DescribeHistoryResponse* response) override {
+    return Answer(host_.gate, host_.loads, context, request, [=, this] {
+      const HistoryInfo history = host_.universe.DescribeHistory();
+      ToWire(history.limits, *response->mutable_limits());
+      ToWire(history.oldest, *response->mutable_oldest());
+      response->set_bytes(history.bytes);
+      response->set_pinned_bytes(history.pinned_bytes);
+      return absl::OkStatus();
+    });
+  }
+
+  Reactor* LimitHistory(Context* context, const v1::LimitHistoryRequest* request,
+                        v1::LimitHistoryResponse* /*response*/) override {
+    return Answer(host_.gate, host_.writes, context, request, [=, this] {
+      return request->has_limits() ? host_.universe.LimitHistory(FromWire(request->limits()))
+                                   : Invalid("give the limits");
+    });
+  }
+
+  Reactor* Compact(Context* context, const v1::CompactRequest* request,
+                   v1::CompactResponse* /*response*/) override {
+    return Answer(host_.gate, host_.writes, context, request,
+                  [this] { return host_.universe.Compact(); });
+  }
+
+ private:
+  const Host& host_;
+};
+
+}  // namespace
+
+std::unique_ptr<grpc::Service> NewHistoryService(const Host& host) {
+  return std::make_unique<HistoryService>(host);
+}
+
+}  // namespace worldkeep

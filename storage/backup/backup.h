@@ -1,0 +1,61 @@
+// Making, checking and thinning backups. docs/backups.md is the guide.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "worldkeep/chunks/internal/record_store.h"
+#include "worldkeep/storage/backup/manifest.h"
+#include "worldkeep/storage/backup/retention.h"
+
+namespace worldkeep::backup {
+
+using Progress = std::function<void(uint64_t done, uint64_t total)>;
+
+struct CreateOptions {
+  std::string world{};  // empty: everything
+  When when{};
+  // Reads all that it would share with earlier backups, and writes anew what is damaged there.
+  bool thorough = false;
+  Progress progress{};
+  std::stop_token stop{};
+};
+
+struct CreateReport {
+  Manifest manifest;
+  std::vector<std::string> remarks{};
+  std::vector<std::string> left_out{};
+};
+
+absl::StatusOr<CreateReport> Create(RecordStore& store, const std::filesystem::path& path,
+                                    const CreateOptions& options);
+
+struct VerifyReport {
+  struct Backup {
+    std::string id;
+    uint64_t losses = 0;
+    std::vector<std::string> lost{};  // the first of those, each with its cause
+  };
+
+  uint64_t files = 0;
+  std::vector<std::string> faults{};  // of files
+  std::vector<Backup> backups{};
+};
+
+// Reads every file, and unpacks every record that a backup needs.
+absl::StatusOr<VerifyReport> Verify(const std::filesystem::path& path, const Progress& progress);
+
+struct PruneReport {
+  std::vector<std::string> kept{};  // these two are ids
+  std::vector<std::string> removed{};
+  uint64_t freed_bytes = 0;
+  std::vector<std::string> remarks{};
+};
+
+absl::StatusOr<PruneReport> Prune(const std::filesystem::path& path, const Retention& retention,
+                                  bool dry_run);
+
+}  // namespace worldkeep::backup

@@ -1,0 +1,111 @@
+#include "worldkeep/storage/backup/manifest.h"
+
+#include <algorithm>
+
+#include "absl/strings/escaping.h"
+#include "absl/time/time.h"
+#include "worldkeep/codecs/builder_codec.h"
+#include "worldkeep/codecs/internal/compact_json.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/json.h"
+
+namespace worldkeep::backup {
+namespace {
+
+constexpr size_t kHashBytes = 6;
+
+// The bytes of a T, as hexadecimal text.
+template <class T>
+Codec<T> AsHex() {
+  const auto write = [](const T& value) {
+    return absl::BytesToHexString({reinterpret_cast<const char*>(&value), sizeof(T)});
+  };
+  const auto read = [](const std::string& text) -> absl::StatusOr<T> {
+    if (text.size() != 2 * sizeof(T) ||
+        text.find_first_not_of("0123456789abcdef") != std::string::npos)
+      return Invalid("expected {} hexadecimal digits", 2 * sizeof(T));
+    T value{};
+    std::memcpy(&value, absl::HexStringToBytes(text).data(), sizeof(T));
+    return value;
+  };
+  return ConvertedCodec<T>(DefaultCodec<std::string>(), write, read);
+}
+
+Codec<Manifest> ManifestCodec() {
+  using Tree = Manifest::Tree;
+  const Codec<uint64_t> number = ConvertedCodec<uint64_t>(
+      DefaultCodec<int64_t>(), [](uint64_t value) { return static_cast<int64_t>(value); },
+      [](int64_t value) { return static_cast<uint64_t>(value); });
+  const Codec<ObjectKind> kind =
+      EnumOf<ObjectKind>({{ObjectKind::kColumn, "Columns"},
+                          {ObjectKind::kPlayer, "Players"},
+                          {ObjectKind::kWorldResource, "WorldResources"},
+                          {ObjectKind::kGroupResource, "GroupResources"}});
+  const Codec<Tree> tree = BuilderCodec<Tree>()
+                               .Field("Of", &Tree::kind, kind, Required())
+                               .Field("Owner", &Tree::owner, Required())
+                               .Field("Root", &Tree::root, AsHex<BlobId>(), OmitDefault())
+                               .Field("HasGaps", &Tree::has_gaps, OmitDefault());
+  const Codec<WorldInfo> world = BuilderCodec<WorldInfo>()
+                                     .Field("Name", &WorldInfo::name, Required())
+                                     .Field("Origin", &WorldInfo::origin,
+                                            BuilderCodec<WorldOrigin>()
+                                                .Field("World", &WorldOrigin::world, number)
+                                                .Field("Save", &WorldOrigin::save, number)
+                                                .Field("Group", &WorldOrigin::group),
+                                            OmitDefault());
+  return BuilderCodec<Manifest>()
+      .Version(kFormat)
+      .Field("UnixMicros", &Manifest::time,
+             ConvertedCodec<WallTime>(DefaultCodec<int64_t>(), UnixMicros, WallTimeOf), Required())
+      .Field("Revision", &Manifest::revision,
+             BuilderCodec<Revision>()
+                 .Field("Epoch", &Revision::epoch, number)
+                 .Field("Number", &Revision::number, number))
+      .Field("OnlyWorld", &Manifest::only_world, OmitDefault())
+      .Field("Worlds", &Manifest::worlds, ListOf(world))
+      .Field("Groups", &Manifest::groups)
+      .Field("Trees", &Manifest::trees, ListOf(tree), Required())
+      .Field("Columns", &Manifest::columns)
+      .Field("Players", &Manifest::players)
+      .Field("Resources", &Manifest::resources)
+      .Field("LeftOut", &Manifest::left_out, OmitDefault())
+      .Field("AddedBytes", &Manifest::added_bytes);
+}
+
+}  // namespace
+
+absl::Status TooNewFormat(int format) {
+  return TooNew(
+      "has format {}, and this release of worldkeep reads up to format {}; use a later release. "
+      "Nothing was changed",
+      format, kFormat);
+}
+
+const Manifest::Tree* Manifest::FindTree(ObjectKind kind, const std::string& owner) const {
+  const auto found = std::ranges::find_if(
+      trees, [&](const Tree& tree) { return tree.kind == kind && tree.owner == owner; });
+  return found == trees.end() ? nullptr : &*found;
+}
+
+std::string Manifest::Seal() {
+  std::string text = CompactJson(ManifestCodec().Encode(*this)) + '\n';
+  id = absl::FormatTime("%Y%m%dT%H%M%SZ-", absl::FromUnixMicros(UnixMicros(time)),
+                        absl::UTCTimeZone()) +
+       HexHash(text, kHashBytes);
+  return text;
+}
+
+absl::StatusOr<Manifest> Manifest::Read(const std::string& id, std::string_view text) {
+  if (!id.ends_with(HexHash(text, kHashBytes))) return Damaged("has been altered");
+  const absl::StatusOr<Document> document = FromJson(text);
+  const int32_t* format = document.ok() ? document->Get<int32_t>("Version") : nullptr;
+  if (format != nullptr && *format > kFormat) return TooNewFormat(*format);
+  absl::StatusOr<Manifest> manifest =
+      document.ok() ? ManifestCodec().Decode(*document) : document.status();
+  if (!manifest.ok()) return Damaged("{}", MessageOf(manifest.status()));
+  manifest->id = id;
+  return manifest;
+}
+
+}  // namespace worldkeep::backup

@@ -1,0 +1,48 @@
+// What one backup is: a revision, and the roots of its trees.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "worldkeep/chunks/internal/record_reader.h"
+#include "worldkeep/storage/backup/packs.h"
+
+namespace worldkeep::backup {
+
+// Of manifests, and of the repository's index.
+inline constexpr int kFormat = 1;
+
+struct Manifest {
+  struct Tree {
+    ObjectKind kind = ObjectKind::kColumn;
+    std::string owner{};
+    BlobId root{};
+    bool has_gaps = false;  // damage may have hidden objects from it
+  };
+
+  // Its time, and a hash of its text. Not a part of that text.
+  std::string id{};
+  WallTime time{};
+  Revision revision{};
+  std::string only_world{};  // empty for a backup of everything
+  std::vector<WorldInfo> worlds{};
+  std::vector<std::string> groups{};
+  std::vector<Tree> trees{};
+  int64_t columns = 0;
+  int64_t players = 0;
+  int64_t resources = 0;
+  int64_t left_out = 0;
+  int64_t added_bytes = 0;
+
+  // Null if there is none.
+  const Tree* FindTree(ObjectKind kind, const std::string& owner) const;
+
+  // Sets the id.
+  std::string Seal();
+  // UNIMPLEMENTED if it is from a later release.
+  static absl::StatusOr<Manifest> Read(const std::string& id, std::string_view text);
+};
+
+absl::Status TooNewFormat(int format);
+
+}  // namespace worldkeep::backup

@@ -1,0 +1,234 @@
+#include "worldkeep/storage/internal/job_book.h"
+
+#include <algorithm>
+
+#include "worldkeep/chunks/internal/names.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/internal/job_entry.h"
+#include "worldkeep/storage/internal/past.h"
+#include "worldkeep/storage/internal/pins.h"
+
+namespace worldkeep {
+namespace {
+
+constexpr size_t kMaxUnfinishedJobs = 64;
+constexpr size_t kMaxPlanBytes = size_t{1} << 20;
+
+// A job pins the revision before it, and that which it rolls back to.
+uint64_t BeforePin(const Job& job) { return (job.id().low | kPinBit) & ~uint64_t{1}; }
+uint64_t SourcePin(const Job& job) { return BeforePin(job) | 1; }
+
+absl::Status Put(Transaction& transaction, const Job& job) {
+  WK_ASSIGN_OR_RETURN(transaction.aside().emplace_back(), EncodeJob(job));
+  Edit(transaction.next().jobs).jobs[job.id()] = std::make_shared<const Job>(job);
+  return absl::OkStatus();
+}
+
+bool ShareAny(const std::vector<std::string>& a, const std::vector<std::string>& b) {
+  return std::ranges::find_first_of(a, b) != a.end();
+}
+
+// Imports of several saves may add to one group, and one that never finishes must not bar the
+// group.
+bool Overlap(const Job& a, const Job& b) {
+  const bool imports = a.order.kind == JobKind::kImport || b.order.kind == JobKind::kImport;
+  return ShareAny(a.worlds, b.worlds) || (!imports && ShareAny(a.groups, b.groups));
+}
+
+bool IsSameWork(JobOrder order, const Job& other) {
+  order.force = other.order.force;
+  return order == other.order ||
+         (order.kind == JobKind::kImport && other.order.kind == JobKind::kImport);
+}
+
+absl::Status CheckJob(const Job& job) {
+  WK_RETURN_IF_ERROR(CheckAuthor(job.author));
+  WK_RETURN_IF_ERROR(job.order.scope.Check());
+  for (const std::string& name : job.worlds) WK_RETURN_IF_ERROR(CheckName("world", name));
+  for (const std::string& name : job.groups) WK_RETURN_IF_ERROR(CheckName("group", name));
+  if (job.id() == Uuid()) return Invalid("a job needs an id");
+  if (job.order.plan.size() > kMaxPlanBytes)
+    return Invalid("the plan is beyond the limit of {} MiB", kMaxPlanBytes >> 20);
+  return absl::OkStatus();
+}
+
+// The job that this one is, or takes up. Null if it is new.
+absl::StatusOr<const Job*> FindEarlier(const JobBook& book, const Job& job) {
+  if (book.jobs.contains(job.id())) return book.jobs.at(job.id()).get();
+  if (job.step.run != 0) return Refused("job {} has been cancelled", job.short_id());
+  const Job* earlier = nullptr;
+  size_t unfinished = 0;
+  for (const auto& [id, other] : book.jobs) {
+    if (other->state != JobState::kUnfinished) continue;
+    ++unfinished;
+    if (!Overlap(job, *other)) continue;
+    if (earlier != nullptr || !IsSameWork(job.order, *other)) return InTheWay(*other);
+    earlier = other.get();
+  }
+  if (earlier != nullptr || unfinished < kMaxUnfinishedJobs) return earlier;
+  return Refused("the limit of {} unfinished jobs is reached", kMaxUnfinishedJobs);
+}
+
+absl::StatusOr<Job> FindRun(const Moment& moment, const JobStep& step) {
+  const auto found = moment.jobs->jobs.find(step.job);
+  const std::string name = Job{{step.job}}.short_id();
+  if (found == moment.jobs->jobs.end() || found->second->state != JobState::kUnfinished)
+    return Refused("job {} has ended, or been cancelled", name);
+  if (step.run != 0 && step.run != found->second->step.run)
+    return Refused("job {} has been taken up by another program", name);
+  return *found->second;
+}
+
+}  // namespace
+
+absl::StatusOr<JobBook> JobBook::Load(const Snapshot& snapshot) {
+  JobBook book;
+  WK_RETURN_IF_ERROR(
+      ScanSealed(snapshot, kJobSpace, [&](auto, const Envelope& envelope) -> absl::Status {
+        WK_ASSIGN_OR_RETURN(const Job job, DecodeJob(envelope));
+        book.jobs[job.id()] = std::make_shared<const Job>(job);
+        return absl::OkStatus();
+      }));
+  return book;
+}
+
+bool Concerns(const Job& job, bool in_world, const std::string& owner) {
+  return std::ranges::count(in_world ? job.worlds : job.groups, owner) > 0;
+}
+
+bool IsAmid(const Job& job, uint64_t revision) {
+  return job.touched && job.before < revision &&
+         (job.state == JobState::kUnfinished || revision < job.after);
+}
+
+const Job* UnfinishedJobOf(const Moment& moment, const std::string& world) {
+  for (const auto& [id, job] : moment.jobs->jobs) {
+    if (job->state == JobState::kUnfinished && Concerns(*job, true, world)) return job.get();
+  }
+  return nullptr;
+}
+
+absl::Status InTheWay(const Job& job) {
+  const std::string id = job.short_id();
+  return Refused("{} job {} is unfinished; {}, or give it up with `worldkeep jobs cancel {}`",
+                 NameOf(job.order.kind), id,
+                 RunsInService(job.order.kind)
+                     ? fmt::format("see it through with `worldkeep jobs resume {}`", id)
+                     : "run it again to finish it",
+                 id);
+}
+
+absl::StatusOr<Job> BeginJob(Transaction& transaction, const Job& job) {
+  WK_RETURN_IF_ERROR(CheckJob(job));
+  const Moment& base = transaction.base();
+  WK_ASSIGN_OR_RETURN(const Job* earlier, FindEarlier(*base.jobs, job));
+  Job begun;
+  if (job.step.run != 0) {
+    WK_ASSIGN_OR_RETURN(begun, FindRun(base, job.step));
+    begun.lease = job.lease;
+  } else if (earlier == nullptr) {
+    begun = {{job.id(), 1}, job.order, job.author, job.worlds, job.groups};
+    begun.time = transaction.time();
+  } else if (earlier->state != JobState::kUnfinished) {
+    return *earlier;
+  } else {
+    begun = *earlier;
+    ++begun.step.run;
+    begun.order.force = job.order.force;
+    for (const std::string& world : job.worlds) {
+      if (job.order.kind == JobKind::kImport && !Concerns(begun, true, world))
+        begun.worlds.push_back(world);
+    }
+  }
+
+  Pins& pins = Edit(transaction.next().pins);
+  if (earlier == nullptr && begun.order.to != Revision()) {
+    WK_RETURN_IF_ERROR(CheckInHistory(base, begun.order.to.number));
+    pins.Add({SourcePin(begun), begun.order.to.number}, *base.catalog, transaction.aside());
+  }
+  if (!begun.touched) {
+    begun.before = base.universe.revision.number;
+    if (!begun.order.forget)
+      pins.Add({BeforePin(begun), begun.before}, *base.catalog, transaction.aside());
+  }
+  // An import's commits do not name their job.
+  begun.touched = begun.touched || begun.order.kind == JobKind::kImport;
+  WK_RETURN_IF_ERROR(Put(transaction, begun));
+  return begun;
+}
+
+absl::StatusOr<Job> EndJob(Transaction& transaction, const Job& job) {
+  WK_RETURN_IF_ERROR(job.step.report.Check());
+  WK_ASSIGN_OR_RETURN(Job ended, FindRun(transaction.base(), job.step));
+  ended.state = job.state == JobState::kDone ? JobState::kDone : JobState::kCancelled;
+  ended.after = transaction.base().universe.revision.number;
+  ended.order.plan.clear();
+  if (job.step.run != 0) ended.step.report = job.step.report;
+  if (ended.order.kind == JobKind::kImport && ended.state == JobState::kDone) {
+    ended.time =
+        job.time == WallTime() ? transaction.time() : std::min(job.time, transaction.time());
+  }
+  Pins& pins = Edit(transaction.next().pins);
+  for (const uint64_t pin : {BeforePin(ended), SourcePin(ended)})
+    pins.Remove(pin, transaction.aside());
+  if (ended.touched) {
+    WK_RETURN_IF_ERROR(Put(transaction, ended));
+  } else {
+    Edit(transaction.next().jobs).jobs.erase(ended.id());
+    transaction.aside().push_back({JobKey(ended.id()), std::nullopt});
+  }
+  return ended;
+}
+
+absl::Status BeforeStep(Transaction& transaction, const CommitRequest& request) {
+  if (request.job->run == 0) return Invalid("a job's commit needs its run");
+  WK_RETURN_IF_ERROR(request.job->report.Check());
+  WK_ASSIGN_OR_RETURN(const Job job, FindRun(transaction.base(), *request.job));
+  transaction.Note(fmt::format("{} job {}", NameOf(job.order.kind), job.short_id()));
+  if (!job.order.forget || request.writes.empty()) return absl::OkStatus();
+  for (const std::string& name : job.worlds) {
+    WK_ASSIGN_OR_RETURN(const Owner* stored, transaction.base().FindOwner(true, name));
+    if (stored->info.temporary) continue;
+    Owner world = *stored;
+    world.floor = transaction.revision();
+    WK_RETURN_IF_ERROR(transaction.PutOwner(std::move(world)).status());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AfterStep(Transaction& transaction, const JobStep& step) {
+  WK_ASSIGN_OR_RETURN(Job job, FindRun(transaction.base(), step));
+  job.step = step;
+  job.touched = job.touched || transaction.revises();
+  return Put(transaction, job);
+}
+
+absl::Status RenameInJobs(Transaction& transaction, const std::string& from,
+                          const std::string& to) {
+  for (const auto& [id, stored] : transaction.base().jobs->jobs) {
+    const bool unfinished = stored->state == JobState::kUnfinished;
+    if (!Concerns(*stored, true, from) || (to.empty() && !unfinished)) continue;
+    if (unfinished && (!to.empty() || stored->order.kind != JobKind::kImport))
+      return InTheWay(*stored);
+    Job job = *stored;
+    std::ranges::replace(job.worlds, from, to);
+    std::erase(job.worlds, "");
+    if (job.order.scope.world == from) job.order.scope.world = to;
+    WK_RETURN_IF_ERROR(job.worlds.empty() ? EndJob(transaction, {{id}}).status()
+                                          : Put(transaction, job));
+  }
+  return absl::OkStatus();
+}
+
+void DropExpiredJobs(Transaction& transaction) {
+  JobBook* book = nullptr;
+  for (const auto& [id, job] : transaction.base().jobs->jobs) {
+    if (job->state == JobState::kUnfinished || job->after >= transaction.next().universe.trimmed_to)
+      continue;
+    if (book == nullptr) book = &Edit(transaction.next().jobs);
+    book->jobs.erase(id);
+    transaction.aside().push_back({JobKey(id), std::nullopt});
+  }
+}
+
+}  // namespace worldkeep

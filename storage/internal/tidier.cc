@@ -1,0 +1,192 @@
+#include "worldkeep/storage/internal/tidier.h"
+
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/internal/job_book.h"
+#include "worldkeep/storage/internal/journal.h"
+#include "worldkeep/storage/internal/pins.h"
+
+namespace worldkeep {
+namespace {
+
+// A transaction reads no more than this, since commits wait behind it.
+class Budget {
+ public:
+  bool left() const { return keys_ < 1000 && bytes_ < size_t{1} << 20; }
+  void Spend(size_t bytes) {
+    ++keys_;
+    bytes_ += bytes;
+  }
+
+ private:
+  size_t keys_ = 0;
+  size_t bytes_ = 0;
+};
+
+// Visits keys from `next` on, and moves that along. Returns whether it came to the end.
+absl::StatusOr<bool> ScanSome(const Moment& moment, std::string& next, const std::string& end,
+                              Budget& budget,
+                              absl::FunctionRef<void(std::string_view, std::string_view)> visit) {
+  if (next >= end) return true;
+  bool stopped = false;
+  WK_RETURN_IF_ERROR(moment.snapshot->Scan(std::string(next), end,
+                                           [&](std::string_view key, std::string_view value) {
+                                             stopped = !budget.left();
+                                             if (stopped) {
+                                               next = key;
+                                             } else {
+                                               budget.Spend(value.size());
+                                               visit(key, value);
+                                             }
+                                             return !stopped;
+                                           }));
+  if (!stopped) next = end;
+  return !stopped;
+}
+
+// Takes the oldest entry out of the journal, and returns whether it was due.
+absl::StatusOr<bool> TrimEntry(Transaction& transaction, Budget& budget) {
+  UniverseEntry& universe = transaction.next().universe;
+  if (universe.trimmed_to == universe.revision.number) return false;
+  const std::string key = JournalKey(universe.trimmed_to + 1);
+  const absl::StatusOr<JournalEntry> entry =
+      ReadJournalEntry(transaction.base(), universe.trimmed_to + 1);
+  // A damaged entry has no age, and is of no use.
+  if (!absl::IsDataLoss(entry.status())) {
+    WK_RETURN_IF_ERROR(entry.status());
+    const auto age = transaction.time() - entry->time;
+    if (age < Tidier::kLeastAge ||
+        (age < universe.limits.age && universe.history_bytes <= universe.limits.bytes))
+      return false;
+    if (entry->request_id != Uuid())
+      transaction.aside().push_back({RequestKey(entry->request_id), std::nullopt});
+    universe.history_bytes -= std::min(universe.history_bytes, entry->bytes);
+    universe.trimmed_time = entry->time;
+  }
+  budget.Spend(entry.ok() ? entry->bytes : 0);
+  transaction.aside().push_back({key, std::nullopt});
+  ++universe.trimmed_to;
+  return true;
+}
+
+bool NothingSees(const Moment& moment, const Owner& world) {
+  if (world.to_sweep) return false;
+  if (world.info.temporary) return true;
+  return world.floor_swept == world.floor &&
+         world.deleted <= std::max(moment.universe.trimmed_to, world.floor) &&
+         !moment.pins->Seeing(world.id, world.created, world.deleted);
+}
+
+}  // namespace
+
+absl::StatusOr<bool> Tidier::Trim(Transaction& transaction) {
+  const UniverseEntry& universe = transaction.next().universe;
+  std::string next = trim_next_;
+  Budget budget;
+  for (bool due = true; due && budget.left();) {
+    next = std::max(next, LedgerKey(kHistory, universe.trimmed_to));
+    WK_ASSIGN_OR_RETURN(
+        due,
+        ScanSome(transaction.base(), next, LedgerKey(kHistory, universe.trimmed_to + 1), budget,
+                 [&](auto key, auto value) { transaction.ledger().PassOn(key, value); }));
+    if (!due) break;
+    WK_ASSIGN_OR_RETURN(due, TrimEntry(transaction, budget));
+  }
+  DropExpiredJobs(transaction);
+  trim_next_ = next;
+  return !budget.left();
+}
+
+absl::StatusOr<bool> Tidier::Forget(Transaction& transaction) {
+  const Moment& base = transaction.base();
+  std::optional<Forgetting> work = forgetting_;
+  for (auto each = base.catalog->all().begin(); !work && each != base.catalog->all().end();
+       ++each) {
+    const Owner& world = *each->second;
+    const uint64_t first = std::max({world.created, world.floor_swept, base.universe.trimmed_to});
+    if (world.floor_swept < world.floor) work = {world.id, world.floor, LedgerKey(kHistory, first)};
+  }
+  if (!work) return false;
+  Budget budget;
+  WK_ASSIGN_OR_RETURN(const bool done,
+                      ScanSome(base, work->next, LedgerKey(kHistory, work->floor + 1), budget,
+                               [&](auto key, auto value) {
+                                 const std::string_view stored = PlaceInLedger(key).stored_key;
+                                 if (IsOfObject(stored) && OwnerOfStoredKey(stored) == work->world)
+                                   transaction.ledger().PassOn(key, value);
+                               }));
+  if (done) {
+    Owner world = *base.catalog->Find(work->world);
+    world.floor_swept = work->floor;
+    transaction.AmendOwner(std::move(world));
+    work.reset();
+  }
+  forgetting_ = work;
+  return true;
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it is a Chore.
+absl::StatusOr<bool> Tidier::Bury(Transaction& transaction) {
+  const Moment& base = transaction.base();
+  std::vector<OwnerId> gone;
+  Budget budget;
+  bool swept = false;
+  for (const auto& [id, stored] : base.catalog->all()) {
+    if (stored->deleted == 0 || !budget.left()) continue;
+    if (NothingSees(base, *stored)) gone.push_back(id);
+    if (!stored->to_sweep || swept) continue;
+    Owner world = *stored;
+    bool done = true;
+    for (const std::string& prefix : PrefixesOfWorld(id)) {
+      world.to_sweep = std::max(*world.to_sweep, prefix);
+      WK_ASSIGN_OR_RETURN(
+          done,
+          ScanSome(base, *world.to_sweep, KeyAfter(prefix), budget, [&](auto key, auto value) {
+            transaction.ledger().RetireInPlace(key, value, world.deleted);
+          }));
+      if (!done) break;
+    }
+    if (done) world.to_sweep.reset();
+    transaction.AmendOwner(std::move(world));
+    swept = true;
+  }
+  if (gone.empty()) return swept;
+  Catalog& catalog = Edit(transaction.next().catalog);
+  for (const OwnerId id : gone) {
+    catalog.Erase(id);
+    transaction.aside().push_back({OwnerKey(id), std::nullopt});
+  }
+  return true;
+}
+
+absl::StatusOr<bool> Tidier::Release(Transaction& transaction) {
+  const Moment& base = transaction.base();
+  const bool begins = release_next_.empty();
+  if (begins && base.catalog == released_catalog_ && base.pins == released_pins_) return false;
+  std::string next = begins ? LedgerKey(kHistory + 1, 0) : release_next_;
+  const std::string end = KeyAfter(kLedgerSpace);
+  Budget budget;
+  while (next < end && budget.left() && base.universe.pinned_bytes > 0) {
+    std::optional<uint64_t> keeper;
+    WK_RETURN_IF_ERROR(base.snapshot->Scan(next, end, [&](std::string_view key, auto) {
+      keeper = PlaceInLedger(key).keeper;
+      return false;
+    }));
+    budget.Spend(0);
+    const std::string after = keeper ? LedgerKey(*keeper, UINT64_MAX) : end;
+    if (!keeper || transaction.ledger().IsKeeper(*keeper)) {
+      next = after;
+    } else {
+      WK_RETURN_IF_ERROR(ScanSome(base, next, after, budget, [&](auto key, auto value) {
+                           transaction.ledger().PassOn(key, value);
+                         }).status());
+    }
+  }
+  if (begins) {
+    released_catalog_ = base.catalog;
+    released_pins_ = base.pins;
+  }
+  release_next_ = budget.left() || next >= end ? "" : next;
+  return !release_next_.empty() || !begins;  // keepers may have gone during a long pass
+}
+
+}  // namespace worldkeep

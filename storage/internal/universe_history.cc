@@ -1,0 +1,192 @@
+// The calls of a Universe that are about history and jobs.
+#include <algorithm>
+
+#include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/storage/internal/job_book.h"
+#include "worldkeep/storage/internal/journal.h"
+#include "worldkeep/storage/internal/past.h"
+#include "worldkeep/storage/internal/pins.h"
+#include "worldkeep/storage/internal/timeline.h"
+#include "worldkeep/storage/internal/universe.h"
+
+namespace worldkeep {
+namespace {
+
+constexpr size_t kMaxPins = 8192;
+constexpr size_t kMaxListedJobs = 1000;
+
+absl::StatusOr<uint64_t> AddPin(Transaction& transaction, Pin pin) {
+  const Moment& base = transaction.base();
+  if (base.pins->all().size() >= kMaxPins)
+    return Exhausted("the limit of {} snapshots and holds is reached", kMaxPins);
+  WK_RETURN_IF_ERROR(CheckInHistory(base, pin.revision));
+  const uint64_t id = pin.id = Uuid::Random().low | kPinBit;
+  Edit(transaction.next().pins).Add(std::move(pin), *base.catalog, transaction.aside());
+  return id;
+}
+
+}  // namespace
+
+absl::StatusOr<Point> Universe::Resolve(const ResolveRequest& request) {
+  WK_RETURN_IF_ERROR(request.subject.Check());
+  WK_ASSIGN_OR_RETURN(
+      Point point, ResolvePoint(*feed_.moment(), request.when, request.subject, committer_.Now()));
+  if (!request.hold) return point;
+  absl::Status refusal;
+  const auto held = committer_.Run([&](Transaction& transaction) {
+    const auto id = AddPin(transaction, {.revision = point.revision.number,
+                                         .time = point.time,
+                                         .idle = std::make_shared<std::atomic<int64_t>>(0)});
+    point.hold = id.value_or(0);
+    return refusal = id.status();
+  });
+  // While nothing can be written, as on a full disk, nothing is trimmed, and reads must go on.
+  if (!held.ok()) WK_RETURN_IF_ERROR(refusal);
+  return point;
+}
+
+absl::Status Universe::Release(uint64_t hold) {
+  return committer_
+      .Run([&](Transaction& transaction) {
+        const auto& all = transaction.base().pins->all();
+        if (all.contains(hold) && all.at(hold).idle)
+          Edit(transaction.next().pins).Remove(hold, transaction.aside());
+        return absl::OkStatus();
+      })
+      .status();
+}
+
+void Universe::EndIdleHolds(Transaction& transaction, std::chrono::milliseconds elapsed) {
+  for (const auto& [id, pin] : transaction.base().pins->all()) {
+    if (pin.idle && std::chrono::milliseconds(*pin.idle += elapsed.count()) > kHoldTime)
+      Edit(transaction.next().pins).Remove(id, transaction.aside());
+  }
+}
+
+absl::StatusOr<SnapshotInfo> Universe::CreateSnapshot(const std::string& name, Revision as_of,
+                                                      const std::string& author) {
+  WK_RETURN_IF_ERROR(CheckSnapshotName(name));
+  SnapshotInfo made{.name = name, .author = author};
+  WK_RETURN_IF_ERROR(
+      Transact(author, [&](Transaction& transaction) -> absl::Status {
+        const Moment& base = transaction.base();
+        if (base.pins->Named(name) != nullptr) return Exists("snapshot \"{}\" exists", name);
+        if (as_of != Revision() && as_of.epoch != base.universe.revision.epoch)
+          return OutOfRange("revision {} is not one of this universe", as_of.number);
+        WK_ASSIGN_OR_RETURN(const Point point,
+                            ResolvePoint(base, as_of == Revision() ? When() : When(as_of.number),
+                                         {}, transaction.time()));
+        made.revision = point.revision.number;
+        made.time = point.time;
+        return AddPin(transaction, {0, made.revision, name, author, made.time}).status();
+      }).status());
+  return made;
+}
+
+absl::Status Universe::DeleteSnapshot(const std::string& name) {
+  return committer_
+      .Run([&](Transaction& transaction) {
+        if (const Pin* pin = transaction.base().pins->Named(name)) {
+          Edit(transaction.next().pins).Remove(pin->id, transaction.aside());
+          return absl::OkStatus();
+        }
+        if (std::ranges::count(SnapshotsOf(transaction.base()), name, &SnapshotInfo::name) == 0)
+          return Refused("there is no snapshot \"{}\"", Printable(name));
+        return Refused(
+            "snapshot \"{}\" is a job's; it keeps nothing of its own, and goes with history", name);
+      })
+      .status();
+}
+
+std::vector<SnapshotInfo> Universe::ListSnapshots() const { return SnapshotsOf(*feed_.moment()); }
+
+absl::StatusOr<LogPage> Universe::Log(const LogQuery& query) const {
+  return ReadLog(*feed_.moment(), query);
+}
+
+HistoryInfo Universe::DescribeHistory() const {
+  const auto now = feed_.moment();
+  return {now->universe.limits, OldestPoint(*now), now->universe.history_bytes,
+          now->universe.pinned_bytes};
+}
+
+absl::Status Universe::LimitHistory(HistoryLimits limits) {
+  if (limits.age.count() < 0 || limits.age > std::chrono::years(100))
+    return Invalid("history is kept for at most a hundred years");
+  return committer_
+      .Run([&](Transaction& transaction) {
+        transaction.next().universe.limits = limits;
+        return absl::OkStatus();
+      })
+      .status();
+}
+
+absl::StatusOr<bool> Universe::Tidy() {
+  bool more = false;
+  absl::Status status;
+  // Each has a transaction of its own, so that damage stops only the one that meets it.
+  for (const Tidier::Chore chore :
+       {&Tidier::Trim, &Tidier::Forget, &Tidier::Bury, &Tidier::Release}) {
+    status.Update(committer_
+                      .Run([&](Transaction& transaction) -> absl::Status {
+                        WK_ASSIGN_OR_RETURN(const bool goes_on, (tidier_.*chore)(transaction));
+                        more = more || goes_on;
+                        return absl::OkStatus();
+                      })
+                      .status());
+    if (!status.ok() && !absl::IsDataLoss(status)) break;
+  }
+  if (more && absl::IsDataLoss(status)) return true;
+  WK_RETURN_IF_ERROR(At("trimming history", status));
+  return more;
+}
+
+absl::Status Universe::Compact(std::optional<OwnerId> world) {
+  for (bool more = true; more;) {
+    WK_ASSIGN_OR_RETURN(more, Tidy());
+  }
+  if (!world) return engine_->Compact("");
+  for (const std::string& prefix : PrefixesOfWorld(*world)) {
+    WK_RETURN_IF_ERROR(engine_->Compact(prefix));
+    WK_RETURN_IF_ERROR(engine_->Compact(std::string(kVersionSpace) + prefix));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Job> Universe::BeginJob(const Job& job) {
+  Job begun;
+  WK_RETURN_IF_ERROR(committer_
+                         .Run([&](Transaction& transaction) -> absl::Status {
+                           WK_ASSIGN_OR_RETURN(begun, worldkeep::BeginJob(transaction, job));
+                           return absl::OkStatus();
+                         })
+                         .status());
+  return begun;
+}
+
+absl::StatusOr<Job> Universe::EndJob(const Job& job) {
+  Job ended;
+  WK_RETURN_IF_ERROR(committer_
+                         .Run([&](Transaction& transaction) -> absl::Status {
+                           WK_ASSIGN_OR_RETURN(ended, worldkeep::EndJob(transaction, job));
+                           leases_.End(ended.lease, "lease_closed", transaction.aside());
+                           return absl::OkStatus();
+                         })
+                         .status());
+  return ended;
+}
+
+std::vector<Job> Universe::ListJobs() const {
+  const auto now = feed_.moment();
+  std::vector<Job> jobs;
+  for (const auto& [id, job] : now->jobs->jobs) jobs.push_back(*job);
+  std::ranges::sort(jobs, std::greater(), [](const Job& job) {
+    return std::pair(job.state == JobState::kUnfinished, job.before);
+  });
+  jobs.resize(std::min(jobs.size(), kMaxListedJobs));
+  return jobs;
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,16 @@
+// Applies a plan to every document of a scope.
+#pragma once
+
+#include "worldkeep/chunks/internal/jobs/job_run.h"
+#include "worldkeep/storage/jobs/plan.h"
+
+namespace worldkeep {
+
+absl::StatusOr<JobTask> MigrationTask(std::string_view plan);
+
+// Each counts what it changes under a key that starts with the step's label. The first is for the
+// steps that are of cells, and the second for the others.
+absl::Status ApplyToCells(const PlanStep& step, Document& column, Counts& counts);
+absl::Status ApplyToDocument(const PlanStep& step, Document& document, Counts& counts);
+
+}  // namespace worldkeep
