@@ -1,5 +1,5 @@
-add_executable(worldkeep-bench ecs.cc ecs_entt.cc ecs_store.cc live.cc main.cc
-  memory.cc terrain.cc world.cc)
+add_executable(worldkeep-bench backup.cc ecs.cc ecs_entt.cc ecs_store.cc live.cc main.cc
+  memory.cc players.cc terrain.cc world.cc)
 worldkeep_configure(worldkeep-bench)
 target_link_libraries(worldkeep-bench
   PRIVATE worldkeep::client worldkeep::hytale worldkeep::storage worldkeep::tools CLI11::CLI11)

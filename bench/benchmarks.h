@@ -21,6 +21,7 @@ struct Options {
   std::optional<std::filesystem::path> saves;
 };
 
+absl::StatusOr<Document> Backup(const Options& options);
 absl::StatusOr<Document> Ecs(const Options& options);
 absl::StatusOr<Document> Flight(const Options& options);
 absl::StatusOr<Document> Live(const Options& options);

@@ -5,11 +5,9 @@
 #include <random>
 #include <thread>
 
-#include "worldkeep/bench/terrain.h"
+#include "worldkeep/bench/players.h"
 #include "worldkeep/chunks/internal/backoff.h"
 #include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/client/connect.h"
-#include "worldkeep/client/internal/remote_store.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/tools/child.h"
 
@@ -17,26 +15,14 @@ namespace worldkeep::bench {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
-constexpr const char* kWorld = "bench";
-constexpr int kSide = 64;  // of the world, in columns
 constexpr int kServers = 20;
 constexpr int kViewsOfServer = 10;
 constexpr int kRadius = 4;
-constexpr int kWriters = 16;
 constexpr int kStalledReaders = 8;
-constexpr auto kCommitInterval = 100ms;  // of each writer
-constexpr auto kMoveInterval = 200ms;    // of one view of each server
+constexpr auto kMoveInterval = 200ms;  // of one view of each server
 constexpr auto kPhase = 4s;
 constexpr int kRounds = 7;
-
-double Since(Clock::time_point start, Clock::time_point end) { return Seconds(end - start) * 1000; }
-
-double Percentile(std::vector<double> samples, double share) {
-  std::ranges::sort(samples);
-  return samples[static_cast<size_t>(share * static_cast<double>(samples.size() - 1))];
-}
 
 // Threads may share it.
 class Recorder {
@@ -79,38 +65,6 @@ class Recorder {
   std::vector<std::pair<uint64_t, Clock::time_point>> delivered_;
   absl::Status status_;
 };
-
-absl::Status MakeWorld(const Options& options, const std::string& address) {
-  WK_ASSIGN_OR_RETURN(const Terrain terrain, Terrain::Load(options, Schema::Default()));
-  WK_ASSIGN_OR_RETURN(const auto storage, Connect(address, Schema::Default()));
-  WK_RETURN_IF_ERROR(storage->CreateWorld(kWorld).Get().status());
-  for (int x = 0; x < kSide; ++x) {
-    Changes row;
-    for (int z = 0; z < kSide; ++z) row.PutColumn(kWorld, {x, z}, terrain.At({x, z}), {});
-    WK_RETURN_IF_ERROR(storage->Commit(std::move(row)).Get().status());
-  }
-  return absl::OkStatus();
-}
-
-// Each writer has the rows of its own number, and changes one block at a time.
-absl::Status Write(RecordStore& store, int writer, Recorder& recorder,
-                   const std::stop_token& stop) {
-  std::mt19937 random(writer);
-  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
-  Revision read = universe.revision;
-  for (auto next = Clock::now() + writer * kCommitInterval / kWriters;; next += kCommitInterval) {
-    WaitOrStop(next - Clock::now(), stop);
-    if (stop.stop_requested()) return absl::OkStatus();
-    const ColumnPos at{static_cast<int>(random() % (kSide / kWriters)) * kWriters + writer,
-                       static_cast<int>(random() % kSide)};
-    const ColumnEdit edit{
-        .cells = {{BlockInColumn(at, 40 * kMapCells + random() % kMapCells), "Rock_Gold"}}};
-    const Clock::time_point sent = Clock::now();
-    WK_ASSIGN_OR_RETURN(read,
-                        store.Commit({"", {{Address::Column(kWorld, at), read, {}, {}, edit}}}));
-    recorder.Committed(read.number, sent);
-  }
-}
 
 // A game server's stream. It takes the records, and does not unpack them.
 absl::Status Watch(RecordStore& store, int server, Recorder& recorder,
@@ -156,7 +110,7 @@ absl::StatusOr<Document> Live(const Options& options) {
     });
     if (i >= kWriters) continue;
     threads.emplace_back([&, i](const std::stop_token& stop) {
-      recorder.Fail(Write(*stores[i], i, recorder, stop));
+      recorder.Fail(Play(*stores[i], i, stop, std::bind_front(&Recorder::Committed, &recorder)));
     });
   }
   std::this_thread::sleep_for(kPhase);

@@ -23,7 +23,7 @@ void PrintFields(const Document& document, int indent) {
 
 int Run(int argc, char** argv) {
   const std::map<std::string, absl::StatusOr<Document> (*)(const Options&)> benchmarks = {
-      {"ecs", Ecs}, {"flight", Flight}, {"live", Live}, {"memory", Memory}};
+      {"backup", Backup}, {"ecs", Ecs}, {"flight", Flight}, {"live", Live}, {"memory", Memory}};
   std::string name;
   std::string saves;
   bool json = false;

@@ -16,12 +16,12 @@ using backup::Manifest;
 
 Listed ListOf(const std::vector<Manifest>& backups) {
   Listed listed({"id", "time", "revision", "only_world", "columns", "players", "resources",
-                 "added_bytes", "not_backed_up"});
+                 "added_bytes", "not_backed_up", "behind"});
   for (const Manifest& each : backups) {
     listed.Add({each.id, FormatTime(each.time), Count(each.revision.number),
                 each.only_world.empty() ? Value() : each.only_world, Count(each.columns),
                 Count(each.players), Count(each.resources), Count(each.added_bytes),
-                Count(each.left_out)});
+                Count(each.left_out), each.notes.empty() ? Value() : Texts(each.notes)});
   }
   return listed;
 }
@@ -183,6 +183,8 @@ absl::StatusOr<Outcome> RunBackupRestore(const Arguments& arguments) {
   Outcome outcome = DescribeJob(job, arguments.dry_run);
   outcome.json.Append("backup", manifest.id);
   outcome.lines.insert(outcome.lines.begin(), "from " + from);
+  for (const std::string& note : manifest.notes)
+    outcome.remarks.push_back("in the backup, " + note);
   // A backup that is lost may have been the one to take.
   for (const std::string& fault : repository->faults()) {
     (fault.starts_with("backups/") && !arguments.backup_id ? outcome.left_out : outcome.remarks)

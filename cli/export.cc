@@ -39,10 +39,17 @@ absl::StatusOr<Outcome> ExportInto(RemoteStore& store, const Arguments& argument
   WK_ASSIGN_OR_RETURN(const auto then,
                       PastReader::Open(store, arguments.as_of.value_or(When()), scope));
   then->FollowRenames(*now->Describe());
+  WallTime imported;
+  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, store.ListJobs());
+  for (const Job& job : jobs) {
+    const bool of_it =
+        job.order.kind == JobKind::kImport && std::ranges::count(job.worlds, scope.world) > 0;
+    if (of_it && job.state == JobState::kDone) imported = std::max(imported, job.time);
+  }
   const auto run = [&](bool dry_run) -> absl::StatusOr<Outcome> {
     WK_ASSIGN_OR_RETURN(hytale::PatchReport report,
                         hytale::Patch(*then, *now, *arguments.into,
-                                      {scope, arguments.as, arguments.keep_in, dry_run}));
+                                      {scope, arguments.as, arguments.keep_in, dry_run, imported}));
     if (!report.files.empty())
       report.remarks.emplace_back(
           "items that have been carried elsewhere since may then exist twice");

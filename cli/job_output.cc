@@ -6,7 +6,7 @@ namespace worldkeep::cli {
 
 Outcome DescribeJob(const Job& job, bool dry_run) {
   const JobReport& report = job.step.report;
-  const bool undoable = !dry_run && job.touched && !job.order.forget;
+  const bool undoable = !dry_run && job.touched && !job.order.forget && job.before > 0;
 
   Rows rows = {{"looked at", Grouped(report.total)},
                {"added", Grouped(report.added)},

@@ -100,6 +100,11 @@ class Patcher {
     WK_ASSIGN_OR_RETURN(const SaveWorld* target, FindWorld(save_, *world, options_.as));
     WK_ASSIGN_OR_RETURN(moves_, EntityMoves::Find(then_, now, scope));
     report_.remarks = moves_.notes();
+    if (save_.Modified() > options_.imported) {
+      report_.remarks.emplace_back(
+          "the save is newer than its last import, so an entity that has crossed the area's border "
+          "since is doubled or lost; import it first");
+    }
 
     std::set<RegionPos> regions;
     WK_RETURN_IF_ERROR(

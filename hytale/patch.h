@@ -16,6 +16,7 @@ struct PatchOptions {
   std::optional<std::string> as{};       // the world's name in the save
   std::optional<std::string> keep_in{};  // default: a new folder beside the universe
   bool dry_run = false;
+  WallTime imported{};  // the date of the newest restore point
 };
 
 struct PatchReport {

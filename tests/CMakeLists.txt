@@ -35,11 +35,14 @@ target_compile_definitions(chunks_test PRIVATE WORLDKEEP_DOCS="${PROJECT_SOURCE_
   WORLDKEEP_PYTHON="${WORLDKEEP_PYTHON}")
 worldkeep_test(hytale SOURCES column_document_test.cc region_file_test.cc LINK worldkeep::hytale)
 worldkeep_test(storage
-  SOURCES commits_test.cc conformance_test.cc edits_test.cc leases_test.cc streams_test.cc
-          universe_test.cc
+  SOURCES backup_test.cc commits_test.cc conformance_test.cc edits_test.cc history_model_test.cc
+          history_test.cc jobs_test.cc leases_test.cc streams_test.cc universe_test.cc
   LINK worldkeep::client worldkeep::storage worldkeep::tools)
 target_compile_definitions(storage_test PRIVATE WORLDKEEP_PROGRAM="$<TARGET_FILE:worldkeep>")
 add_dependencies(storage_test worldkeep)
+
+add_library(test-killer MODULE support/killer.cc)
+worldkeep_configure(test-killer)
 
 add_executable(test-trader service/trader.cc)
 worldkeep_configure(test-trader)
@@ -57,9 +60,9 @@ add_custom_command(
   VERBATIM)
 add_custom_target(python_stubs ALL DEPENDS ${stubs}/worldkeep/proto/worldkeep_pb2.py)
 
-foreach(test cli/commands cli/import cli/live cli/real_saves examples/examples service/api
-             service/conservation service/operation service/streams)
+foreach(test cli/backup cli/commands cli/history cli/import cli/live cli/real_history cli/real_saves
+             examples/examples service/api service/conservation service/operation service/streams)
   add_test(NAME ${test} COMMAND ${WORLDKEEP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${test}_test.py)
   set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200 COST 100 ENVIRONMENT
-    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${stubs};WORLDKEEP_PROGRAM=$<TARGET_FILE:worldkeep>")
+    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${stubs};WORLDKEEP_PROGRAM=$<TARGET_FILE:worldkeep>;WORLDKEEP_KILLER=$<TARGET_FILE:test-killer>")
 endforeach()

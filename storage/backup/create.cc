@@ -11,9 +11,10 @@ namespace {
 
 class Creator {
  public:
-  Creator(PastReader& source, const Repository& repository, Packs& packs,
+  Creator(RecordStore& store, PastReader& source, const Repository& repository, Packs& packs,
           const CreateOptions& options, CreateReport& report)
-      : source_(source),
+      : store_(store),
+        source_(source),
         repository_(repository),
         packs_(packs),
         options_(options),
@@ -29,15 +30,17 @@ class Creator {
   }
 
  private:
-  // That of the newest backup of this same universe, whose revisions tell what has not changed.
+  // That of the newest backup from this same line of commits, whose revisions tell what has not
+  // changed.
   BlobId EarlierRoot(const ListRequest& request) const {
-    BlobId root{};
-    for (const Manifest& each : repository_.backups()) {
-      const Manifest::Tree* tree = each.FindTree(request.kind, request.owner);
-      if (tree != nullptr && each.revision.epoch == report_.manifest.revision.epoch)
-        root = tree->root;
+    const std::vector<Manifest>& backups = repository_.backups();
+    for (auto each = backups.rbegin(); each != backups.rend() && !options_.thorough; ++each) {
+      const Manifest::Tree* tree = each->FindTree(request.kind, request.owner);
+      if (tree == nullptr || each->revision.epoch != report_.manifest.revision.epoch) continue;
+      const absl::StatusOr<Point> point = store_.Resolve({When(each->revision.number)});
+      return point.ok() && point->time == each->committed ? tree->root : BlobId();
     }
-    return root;
+    return {};
   }
 
   absl::Status AddTree(ListRequest request) {
@@ -120,15 +123,10 @@ class Creator {
       options_.progress(manifest.columns + manifest.players + manifest.resources, total_);
   }
 
-  bool Has(const BlobId& id, BlobKind kind) {
-    if (!options_.thorough || !packs_.Has(id)) return packs_.Has(id);
-    return whole_.contains(id) || (packs_.Read(id, kind).ok() && whole_.insert(id).second);
-  }
-
   bool HasObject(const BlobId& id) {
     const absl::StatusOr<RecordList> records = ReadRecords(packs_, id);
     return records.ok() && std::ranges::all_of(*records, [this](const auto& each) {
-             return Has(each.second, BlobKind::kRecord);
+             return packs_.Has(each.second);
            });
   }
 
@@ -143,6 +141,7 @@ class Creator {
     return id;
   }
 
+  RecordStore& store_;
   PastReader& source_;
   const Repository& repository_;
   Packs& packs_;
@@ -151,6 +150,19 @@ class Creator {
   absl::flat_hash_set<BlobId> whole_;
   uint64_t total_ = 0;
 };
+
+// Backups must not go on standing still, unnoticed, at the start of a job that nobody finishes.
+absl::Status NoteStaleJobs(RecordStore& store, const UniverseInfo& universe, CreateReport& report) {
+  for (const UnfinishedJob& job : universe.jobs) {
+    const absl::StatusOr<Point> began = store.Resolve({When(job.before + 1)});
+    if (!absl::IsOutOfRange(began.status())) WK_RETURN_IF_ERROR(began.status());
+    if (began.ok() && began->time > report.manifest.time - std::chrono::hours(1)) continue;
+    report.left_out.push_back(
+        fmt::format("all since revision {} that the unfinished {} concerns; see `worldkeep jobs`",
+                    job.before, job.kind));
+  }
+  return absl::OkStatus();
+}
 
 }  // namespace
 
@@ -165,6 +177,10 @@ absl::StatusOr<CreateReport> Create(RecordStore& store, const std::filesystem::p
                        .groups = scope.GroupsOf(universe)},
                       source->remarks()};
   Manifest& manifest = report.manifest;
+  manifest.notes = source->remarks();
+  WK_ASSIGN_OR_RETURN(const Point point, store.Resolve({When(universe.revision.number)}));
+  manifest.committed = point.time;
+  if (!manifest.notes.empty()) WK_RETURN_IF_ERROR(NoteStaleJobs(store, universe, report));
   std::vector<std::string> worlds;
   for (const std::string& name : scope.WorldsOf(universe)) {
     const WorldInfo& world = *universe.FindWorld(name);
@@ -185,7 +201,7 @@ absl::StatusOr<CreateReport> Create(RecordStore& store, const std::filesystem::p
   for (const std::string& fault : repository->faults())
     report.remarks.push_back(fault + "; run `backup verify`");
   WK_ASSIGN_OR_RETURN(Packs * packs, repository->OpenPacks());
-  WK_RETURN_IF_ERROR(Creator(*source, *repository, *packs, options, report)
+  WK_RETURN_IF_ERROR(Creator(store, *source, *repository, *packs, options, report)
                          .Run(PartsOf(scope, worlds, manifest.groups)));
   manifest.left_out = std::ssize(report.left_out);
   manifest.added_bytes = static_cast<int64_t>(packs->added_bytes());

@@ -54,10 +54,11 @@ Codec<Manifest> ManifestCodec() {
                                                 .Field("Save", &WorldOrigin::save, number)
                                                 .Field("Group", &WorldOrigin::group),
                                             OmitDefault());
+  const auto time = ConvertedCodec<WallTime>(DefaultCodec<int64_t>(), UnixMicros, WallTimeOf);
   return BuilderCodec<Manifest>()
       .Version(kFormat)
-      .Field("UnixMicros", &Manifest::time,
-             ConvertedCodec<WallTime>(DefaultCodec<int64_t>(), UnixMicros, WallTimeOf), Required())
+      .Field("UnixMicros", &Manifest::time, time, Required())
+      .Field("Committed", &Manifest::committed, time)
       .Field("Revision", &Manifest::revision,
              BuilderCodec<Revision>()
                  .Field("Epoch", &Revision::epoch, number)
@@ -70,6 +71,7 @@ Codec<Manifest> ManifestCodec() {
       .Field("Players", &Manifest::players)
       .Field("Resources", &Manifest::resources)
       .Field("LeftOut", &Manifest::left_out, OmitDefault())
+      .Field("Notes", &Manifest::notes, OmitDefault())
       .Field("AddedBytes", &Manifest::added_bytes);
 }
 

@@ -24,6 +24,8 @@ struct Manifest {
   std::string id{};
   WallTime time{};
   Revision revision{};
+  // Of that revision. It tells the universe from a copy of its directory that has gone its own way.
+  WallTime committed{};
   std::string only_world{};  // empty for a backup of everything
   std::vector<WorldInfo> worlds{};
   std::vector<std::string> groups{};
@@ -33,6 +35,7 @@ struct Manifest {
   int64_t resources = 0;
   int64_t left_out = 0;
   int64_t added_bytes = 0;
+  std::vector<std::string> notes{};  // what it has as of an earlier revision
 
   // Null if there is none.
   const Tree* FindTree(ObjectKind kind, const std::string& owner) const;

@@ -23,7 +23,8 @@ std::set<std::string> ToKeep(const std::vector<Manifest>& backups, const Retenti
     Series& series = all[each->only_world];
     bool keep = ++series.count <= std::max<size_t>(retention.last, 1);
     // Those from which something was left out never push out the last that is whole.
-    if (each->left_out == 0 && !std::exchange(series.has_whole, true)) keep = true;
+    if (each->left_out == 0 && each->notes.empty() && !std::exchange(series.has_whole, true))
+      keep = true;
     const int64_t day = floor<days>(each->time).time_since_epoch().count();
     const int64_t hour = floor<std::chrono::hours>(each->time).time_since_epoch().count();
     const std::array<std::pair<int64_t, size_t>, 3> tiers = {
@@ -38,6 +39,19 @@ std::set<std::string> ToKeep(const std::vector<Manifest>& backups, const Retenti
     if (keep) kept.insert(each->id);
   }
   return kept;
+}
+
+// One that would be removed may be the last that is whole.
+absl::Status CheckWhole(Walk& walk, const Manifest& manifest) {
+  absl::Status damage;
+  walk.Through(manifest, [&damage](const std::string& what, const absl::Status& cause) {
+    damage.Update(At(what, cause));
+  });
+  if (damage.ok()) return damage;
+  return Damaged(
+      "backup {}: {}; mend it with `backup create --thorough`, or delete backups/{}.json. Nothing "
+      "was removed",
+      manifest.id, MessageOf(damage), manifest.id);
 }
 
 class Sweep {
@@ -122,21 +136,22 @@ absl::StatusOr<PruneReport> Prune(const std::filesystem::path& path, const Reten
   WK_ASSIGN_OR_RETURN(Packs * packs, repository->OpenPacks());
   const std::set<std::string> kept = ToKeep(repository->backups(), retention);
   PruneReport report{.remarks = repository->faults()};
-  Walk walk(*packs, false);
+  Walk walk(*packs);
+  Walk going_walk(*packs);
+  std::map<std::string, const Manifest*> newest;
   for (const Manifest& manifest : repository->backups()) {
     (kept.contains(manifest.id) ? report.kept : report.removed).push_back(manifest.id);
-    if (!kept.contains(manifest.id)) continue;
-    absl::Status damage;
-    walk.Through(manifest, [&damage](const std::string& what, const absl::Status& cause) {
-      damage.Update(At(what, cause));
-    });
-    // One that would be removed may be the last that is whole.
-    if (!damage.ok()) {
-      return Damaged(
-          "backup {}: {}; mend it with `backup create --thorough`, or delete backups/{}.json. "
-          "Nothing was removed",
-          manifest.id, MessageOf(damage), manifest.id);
+    if (kept.contains(manifest.id)) {
+      WK_RETURN_IF_ERROR(CheckWhole(walk, manifest));
+      newest[manifest.only_world] = &manifest;
+    } else {
+      going_walk.Through(manifest, [](const auto&, const auto&) {});
     }
+  }
+  // What the newest shares with those that go is no worse there, so only the rest is read.
+  going_walk.ReadRecordsFromNowOn();
+  for (const auto& [world, manifest] : newest) {
+    if (!report.removed.empty()) WK_RETURN_IF_ERROR(CheckWhole(going_walk, *manifest));
   }
   WK_ASSIGN_OR_RETURN(const std::set<std::string> going, Sweep(*packs, walk, dry_run).Run(report));
   if (!dry_run)

@@ -1,6 +1,8 @@
 #include "worldkeep/storage/backup/repository.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
 #include <algorithm>
 
 #include "worldkeep/codecs/internal/errors.h"
@@ -37,11 +39,12 @@ absl::StatusOr<std::string> ReadText(const fs::path& path) {
 absl::StatusOr<std::unique_ptr<Repository>> Repository::Open(const fs::path& path, Access access) {
   std::unique_ptr<Repository> repository(new Repository(path));
   WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, FileNames(path));
-  const auto has = [&names](const char* name) { return std::ranges::count(names, name) > 0; };
-  // Either may be lost. Another program's folder may have one of these names too.
-  const bool is_one =
-      (has(kIndex) && ReadText(path / kIndex).value_or("").starts_with(kIndexHeader)) ||
-      (has(kBackups) && has(kPacks));
+  const auto has_any = [&path](const char* folder, bool (*is_ours)(std::string_view)) {
+    return std::ranges::any_of(FileNames(path / folder).value_or(std::vector<std::string>()),
+                               is_ours);
+  };
+  const bool is_one = ReadText(path / kIndex).value_or("").starts_with(kIndexHeader) ||
+                      has_any(kBackups, IsManifestName) || has_any(kPacks, Packs::IsPackName);
   if (!is_one) {
     if (access != Access::kCreate) return Refused("{} is not a backup repository", path.string());
     const auto is_foreign = [](const std::string& name) {
@@ -53,6 +56,9 @@ absl::StatusOr<std::unique_ptr<Repository>> Repository::Open(const fs::path& pat
   }
   if (is_one) WK_RETURN_IF_ERROR(repository->ReadIndex());  // a later format is refused untouched
   if (access != Access::kRead) WK_RETURN_IF_ERROR(repository->Prepare(!is_one));
+  // Where a folder cannot be locked, as on some network file systems, it goes without.
+  repository->packs_folder_ = open((path / kPacks).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (access == Access::kRead) flock(repository->packs_folder_, LOCK_SH);
   WK_RETURN_IF_ERROR(repository->Survey());
   return repository;
 }
@@ -60,6 +66,7 @@ absl::StatusOr<std::unique_ptr<Repository>> Repository::Open(const fs::path& pat
 Repository::~Repository() {
   std::error_code ignored;
   if (lock_) fs::remove(path_ / kLock, ignored);
+  if (packs_folder_ >= 0) close(packs_folder_);
 }
 
 absl::Status Repository::Prepare(bool create) {
@@ -169,6 +176,9 @@ absl::Status Repository::Add(Manifest& manifest) {
 
 absl::Status Repository::Remove(const std::set<std::string>& ids,
                                 const std::set<std::string>& packs) {
+  if (flock(packs_folder_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    return Refused("{} is being restored from or verified; nothing was removed", path_.string());
+  }
   std::vector<std::string> going;
   going.reserve(ids.size() + packs.size());
   for (const std::string& id : ids) going.push_back(ManifestFile(id));

@@ -16,7 +16,8 @@ namespace worldkeep::backup {
 class Repository {
  public:
   enum class Access : uint8_t {
-    kRead,
+    kRead,  // nothing is removed meanwhile
+
     kWrite,   // one program at a time
     kCreate,  // also makes a missing or empty folder a repository
   };
@@ -50,6 +51,7 @@ class Repository {
 
   std::filesystem::path path_;
   std::optional<File> lock_;
+  int packs_folder_ = -1;  // a descriptor, which readers lock shared and a removal alone
   std::set<std::string> listed_;
   std::vector<Manifest> backups_;
   std::vector<std::string> faults_;

@@ -21,7 +21,8 @@ absl::StatusOr<VerifyReport> Verify(const std::filesystem::path& path, const Pro
     if (const absl::Status status = packs->Check(pack); !status.ok())
       report.faults.push_back(MessageOf(status));
   }
-  Walk walk(*packs, true);
+  Walk walk(*packs);
+  walk.ReadRecordsFromNowOn();
   for (const Manifest& manifest : backups) {
     VerifyReport::Backup& backup = report.backups.emplace_back(VerifyReport::Backup{manifest.id});
     walk.Through(manifest, [&backup](const std::string& what, const absl::Status& cause) {

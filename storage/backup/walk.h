@@ -14,9 +14,10 @@ class Walk {
   // `what` names an object, or a stretch of a list.
   using Loss = std::function<void(const std::string& what, const absl::Status& cause)>;
 
-  // Without `reads_records`, a record only has to be in some pack's index.
-  Walk(const Packs& packs, bool reads_records) : packs_(packs), reads_records_(reads_records) {}
+  // At first a record only has to be in some pack's index.
+  explicit Walk(const Packs& packs) : packs_(packs) {}
 
+  void ReadRecordsFromNowOn() { reads_records_ = true; }
   void Through(const Manifest& manifest, const Loss& loss);
 
   struct Need {
@@ -33,7 +34,7 @@ class Walk {
   bool IsKnownWhole(const BlobId& id) const;
 
   const Packs& packs_;
-  bool reads_records_;
+  bool reads_records_ = false;
   absl::flat_hash_map<BlobId, Need> needed_;
 };
 

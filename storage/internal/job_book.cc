@@ -110,12 +110,13 @@ const Job* UnfinishedJobOf(const Moment& moment, const std::string& world) {
 
 absl::Status InTheWay(const Job& job) {
   const std::string id = job.short_id();
+  std::string remedy = "run it again to finish it";
+  if (RunsInService(job.order.kind))
+    remedy = fmt::format("see it through with `worldkeep jobs resume {}`", id);
+  if (job.order.kind == JobKind::kRestore)
+    remedy += " with --backup " + job.order.plan.substr(0, job.order.plan.find(' '));
   return Refused("{} job {} is unfinished; {}, or give it up with `worldkeep jobs cancel {}`",
-                 NameOf(job.order.kind), id,
-                 RunsInService(job.order.kind)
-                     ? fmt::format("see it through with `worldkeep jobs resume {}`", id)
-                     : "run it again to finish it",
-                 id);
+                 NameOf(job.order.kind), id, remedy, id);
 }
 
 absl::StatusOr<Job> BeginJob(Transaction& transaction, const Job& job) {

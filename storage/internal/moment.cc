@@ -27,6 +27,20 @@ absl::StatusOr<std::optional<Envelope>> GetAt(const Snapshot& snapshot, const st
   return version;
 }
 
+// Of one layer, now or at a revision. Fails if there is none and there was a record.
+absl::StatusOr<std::optional<Envelope>> GetHead(const Snapshot& snapshot,
+                                                const std::string& object_key,
+                                                std::optional<uint64_t> revision) {
+  auto head = revision ? GetAt(snapshot, HeadKey(object_key), *revision)
+                       : GetSealed(snapshot, HeadKey(object_key));
+  if (!head.ok() || *head) return head;
+  for (const RecordKind kind : AnchorsOf(static_cast<ObjectKind>(object_key[0]))) {
+    WK_ASSIGN_OR_RETURN(const auto anchor, GetSealed(snapshot, RecordKey(object_key, {kind})));
+    if (anchor && anchor->revision <= revision.value_or(UINT64_MAX)) return Damaged("is missing");
+  }
+  return head;
+}
+
 absl::Status ReadInto(const Moment& moment, Moment::RecordFilter wanted, StoredObject& object) {
   const Address& address = object.address;
   WK_ASSIGN_OR_RETURN(const Owner* owner, moment.FindOwner(address.in_world(), address.owner));
@@ -72,19 +86,12 @@ absl::StatusOr<const Owner*> Moment::FindOwner(bool in_world, const std::string&
 
 absl::StatusOr<std::optional<Head>> Moment::ReadHead(const Owner& owner, ObjectKind kind,
                                                      std::string_view listing_key) const {
-  const std::string own = ObjectPrefix(kind, owner.id).append(listing_key);
-  auto envelope = past ? GetAt(*snapshot, HeadKey(own), universe.revision.number)
-                       : GetSealed(*snapshot, HeadKey(own));
-  if (envelope.ok() && !*envelope && !past) {
-    for (const RecordKind anchor : AnchorsOf(kind)) {
-      WK_ASSIGN_OR_RETURN(const auto record, snapshot->Get(RecordKey(own, {anchor})));
-      if (record) return Damaged("head: is missing");
-    }
-  }
+  auto envelope = GetHead(*snapshot, ObjectPrefix(kind, owner.id).append(listing_key),
+                          past ? std::optional(universe.revision.number) : std::nullopt);
   for (auto base = owner.bases.begin(); envelope.ok() && !*envelope && base != owner.bases.end();
        ++base) {
-    envelope = GetAt(*snapshot, HeadKey(ObjectPrefix(kind, base->owner).append(listing_key)),
-                     base->revision);
+    envelope =
+        GetHead(*snapshot, ObjectPrefix(kind, base->owner).append(listing_key), base->revision);
   }
   if (!envelope.ok()) return At("head", envelope.status());
   if (const std::optional<Envelope>& found = *envelope) return Head::Decode(*found);

@@ -36,6 +36,7 @@ absl::StatusOr<bool> ScanSome(const Moment& moment, std::string& next, const std
                                              } else {
                                                budget.Spend(value.size());
                                                visit(key, value);
+                                               next = std::string(key) + '\0';
                                              }
                                              return !stopped;
                                            }));
@@ -135,17 +136,18 @@ absl::StatusOr<bool> Tidier::Bury(Transaction& transaction) {
     if (NothingSees(base, *stored)) gone.push_back(id);
     if (!stored->to_sweep || swept) continue;
     Owner world = *stored;
-    bool done = true;
+    absl::StatusOr<bool> done = true;
     for (const std::string& prefix : PrefixesOfWorld(id)) {
       world.to_sweep = std::max(*world.to_sweep, prefix);
-      WK_ASSIGN_OR_RETURN(
-          done,
-          ScanSome(base, *world.to_sweep, KeyAfter(prefix), budget, [&](auto key, auto value) {
-            transaction.ledger().RetireInPlace(key, value, world.deleted);
-          }));
-      if (!done) break;
+      done = ScanSome(base, *world.to_sweep, KeyAfter(prefix), budget, [&](auto key, auto value) {
+        transaction.ledger().RetireInPlace(key, value, world.deleted);
+      });
+      if (!done.value_or(false)) break;
     }
-    if (done) world.to_sweep.reset();
+    // Damage keeps the rest of that world where it is, and must not hold up the others.
+    if (!absl::IsDataLoss(done.status())) WK_RETURN_IF_ERROR(done.status());
+    if (done.value_or(false)) world.to_sweep.reset();
+    if (world.to_sweep == stored->to_sweep) continue;
     transaction.AmendOwner(std::move(world));
     swept = true;
   }

@@ -34,7 +34,9 @@ class Timeline {
   absl::StatusOr<uint64_t> At(WallTime time) const {
     WK_ASSIGN_OR_RETURN(std::optional<uint64_t> committed, LastCommitBy(time));
     for (auto job = imports_.rbegin(); committed && job != imports_.rend(); ++job) {
-      if (IsAmid(**job, *committed)) committed = (*job)->before;
+      if (IsAmid(**job, *committed) &&
+          (Concerns(**job, true, subject_.world) || WasAtWork(**job, *committed)))
+        committed = (*job)->before;
     }
     // The save was like this at that time, even though it was imported later.
     const Job* point = nullptr;
@@ -68,6 +70,20 @@ class Timeline {
   }
 
  private:
+  // An import that lies abandoned must not hide what has been played since in other worlds.
+  bool WasAtWork(const Job& job, uint64_t revision) const {
+    constexpr uint64_t kLookedAt = 10'000;
+    std::optional<WallTime> latest;
+    for (uint64_t each = revision; each > job.before && revision - each < kLookedAt; --each) {
+      const absl::StatusOr<JournalEntry> entry = ReadJournalEntry(now_, each);
+      if (!entry.ok() || entry->time < latest.value_or(entry->time) - std::chrono::minutes(1))
+        break;
+      if (entry->author == job.author) return true;
+      if (!latest) latest = entry->time;
+    }
+    return false;
+  }
+
   // If the clock was ever set back, this is one of the commits at which it passed that time.
   absl::StatusOr<std::optional<uint64_t>> LastCommitBy(WallTime time) const {
     uint64_t low = now_.universe.trimmed_to;

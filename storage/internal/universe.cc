@@ -53,6 +53,13 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
   universe->feed_.Publish(std::make_shared<const Moment>(Moment{entry, catalog, definitions, tokens,
                                                                 pins, jobs, std::move(snapshot)}),
                           {});
+  // A short command may be over before the first housekeeping. If this fails, that tries again.
+  universe->committer_
+      .Run([&](Transaction& transaction) {
+        universe->EndTemporaryWorlds(transaction);
+        return absl::OkStatus();
+      })
+      .IgnoreError();
   return universe;
 }
 

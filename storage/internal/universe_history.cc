@@ -36,6 +36,8 @@ absl::StatusOr<Point> Universe::Resolve(const ResolveRequest& request) {
   if (!request.hold) return point;
   absl::Status refusal;
   const auto held = committer_.Run([&](Transaction& transaction) {
+    // A commit may have come between, and have forgotten what was before it.
+    if (request.when == When()) point.revision = transaction.base().universe.revision;
     const auto id = AddPin(transaction, {.revision = point.revision.number,
                                          .time = point.time,
                                          .idle = std::make_shared<std::atomic<int64_t>>(0)});
@@ -43,8 +45,9 @@ absl::StatusOr<Point> Universe::Resolve(const ResolveRequest& request) {
     return refusal = id.status();
   });
   // While nothing can be written, as on a full disk, nothing is trimmed, and reads must go on.
-  if (!held.ok()) WK_RETURN_IF_ERROR(refusal);
-  return point;
+  if (held.ok()) return point;
+  WK_RETURN_IF_ERROR(refusal);
+  return ResolvePoint(*feed_.moment(), request.when, request.subject, committer_.Now());
 }
 
 absl::Status Universe::Release(uint64_t hold) {

@@ -161,6 +161,11 @@ void Universe::EndTemporaryWorlds(Transaction& transaction) {
     if (!orphaned && transaction.time() < world->info.ends.value_or(WallTime::max())) continue;
     transaction.Sign("worldkeep");
     Delete(transaction, *world, false).IgnoreError();  // for a temporary world it reads nothing
+    if (const Job* job = UnfinishedJobOf(transaction.next(), world->info.name)) {
+      // It must not go on in a later world of that name.
+      const absl::StatusOr<Job> ended = worldkeep::EndJob(transaction, {{job->id()}});
+      if (ended.ok()) leases_.End(ended->lease, "lease_closed", transaction.aside());
+    }
     leases_.TakeAll(world->info.name, transaction.aside());
   }
 }

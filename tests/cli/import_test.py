@@ -296,14 +296,25 @@ class Again(SaveCase):
             save_slot(self.region, slot, self.original["default", slot % 3, 0])
         for x in range(1, 4):
             os.link(self.region, self.world / f"chunks/{x}.0.region.bin")
-        with self.serving() as address, Client(address) as client:
-            with subprocess.Popen([PROGRAM, "import", self.universe, "--server", address]) as job:
-                request = api.ListWorldsRequest()
-                while not client.worlds.ListWorlds(request).worlds[0].incomplete:
-                    self.assertIsNone(job.poll())
-                job.kill()
+
+        def kill_import(count, *flags):
+            with self.serving() as address, Client(address) as client:
+                command = [PROGRAM, "import", self.universe, "--server", address, *flags]
+                with subprocess.Popen(command) as job:
+                    request = api.ListWorldsRequest()
+                    while (
+                        sum(w.incomplete for w in client.worlds.ListWorlds(request).worlds) < count
+                    ):
+                        self.assertIsNone(job.poll())
+                    job.kill()
+
+        kill_import(1)
         self.assertTrue(self.worldkeep("stats", status=3)["incomplete"])
-        self.refused("incomplete", "export", self.root / "out")
+        self.assert_exports(self.original)
+        kill_import(2, "--as", "second")
+        self.refused("incomplete", "export", self.root / "out", "--world", "second")
+        self.refused("unfinished", "fork", "third", "--world", "second")
+        self.worldkeep("worlds", "delete", "second", "--yes")
         self.load()
         self.assert_exports(contents(self.universe))
 

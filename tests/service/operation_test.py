@@ -298,7 +298,7 @@ class Operation(Case):
             answer = subprocess.check_output(
                 ["grpcurl", "-plaintext", address, "worldkeep.v1.Worlds/ListWorlds"]
             )
-            self.assertEqual(json.loads(answer)["worlds"], [{"name": "demo"}])
+            self.assertEqual(json.loads(answer)["worlds"], [{"name": "demo", "id": 1}])
 
 
 if __name__ == "__main__":

@@ -171,5 +171,18 @@ TEST_P(Conformance, ARestartOfTheServiceCostsNeitherClaimsNorPlacesInLineNorChan
   EXPECT_EQ(XOf(*next.Get()->holder), 3);
 }
 
+TEST_P(Conformance, AGameForksAWorldForAsLongAsItsLeaseAndReadsThePast) {
+  ASSERT_OK_AND_ASSIGN(const Revision first, Put({0, 0}, ColumnOfHeight(1)));
+  auto lease = storage->OpenLease();
+  ASSERT_OK(lease->ForkWorld("w", "dungeon").Get());
+  ASSERT_OK(storage->ForkWorld("w", "lasting").Get());
+  ASSERT_OK(Put({0, 0}, ColumnOfHeight(2), first));
+  ASSERT_OK_AND_ASSIGN(const Revision then, storage->Resolve(std::to_string(first.number)).Get());
+  EXPECT_EQ(storage->LoadColumn("w", {0, 0}, then).Get()->Get<BlockChunk>()->heights[0], 1);
+  EXPECT_EQ(storage->LoadColumn("dungeon", {0, 0}).Get()->Get<BlockChunk>()->heights[0], 1);
+  lease.reset();
+  EXPECT_THAT(*storage->ListWorlds().Get(), testing::ElementsAre("lasting", "w"));
+}
+
 }  // namespace
 }  // namespace worldkeep

@@ -1,5 +1,7 @@
 #include "worldkeep/chunks/internal/history/entity_moves.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 
@@ -48,12 +50,25 @@ class EntityMoves::Search {
     std::erase_if(tracks_, [](const auto& each) {
       return each.second.lost.size() == each.second.gained.size();
     });
+    std::vector<std::string> unsearched;
     for (const WorldInfo& world : is.worlds) {
-      if (tracks_.empty() || !in_both(world.name) || (world.name == scope_.world && !scope_.area))
-        continue;
-      WK_RETURN_IF_ERROR(Compare({{ObjectKind::kColumn, world.name}}, false));
+      if (tracks_.empty() || (world.name == scope_.world && !scope_.area)) continue;
+      const absl::Status status = in_both(world.name)
+                                      ? Compare({{ObjectKind::kColumn, world.name}}, false)
+                                      : absl::OutOfRangeError("");
+      if (!absl::IsOutOfRange(status)) WK_RETURN_IF_ERROR(status);  // else its past is unknown
+      if (!status.ok()) unsearched.push_back(world.name);
     }
-    for (auto& [uuid, track] : tracks_) WK_RETURN_IF_ERROR(Decide(uuid, track));
+    bool any_returns = false;
+    for (auto& [uuid, track] : tracks_) {
+      WK_RETURN_IF_ERROR(Decide(uuid, track));
+      any_returns = any_returns || track.lost.size() > track.gained.size();
+    }
+    if (any_returns && !unsearched.empty()) {
+      doubts_.push_back(fmt::format(
+          "doubtful: entities come back that may have moved to a world with no past to compare: {}",
+          fmt::join(unsearched, ", ")));
+    }
     moves_.notes_.insert(moves_.notes_.begin(), doubts_.begin(), doubts_.end());
     return std::move(moves_);
   }

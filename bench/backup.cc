@@ -1,0 +1,209 @@
+// What backups, history and pruning cost the games that go on playing.
+#include <numeric>
+#include <random>
+
+#include "worldkeep/bench/players.h"
+#include "worldkeep/chunks/cell.h"
+#include "worldkeep/chunks/internal/files.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/internal/data_directory.h"
+#include "worldkeep/tools/child.h"
+
+namespace worldkeep::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kPhase = 4s;
+constexpr int kRounds = 7;
+constexpr int kRewrites = 100;
+constexpr int kHistoryColumns = 1024;
+constexpr size_t kCacheBytes = size_t{128} << 20;
+
+using Samples = std::map<std::string, std::vector<double>>;
+
+// Whole backups, each into a new repository, one after another for the length of a phase.
+absl::Status BackUpForAPhase(const Options& options, const std::string& address, Samples& samples) {
+  for (const auto end = Clock::now() + kPhase; Clock::now() < end;) {
+    WK_ASSIGN_OR_RETURN(const TemporaryFolder repository, TemporaryFolder::Create());
+    const auto start = Clock::now();
+    WK_ASSIGN_OR_RETURN(const auto backup, Child::Start({options.program, "backup", "create",
+                                                         repository.path(), "--server", address}));
+    if (backup->Wait().status != 0) return Refused("the backup failed");
+    samples["backup_columns_a_second"].push_back(kSide * kSide / Seconds(Clock::now() - start));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status MeasureCommits(const Options& options, Samples& samples) {
+  WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
+  WK_ASSIGN_OR_RETURN(const auto service, ServiceProcess::Start(options.program, scratch.path()));
+  WK_RETURN_IF_ERROR(MakeWorld(options, service.address));
+  std::mutex mutex;
+  std::vector<double> commits;
+  absl::Status failure;
+  const auto take = [&] {
+    const std::lock_guard lock(mutex);
+    return failure.ok() && !commits.empty()
+               ? absl::StatusOr<std::vector<double>>(std::exchange(commits, {}))
+               : Refused("the writers stopped: {}", MessageOf(failure));
+  };
+  std::vector<std::jthread> writers;
+  for (int i = 0; i < kWriters; ++i) {
+    WK_ASSIGN_OR_RETURN(const auto store, RemoteStore::Connect(service.address, {60s, 0s}));
+    writers.emplace_back([&, i, store](const std::stop_token& stop) {
+      const absl::Status status = Play(*store, i, stop, [&](uint64_t, Clock::time_point sent) {
+        const std::lock_guard lock(mutex);
+        commits.push_back(Since(sent, Clock::now()));
+      });
+      const std::lock_guard lock(mutex);
+      failure.Update(status);
+    });
+  }
+  for (int phase = 0; phase < 2 * kRounds; ++phase) {
+    const bool idle = phase % 2 == 0;
+    std::this_thread::sleep_for(kPhase / 4);
+    WK_RETURN_IF_ERROR(take().status());
+    if (idle) std::this_thread::sleep_for(kPhase);
+    if (!idle) WK_RETURN_IF_ERROR(BackUpForAPhase(options, service.address, samples));
+    WK_ASSIGN_OR_RETURN(const std::vector<double> taken, take());
+    samples[idle ? "commit_p50_idle" : "commit_p50_during_backup"].push_back(
+        Percentile(taken, 0.5));
+    samples[idle ? "commit_p99_idle" : "commit_p99_during_backup"].push_back(
+        Percentile(taken, 0.99));
+  }
+  return absl::OkStatus();
+}
+
+Address ColumnAt(int index) { return Address::Column(kWorld, {index % 32, index / 32}); }
+
+struct Stored {
+  TemporaryFolder folder;
+  std::shared_ptr<DataDirectory> directory{};
+
+  absl::Status Reopen() {
+    directory.reset();
+    WK_ASSIGN_OR_RETURN(directory, DataDirectory::Open(folder.path(), true, kCacheBytes));
+    return absl::OkStatus();
+  }
+};
+
+absl::StatusOr<Stored> MakeStored(const Terrain& terrain, int columns) {
+  WK_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
+  Stored stored{std::move(folder)};
+  WK_RETURN_IF_ERROR(stored.Reopen());
+  Universe& universe = stored.directory->universe();
+  WK_RETURN_IF_ERROR(universe.CreateWorld({kWorld}, "").status());
+  for (int i = 0; i < columns; ++i) {
+    WK_ASSIGN_OR_RETURN(auto records,
+                        PackObject(ObjectKind::kColumn, terrain.At(ColumnAt(i).column).Encode()));
+    WK_RETURN_IF_ERROR(universe.Commit({"", {{ColumnAt(i), {}, std::move(records)}}}).status());
+  }
+  return stored;
+}
+
+// A block at the surface of each column is set and taken away again, so that in the end the content
+// is the same.
+absl::Status Rewrite(Universe& universe, const Terrain& terrain) {
+  std::array<std::vector<Write>, 2> states;
+  for (int i = 0; i < kHistoryColumns; ++i) {
+    WK_ASSIGN_OR_RETURN(const StoredObject stored, universe.LoadOne(ColumnAt(i)));
+    Holder<ChunkStore> column = terrain.At(stored.address.column);
+    WK_RETURN_IF_ERROR(SetBlock(Schema::Default(), column,
+                                {0, column.Get<BlockChunk>()->heights[0] + 1, 0}, "Rock_Gold"));
+    WK_ASSIGN_OR_RETURN(auto records, PackObject(ObjectKind::kColumn, column.Encode()));
+    states[0].push_back({stored.address, {}, std::move(records)});
+    states[1].push_back({stored.address, {}, stored.records});
+  }
+  for (int round = 0; round < kRewrites; ++round) {
+    for (auto first = states[round % 2].begin(); first != states[round % 2].end(); first += 32) {
+      CommitRequest request{"", {first, first + 32}};
+      for (Write& write : request.writes) write.read = universe.feed().moment()->universe.revision;
+      WK_RETURN_IF_ERROR(universe.Commit(std::move(request)).status());
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Every `step`th column on its own, in random order, from each store in turn. After each opening,
+// the first pass is from the files and the others from the cache.
+absl::Status MeasureLoads(const std::map<std::string, Stored*>& stores, int columns, int step,
+                          Samples& samples) {
+  constexpr int kWarmPasses = 3;
+  std::vector<Address> addresses;
+  for (int i = 0; i < columns; i += step) addresses.push_back(ColumnAt(i));
+  std::ranges::shuffle(addresses, std::mt19937(1));
+  for (int round = 0; round < kRounds; ++round) {
+    for (const auto& [name, stored] : stores) {
+      WK_RETURN_IF_ERROR(stored->Reopen());
+      for (int pass = 0; pass <= kWarmPasses; ++pass) {
+        std::vector<double> times;
+        for (const Address& address : addresses) {
+          absl::StatusOr<StoredObject> column;
+          times.push_back(
+              Milliseconds([&] { column = stored->directory->universe().LoadOne(address); }));
+          WK_RETURN_IF_ERROR(column.ok() ? column->status : column.status());
+        }
+        const std::string key = fmt::format("load_{}_{}", pass == 0 ? "cold" : "warm", name);
+        samples[key].push_back(std::accumulate(times.begin(), times.end(), 0.0) /
+                               static_cast<double>(times.size()));
+        samples[key + "_p99"].push_back(Percentile(times, 0.99));
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status MeasureHistory(const Terrain& terrain, Samples& samples) {
+  WK_ASSIGN_OR_RETURN(Stored without, MakeStored(terrain, kHistoryColumns));
+  WK_ASSIGN_OR_RETURN(Stored with, MakeStored(terrain, kHistoryColumns));
+  WK_RETURN_IF_ERROR(Rewrite(with.directory->universe(), terrain));
+  samples["history_mib"].push_back(
+      static_cast<double>(with.directory->universe().DescribeHistory().bytes) / (1 << 20));
+  return MeasureLoads({{"with_history", &with}, {"without_history", &without}}, kHistoryColumns, 1,
+                      samples);
+}
+
+absl::Status MeasurePruning(const Terrain& terrain, Samples& samples) {
+  constexpr int kColumns = 5120;
+  constexpr int kKept = 10;  // one in so many
+  WK_ASSIGN_OR_RETURN(Stored whole, MakeStored(terrain, kColumns));
+  WK_ASSIGN_OR_RETURN(Stored pruned, MakeStored(terrain, kColumns));
+  Universe& universe = pruned.directory->universe();
+  for (int first = 0; first < kColumns; first += kKept) {
+    CommitRequest request;
+    for (int i = 1; i < kKept; ++i)
+      request.writes.push_back(
+          {ColumnAt(first + i), universe.feed().moment()->universe.revision, {}});
+    WK_RETURN_IF_ERROR(universe.Commit(std::move(request)).status());
+  }
+  return MeasureLoads({{"pruned", &pruned}, {"unpruned", &whole}}, kColumns, kKept, samples);
+}
+
+}  // namespace
+
+absl::StatusOr<Document> Backup(const Options& options) {
+  Samples samples;
+  WK_RETURN_IF_ERROR(MeasureCommits(options, samples));
+  WK_ASSIGN_OR_RETURN(const Terrain terrain, Terrain::Load(options, Schema::Default()));
+  WK_RETURN_IF_ERROR(MeasureHistory(terrain, samples));
+  WK_RETURN_IF_ERROR(MeasurePruning(terrain, samples));
+
+  Document result = {{"terrain", TerrainName(options)}, {"time_unit", "milliseconds"}};
+  for (const auto& [name, values] : samples) result.Append(name, Summary(values));
+  const auto ratio = [&](const std::string& a, const std::string& b) {
+    return Median(samples.at(a)) / Median(samples.at(b));
+  };
+  const auto worse = [&](const std::string& a, const std::string& b) {
+    return std::max(ratio("load_cold_" + a, "load_cold_" + b),
+                    ratio("load_warm_" + a, "load_warm_" + b));
+  };
+  result.Append("ratios",
+                Document{{"commit_p99_during_backup_vs_idle",
+                          ratio("commit_p99_during_backup", "commit_p99_idle")},
+                         {"load_with_history_vs_without", worse("with_history", "without_history")},
+                         {"load_p99_after_prune_vs_before", worse("pruned_p99", "unpruned_p99")}});
+  return result;
+}
+
+}  // namespace worldkeep::bench

@@ -1,0 +1,33 @@
+// A world on a real service, and writers that change it at the pace of a game.
+#pragma once
+
+#include <functional>
+
+#include "worldkeep/bench/terrain.h"
+#include "worldkeep/client/internal/remote_store.h"
+
+namespace worldkeep::bench {
+
+using Clock = std::chrono::steady_clock;
+
+inline constexpr const char* kWorld = "bench";
+inline constexpr int kSide = 64;  // of the world, in columns
+inline constexpr int kWriters = 16;
+
+// In milliseconds.
+inline double Since(Clock::time_point start, Clock::time_point end) {
+  return Seconds(end - start) * 1000;
+}
+
+inline double Percentile(std::vector<double> samples, double share) {
+  std::ranges::sort(samples);
+  return samples[static_cast<size_t>(share * static_cast<double>(samples.size() - 1))];
+}
+
+absl::Status MakeWorld(const Options& options, const std::string& address);
+
+// Each writer has the rows of its own number, and changes one block ten times a second.
+absl::Status Play(RecordStore& store, int writer, const std::stop_token& stop,
+                  const std::function<void(uint64_t revision, Clock::time_point sent)>& committed);
+
+}  // namespace worldkeep::bench
