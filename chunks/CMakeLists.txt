@@ -7,7 +7,7 @@ worldkeep_library(chunks
           internal/model_form.cc internal/names.cc internal/pack_map.cc internal/pack_rows.cc
           internal/pack_runs.cc internal/packing.cc internal/published.cc internal/record_store.cc
           internal/records.cc internal/sample_terrain.cc internal/stored_object.cc
-          internal/record_reader.cc internal/thread_pool.cc internal/view_calls.cc
+          internal/record_documents.cc internal/record_reader.cc internal/thread_pool.cc internal/view_calls.cc
           internal/history/entity_moves.cc internal/history/object_diff.cc
           internal/history/past_reader.cc internal/history/scope.cc internal/history/when.cc
           internal/jobs/job.cc internal/jobs/job_claims.cc internal/jobs/job_run.cc

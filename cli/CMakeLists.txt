@@ -1,11 +1,16 @@
 add_executable(worldkeep
-  declare/backup.cc declare/history.cc declare/reading.cc declare/saves.cc declare/service.cc
+  declare/admin.cc declare/backup.cc declare/history.cc declare/reading.cc declare/saves.cc
+  declare/service.cc
+  edit/edit.cc edit/prefab.cc edit/prefab_file.cc edit/repair.cc edit/subject.cc edit/validate.cc
+  inspect/column.cc inspect/components.cc inspect/damage.cc inspect/entities.cc inspect/find.cc
+  inspect/holders.cc inspect/players.cc inspect/sweep.cc inspect/verify.cc
+  map/canvas.cc map/chart.cc map/map.cc map/materials.cc map/terrain.cc
   backup.cc backup_schedule.cc block.cc choose.cc claims.cc command.cc command_line.cc
-  config_file.cc demo.cc diff.cc export.cc fetch.cc history.cc import.cc job_output.cc jobs.cc
-  listed.cc log.cc main.cc output.cc progress_bar.cc serve.cc session.cc set_block.cc stats.cc
-  text_file.cc ticking.cc token.cc totals.cc worlds.cc)
+  completion.cc config_file.cc demo.cc diff.cc export.cc fetch.cc history.cc import.cc
+  job_output.cc jobs.cc listed.cc log.cc main.cc output.cc priority.cc progress_bar.cc serve.cc session.cc
+  set_block.cc stats.cc suggest.cc text_file.cc ticking.cc token.cc totals.cc worlds.cc)
 worldkeep_configure(worldkeep)
 target_link_libraries(worldkeep PRIVATE
-  worldkeep::client worldkeep::hytale worldkeep::service absl::strings CLI11::CLI11)
+  worldkeep::client worldkeep::hytale worldkeep::service absl::strings CLI11::CLI11 PkgConfig::spng)
 set_source_files_properties(command_line.cc PROPERTIES
   COMPILE_DEFINITIONS WORLDKEEP_VERSION="${PROJECT_VERSION}")

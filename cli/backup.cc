@@ -3,6 +3,7 @@
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/job_output.h"
+#include "worldkeep/cli/priority.h"
 #include "worldkeep/cli/progress_bar.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/backup/backup_reader.h"
@@ -78,6 +79,7 @@ Outcome DescribePrune(const backup::PruneReport& report, bool dry_run) {
 
 absl::StatusOr<Outcome> RunBackupCreate(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+  YieldToGames();
   ProgressBar progress("backing up");
   WK_ASSIGN_OR_RETURN(
       backup::CreateReport report,

@@ -2,6 +2,7 @@
 
 #include "worldkeep/chunks/internal/backoff.h"
 #include "worldkeep/cli/output.h"
+#include "worldkeep/cli/priority.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/backup/repository.h"
@@ -28,6 +29,7 @@ std::jthread ScheduleBackups(RecordStore& store, std::string repository,
                              std::function<void(const Document&)> log) {
   return std::jthread([&store, path = std::move(repository), interval, retention,
                        log = std::move(log)](const std::stop_token& stop) {
+    YieldToGames();
     for (WaitOrStop(UntilDue(path, interval), stop); !stop.stop_requested();) {
       const auto started = std::chrono::steady_clock::now();
       const absl::StatusOr<backup::CreateReport> made = backup::Create(store, path, {.stop = stop});

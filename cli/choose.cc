@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "worldkeep/cli/suggest.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
@@ -15,6 +16,8 @@ absl::StatusOr<WorldInfo> ChooseWorld(const UniverseInfo& universe,
   const std::vector<std::string> lasting = Scope().WorldsOf(universe);
   const std::string wanted = name.value_or(lasting.size() == 1 ? lasting.front() : "default");
   if (const WorldInfo* world = universe.FindWorld(wanted)) return *world;
+  const std::string hint = name ? DidYouMean(wanted, lasting) : "";
+  if (!hint.empty()) return Refused("there is no world \"{}\"{}", wanted, hint);
   return Refused("there is no world \"{}\"; choose one with --world: {}", wanted,
                  fmt::join(lasting, ", "));
 }
@@ -33,6 +36,7 @@ absl::StatusOr<Address> ChoosePlayer(RecordReader& reader, const std::string& pl
   const absl::StatusOr<Uuid> uuid = Uuid::Parse(player);
   std::vector<Address> found;
   std::vector<std::string> unread;
+  std::vector<std::string> names;
   for (const std::string& each : groups) {
     if (uuid.ok()) {
       WK_ASSIGN_OR_RETURN(const StoredObject stored, reader.LoadOne(Address::Player(*uuid, each)));
@@ -44,7 +48,8 @@ absl::StatusOr<Address> ChoosePlayer(RecordReader& reader, const std::string& pl
           const absl::StatusOr<Content> content = stored.Unpack();
           if (!content.ok()) {
             unread.push_back(MessageOf(content.status()));
-          } else if (absl::EqualsIgnoreCase(NameOfPlayer(std::get<Document>(*content)), player)) {
+          } else if (absl::EqualsIgnoreCase(
+                         names.emplace_back(NameOfPlayer(std::get<Document>(*content))), player)) {
             found.push_back(stored.address);
           }
           return absl::OkStatus();
@@ -60,7 +65,7 @@ absl::StatusOr<Address> ChoosePlayer(RecordReader& reader, const std::string& pl
   if (uuid.ok()) return Address::Player(*uuid, groups.size() == 1 ? groups.front() : kDefaultGroup);
   if (!unread.empty())
     return Damaged("no player that can be read is called \"{}\"; {}", player, unread.front());
-  return Refused("there is no player \"{}\"", player);
+  return Refused("there is no player \"{}\"{}", player, DidYouMean(player, names));
 }
 
 absl::StatusOr<Scope> ChooseScope(RecordReader& reader, const Arguments& arguments) {
@@ -117,6 +122,15 @@ absl::StatusOr<Reading> Reading::Open(const Arguments& arguments) {
 }
 absl::StatusOr<Reading> Reading::OfWorld(const Arguments& arguments) {
   return Start(arguments, true);
+}
+
+absl::StatusOr<Reading> Reading::Steady(const Arguments& arguments, bool of_world) {
+  WK_ASSIGN_OR_RETURN(Reading reading, Start(arguments, of_world));
+  if (!reading.past_ && !reading.world_.temporary) {
+    WK_ASSIGN_OR_RETURN(
+        reading.past_, PastReader::Open(*reading.store(), When(reading.universe_.revision.number)));
+  }
+  return reading;
 }
 
 RecordReader& Reading::reader() const {

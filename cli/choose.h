@@ -31,6 +31,9 @@ class Reading {
   // Also chooses the world.
   static absl::StatusOr<Reading> OfWorld(const Arguments& arguments);
 
+  // For many reads: the present too is then one revision, unless the world is temporary.
+  static absl::StatusOr<Reading> Steady(const Arguments& arguments, bool of_world);
+
   const std::shared_ptr<RemoteStore>& store() const { return session_.store(); }
   RecordReader& reader() const;
   const UniverseInfo& universe() const { return universe_; }

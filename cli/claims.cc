@@ -1,15 +1,12 @@
 #include <map>
 
+#include "worldkeep/cli/claims.h"
+
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
 namespace {
-
-struct Found {
-  std::map<LeaseId, LeaseInfo> leases;
-  std::vector<ClaimInfo> claims;
-};
 
 bool Matches(const Scope& scope, const Address& target) {
   // A player is claimed in whichever group, and may not be stored yet.
@@ -17,30 +14,13 @@ bool Matches(const Scope& scope, const Address& target) {
   return scope.Contains(target);
 }
 
-absl::StatusOr<Found> Find(const Session& session, const Arguments& arguments) {
+absl::StatusOr<Claims> Find(const Session& session, const Arguments& arguments) {
   if (arguments.world) {
     WK_ASSIGN_OR_RETURN(const UniverseInfo universe, session.store()->Describe());
     WK_RETURN_IF_ERROR(ChooseWorld(universe, arguments.world).status());
   }
   WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(*session.store(), arguments));
-  Found found;
-  ClaimPageRequest request;
-  for (bool more = true; more;) {
-    WK_ASSIGN_OR_RETURN(const ClaimPage page, session.store()->ListClaims(request));
-    for (const LeaseInfo& lease : page.leases) {
-      if (arguments.lease.value_or(lease.id) == lease.id) found.leases[lease.id] = lease;
-      request.after_lease = lease.id;
-    }
-    for (const ClaimInfo& claim : page.claims) {
-      if (arguments.lease.value_or(claim.lease) == claim.lease && Matches(scope, claim.target))
-        found.claims.push_back(claim);
-      request.after_claim = claim.target;
-    }
-    more = page.more;
-  }
-  if (arguments.lease && found.leases.empty())
-    return Refused("there is no lease {}", ToString(*arguments.lease));
-  return found;
+  return FindClaims(*session.store(), scope, arguments.lease);
 }
 
 Document ToJson(const ClaimInfo& claim, const std::string& holder) {
@@ -52,7 +32,7 @@ Document ToJson(const ClaimInfo& claim, const std::string& holder) {
   return json;
 }
 
-Outcome Describe(Found found) {
+Outcome Describe(Claims found) {
   Array leases;
   Array claims;
   Rows rows;
@@ -79,20 +59,66 @@ Outcome Describe(Found found) {
 
 }  // namespace
 
+absl::StatusOr<Claims> FindClaims(RemoteStore& store, const Scope& scope,
+                                  std::optional<LeaseId> lease) {
+  Claims found;
+  ClaimPageRequest request;
+  for (bool more = true; more;) {
+    WK_ASSIGN_OR_RETURN(const ClaimPage page, store.ListClaims(request));
+    for (const LeaseInfo& each : page.leases) {
+      if (lease.value_or(each.id) == each.id) found.leases[each.id] = each;
+      request.after_lease = each.id;
+    }
+    for (const ClaimInfo& claim : page.claims) {
+      if (lease.value_or(claim.lease) == claim.lease && Matches(scope, claim.target))
+        found.claims.push_back(claim);
+      request.after_claim = claim.target;
+    }
+    more = page.more;
+  }
+  if (lease && found.leases.empty()) return Refused("there is no lease {}", ToString(*lease));
+  return found;
+}
+
+absl::StatusOr<Revision> CommitAsTool(RemoteStore& store, const std::string& author,
+                                      std::vector<Write> writes, bool force) {
+  CommitRequest request{author, std::move(writes)};
+  absl::Status claimed;
+  if (force) {
+    WK_ASSIGN_OR_RETURN(request.lease, store.OpenLease({author}, {}));
+    request.sequence = 1;
+    ClaimRequest claim{request.lease, {}, ClaimMode::kForce, false};
+    for (const Write& write : request.writes) {
+      if (write.address.kind != ObjectKind::kGroupResource)
+        claim.targets.push_back(write.address.is_resource() ? Address::World(write.address.owner)
+                                                            : write.address);
+    }
+    claimed = store.Claim(claim, {}, [](const StoredObject&) { return absl::OkStatus(); }).status();
+  }
+  const LeaseId lease = request.lease;
+  absl::StatusOr<Revision> revision = claimed.ok() ? store.Commit(std::move(request)) : claimed;
+  if (force) store.CloseLease(lease).IgnoreError();  // else it expires
+  if (force || !absl::IsAborted(revision.status())) return revision;
+  return Conflict(
+      "{}. Nothing was changed; if it is claimed, --force revokes that, and what is unsaved is "
+      "lost",
+      MessageOf(revision.status()));
+}
+
 absl::StatusOr<Outcome> RunClaims(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
-  WK_ASSIGN_OR_RETURN(Found found, Find(session, arguments));
+  WK_ASSIGN_OR_RETURN(Claims found, Find(session, arguments));
   return Describe(std::move(found));
 }
 
 absl::StatusOr<Outcome> RunClaimsRevoke(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
-  WK_ASSIGN_OR_RETURN(Found found, Find(session, arguments));
+  WK_ASSIGN_OR_RETURN(Claims found, Find(session, arguments));
   if (!arguments.dry_run && !arguments.yes && !found.claims.empty()) {
     WK_RETURN_IF_ERROR(Confirm(fmt::format("revoke {}, and lose what has not been saved of them",
                                            Plural(found.claims.size(), "claim"))));
     // What has changed hands during the question is not what was agreed to.
-    WK_ASSIGN_OR_RETURN(const Found now, Find(session, arguments));
+    WK_ASSIGN_OR_RETURN(const Claims now, Find(session, arguments));
     std::map<Address, LeaseId> holders;
     for (const ClaimInfo& claim : now.claims) holders[claim.target] = claim.lease;
     std::erase_if(found.claims,

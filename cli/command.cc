@@ -1,6 +1,10 @@
 // The parts of Command that need no parser. command_line.cc has the rest.
 #include "worldkeep/cli/command.h"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
 #include "absl/strings/numbers.h"
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -77,6 +81,20 @@ Command& Command::Point(const char* name, std::optional<When>& value, const char
       [&value](const std::string& text) -> absl::Status {
         WK_ASSIGN_OR_RETURN(value, ParseWhen(text));
         return absl::OkStatus();
+      },
+      help);
+}
+
+Command& Command::Choice(const char* name, std::vector<std::string> choices,
+                         std::optional<std::string>& value, const char* help) {
+  const std::string type = fmt::format("{}", fmt::join(choices, "|"));
+  return Parsed(
+      name, type.c_str(),
+      [&value, choices = std::move(choices)](const std::string& text) {
+        value = text;
+        return std::ranges::count(choices, text) > 0
+                   ? absl::OkStatus()
+                   : Invalid("expected one of {}", fmt::join(choices, ", "));
       },
       help);
 }

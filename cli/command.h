@@ -31,6 +31,10 @@ class Command {
   Command& Age(const char* name, std::optional<std::chrono::seconds>& value, const char* help);
   Command& Point(const char* name, std::optional<When>& value, const char* help);
   Command& Flag(const char* name, bool& value, const char* help);
+  Command& Choice(const char* name, std::vector<std::string> choices,
+                  std::optional<std::string>& value, const char* help);
+  // Runs if this is the command that was given.
+  Command& Chosen(std::function<void()> note);
   // Of the flag that was declared last.
   Command& Required();
   // Wrong usage, with this message, if the command is chosen and `holds` is false.
@@ -66,6 +70,7 @@ absl::StatusOr<std::vector<int32_t>> ParseNumbers(std::string_view text, size_t 
 void DeclareSaveCommands(const Command& program);
 void DeclareServiceCommands(const Command& program);
 void DeclareReadingCommands(const Command& program);
+void DeclareAdminCommands(const Command& program);
 void DeclareHistoryCommands(const Command& program);
 void DeclareBackupCommands(const Command& program);
 

@@ -1,13 +1,17 @@
 #include "worldkeep/cli/command_line.h"
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <filesystem>
 #include <iostream>
 #include <list>
 
 #include "worldkeep/cli/command.h"
+#include "worldkeep/cli/completion.h"
 #include "worldkeep/cli/config_file.h"
+#include "worldkeep/cli/suggest.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
 
 namespace worldkeep::cli {
 
@@ -17,7 +21,33 @@ struct Command::Node {
   Run run = nullptr;
   CLI::Option* last = nullptr;
   std::vector<std::pair<std::function<bool(const Arguments&)>, const char*>> needs{};
+  std::function<void()> chosen{};
 };
+
+namespace {
+
+absl::StatusOr<Outcome> RunCompletion(const Arguments& arguments) {
+  const std::optional<std::string> script = CompletionScript(arguments.name);
+  if (!script)
+    return Invalid("there is completion for bash, zsh and fish, and not for \"{}\"",
+                   arguments.name);
+  Outcome outcome{{{"script", *script}}};
+  for (const std::string_view line : Split(*script, '\n')) outcome.lines.emplace_back(line);
+  return outcome;
+}
+
+// Those of its commands, or of its flags.
+std::vector<std::string> WordsOf(const CLI::App& app, bool flags) {
+  std::vector<std::string> words;
+  for (const CLI::App* command : app.get_subcommands([flags](const CLI::App*) { return !flags; }))
+    words.push_back(command->get_name());
+  for (const CLI::Option* option :
+       app.get_options([flags](const CLI::Option* each) { return flags && each->nonpositional(); }))
+    words.push_back(option->get_name());
+  return words;
+}
+
+}  // namespace
 
 class Parser {
  public:
@@ -25,12 +55,20 @@ class Parser {
     app_.set_version_flag("--version", "worldkeep " WORLDKEEP_VERSION);
     app_.footer("Exit status: 0 done, 1 failed, 2 wrong usage, 3 done in part.");
     const Command program = Add(app_, nullptr);
-    for (const auto declare : {DeclareSaveCommands, DeclareReadingCommands, DeclareHistoryCommands,
-                               DeclareBackupCommands, DeclareServiceCommands})
+    for (const auto declare :
+         {DeclareSaveCommands, DeclareReadingCommands, DeclareAdminCommands, DeclareHistoryCommands,
+          DeclareBackupCommands, DeclareServiceCommands})
       declare(program);
+    program
+        .Add("completion", RunCompletion, "Print the completion script for a shell",
+             "completion bash > ~/.local/share/bash-completion/completions/worldkeep")
+        .Text("SHELL", arguments_.name, "bash, zsh or fish");
   }
 
   int Run(int argc, char** argv) {
+    const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+    if (words.size() > 1 && words.front() == "__complete")
+      return Complete({words.begin() + 1, words.end()});
     absl::Status usage;
     try {
       app_.parse(argc, argv);
@@ -38,7 +76,8 @@ class Parser {
     } catch (const CLI::Success& asked_for_help) {
       return app_.exit(asked_for_help);
     } catch (const CLI::ParseError& error) {
-      usage = Invalid("{}", error.what());
+      usage = Misspelt(words);
+      usage.Update(Invalid("{}", error.what()));
     }
     if (!usage.ok()) {
       Say(MessageOf(usage));
@@ -46,7 +85,7 @@ class Parser {
       return kWrongUsage;
     }
     if (chosen_->run != nullptr) return Report(chosen_->run(arguments_), arguments_.json);
-    std::cerr << app_.help();
+    std::cerr << chosen_->app.help();
     return kWrongUsage;
   }
 
@@ -74,7 +113,58 @@ class Parser {
   Arguments& arguments() { return arguments_; }
 
  private:
+  // Follows the words to the command that they name, and gives `stray` each that has no place
+  // there.
+  const CLI::App& Follow(
+      const std::vector<std::string>& words,
+      const std::function<void(const CLI::App&, const std::string&)>& stray) const {
+    const CLI::App* app = &app_;
+    for (size_t i = 0; i < words.size(); ++i) {
+      const std::string word =
+          words[i].substr(0, words[i].starts_with("--") ? words[i].find('=') : std::string::npos);
+      const CLI::Option* option = word.starts_with("--") ? app->get_option_no_throw(word) : nullptr;
+      const std::vector<const CLI::App*> named =
+          app->get_subcommands([&word](const CLI::App* each) { return each->get_name() == word; });
+      if (option != nullptr && option->get_expected_min() > 0 && word == words[i]) ++i;
+      if (!named.empty()) app = named.front();
+      if (option == nullptr && named.empty()) stray(*app, word);
+    }
+    return *app;
+  }
+
+  absl::Status Misspelt(const std::vector<std::string>& words) const {
+    absl::Status status;
+    Follow(words, [&status](const CLI::App& app, const std::string& word) {
+      const bool flag = word.starts_with("--");
+      const std::vector<std::string> known = WordsOf(app, flag);
+      if (!known.empty() && word != "--")
+        status.Update(Invalid("there is no {} \"{}\"{}", flag ? "flag" : "command", word,
+                              DidYouMean(word, known)));
+    });
+    return status;
+  }
+
+  int Complete(std::vector<std::string> words) const {
+    const std::string begun = words.back();
+    words.pop_back();
+    const CLI::App& app = Follow(words, [](const CLI::App&, const std::string&) {});
+    const CLI::Option* before = !words.empty() && words.back().starts_with("--")
+                                    ? app.get_option_no_throw(words.back())
+                                    : nullptr;
+    std::vector<std::string> candidates = WordsOf(app, begun.starts_with('-'));
+    if (before != nullptr && before->get_expected_min() > 0) {
+      const std::string type = before->get_type_name();
+      const std::vector<std::string_view> choices = Split(type, '|');
+      candidates.assign(choices.begin(), choices.size() > 1 ? choices.end() : choices.begin());
+    }
+    for (const std::string& each : candidates) {
+      if (each.starts_with(begun)) std::cout << each << '\n';
+    }
+    return 0;
+  }
+
   absl::Status CheckUsage() {
+    if (chosen_->chosen) chosen_->chosen();
     if (const std::optional<std::string> path = arguments_.serve.config) {
       WK_RETURN_IF_ERROR(ReadConfig(*path, [&](const std::string& name, std::string value) {
         return Set(name, std::move(value), std::filesystem::path(*path).parent_path());
@@ -143,6 +233,11 @@ Command& Command::Flag(const char* name, bool& value, const char* help) {
   return *this;
 }
 
+Command& Command::Chosen(std::function<void()> note) {
+  node_->chosen = std::move(note);
+  return *this;
+}
+
 Command& Command::Required() {
   node_->last->required();
   return *this;
@@ -155,6 +250,9 @@ Command& Command::Needs(std::function<bool(const Arguments&)> holds, const char*
 
 Arguments& Command::arguments() const { return node_->parser.arguments(); }
 
-int Run(int argc, char** argv) { return Parser().Run(argc, argv); }
+int Run(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);  // so that the data directory is closed all the same
+  return Parser().Run(argc, argv);
+}
 
 }  // namespace worldkeep::cli

@@ -23,6 +23,19 @@ struct ServeArguments {
   std::optional<std::chrono::seconds> backup_every;
 };
 
+// Both corners are included.
+struct Box {
+  BlockPos min;
+  BlockPos max;
+
+  bool Contains(BlockPos at) const {
+    return at.x >= min.x && at.x <= max.x && at.y >= min.y && at.y <= max.y && at.z >= min.z &&
+           at.z <= max.z;
+  }
+};
+
+enum class EditKind : uint8_t { kPlayer, kEntity, kBlockEntity, kResource };
+
 // The arguments of all commands. Each reads those that its file in declare/ gives it.
 struct Arguments {
   Target target;
@@ -64,6 +77,20 @@ struct Arguments {
   std::optional<std::string> backup_id;
   bool thorough = false;
   backup::Retention retention;
+  std::optional<std::string> backup_repository;
+  bool items = false;
+  bool components = false;
+  bool unknown = false;
+  std::optional<std::string> component;
+  std::optional<std::string> where;
+  std::optional<Uuid> uuid;
+  std::optional<int32_t> slice;
+  std::optional<std::string> overlay;
+  int size = 2048;
+  EditKind edits = EditKind::kPlayer;
+  std::optional<std::string> value;
+  std::optional<Box> box;
+  bool no_air = false;
   ServeArguments serve;
 };
 
@@ -75,22 +102,37 @@ absl::StatusOr<Outcome> RunBackupVerify(const Arguments& arguments);
 absl::StatusOr<Outcome> RunBlock(const Arguments& arguments);
 absl::StatusOr<Outcome> RunClaims(const Arguments& arguments);
 absl::StatusOr<Outcome> RunClaimsRevoke(const Arguments& arguments);
+absl::StatusOr<Outcome> RunColumn(const Arguments& arguments);
 absl::StatusOr<Outcome> RunCompact(const Arguments& arguments);
+absl::StatusOr<Outcome> RunComponents(const Arguments& arguments);
 absl::StatusOr<Outcome> RunDemo(const Arguments& arguments);
 absl::StatusOr<Outcome> RunDiff(const Arguments& arguments);
+absl::StatusOr<Outcome> RunEntities(const Arguments& arguments);
 absl::StatusOr<Outcome> RunExport(const Arguments& arguments);
 absl::StatusOr<Outcome> RunFetch(const Arguments& arguments);
+absl::StatusOr<Outcome> RunFind(const Arguments& arguments);
 absl::StatusOr<Outcome> RunFork(const Arguments& arguments);
+absl::StatusOr<Outcome> RunGet(const Arguments& arguments);
 absl::StatusOr<Outcome> RunHistory(const Arguments& arguments);
 absl::StatusOr<Outcome> RunImport(const Arguments& arguments);
 absl::StatusOr<Outcome> RunJobCancel(const Arguments& arguments);
 absl::StatusOr<Outcome> RunJobList(const Arguments& arguments);
 absl::StatusOr<Outcome> RunJobResume(const Arguments& arguments);
 absl::StatusOr<Outcome> RunLog(const Arguments& arguments);
+absl::StatusOr<Outcome> RunMap(const Arguments& arguments);
 absl::StatusOr<Outcome> RunMigrate(const Arguments& arguments);
+absl::StatusOr<Outcome> RunPlayerInventory(const Arguments& arguments);
+absl::StatusOr<Outcome> RunPlayerList(const Arguments& arguments);
+absl::StatusOr<Outcome> RunPlayerShow(const Arguments& arguments);
+absl::StatusOr<Outcome> RunPrefabPaste(const Arguments& arguments);
+absl::StatusOr<Outcome> RunPrefabSave(const Arguments& arguments);
 absl::StatusOr<Outcome> RunPrune(const Arguments& arguments);
+absl::StatusOr<Outcome> RunPut(const Arguments& arguments);
+absl::StatusOr<Outcome> RunRepair(const Arguments& arguments);
+absl::StatusOr<Outcome> RunResourceList(const Arguments& arguments);
 absl::StatusOr<Outcome> RunRollback(const Arguments& arguments);
 absl::StatusOr<Outcome> RunServe(const Arguments& arguments);
+absl::StatusOr<Outcome> RunSet(const Arguments& arguments);
 absl::StatusOr<Outcome> RunSetBlock(const Arguments& arguments);
 absl::StatusOr<Outcome> RunSnapshotCreate(const Arguments& arguments);
 absl::StatusOr<Outcome> RunSnapshotDelete(const Arguments& arguments);
@@ -100,6 +142,7 @@ absl::StatusOr<Outcome> RunTicking(const Arguments& arguments);
 absl::StatusOr<Outcome> RunTokenCreate(const Arguments& arguments);
 absl::StatusOr<Outcome> RunTokenList(const Arguments& arguments);
 absl::StatusOr<Outcome> RunTokenRevoke(const Arguments& arguments);
+absl::StatusOr<Outcome> RunVerify(const Arguments& arguments);
 absl::StatusOr<Outcome> RunWorldCreate(const Arguments& arguments);
 absl::StatusOr<Outcome> RunWorldDelete(const Arguments& arguments);
 absl::StatusOr<Outcome> RunWorldList(const Arguments& arguments);

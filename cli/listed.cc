@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 #include <algorithm>
+#include <cmath>
+#include <cstring>
 
 #include "worldkeep/codecs/internal/compact_json.h"
 #include "worldkeep/codecs/internal/text.h"
@@ -22,7 +24,9 @@ std::string TextOf(const std::string& key, const Value& value) {
   if (const auto* text = value.As<std::string>()) return Printable(*text);
   if (const auto number = IntegerIn(value); number && key.ends_with("bytes"))
     return ByteSize(*number);
-  if (const auto* number = value.As<double>()) return fmt::format("{:.1f}", *number);
+  if (const auto number = IntegerIn(value)) return std::to_string(*number);
+  if (const auto* number = value.As<double>())
+    return fmt::format("{}", std::round(*number * 100) / 100);
   if (const auto* list = value.As<Array>()) {
     std::vector<std::string> texts;
     for (const Value& each : *list) texts.push_back(TextOf("", each));
@@ -45,7 +49,13 @@ size_t WidthOf(const std::string& text) {
 
 }  // namespace
 
-std::vector<std::string> Listed::Lines() const {
+void Listed::SortByFirstText() {
+  std::ranges::stable_sort(rows_, [](const Array& a, const Array& b) {
+    return strverscmp(TextOf("", a.front()).c_str(), TextOf("", b.front()).c_str()) < 0;
+  });
+}
+
+void Listed::AddTo(Outcome& outcome) const {
   std::vector<std::string> lines(rows_.size() + 1);
   for (size_t column = 0; column < keys_.size(); ++column) {
     if (std::ranges::all_of(rows_, [column](const Array& row) { return IsBlank(row[column]); }))
@@ -62,7 +72,8 @@ std::vector<std::string> Listed::Lines() const {
                           : fmt::format("{:<{}}  ", cells[i], width);
   }
   for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
-  return lines;
+  outcome.headings.push_back(outcome.lines.size());
+  outcome.lines.insert(outcome.lines.end(), lines.begin(), lines.end());
 }
 
 Array Listed::Json() const {
@@ -76,7 +87,10 @@ Array Listed::Json() const {
 }
 
 Outcome Listed::As(const std::string& key) const {
-  return {{{key, Json()}}, rows_.empty() ? std::vector{"no " + Heading(key)} : Lines()};
+  Outcome outcome{{{key, Json()}}};
+  if (rows_.empty()) outcome.lines.push_back("no " + Heading(key));
+  if (!rows_.empty()) AddTo(outcome);
+  return outcome;
 }
 
 Outcome Listed::AsOne() const {

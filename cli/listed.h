@@ -17,9 +17,11 @@ class Listed {
 
   void Add(Array row) { rows_.push_back(std::move(row)); }
   size_t size() const { return rows_.size(); }
+  // With runs of digits in the order of their numbers.
+  void SortByFirstText();
 
   // Numbers are aligned to the right, and a column that has only nulls and falses is left out.
-  std::vector<std::string> Lines() const;
+  void AddTo(Outcome& outcome) const;
   Array Json() const;
   // With the list under this key.
   Outcome As(const std::string& key) const;

@@ -1,5 +1,6 @@
 #include "worldkeep/cli/output.h"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,29 +14,62 @@
 namespace worldkeep::cli {
 namespace {
 
+constexpr const char* kBold = "1";
+constexpr const char* kRed = "31";
+constexpr const char* kYellow = "33";
+
+std::string Styled(int descriptor, const char* style, const std::string& text) {
+  const auto setting = [](const char* name) {
+    return std::string_view(std::getenv(name) == nullptr ? "" : std::getenv(name));
+  };
+  if (isatty(descriptor) == 0 || !setting("NO_COLOR").empty() || setting("TERM") == "dumb")
+    return text;
+  return fmt::format("\x1b[{}m{}\x1b[0m", style, text);
+}
+
+void SayAs(const char* style, const std::string& label, const std::string& message) {
+  std::cerr << "worldkeep: " << Styled(STDERR_FILENO, style, label) << Printable(message) << '\n';
+}
+
+void PrintLines(const Outcome& outcome) {
+  for (size_t i = 0; i < outcome.lines.size(); ++i) {
+    const std::string line = Printable(outcome.lines[i]);
+    std::cout << (std::ranges::count(outcome.headings, i) > 0 ? Styled(STDOUT_FILENO, kBold, line)
+                                                              : line)
+              << '\n';
+  }
+}
+
+// Whoever was reading has had enough, as `head` has.
+bool IsPipeClosed() {
+  pollfd out{STDOUT_FILENO, 0, 0};
+  return poll(&out, 1, 0) == 1 && (out.revents & POLLERR) != 0;
+}
+
 Field ErrorOf(const absl::Status& status) {
   return {"error", Document{{"code", absl::StatusCodeToString(status.code())},
                             {"message", Printable(MessageOf(status))}}};
 }
 
 int Fail(const absl::Status& status, bool json) {
-  Say(MessageOf(status));
+  SayAs(kRed, Printable(MessageOf(status)), "");
   if (json) std::cout << ToJson({ErrorOf(status)}).value() << '\n';
   return kFailed;
 }
 
 void SayAsides(const Outcome& outcome) {
-  for (const std::string& remark : outcome.remarks) Say("note: " + remark);
-  for (const std::string& item : outcome.left_out) Say("left out: " + item);
+  for (const std::string& remark : outcome.remarks) SayAs(kBold, "note: ", remark);
+  for (const std::string& item : outcome.left_out) SayAs(kYellow, "left out: ", item);
 }
 
 }  // namespace
 
 int Report(const absl::StatusOr<Outcome>& outcome, bool json) {
+  if (!outcome.ok() && !std::cout && IsPipeClosed()) return 0;
   if (!outcome.ok()) return Fail(outcome.status(), json);
   SayAsides(*outcome);
   if (!json) {
-    for (const std::string& line : outcome->lines) std::cout << Printable(line) << '\n';
+    PrintLines(*outcome);
   } else if (!outcome->json.empty()) {
     Document document = outcome->json;
     document.Append("notes", Texts(outcome->remarks));
@@ -43,9 +77,10 @@ int Report(const absl::StatusOr<Outcome>& outcome, bool json) {
     if (!outcome->failure.ok()) document.fields().push_back(ErrorOf(outcome->failure));
     const absl::StatusOr<std::string> text = ToJson(document);
     if (!text.ok()) return Fail(text.status(), json);
-    std::cout << *text << '\n';
+    std::cout << TerminalJson(*text) << '\n';
   }
-  if (!std::cout.flush()) return Fail(Refused("cannot write to standard output"), false);
+  if (!std::cout.flush() && !IsPipeClosed())
+    return Fail(Refused("cannot write to standard output"), false);
   if (!outcome->failure.ok()) return Fail(outcome->failure, false);
   if (outcome->left_out.empty()) return 0;
   Say(fmt::format("done in part: {} left out", Grouped(outcome->left_out.size())));
@@ -53,13 +88,25 @@ int Report(const absl::StatusOr<Outcome>& outcome, bool json) {
 }
 
 bool PrintEvent(const Outcome& outcome, bool json) {
-  for (const std::string& item : outcome.left_out) Say("left out: " + item);
+  for (const std::string& item : outcome.left_out) SayAs(kYellow, "left out: ", item);
   if (!json) {
-    for (const std::string& line : outcome.lines) std::cout << Printable(line) << '\n';
+    PrintLines(outcome);
   } else if (!outcome.json.empty()) {
-    std::cout << CompactJson(outcome.json) << '\n';
+    std::cout << TerminalJson(CompactJson(outcome.json)) << '\n';
   }
   return static_cast<bool>(std::cout.flush());
+}
+
+std::string TerminalJson(std::string_view json) {
+  std::string out;
+  for (size_t i = 0; i < json.size(); ++i) {
+    const bool c1 =
+        json[i] == '\xc2' && i + 1 < json.size() && static_cast<uint8_t>(json[i + 1]) < 0xa0;
+    if (c1) ++i;
+    out += c1 || json[i] == '\x7f' ? fmt::format("\\u{:04x}", static_cast<uint8_t>(json[i]))
+                                   : std::string(1, json[i]);
+  }
+  return out;
 }
 
 void Preview(const Outcome& outcome) {
@@ -73,16 +120,16 @@ absl::Status Confirm(std::string_view action) {
   if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) {
     return Refused("this would {}; add --yes to go ahead, or --dry-run to see what", action);
   }
-  std::cerr << "This will " << action << ". Go ahead? [y/N] ";
+  std::cerr << "This will " << Printable(action) << ". Go ahead? [y/N] ";
   std::string answer;
   std::getline(std::cin, answer);
   if (answer == "y" || answer == "Y" || answer == "yes") return absl::OkStatus();
   return absl::CancelledError("nothing was changed");
 }
 
-Value Count(uint64_t number) {
+Value Count(int64_t number) {
   if (std::in_range<int32_t>(number)) return static_cast<int32_t>(number);
-  return static_cast<int64_t>(number);
+  return number;
 }
 
 Array Texts(const std::vector<std::string>& texts) {

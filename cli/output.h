@@ -21,6 +21,7 @@ struct Outcome {
   std::vector<std::string> lines{};  // the same, for a person
   std::vector<std::string> remarks{};
   std::vector<std::string> left_out{};  // with any, the command is done in part
+  std::vector<size_t> headings{};       // the lines that are
   absl::Status failure{};               // it has a result, and that is a failure
 };
 
@@ -33,6 +34,9 @@ bool PrintEvent(const Outcome& outcome, bool json);
 // Shows on standard error what a command is about to do.
 void Preview(const Outcome& outcome);
 
+// The same JSON, with no control characters.
+std::string TerminalJson(std::string_view json);
+
 // A message on standard error.
 void Say(std::string_view message);
 
@@ -40,7 +44,7 @@ void Say(std::string_view message);
 absl::Status Confirm(std::string_view action);
 
 // A number that prints bare in JSON.
-Value Count(uint64_t number);
+Value Count(int64_t number);
 Array Texts(const std::vector<std::string>& texts);
 
 // "1,234,567".

@@ -44,7 +44,7 @@ void Log(const Document& event) {
       {"time", fmt::format("{:%FT%T}.{:03}Z",
                            fmt::gmtime(std::chrono::system_clock::to_time_t(now)), millis)}};
   line.fields().insert(line.fields().end(), event.fields().begin(), event.fields().end());
-  std::fputs((CompactJson(line) + '\n').c_str(), stderr);
+  std::fputs((TerminalJson(CompactJson(line)) + '\n').c_str(), stderr);
 }
 
 absl::StatusOr<ServerOptions> OptionsOf(const ServeArguments& serve) {
@@ -74,7 +74,6 @@ absl::StatusOr<Outcome> RunServe(const Arguments& arguments) {
   sigaddset(&signals, SIGINT);
   sigaddset(&signals, SIGTERM);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::signal(SIGPIPE, SIG_IGN);  // a log that nobody reads any more must not stop the service
 
   const std::string folder = arguments.target.directory();
   WK_ASSIGN_OR_RETURN(

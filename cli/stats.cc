@@ -10,6 +10,57 @@
 namespace worldkeep::cli {
 namespace {
 
+// The columns that have the most of something.
+class Ranking {
+ public:
+  explicit Ranking(const char* what) : what_(what) {}
+
+  void Add(ColumnPos column, uint64_t count) {
+    constexpr size_t kShown = 5;
+    if (count > 0) top_.emplace(count, column);
+    if (top_.size() > kShown) top_.erase(std::prev(top_.end()));
+  }
+
+  void Describe(const char* key, const char* heading, Outcome& outcome) const {
+    Listed listed({what_, "x", "z"});
+    for (const auto& [count, at] : top_)
+      listed.Add(
+          {Count(count), Count(int64_t{at.x} * kSectionSize), Count(int64_t{at.z} * kSectionSize)});
+    outcome.json.Append(key, listed.Json());
+    if (top_.empty()) return;
+    outcome.lines.insert(outcome.lines.end(),
+                         {"", fmt::format("{}, by their lowest corners:", heading)});
+    listed.AddTo(outcome);
+  }
+
+ private:
+  const char* what_;
+  std::multimap<uint64_t, ColumnPos, std::greater<>> top_;
+};
+
+// Of the latest commits, so that it takes no longer for a long history.
+absl::StatusOr<Ranking> MostWritten(RemoteStore& store, const ListRequest& columns,
+                                    uint64_t up_to) {
+  constexpr int kPages = 5;
+  std::map<ColumnPos, uint64_t> writes;
+  LogQuery query{.scope = {columns.owner, columns.area}, .up_to = up_to};
+  for (int i = 0; i < kPages && query.up_to != 0; ++i) {
+    const absl::StatusOr<LogPage> page = store.Log(query);
+    if (absl::IsDataLoss(page.status())) break;
+    WK_RETURN_IF_ERROR(page.status());
+    for (const LogEntry& entry : page->entries) {
+      for (const auto& [address, effect] : entry.changes) {
+        if (address.kind == ObjectKind::kColumn && effect == Effect::kChanged)
+          ++writes[address.column];
+      }
+    }
+    query.up_to = page->next;
+  }
+  Ranking ranking("writes");
+  for (const auto& [column, count] : writes) ranking.Add(column, count);
+  return ranking;
+}
+
 class Statistics {
  public:
   explicit Statistics(bool count_blocks) : count_blocks_(count_blocks) {}
@@ -19,8 +70,16 @@ class Statistics {
     WK_ASSIGN_OR_RETURN(const auto column,
                         Holder<ChunkStore>::Decode(Schema::Default().chunks(),
                                                    std::get<Document>(std::move(content))));
+    const Totals before = totals_;
     totals_.Add(column);
-    for (const Record& record : object.records) bytes_[record.id.kind] += record.payload.size();
+    uint64_t size = 0;
+    for (const Record& record : object.records) {
+      bytes_[record.id.kind] += record.payload.size();
+      size += record.payload.size();
+    }
+    largest_.Add(object.address.column, size);
+    entities_.Add(object.address.column, totals_.entities - before.entities);
+    ticking_.Add(object.address.column, totals_.ticking_blocks - before.ticking_blocks);
     if (const auto* sections = column.Get<ChunkColumn>(); sections != nullptr && count_blocks_) {
       for (const auto& [y, section] : sections->sections) {
         if (const auto* blocks = section.Get<BlockSection>()) AddBlocks(blocks->blocks);
@@ -31,7 +90,7 @@ class Statistics {
 
   uint64_t columns() const { return totals_.columns; }
 
-  void Describe(Outcome& outcome, Rows rows) const {
+  void Describe(Outcome& outcome, Rows rows, const Ranking& written) const {
     totals_.Describe(outcome, rows);
     Document by_kind;
     uint64_t sum = 0;
@@ -44,6 +103,10 @@ class Statistics {
     outcome.json.Append("bytes", Count(sum));
     outcome.json.Append("bytes_by_kind", std::move(by_kind));
     outcome.lines = Table(rows);
+    largest_.Describe("largest", "The largest columns", outcome);
+    entities_.Describe("most_entities", "Those with the most entities", outcome);
+    ticking_.Describe("most_ticking", "Those with the most ticking cells", outcome);
+    written.Describe("most_written", "Those written most often lately", outcome);
     if (count_blocks_) DescribeBlocks(outcome);
   }
 
@@ -71,6 +134,9 @@ class Statistics {
 
   bool count_blocks_;
   Totals totals_;
+  Ranking largest_{"bytes"};
+  Ranking entities_{"entities"};
+  Ranking ticking_{"ticking"};
   std::map<RecordKind, uint64_t> bytes_;
   std::map<std::string, uint64_t> blocks_;
 };
@@ -103,11 +169,15 @@ absl::StatusOr<Outcome> RunStats(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const HistoryInfo history, reading.store()->DescribeHistory());
   outcome.json.Append("history_bytes", Count(history.bytes));
   outcome.json.Append("pinned_bytes", Count(history.pinned_bytes));
+  WK_ASSIGN_OR_RETURN(const Ranking written,
+                      MostWritten(*reading.store(), columns, reading.universe().revision.number));
   statistics.Describe(
-      outcome, {{"world", reading.world().name},
-                {"revision", std::to_string(reading.universe().revision.number)},
-                {"history", fmt::format("{} of all worlds, and {} pinned", ByteSize(history.bytes),
-                                        ByteSize(history.pinned_bytes))}});
+      outcome,
+      {{"world", reading.world().name},
+       {"revision", std::to_string(reading.universe().revision.number)},
+       {"history", fmt::format("{} of all worlds, and {} pinned", ByteSize(history.bytes),
+                               ByteSize(history.pinned_bytes))}},
+      written);
   return outcome;
 }
 

@@ -2,10 +2,12 @@
 
 #include <iconv.h>
 
+#include <array>
 #include <fstream>
 
 #include "absl/strings/str_replace.h"
 #include "worldkeep/chunks/internal/files.h"
+#include "worldkeep/cli/output.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
@@ -32,14 +34,16 @@ absl::StatusOr<std::string> DecodeText(std::string bytes) {
 
 }  // namespace
 
-absl::StatusOr<std::string> ReadTextFile(const std::string& path) {
-  constexpr size_t kLargest = size_t{4} << 20;
+absl::StatusOr<std::string> ReadTextFile(const std::string& path, size_t max_mebibytes) {
   std::ifstream file(path, std::ios::binary);
-  std::string bytes(kLargest + 1, '\0');
-  if (file) bytes.resize(file.read(bytes.data(), std::ssize(bytes)).gcount());
+  std::string bytes;
+  for (std::array<char, 1 << 16> buffer{}; file;) {
+    bytes.append(buffer.data(), file.read(buffer.data(), buffer.size()).gcount());
+    if (bytes.size() > max_mebibytes << 20)
+      return Invalid("{} is larger than {} MiB", path, max_mebibytes);
+  }
   if (!file.is_open() || file.bad())
     return FileError("read", path, {errno, std::generic_category()});
-  if (bytes.size() > kLargest) return Invalid("{} is larger than {} MiB", path, kLargest >> 20);
   const absl::StatusOr<std::string> text = DecodeText(std::move(bytes));
   WK_RETURN_IF_ERROR(At(path, text.status()));
   return absl::StrReplaceAll(*text, {{"\r\n", "\n"}, {"\r", "\n"}});
@@ -50,6 +54,30 @@ absl::StatusOr<std::string> ReadPemFile(const std::string& path) {
   if (text.find("-----BEGIN ") == std::string::npos)
     return Invalid("{} is not in the PEM format", path);
   return text;
+}
+
+absl::StatusOr<Document> ReadJsonFile(const std::string& path, JsonDialect dialect) {
+  constexpr size_t kMaxMebibytes = 512;
+  WK_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path, kMaxMebibytes));
+  absl::StatusOr<Document> document = FromJson(text, dialect);
+  if (!document.ok()) return Invalid("{}: {}", path, MessageOf(document.status()));
+  return document;
+}
+
+absl::Status ConfirmOverwrite(const std::string& path, bool agreed) {
+  std::error_code ignored;
+  const std::filesystem::file_status status = std::filesystem::status(path, ignored);
+  if (!exists(status)) return absl::OkStatus();
+  if (!is_regular_file(status)) return Refused("{} is not an ordinary file", path);
+  return agreed ? absl::OkStatus() : Confirm("replace " + path);
+}
+
+bool IsPng(const std::string& path) {
+  std::error_code ignored;
+  std::string start(4, '\0');
+  if (std::filesystem::is_regular_file(path, ignored))
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == "\x89PNG";
 }
 
 }  // namespace worldkeep::cli

@@ -1,16 +1,24 @@
-// Small text files that a person has written or saved.
+// Files that a person has written or saved.
 #pragma once
 
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "worldkeep/codecs/json.h"
 
 namespace worldkeep::cli {
 
 // As UTF-8 with plain line ends, and without a byte order mark. A pipe will do.
-absl::StatusOr<std::string> ReadTextFile(const std::string& path);
+absl::StatusOr<std::string> ReadTextFile(const std::string& path, size_t max_mebibytes = 4);
 
 // The same, for certificates or a key.
 absl::StatusOr<std::string> ReadPemFile(const std::string& path);
+
+absl::StatusOr<Document> ReadJsonFile(const std::string& path,
+                                      JsonDialect dialect = JsonDialect::kExact);
+
+// For a file that a command is about to write: as Confirm, if it exists and `agreed` is false.
+absl::Status ConfirmOverwrite(const std::string& path, bool agreed);
+bool IsPng(const std::string& path);
 
 }  // namespace worldkeep::cli

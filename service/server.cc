@@ -29,10 +29,10 @@ struct Server::Parts {
   ThreadPool streams{Cores()};
   ThreadPool heartbeats{1};
   Host host;
-  std::array<std::unique_ptr<grpc::Service>, 7> services = {
+  std::array<std::unique_ptr<grpc::Service>, 8> services = {
       NewObjectsService(host), NewWorldsService(host), NewLeasesService(host),
       NewStreamsService(host), NewTokensService(host), NewHistoryService(host),
-      NewJobsService(host)};
+      NewJobsService(host),    NewUpkeepService(host)};
   std::string address;
   std::string metrics_address;
   std::unique_ptr<grpc::Server> server;

@@ -1,5 +1,6 @@
 worldkeep_library(storage
-  SOURCES open.cc engines/rocksdb_engine.cc
+  SOURCES open.cc engines/rocksdb_database.cc engines/rocksdb_engine.cc
+          engines/rocksdb_salvage.cc
           backup/backup_reader.cc backup/create.cc backup/manifest.cc backup/packs.cc
           backup/prune.cc backup/repository.cc backup/tree.cc backup/verify.cc
           backup/walk.cc
@@ -8,7 +9,8 @@ worldkeep_library(storage
           internal/envelope.cc internal/feed.cc internal/job_book.cc internal/job_entry.cc
           internal/journal.cc internal/keys.cc internal/lease_entries.cc internal/leases.cc
           internal/ledger.cc internal/listing.cc internal/load_cursor.cc internal/moment.cc
-          internal/overlay.cc internal/past.cc internal/pins.cc internal/ticking_cells.cc
+          internal/overlay.cc internal/past.cc internal/pins.cc internal/remains.cc
+          internal/ticking_cells.cc
           internal/ticking_cursor.cc internal/tidier.cc internal/timeline.cc internal/tokens.cc
           internal/transaction.cc internal/universe.cc internal/universe_history.cc
           internal/universe_live.cc internal/universe_worlds.cc internal/view_cursor.cc

@@ -60,7 +60,8 @@ add_custom_command(
   VERBATIM)
 add_custom_target(python_stubs ALL DEPENDS ${stubs}/worldkeep/proto/worldkeep_pb2.py)
 
-foreach(test cli/backup cli/commands cli/history cli/import cli/live cli/real_history cli/real_saves
+foreach(test cli/backup cli/commands cli/edit cli/history cli/import cli/inspect cli/live
+             cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal
              examples/examples service/api service/conservation service/operation service/streams)
   add_test(NAME ${test} COMMAND ${WORLDKEEP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${test}_test.py)
   set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200 COST 100 ENVIRONMENT

@@ -3,69 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "worldkeep/chunks/internal/column_records.h"
 #include "worldkeep/chunks/internal/packing.h"
+#include "worldkeep/chunks/internal/record_documents.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/inspect.h"
 
 namespace worldkeep {
-namespace {
-
-constexpr RecordId kWholeDocument{RecordKind::kDocument};
-
-absl::Status CheckObjectSize(size_t bytes) {
-  if (bytes <= kMaxObjectBytes) return absl::OkStatus();
-  return Invalid("larger than the limit of {} MiB unpacked for an object", kMaxObjectBytes >> 20);
-}
-
-absl::Status CheckRecordSize(const Record& record) {
-  if (record.payload.size() <= kMaxRecordBytes) return absl::OkStatus();
-  return Invalid("{}: larger than the limit of {} MiB packed for a record", record.id.ToString(),
-                 kMaxRecordBytes >> 20);
-}
-
-RecordDocuments SplitFile(std::string_view file) {
-  RecordDocuments parts;
-  RecordId id{RecordKind::kFile};
-  do {
-    const std::string_view part = file.substr(0, kRecordPartBytes);
-    parts[id] = {{"Bytes", Bytes(std::string(part))}};
-    file.remove_prefix(part.size());
-    ++id.part;
-  } while (!file.empty());
-  return parts;
-}
-
-absl::StatusOr<Content> JoinFile(const RecordDocuments& parts) {
-  std::string file;
-  RecordId expected{RecordKind::kFile};
-  for (const auto& [id, part] : parts) {
-    const auto* bytes = part.Get<Bytes>("Bytes");
-    if (id != expected || bytes == nullptr) {
-      return Invalid("{}: is not the next part of a file", id.ToString());
-    }
-    file += bytes->view();
-    ++expected.part;
-  }
-  return Bytes(std::move(file));
-}
-
-absl::StatusOr<RecordDocuments> Split(ObjectKind kind, Content content) {
-  if (const auto* file = std::get_if<Bytes>(&content)) {
-    if (!IsResource(kind)) return Invalid("only a resource can be a file");
-    WK_RETURN_IF_ERROR(CheckObjectSize(file->size()));
-    return SplitFile(file->view());
-  }
-  auto& document = std::get<Document>(content);
-  WK_RETURN_IF_ERROR(CheckDocument(document));
-  WK_RETURN_IF_ERROR(CheckObjectSize(UnpackedSize(document)));
-  if (kind == ObjectKind::kColumn) return SplitColumn(std::move(document));
-  RecordDocuments whole;
-  whole[kWholeDocument] = std::move(document);
-  return whole;
-}
-
-}  // namespace
 
 const char* NameOf(RecordKind kind) {
   constexpr std::array kNames = {"unknown",    "layout",   "surface", "environment",
@@ -85,36 +27,17 @@ std::string RecordId::ToString() const {
 }
 
 absl::StatusOr<std::vector<Record>> PackObject(ObjectKind kind, Content content) {
-  WK_ASSIGN_OR_RETURN(const RecordDocuments documents, Split(kind, std::move(content)));
+  WK_ASSIGN_OR_RETURN(const RecordDocuments documents, SplitObject(kind, std::move(content)));
   std::vector<Record> records;
   for (const auto& [id, document] : documents) {
-    absl::StatusOr<std::string> payload = ToCapnp(document, VoxelPacker());
-    if (!payload.ok()) return At(id.ToString(), payload.status());
-    records.push_back({id, *std::move(payload)});
-    WK_RETURN_IF_ERROR(CheckRecordSize(records.back()));
+    WK_ASSIGN_OR_RETURN(records.emplace_back(), PackRecord(id, document));
   }
   return records;
 }
 
 absl::StatusOr<Content> UnpackObject(ObjectKind kind, const std::vector<Record>& records) {
-  RecordDocuments documents;
-  size_t bytes = 0;
-  for (const Record& record : records) {
-    WK_RETURN_IF_ERROR(CheckRecordSize(record));
-    absl::StatusOr<Document> document = FromCapnp(record.payload, VoxelPacker());
-    if (!document.ok()) return At(record.id.ToString(), document.status());
-    bytes += UnpackedSize(*document);
-    WK_RETURN_IF_ERROR(CheckObjectSize(bytes));
-    if (!documents.emplace(record.id, *std::move(document)).second) {
-      return Invalid("{}: is given twice", record.id.ToString());
-    }
-  }
-  if (kind == ObjectKind::kColumn) return JoinColumn(std::move(documents));
-  if (documents.size() == 1 && documents.contains(kWholeDocument)) {
-    return std::move(documents.begin()->second);
-  }
-  if (!IsResource(kind) || documents.empty()) return Invalid("expected one document record");
-  return JoinFile(documents);
+  WK_ASSIGN_OR_RETURN(RecordDocuments documents, UnpackRecords(records));
+  return JoinObject(kind, std::move(documents));
 }
 
 bool SameContent(const std::string& payload, const std::string& other) {

@@ -1,5 +1,6 @@
 #include "worldkeep/chunks/internal/stored_object.h"
 
+#include "worldkeep/chunks/internal/record_documents.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -21,8 +22,7 @@ absl::StatusOr<Content> StoredObject::Unpack() const {
   WK_RETURN_IF_ERROR(status);
   absl::StatusOr<Content> content = UnpackObject(address.kind, records);
   if (content.ok()) return content;
-  if (absl::IsUnimplemented(content.status())) return At(address.ToString(), content.status());
-  return Damaged("{}: {}", address.ToString(), MessageOf(content.status()));
+  return At(address.ToString(), AsStored(content.status()));
 }
 
 absl::StatusOr<Holder<ChunkStore>> StoredObject::ToColumn(const Schema& schema) const {

@@ -1,7 +1,8 @@
-// The calls of a RemoteStore that are about tokens.
+// The calls of a RemoteStore that are about tokens and upkeep.
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/client/internal/caller.h"
 #include "worldkeep/proto/admin.grpc.pb.h"
+#include "worldkeep/proto/internal/plain_document.h"
 
 namespace worldkeep {
 
@@ -29,6 +30,57 @@ absl::Status RemoteStore::RevokeToken(const std::string& name) {
   v1::RevokeTokenRequest request;
   request.set_name(name);
   return caller_->Once(&v1::Tokens::Stub::RevokeToken, request).status();
+}
+
+absl::StatusOr<std::vector<PublishedComponent>> RemoteStore::ListPublished() {
+  std::vector<PublishedComponent> all;
+  v1::ListPublishedRequest request;
+  do {
+    WK_ASSIGN_OR_RETURN(const auto response,
+                        caller_->Repeatable(&v1::Upkeep::Stub::ListPublished, request));
+    for (const auto& each : response.components()) {
+      WK_ASSIGN_OR_RETURN(Document definition, FieldsFromPlain(each.definition().fields()));
+      all.push_back({each.game(), each.of_chunks(), each.name(), std::move(definition)});
+    }
+    request.set_first(response.next());
+  } while (request.first() != 0);
+  return all;
+}
+
+absl::StatusOr<std::vector<std::string>> RemoteStore::CheckFiles() {
+  WK_ASSIGN_OR_RETURN(
+      const auto response,
+      caller_->Once(&v1::Upkeep::Stub::CheckFiles, v1::CheckFilesRequest(), {}, Caller::kLongCall));
+  return std::vector<std::string>(response.damaged().begin(), response.damaged().end());
+}
+
+absl::StatusOr<RebuildReport> RemoteStore::RebuildFiles() {
+  WK_ASSIGN_OR_RETURN(const auto response,
+                      caller_->Once(&v1::Upkeep::Stub::RebuildFiles, v1::RebuildFilesRequest(), {},
+                                    Caller::kLongCall));
+  return RebuildReport{{response.kept().begin(), response.kept().end()}, response.lost_history()};
+}
+
+absl::StatusOr<Remains> RemoteStore::Examine(const Address& address) {
+  v1::ExamineRequest request;
+  ToWire(address, *request.mutable_address());
+  Remains remains;
+  const auto records = [](const v1::Records& in) {
+    return in.records().empty() ? std::vector<Record>() : FromWire(in);
+  };
+  Caller::Try attempt(*caller_, {}, Caller::kLongCall);
+  WK_RETURN_IF_ERROR(
+      ReadAll(attempt, *caller_->stub<v1::Upkeep::Stub>().Examine(attempt.context(), request),
+              [&](const v1::ExamineResponse& response) -> absl::Status {
+                remains.revision = FromWire(response.revision());
+                remains.earlier_until = WallTimeOf(response.earlier_until_unix_micros());
+                WK_ASSIGN_OR_RETURN(remains.records, records(response.whole()));
+                WK_ASSIGN_OR_RETURN(remains.earlier, records(response.earlier()));
+                WK_ASSIGN_OR_RETURN(const std::vector<Record> lost, records(response.lost()));
+                for (const Record& record : lost) remains.lost.push_back(record.id);
+                return absl::OkStatus();
+              }));
+  return remains;
 }
 
 }  // namespace worldkeep

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "worldkeep/chunks/internal/record_store.h"
+#include "worldkeep/chunks/internal/remains.h"
 #include "worldkeep/chunks/internal/token_info.h"
 
 namespace grpc {
@@ -87,6 +88,10 @@ class RemoteStore final : public RecordStore {
   absl::StatusOr<std::string> CreateToken(const std::string& name, Role role);
   absl::StatusOr<std::vector<TokenInfo>> ListTokens();
   absl::Status RevokeToken(const std::string& name);
+  absl::StatusOr<std::vector<PublishedComponent>> ListPublished();
+  absl::StatusOr<std::vector<std::string>> CheckFiles();
+  absl::StatusOr<RebuildReport> RebuildFiles();
+  absl::StatusOr<Remains> Examine(const Address& address);
 
  private:
   std::unique_ptr<Caller> caller_;

@@ -19,5 +19,6 @@ std::unique_ptr<grpc::Service> NewStreamsService(const Host& host);
 std::unique_ptr<grpc::Service> NewTokensService(const Host& host);
 std::unique_ptr<grpc::Service> NewHistoryService(const Host& host);
 std::unique_ptr<grpc::Service> NewJobsService(const Host& host);
+std::unique_ptr<grpc::Service> NewUpkeepService(const Host& host);
 
 }  // namespace worldkeep

@@ -12,6 +12,11 @@
 
 namespace worldkeep {
 
+// A key's first byte says whether it is of an object, of the past, or of what is read on opening. An engine may keep the
+// three apart, so no scan goes from one to another.
+inline constexpr std::string_view kObjectSpaces = "HR";
+inline constexpr std::string_view kPastSpaces = "JKQVX";
+
 // The store at one moment. Damage is DATA_LOSS, never absence. The engine must outlive it.
 class Snapshot {
  public:
@@ -33,6 +38,12 @@ struct Mutation {
 
 using Batch = std::vector<Mutation>;
 
+// From `begin` up to, and without, `end`.
+struct KeyRange {
+  std::string begin;
+  std::string end;
+};
+
 class Engine {
  public:
   virtual ~Engine() = default;
@@ -43,6 +54,16 @@ class Engine {
   virtual absl::Status Write(const Batch& batch) = 0;
   // Gives back the space of what has been removed or replaced among the keys that start so.
   virtual absl::Status Compact(std::string_view prefix) = 0;
+
+  // Reads all that is stored, and names the files that are damaged.
+  virtual absl::StatusOr<std::vector<std::string>> CheckFiles() = 0;
+  // Takes a copy of all that can be read, and the stretches in which keys may be lost, and returns
+  // what to add to the copy.
+  using Mend =
+      absl::FunctionRef<absl::StatusOr<Batch>(const Snapshot&, const std::vector<KeyRange>&)>;
+  // Goes on with such a copy, and returns where it has kept the damaged files. Writes wait
+  // meanwhile, and earlier snapshots stay as they are. After a failure nothing has changed.
+  virtual absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) = 0;
 };
 
 }  // namespace worldkeep

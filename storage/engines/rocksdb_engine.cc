@@ -1,59 +1,58 @@
 #include "worldkeep/storage/engines/rocksdb_engine.h"
 
-#include <rocksdb/cache.h>
-#include <rocksdb/db.h>
-#include <rocksdb/filter_policy.h>
-#include <rocksdb/table.h>
-#include <rocksdb/version.h>
-#include <rocksdb/write_buffer_manager.h>
 
 #include <algorithm>
+#include <mutex>
+#include <shared_mutex>
 
+#include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/storage/engines/rocksdb_salvage.h"
 
 namespace worldkeep {
 namespace {
 
-absl::Status FromRocksDb(const rocksdb::Status& status) {
-  if (status.ok()) return absl::OkStatus();
-  if (status.IsCorruption()) return Damaged("{}", status.ToString());
-  if (status.IsNoSpace()) return Exhausted("the disk is full: {}", status.ToString());
-  return Unavailable("{}", status.ToString());
+namespace fs = std::filesystem;
+
+// Where the damaged files of each rebuilding are kept, beside the engine's folder.
+constexpr const char* kDamagedFolder = "damaged";
+
+// RocksDB finds its files by their paths, so a database that is open cannot be renamed. A rebuilt
+// one is FOLDER.1, FOLDER.2 and so on, from when it is whole, and the highest takes FOLDER's place
+// at a time when none is open.
+fs::path Generation(const fs::path& folder, int number) {
+  return number == 0 ? folder : fs::path(fmt::format("{}.{}", folder.string(), number));
 }
 
-rocksdb::Options MakeOptions(bool create, size_t cache_bytes) {
-  rocksdb::BlockBasedTableOptions table;
-  table.block_cache = rocksdb::NewLRUCache(cache_bytes);
-  table.cache_index_and_filter_blocks = true;
-  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
-  table.block_size = 16 << 10;  // sparse worlds repeat small records, and larger blocks see that
-  table.checksum = rocksdb::kXXH3;
-  table.format_version = 5;  // later versions default to a format that 7.8 cannot open
-
-  rocksdb::Options options;
-  options.create_if_missing = create;
-  options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
-  options.compression = rocksdb::kZSTD;
-  options.level_compaction_dynamic_level_bytes = true;
-  options.write_buffer_size = std::min(cache_bytes / 4, size_t{64} << 20);
-  options.write_buffer_manager =
-      std::make_shared<rocksdb::WriteBufferManager>(cache_bytes, table.block_cache);
-  options.max_open_files = 512;
-  options.allow_fallocate = false;
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.keep_log_file_num = 1;
-  options.stats_dump_period_sec = 0;
-  return options;
+absl::Status PromoteLastGeneration(const fs::path& folder) {
+  WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, FileNames(folder.parent_path()));
+  const std::string prefix = folder.filename().string() + '.';
+  int last = 0;
+  for (const std::string& name : names) {
+    if (name.starts_with(prefix))
+      last = std::max(last, ParseInteger<int>(name.substr(prefix.size())).value_or(0));
+  }
+  std::error_code error;
+  if (last == 0 || !fs::exists(Generation(folder, last) / "CURRENT", error))
+    return absl::OkStatus();
+  for (int number = 0; number < last; ++number) fs::remove_all(Generation(folder, number), error);
+  fs::rename(Generation(folder, last), folder, error);
+  WK_RETURN_IF_ERROR(FileError("rename", Generation(folder, last), error));
+  return SyncFolder(folder.parent_path());
 }
 
 class RocksDbSnapshot final : public Snapshot {
  public:
-  explicit RocksDbSnapshot(rocksdb::DB& db) : db_(db) { options_.snapshot = db.GetSnapshot(); }
+  explicit RocksDbSnapshot(std::shared_ptr<RocksDbDatabase> database)
+      : database_(std::move(database)), db_(database_->db()) {
+    options_.snapshot = db_.GetSnapshot();
+  }
   ~RocksDbSnapshot() override { db_.ReleaseSnapshot(options_.snapshot); }
 
   absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const override {
     std::string value;
-    const rocksdb::Status status = db_.Get(options_, key, &value);
+    const rocksdb::Status status = db_.Get(options_, database_->FamilyOf(key), key, &value);
     if (status.IsNotFound()) return std::nullopt;
     WK_RETURN_IF_ERROR(FromRocksDb(status));
     return value;
@@ -63,65 +62,120 @@ class RocksDbSnapshot final : public Snapshot {
     const rocksdb::Slice bound(end);
     rocksdb::ReadOptions options = options_;
     options.iterate_upper_bound = &bound;
-    const std::unique_ptr<rocksdb::Iterator> at(db_.NewIterator(options));
+    const std::unique_ptr<rocksdb::Iterator> at(db_.NewIterator(options, database_->FamilyOf(begin)));
     at->Seek(begin);
     while (at->Valid() && visit(at->key().ToStringView(), at->value().ToStringView())) at->Next();
     return FromRocksDb(at->status());
   }
 
  private:
+  std::shared_ptr<RocksDbDatabase> database_;
   rocksdb::DB& db_;
   rocksdb::ReadOptions options_;
 };
 
 class RocksDbEngine final : public Engine {
  public:
-  explicit RocksDbEngine(std::unique_ptr<rocksdb::DB> db) : db_(std::move(db)) {}
+  RocksDbEngine(fs::path folder, size_t cache_bytes, std::shared_ptr<RocksDbDatabase> database) : folder_(std::move(folder)),
+        cache_bytes_(cache_bytes),
+        database_(std::move(database)) {}
 
-  // Flushing trades the log for compressed tables. If it fails, the log still has everything.
-  ~RocksDbEngine() override { db_->Flush({}).PermitUncheckedError(); }
+  ~RocksDbEngine() override {
+    database_->Settle();
+database_.reset();
+    if (generation_ > 0)
+      PromoteLastGeneration(folder_).IgnoreError();  // else the next opening does
+  }
 
   std::unique_ptr<const Snapshot> NewSnapshot() override {
-    return std::make_unique<RocksDbSnapshot>(*db_);
+    return std::make_unique<RocksDbSnapshot>(Current());
   }
 
   absl::Status Write(const Batch& batch) override {
-    rocksdb::WriteBatch writes;
-    for (const auto& [key, value] : batch) {
-      WK_RETURN_IF_ERROR(FromRocksDb(value ? writes.Put(key, *value) : writes.Delete(key)));
+    const std::shared_lock lock(writing_);
+    absl::Status status = Current()->Write(batch);
+    return absl::IsDataLoss(status)
+               ? Damaged("{}; nothing can be written until `worldkeep repair`", MessageOf(status))
+               : status;
+  }
+
+  absl::StatusOr<std::vector<std::string>> CheckFiles() override {
+    return DamagedTables(Current()->db());
+  }
+
+  absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) override {
+    const std::lock_guard lock(writing_);
+    const std::shared_ptr<RocksDbDatabase> old = Current();
+    WK_ASSIGN_OR_RETURN(std::vector<std::string> kept, DamagedTables(old->db()));
+    if (kept.empty()) return kept;
+    const fs::path keep_in = fs::path(kDamagedFolder) / std::to_string(std::time(nullptr));
+    WK_RETURN_IF_ERROR(MakeFolders(folder_.parent_path() / keep_in));
+    std::error_code error;
+    for (std::string& name : kept) {
+      fs::copy_file(Generation(folder_, generation_) / name, folder_.parent_path() / keep_in / name,
+                    fs::copy_options::overwrite_existing, error);
+      WK_RETURN_IF_ERROR(FileError("keep", name, error));
+      name = keep_in / name;
     }
-    rocksdb::WriteOptions options;
-    options.sync = true;
-    return FromRocksDb(db_->Write(options, &writes));
+
+    const fs::path unfinished = folder_.string().append(kUnfinishedSuffix);
+    const fs::path next = Generation(folder_, generation_ + 1);
+    fs::remove_all(unfinished, error);
+    absl::Status status = Copy(*old, unfinished, mend);
+    if (status.ok()) fs::rename(unfinished, next, error);
+    if (status.ok())
+      status = error ? FileError("rename", unfinished, error) : SyncFolder(folder_.parent_path());
+    auto opened = status.ok() ? RocksDbDatabase::Open(next, false, cache_bytes_) : status;
+    if (!opened.ok()) {
+      // It must not take the place of the database that goes on being written.
+      fs::rename(next, unfinished, error);
+      fs::remove_all(unfinished, error);
+      return opened.status();
+    }
+    old->RemoveOnClosing();
+ ++generation_;
+    const std::lock_guard swapping(mutex_);
+    database_ = *std::move(opened);
+    return kept;
   }
 
   absl::Status Compact(std::string_view prefix) override {
-    rocksdb::CompactRangeOptions options;
-    options.exclusive_manual_compaction = false;
-    options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
-    const std::string last = std::string(prefix).append(64, '\xff');  // no key is as long
-    const rocksdb::Slice begin(prefix);
-    const rocksdb::Slice end(last);
-    WK_RETURN_IF_ERROR(FromRocksDb(db_->Flush({})));
-    return FromRocksDb(db_->CompactRange(options, &begin, &end));
+    return Current()->Compact(prefix); }
+
+private:
+  std::shared_ptr<RocksDbDatabase> Current() const {
+    const std::lock_guard lock(mutex_);
+    return database_;
   }
 
- private:
-  std::unique_ptr<rocksdb::DB> db_;
+  absl::Status Copy(const RocksDbDatabase& from, const fs::path& folder, Mend mend) const {
+    WK_ASSIGN_OR_RETURN(const auto copy, RocksDbDatabase::Open(folder, true, cache_bytes_));
+    WK_ASSIGN_OR_RETURN(const std::vector<KeyRange> lost, CopyReadable(from, *copy));
+    WK_ASSIGN_OR_RETURN(const Batch batch, mend(RocksDbSnapshot(copy), lost));
+    WK_RETURN_IF_ERROR(copy->Write(batch));
+    return copy->Flush();
+  }
+
+  fs::path folder_;
+  size_t cache_bytes_;
+  std::shared_mutex writing_;  // a rebuilding has it alone; it guards generation_
+  int generation_ = 0;
+  mutable std::mutex mutex_;  // guards database_
+  std::shared_ptr<RocksDbDatabase> database_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Engine>> OpenRocksDb(const std::filesystem::path& folder,
                                                     bool create, size_t cache_bytes) {
-#if ROCKSDB_MAJOR >= 10
-  std::unique_ptr<rocksdb::DB> db;
-#else
-  rocksdb::DB* db = nullptr;
-#endif
-  WK_RETURN_IF_ERROR(FromRocksDb(rocksdb::DB::Open(MakeOptions(create, cache_bytes), folder, &db)));
-  // NOLINTNEXTLINE(performance-move-const-arg): it is a unique_ptr in later versions.
-  return std::make_unique<RocksDbEngine>(std::unique_ptr<rocksdb::DB>(std::move(db)));
+  if (!create) {
+    WK_RETURN_IF_ERROR(PromoteLastGeneration(folder));
+    std::error_code error;
+    if (!fs::exists(folder / "CURRENT", error) && !error)
+      return Damaged("{} is missing", (folder / "CURRENT").string());
+  }
+  WK_ASSIGN_OR_RETURN(auto database, RocksDbDatabase::Open(folder, create, cache_bytes));
+  return std::make_unique<RocksDbEngine>(folder, cache_bytes, std::move(database));
 }
 
 }  // namespace worldkeep

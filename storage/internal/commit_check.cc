@@ -5,6 +5,7 @@
 #include "worldkeep/chunks/internal/apply_edit.h"
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/chunks/internal/names.h"
+#include "worldkeep/chunks/internal/record_documents.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
 #include "worldkeep/storage/internal/definitions.h"
@@ -14,9 +15,8 @@ namespace {
 
 using Faults = std::vector<Definitions::Fault>;
 
-absl::StatusOr<Faults> CheckContent(const Write& write, const Definitions& definitions) {
-  if (write.records.empty()) return Faults();
-  WK_ASSIGN_OR_RETURN(Content content, UnpackObject(write.address.kind, write.records));
+absl::StatusOr<Faults> CheckContent(const Write& write, Content& content,
+                                    const Definitions& definitions) {
   if (write.address.is_resource()) return Faults();
   auto& holder = std::get<Document>(content);
   if (holder.Find("Components") != nullptr && holder.Get<Document>("Components") == nullptr) {
@@ -54,28 +54,41 @@ absl::Status CheckNoneIsNew(const Moment& moment, const std::vector<Write>& writ
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<Record>> Rewrite(const Write& write, std::optional<Document> stored) {
-  if (write.rewrite) {
-    WK_ASSIGN_OR_RETURN(Content content, write.rewrite(std::move(stored)));
-    return PackObject(write.address.kind, std::move(content));
-  }
-  if (!stored) return Conflict("is absent, so there is nothing to edit");
-  WK_ASSIGN_OR_RETURN(Document column,
-                      ApplyEdit(*std::move(stored), write.address.column, *write.edit));
-  return PackObject(ObjectKind::kColumn, std::move(column));
+absl::StatusOr<Faults> CheckRecords(const Moment& moment, const Write& write) {
+  if (write.records.empty()) return Faults();
+  WK_ASSIGN_OR_RETURN(Content content, UnpackObject(write.address.kind, write.records));
+  return CheckContent(write, content, *moment.definitions);
 }
 
-absl::StatusOr<Revision> Resolve(const Moment& moment, Write& write) {
-  const StoredObject object = moment.Read(write.address);
+absl::StatusOr<Content> Rewrite(const Write& write, std::optional<Document> stored) {
+  if (write.rewrite) return write.rewrite(std::move(stored));
+  if (!stored) return Conflict("is absent, so there is nothing to edit");
+  return ApplyEdit(*std::move(stored), write.address.column, *write.edit);
+}
+
+// Gives an edit or a rewrite its records. Only those that it changes are packed anew.
+absl::StatusOr<Faults> Resolve(const Moment& moment, const StoredObject& object, Write& write) {
+  const ObjectKind kind = write.address.kind;
+  RecordDocuments before;
   std::optional<Document> stored;
-  if (!absl::IsNotFound(object.status) && !Moment::IsStillToBeImported(object.status)) {
-    WK_ASSIGN_OR_RETURN(Content content, object.Unpack());
+  if (object.status.ok()) {
+    WK_ASSIGN_OR_RETURN(before, AsStored(UnpackRecords(object.records)));
+    WK_ASSIGN_OR_RETURN(Content content, AsStored(JoinObject(kind, before)));
     stored = std::get<Document>(std::move(content));
   }
-  absl::StatusOr<std::vector<Record>> records = Rewrite(write, std::move(stored));
-  WK_RETURN_IF_ERROR(At(write.address.ToString(), records.status()));
-  write.records = *std::move(records);
-  return object.revision;
+  WK_ASSIGN_OR_RETURN(Content content, Rewrite(write, std::move(stored)));
+  WK_ASSIGN_OR_RETURN(Faults faults, CheckContent(write, content, *moment.definitions));
+  WK_ASSIGN_OR_RETURN(const RecordDocuments after, SplitObject(kind, std::move(content)));
+  write.records.clear();
+  for (const auto& [id, document] : after) {
+    const auto old = before.find(id);
+    if (old != before.end() && old->second == document) {
+      write.records.push_back(*std::ranges::find(object.records, id, &Record::id));
+    } else {
+      WK_ASSIGN_OR_RETURN(write.records.emplace_back(), PackRecord(id, document));
+    }
+  }
+  return faults;
 }
 
 }  // namespace
@@ -111,13 +124,19 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment&
   Faults faults;
   for (size_t i = 0; i < writes.size(); ++i) {
     Write& write = writes[i];
+    absl::StatusOr<Faults> found;
     if (write.edit || write.rewrite) {
-      WK_ASSIGN_OR_RETURN(bases[i], Resolve(moment, write));
+      const StoredObject object = moment.Read(write.address);
+      if (!absl::IsNotFound(object.status) && !Moment::IsStillToBeImported(object.status))
+        WK_RETURN_IF_ERROR(object.status);
+      bases[i] = object.revision;
+      found = Resolve(moment, object, write);
+    } else {
+      found = CheckRecords(moment, write);
     }
+    if (!found.ok()) return At(write.address.ToString(), found.status());
     size.Add(write);
     WK_RETURN_IF_ERROR(size.Check());
-    absl::StatusOr<Faults> found = CheckContent(write, *moment.definitions);
-    if (!found.ok()) return At(write.address.ToString(), found.status());
     for (auto& [component, cause] : *found)
       faults.push_back({std::move(component), At(write.address.ToString(), cause)});
   }

@@ -140,10 +140,6 @@ absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::pat
   WK_ASSIGN_OR_RETURN(File lock, Lock(path));
   if (!Exists(path)) WK_RETURN_IF_ERROR(At(path.string(), Create(path, cache_bytes)));
 
-  std::error_code error;
-  if (!fs::exists(path / kEngineFolder / "CURRENT", error) && !error) {
-    return Damaged("{} is missing", (path / kEngineFolder / "CURRENT").string());
-  }
   auto engine = OpenRocksDb(path / kEngineFolder, false, cache_bytes);
   WK_RETURN_IF_ERROR(At(path.string(), engine.status()));
   const Leases::Log log = options.log;

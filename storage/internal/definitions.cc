@@ -120,4 +120,11 @@ std::vector<Definitions::Fault> Definitions::FindFaults(ObjectKind kind, Documen
   return faults;
 }
 
+std::vector<PublishedComponent> Definitions::List() const {
+  std::vector<PublishedComponent> all;
+  all.reserve(entries_.size());
+  for (const auto& [name, entry] : entries_) all.push_back(entry.published);
+  return all;
+}
+
 }  // namespace worldkeep

@@ -23,6 +23,8 @@ class Definitions {
   // Each replaces its game's definition of the same name and version.
   absl::Status Publish(const PublishedComponent& component, Batch& batch);
 
+  std::vector<PublishedComponent> List() const;
+
   // The components of a column or a player, at any depth, that have definitions of their name and
   // version, and that none of those accepts.
   std::vector<Fault> FindFaults(ObjectKind kind, Document& holder) const;

@@ -134,6 +134,12 @@ std::string RecordKey(std::string_view object_key, RecordId id) {
   return std::string(kRecordSpace).append(object_key).append(RecordSuffix(id));
 }
 
+RecordId RecordOfKey(std::string_view record_key) {
+  ByteReader suffix(record_key.substr(record_key.size() - kRecordSuffixBytes));
+  return {RecordKind{suffix.Big<uint8_t>()},
+          static_cast<int32_t>(suffix.Big<uint32_t>() ^ kSignBit), suffix.Big<uint16_t>()};
+}
+
 std::string KeyAfter(std::string_view prefix) {
   std::string key(prefix.substr(0, prefix.find_last_not_of('\xff') + 1));
   key.back() = static_cast<char>(key.back() + 1);

@@ -28,6 +28,7 @@ inline constexpr std::string_view kVersionSpace = "V";
 inline constexpr std::string_view kLedgerSpace = "K";
 inline constexpr std::string_view kPinSpace = "P";
 inline constexpr std::string_view kJobSpace = "B";
+inline constexpr std::string_view kDamagedSpace = "X";
 
 inline constexpr size_t kRecordSuffixBytes = 7;
 
@@ -53,6 +54,7 @@ Address AddressOfKey(std::string_view object_key);
 std::string HeadKey(std::string_view object_key);
 std::string RecordSuffix(RecordId id);
 std::string RecordKey(std::string_view object_key, RecordId id);
+RecordId RecordOfKey(std::string_view record_key);
 
 OwnerId OwnerOfObjectKey(std::string_view object_key);
 // Of all its heads and records, in order.

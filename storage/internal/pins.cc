@@ -4,6 +4,17 @@
 
 namespace worldkeep {
 
+Mutation Pin::Encode() const {
+  return Build<records::Pin>(PinKey(id), revision, [&](auto out) {
+    out.setName(name);
+    out.setAuthor(author);
+    out.setUnixMicros(UnixMicros(time));
+    auto ids = out.initBlindOwnerIds(blind.size());
+    uint32_t next = 0;
+    for (const OwnerId owner : blind) ids.set(next++, static_cast<uint32_t>(owner));
+  });
+}
+
 absl::StatusOr<Pins> Pins::Load(const Snapshot& snapshot) {
   Pins pins;
   WK_RETURN_IF_ERROR(ScanSealed(
@@ -32,16 +43,7 @@ void Pins::Add(Pin pin, const Catalog& catalog, Batch& batch) {
     if (!Seeing(id, pin.revision, pin.revision + 1)) pin.blind.insert(id);
   }
   Remove(pin.id, batch);
-  if (!pin.idle) {
-    batch.push_back(Build<records::Pin>(PinKey(pin.id), pin.revision, [&](auto out) {
-      out.setName(pin.name);
-      out.setAuthor(pin.author);
-      out.setUnixMicros(UnixMicros(pin.time));
-      auto ids = out.initBlindOwnerIds(pin.blind.size());
-      uint32_t next = 0;
-      for (const OwnerId id : pin.blind) ids.set(next++, static_cast<uint32_t>(id));
-    }));
-  }
+  if (!pin.idle) batch.push_back(pin.Encode());
   Put(std::move(pin));
 }
 

@@ -26,6 +26,8 @@ struct Pin {
   std::shared_ptr<std::atomic<int64_t>> idle{};
   // The worlds whose history there had been forgotten before it was made.
   std::set<OwnerId> blind{};
+
+  Mutation Encode() const;
 };
 
 class Pins {

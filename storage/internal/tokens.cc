@@ -21,7 +21,21 @@ std::string KeyOf(std::string_view secret) {
   return std::string(kTokenSpace).append(hash.begin(), hash.end());
 }
 
+Mutation EncodeToken(std::string key, const TokenInfo& token) {
+  return Build<records::Token>(std::move(key), 0, [&](auto out) {
+    out.setName(token.name);
+    out.setRole(static_cast<uint8_t>(token.role));
+    out.setCreatedUnixSeconds(token.created_unix_seconds);
+  });
+}
+
 }  // namespace
+
+Batch Tokens::Encode() const {
+  Batch batch;
+  for (const auto& [key, token] : by_key_) batch.push_back(EncodeToken(key, token));
+  return batch;
+}
 
 absl::StatusOr<Tokens> Tokens::Load(const Snapshot& snapshot) {
   Tokens all;
@@ -51,11 +65,7 @@ absl::StatusOr<std::string> Tokens::Create(const TokenInfo& token, Batch& batch)
     return Unavailable("there is no source of randomness");
   std::string secret = fmt::format("wk_{:02x}", fmt::join(random, ""));
   by_key_[KeyOf(secret)] = token;
-  batch.push_back(Build<records::Token>(KeyOf(secret), 0, [&](auto out) {
-    out.setName(token.name);
-    out.setRole(static_cast<uint8_t>(token.role));
-    out.setCreatedUnixSeconds(token.created_unix_seconds);
-  }));
+  batch.push_back(EncodeToken(KeyOf(secret), token));
   return secret;
 }
 

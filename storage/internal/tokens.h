@@ -23,6 +23,7 @@ class Tokens {
   const TokenInfo* Find(std::string_view secret) const;
   // By name.
   std::vector<TokenInfo> List() const;
+  Batch Encode() const;
   bool empty() const { return by_key_.empty(); }
 
  private:

@@ -56,6 +56,30 @@ absl::Status Transaction::CheckUnchanged(const Write& write, std::optional<uint6
                   write.read.number);
 }
 
+absl::Status Transaction::KeepDamaged(const std::string& key) {
+  absl::StatusOr<std::optional<std::string>> value = base_.snapshot->Get(key);
+  if (value.ok() && *value)
+    batch_.push_back({std::string(kDamagedSpace) + VersionKey(key, revision()), *std::move(value)});
+  return absl::IsDataLoss(value.status()) ? absl::OkStatus() : value.status();
+}
+
+absl::StatusOr<Head> Transaction::HeadOfRemains(const Owner& owner, const Address& address) {
+  const std::string key = ObjectKey(address, owner.id);
+  WK_RETURN_IF_ERROR(KeepDamaged(HeadKey(key)));
+  Head head;
+  head.name = address.name;
+  head.revision = owner.created;
+  const std::string prefix = std::string(kRecordSpace) + key;
+  WK_RETURN_IF_ERROR(base_.snapshot->Scan(
+      prefix, KeyAfter(prefix), [&](std::string_view stored, std::string_view value) {
+        const absl::StatusOr<Envelope> record = Unseal(stored, std::string(value));
+        head.revision = std::max(head.revision, head.records[RecordOfKey(stored)] =
+                                                    record.ok() ? record->revision : owner.created);
+        return true;
+      }));
+  return head;
+}
+
 absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, const Write& write,
                                                         Head& head) {
   const std::string key = ObjectKey(write.address, owner.id);
@@ -83,6 +107,7 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
           head.records[id] = before.mapped();
           continue;
         }
+        if (absl::IsDataLoss(stored.status())) WK_RETURN_IF_ERROR(KeepDamaged(RecordKey(key, id)));
         WK_RETURN_IF_ERROR(retire(id, before.mapped()));
       }
       head.records[id] = revision();
@@ -108,22 +133,27 @@ absl::Status Transaction::Apply(const Write& write, std::optional<uint64_t> clai
     WK_ASSIGN_OR_RETURN(owner, PutOwner({{}, true, {address.owner}}));
   }
 
-  WK_ASSIGN_OR_RETURN(const std::optional<Head> stored,
-                      base_.ReadHead(*owner, address.kind, ListingKey(address)));
+  absl::StatusOr<std::optional<Head>> read =
+      base_.ReadHead(*owner, address.kind, ListingKey(address));
+  // Nothing is generated over damage, but it can be replaced on purpose.
+  const bool mends = absl::IsDataLoss(read.status()) && write.restores;
+  if (mends) read = HeadOfRemains(*owner, address);
+  WK_ASSIGN_OR_RETURN(const std::optional<Head> stored, std::move(read));
   if (stored && stored->name != address.name) {
     return Exists("has the same key as resource \"{}\"; use another name", stored->name);
   }
   const bool exists = stored && !stored->deleted;
-  WK_RETURN_IF_ERROR(CheckUnchanged(
-      write, exists ? std::optional(std::max(stored->revision, owner->since)) : std::nullopt,
-      claimed_since));
+  if (!mends)
+    WK_RETURN_IF_ERROR(CheckUnchanged(
+        write, exists ? std::optional(std::max(stored->revision, owner->since)) : std::nullopt,
+        claimed_since));
 
   Head head = stored.value_or(Head());
   const bool known = exists || head.imported;
   WK_ASSIGN_OR_RETURN(std::string changed, ReplaceRecords(*owner, write, head));
   const bool new_mark = write.imported && (known || write.edited) &&
                         (head.imported != write.imported || head.edited != write.edited);
-  if (changed.empty() && !new_mark) return absl::OkStatus();
+  if (changed.empty() && !new_mark && !mends) return absl::OkStatus();
 
   const std::string key = ObjectKey(address, owner->id);
   if (stored && owner->WriterOf(stored->revision) == owner->id)

@@ -62,6 +62,10 @@ class Transaction {
  private:
   absl::Status CheckUnchanged(const Write& write, std::optional<uint64_t> current,
                               std::optional<uint64_t> claimed_since) const;
+  // So that a repair destroys nothing, also once history has moved on.
+  absl::Status KeepDamaged(const std::string& key);
+  // For an object whose head is damaged: the head that lists what records there are.
+  absl::StatusOr<Head> HeadOfRemains(const Owner& owner, const Address& address);
   // Brings the records of `head` to those of `write`, and returns the suffixes of those changed.
   absl::StatusOr<std::string> ReplaceRecords(const Owner& owner, const Write& write, Head& head);
 

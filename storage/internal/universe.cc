@@ -10,6 +10,7 @@
 #include "worldkeep/storage/internal/listing.h"
 #include "worldkeep/storage/internal/past.h"
 #include "worldkeep/storage/internal/pins.h"
+#include "worldkeep/storage/internal/remains.h"
 #include "worldkeep/storage/internal/tokens.h"
 
 namespace worldkeep {
@@ -181,6 +182,23 @@ absl::Status Universe::RevokeToken(const std::string& name) {
         return Edit(transaction.next().tokens).Revoke(name, transaction.aside());
       })
       .status();
+}
+
+absl::StatusOr<RebuildReport> Universe::RebuildFiles() {
+  RebuildReport report;
+  WK_ASSIGN_OR_RETURN(
+      report.kept, engine_->Rebuild([&](const Snapshot& copy, const std::vector<KeyRange>& lost) {
+        report.lost_history = Touches(lost, kVersionSpace) || Touches(lost, kJournalSpace);
+        return MendCopy(*feed_.moment(), copy, lost);
+      }));
+  // Any write moves the readers to the new files.
+  WK_RETURN_IF_ERROR(committer_
+                         .Run([](Transaction& transaction) {
+                           transaction.aside().push_back(transaction.base().universe.Encode());
+                           return absl::OkStatus();
+                         })
+                         .status());
+  return report;
 }
 
 }  // namespace worldkeep

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "worldkeep/chunks/internal/remains.h"
 #include "worldkeep/chunks/internal/token_info.h"
 #include "worldkeep/storage/internal/committer.h"
 #include "worldkeep/storage/internal/leases.h"
@@ -34,6 +35,10 @@ class Universe final : public RecordStore {
   absl::StatusOr<bool> Tidy();
   // Removes all of that, and has the engine give back the space: a world's, or all.
   absl::Status Compact(std::optional<OwnerId> world = {});
+
+  // As the engine's. An object that the rebuilding has cost anything reads as damaged afterwards.
+  absl::StatusOr<std::vector<std::string>> CheckFiles() { return engine_->CheckFiles(); }
+  absl::StatusOr<RebuildReport> RebuildFiles();
 
   // For callers that set their own pace. The universe must outlive what these return.
   absl::StatusOr<LoadCursor> StartLoad(Selection selection, Revision as_of = {}) const;

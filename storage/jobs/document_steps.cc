@@ -1,43 +1,15 @@
 // The steps of a migration that change components, fields and values, at any depth.
-#include <cmath>
 #include <span>
 
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/standard_codecs.h"
+#include "worldkeep/codecs/internal/same_type.h"
 #include "worldkeep/storage/jobs/migration.h"
 
 namespace worldkeep {
 namespace {
 
 using Op = PlanStep::Op;
-
-bool IsNumber(const Value& value) {
-  return value.As<int32_t>() != nullptr || value.As<int64_t>() != nullptr ||
-         value.As<double>() != nullptr;
-}
-
-std::optional<int64_t> WholeNumber(const Value& value) {
-  const auto number = detail::ReadInteger(value, INT64_MIN, INT64_MAX);
-  return number.ok() ? std::optional(*number) : std::nullopt;
-}
-
-// Numbers are the same whatever their types.
-bool IsSame(const Value& stored, const Value& wanted) {
-  return stored == wanted || (IsNumber(stored) && IsNumber(wanted) && WholeNumber(stored) &&
-                              WholeNumber(stored) == WholeNumber(wanted));
-}
-
-// A number keeps the type of the one that it replaces, if it fits.
-Value InTypeOf(const Value& stored, const Value& replacement) {
-  const std::optional<int64_t> whole =
-      IsNumber(replacement) ? WholeNumber(replacement) : std::nullopt;
-  if (whole && stored.As<double>() != nullptr) return static_cast<double>(*whole);
-  if (whole && stored.As<int64_t>() != nullptr) return *whole;
-  if (whole && stored.As<int32_t>() != nullptr && std::in_range<int32_t>(*whole))
-    return static_cast<int32_t>(*whole);
-  return replacement;
-}
 
 class Walker {
  public:

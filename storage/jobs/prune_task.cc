@@ -31,6 +31,7 @@ absl::StatusOr<JobTask> PruneTask(const JobOrder& order) {
   };
   task.decide = [](const ListedPair& pair, const StoredObject&, const StoredObject& now) {
     JobChange change;
+    change.write.restores = true;  // so that a damaged head does not refuse it
     for (const Record& record : now.records) change.counts["bytes"] += record.payload.size();
     ++change.counts[pair.now->edited     ? "columns that were changed here"
                     : pair.now->imported ? "columns as they were imported, built on or not"

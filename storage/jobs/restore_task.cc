@@ -16,7 +16,8 @@ using Decision = absl::StatusOr<std::optional<JobChange>>;
 Decision Restore(const ListedPair& pair, StoredObject then, const StoredObject& now,
                  const EntityMoves& moves, bool counts) {
   if (absl::IsNotFound(then.status)) {
-    if (pair.is_there()) return JobChange();
+    if (pair.is_there())
+      return JobChange{{.address = {}, .read = {}, .records = {}, .restores = true}};
     if (!pair.then || pair.now) return std::nullopt;
     // The mark of an imported object that was deleted, so that no import brings it back.
     return JobChange{{.address = {},

@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 
 from harness import (
+    DOCS,
     PLAYER,
     PROGRAM,
     Case,
@@ -24,7 +25,6 @@ from harness import (
 from stubs import Client, column_at
 
 HOME, FAR = (5, 200, 7), (70, 200, 70)
-DOCS = Path(__file__).parents[2] / "docs"
 
 
 def files(folder):
@@ -310,14 +310,7 @@ class StockServer(Case):
                 .replace("/var/lib/worldkeep", "data")
                 .replace("/mnt/backups", "repo")
             )
-            path = f"{Path(PROGRAM).parent}:{os.environ['PATH']}"
-            result = subprocess.run(
-                ["sh", "-ec", script],
-                cwd=self.root,
-                env=os.environ | dict(PATH=path),
-                capture_output=True,
-            )
-            self.assertEqual(result.returncode, 0, result.stderr)
+            self.shell(script)
 
         text = (DOCS / "stock-server.md").read_text()
         [cron] = re.findall(r"^    (?:[\d*/,]+ ){5}(.*)$", text, re.M)

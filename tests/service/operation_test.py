@@ -20,6 +20,7 @@ ROLES = ["read", "write", "admin"]
 # A call that is in neither list is taken to be an admin's.
 READ = {"Load", "List", "ListWorlds", "ListClaims", "WatchViews", "WatchTicking"}
 READ |= {"Resolve", "Release", "ReadLog", "ListSnapshots", "DescribeHistory", "ListJobs"}
+READ |= {"ListPublished", "CheckFiles", "Examine"}
 WRITE = {"Commit", "Publish", "CreateWorld", "OpenLease", "RenewLease", "CloseLease", "Claim"}
 WRITE |= {"ForkTemporary", "DiscardWorld"}
 METHODS = [

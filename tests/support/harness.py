@@ -14,6 +14,7 @@ import zstandard
 
 PROGRAM = os.environ["WORLDKEEP_PROGRAM"]
 PLAYER = "de30de30-de30-4e30-8e30-de30de30de30"  # the demo's
+DOCS = Path(__file__).parents[2] / "docs"
 SKIPPED = 77
 
 
@@ -38,6 +39,19 @@ class Case(unittest.TestCase):
 
     def refused(self, text, *arguments):
         self.assertIn(text, self.worldkeep(*arguments, status=1)["error"]["message"])
+
+    def shell(self, script):
+        """Runs it with the program on the path, and returns what it printed."""
+        path = f"{Path(PROGRAM).parent}:{os.environ['PATH']}"
+        result = subprocess.run(
+            ["bash", "-ec", script],
+            cwd=self.root,
+            env=os.environ | dict(PATH=path),
+            capture_output=True,
+            text=True,
+        )
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result.stdout
 
     def start(self, *command, **streams):
         """A process that is killed when the test ends."""
@@ -93,12 +107,32 @@ def write(path, content):
     path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def damage_table(data):
-    """Changes one bit in the middle of a data directory's largest table file."""
-    table = max(data.glob("db/*.sst"), key=os.path.getsize)
+def damage_table(data, but=()):
+    """Changes one bit in the middle of a data directory's largest table file, and returns it."""
+    table = max(set(data.glob("db/*.sst")) - set(but), key=os.path.getsize)
     content = bytearray(table.read_bytes())
     content[len(content) // 2] ^= 1
     write(table, content)
+    return table
+
+
+def bson(value):
+    body = b""
+    for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(each, (dict, list)):
+            kind, data = 3 if isinstance(each, dict) else 4, bson(each)
+        elif isinstance(each, str):
+            kind, data = 2, struct.pack("<i", len(each.encode()) + 1) + each.encode() + b"\0"
+        elif isinstance(each, bytes):
+            kind, data = 5, struct.pack("<iB", len(each), 0) + each
+        elif isinstance(each, int):
+            kind, data = 16, struct.pack("<i", each)
+        elif isinstance(each, float):
+            kind, data = 1, struct.pack("<d", each)
+        else:
+            kind, data = 5, struct.pack("<iB", 16, 4) + each.bytes  # a UUID
+        body += bytes([kind]) + str(key).encode() + b"\0" + data
+    return struct.pack("<i", len(body) + 5) + body + b"\0"
 
 
 def set_slot(region, slot, segment):
@@ -107,13 +141,13 @@ def set_slot(region, slot, segment):
         file.write(struct.pack(">i", segment))
 
 
-def save_slot(region, slot, bson):
+def save_slot(region, slot, column):
     """Saves a column as the game does: in free space, and then in the table."""
-    frame = zstandard.compress(bson)
+    frame = zstandard.compress(column)
     segments = -(-(region.stat().st_size - 4128) // 4096)
     with open(region, "r+b") as file:
         file.seek(4128 + segments * 4096)
-        file.write(struct.pack(">ii", len(bson), len(frame)) + frame)
+        file.write(struct.pack(">ii", len(column), len(frame)) + frame)
     set_slot(region, slot, segments + 1)
 
 
@@ -126,8 +160,8 @@ def columns(region):
         if segment:
             start = 4128 + (segment - 1) * 4096
             size, packed = struct.unpack_from(">ii", data, start)
-            bson = zstandard.decompress(data[start + 8 : start + 8 + packed], size)
-            found[rx * 32 + slot % 32, rz * 32 + slot // 32] = bson
+            column = zstandard.decompress(data[start + 8 : start + 8 + packed], size)
+            found[rx * 32 + slot % 32, rz * 32 + slot // 32] = column
     return found
 
 
@@ -138,7 +172,7 @@ def contents(universe):
         name = str(path.relative_to(universe))
         if path.name.endswith(".region.bin"):
             world = path.parent.parent.name
-            items.update({(world, *at): bson for at, bson in columns(path).items()})
+            items.update({(world, *at): each for at, each in columns(path).items()})
         elif path.is_file():
             items[name] = path.read_bytes()
             if path.suffix == ".json":

@@ -21,6 +21,10 @@ class WatchedEngine final : public Engine {
     return after_write(batch);
   }
   absl::Status Compact(std::string_view prefix) override { return real_->Compact(prefix); }
+  absl::StatusOr<std::vector<std::string>> CheckFiles() override { return real_->CheckFiles(); }
+  absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) override {
+    return real_->Rebuild(mend);
+  }
 
   std::function<absl::Status(std::string_view key)> before_read = Pass<std::string_view>;
   std::function<absl::Status(const Batch&)> before_write = Pass<const Batch&>;

@@ -76,8 +76,8 @@ class Run {
       if (done_to) {
         const auto order =
             std::tie(part.list.kind, part.list.owner) <=> std::tie(done_to->kind, done_to->owner);
-        if (order < 0) continue;
-        if (order == 0) part.list.page = ListingKey(*done_to) + '\0';
+        if (std::is_lt(order)) continue;
+        if (std::is_eq(order)) part.list.page = ListingKey(*done_to) + '\0';
       }
       WK_RETURN_IF_ERROR(Walk(part));
     }

@@ -1,0 +1,23 @@
+// The two steps between an object and its records, for those who need only some of the records
+// packed or unpacked.
+#pragma once
+
+#include "worldkeep/chunks/internal/records.h"
+
+namespace worldkeep {
+
+absl::StatusOr<RecordDocuments> SplitObject(ObjectKind kind, Content content);
+absl::StatusOr<Content> JoinObject(ObjectKind kind, RecordDocuments documents);
+
+absl::StatusOr<Record> PackRecord(RecordId id, const Document& document);
+absl::StatusOr<RecordDocuments> UnpackRecords(const std::vector<Record>& records);
+
+// What was stored and does not unpack is damaged, unless a later release wrote it.
+absl::Status AsStored(const absl::Status& unpacked);
+template <class T>
+absl::StatusOr<T> AsStored(absl::StatusOr<T> unpacked) {
+  if (unpacked.ok()) return unpacked;
+  return AsStored(unpacked.status());
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,226 @@
+// get, put and set, for players, entities, block entities and resources alike.
+#include <iostream>
+
+#include "worldkeep/chunks/cell.h"
+#include "worldkeep/chunks/internal/history/object_diff.h"
+#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/cli/claims.h"
+#include "worldkeep/cli/edit/validate.h"
+#include "worldkeep/cli/inspect/holders.h"
+#include "worldkeep/cli/text_file.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/codecs/json.h"
+#include "worldkeep/codecs/standard_codecs.h"
+
+namespace worldkeep::cli {
+namespace {
+
+// What `get` read, so that `put` can tell whether it has changed since.
+constexpr const char* kReadAt = "$revision";
+constexpr size_t kDetailsShown = 40;
+
+absl::StatusOr<Reading> OpenFor(const Arguments& arguments) {
+  const bool in_column =
+      arguments.edits == EditKind::kEntity || arguments.edits == EditKind::kBlockEntity;
+  return in_column ? Reading::OfWorld(arguments) : Reading::Open(arguments);
+}
+
+// One object, as it is and as it is to be.
+struct Change {
+  StoredObject stored;
+  Document object{};
+
+  static absl::StatusOr<Change> Load(RecordReader& reader, const Address& address) {
+    WK_ASSIGN_OR_RETURN(StoredObject stored, reader.LoadOne(address));
+    if (absl::IsNotFound(stored.status) && address.kind != ObjectKind::kColumn)
+      return Change{std::move(stored)};
+    WK_ASSIGN_OR_RETURN(Content content, stored.Unpack());
+    auto* object = std::get_if<Document>(&content);
+    return Change{std::move(stored), object == nullptr ? Document() : std::move(*object)};
+  }
+};
+
+absl::StatusOr<Document*> AddBlockEntity(const Subject& subject, Change& column) {
+  WK_ASSIGN_OR_RETURN(const auto holder, column.stored.ToColumn(Schema::Default()));
+  WK_ASSIGN_OR_RETURN(const Cell cell, ReadCell(holder, subject.block));
+  if (cell.block == kEmpty)
+    return Refused("{}: the block is air; set it first", subject.ToString());
+  if (ComponentOf(column.object, "BlockComponentChunk") == nullptr)
+    column.object.Get<Document>("Components")
+        ->Set("BlockComponentChunk", Document{{"BlockComponents", Document()}});
+  Document* all = BlockEntitiesOf(column.object);
+  if (all == nullptr)
+    return Refused("{}: the column's block entities cannot be read", subject.ToString());
+  all->Append(std::to_string(IndexBlockInColumn(subject.block.x, subject.block.y, subject.block.z)),
+              Document());
+  return all->fields().back().value.As<Document>();
+}
+
+// An entity is stored with the column that it stands in.
+absl::Status MoveIfItLeft(RecordReader& reader, const Subject& subject, Document& entity,
+                          std::vector<Change>& changes) {
+  const std::optional<Vector3> position = PositionOf(entity);
+  const std::optional<BlockPos> block = position ? BlockOf(*position) : std::nullopt;
+  if (position && !block) return Invalid("Components.Transform.Position: is outside the world");
+  if (!block || ColumnOf(*block) == subject.address.column) return absl::OkStatus();
+  absl::StatusOr<Change> other =
+      Change::Load(reader, Address::Column(subject.address.owner, ColumnOf(*block)));
+  WK_RETURN_IF_ERROR(At("the entity cannot move there", other.status()));
+  Array* from = EntitiesOf(changes.front().object);
+  Array* to = EntitiesOf(other->object);
+  if (from == nullptr || to == nullptr)
+    return Refused(
+        "the entity cannot move between columns that keep their entities in unknown components");
+  const auto place =
+      std::ranges::find(*from, &entity, [](Value& each) { return each.As<Document>(); });
+  if (place == from->end())
+    return Refused("the entity lies in an unknown component, and cannot move to another column");
+  to->push_back(std::move(*place));
+  from->erase(place);
+  changes.push_back(*std::move(other));
+  return absl::OkStatus();
+}
+
+// Takes the subject as it is stored, which is empty if it is new.
+using Editor =
+    std::function<absl::StatusOr<Document>(const Reading&, const Subject&, const Document& stored)>;
+
+absl::StatusOr<Outcome> Edit(const Arguments& arguments, const std::string& source,
+                             const Editor& edit) {
+  WK_ASSIGN_OR_RETURN(const Reading reading, OpenFor(arguments));
+  WK_ASSIGN_OR_RETURN(const Subject subject, Subject::Find(reading, arguments));
+  std::vector<Change> changes;
+  changes.reserve(2);
+  WK_ASSIGN_OR_RETURN(changes.emplace_back(), Change::Load(reading.reader(), subject.address));
+  WK_ASSIGN_OR_RETURN(Document * place, subject.In(changes.front().object));
+  if (place == nullptr && subject.kind == EditKind::kEntity)
+    return Conflict("{} has just moved or gone; try again", subject.ToString());
+  if (place == nullptr) {
+    WK_ASSIGN_OR_RETURN(place, AddBlockEntity(subject, changes.front()));
+  }
+  WK_ASSIGN_OR_RETURN(Document edited, edit(reading, subject, *place));
+  WK_RETURN_IF_ERROR(At(source, KeepTypes(*place, edited)));
+  WK_RETURN_IF_ERROR(At(source, CheckHolder(subject, *place, edited)));
+  const bool moves = subject.kind == EditKind::kEntity && PositionOf(edited) != PositionOf(*place);
+  *place = std::move(edited);
+  if (moves) WK_RETURN_IF_ERROR(MoveIfItLeft(reading.reader(), subject, *place, changes));
+
+  Outcome outcome;
+  std::vector<Write> writes;
+  for (Change& change : changes) {
+    const Address& address = change.stored.address;
+    WK_ASSIGN_OR_RETURN(std::vector<Record> records,
+                        PackObject(address.kind, std::move(change.object)));
+    WK_ASSIGN_OR_RETURN(const auto diff,
+                        DiffObject(change.stored, {address, {}, {}, records}, kDetailsShown));
+    if (!diff) continue;
+    outcome.lines.push_back(fmt::format("{}: {}", PlaceOf(address), NameOf(diff->effect)));
+    for (const std::string& detail : diff->details) outcome.lines.push_back("    " + detail);
+    writes.push_back({address, change.stored.revision, std::move(records)});
+  }
+  outcome.json = {{"changed", !writes.empty()},
+                  {"details", Texts(outcome.lines)},
+                  {"dry_run", arguments.dry_run}};
+  if (writes.empty()) outcome.lines.emplace_back("nothing differs");
+  if (writes.empty() || arguments.dry_run) return outcome;
+  if (!arguments.yes) {
+    Preview(outcome);
+    WK_RETURN_IF_ERROR(Confirm("change " + subject.ToString()));
+  }
+  WK_ASSIGN_OR_RETURN(const Revision revision, CommitAsTool(*reading.store(), Author("edit"),
+                                                            std::move(writes), arguments.force));
+  outcome.json.Append("revision", Count(revision.number));
+  outcome.lines.push_back(fmt::format(
+      "done, as of revision {}; to undo it, put what `get --as-of {}` gives, or roll back to that",
+      revision.number, revision.number - 1));
+  return outcome;
+}
+
+// Whether the subject is still what it was at that revision, as far as history tells.
+absl::Status CheckUnchangedSince(const Reading& reading, const Subject& subject,
+                                 const Document& stored, const Value& read_at) {
+  WK_ASSIGN_OR_RETURN(const int64_t revision, detail::ReadInteger(read_at, 0, INT64_MAX));
+  WK_ASSIGN_OR_RETURN(const StoredObject current, reading.reader().LoadOne(subject.address));
+  if (current.revision.number <= static_cast<uint64_t>(revision)) return absl::OkStatus();
+  const auto past = PastReader::Open(*reading.store(), When(static_cast<uint64_t>(revision)));
+  if (past.ok() && subject.Load(**past).value_or(Document()) == stored) return absl::OkStatus();
+  return Conflict(
+      "{} may have changed since revision {}, when it was read; get it again, or remove that line "
+      "to overwrite it",
+      subject.ToString(), revision);
+}
+
+}  // namespace
+
+absl::StatusOr<Outcome> RunGet(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Reading reading, OpenFor(arguments));
+  WK_ASSIGN_OR_RETURN(const Subject subject, Subject::Find(reading, arguments));
+  WK_ASSIGN_OR_RETURN(Document document, subject.Load(reading.reader()));
+  // The past is got in order to overwrite the present.
+  if (!arguments.as_of)
+    document.fields().insert(document.fields().begin(),
+                             {kReadAt, Count(reading.universe().revision.number)});
+  WK_ASSIGN_OR_RETURN(const std::string text, ToJson(document));
+  std::cout << TerminalJson(text) << '\n';
+  return Outcome();
+}
+
+absl::StatusOr<Outcome> RunPut(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Document file, ReadJsonFile(arguments.path));
+  return Edit(arguments, arguments.path,
+              [&](const Reading& reading, const Subject& subject,
+                  const Document& stored) -> absl::StatusOr<Document> {
+                Document edited = file;
+                if (const Value* read_at = file.Find(kReadAt))
+                  WK_RETURN_IF_ERROR(At(fmt::format("{}: {}", arguments.path, kReadAt),
+                                        CheckUnchangedSince(reading, subject, stored, *read_at)));
+                edited.Remove(kReadAt);
+                return edited;
+              });
+}
+
+absl::StatusOr<Outcome> RunSet(const Arguments& arguments) {
+  return Edit(
+      arguments, "the new value",
+      [&](const Reading&, const Subject& subject,
+          const Document& stored) -> absl::StatusOr<Document> {
+        if (stored.empty()) return Absent("{}: is absent", subject.ToString());
+        const std::string path =
+            subject.kind == EditKind::kResource || arguments.path.starts_with("Components.")
+                ? arguments.path
+                : "Components." + arguments.path;
+        Document edited = stored;
+        Value* place = ValueAt(edited, path);
+        const size_t dot = path.rfind('.');
+        Value* outer = dot == std::string::npos ? nullptr : ValueAt(edited, path.substr(0, dot));
+        Document* parent = dot == std::string::npos ? &edited
+                           : outer == nullptr       ? nullptr
+                                                    : outer->As<Document>();
+        const std::string key = path.substr(dot + 1);
+        if (!arguments.value) {
+          if (place == nullptr || parent == nullptr)
+            return Refused("{} has no field {}", subject.ToString(), path);
+          parent->Remove(key);
+          return edited;
+        }
+        if (place == nullptr && parent == nullptr)
+          return Refused("{} has no document {}", subject.ToString(), path.substr(0, dot));
+        const absl::StatusOr<Document> parsed =
+            FromJson(fmt::format("{{\"\": {}}}", *arguments.value));
+        Value value = parsed.ok() && parsed->fields().size() == 1 ? parsed->fields().front().value
+                                                                  : Value(*arguments.value);
+        // Text needs no quotes, even if it looks like a number.
+        if (place != nullptr && place->As<std::string>() != nullptr &&
+            value.As<std::string>() == nullptr)
+          value = *arguments.value;
+        if (!parsed.ok() && arguments.value->find_first_of("{[") == 0 &&
+            (place == nullptr || place->As<std::string>() == nullptr))
+          return At("the new value", parsed.status());
+        if (place == nullptr) place = &parent->fields().emplace_back(Field{key, {}}).value;
+        *place = std::move(value);
+        return edited;
+      });
+}
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,134 @@
+#include "worldkeep/cli/edit/subject.h"
+
+#include <fmt/ranges.h>
+
+#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/cli/inspect/holders.h"
+#include "worldkeep/cli/inspect/sweep.h"
+#include "worldkeep/cli/suggest.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+namespace {
+
+absl::StatusOr<Address> FindResource(const Reading& reading, const Arguments& arguments) {
+  std::vector<Address> candidates;
+  if (!arguments.group) {
+    const absl::StatusOr<WorldInfo> world =
+        arguments.world ? reading.world() : ChooseWorld(reading.universe(), {});
+    if (world.ok()) candidates.push_back(Address::WorldResource(world->name, arguments.name));
+  }
+  if (!arguments.world) {
+    for (const std::string& group :
+         arguments.group ? std::vector{*arguments.group} : reading.universe().groups)
+      candidates.push_back(Address::GroupResource(arguments.name, group));
+  }
+  // A new one needs to be told whose it is.
+  if (arguments.world || arguments.group) return candidates.at(0);
+  std::vector<Address> found;
+  std::vector<std::string> names;
+  for (const Address& candidate : candidates) {
+    WK_RETURN_IF_ERROR(
+        reading.reader().ListAll({candidate.kind, candidate.owner}, [&](const Listing& listing) {
+          for (const ListedObject& each : listing.objects) {
+            if (names.emplace_back(each.address.name) == arguments.name) found.push_back(candidate);
+          }
+          return absl::OkStatus();
+        }));
+  }
+  if (found.size() == 1) return found.front();
+  if (found.empty())
+    return Refused("there is no resource \"{}\"{}; to make one, give --world or --group",
+                   arguments.name, DidYouMean(arguments.name, names));
+  return Refused("there are several resources \"{}\"; give --world or --group", arguments.name);
+}
+
+absl::StatusOr<Address> FindEntity(const Reading& reading, const Arguments& arguments) {
+  std::vector<std::string> places;
+  std::vector<std::string> unread;
+  Address found;
+  WK_RETURN_IF_ERROR(reading.reader().LoadAll(
+      {ObjectKind::kColumn, reading.world().name, arguments.area}, unread,
+      [&](const StoredObject& stored) {
+        absl::StatusOr<Content> column = UnpackWithout(stored, nullptr);
+        if (!column.ok()) unread.push_back(MessageOf(column.status()));
+        if (!column.ok()) return absl::OkStatus();
+        ForEachHolder(stored.address, std::get<Document>(*column), [&](const Spot& spot) {
+          if (spot.kind != Spot::Kind::kEntity || spot.nested ||
+              UuidOf(spot.holder) != arguments.uuid)
+            return;
+          found = stored.address;
+          places.push_back(PlaceOf(found));
+        });
+        return absl::OkStatus();
+      }));
+  if (places.size() == 1) return found;
+  const std::string uuid = arguments.uuid->ToString();
+  if (!places.empty())
+    return Refused("several entities have the UUID {}, in {}; choose one with --area", uuid,
+                   fmt::join(places, " and "));
+  if (!unread.empty())
+    return Damaged("entity {} is not in what can be read; {}", uuid, unread.front());
+  return Refused("world \"{}\" has no entity {}{}", reading.world().name, uuid,
+                 arguments.area ? " in that area" : "");
+}
+
+}  // namespace
+
+absl::StatusOr<Subject> Subject::Find(const Reading& reading, const Arguments& arguments) {
+  const EditKind kind = arguments.edits;
+  if (kind == EditKind::kBlockEntity) {
+    const int32_t section = SectionOf(arguments.position).y;
+    if (section < kMinSectionY || section > kMaxSectionY)
+      return Invalid("y {} is outside the limits", arguments.position.y);
+    return Subject{kind,
+                   Address::Column(reading.world().name, ColumnOf(arguments.position)),
+                   {},
+                   arguments.position};
+  }
+  WK_ASSIGN_OR_RETURN(Address address,
+                      kind == EditKind::kPlayer
+                          ? ChoosePlayer(reading.reader(), arguments.name, arguments.group)
+                      : kind == EditKind::kResource ? FindResource(reading, arguments)
+                                                    : FindEntity(reading, arguments));
+  return Subject{kind, std::move(address), arguments.uuid.value_or(Uuid())};
+}
+
+absl::StatusOr<Document*> Subject::In(Document& object) const {
+  if (address.kind != ObjectKind::kColumn) return &object;
+  if (kind == EditKind::kBlockEntity) {
+    Document* all = BlockEntitiesOf(object);
+    return all == nullptr
+               ? nullptr
+               : all->Get<Document>(std::to_string(IndexBlockInColumn(block.x, block.y, block.z)));
+  }
+  std::vector<Document*> found;
+  ForEachHolder(address, object, [&](const Spot& spot) {
+    if (spot.kind == Spot::Kind::kEntity && !spot.nested && UuidOf(spot.holder) == entity)
+      found.push_back(&spot.holder);
+  });
+  if (found.size() > 1) return Refused("{}: several entities have that UUID", ToString());
+  return found.empty() ? nullptr : found.front();
+}
+
+absl::StatusOr<Document> Subject::Load(RecordReader& reader) const {
+  WK_ASSIGN_OR_RETURN(const StoredObject stored, reader.LoadOne(address));
+  WK_ASSIGN_OR_RETURN(Content content, stored.Unpack());
+  auto* object = std::get_if<Document>(&content);
+  if (object == nullptr)
+    return Refused("{} is a file that is not JSON; `export` writes it out", ToString());
+  WK_ASSIGN_OR_RETURN(Document * found, In(*object));
+  if (found == nullptr) return Absent("{}: is absent", ToString());
+  return std::move(*found);
+}
+
+std::string Subject::ToString() const {
+  if (kind == EditKind::kEntity)
+    return fmt::format("world \"{}\", entity {}", address.owner, entity.ToString());
+  if (kind == EditKind::kBlockEntity)
+    return fmt::format("world \"{}\", block entity at {} {} {}", address.owner, block.x, block.y,
+                       block.z);
+  return address.ToString();
+}
+
+}  // namespace worldkeep::cli

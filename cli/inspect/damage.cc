@@ -1,0 +1,47 @@
+#include "worldkeep/cli/inspect/damage.h"
+
+#include "worldkeep/cli/progress_bar.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+
+std::vector<std::string> Damage::Causes() const {
+  std::vector<std::string> causes = gaps;
+  for (const auto& [address, cause] : damaged) causes.push_back(cause);
+  return causes;
+}
+
+absl::StatusOr<Damage> FindDamage(const Reading& reading, const Arguments& arguments,
+                                  const std::function<void(const Address&, Document&)>& visit) {
+  RecordReader& reader = reading.reader();
+  WK_ASSIGN_OR_RETURN(Scope scope, ChooseScope(reader, arguments));
+  if (arguments.world) scope.world = reading.world().name;
+  const std::vector<ScopePart> parts =
+      PartsOf(scope, scope.WorldsOf(reading.universe()), scope.GroupsOf(reading.universe()));
+  Damage damage;
+  ProgressBar progress("verifying");
+  uint64_t total = 0;
+  for (size_t i = 0; progress.visible() && i < parts.size(); ++i)
+    total += reader.Count(parts[i].list).value_or(0);
+  const RecordReader::Sink check = [&](const StoredObject& stored) {
+    absl::StatusOr<Content> content = stored.Unpack();
+    if (absl::IsNotFound(content.status())) return absl::OkStatus();
+    progress.Update(++damage.objects, total);
+    auto* document = content.ok() ? std::get_if<Document>(&*content) : nullptr;
+    if (document != nullptr) visit(stored.address, *document);
+    if (absl::IsDataLoss(content.status())) {
+      damage.damaged[stored.address] = MessageOf(content.status());
+    } else if (!content.ok()) {
+      damage.unread.push_back(MessageOf(content.status()));
+    }
+    return absl::OkStatus();
+  };
+  for (const ScopePart& part : parts) {
+    WK_RETURN_IF_ERROR(part.only ? reader.Load(std::vector{*part.only}, {}, check).status()
+                                 : reader.LoadAll(part.list, damage.gaps, check));
+  }
+  WK_ASSIGN_OR_RETURN(damage.files, reading.store()->CheckFiles());
+  return damage;
+}
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,142 @@
+// Listing players and resources, and what a player has.
+
+#include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/cli/claims.h"
+#include "worldkeep/cli/inspect/holders.h"
+#include "worldkeep/cli/inspect/sweep.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+namespace {
+
+Value TextAt(Document& player, const char* path) {
+  const Value* value = ValueAt(player, path);
+  return value != nullptr && value->As<std::string>() != nullptr ? *value : Value();
+}
+
+Listed PlayerHeadings() {
+  return Listed(
+      {"name", "uuid", "group", "world", "position", "game_mode", "revision", "claimant"});
+}
+
+Array RowOf(const StoredObject& stored, Document& player, const Claims& claims) {
+  const std::optional<Vector3> at = PositionOf(player);
+  const auto claim = std::ranges::find(claims.claims, stored.address, &ClaimInfo::target);
+  return {NameOfPlayer(player),
+          stored.address.player.ToString(),
+          stored.address.owner,
+          TextAt(player, "Components.Player.PlayerData.World"),
+          at ? Array{at->x, at->y, at->z} : Value(),
+          TextAt(player, "Components.Player.GameMode"),
+          Count(stored.revision.number),
+          claim == claims.claims.end() ? Value() : claims.HolderOf(*claim)};
+}
+
+struct Shown {
+  StoredObject stored;
+  Document player;
+};
+
+absl::StatusOr<Shown> LoadPlayer(const Reading& reading, const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Address address,
+                      ChoosePlayer(reading.reader(), arguments.name, arguments.group));
+  WK_ASSIGN_OR_RETURN(StoredObject stored, reading.reader().LoadOne(address));
+  WK_ASSIGN_OR_RETURN(Content content, stored.Unpack());
+  return Shown{std::move(stored), std::get<Document>(std::move(content))};
+}
+
+}  // namespace
+
+absl::StatusOr<Outcome> RunPlayerList(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
+  WK_ASSIGN_OR_RETURN(const Claims claims, FindClaims(*reading.store(), {}));
+  const std::vector<std::string>& groups = reading.universe().groups;
+  if (arguments.group && std::ranges::count(groups, *arguments.group) == 0)
+    return Refused("there is no group \"{}\"", *arguments.group);
+  Listed listed = PlayerHeadings();
+  std::vector<std::string> unread;
+  for (const std::string& group : arguments.group ? std::vector{*arguments.group} : groups) {
+    WK_RETURN_IF_ERROR(reading.reader().LoadAll(
+        {ObjectKind::kPlayer, group}, unread, [&](const StoredObject& stored) {
+          absl::StatusOr<Content> content = stored.Unpack();
+          if (content.ok()) listed.Add(RowOf(stored, std::get<Document>(*content), claims));
+          if (!content.ok()) unread.push_back(MessageOf(content.status()));
+          return absl::OkStatus();
+        }));
+  }
+  listed.SortByFirstText();
+  Outcome outcome = listed.As("players");
+  outcome.left_out = std::move(unread);
+  return outcome;
+}
+
+absl::StatusOr<Outcome> RunPlayerShow(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
+  WK_ASSIGN_OR_RETURN(Shown shown, LoadPlayer(reading, arguments));
+  const Address& address = shown.stored.address;
+  WK_ASSIGN_OR_RETURN(
+      const Claims claims,
+      FindClaims(*reading.store(), {.group = address.owner, .player = address.player}));
+  WK_ASSIGN_OR_RETURN(const LogPage log,
+                      reading.store()->Log({.after = shown.stored.revision.number - 1,
+                                            .up_to = shown.stored.revision.number}));
+  Listed listed({"name", "uuid", "group", "world", "position", "game_mode", "revision", "claimant",
+                 "time", "author", "health", "components"});
+  Array row = RowOf(shown.stored, shown.player, claims);
+  row.push_back(log.entries.empty() ? Value() : FormatTime(log.entries.front().time));
+  row.push_back(log.entries.empty() ? Value() : log.entries.front().author);
+  const Value* health = ValueAt(shown.player, "Components.EntityStats.Stats.Health.Value");
+  row.push_back(health == nullptr ? Value() : *health);
+  Array components;
+  if (const auto* all = shown.player.Get<Document>("Components")) {
+    for (const Field& each : all->fields()) components.emplace_back(each.key);
+  }
+  row.emplace_back(std::move(components));
+  listed.Add(std::move(row));
+  return listed.AsOne();
+}
+
+absl::StatusOr<Outcome> RunPlayerInventory(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
+  WK_ASSIGN_OR_RETURN(Shown shown, LoadPlayer(reading, arguments));
+  Listed listed({"path", "id", "quantity"});
+  ForEachHolder(shown.stored.address, shown.player, [&](const Spot& spot) {
+    ForEachValue(spot, [&](const std::string& path, const Value& value) {
+      if (const auto stack = StackIn(value)) listed.Add({path, stack->id, Count(stack->quantity)});
+    });
+  });
+  listed.SortByFirstText();
+  return listed.As("items");
+}
+
+absl::StatusOr<Outcome> RunResourceList(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
+  const Scope scope{.world = arguments.world ? reading.world().name : "",
+                    .group = arguments.group.value_or("")};
+  Listed listed({"name", "world", "group", "form", "bytes", "revision"});
+  std::vector<std::string> unread;
+  for (const ScopePart& part :
+       PartsOf(scope, scope.WorldsOf(reading.universe()), scope.GroupsOf(reading.universe()))) {
+    if (!IsResource(part.list.kind)) continue;
+    WK_RETURN_IF_ERROR(reading.reader().LoadAll(part.list, unread, [&](const StoredObject& stored) {
+      const Address& address = stored.address;
+      uint64_t bytes = 0;
+      for (const Record& record : stored.records) bytes += record.payload.size();
+      if (stored.status.ok()) {
+        listed.Add({address.name, address.in_world() ? Value(address.owner) : Value(),
+                    address.in_world() ? Value() : address.owner,
+                    stored.records.front().id.kind == RecordKind::kFile ? "file" : "JSON",
+                    Count(bytes), Count(stored.revision.number)});
+      } else {
+        unread.push_back(MessageOf(stored.status));
+      }
+      return absl::OkStatus();
+    }));
+  }
+  listed.SortByFirstText();
+  Outcome outcome = listed.As("resources");
+  outcome.left_out = std::move(unread);
+  return outcome;
+}
+
+}  // namespace worldkeep::cli

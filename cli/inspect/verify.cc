@@ -1,0 +1,148 @@
+#include <algorithm>
+
+#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/cli/inspect/damage.h"
+#include "worldkeep/cli/inspect/holders.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+namespace {
+
+// What a game may well have written, and can load.
+class Oddities {
+ public:
+  explicit Oddities(size_t listed) : listed_(listed) {}
+
+  void Check(const Address& address, Document& object) {
+    std::optional<Holder<ChunkStore>> column;
+    if (address.kind == ObjectKind::kColumn) {
+      if (address.owner != world_) FinishWorld(address.owner);
+      column = Holder<ChunkStore>::Decode(Schema::Default().chunks(), object)
+                   .value_or(Holder<ChunkStore>());
+      if (const auto* sections = column->Get<ChunkColumn>()) {
+        for (const auto& [y, section] : sections->sections)
+          CheckKept(section.Kept(), fmt::format("{}, section {}", address.ToString(), y));
+      }
+      CheckKept(column->Kept(), address.ToString());
+    }
+    ForEachHolder(address, object, [&](const Spot& spot) {
+      if (spot.nested || spot.kind == Spot::Kind::kColumn || spot.kind == Spot::Kind::kSection ||
+          spot.kind == Spot::Kind::kResource)
+        return;
+      const auto* components = spot.holder.Get<Document>("Components");
+      if (components == nullptr || components->empty()) return Add("empty holder", spot);
+      if (spot.kind == Spot::Kind::kBlockEntity) return CheckBlockEntity(*column, spot);
+      CheckEntity(spot);
+    });
+  }
+
+  void Describe(Outcome& outcome) {
+    FinishWorld("");
+    outcome.json.Append("warning_totals", JsonOf(counts_));
+    outcome.json.Append("warnings", warnings_.Json());
+    if (counts_.empty()) return;
+    warnings_.SortByFirstText();
+    warnings_.AddTo(outcome);
+    Listed totals({"count", "warning"});
+    for (const auto& [what, count] : counts_) totals.Add({Count(count), what});
+    outcome.lines.emplace_back();
+    totals.AddTo(outcome);
+    outcome.lines.emplace_back();
+  }
+
+ private:
+  void Add(const std::string& what, const std::string& place, std::optional<BlockPos> at = {}) {
+    if (++counts_[what] <= listed_)
+      warnings_.Add({what, place, at ? Array{at->x, at->y, at->z} : Value()});
+  }
+
+  void Add(const std::string& what, const Spot& spot) {
+    Add(what,
+        fmt::format("{}{}", spot.address.ToString(),
+                    spot.kind == Spot::Kind::kPlayer ? "" : fmt::format(", {}", NameOf(spot.kind))),
+        spot.position ? BlockOf(*spot.position) : std::nullopt);
+  }
+
+  void CheckKept(const std::vector<const KeptComponent*>& kept, const std::string& place) {
+    for (const KeptComponent* each : kept) {
+      if (!each->problem.ok())
+        Add("component that cannot be read",
+            fmt::format("{}: {}", place, MessageOf(each->problem)));
+    }
+  }
+
+  void CheckBlockEntity(const Holder<ChunkStore>& column, const Spot& spot) {
+    const std::optional<BlockPos> at = BlockOf(*spot.position);
+    const auto* sections = column.Get<ChunkColumn>();
+    if (!at || sections == nullptr) return;
+    const auto section = sections->sections.find(SectionOf(*at).y);
+    if (section == sections->sections.end()) return Add("block entity on air", spot);
+    const auto* blocks = section->second.Get<BlockSection>();
+    if (blocks != nullptr && blocks->blocks.Get(IndexInSection(at->x, at->y, at->z)) == kEmpty)
+      Add("block entity on air", spot);
+  }
+
+  void CheckEntity(const Spot& spot) {
+    if (const auto holder = Holder<EntityStore>::Decode(Schema::Default().entities(), spot.holder);
+        holder.ok())
+      CheckKept(holder->Kept(), spot.address.ToString());
+    const std::optional<Uuid> uuid = UuidOf(spot.holder);
+    if (spot.kind == Spot::Kind::kPlayer) {
+      if (uuid && uuid != spot.address.player) Add("player with another's UUID", spot);
+      return;
+    }
+    const std::optional<BlockPos> at = spot.position ? BlockOf(*spot.position) : std::nullopt;
+    if (!spot.position) Add("entity without a position", spot);
+    if (spot.position && (!at || ColumnOf(*at) != spot.address.column))
+      Add("entity outside its column", spot);
+    if (!uuid) Add("entity without a UUID", spot);
+    if (uuid) uuids_.emplace_back(*uuid, at.value_or(BlockInColumn(spot.address.column, 0)));
+  }
+
+  void FinishWorld(const std::string& next) {
+    std::ranges::sort(uuids_);
+    for (size_t i = 1; i < uuids_.size(); ++i) {
+      if (uuids_[i].first == uuids_[i - 1].first)
+        Add("repeated UUID",
+            fmt::format("world \"{}\", entity {}", world_, uuids_[i].first.ToString()),
+            uuids_[i].second);
+    }
+    uuids_.clear();
+    world_ = next;
+  }
+
+  size_t listed_;  // of each kind
+  Counts counts_;
+  Listed warnings_{{"warning", "place", "position"}};
+  std::string world_;
+  std::vector<std::pair<Uuid, BlockPos>> uuids_;  // of that world
+};
+
+}  // namespace
+
+absl::StatusOr<Outcome> RunVerify(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
+  Oddities oddities(arguments.limit.value_or(5));
+  WK_ASSIGN_OR_RETURN(const Damage damage,
+                      FindDamage(reading, arguments, std::bind_front(&Oddities::Check, &oddities)));
+  const std::vector<std::string> causes = damage.Causes();
+  Outcome outcome{{{"objects", Count(damage.objects)},
+                   {"damaged_files", Texts(damage.files)},
+                   {"damaged", Texts(causes)}}};
+  oddities.Describe(outcome);
+  outcome.left_out = damage.unread;
+  for (const std::string& file : damage.files)
+    outcome.lines.push_back(fmt::format("damaged: the engine's file {}", file));
+  for (const std::string& cause : causes) outcome.lines.push_back("damaged: " + cause);
+  if (causes.empty() && damage.files.empty()) {
+    outcome.lines.push_back(
+        fmt::format("{} read, and no damage found", Plural(damage.objects, "object")));
+  } else {
+    outcome.failure =
+        Damaged("there is damage to {} and {} of the engine; `worldkeep repair` mends what it can",
+                Plural(causes.size(), "object"), Plural(damage.files.size(), "file"));
+  }
+  return outcome;
+}
+
+}  // namespace worldkeep::cli
