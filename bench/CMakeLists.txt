@@ -1,8 +1,10 @@
-add_executable(worldkeep-bench backup.cc ecs.cc ecs_entt.cc ecs_store.cc live.cc main.cc
-  memory.cc players.cc terrain.cc world.cc)
+add_executable(worldkeep-bench admin.cc backup.cc ecs.cc ecs_entt.cc ecs_store.cc live.cc load.cc
+  main.cc memory.cc peers.cc players.cc regions.cc save.cc scale.cc size.cc terrain.cc
+  transport.cc world.cc)
 worldkeep_configure(worldkeep-bench)
 target_link_libraries(worldkeep-bench
-  PRIVATE worldkeep::client worldkeep::hytale worldkeep::storage worldkeep::tools CLI11::CLI11)
+  PRIVATE worldkeep::client worldkeep::hytale worldkeep::storage worldkeep::tools CLI11::CLI11
+          worldkeep::api PkgConfig::libzstd RocksDB::rocksdb-shared)
 
 # Optional. `./dev bench ecs` puts it in build/entt, where it can.
 find_path(WORLDKEEP_ENTT entt/entity/registry.hpp HINTS ${PROJECT_SOURCE_DIR}/build/entt/include)

@@ -7,73 +7,14 @@
 #include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/internal/data_directory.h"
-#include "worldkeep/tools/child.h"
 
 namespace worldkeep::bench {
 namespace {
 
-using namespace std::chrono_literals;
-
-constexpr auto kPhase = 4s;
-constexpr int kRounds = 7;
+constexpr int kRounds = 15;
 constexpr int kRewrites = 100;
 constexpr int kHistoryColumns = 1024;
 constexpr size_t kCacheBytes = size_t{128} << 20;
-
-using Samples = std::map<std::string, std::vector<double>>;
-
-// Whole backups, each into a new repository, one after another for the length of a phase.
-absl::Status BackUpForAPhase(const Options& options, const std::string& address, Samples& samples) {
-  for (const auto end = Clock::now() + kPhase; Clock::now() < end;) {
-    WK_ASSIGN_OR_RETURN(const TemporaryFolder repository, TemporaryFolder::Create());
-    const auto start = Clock::now();
-    WK_ASSIGN_OR_RETURN(const auto backup, Child::Start({options.program, "backup", "create",
-                                                         repository.path(), "--server", address}));
-    if (backup->Wait().status != 0) return Refused("the backup failed");
-    samples["backup_columns_a_second"].push_back(kSide * kSide / Seconds(Clock::now() - start));
-  }
-  return absl::OkStatus();
-}
-
-absl::Status MeasureCommits(const Options& options, Samples& samples) {
-  WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
-  WK_ASSIGN_OR_RETURN(const auto service, ServiceProcess::Start(options.program, scratch.path()));
-  WK_RETURN_IF_ERROR(MakeWorld(options, service.address));
-  std::mutex mutex;
-  std::vector<double> commits;
-  absl::Status failure;
-  const auto take = [&] {
-    const std::lock_guard lock(mutex);
-    return failure.ok() && !commits.empty()
-               ? absl::StatusOr<std::vector<double>>(std::exchange(commits, {}))
-               : Refused("the writers stopped: {}", MessageOf(failure));
-  };
-  std::vector<std::jthread> writers;
-  for (int i = 0; i < kWriters; ++i) {
-    WK_ASSIGN_OR_RETURN(const auto store, RemoteStore::Connect(service.address, {60s, 0s}));
-    writers.emplace_back([&, i, store](const std::stop_token& stop) {
-      const absl::Status status = Play(*store, i, stop, [&](uint64_t, Clock::time_point sent) {
-        const std::lock_guard lock(mutex);
-        commits.push_back(Since(sent, Clock::now()));
-      });
-      const std::lock_guard lock(mutex);
-      failure.Update(status);
-    });
-  }
-  for (int phase = 0; phase < 2 * kRounds; ++phase) {
-    const bool idle = phase % 2 == 0;
-    std::this_thread::sleep_for(kPhase / 4);
-    WK_RETURN_IF_ERROR(take().status());
-    if (idle) std::this_thread::sleep_for(kPhase);
-    if (!idle) WK_RETURN_IF_ERROR(BackUpForAPhase(options, service.address, samples));
-    WK_ASSIGN_OR_RETURN(const std::vector<double> taken, take());
-    samples[idle ? "commit_p50_idle" : "commit_p50_during_backup"].push_back(
-        Percentile(taken, 0.5));
-    samples[idle ? "commit_p99_idle" : "commit_p99_during_backup"].push_back(
-        Percentile(taken, 0.99));
-  }
-  return absl::OkStatus();
-}
 
 Address ColumnAt(int index) { return Address::Column(kWorld, {index % 32, index / 32}); }
 
@@ -134,9 +75,9 @@ absl::Status MeasureLoads(const std::map<std::string, Stored*>& stores, int colu
   for (int i = 0; i < columns; i += step) addresses.push_back(ColumnAt(i));
   std::ranges::shuffle(addresses, std::mt19937(1));
   for (int round = 0; round < kRounds; ++round) {
-    for (const auto& [name, stored] : stores) {
-      WK_RETURN_IF_ERROR(stored->Reopen());
-      for (int pass = 0; pass <= kWarmPasses; ++pass) {
+    for (const auto& [name, stored] : stores) WK_RETURN_IF_ERROR(stored->Reopen());
+    for (int pass = 0; pass <= kWarmPasses; ++pass) {
+      for (const auto& [name, stored] : stores) {
         std::vector<double> times;
         for (const Address& address : addresses) {
           absl::StatusOr<StoredObject> column;
@@ -145,9 +86,9 @@ absl::Status MeasureLoads(const std::map<std::string, Stored*>& stores, int colu
           WK_RETURN_IF_ERROR(column.ok() ? column->status : column.status());
         }
         const std::string key = fmt::format("load_{}_{}", pass == 0 ? "cold" : "warm", name);
-        samples[key].push_back(std::accumulate(times.begin(), times.end(), 0.0) /
-                               static_cast<double>(times.size()));
-        samples[key + "_p99"].push_back(Percentile(times, 0.99));
+        samples.Add(key, std::accumulate(times.begin(), times.end(), 0.0) /
+                             static_cast<double>(times.size()));
+        samples.Add(key + "_p99", Percentile(times, 0.99));
       }
     }
   }
@@ -158,8 +99,8 @@ absl::Status MeasureHistory(const Terrain& terrain, Samples& samples) {
   WK_ASSIGN_OR_RETURN(Stored without, MakeStored(terrain, kHistoryColumns));
   WK_ASSIGN_OR_RETURN(Stored with, MakeStored(terrain, kHistoryColumns));
   WK_RETURN_IF_ERROR(Rewrite(with.directory->universe(), terrain));
-  samples["history_mib"].push_back(
-      static_cast<double>(with.directory->universe().DescribeHistory().bytes) / (1 << 20));
+  samples.Add("history_mib",
+              static_cast<double>(with.directory->universe().DescribeHistory().bytes) / (1 << 20));
   return MeasureLoads({{"with_history", &with}, {"without_history", &without}}, kHistoryColumns, 1,
                       samples);
 }
@@ -184,26 +125,21 @@ absl::Status MeasurePruning(const Terrain& terrain, Samples& samples) {
 
 absl::StatusOr<Document> Backup(const Options& options) {
   Samples samples;
-  WK_RETURN_IF_ERROR(MeasureCommits(options, samples));
+  WK_RETURN_IF_ERROR(
+      MeasureCommits(options, {{"backup", {"backup", "create", kScratchPath}}}, samples));
   WK_ASSIGN_OR_RETURN(const Terrain terrain, Terrain::Load(options, Schema::Default()));
   WK_RETURN_IF_ERROR(MeasureHistory(terrain, samples));
   WK_RETURN_IF_ERROR(MeasurePruning(terrain, samples));
 
-  Document result = {{"terrain", TerrainName(options)}, {"time_unit", "milliseconds"}};
-  for (const auto& [name, values] : samples) result.Append(name, Summary(values));
-  const auto ratio = [&](const std::string& a, const std::string& b) {
-    return Median(samples.at(a)) / Median(samples.at(b));
-  };
   const auto worse = [&](const std::string& a, const std::string& b) {
-    return std::max(ratio("load_cold_" + a, "load_cold_" + b),
-                    ratio("load_warm_" + a, "load_warm_" + b));
+    return std::max(samples.Ratio("load_cold_" + a, "load_cold_" + b),
+                    samples.Ratio("load_warm_" + a, "load_warm_" + b));
   };
-  result.Append("ratios",
-                Document{{"commit_p99_during_backup_vs_idle",
-                          ratio("commit_p99_during_backup", "commit_p99_idle")},
+  return samples.Report({{"terrain", TerrainName(options)}, {"time_unit", "milliseconds"}},
+                        {{"commit_p99_during_backup_vs_idle",
+                          samples.Ratio("commit_p99_during_backup", "commit_p99_idle")},
                          {"load_with_history_vs_without", worse("with_history", "without_history")},
                          {"load_p99_after_prune_vs_before", worse("pruned_p99", "unpruned_p99")}});
-  return result;
 }
 
 }  // namespace worldkeep::bench

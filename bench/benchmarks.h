@@ -8,6 +8,7 @@
 #include <chrono>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -21,11 +22,16 @@ struct Options {
   std::optional<std::filesystem::path> saves;
 };
 
+absl::StatusOr<Document> Admin(const Options& options);
 absl::StatusOr<Document> Backup(const Options& options);
 absl::StatusOr<Document> Ecs(const Options& options);
 absl::StatusOr<Document> Flight(const Options& options);
 absl::StatusOr<Document> Live(const Options& options);
+absl::StatusOr<Document> Load(const Options& options);
 absl::StatusOr<Document> Memory(const Options& options);
+absl::StatusOr<Document> Save(const Options& options);
+absl::StatusOr<Document> Scale(const Options& options);
+absl::StatusOr<Document> Size(const Options& options);
 
 // Parts of Ecs.
 absl::StatusOr<Document> ParticleTicks();
@@ -57,5 +63,22 @@ inline Document Summary(const std::vector<double>& samples) {
           {"min", std::ranges::min(samples)},
           {"max", std::ranges::max(samples)}};
 }
+
+struct Samples {
+  std::map<std::string, std::vector<double>> by_name;
+
+  void Add(const std::string& name, double sample) { by_name[name].push_back(sample); }
+  double Ratio(const std::string& a, const std::string& b) const {
+    return Median(by_name.at(a)) / Median(by_name.at(b));
+  }
+  // `facts`, then the summary of each, then `ratios`.
+  Document Report(Document facts, Document ratios) const {
+    for (const auto& [name, samples] : by_name) facts.Append(name, Summary(samples));
+    facts.Append("ratios", std::move(ratios));
+    return facts;
+  }
+};
+
+inline double Mib(uint64_t bytes) { return static_cast<double>(bytes) / (1 << 20); }
 
 }  // namespace worldkeep::bench

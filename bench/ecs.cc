@@ -11,7 +11,7 @@ namespace {
 constexpr int kRounds = 9;
 constexpr int kPasses = 10;  // of each loop, in a round
 
-using Samples = std::map<std::string, std::map<std::string, std::vector<double>>>;
+using Times = std::map<std::string, std::map<std::string, std::vector<double>>>;
 
 struct Arrays {
   [[gnu::noinline]] void Move() {
@@ -23,7 +23,7 @@ struct Arrays {
 };
 
 // Returns the checksum.
-int64_t Measure(const std::string& name, std::unique_ptr<Contender> (*make)(), Samples& samples) {
+int64_t Measure(const std::string& name, std::unique_ptr<Contender> (*make)(), Times& samples) {
   std::unique_ptr<Contender> contender = make();
   samples["create"][name].push_back(Milliseconds([&] { contender->Create(); }));
   if (name == "worldkeep") {
@@ -46,7 +46,7 @@ int64_t Measure(const std::string& name, std::unique_ptr<Contender> (*make)(), S
 
 absl::StatusOr<Document> Ecs(const Options& options) {
   const bool has_entt = NewEntt() != nullptr;
-  Samples samples;
+  Times samples;
   for (int round = 0; round < kRounds; ++round) {
     const int64_t ours = Measure(
         "worldkeep", [] { return NewWorldkeep(); }, samples);

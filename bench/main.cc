@@ -23,7 +23,8 @@ void PrintFields(const Document& document, int indent) {
 
 int Run(int argc, char** argv) {
   const std::map<std::string, absl::StatusOr<Document> (*)(const Options&)> benchmarks = {
-      {"backup", Backup}, {"ecs", Ecs}, {"flight", Flight}, {"live", Live}, {"memory", Memory}};
+      {"admin", Admin}, {"backup", Backup}, {"ecs", Ecs},   {"flight", Flight}, {"live", Live},
+      {"load", Load},   {"memory", Memory}, {"save", Save}, {"scale", Scale},   {"size", Size}};
   std::string name;
   std::string saves;
   bool json = false;

@@ -35,8 +35,6 @@ absl::Status WriteWorld(const fs::path& world, int regions, const Blobs& blobs) 
   return absl::OkStatus();
 }
 
-double Mib(uint64_t bytes) { return static_cast<double>(bytes) / (1 << 20); }
-
 // Fails unless the command reports `columns`, so that a run that did less cannot look lean.
 absl::StatusOr<double> PeakOf(std::vector<std::string> command, int32_t columns) {
   command.insert(command.end(), {"--json", "--cache", std::to_string(kCacheMib)});
@@ -63,6 +61,14 @@ absl::StatusOr<Peaks> Measure(const std::string& program, const fs::path& world,
                       ServiceProcess::Start(program, data, {"--cache", std::to_string(kCacheMib)}));
   WK_ASSIGN_OR_RETURN(peaks["fetch"],
                       PeakOf({program, "fetch", "--server", service.address}, columns));
+  WK_ASSIGN_OR_RETURN(peaks["map"], PeakOf({program, "map", scratch.path() / "map.png", "--size",
+                                            "512", "--server", service.address},
+                                           columns));
+  WK_ASSIGN_OR_RETURN(const auto find,
+                      Child::Start({program, "find", "*", "--server", service.address}));
+  const Child::Exit found = find->Wait();
+  if (found.status != 0) return Refused("find did not read everything");
+  peaks["find"] = Mib(found.peak_bytes);
   service.child->Signal(SIGTERM);
   peaks["serve"] = Mib(service.child->Wait().peak_bytes);
   for (const char* has_cache : {"import", "export", "serve"}) peaks[has_cache] -= kCacheMib;

@@ -3,9 +3,35 @@
 #include <random>
 
 #include "worldkeep/chunks/internal/backoff.h"
+#include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/client/connect.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/tools/child.h"
 
 namespace worldkeep::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kPhase = 4s;
+
+// The scratch folders are removed by the caller, outside the phase.
+absl::Status RunForAPhase(const std::string& name, const std::vector<std::string>& command,
+                          std::vector<TemporaryFolder>& scratch, Samples& samples) {
+  for (const auto end = Clock::now() + kPhase; Clock::now() < end;) {
+    WK_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
+    std::vector<std::string> words = command;
+    std::ranges::replace(words, std::string(kScratchPath),
+                         (scratch.emplace_back(std::move(folder)).path() / "out").string());
+    const auto start = Clock::now();
+    WK_ASSIGN_OR_RETURN(const auto child, Child::Start(words));
+    if (child->Wait().status != 0) return Refused("{} failed", name);
+    samples.Add(name + "_columns_a_second", kSide * kSide / Seconds(Clock::now() - start));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 absl::Status MakeWorld(const Options& options, const std::string& address) {
   WK_ASSIGN_OR_RETURN(const Terrain terrain, Terrain::Load(options, Schema::Default()));
@@ -37,6 +63,57 @@ absl::Status Play(RecordStore& store, int writer, const std::stop_token& stop,
                         store.Commit({"", {{Address::Column(kWorld, at), read, {}, {}, edit}}}));
     committed(read.number, sent);
   }
+}
+
+absl::Status MeasureCommits(const Options& options,
+                            const std::map<std::string, std::vector<std::string>>& commands,
+                            Samples& samples) {
+  constexpr int kRounds = 7;
+  WK_ASSIGN_OR_RETURN(const TemporaryFolder data, TemporaryFolder::Create());
+  WK_ASSIGN_OR_RETURN(const auto service, ServiceProcess::Start(options.program, data.path()));
+  WK_RETURN_IF_ERROR(MakeWorld(options, service.address));
+  std::mutex mutex;
+  std::vector<double> commits;
+  absl::Status failure;
+  const auto take = [&] {
+    const std::lock_guard lock(mutex);
+    return failure.ok() && !commits.empty()
+               ? absl::StatusOr<std::vector<double>>(std::exchange(commits, {}))
+               : Refused("the writers stopped: {}", MessageOf(failure));
+  };
+  std::vector<std::jthread> writers;
+  for (int i = 0; i < kWriters; ++i) {
+    WK_ASSIGN_OR_RETURN(const auto store, RemoteStore::Connect(service.address, {60s, 0s}));
+    writers.emplace_back([&, i, store](const std::stop_token& stop) {
+      const absl::Status status = Play(*store, i, stop, [&](uint64_t, Clock::time_point sent) {
+        const std::lock_guard lock(mutex);
+        commits.push_back(Since(sent, Clock::now()));
+      });
+      const std::lock_guard lock(mutex);
+      failure.Update(status);
+    });
+  }
+  std::map<std::string, std::vector<std::string>> phases = commands;
+  phases["idle"] = {};
+  for (int round = 0; round < kRounds; ++round) {
+    for (auto [name, command] : phases) {
+      std::vector<TemporaryFolder> scratch;
+      std::this_thread::sleep_for(kPhase / 4);
+      WK_RETURN_IF_ERROR(take().status());
+      if (command.empty()) {
+        std::this_thread::sleep_for(kPhase);
+      } else {
+        command.insert(command.begin(), options.program);
+        command.insert(command.end(), {"--server", service.address, "--json"});
+        WK_RETURN_IF_ERROR(RunForAPhase(name, command, scratch, samples));
+      }
+      WK_ASSIGN_OR_RETURN(const std::vector<double> taken, take());
+      const std::string when = command.empty() ? name : "during_" + name;
+      samples.Add("commit_p50_" + when, Percentile(taken, 0.5));
+      samples.Add("commit_p99_" + when, Percentile(taken, 0.99));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace worldkeep::bench

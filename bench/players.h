@@ -30,4 +30,14 @@ absl::Status MakeWorld(const Options& options, const std::string& address);
 absl::Status Play(RecordStore& store, int writer, const std::stop_token& stop,
                   const std::function<void(uint64_t revision, Clock::time_point sent)>& committed);
 
+// Stands in a command for a path that is new each time.
+inline constexpr const char* kScratchPath = "SCRATCH";
+
+// While the writers play, phases alternate: an idle one, and one for each of these commands, which
+// is run again and again. Adds commit_p50_idle, commit_p99_during_NAME, NAME_columns_a_second and
+// the like.
+absl::Status MeasureCommits(const Options& options,
+                            const std::map<std::string, std::vector<std::string>>& commands,
+                            Samples& samples);
+
 }  // namespace worldkeep::bench

@@ -2,12 +2,16 @@ worldkeep_library(chunks
   SOURCES address.cc cell.cc changes.cc chunk_store.cc chunk_store_cells.cc column.cc entity.cc
           entity_store.cc environment.cc lease.cc levels.cc light.cc palette.cc problem_sink.cc
           schema.cc section.cc subscription.cc surface.cc ticking_set.cc world.cc world_storage.cc
-          internal/apply_edit.cc internal/block_change.cc internal/claim_book.cc
+          internal/apply_edit.cc internal/block_change.cc internal/cell_scan.cc
+          internal/claim_book.cc
           internal/column_records.cc internal/compression.cc internal/files.cc
-          internal/model_form.cc internal/names.cc internal/pack_map.cc internal/pack_rows.cc
-          internal/pack_runs.cc internal/packing.cc internal/published.cc internal/record_store.cc
-          internal/records.cc internal/sample_terrain.cc internal/stored_object.cc
-          internal/record_documents.cc internal/record_reader.cc internal/thread_pool.cc internal/view_calls.cc
+          internal/model_form.cc internal/names.cc internal/packing.cc internal/priority.cc
+          internal/published.cc internal/record_documents.cc internal/record_reader.cc
+          internal/record_store.cc internal/records.cc internal/sample_terrain.cc
+          internal/stored_object.cc internal/thread_pool.cc internal/view_calls.cc
+          internal/packing/cells.cc internal/packing/dense_cells.cc internal/packing/dense_map.cc
+          internal/packing/dense_runs.cc internal/packing/map.cc internal/packing/mixing_coder.cc
+          internal/packing/number_list.cc internal/packing/rows.cc internal/packing/runs.cc
           internal/history/entity_moves.cc internal/history/object_diff.cc
           internal/history/past_reader.cc internal/history/scope.cc internal/history/when.cc
           internal/jobs/job.cc internal/jobs/job_claims.cc internal/jobs/job_run.cc
@@ -17,8 +21,9 @@ worldkeep_library(chunks
           internal/world/entity_homes.cc internal/world/keeper.cc internal/world/player_loader.cc
           internal/world/residents.cc
   PUBLIC worldkeep::ecs Threads::Threads
-  PRIVATE absl::strings absl::time PkgConfig::libxxhash PkgConfig::libzstd)
+  PRIVATE absl::strings absl::time PkgConfig::libhwy PkgConfig::libxxhash PkgConfig::libzstd)
 
-# The loops over cells need the vectoriser, which g++ 12 barely runs at -O2.
-set_source_files_properties(levels.cc palette.cc internal/pack_rows.cc PROPERTIES
+# The loops of the dense packing need the vectoriser, which g++ 12 barely runs at -O2.
+set_source_files_properties(internal/packing/dense_cells.cc internal/packing/mixing_coder.cc
+  PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

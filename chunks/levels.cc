@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "worldkeep/chunks/coordinates.h"
+#include "worldkeep/chunks/internal/cell_scan.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/standard_codecs.h"
 
@@ -12,9 +13,7 @@ absl::StatusOr<Levels> Levels::FromBytes(Bytes cells) {
   if (!cells.empty() && cells.size() != kSectionCells) {
     return Invalid("has {} levels for {} cells", cells.size(), kSectionCells);
   }
-  uint8_t bits = 0;
-  for (const char level : cells.view()) bits |= static_cast<uint8_t>(level);
-  if (bits > kMax) return Invalid("a level is above {}", kMax);
+  if (LargestByte(cells.view()) > kMax) return Invalid("a level is above {}", kMax);
   Levels levels;
   levels.cells_ = std::move(cells);
   return levels;

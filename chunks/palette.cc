@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "worldkeep/chunks/internal/cell_scan.h"
 #include "worldkeep/codecs/builder_codec.h"
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -25,10 +26,15 @@ bool AllSame(std::string_view plane) {
   return std::memcmp(plane.data(), plane.data() + 1, plane.size() - 1) == 0;
 }
 
-uint8_t LargestByte(const uint8_t* plane) {
-  uint8_t largest = 0;
-  for (int i = 0; i < kSectionCells; ++i) largest = std::max(largest, plane[i]);
-  return largest;
+// Whether each cell's id has a position. It is quick while few ids lack one.
+bool UsesOnly(const Bytes& cells, const std::vector<uint16_t>& positions, uint16_t none) {
+  const size_t largest = LargestByte(cells.view());
+  if (largest >= positions.size()) return false;
+  for (size_t id = 0; id <= largest; ++id) {
+    if (positions[id] == none && cells.view().find(static_cast<char>(id)) != std::string_view::npos)
+      return false;
+  }
+  return true;
 }
 
 // A layout as a document has it.
@@ -42,17 +48,27 @@ struct StoredPalette {
   uint16_t fill = 0;
   uint8_t bits = 0;
 
-  static StoredPalette From(const Palette<Key>& palette) {
-    const Layout& layout = palette.layout();
-    StoredPalette stored{{}, {}, layout.cells, layout.fill, layout.bits};
+  // By hand, since every load does this for each of some forty palettes, most of them empty.
+  static Value Write(const Layout& layout) {
+    Document document;
+    if (layout.entries.empty()) return document;
+    Array keys;
+    Array ids;
+    keys.reserve(layout.entries.size());
     bool counting = true;
     for (const auto& entry : layout.entries) {
-      counting = counting && entry.id == stored.ids.size();
-      stored.keys.push_back(entry.key);
-      stored.ids.push_back(entry.id);
+      counting = counting && entry.id == keys.size();
+      keys.emplace_back(entry.key);
     }
-    if (counting) stored.ids.clear();
-    return stored;
+    ids.reserve(counting ? 0 : keys.size());
+    for (size_t i = 0; !counting && i < keys.size(); ++i) ids.emplace_back(layout.entries[i].id);
+    document.fields().reserve(3);
+    document.Append("Keys", std::move(keys));
+    if (!counting) document.Append("Ids", std::move(ids));
+    if (!layout.cells.empty()) document.Append("Cells", layout.cells);
+    if (layout.fill != 0) document.Append("Fill", layout.fill);
+    if (layout.bits != 0) document.Append("Bits", layout.bits);
+    return document;
   }
 
   static absl::StatusOr<Palette<Key>> To(StoredPalette stored) {
@@ -76,6 +92,7 @@ absl::Status Palette<Key>::IndexEntries() {
   if (layout_.entries.size() > kSectionCells) {
     return Invalid("has more than the limit of {} entries", kSectionCells);
   }
+  position_of_id_.reserve(layout_.entries.size());
   for (size_t i = 0; i < layout_.entries.size(); ++i) {
     const Entry& entry = layout_.entries[i];
     if constexpr (std::same_as<Key, std::string>) {
@@ -101,7 +118,7 @@ absl::StatusOr<Palette<Key>> Palette<Key>::FromLayout(Layout layout) {
   if (cells.size() % kSectionCells != 0 || cells.size() / kSectionCells > 2) {
     return Invalid("has {} bytes for its {} cells", cells.size(), kSectionCells);
   }
-  if (cells.size() > kSectionCells && LargestByte(cells.data() + kSectionCells) == 0) {
+  if (cells.size() > kSectionCells && LargestByte(cells.view().substr(kSectionCells)) == 0) {
     cells.Edit().resize(kSectionCells);
   }
   if (cells.size() == kSectionCells && AllSame(cells.view())) {
@@ -110,10 +127,7 @@ absl::StatusOr<Palette<Key>> Palette<Key>::FromLayout(Layout layout) {
   }
 
   const std::vector<uint16_t>& positions = palette.position_of_id_;
-  const bool no_gaps = positions.size() == palette.layout_.entries.size();
-  if (no_gaps && cells.size() == kSectionCells && LargestByte(cells.data()) < positions.size()) {
-    return palette;
-  }
+  if (cells.size() == kSectionCells && UsesOnly(cells, positions, kNoEntry)) return palette;
   for (int cell = 0; cell < (cells.empty() ? 1 : kSectionCells); ++cell) {
     const uint16_t id = palette.IdAt(cell);
     if (id >= positions.size() || positions[id] == kNoEntry) {
@@ -126,14 +140,19 @@ absl::StatusOr<Palette<Key>> Palette<Key>::FromLayout(Layout layout) {
 template <class Key>
 Codec<Palette<Key>> Palette<Key>::MakeCodec() {
   using Stored = StoredPalette<Key>;
-  return ConvertedCodec<Palette>(BuilderCodec<Stored>()
-                                     .Field("Keys", &Stored::keys, OmitDefault())
-                                     .Field("Ids", &Stored::ids, OmitDefault())
-                                     .Field("Cells", &Stored::cells, OmitDefault())
-                                     .Field("Fill", &Stored::fill, OmitDefault())
-                                     .Field("Bits", &Stored::bits, OmitDefault(), AtMost(16))
-                                     .Build(),
-                                 Stored::From, Stored::To);
+  const Codec<Stored> stored = BuilderCodec<Stored>()
+                                   .Field("Keys", &Stored::keys)
+                                   .Field("Ids", &Stored::ids)
+                                   .Field("Cells", &Stored::cells)
+                                   .Field("Fill", &Stored::fill)
+                                   .Field("Bits", &Stored::bits, AtMost(16));
+  return {[](const Palette& palette) { return Stored::Write(palette.layout()); },
+          [stored](const Value& value, Palette& palette) -> absl::Status {
+            Stored form;
+            WK_RETURN_IF_ERROR(stored.any().read(value, &form));
+            WK_ASSIGN_OR_RETURN(palette, Stored::To(std::move(form)));
+            return absl::OkStatus();
+          }};
 }
 
 template <class Key>

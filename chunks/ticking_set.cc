@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "worldkeep/chunks/internal/cell_scan.h"
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/standard_codecs.h"
@@ -13,10 +14,7 @@ absl::StatusOr<TickingSet> TickingSet::FromBytes(Bytes bits) {
     return Invalid("has {} bytes, not {}", bits.size(), kBytes);
   }
   TickingSet set;
-  for (size_t i = 0; i < bits.size() / 8; ++i) {
-    const auto word = LoadLittle<uint64_t>(bits.data(), i);
-    if (word != 0) set.size_ += std::popcount(word);
-  }
+  set.size_ = CountBits(bits.view());
   if (set.size_ > 0) set.bits_ = std::move(bits);
   return set;
 }

@@ -1,9 +1,9 @@
 
 #include "worldkeep/storage/backup/backup.h"
 #include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/chunks/internal/priority.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/job_output.h"
-#include "worldkeep/cli/priority.h"
 #include "worldkeep/cli/progress_bar.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/backup/backup_reader.h"
@@ -85,7 +85,7 @@ absl::StatusOr<Outcome> RunBackupCreate(const Arguments& arguments) {
       backup::CreateReport report,
       backup::Create(*session.store(), arguments.path,
                      {arguments.world.value_or(""), arguments.as_of.value_or(When()),
-                      arguments.thorough, progress.Callback()}));
+                      arguments.thorough, arguments.dense, progress.Callback()}));
   Outcome outcome = ListOf({report.manifest}).AsOne();
   outcome.remarks = std::move(report.remarks);
   outcome.left_out = std::move(report.left_out);

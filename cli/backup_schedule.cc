@@ -1,8 +1,8 @@
 #include "worldkeep/cli/backup_schedule.h"
 
 #include "worldkeep/chunks/internal/backoff.h"
+#include "worldkeep/chunks/internal/priority.h"
 #include "worldkeep/cli/output.h"
-#include "worldkeep/cli/priority.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/backup/repository.h"
@@ -25,14 +25,15 @@ std::chrono::microseconds UntilDue(const std::string& path, std::chrono::seconds
 }  // namespace
 
 std::jthread ScheduleBackups(RecordStore& store, std::string repository,
-                             std::chrono::seconds interval, backup::Retention retention,
+                             std::chrono::seconds interval, backup::Retention retention, bool dense,
                              std::function<void(const Document&)> log) {
-  return std::jthread([&store, path = std::move(repository), interval, retention,
+  return std::jthread([&store, path = std::move(repository), interval, retention, dense,
                        log = std::move(log)](const std::stop_token& stop) {
     YieldToGames();
     for (WaitOrStop(UntilDue(path, interval), stop); !stop.stop_requested();) {
       const auto started = std::chrono::steady_clock::now();
-      const absl::StatusOr<backup::CreateReport> made = backup::Create(store, path, {.stop = stop});
+      const absl::StatusOr<backup::CreateReport> made =
+          backup::Create(store, path, {.dense = dense, .stop = stop});
       if (stop.stop_requested()) return;
       if (made.ok()) {
         const backup::Manifest& manifest = made->manifest;

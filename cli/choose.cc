@@ -17,9 +17,8 @@ absl::StatusOr<WorldInfo> ChooseWorld(const UniverseInfo& universe,
   const std::string wanted = name.value_or(lasting.size() == 1 ? lasting.front() : "default");
   if (const WorldInfo* world = universe.FindWorld(wanted)) return *world;
   const std::string hint = name ? DidYouMean(wanted, lasting) : "";
-  if (!hint.empty()) return Refused("there is no world \"{}\"{}", wanted, hint);
-  return Refused("there is no world \"{}\"; choose one with --world: {}", wanted,
-                 fmt::join(lasting, ", "));
+  return Refused("there is no world \"{}\"{} one with --world: {}", wanted,
+                 hint.empty() ? "; choose" : hint + " Choose", fmt::join(lasting, ", "));
 }
 
 std::string NameOfPlayer(const Document& player) {

@@ -76,6 +76,7 @@ struct Arguments {
   std::optional<uint64_t> max_bytes;
   std::optional<std::string> backup_id;
   bool thorough = false;
+  bool dense = false;
   backup::Retention retention;
   std::optional<std::string> backup_repository;
   bool items = false;

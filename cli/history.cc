@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/commands.h"
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -76,9 +77,10 @@ absl::StatusOr<Outcome> RunHistory(const Arguments& arguments) {
 }
 
 absl::StatusOr<Outcome> RunCompact(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
-  WK_RETURN_IF_ERROR(session.store()->Compact());
-  WK_ASSIGN_OR_RETURN(const HistoryInfo history, session.store()->DescribeHistory());
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
+  WK_RETURN_IF_ERROR(
+      reading.store()->Compact(arguments.world ? reading.world().name : "", arguments.dense));
+  WK_ASSIGN_OR_RETURN(const HistoryInfo history, reading.store()->DescribeHistory());
   return Outcome{
       {{"history_bytes", Count(history.bytes)}, {"pinned_bytes", Count(history.pinned_bytes)}},
       {fmt::format("compacted; history keeps {}, and snapshots and forks {}",

@@ -95,7 +95,7 @@ absl::StatusOr<Outcome> RunServe(const Arguments& arguments) {
   if (const std::optional<std::string>& repository = arguments.serve.backup_to) {
     backups = ScheduleBackups(directory->universe(), *repository,
                               arguments.serve.backup_every.value_or(std::chrono::hours(1)),
-                              arguments.retention, Log);
+                              arguments.retention, arguments.dense, Log);
   }
   int received = 0;
   sigwait(&signals, &received);

@@ -3,7 +3,7 @@ worldkeep_library(codecs
           duration.cc json_reader.cc json_writer.cc standard_codecs.cc status.cc uuid.cc
           validators.cc vocabulary.cc
           internal/capnp_io.cc internal/compact_json.cc internal/inspect.cc
-          internal/same_type.cc internal/text.cc
+          internal/payload_size.cc internal/same_type.cc internal/text.cc
   PUBLIC absl::status absl::statusor fmt::fmt
   PRIVATE worldkeep::records absl::cord absl::strings nlohmann_json::nlohmann_json
           PkgConfig::libbson PkgConfig::libxxhash)

@@ -57,10 +57,15 @@ class StructCodec {
 
   Value Write(const void* object) const {
     Document document;
-    if (declaration_.version > 0) document.Append(kVersionKey, declaration_.version);
+
+    const auto append = [&](const std::string& key, Value value) {
+      document.fields().reserve(declaration_.fields.size() + 1);
+      document.fields().push_back({key, std::move(value)});
+    };
+    if (declaration_.version > 0) append(kVersionKey, declaration_.version);
     for (size_t i = 0; i < declaration_.fields.size(); ++i) {
       Value value = declaration_.fields[i].codec.write(object);
-      if (omitted_[i] != value) document.Append(declaration_.fields[i].key, std::move(value));
+      if (omitted_[i] != value) append(declaration_.fields[i].key, std::move(value));
     }
     if (declaration_.unknown_fields) {
       for (const Field& field : declaration_.unknown_fields(const_cast<void*>(object)).fields()) {
@@ -76,7 +81,8 @@ class StructCodec {
     WK_RETURN_IF_ERROR(VersionOf(*document).status());
     declaration_.reset(object);
     for (const FieldDeclaration& field : declaration_.fields) {
-      WK_RETURN_IF_ERROR(AtKey(field.key, ReadField(field, document->Find(field.key), object)));
+      const absl::Status status = ReadField(field, document->Find(field.key), object);
+      if (!status.ok()) return AtKey(field.key, status);
     }
     if (declaration_.unknown_fields) {
       for (const Field& field : document->fields()) {

@@ -206,14 +206,18 @@ class Unflattener {
       case Type::UUID:
         return Uuid{static_cast<uint64_t>(Next(integers_)), static_cast<uint64_t>(Next(integers_))};
       case Type::ARRAY: {
-        Array array(ReadCount(depth));
-        for (Value& element : array) element = ReadValue(depth + 1);
+        const size_t count = ReadCount(depth);
+        Array array;
+        array.reserve(count);
+        while (array.size() < count) array.push_back(ReadValue(depth + 1));
         return array;
       }
       case Type::DOCUMENT: {
         Document document;
-        document.fields().resize(ReadCount(depth));
-        for (Field& field : document.fields()) field = {ReadText(), ReadValue(depth + 1)};
+        const size_t count = ReadCount(depth);
+        std::vector<Field>& fields = document.fields();
+        fields.reserve(count);
+        while (fields.size() < count) fields.push_back({ReadText(), ReadValue(depth + 1)});
         return document;
       }
       case Type::FOREIGN:

@@ -116,15 +116,18 @@ AnyHolder::Entry AnyHolder::ReadEntry(const ComponentDefinition* definition, con
     return {nullptr, {}, keep(field.value, migration)};
   }
 
-  const AnyCodec& codec = *definition->codec;
-  Value upgraded;
-  absl::Status status;
-  if (codec.upgrade) {
-    upgraded = field.value;
-    status = codec.upgrade(upgraded);
+  // Nearly every value is just what the codec would write, and then there is nothing to upgrade or
+  // to keep.
+  absl::StatusOr<AnyComponent> object = definition->Read(field.value);
+  if (object.ok() && definition->Write(object->value) == field.value)
+    return {definition, std::move(object->value), nullptr};
+
+  Value current = field.value;
+  if (const auto& upgrade = definition->codec->upgrade) {
+    const absl::Status status = upgrade(current);
+    if (!status.ok() || current != field.value)
+      object = status.ok() ? definition->Read(current) : status;
   }
-  const Value& current = codec.upgrade ? upgraded : field.value;
-  absl::StatusOr<AnyComponent> object = status.ok() ? definition->Read(current) : status;
   if (!object.ok()) return {nullptr, {}, keep(field.value, object.status())};
   Entry entry{definition, std::move(object->value), nullptr};
   if (definition->Write(entry.value) != current) entry.stored = keep(current, {});

@@ -18,13 +18,14 @@ struct Server::Parts {
   Parts(Universe& universe, const ServerOptions& options)
       : gate(universe, options),
         jobs(universe, options.log),
-        host{universe, gate, loads, writes, streams, heartbeats, jobs} {}
+        host{universe, gate, loads, past_loads, writes, streams, heartbeats, jobs} {}
 
   static int Cores() { return static_cast<int>(std::max(2U, std::thread::hardware_concurrency())); }
 
   Gate gate;
   JobRunner jobs;
   ThreadPool loads{2 * Cores()};
+  ThreadPool past_loads{Cores()};
   ThreadPool writes{32};  // each waits for a sync, which they share
   ThreadPool streams{Cores()};
   ThreadPool heartbeats{1};

@@ -9,7 +9,8 @@ worldkeep_library(storage
           internal/envelope.cc internal/feed.cc internal/job_book.cc internal/job_entry.cc
           internal/journal.cc internal/keys.cc internal/lease_entries.cc internal/leases.cc
           internal/ledger.cc internal/listing.cc internal/load_cursor.cc internal/moment.cc
-          internal/overlay.cc internal/past.cc internal/pins.cc internal/remains.cc
+          internal/object_cache.cc internal/overlay.cc internal/past.cc internal/pins.cc
+          internal/remains.cc internal/repack.cc internal/section_patch.cc
           internal/ticking_cells.cc
           internal/ticking_cursor.cc internal/tidier.cc internal/timeline.cc internal/tokens.cc
           internal/transaction.cc internal/universe.cc internal/universe_history.cc

@@ -15,7 +15,7 @@ struct OpenOptions {
   std::string author{};
   // Has commits checked against the schema's components, as this game's definitions of them.
   std::optional<std::string> publish_as = "";
-  // For cached blocks, indexes and write buffers together.
+  // For cached objects, blocks, indexes and write buffers together.
   size_t cache_bytes = size_t{128} << 20;
 };
 

@@ -27,16 +27,18 @@ worldkeep_test(codecs SOURCES builder_codec_test.cc forms_test.cc vocabulary_tes
 worldkeep_test(ecs
   SOURCES definitions_test.cc holder_test.cc schedule_test.cc store_model_test.cc store_test.cc)
 worldkeep_test(chunks
-  SOURCES built_ins_test.cc entity_store_test.cc model_test.cc real_worlds_test.cc records_test.cc
+  SOURCES built_ins_test.cc entity_store_test.cc model_test.cc packing_test.cc
+          real_worlds_test.cc records_test.cc
           world_blocks_test.cc world_fixture.cc world_loading_test.cc world_saving_test.cc
           world_sharing_test.cc
-  LINK worldkeep::hytale worldkeep::storage worldkeep::tools)
+  LINK PkgConfig::libhwy worldkeep::hytale worldkeep::storage worldkeep::tools)
 target_compile_definitions(chunks_test PRIVATE WORLDKEEP_DOCS="${PROJECT_SOURCE_DIR}/docs"
   WORLDKEEP_PYTHON="${WORLDKEEP_PYTHON}")
 worldkeep_test(hytale SOURCES column_document_test.cc region_file_test.cc LINK worldkeep::hytale)
 worldkeep_test(storage
   SOURCES backup_test.cc commits_test.cc conformance_test.cc edits_test.cc history_model_test.cc
-          history_test.cc jobs_test.cc leases_test.cc streams_test.cc universe_test.cc
+          history_test.cc jobs_test.cc leases_test.cc repack_test.cc
+          streams_test.cc universe_test.cc
   LINK worldkeep::client worldkeep::storage worldkeep::tools)
 target_compile_definitions(storage_test PRIVATE WORLDKEEP_PROGRAM="$<TARGET_FILE:worldkeep>")
 add_dependencies(storage_test worldkeep)

@@ -42,22 +42,19 @@ class PartWriter {
   size_t used_ = 0;
 };
 
-Document* BlockOf(Value& section) {
-  Document* components = ComponentsOf(section);
+Document* BlockOf(Document& section) {
+  auto* components = section.Get<Document>("Components");
   Value* block = components == nullptr ? nullptr : components->Find("Block");
   return block != nullptr && IsModelForm("Block", *block) ? block->As<Document>() : nullptr;
 }
 
 void SplitSections(Document& column, RecordDocuments& records) {
   for (const auto& [y, section] : SectionsOf(column)) {
-    if (Document* block = BlockOf(*section)) {
-      const auto ticking = std::ranges::find(block->fields(), "Ticking", &Field::key);
-      if (ticking != block->fields().end()) {
-        records[{RecordKind::kTicking, y}].fields().push_back(std::move(*ticking));
-        block->fields().erase(ticking);
-      }
-    }
-    if (section->As<Document>() != nullptr && UnpackedSize(*section) > kLargestInline) {
+    auto* holder = section->As<Document>();
+    if (holder == nullptr) continue;
+    if (std::optional<Document> ticking = CutTicking(*holder))
+      records[{RecordKind::kTicking, y}] = *std::move(ticking);
+    if (UnpackedSize(*holder) > kLargestInline) {
       records[{RecordKind::kSection, y}] = std::move(*Take(*section).As<Document>());
     }
   }
@@ -117,10 +114,8 @@ class Joiner {
       }
       case RecordKind::kTicking: {
         Value* section = Section(id);
-        Document* block = section == nullptr ? nullptr : BlockOf(*section);
-        if (block == nullptr || record.Find("Ticking") == nullptr) return false;
-        block->Append("Ticking", Take(*record.Find("Ticking")));
-        return true;
+        return section != nullptr && section->As<Document>() != nullptr &&
+               JoinTicking(*section->As<Document>(), std::move(record));
       }
       case RecordKind::kBlockEntities:
         for (Field& field : record.fields())
@@ -176,6 +171,29 @@ class Joiner {
 };
 
 }  // namespace
+
+bool HasTicking(Document& section) {
+  return BlockOf(section) != nullptr && BlockOf(section)->Find("Ticking") != nullptr;
+}
+
+std::optional<Document> CutTicking(Document& section) {
+  if (!HasTicking(section)) return std::nullopt;
+  Document* block = BlockOf(section);
+  const auto field = std::ranges::find(block->fields(), "Ticking", &Field::key);
+
+  Document ticking;
+  ticking.fields().push_back(std::move(*field));
+  block->fields().erase(field);
+  return ticking;
+}
+
+bool JoinTicking(Document& section, Document ticking) {
+  Document* block = BlockOf(section);
+  if (block == nullptr || ticking.fields().size() != 1 || ticking.Find("Ticking") == nullptr)
+    return false;
+  block->fields().push_back(std::move(ticking.fields().front()));
+  return true;
+}
 
 RecordDocuments SplitColumn(Document column) {
   // Every column has a surface record, so that storage can tell a lost head from an absent column.

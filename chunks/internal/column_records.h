@@ -2,11 +2,19 @@
 // document survives this: what is not of the expected shape is simply not cut out.
 #pragma once
 
+#include <optional>
+
 #include "worldkeep/chunks/internal/records.h"
 
 namespace worldkeep {
 
 RecordDocuments SplitColumn(Document column);
 absl::StatusOr<Document> JoinColumn(RecordDocuments records);
+
+bool HasTicking(Document& section);
+// Takes the ticking record out of a section's holder, if it has one.
+std::optional<Document> CutTicking(Document& section);
+// Returns whether that is where CutTicking takes it from.
+bool JoinTicking(Document& section, Document ticking);
 
 }  // namespace worldkeep

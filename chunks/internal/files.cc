@@ -105,7 +105,12 @@ absl::StatusOr<bool> File::TryLock() {
 
 absl::Status WriteNewFile(const std::filesystem::path& path, std::string_view content) {
   WK_ASSIGN_OR_RETURN(File file, File::Open(path, O_WRONLY | O_CREAT | O_EXCL));
-  WK_RETURN_IF_ERROR(file.Write(0, content));
+  // A service on the same disk then never waits long behind it.
+  constexpr size_t kPiece = size_t{256} << 10;
+  for (size_t at = 0; at < content.size(); at += kPiece) {
+    if (at > 0) WK_RETURN_IF_ERROR(file.Sync());
+    WK_RETURN_IF_ERROR(file.Write(at, content.substr(at, kPiece)));
+  }
   return file.Sync();
 }
 

@@ -27,7 +27,7 @@ struct Write {
   Address address;
   // The write is refused if the object changed after this. Zero: if the object exists.
   Revision read;
-  // All of the object's records. With none, and neither of the next two, it is deleted.
+  // All of its records, or with `edit` any of its sections' that are packed. None: it is deleted.
   std::vector<Record> records;
   std::optional<ImportMark> imported{};
   std::optional<ColumnEdit> edit{};

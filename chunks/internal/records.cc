@@ -41,10 +41,7 @@ absl::StatusOr<Content> UnpackObject(ObjectKind kind, const std::vector<Record>&
 }
 
 bool SameContent(const std::string& payload, const std::string& other) {
-  if (payload == other) return true;
-  const auto a = FromCapnp(payload, VoxelPacker());
-  const auto b = FromCapnp(other, VoxelPacker());
-  return a.ok() && b.ok() && *a == *b;
+  return SamePayloads(payload, other);
 }
 
 bool SameContent(const std::vector<Record>& records, const std::vector<Record>& others) {

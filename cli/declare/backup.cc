@@ -28,7 +28,8 @@ void DeclareBackupCommands(const Command& program) {
       "backup create /mnt/backups --server 127.0.0.1:7450")
       .World("Only this world, without players")
       .AsOf()
-      .Flag("--thorough", a.thorough, "Read what it shares with earlier backups, and mend that");
+      .Flag("--thorough", a.thorough, "Read what it shares with earlier backups, and mend that")
+      .Flag("--dense", a.dense, "Store new records a quarter smaller, which takes longer");
   add("list", RunBackupList, "List the backups", "backup list /mnt/backups");
   add("verify", RunBackupVerify, "Read and check every file and every record",
       "backup verify /mnt/backups");

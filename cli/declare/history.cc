@@ -109,8 +109,11 @@ void DeclareJobs(const Command& program) {
   jobs.Add("cancel", RunJobCancel, "Give one up; what it has changed stays changed",
            "jobs cancel 3fa85f64")
       .Text("JOB", a.name, "");
-  program.Add("compact", RunCompact, "Give back the space of what has been deleted or trimmed",
-              "compact");
+  program
+      .Add("compact", RunCompact, "Give back the space of what has been deleted or trimmed",
+           "compact --dense --world archive")
+      .World("Only this world")
+      .Flag("--dense", a.dense, "Repack the records first: a third smaller, and slow to unpack");
 }
 
 void DeclareWorlds(const Command& program) {

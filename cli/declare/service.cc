@@ -29,6 +29,7 @@ void DeclareServe(const Command& program) {
           .Text("--backup-to", "DIR", serve.backup_to,
                 "Take backups into this repository, and prune it")
           .Age("--backup-every", serve.backup_every, "Default 1h")
+          .Flag("--backup-dense", program.arguments().dense, "As `backup create --dense`")
           .Needs([](const Arguments& given) { return !given.target.server; },
                  "this command runs a service of its own; it takes no --server")
           .Needs(

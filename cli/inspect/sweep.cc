@@ -11,18 +11,6 @@ namespace {
 
 constexpr size_t kUnreadListed = 100;
 
-// Gives zeros for cells and maps, which are most of the work of unpacking.
-class SkippingPacker final : public BlobPacker {
- public:
-  absl::StatusOr<std::string> Unpack(uint16_t packing, std::string_view data,
-                                     size_t size) const override {
-    if (packing > static_cast<uint16_t>(Packing::kZstd) &&
-        packing <= static_cast<uint16_t>(Packing::kRuns))
-      return std::string(size, '\0');
-    return VoxelPacker().Unpack(packing, data, size);
-  }
-};
-
 }  // namespace
 
 absl::StatusOr<Content> UnpackWithout(const StoredObject& object,

@@ -77,8 +77,11 @@ absl::Status RemoteStore::LimitHistory(HistoryLimits limits) {
   return caller_->Repeatable(&History::LimitHistory, request).status();
 }
 
-absl::Status RemoteStore::Compact() {
-  return caller_->Once(&History::Compact, v1::CompactRequest(), {}, Caller::kLongCall).status();
+absl::Status RemoteStore::Compact(const std::string& world, bool dense) {
+  v1::CompactRequest request;
+  request.set_world(world);
+  request.set_dense(dense);
+  return caller_->Once(&History::Compact, request, {}, Caller::kLongCall).status();
 }
 
 absl::StatusOr<Job> RemoteStore::BeginJob(const Job& job) {

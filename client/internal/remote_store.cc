@@ -1,3 +1,4 @@
+#include "worldkeep/chunks/internal/column_records.h"
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/client/internal/caller.h"
@@ -45,10 +46,13 @@ absl::Status CellToWire(const CellEdit& cell, v1::ColumnEdit::Cell& out) {
                            : absl::OkStatus();
 }
 
-absl::Status EditToWire(const ColumnEdit& edit, v1::ColumnEdit& out) {
-  for (const auto& [y, holder] : edit.sections) {
+absl::Status EditToWire(ColumnEdit& edit, v1::ColumnEdit& out) {
+  for (auto& [y, holder] : edit.sections) {
     auto& section = *out.add_sections();
     section.set_y(y);
+    if (const std::optional<Document> ticking = CutTicking(holder)) {
+      WK_ASSIGN_OR_RETURN(*section.mutable_packed_ticking(), ToCapnp(*ticking, VoxelPacker()));
+    }
     WK_RETURN_IF_ERROR(PackHolder(holder, *section.mutable_holder()));
   }
   for (const CellEdit& cell : edit.cells) WK_RETURN_IF_ERROR(CellToWire(cell, *out.add_cells()));

@@ -62,7 +62,7 @@ class RemoteStore final : public RecordStore {
   absl::Status DeleteSnapshot(const std::string& name);
   absl::StatusOr<HistoryInfo> DescribeHistory();
   absl::Status LimitHistory(HistoryLimits limits);
-  absl::Status Compact();
+  absl::Status Compact(const std::string& world, bool dense);
   absl::StatusOr<Job> BeginJob(const Job& job) override;
   absl::StatusOr<Job> EndJob(const Job& job) override;
   absl::StatusOr<std::vector<Job>> ListJobs();

@@ -34,7 +34,8 @@ absl::Status CheckFields(const Document& document, int depth) {
     if (!IsUtf8(field.key) || field.key.find('\0') != std::string::npos) {
       return Invalid("the key \"{}\" has a NUL or is not UTF-8", Printable(field.key));
     }
-    WK_RETURN_IF_ERROR(AtKey(field.key, Check(field.value, depth + 1)));
+    if (const absl::Status status = Check(field.value, depth + 1); !status.ok())
+      return AtKey(field.key, status);
   }
   return absl::OkStatus();
 }
@@ -48,7 +49,8 @@ absl::Status Check(const Value& value, int depth) {
   if (const auto* array = value.As<Array>()) {
     WK_RETURN_IF_ERROR(CheckNesting(depth));
     for (size_t i = 0; i < array->size(); ++i) {
-      WK_RETURN_IF_ERROR(AtIndex(i, Check((*array)[i], depth + 1)));
+      if (const absl::Status status = Check((*array)[i], depth + 1); !status.ok())
+        return AtIndex(i, status);
     }
   }
   return absl::OkStatus();

@@ -7,10 +7,15 @@
 #include <bit>
 #include <cstdint>
 
+#include "worldkeep/codecs/internal/byte_io.h"
+
 namespace worldkeep {
 
 bool IsUtf8(std::string_view text) {
-  if (std::ranges::all_of(text, [](char c) { return static_cast<uint8_t>(c) < 0x80; })) return true;
+  uint64_t bits = 0;
+  for (size_t i = 0; i < text.size() / 8; ++i) bits |= LoadLittle<uint64_t>(text.data(), i);
+  for (const char each : text.substr(text.size() / 8 * 8)) bits |= static_cast<uint8_t>(each);
+  if ((bits & 0x8080808080808080) == 0) return true;
   // libbson accepts Java's two-byte NUL, which protobuf and JSON readers do not.
   return bson_utf8_validate(text.data(), text.size(), /*allow_null=*/true) &&
          text.find('\xc0') == std::string_view::npos;

@@ -1,5 +1,6 @@
 #include "worldkeep/service/internal/decode_write.h"
 
+#include "worldkeep/chunks/internal/column_records.h"
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/codecs/bson.h"
@@ -27,13 +28,15 @@ class EditDecoder {
   // `budget` is what the holders of the commit's edits may still unpack to.
   explicit EditDecoder(size_t& budget) : budget_(budget) {}
 
-  absl::StatusOr<ColumnEdit> Decode(const v1::ColumnEdit& in) {
+  // `packed` gets the records of the sections that come as records.
+  absl::StatusOr<ColumnEdit> Decode(const v1::ColumnEdit& in, std::vector<Record>& packed) {
     ColumnEdit edit;
     for (const auto& section : in.sections()) {
-      WK_ASSIGN_OR_RETURN(Document holder, DecodeHolder(section.holder()));
-      WK_ASSIGN_OR_RETURN(edit.sections[section.y()], section.holder().has_bson()
-                                                          ? SectionFromHytale(std::move(holder))
-                                                          : std::move(holder));
+      std::erase_if(packed,
+                    [&section](const Record& each) { return each.id.section == section.y(); });
+      WK_ASSIGN_OR_RETURN(edit.sections[section.y()], DecodeSection(section, packed));
+      if (edit.sections.size() > kMaxCommitRecords)
+        return Invalid("the edit has more sections than the limit of {}", kMaxCommitRecords);
     }
     for (const auto& cell : in.cells()) {
       WK_ASSIGN_OR_RETURN(edit.cells.emplace_back(), DecodeCell(cell));
@@ -59,6 +62,23 @@ class EditDecoder {
       return Invalid("the commit's edits are beyond the limit of {} MiB unpacked",
                      kMaxObjectBytes >> 20);
     budget_ -= size;
+    return holder;
+  }
+
+  absl::StatusOr<Document> DecodeSection(const v1::ColumnEdit::Section& in,
+                                         std::vector<Record>& packed) {
+    WK_ASSIGN_OR_RETURN(Document holder, DecodeHolder(in.holder()));
+    if (!in.holder().has_packed() && in.packed_ticking().empty())
+      return in.holder().has_bson() ? SectionFromHytale(std::move(holder)) : std::move(holder);
+    const bool is_record = in.holder().has_packed() && !HasTicking(holder);
+    if (is_record) packed.push_back({{RecordKind::kSection, in.y()}, in.holder().packed()});
+    if (in.packed_ticking().empty()) return holder;
+    v1::AnyHolder record;
+    record.set_packed(in.packed_ticking());
+    WK_ASSIGN_OR_RETURN(Document ticking, DecodeHolder(record));
+    if (!is_record || !JoinTicking(holder, std::move(ticking)))
+      return Invalid("section {}: packed_ticking is not the ticking record of that holder", in.y());
+    packed.push_back({{RecordKind::kTicking, in.y()}, in.packed_ticking()});
     return holder;
   }
 
@@ -115,7 +135,7 @@ absl::Status DecodePut(const v1::Content& in, Write& write) {
 absl::Status DecodeChange(const v1::Write& in, size_t& budget, Write& write) {
   if (in.has_remove()) return absl::OkStatus();
   if (!in.has_edit()) return DecodePut(in.put(), write);
-  WK_ASSIGN_OR_RETURN(write.edit, EditDecoder(budget).Decode(in.edit()));
+  WK_ASSIGN_OR_RETURN(write.edit, EditDecoder(budget).Decode(in.edit(), write.records));
   return absl::OkStatus();
 }
 

@@ -91,8 +91,18 @@ class HistoryService final : public v1::History::CallbackService {
 
   Reactor* Compact(Context* context, const v1::CompactRequest* request,
                    v1::CompactResponse* /*response*/) override {
-    return Answer(host_.gate, host_.writes, context, request,
-                  [this] { return host_.universe.Compact(); });
+    return Answer(host_.gate, host_.writes, context, request, [=, this]() -> absl::Status {
+      std::optional<OwnerId> world;
+      if (!request->world().empty()) {
+        const std::shared_ptr<const Moment> now = host_.universe.feed().moment();
+        WK_ASSIGN_OR_RETURN(const Owner* owner, now->FindOwner(true, request->world()));
+        world = owner->id;
+      }
+      if (request->dense())
+        WK_RETURN_IF_ERROR(
+            host_.universe.Repack(world, [context] { return context->IsCancelled(); }));
+      return host_.universe.Compact(world);
+    });
   }
 
  private:

@@ -1,3 +1,4 @@
+#include "worldkeep/chunks/internal/priority.h"
 #include "worldkeep/proto/internal/plain_document.h"
 #include "worldkeep/proto/worldkeep.grpc.pb.h"
 #include "worldkeep/service/internal/decode_write.h"
@@ -11,13 +12,18 @@ namespace {
 
 using Context = grpc::CallbackServerContext;
 
+bool IsOfPast(const v1::LoadRequest& request) { return FromWire(request.as_of()) != Revision(); }
+
 class LoadCall final : public PacedStream<v1::LoadRequest, v1::LoadResponse> {
  public:
   LoadCall(const Host& host, Context& context, const v1::LoadRequest& request)
-      : PacedStream(host.gate, host.loads, context), universe_(host.universe), request_(request) {}
+      : PacedStream(host.gate, IsOfPast(request) ? host.past_loads : host.loads, context),
+        universe_(host.universe),
+        request_(request) {}
 
  private:
   absl::StatusOr<Progress> Step(v1::LoadResponse& response) override {
+    if (IsOfPast(request_)) YieldToGames();
     if (!cursor_) {
       WK_RETURN_IF_ERROR(CheckEncoding(request_.encoding()));
       WK_ASSIGN_OR_RETURN(Selection selection, FromWire(request_));

@@ -23,6 +23,7 @@ struct Host {
   // gRPC's own threads must not wait for the disk. Each kind of work has threads of its own, so
   // that none queues behind another.
   Executor& loads;
+  Executor& past_loads;  // they are for tools and backups, and give way to the rest
   Executor& writes;
   Executor& streams;
   Executor& heartbeats;

@@ -20,6 +20,7 @@ struct CreateOptions {
   When when{};
   // Reads all that it would share with earlier backups, and writes anew what is damaged there.
   bool thorough = false;
+  bool dense = false;  // the packing of the records that it adds
   Progress progress{};
   std::stop_token stop{};
 };

@@ -1,6 +1,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "worldkeep/chunks/internal/history/past_reader.h"
+#include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/backup/backup.h"
 #include "worldkeep/storage/backup/repository.h"
@@ -137,7 +138,10 @@ class Creator {
     if (whole_.contains(id) || (packs_.Has(id) && (!checked || packs_.Read(id, kind).ok())))
       return id;
     if (checked) whole_.insert(id);
-    WK_RETURN_IF_ERROR(packs_.Add(id, blob));
+    WK_ASSIGN_OR_RETURN(
+        const std::optional<std::string> dense,
+        options_.dense&& kind == BlobKind::kRecord ? RepackDense(blob) : std::nullopt);
+    WK_RETURN_IF_ERROR(packs_.Add(id, dense ? *dense : blob));
     return id;
   }
 

@@ -18,7 +18,8 @@ constexpr size_t kPast = 2;
 
 rocksdb::Options MakeOptions(bool create, size_t cache_bytes) {
   rocksdb::BlockBasedTableOptions table;
-  table.block_cache = rocksdb::NewLRUCache(cache_bytes, 3);  // few shards, so that each has room for indexes
+  table.block_cache =
+      rocksdb::NewLRUCache(cache_bytes, 3);  // few shards, so that each has room for indexes
   table.cache_index_and_filter_blocks = true;
   table.pin_l0_filter_and_index_blocks_in_cache = true;  // every read asks each of these files
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
@@ -32,8 +33,10 @@ rocksdb::Options MakeOptions(bool create, size_t cache_bytes) {
   options.compression = rocksdb::kZSTD;
   options.level_compaction_dynamic_level_bytes = true;
   options.write_buffer_size = std::min(cache_bytes / 4, size_t{64} << 20);
-  options.write_buffer_manager = std::make_shared<rocksdb::WriteBufferManager>(cache_bytes, table.block_cache);
-  options.max_total_wal_size = 4 * options.write_buffer_size;  // a quiet family must not keep old logs
+  options.write_buffer_manager =
+      std::make_shared<rocksdb::WriteBufferManager>(cache_bytes, table.block_cache);
+  options.max_total_wal_size =
+      4 * options.write_buffer_size;  // a quiet family must not keep old logs
   options.max_open_files = 512;
   options.allow_fallocate = false;
   options.bytes_per_sync = 1 << 20;  // so that no commit waits behind the sync of a whole table
@@ -41,6 +44,17 @@ rocksdb::Options MakeOptions(bool create, size_t cache_bytes) {
   options.keep_log_file_num = 1;
   options.stats_dump_period_sec = 0;
   return options;
+}
+
+absl::Status CompactFamily(rocksdb::DB& db, rocksdb::ColumnFamilyHandle* family,
+                           std::string_view prefix) {
+  rocksdb::CompactRangeOptions options;
+  options.exclusive_manual_compaction = false;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  const std::string last = std::string(prefix).append(64, '\xff');  // no key is as long
+  const rocksdb::Slice begin(prefix);
+  const rocksdb::Slice end(last);
+  return FromRocksDb(db.CompactRange(options, family, &begin, &end));
 }
 
 }  // namespace
@@ -52,7 +66,8 @@ absl::Status FromRocksDb(const rocksdb::Status& status) {
   return Unavailable("{}", status.ToString());
 }
 
-absl::StatusOr<std::shared_ptr<RocksDbDatabase>> RocksDbDatabase::Open(const std::filesystem::path& folder, bool create, size_t cache_bytes) {
+absl::StatusOr<std::shared_ptr<RocksDbDatabase>> RocksDbDatabase::Open(
+    const std::filesystem::path& folder, bool create, size_t cache_bytes) {
 #if ROCKSDB_MAJOR >= 10
   std::unique_ptr<rocksdb::DB> db;
 #else
@@ -66,26 +81,31 @@ absl::StatusOr<std::shared_ptr<RocksDbDatabase>> RocksDbDatabase::Open(const std
   WK_RETURN_IF_ERROR(FromRocksDb(rocksdb::DB::Open(options, folder, wanted, &families, &db)));
   // NOLINTNEXTLINE(performance-move-const-arg): it is a unique_ptr in later versions.
   std::unique_ptr<rocksdb::DB> owned(std::move(db));
-  return std::shared_ptr<RocksDbDatabase>(new RocksDbDatabase(std::move(owned), std::move(families)));
+  return std::shared_ptr<RocksDbDatabase>(
+      new RocksDbDatabase(std::move(owned), std::move(families)));
 }
 
 RocksDbDatabase::~RocksDbDatabase() {
   const std::string folder = db_->GetName();
-  for (rocksdb::ColumnFamilyHandle* family : families_) db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
+  for (rocksdb::ColumnFamilyHandle* family : families_)
+    db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
   db_.reset();
   std::error_code ignored;
   if (remove_) std::filesystem::remove_all(folder, ignored);
 }
 
 rocksdb::ColumnFamilyHandle* RocksDbDatabase::FamilyOf(std::string_view key) const {
-  const auto among = [key](std::string_view spaces) { return !key.empty() && std::ranges::count(spaces, key.front()) > 0; };
+  const auto among = [key](std::string_view spaces) {
+    return !key.empty() && std::ranges::count(spaces, key.front()) > 0;
+  };
   return families_[among(kObjectSpaces) ? kObjects : among(kPastSpaces) ? kPast : 0];
 }
 
 absl::Status RocksDbDatabase::Write(const Batch& batch) const {
   rocksdb::WriteBatch writes;
   for (const auto& [key, value] : batch) {
-    WK_RETURN_IF_ERROR(FromRocksDb(value ? writes.Put(FamilyOf(key), key, *value) : writes.Delete(FamilyOf(key), key)));
+    WK_RETURN_IF_ERROR(FromRocksDb(value ? writes.Put(FamilyOf(key), key, *value)
+                                         : writes.Delete(FamilyOf(key), key)));
   }
   rocksdb::WriteOptions options;
   options.sync = true;
@@ -95,33 +115,28 @@ absl::Status RocksDbDatabase::Write(const Batch& batch) const {
 absl::Status RocksDbDatabase::Flush() const { return FromRocksDb(db_->Flush({}, families_)); }
 
 absl::Status RocksDbDatabase::Compact(std::string_view prefix) const {
-  rocksdb::CompactRangeOptions options;
-  options.exclusive_manual_compaction = false;
-  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
-  const std::string last = std::string(prefix).append(64, '\xff');  // no key is as long
-  const rocksdb::Slice begin(prefix);
-  const rocksdb::Slice end(last);
   WK_RETURN_IF_ERROR(Flush());
-  for (rocksdb::ColumnFamilyHandle* family : prefix.empty() ? families_ : Families{FamilyOf(prefix)}) {
-    WK_RETURN_IF_ERROR(FromRocksDb(db_->CompactRange(options, family, &begin, &end)));
+  for (rocksdb::ColumnFamilyHandle* family :
+       prefix.empty() ? families_ : Families{FamilyOf(prefix)}) {
+    WK_RETURN_IF_ERROR(CompactFamily(*db_, family, prefix));
   }
   return absl::OkStatus();
 }
 
 void RocksDbDatabase::Settle() const {
   if (!Flush().ok()) return;
-  // Merging the objects' files is worth it once there is so much beside the largest, and takes at most a second or two.
-  constexpr uint64_t kWorthIt = 8;  // one part in so many
+  // RocksDB rewrites each file of the last level once, to clear its sequence numbers. Doing that
+  // now, with what lies above it, spares the next program the work. It is for when that is quick,
+  // and much has changed.
   constexpr uint64_t kMostBytes = uint64_t{128} << 20;
+  constexpr uint64_t kWorthIt = 8;  // one part in so many
   rocksdb::ColumnFamilyMetaData objects;
   db_->GetColumnFamilyMetaData(families_[kObjects], &objects);
-  uint64_t largest = 0;
-  for (const rocksdb::LevelMetaData& level : objects.levels) {
-    if (level.level > 0) largest = std::max(largest, level.size);
-    for (const rocksdb::SstFileMetaData& file : level.files) largest = std::max<uint64_t>(largest, file.size);
-  }
-  if (objects.size > kMostBytes || objects.size - largest <= objects.size / kWorthIt) return;
-  db_->CompactRange({}, families_[kObjects], nullptr, nullptr).PermitUncheckedError();
+  uint64_t unsettled = objects.size;
+  for (const rocksdb::SstFileMetaData& file : objects.levels.back().files)
+    unsettled -= file.largest_seqno == 0 ? file.size : 0;
+  if (objects.size <= kMostBytes && unsettled > objects.size / kWorthIt)
+    CompactFamily(*db_, families_[kObjects], "").IgnoreError();
 }
 
 }  // namespace worldkeep

@@ -9,6 +9,7 @@
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
 #include "worldkeep/storage/internal/definitions.h"
+#include "worldkeep/storage/internal/section_patch.h"
 
 namespace worldkeep {
 namespace {
@@ -68,6 +69,14 @@ absl::StatusOr<Content> Rewrite(const Write& write, std::optional<Document> stor
 
 // Gives an edit or a rewrite its records. Only those that it changes are packed anew.
 absl::StatusOr<Faults> Resolve(const Moment& moment, const StoredObject& object, Write& write) {
+  if (std::optional<SectionPatch> patch = SectionPatch::Of(object, write)) {
+    WK_ASSIGN_OR_RETURN(Faults faults, CheckContent(write, patch->column(), *moment.definitions));
+    WK_ASSIGN_OR_RETURN(std::optional<std::vector<Record>> records, patch->Apply());
+    if (records) {
+      write.records = *std::move(records);
+      return faults;
+    }
+  }
   const ObjectKind kind = write.address.kind;
   RecordDocuments before;
   std::optional<Document> stored;

@@ -140,7 +140,8 @@ absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::pat
   WK_ASSIGN_OR_RETURN(File lock, Lock(path));
   if (!Exists(path)) WK_RETURN_IF_ERROR(At(path.string(), Create(path, cache_bytes)));
 
-  auto engine = OpenRocksDb(path / kEngineFolder, false, cache_bytes);
+  options.cache_bytes = cache_bytes / 2;
+  auto engine = OpenRocksDb(path / kEngineFolder, false, cache_bytes - options.cache_bytes);
   WK_RETURN_IF_ERROR(At(path.string(), engine.status()));
   const Leases::Log log = options.log;
   auto universe = Universe::Open(*std::move(engine), std::move(options));

@@ -3,6 +3,7 @@
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/internal/ledger.h"
+#include "worldkeep/storage/internal/object_cache.h"
 
 namespace worldkeep {
 namespace {
@@ -41,31 +42,81 @@ absl::StatusOr<std::optional<Envelope>> GetHead(const Snapshot& snapshot,
   return head;
 }
 
+// Of the owner's own layer, or else of the nearest that it was forked from.
+absl::StatusOr<std::optional<Envelope>> FindHead(const Moment& moment, const Owner& owner,
+                                                 ObjectKind kind, std::string_view listing_key) {
+  auto envelope =
+      GetHead(*moment.snapshot, ObjectPrefix(kind, owner.id).append(listing_key),
+              moment.past ? std::optional(moment.universe.revision.number) : std::nullopt);
+  for (auto base = owner.bases.begin(); envelope.ok() && !*envelope && base != owner.bases.end();
+       ++base) {
+    envelope = GetHead(*moment.snapshot, ObjectPrefix(kind, base->owner).append(listing_key),
+                       base->revision);
+  }
+  if (!envelope.ok()) return At("head", envelope.status());
+  return envelope;
+}
+
+// Null unless `known` has that record as of that revision.
+const std::string* PayloadIn(const CachedObject* known, RecordId id, uint64_t revision) {
+  if (known == nullptr) return nullptr;
+  const auto found = std::ranges::lower_bound(known->records, id, {}, &Record::id);
+  return found != known->records.end() && found->id == id &&
+                 known->revisions[found - known->records.begin()] == revision
+             ? &found->payload
+             : nullptr;
+}
+
 absl::Status ReadInto(const Moment& moment, Moment::RecordFilter wanted, StoredObject& object) {
   const Address& address = object.address;
   WK_ASSIGN_OR_RETURN(const Owner* owner, moment.FindOwner(address.in_world(), address.owner));
   if (owner == nullptr) return Absent("is absent");
   const std::string key = ListingKey(address);
-  WK_ASSIGN_OR_RETURN(std::optional<Head> head, moment.ReadHead(*owner, address.kind, key));
-  if (!head && owner->info.incomplete) {
-    return absl::UnavailableError(kNotImported);
-  }
-  if (!head || head->deleted || head->name != address.name) return Absent("is absent");
-
+  WK_ASSIGN_OR_RETURN(const std::optional<Envelope> sealed,
+                      FindHead(moment, *owner, address.kind, key));
+  if (!sealed)
+    return owner->info.incomplete ? absl::UnavailableError(kNotImported) : Absent("is absent");
   const auto reported = [owner](uint64_t revision) { return std::max(revision, owner->since); };
-  object.revision = {moment.universe.revision.epoch, reported(head->revision)};
-  std::vector<Record> records;
-  records.reserve(head->records.size() + 1);
-  if (!head->layout.empty() && wanted({RecordKind::kLayout}, reported(head->layout_revision))) {
-    records.push_back({{RecordKind::kLayout}, std::move(head->layout)});
+  const Revision revision{moment.universe.revision.epoch, reported(sealed->revision)};
+
+  // Tools read the past, and all of it: they would only empty the cache, and `verify` must not
+  // trust it.
+  const std::string object_key = ObjectPrefix(address.kind, owner->id).append(key);
+  const std::shared_ptr<const CachedObject> known =
+      moment.past ? nullptr : moment.cache->Find(object_key);
+  if (known && known->revision == sealed->revision && known->name == address.name) {
+    object.revision = revision;
+    object.records.reserve(known->records.size());
+    for (size_t i = 0; i < known->records.size(); ++i) {
+      if (wanted(known->records[i].id, reported(known->revisions[i])))
+        object.records.push_back(known->records[i]);
+    }
+    return absl::OkStatus();
   }
-  for (const auto& [id, revision] : head->records) {
-    if (!wanted(id, reported(revision))) continue;
-    WK_ASSIGN_OR_RETURN(std::string payload,
-                        moment.ReadRecord(*owner, address.kind, key, id, revision));
-    records.push_back({id, std::move(payload)});
+
+  WK_ASSIGN_OR_RETURN(Head head, Head::Decode(*sealed));
+  if (head.deleted || head.name != address.name) return Absent("is absent");
+  object.revision = revision;
+  const size_t count = head.records.size() + (head.layout.empty() ? 0 : 1);
+  CachedObject read{head.revision, address.name, {}, {}};
+  read.records.reserve(count);
+  read.revisions.reserve(count);
+  if (!head.layout.empty() && wanted({RecordKind::kLayout}, reported(head.layout_revision))) {
+    read.records.push_back({{RecordKind::kLayout}, std::move(head.layout)});
+    read.revisions.push_back(head.layout_revision);
   }
-  object.records = std::move(records);
+  for (const auto& [id, written] : head.records) {
+    if (!wanted(id, reported(written))) continue;
+    const std::string* cached = PayloadIn(known.get(), id, written);
+    WK_ASSIGN_OR_RETURN(
+        std::string payload,
+        cached != nullptr ? *cached : moment.ReadRecord(*owner, address.kind, key, id, written));
+    read.records.push_back({id, std::move(payload)});
+    read.revisions.push_back(written);
+  }
+  if (!moment.past && read.records.size() == count)
+    moment.cache->Put(object_key, std::make_shared<const CachedObject>(read));
+  object.records = std::move(read.records);
   return absl::OkStatus();
 }
 
@@ -86,15 +137,9 @@ absl::StatusOr<const Owner*> Moment::FindOwner(bool in_world, const std::string&
 
 absl::StatusOr<std::optional<Head>> Moment::ReadHead(const Owner& owner, ObjectKind kind,
                                                      std::string_view listing_key) const {
-  auto envelope = GetHead(*snapshot, ObjectPrefix(kind, owner.id).append(listing_key),
-                          past ? std::optional(universe.revision.number) : std::nullopt);
-  for (auto base = owner.bases.begin(); envelope.ok() && !*envelope && base != owner.bases.end();
-       ++base) {
-    envelope =
-        GetHead(*snapshot, ObjectPrefix(kind, base->owner).append(listing_key), base->revision);
-  }
-  if (!envelope.ok()) return At("head", envelope.status());
-  if (const std::optional<Envelope>& found = *envelope) return Head::Decode(*found);
+  WK_ASSIGN_OR_RETURN(const std::optional<Envelope> sealed,
+                      FindHead(*this, owner, kind, listing_key));
+  if (sealed) return Head::Decode(*sealed);
   return std::nullopt;
 }
 

@@ -13,6 +13,7 @@
 namespace worldkeep {
 
 class Definitions;
+class ObjectCache;
 class Pins;
 class Tokens;
 struct JobBook;
@@ -25,6 +26,7 @@ struct Moment {
   std::shared_ptr<const Pins> pins;
   std::shared_ptr<const JobBook> jobs;
   std::shared_ptr<const Snapshot> snapshot;
+  std::shared_ptr<ObjectCache> cache;
   // The snapshot is of a later revision. Only the revision, the catalog and the objects are not.
   bool past = false;
 

@@ -90,6 +90,14 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
                ? ledger().Retire(RecordKey(key, id), written, revision())
                : absl::OkStatus();
   };
+  // This comes mostly from the cache.
+  const std::vector<Record> whole =
+      head.records.empty() ? std::vector<Record>() : base_.Read(write.address).records;
+  const auto read = [&](RecordId id, uint64_t written) -> absl::StatusOr<std::string> {
+    const auto found = std::ranges::lower_bound(whole, id, {}, &Record::id);
+    if (found != whole.end() && found->id == id) return found->payload;
+    return base_.ReadRecord(owner, write.address.kind, listing_key, id, written);
+  };
   std::string changed;
   auto old = std::exchange(head.records, {});
   if (write.records.empty()) head.layout.clear();
@@ -101,8 +109,7 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
     } else {
       if (const auto before = old.extract(id)) {
         // A record that cannot be read counts as different, so writing an object mends it.
-        const auto stored =
-            base_.ReadRecord(owner, write.address.kind, listing_key, id, before.mapped());
+        const auto stored = read(id, before.mapped());
         if (stored.ok() && SameContent(*stored, payload)) {
           head.records[id] = before.mapped();
           continue;

@@ -8,6 +8,7 @@
 #include "worldkeep/storage/internal/definitions.h"
 #include "worldkeep/storage/internal/job_book.h"
 #include "worldkeep/storage/internal/listing.h"
+#include "worldkeep/storage/internal/object_cache.h"
 #include "worldkeep/storage/internal/past.h"
 #include "worldkeep/storage/internal/pins.h"
 #include "worldkeep/storage/internal/remains.h"
@@ -37,6 +38,7 @@ Universe::Universe(std::unique_ptr<Engine> engine, UniverseOptions options)
 
 absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine> engine,
                                                          UniverseOptions options) {
+  const auto cache = std::make_shared<ObjectCache>(options.cache_bytes);
   std::unique_ptr<Universe> universe(new Universe(std::move(engine), std::move(options)));
   auto snapshot = universe->engine_->NewSnapshot();
   const auto sealed = GetSealed(*snapshot, kUniverseKey);
@@ -51,9 +53,10 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
   WK_ASSIGN_OR_RETURN(const auto definitions,
                       ReadAll<Definitions>("the published definitions", *snapshot));
   WK_ASSIGN_OR_RETURN(const auto tokens, ReadAll<Tokens>("the tokens", *snapshot));
-  universe->feed_.Publish(std::make_shared<const Moment>(Moment{entry, catalog, definitions, tokens,
-                                                                pins, jobs, std::move(snapshot)}),
-                          {});
+  universe->feed_.Publish(
+      std::make_shared<const Moment>(
+          Moment{entry, catalog, definitions, tokens, pins, jobs, std::move(snapshot), cache}),
+      {});
   // A short command may be over before the first housekeeping. If this fails, that tries again.
   universe->committer_
       .Run([&](Transaction& transaction) {
@@ -147,6 +150,9 @@ absl::StatusOr<Revision> Universe::Commit(CommitRequest request, const std::stop
   while (true) {
     WK_ASSIGN_OR_RETURN(const std::optional<Revision> revision, TryCommit(request));
     if (revision) return *revision;
+    for (Write& write : request.writes) {
+      if (write.edit) write.records.clear();  // they are of the column as it was
+    }
   }
 }
 
@@ -198,6 +204,7 @@ absl::StatusOr<RebuildReport> Universe::RebuildFiles() {
                            return absl::OkStatus();
                          })
                          .status());
+  feed_.moment()->cache->Clear();
   return report;
 }
 

@@ -17,6 +17,7 @@ namespace worldkeep {
 struct UniverseOptions {
   Committer::Clock clock = std::chrono::system_clock::now;
 
+  size_t cache_bytes = size_t{8} << 20;  // for whole objects, beside the engine's own
   Leases::Log log = [](const Document&) {};
 };
 
@@ -35,6 +36,8 @@ class Universe final : public RecordStore {
   absl::StatusOr<bool> Tidy();
   // Removes all of that, and has the engine give back the space: a world's, or all.
   absl::Status Compact(std::optional<OwnerId> world = {});
+  // As repack.h says.
+  absl::Status Repack(std::optional<OwnerId> world, const std::function<bool()>& cancelled);
 
   // As the engine's. An object that the rebuilding has cost anything reads as damaged afterwards.
   absl::StatusOr<std::vector<std::string>> CheckFiles() { return engine_->CheckFiles(); }

@@ -6,8 +6,10 @@
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/internal/job_book.h"
 #include "worldkeep/storage/internal/journal.h"
+#include "worldkeep/storage/internal/object_cache.h"
 #include "worldkeep/storage/internal/past.h"
 #include "worldkeep/storage/internal/pins.h"
+#include "worldkeep/storage/internal/repack.h"
 #include "worldkeep/storage/internal/timeline.h"
 #include "worldkeep/storage/internal/universe.h"
 
@@ -156,6 +158,16 @@ absl::Status Universe::Compact(std::optional<OwnerId> world) {
     WK_RETURN_IF_ERROR(engine_->Compact(std::string(kVersionSpace) + prefix));
   }
   return absl::OkStatus();
+}
+
+absl::Status Universe::Repack(std::optional<OwnerId> world,
+                              const std::function<bool()>& cancelled) {
+  absl::Status status = RepackRecords(
+      feed_, committer_,
+      std::string(kRecordSpace) + (world ? ObjectPrefix(ObjectKind::kColumn, *world) : ""),
+      cancelled);
+  feed_.moment()->cache->Clear();
+  return status;
 }
 
 absl::StatusOr<Job> Universe::BeginJob(const Job& job) {

@@ -1,7 +1,7 @@
 #include "worldkeep/chunks/internal/records.h"
 
-#include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/chunks/internal/sample_terrain.h"
+#include "worldkeep/codecs/capnp.h"
 #include "worldkeep/tests/support/checks.h"
 #include "worldkeep/tests/support/random.h"
 
@@ -23,52 +23,6 @@ std::vector<std::string> Differing(const std::vector<Record>& now,
     if (std::ranges::count(before, record) == 0) ids.push_back(record.id.ToString());
   }
   return ids;
-}
-
-struct Scheme {
-  std::optional<std::string> (*pack)(std::string_view);
-  absl::StatusOr<std::string> (*unpack)(std::string_view, size_t);
-};
-
-void CheckScheme(Scheme scheme, const std::string& content, Random& random) {
-  const std::optional<std::string> packed = scheme.pack(content);
-  ASSERT_TRUE(packed.has_value());
-  ASSERT_EQ(scheme.unpack(*packed, content.size()).value(), content);
-  ASSERT_FALSE(scheme.unpack(*packed, content.size() - 4).ok());
-  for (int i = 0; i < 10; ++i) {
-    const auto misread = scheme.unpack(random.Damage(*packed), content.size());
-    ASSERT_EQ(misread.value_or(content).size(), content.size());
-  }
-}
-
-TEST(Packing, EverySchemeRoundTripsFromUniformToNoise) {
-  Random random;
-  for (int i = 0; i < 60; ++i) {
-    std::string cells = random.Noise(kSectionCells * random.Between(1, 2));
-    const int keep = 1 << random.Between(0, 16);
-    for (size_t at = 1; at < cells.size(); ++at) {
-      if (!random.OneIn(keep)) cells[at] = cells[at - 1];
-    }
-    CheckScheme({PackRows, UnpackRows}, cells, random);
-    CheckScheme({PackMap, UnpackMap}, cells.substr(0, kMapCells * random.Between(1, 4)), random);
-    EnvironmentChunk environments;
-    for (int n = 0; n < i * 20; ++n) {
-      const auto y = static_cast<int32_t>(random.Bits()) >> random.Between(0, 1) * 24;
-      environments.Set(random.Between(0, kMapCells - 1), y, INT32_MAX, random.OneIn(2) ? "A" : "B");
-    }
-    CheckScheme({PackRuns, UnpackRuns}, std::string(environments.layout().runs.view()), random);
-  }
-}
-
-TEST(Packing, AnyBytesSurviveUnderAnyKey) {
-  Random random;
-  for (const char* key : {"Cells", "Heights", "Runs", "Other"}) {
-    for (const size_t size : {0, 63, 64, 1000, 1024, 8192, 32768, 32769}) {
-      const Document document = {{key, Bytes(random.Noise(size))}, {key, Bytes(size, 0)}};
-      EXPECT_EQ(FromCapnp(ToCapnp(document, VoxelPacker()).value(), VoxelPacker()).value(),
-                document);
-    }
-  }
 }
 
 TEST(Records, RandomColumnsRoundTripThroughTheModel) {

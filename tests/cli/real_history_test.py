@@ -32,6 +32,23 @@ class RealHistory(Case):
         )
         self.assertIn(" 0 differences", result.stdout, result.stderr)
 
+    def test_dense_data_and_dense_backups_give_the_original(self):
+        revision = self.worldkeep("import", SAVES / "small")["revision"]
+        repo, dense_repo = self.root / "repo", self.root / "dense repo"
+        self.worldkeep("backup", "create", repo)
+        self.worldkeep("backup", "create", dense_repo, "--dense")
+        self.assertLess(size(dense_repo), 0.85 * size(repo))
+        before, packs = size(self.data), size(repo / "packs")
+        self.worldkeep("compact", "--dense")
+        self.assertLess(size(self.data), 0.8 * before)
+        self.assertEqual(self.worldkeep("stats")["revision"], revision)
+        self.worldkeep("backup", "create", repo, "--thorough")
+        self.assertEqual(size(repo / "packs"), packs)
+        self.expect_original("small")
+        shutil.rmtree(self.data)
+        self.worldkeep("backup", "restore", dense_repo)
+        self.expect_original("small")
+
     def check_save(self, save):
         self.worldkeep("import", SAVES / save)
         self.worldkeep("snapshot", "create", "original")

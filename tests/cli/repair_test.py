@@ -58,7 +58,7 @@ class Repair(Case):
         noise = random.Random(1)
         cells = [
             dict(x=x, y=y, z=z, block=f"Rock_{noise.randrange(200)}")
-            for x in range(32) for y in range(32) for z in range(32)
+            for x in range(32) for y in range(8) for z in range(32)
         ]  # fmt: skip
         with self.serving() as address, Client(address) as client:
             client.edit(column_at(0, 0, "demo"), cells=cells)

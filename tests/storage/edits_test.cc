@@ -1,5 +1,6 @@
 // Commits of less than an object, and the checks that come before any commit.
 #include "worldkeep/chunks/cell.h"
+#include "worldkeep/chunks/internal/sample_terrain.h"
 #include "worldkeep/tests/storage/conformance.h"
 
 namespace worldkeep {
@@ -49,6 +50,21 @@ TEST_P(Conformance, AnEditChangesSectionsCellsAndEntitiesAndLeavesTheRest) {
   EXPECT_FAILS(storage->Commit(Changes().EditColumn("w", {}, {}, {})).Get(), Code::kAborted,
                "is absent");
   EXPECT_EQ(RevisionOf(*Load(kAt)), read);
+}
+
+TEST_P(Conformance, ASectionIsReplacedWithItsTickingSet) {
+  Holder<ChunkStore> column = SampleColumn(modded, {}, 1);
+  ASSERT_OK_AND_ASSIGN(Revision read, Put({}, column));
+  Holder<ChunkStore>& section = column.Get<ChunkColumn>()->sections.at(0);
+  for (const bool ticking : {true, false}) {
+    section.Get<BlockSection>()->blocks.Set(7, ticking ? "Fire" : "Ash");
+    section.Get<BlockSection>()->ticking.Set(7, ticking);
+    ASSERT_OK_AND_ASSIGN(
+        read,
+        storage->Commit(Changes().EditColumn("w", {}, {{{0, section.Encode()}}}, read)).Get());
+    EXPECT_EQ(Load({})->Encode(), column.Encode());
+    EXPECT_EQ(Put({}, column, read).value(), read);
+  }
 }
 
 TEST_P(Conformance, AtomicAMoveBetweenWorldsLeavesOneCopyWheneverTheServiceIsKilled) {

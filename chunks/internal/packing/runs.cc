@@ -6,9 +6,8 @@
 
 #include "worldkeep/chunks/coordinates.h"
 #include "worldkeep/chunks/internal/compression.h"
-#include "worldkeep/chunks/internal/packing.h"
+#include "worldkeep/chunks/internal/packing/schemes.h"
 #include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
 namespace {
@@ -36,6 +35,14 @@ const CellRuns* Neighbour(const std::vector<CellRuns>& earlier, uint64_t shape) 
 uint32_t PredictTop(const CellRuns* like, const uint32_t* tops, size_t k) {
   if (like != nullptr) return like->tops()[k];
   return k == 0 ? 0 : tops[k - 1];
+}
+
+// Nearly all are one byte.
+inline uint64_t NextVarint(ByteReader& reader) {
+  const std::string_view rest = reader.rest();
+  if (rest.empty() || (rest.front() & 0x80) != 0) [[unlikely]]
+    return reader.Varint();
+  return reader.Take(1).front();
 }
 
 uint32_t Zigzag(uint32_t n) { return n << 1 ^ (0 - (n >> 31)); }
@@ -73,8 +80,8 @@ std::optional<std::string> PackRuns(std::string_view runs) {
   return Compress({header + shapes, tops}, 3);
 }
 
-absl::StatusOr<std::string> UnpackRuns(std::string_view data, size_t size) {
-  WK_ASSIGN_OR_RETURN(const std::string streams, Decompress(data, size / 4 * 5 + 10));
+std::optional<std::string> UnpackRuns(std::string_view data, size_t size) {
+  const std::string streams = Decompress(data, size / 4 * 5 + 10).value_or("");
   ByteReader tops(streams);
   ByteReader shapes(tops.Take(tops.Varint()));
   std::vector<uint32_t> words(size / 4);
@@ -82,23 +89,21 @@ absl::StatusOr<std::string> UnpackRuns(std::string_view data, size_t size) {
   cells.reserve(kMapCells);
   size_t at = 0;
   while (at < words.size() && cells.size() < kMapCells) {
-    const uint64_t shape = shapes.Varint();
+    const uint64_t shape = NextVarint(shapes);
     const CellRuns* like = shape < kOwnIds ? Neighbour(cells, shape) : nullptr;
     const uint64_t count = like != nullptr ? like->count() : shape - kOwnIds;
     if (count >= (words.size() - at) / 2) break;
     uint32_t* cell = &words[at];
     cell[0] = count;
-    for (size_t k = 0; k < count; ++k) {
-      cell[1 + k] = Unzigzag(tops.Varint()) + PredictTop(like, cell + 1, k);
-    }
-    for (size_t k = 0; k <= count; ++k) {
-      cell[1 + count + k] = like != nullptr ? like->ids()[k] : shapes.Varint();
-    }
+    for (size_t k = 0; k < count; ++k)
+      cell[1 + k] = Unzigzag(NextVarint(tops)) + PredictTop(like, cell + 1, k);
+    if (like != nullptr) std::ranges::copy(like->ids(), cell + 1 + count);
+    for (size_t k = 0; like == nullptr && k <= count; ++k) cell[1 + count + k] = NextVarint(shapes);
     cells.push_back({cell});
     at += 2 * count + 2;
   }
   if (size == 0 || at * 4 != size || !shapes.done() || !tops.done()) {
-    return Invalid("not packed runs");
+    return std::nullopt;
   }
   return std::string(reinterpret_cast<const char*>(words.data()), size);
 }

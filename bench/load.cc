@@ -1,0 +1,232 @@
+// Unpacking and serving columns, beside inflating them from region files.
+
+#include <csignal>
+#include <future>
+
+#include "worldkeep/bench/players.h"
+#include "worldkeep/bench/regions.h"
+#include "worldkeep/bench/transport.h"
+#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/packing.h"
+#include "worldkeep/chunks/internal/record_documents.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/tools/child.h"
+
+namespace worldkeep::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kRounds = 15;
+constexpr int kStreams = 4;
+constexpr size_t kEncodedColumns = 200;
+
+// A column's sections as holders, from its layout, section and ticking records.
+absl::StatusOr<size_t> UnpackSections(const StoredObject& column) {
+  RecordDocuments documents = {{{RecordKind::kSurface}, {}}};
+  for (const auto& [id, payload] : column.records) {
+    if (id.kind != RecordKind::kLayout && id.kind != RecordKind::kSection &&
+        id.kind != RecordKind::kTicking)
+      continue;
+    WK_ASSIGN_OR_RETURN(documents[id], FromCapnp(payload, VoxelPacker()));
+  }
+  WK_ASSIGN_OR_RETURN(Content joined, JoinObject(ObjectKind::kColumn, std::move(documents)));
+  std::vector<Holder<ChunkStore>> sections;
+  for (const auto& [y, section] : SectionsOf(std::get<Document>(joined))) {
+    WK_ASSIGN_OR_RETURN(sections.emplace_back(),
+                        Holder<ChunkStore>::Decode(Schema::Default().chunks(),
+                                                   std::move(*section->As<Document>())));
+  }
+  return std::ranges::count_if(
+      sections, [](const auto& each) { return each.template Get<BlockSection>() != nullptr; });
+}
+
+class Measurement {
+ public:
+  Measurement(RecordStore& store, std::vector<Region> regions)
+      : store_(store), regions_(std::move(regions)) {}
+
+  absl::Status Prepare() {
+    for (const Region& region : regions_) {
+      for (const Region::Slot& slot : region.slots) {
+        addresses_.push_back(Address::Column(region.world, slot.position));
+        WK_ASSIGN_OR_RETURN(std::string frame, region.file.Read(slot.offset, slot.frame_bytes));
+        frames_.emplace_back(std::move(frame), slot.bson_bytes);
+      }
+    }
+    return store_
+        .Load(addresses_, {},
+              [this](StoredObject column) {
+                for (const Record& record : column.records) payloads_ += record.payload;
+                return columns_.emplace_back(std::move(column)).status;
+              })
+        .status();
+  }
+
+  absl::Status Round() {
+    Time("zstd", 1, [this] {
+      for (const auto& [frame, size] : frames_) status_.Update(Inflate(frame, size).status());
+    });
+    Time("unpack", 1, [this] {
+      for (const StoredObject& column : columns_) {
+        if (UnpackSections(column).value_or(0) == 0)
+          status_.Update(Refused("{} has no sections", column.address.ToString()));
+      }
+    });
+    Time("unpack_column", 1, [this] {
+      for (const StoredObject& column : columns_)
+        status_.Update(column.ToColumn(Schema::Default()).status());
+    });
+    Time("regions", 1, [this] {
+      for (const Region& region : regions_) {
+        for (const Region::Slot& slot : region.slots)
+          status_.Update(ReadBson(region, slot).status());
+      }
+    });
+    // Some 100 MB each way, so that neither is timed over a few milliseconds.
+    const int times = static_cast<int>(100'000'000 / payloads_.size()) + 1;
+    for (const int streams : {1, kStreams}) {
+      const std::string suffix = streams == 1 ? "_one_stream" : "_streams";
+      const int each = times / streams + 1;
+      Time("serve" + suffix, streams * each,
+           [&] { InParallel(streams, [&] { return Serve(each); }); });
+      Time("tcp" + suffix, streams * each,
+           [&] { InParallel(streams, [&] { return SendOverTcp(payloads_, each); }); });
+    }
+    return status_;
+  }
+
+  absl::Status Encodings(const std::string& service) {
+    std::vector<Address> some;
+    for (size_t i = 0; i < kEncodedColumns; ++i)
+      some.push_back(addresses_[i * addresses_.size() / kEncodedColumns]);
+    for (const char* encoding : {"PLAIN", "HYTALE"}) {
+      WK_ASSIGN_OR_RETURN(const double time, LoadWithStubs(service, some, encoding));
+      samples_.Add(fmt::format("serve_{}", encoding), 1000 * time / kEncodedColumns);
+    }
+    return absl::OkStatus();
+  }
+
+  Document Ratios() const {
+    return {{"unpack_vs_zstd", samples_.Ratio("unpack", "zstd")},
+            {"unpack_column_vs_zstd", samples_.Ratio("unpack_column", "zstd")},
+            {"serve_vs_regions", Median(samples_.by_name.at("regions")) / Best("serve")},
+            {"serve_vs_tcp", Best("tcp") / Best("serve")}};
+  }
+
+  Document Report() const {
+    return samples_.Report(
+        {{"unit", "microseconds a column"},
+         {"record_bytes_a_column", static_cast<int32_t>(payloads_.size() / columns_.size())}},
+        Ratios());
+  }
+
+ private:
+  void Add(const std::string& name, double milliseconds) {
+    samples_.Add(name, 1000 * milliseconds / static_cast<double>(columns_.size()));
+  }
+
+  template <class Work>
+  void Time(const std::string& name, int times, Work work) {
+    Add(name, Milliseconds(work) / times);
+  }
+
+  void InParallel(int count, const std::function<absl::Status()>& work) {
+    std::vector<std::future<absl::Status>> results(count);
+    for (auto& result : results) result = std::async(std::launch::async, work);
+    for (auto& result : results) status_.Update(result.get());
+  }
+
+  absl::Status Serve(int times) const {
+    size_t received = 0;
+    for (int i = 0; i < times; ++i) {
+      WK_RETURN_IF_ERROR(store_
+                             .Load(addresses_, {},
+                                   [&received](const StoredObject& column) {
+                                     for (const Record& record : column.records)
+                                       received += record.payload.size();
+                                     return column.status;
+                                   })
+                             .status());
+    }
+    return received == times * payloads_.size()
+               ? absl::OkStatus()
+               : Refused("the service did not send all of the bytes");
+  }
+
+  // With one stream or several, whichever suits it.
+  double Best(const std::string& name) const {
+    return std::min(Median(samples_.by_name.at(name + "_one_stream")),
+                    Median(samples_.by_name.at(name + "_streams")));
+  }
+
+  RecordStore& store_;
+  std::vector<Region> regions_;
+  std::vector<Address> addresses_;
+  std::vector<std::pair<std::string, size_t>> frames_;
+  std::vector<StoredObject> columns_;
+  std::string payloads_;
+  Samples samples_;
+  absl::Status status_;
+};
+
+absl::StatusOr<Document> MeasureSave(const Options& options, const std::filesystem::path& save) {
+  WK_ASSIGN_OR_RETURN(const TemporaryFolder data, TemporaryFolder::Create());
+  WK_RETURN_IF_ERROR(RunProgram(options, {"import", save, "--data", data.path()}).status());
+  WK_ASSIGN_OR_RETURN(const auto service, ServiceProcess::Start(options.program, data.path()));
+  WK_ASSIGN_OR_RETURN(const auto store, RemoteStore::Connect(service.address, {60s, 0s}));
+  WK_ASSIGN_OR_RETURN(std::vector<Region> regions, OpenRegions(save));
+  Measurement measurement(*store, std::move(regions));
+  WK_RETURN_IF_ERROR(measurement.Prepare());
+  for (int round = 0; round < kRounds; ++round) {
+    WK_RETURN_IF_ERROR(measurement.Round());
+    if (round % 5 == 0) WK_RETURN_IF_ERROR(measurement.Encodings(service.address));
+  }
+  return measurement.Report();
+}
+
+// Each service is new, so its first view comes from the files and its second from the cache.
+absl::StatusOr<Document> MeasureView(const Options& options) {
+  WK_ASSIGN_OR_RETURN(const TemporaryFolder data, TemporaryFolder::Create());
+  Samples samples;
+  for (int round = 0; round <= 3; ++round) {
+    WK_ASSIGN_OR_RETURN(const auto service, ServiceProcess::Start(options.program, data.path()));
+    WK_ASSIGN_OR_RETURN(const auto store, RemoteStore::Connect(service.address, {60s, 0s}));
+    if (round == 0) WK_RETURN_IF_ERROR(MakeWorld(options, service.address));
+    for (int pass = 0; round > 0 && pass < 2; ++pass) {
+      const Clock::time_point start = Clock::now();
+      const std::unique_ptr<ViewStream> stream = store->WatchViews({});
+      stream->Move({kWorld, {{{kSide / 2, kSide / 2}, 32}}});
+      const std::string cache = pass == 0 ? "_cold" : "_warm";
+      for (size_t columns = 0; columns < size_t{65} * 65;) {
+        WK_ASSIGN_OR_RETURN(const ViewBatch batch, stream->Next());
+        if (columns == 0 && !batch.columns.empty())
+          samples.Add("first_column" + cache, Since(start, Clock::now()));
+        columns += batch.columns.size();
+      }
+      samples.Add("last_column" + cache, Since(start, Clock::now()));
+    }
+    if (round > 0) samples.Add("service_mib", ResidentMib(std::to_string(service.child->pid())));
+    service.child->Signal(SIGTERM);
+    service.child->Wait();
+  }
+  return samples.Report({{"unit", "milliseconds"}}, {});
+}
+
+}  // namespace
+
+absl::StatusOr<Document> Load(const Options& options) {
+  WK_ASSIGN_OR_RETURN(const SampleSaves saves, SampleSaves::Find(options));
+  Document result = {{"terrain", saves.origin}};
+  for (const std::filesystem::path& save : saves.natural) {
+    WK_ASSIGN_OR_RETURN(Document figures, MeasureSave(options, save));
+    result.Append(save.filename(), std::move(figures));
+  }
+  Value ratios = *result.fields()[1].value.As<Document>()->Find("ratios");
+  WK_ASSIGN_OR_RETURN(Document view, MeasureView(options));
+  result.Append("view_of_radius_32", std::move(view));
+  result.Append("ratios", std::move(ratios));
+  return result;
+}
+
+}  // namespace worldkeep::bench

@@ -1,0 +1,122 @@
+#include "worldkeep/bench/regions.h"
+
+#include <zstd.h>
+
+#include "worldkeep/chunks/cell.h"
+#include "worldkeep/chunks/internal/sample_terrain.h"
+#include "worldkeep/codecs/internal/byte_io.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/save.h"
+#include "worldkeep/tools/child.h"
+
+namespace worldkeep::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+absl::Status Generate(const fs::path& world,
+                      const std::function<Holder<ChunkStore>(ColumnPos)>& column_at) {
+  WK_RETURN_IF_ERROR(MakeFolders(world / "chunks"));
+  WK_ASSIGN_OR_RETURN(
+      auto writer, hytale::RegionWriter::Create(world / "chunks" / hytale::RegionPos().FileName()));
+  for (int slot = 0; slot < kMapCells; ++slot) {
+    WK_ASSIGN_OR_RETURN(
+        const std::string bson,
+        hytale::ColumnToBson(column_at(hytale::RegionPos().ColumnAt(slot)).Encode()));
+    WK_RETURN_IF_ERROR(writer.Add(slot, hytale::RegionWriter::MakeBlob(bson)));
+  }
+  return writer.Finish();
+}
+
+}  // namespace
+
+absl::StatusOr<SampleSaves> SampleSaves::Find(const Options& options) {
+  WK_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
+  SampleSaves saves{std::move(folder)};
+  if (options.saves) {
+    const auto among = [&](std::vector<fs::path> names) {
+      for (fs::path& name : names) name = *options.saves / name;
+      std::erase_if(names, [](const fs::path& path) { return !exists(path); });
+      return names;
+    };
+    saves.natural = among({"dense", "wide"});
+    saves.sparse = among({"built", "flat", "template"});
+    if (saves.natural.empty()) saves.natural = {*options.saves};
+    return saves;
+  }
+  saves.origin = "generated";
+  WK_RETURN_IF_ERROR(Generate(saves.natural.emplace_back(saves.generated.path() / "hills"),
+                              [](ColumnPos at) { return SampleColumn(Schema::Default(), at, 1); }));
+  Holder<ChunkStore> flat = Schema::Default().NewColumn();
+  for (int cell = 0; cell < 8 * kMapCells; ++cell)
+    WK_RETURN_IF_ERROR(SetBlock(Schema::Default(), flat, BlockInColumn({}, cell), "Soil_Grass"));
+  WK_RETURN_IF_ERROR(Generate(saves.sparse.emplace_back(saves.generated.path() / "plain"),
+                              [&flat](ColumnPos) { return flat; }));
+  return saves;
+}
+
+absl::StatusOr<std::vector<Region>> OpenRegions(const fs::path& save) {
+  constexpr size_t kHeaderBytes = 32 + 4 * kMapCells;
+  WK_ASSIGN_OR_RETURN(const hytale::Save found, hytale::Save::Find(save));
+  std::vector<Region> regions;
+  for (const hytale::SaveWorld& world : found.worlds) {
+    for (const auto& [position, path] : world.regions) {
+      WK_ASSIGN_OR_RETURN(File file, found.tree->OpenFile(path, UINT32_MAX));
+      Region& region = regions.emplace_back(Region{world.name, std::move(file)});
+      WK_ASSIGN_OR_RETURN(region.bytes, region.file.Size());
+      WK_ASSIGN_OR_RETURN(const std::string header, region.file.Read(0, kHeaderBytes));
+      ByteReader reader(header);
+      reader.Take(20);
+      if (reader.Big<uint32_t>() != 1 || reader.Big<uint32_t>() != kMapCells)
+        return Refused("{} is not a region file of version 1", path);
+      const uint64_t segment_bytes = reader.Big<uint32_t>();
+      for (int slot = 0; slot < kMapCells; ++slot) {
+        const auto segment = reader.Big<uint32_t>();
+        if (segment == 0) continue;
+        const uint64_t offset = kHeaderBytes + (segment - 1) * segment_bytes;
+        WK_ASSIGN_OR_RETURN(const std::string sizes, region.file.Read(offset, 8));
+        ByteReader blob(sizes);
+        const auto bson_bytes = blob.Big<uint32_t>();
+        region.slots.push_back(
+            {position.ColumnAt(slot), offset + 8, blob.Big<uint32_t>(), bson_bytes});
+      }
+    }
+  }
+  if (regions.empty()) return Refused("{} has no region files", save.string());
+  return regions;
+}
+
+absl::StatusOr<std::string_view> Inflate(std::string_view frame, size_t size) {
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> kContext(
+      ZSTD_createDCtx(), ZSTD_freeDCtx);
+  thread_local std::string buffer;
+  if (buffer.size() < size) buffer.resize(size);
+  if (ZSTD_decompressDCtx(kContext.get(), buffer.data(), buffer.size(), frame.data(),
+                          frame.size()) != size)
+    return Damaged("a column of the save does not inflate");
+  return std::string_view(buffer).substr(0, size);
+}
+
+absl::StatusOr<std::string_view> ReadBson(const Region& region, const Region::Slot& slot) {
+  WK_ASSIGN_OR_RETURN(const std::string frame, region.file.Read(slot.offset, slot.frame_bytes));
+  return Inflate(frame, slot.bson_bytes);
+}
+
+absl::StatusOr<double> RunProgram(const Options& options, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), options.program);
+  arguments.emplace_back("--json");
+  WK_ASSIGN_OR_RETURN(const auto child, Child::Start(arguments));
+  const Child::Exit exit = child->Wait();
+  if (exit.status != 0) return Refused("{} failed: {}", arguments[1], exit.output);
+  return Mib(exit.peak_bytes);
+}
+
+uint64_t FolderBytes(const fs::path& folder) {
+  uint64_t bytes = 0;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder))
+    bytes += entry.is_regular_file() ? entry.file_size() : 0;
+  return bytes;
+}
+
+}  // namespace worldkeep::bench

@@ -1,0 +1,221 @@
+// Committing a change, beside writing its whole column as region files do.
+#include <fcntl.h>
+#include <zstd.h>
+#include <csignal>
+#include <deque>
+#include <random>
+#include <thread>
+
+#include "worldkeep/bench/players.h"
+#include "worldkeep/bench/regions.h"
+#include "worldkeep/chunks/cell.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/engines/rocksdb_engine.h"
+#include "worldkeep/storage/internal/universe.h"
+#include "worldkeep/tools/child.h"
+
+namespace worldkeep::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Long enough for several flushes and a compaction.
+constexpr auto kPhase = 12s;
+constexpr int kRounds = 3;
+
+struct Column {
+  StoredObject stored;
+  Holder<ChunkStore> holder;
+  std::string bson;
+  size_t blob_bytes;
+
+  BlockPos AboveGround(std::mt19937& random) const {
+    const auto cell = static_cast<int>(random() % kMapCells);
+    const int height = std::clamp(holder.Get<BlockChunk>()->heights[cell] + 1, 0,
+                                  kStandardSections * kSectionSize - 1);
+    return BlockInColumn(stored.address.column, height * kMapCells + cell);
+  }
+};
+
+absl::StatusOr<std::vector<Column>> LoadColumns(RecordStore& store,
+                                                const std::filesystem::path& save) {
+  WK_ASSIGN_OR_RETURN(const std::vector<Region> regions, OpenRegions(save));
+  std::vector<Column> columns;
+  for (const Region& region : regions) {
+    for (const Region::Slot& slot : region.slots) {
+      WK_ASSIGN_OR_RETURN(StoredObject stored,
+                          store.LoadOne(Address::Column(region.world, slot.position)));
+      WK_ASSIGN_OR_RETURN(Holder<ChunkStore> holder, stored.ToColumn(Schema::Default()));
+      WK_ASSIGN_OR_RETURN(const std::string_view bson, ReadBson(region, slot));
+      if (holder.Get<BlockChunk>() != nullptr)
+        columns.push_back(
+            {std::move(stored), std::move(holder), std::string(bson), slot.frame_bytes});
+    }
+  }
+  if (columns.size() < kWriters) return Refused("{} has too few columns", save.string());
+  return columns;
+}
+
+// Has each writer save its own columns in turn for a phase, and returns the saves a second.
+absl::StatusOr<double> RateOf(
+    std::vector<Column>& columns,
+    const std::function<absl::Status(int, Column&, std::mt19937&)>& save) {
+  std::atomic<int> saves = 0;
+  std::vector<absl::Status> statuses(kWriters);
+  const auto end = Clock::now() + kPhase;
+  const double time = Milliseconds([&] {
+    std::vector<std::jthread> writers;
+    writers.reserve(kWriters);
+    for (int i = 0; i < kWriters; ++i) {
+      writers.emplace_back([&, i] {
+        std::mt19937 random(i);
+        for (size_t next = i; statuses[i].ok() && Clock::now() < end; ++saves) {
+          statuses[i] = save(i, columns[next], random);
+          next = next + kWriters < columns.size() ? next + kWriters : i;
+        }
+      });
+    }
+  });
+  for (const absl::Status& status : statuses) WK_RETURN_IF_ERROR(status);
+  return 1000 * saves / time;
+}
+
+// It changes a block at the surface, and commits that section.
+absl::Status CommitSection(RecordStore& store, Column& column, std::mt19937& random) {
+  const BlockPos at = column.AboveGround(random);
+  Holder<ChunkStore>& section = column.holder.Get<ChunkColumn>()->sections.at(SectionOf(at).y);
+  Palette<std::string>& blocks = section.Get<BlockSection>()->blocks;
+  const int cell = IndexInSection(at.x, at.y, at.z);
+  blocks.Set(cell, blocks.Get(cell) == "Rock_Gold" ? kEmpty : "Rock_Gold");
+  CommitRequest request;
+  request.writes.push_back({column.stored.address, column.stored.revision, {}, {}, ColumnEdit()});
+  request.writes.front().edit->sections[SectionOf(at).y] = section.Encode();
+  const Revision before = column.stored.revision;
+  WK_ASSIGN_OR_RETURN(column.stored.revision, store.Commit(std::move(request)));
+  return column.stored.revision == before ? Refused("a commit changed nothing") : absl::OkStatus();
+}
+
+// A writer's file, with a context and a buffer that it reuses.
+class Appender {
+ public:
+  explicit Appender(const std::filesystem::path& path)
+      : file_(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) {}
+  Appender(const Appender&) = delete;
+  ~Appender() {
+    close(file_);
+    ZSTD_freeCCtx(context_);
+  }
+
+  absl::Status Append(std::string_view bson) {
+    constexpr int kGamesLevel = 3;
+    buffer_.resize(std::max(buffer_.size(), ZSTD_compressBound(bson.size())));
+    const size_t size = ZSTD_compressCCtx(context_, buffer_.data(), buffer_.size(), bson.data(),
+                                          bson.size(), kGamesLevel);
+    const bool done = ZSTD_isError(size) == 0 &&
+                      std::cmp_equal(write(file_, buffer_.data(), size), size) &&
+                      fdatasync(file_) == 0;
+    return done ? absl::OkStatus() : Unavailable("cannot append to a scratch file");
+  }
+
+ private:
+  int file_;
+  ZSTD_CCtx* context_ = ZSTD_createCCtx();
+  std::string buffer_;
+};
+
+// Counts the keys and values that are written.
+class CountingEngine final : public Engine {
+ public:
+  CountingEngine(std::unique_ptr<Engine> real, size_t& bytes)
+      : real_(std::move(real)), bytes_(bytes) {}
+
+  absl::Status Write(const Batch& batch) override {
+    for (const auto& [key, value] : batch) bytes_ += key.size() + (value ? value->size() : 0);
+    return real_->Write(batch);
+  }
+  std::unique_ptr<const Snapshot> NewSnapshot() override { return real_->NewSnapshot(); }
+  absl::Status Compact(std::string_view prefix) override { return real_->Compact(prefix); }
+  absl::StatusOr<std::vector<std::string>> CheckFiles() override { return real_->CheckFiles(); }
+  absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) override {
+    return real_->Rebuild(mend);
+  }
+
+ private:
+  std::unique_ptr<Engine> real_;
+  size_t& bytes_;
+};
+
+absl::Status MeasureEdits(const std::vector<Column>& columns, Samples& samples) {
+  WK_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
+  WK_ASSIGN_OR_RETURN(auto engine, OpenRocksDb(folder.path(), true, size_t{64} << 20));
+  WK_RETURN_IF_ERROR(Universe::Initialize(*engine, 1));
+  size_t bytes = 0;
+  WK_ASSIGN_OR_RETURN(const auto universe,
+                      Universe::Open(std::make_unique<CountingEngine>(std::move(engine), bytes)));
+  WK_RETURN_IF_ERROR(universe->CreateWorld({kWorld}, "").status());
+  std::mt19937 random(1);
+  for (const Column& column : columns) {
+    const Address& address = column.stored.address;
+    if (address.owner != columns.front().stored.address.owner) break;
+    Write write{Address::Column(kWorld, address.column), {}, column.stored.records};
+    WK_ASSIGN_OR_RETURN(write.read, universe->Commit({"bench", {write}}));
+    write.records.clear();
+    write.edit = {.cells = {{column.AboveGround(random), "Rock_Gold"}}};
+    bytes = 0;
+    WK_RETURN_IF_ERROR(universe->Commit({"bench", {write}, Uuid::Random()}).status());
+    samples.Add("edit_bytes", static_cast<double>(bytes));
+    samples.Add("edit_bytes_vs_region",
+                static_cast<double>(bytes) / static_cast<double>(column.blob_bytes));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Document> MeasureSave(const Options& options, const std::filesystem::path& save) {
+  WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
+  const std::string data = scratch.path() / "data";
+  WK_RETURN_IF_ERROR(RunProgram(options, {"import", save, "--data", data}).status());
+  WK_ASSIGN_OR_RETURN(const auto service, ServiceProcess::Start(options.program, data));
+  std::vector<std::shared_ptr<RemoteStore>> stores(kWriters);
+  std::deque<Appender> files;
+  for (auto& store : stores) {
+    WK_ASSIGN_OR_RETURN(store, RemoteStore::Connect(service.address, {60s, 0s}));
+    files.emplace_back(scratch.path() / std::to_string(files.size()));
+  }
+  WK_ASSIGN_OR_RETURN(std::vector<Column> columns, LoadColumns(*stores.front(), save));
+  Samples samples;
+  WK_RETURN_IF_ERROR(MeasureEdits(columns, samples));
+  for (int round = 0; round < kRounds; ++round) {
+    WK_ASSIGN_OR_RETURN(const double commits, RateOf(columns, [&stores](int writer, Column& column,
+                                                                        std::mt19937& random) {
+                          return CommitSection(*stores[writer], column, random);
+                        }));
+    // What the service has left to compact must not slow the other side, nor be done in its time.
+    service.child->Pause();
+    WK_ASSIGN_OR_RETURN(const double appends,
+                        RateOf(columns, [&files](int writer, Column& column, std::mt19937&) {
+                          return files[writer].Append(column.bson);
+                        }));
+    service.child->Signal(SIGCONT);
+    samples.Add("commits_a_second", commits);
+    samples.Add("appends_a_second", appends);
+  }
+  samples.Add("service_mib", ResidentMib(std::to_string(service.child->pid())));
+  return samples.Report(
+      {}, {{"commit_vs_fsync", samples.Ratio("commits_a_second", "appends_a_second")},
+           {"edit_bytes_vs_region", Median(samples.by_name.at("edit_bytes_vs_region"))}});
+}
+
+}  // namespace
+
+absl::StatusOr<Document> Save(const Options& options) {
+  WK_ASSIGN_OR_RETURN(const SampleSaves saves, SampleSaves::Find(options));
+  Document result = {{"terrain", saves.origin}};
+  for (const std::filesystem::path& save : saves.natural) {
+    WK_ASSIGN_OR_RETURN(Document figures, MeasureSave(options, save));
+    result.Append(save.filename(), std::move(figures));
+  }
+  result.Append("ratios", *result.fields()[1].value.As<Document>()->Find("ratios"));
+  return result;
+}
+
+}  // namespace worldkeep::bench

@@ -1,0 +1,77 @@
+// The time to load a column from a world that is ten times as large, with the same small cache.
+#include <random>
+
+#include "worldkeep/bench/players.h"
+#include "worldkeep/bench/regions.h"
+#include "worldkeep/chunks/internal/thread_pool.h"
+#include "worldkeep/storage/internal/data_directory.h"
+
+namespace worldkeep::bench {
+namespace {
+
+constexpr int kSmaller = 20'000;
+constexpr int kWidth = 200;  // in columns
+constexpr int kRounds = 9;
+constexpr int kLoads = 4000;
+
+Address ColumnAt(int index) { return Address::Column(kWorld, {index % kWidth, index / kWidth}); }
+
+// Row by row, and left as the engine leaves it.
+absl::Status Fill(const std::filesystem::path& folder, int columns,
+                  const std::vector<std::vector<Record>>& terrain) {
+  WK_ASSIGN_OR_RETURN(const auto directory, DataDirectory::Open(folder, true, size_t{512} << 20));
+  WK_RETURN_IF_ERROR(directory->universe().CreateWorld({kWorld}, "").status());
+  std::vector<absl::Status> statuses(columns / kWidth);
+  ParallelFor(statuses.size(), [&](size_t row) {
+    CommitRequest request;
+    for (int i = static_cast<int>(row) * kWidth; request.writes.size() < kWidth; ++i)
+      request.writes.push_back({ColumnAt(i), {}, terrain[i % terrain.size()]});
+    statuses[row] = directory->universe().Commit(std::move(request)).status();
+  });
+  for (const absl::Status& status : statuses) WK_RETURN_IF_ERROR(status);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Document> Scale(const Options& options) {
+  WK_ASSIGN_OR_RETURN(const Terrain terrain, Terrain::Load(options, Schema::Default()));
+  std::vector<std::vector<Record>> packed(256);
+  for (int i = 0; i < std::ssize(packed); ++i) {
+    WK_ASSIGN_OR_RETURN(packed[i],
+                        PackObject(ObjectKind::kColumn, terrain.At({i / 16, i % 16}).Encode()));
+  }
+  WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
+  const std::map<std::string, int> sizes = {{"1x", kSmaller}, {"10x", 10 * kSmaller}};
+  Samples samples;
+  for (const auto& [name, columns] : sizes) {
+    WK_RETURN_IF_ERROR(Fill(scratch.path() / name, columns, packed));
+    samples.Add("mib_at_" + name, Mib(FolderBytes(scratch.path() / name)));
+  }
+  const size_t cache_bytes = FolderBytes(scratch.path() / "1x") / 10;
+  std::map<std::string, std::shared_ptr<DataDirectory>> stores;
+  for (const auto& [name, columns] : sizes) {
+    WK_ASSIGN_OR_RETURN(stores[name],
+                        DataDirectory::Open(scratch.path() / name, false, cache_bytes));
+  }
+  std::mt19937 random(1);
+  // The first round fills the caches.
+  for (int round = 0; round <= kRounds; ++round) {
+    for (const auto& [name, columns] : sizes) {
+      const Clock::time_point start = Clock::now();
+      for (int i = 0; i < kLoads; ++i) {
+        WK_ASSIGN_OR_RETURN(
+            const StoredObject column,
+            stores.at(name)->universe().LoadOne(ColumnAt(static_cast<int>(random() % columns))));
+        WK_RETURN_IF_ERROR(column.status);
+      }
+      if (round > 0) samples.Add("load_at_" + name, 1000 * Since(start, Clock::now()) / kLoads);
+    }
+  }
+  return samples.Report({{"terrain", TerrainName(options)},
+                         {"time_unit", "microseconds a column"},
+                         {"cache_mib", Mib(cache_bytes)}},
+                        {{"load_at_10x_vs_1x", samples.Ratio("load_at_10x", "load_at_1x")}});
+}
+
+}  // namespace worldkeep::bench

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace worldkeep {
+
+// From now on the calling thread gives way to those that serve games. On a busy core it still gets
+// a tenth of the time.
+void YieldToGames();
+
+}  // namespace worldkeep
