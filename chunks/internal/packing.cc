@@ -11,6 +11,7 @@ namespace worldkeep {
 namespace {
 
 constexpr size_t kSmallestWorthPacking = 64;
+constexpr size_t kLongPalette = 2048;
 
 // Packings are stored by these numbers.
 constexpr uint16_t kZstd = 1;
@@ -39,6 +40,10 @@ const Scheme* FindScheme(uint16_t number) {
 
 BlobPacker::Packed PackBytes(std::string_view key, std::string_view content, bool dense) {
   if (content.size() < kSmallestWorthPacking) return {};
+  // The text of a section is mostly its palette, in which little recurs.
+  if (key.empty() && content.size() < kLongPalette &&
+      content.find("Cells") != std::string_view::npos)
+    return {};
   // Keys and names recur from record to record, so the engine's own compression does better on
   // them, unless they also recur within this one.
   size_t to_beat = key.empty() ? content.size() / 3 : content.size();

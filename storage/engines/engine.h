@@ -12,8 +12,8 @@
 
 namespace worldkeep {
 
-// A key's first byte says whether it is of an object, of the past, or of what is read on opening. An engine may keep the
-// three apart, so no scan goes from one to another.
+// A key's first byte says whether it is of an object, of the past, or of what is read on opening.
+// An engine may keep the three apart, so no scan goes from one to another.
 inline constexpr std::string_view kObjectSpaces = "HR";
 inline constexpr std::string_view kPastSpaces = "JKQVX";
 

@@ -36,7 +36,9 @@ rocksdb::Options MakeOptions(bool create, size_t cache_bytes) {
   options.write_buffer_manager =
       std::make_shared<rocksdb::WriteBufferManager>(cache_bytes, table.block_cache);
   options.max_total_wal_size =
-      4 * options.write_buffer_size;  // a quiet family must not keep old logs
+      4 * options.write_buffer_size;            // a quiet family must not keep old logs
+  options.memtable_whole_key_filtering = true;  // most reads are of keys that are not there
+  options.memtable_prefix_bloom_size_ratio = 0.01;
   options.max_open_files = 512;
   options.allow_fallocate = false;
   options.bytes_per_sync = 1 << 20;  // so that no commit waits behind the sync of a whole table

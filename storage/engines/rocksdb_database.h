@@ -13,11 +13,12 @@ absl::Status FromRocksDb(const rocksdb::Status& status);
 
 class RocksDbDatabase {
  public:
-  // Each kind of key has a column family. So history adds no files to those that a load asks, and damage to a
-  // column cannot keep the universe from opening.
+  // Each kind of key has a column family. So history adds no files to those that a load asks, and
+  // damage to a column cannot keep the universe from opening.
   using Families = std::vector<rocksdb::ColumnFamilyHandle*>;
 
-  static absl::StatusOr<std::shared_ptr<RocksDbDatabase>> Open(const std::filesystem::path& folder, bool create, size_t cache_bytes);
+  static absl::StatusOr<std::shared_ptr<RocksDbDatabase>> Open(const std::filesystem::path& folder,
+                                                               bool create, size_t cache_bytes);
   RocksDbDatabase(const RocksDbDatabase&) = delete;
   ~RocksDbDatabase();
 
@@ -28,12 +29,14 @@ class RocksDbDatabase {
   absl::Status Write(const Batch& batch) const;
   absl::Status Flush() const;
   absl::Status Compact(std::string_view prefix) const;
-  // Before closing: leaves the files small and quick to read. If that fails, they still have everything.
+  // Before closing: leaves the files small and quick to read. If that fails, they still have
+  // everything.
   void Settle() const;
   void RemoveOnClosing() { remove_ = true; }
 
  private:
-  RocksDbDatabase(std::unique_ptr<rocksdb::DB> db, Families families) : db_(std::move(db)), families_(std::move(families)) {}
+  RocksDbDatabase(std::unique_ptr<rocksdb::DB> db, Families families)
+      : db_(std::move(db)), families_(std::move(families)) {}
 
   std::unique_ptr<rocksdb::DB> db_;
   Families families_;

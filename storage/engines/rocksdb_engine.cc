@@ -1,6 +1,5 @@
 #include "worldkeep/storage/engines/rocksdb_engine.h"
 
-
 #include <algorithm>
 #include <mutex>
 #include <shared_mutex>
@@ -62,7 +61,8 @@ class RocksDbSnapshot final : public Snapshot {
     const rocksdb::Slice bound(end);
     rocksdb::ReadOptions options = options_;
     options.iterate_upper_bound = &bound;
-    const std::unique_ptr<rocksdb::Iterator> at(db_.NewIterator(options, database_->FamilyOf(begin)));
+    const std::unique_ptr<rocksdb::Iterator> at(
+        db_.NewIterator(options, database_->FamilyOf(begin)));
     at->Seek(begin);
     while (at->Valid() && visit(at->key().ToStringView(), at->value().ToStringView())) at->Next();
     return FromRocksDb(at->status());
@@ -76,13 +76,12 @@ class RocksDbSnapshot final : public Snapshot {
 
 class RocksDbEngine final : public Engine {
  public:
-  RocksDbEngine(fs::path folder, size_t cache_bytes, std::shared_ptr<RocksDbDatabase> database) : folder_(std::move(folder)),
-        cache_bytes_(cache_bytes),
-        database_(std::move(database)) {}
+  RocksDbEngine(fs::path folder, size_t cache_bytes, std::shared_ptr<RocksDbDatabase> database)
+      : folder_(std::move(folder)), cache_bytes_(cache_bytes), database_(std::move(database)) {}
 
   ~RocksDbEngine() override {
     database_->Settle();
-database_.reset();
+    database_.reset();
     if (generation_ > 0)
       PromoteLastGeneration(folder_).IgnoreError();  // else the next opening does
   }
@@ -133,16 +132,15 @@ database_.reset();
       return opened.status();
     }
     old->RemoveOnClosing();
- ++generation_;
+    ++generation_;
     const std::lock_guard swapping(mutex_);
     database_ = *std::move(opened);
     return kept;
   }
 
-  absl::Status Compact(std::string_view prefix) override {
-    return Current()->Compact(prefix); }
+  absl::Status Compact(std::string_view prefix) override { return Current()->Compact(prefix); }
 
-private:
+ private:
   std::shared_ptr<RocksDbDatabase> Current() const {
     const std::lock_guard lock(mutex_);
     return database_;

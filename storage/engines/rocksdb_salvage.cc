@@ -40,8 +40,12 @@ rocksdb::ReadOptions Uncached() {
 // Of one family.
 class Copier {
  public:
-  Copier(const RocksDbDatabase& from, rocksdb::ColumnFamilyHandle* family, const RocksDbDatabase& to) : from_(from.db()), family_(family), to_(to), tables_(from_) {
-    std::ranges::copy_if(tables_.files(), std::back_inserter(files_), [family](const auto& file) { return file.column_family_name == family->GetName(); });
+  Copier(const RocksDbDatabase& from, rocksdb::ColumnFamilyHandle* family,
+         const RocksDbDatabase& to)
+      : from_(from.db()), family_(family), to_(to), tables_(from_) {
+    std::ranges::copy_if(tables_.files(), std::back_inserter(files_), [family](const auto& file) {
+      return file.column_family_name == family->GetName();
+    });
   }
 
   absl::StatusOr<std::vector<KeyRange>> Run() {
@@ -87,9 +91,7 @@ class Copier {
       if (candidate <= key) return false;
       const rocksdb::Range range(key, candidate);
       uint64_t bytes = 0;
-      from_
-          .GetApproximateSizes(rocksdb::SizeApproximationOptions(), family_,
-                               &range, 1, &bytes)
+      from_.GetApproximateSizes(rocksdb::SizeApproximationOptions(), family_, &range, 1, &bytes)
           .PermitUncheckedError();
       return bytes > 0;
     };
@@ -138,9 +140,9 @@ class Copier {
 
   rocksdb::DB& from_;
   rocksdb::ColumnFamilyHandle* family_;
- const RocksDbDatabase& to_;
- Tables tables_;
- std::vector<rocksdb::LiveFileMetaData> files_;
+  const RocksDbDatabase& to_;
+  Tables tables_;
+  std::vector<rocksdb::LiveFileMetaData> files_;
   rocksdb::WriteBatch batch_;
 };
 
@@ -159,14 +161,17 @@ absl::StatusOr<std::vector<std::string>> DamagedTables(rocksdb::DB& db) {
   return names;
 }
 
-absl::StatusOr<std::vector<KeyRange>> CopyReadable(const RocksDbDatabase& from, const RocksDbDatabase& to) {
+absl::StatusOr<std::vector<KeyRange>> CopyReadable(const RocksDbDatabase& from,
+                                                   const RocksDbDatabase& to) {
   std::vector<KeyRange> all;
   for (rocksdb::ColumnFamilyHandle* family : from.families()) {
     WK_ASSIGN_OR_RETURN(const std::vector<KeyRange> lost, Copier(from, family, to).Run());
     // A stretch may reach over the spaces of other families.
     for (char space = 'A'; space <= 'Z'; ++space) {
-      for (const auto& [begin, end] : from.FamilyOf({&space, 1}) == family ? lost : std::vector<KeyRange>()) {
-        const KeyRange within{std::max(begin, std::string(1, space)), std::min(end, std::string(1, static_cast<char>(space + 1)))};
+      for (const auto& [begin, end] :
+           from.FamilyOf({&space, 1}) == family ? lost : std::vector<KeyRange>()) {
+        const KeyRange within{std::max(begin, std::string(1, space)),
+                              std::min(end, std::string(1, static_cast<char>(space + 1)))};
         if (within.begin < within.end) all.push_back(within);
       }
     }

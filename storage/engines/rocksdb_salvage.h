@@ -8,13 +8,12 @@
 
 namespace worldkeep {
 
-
-
 // Their names, without a folder.
 absl::StatusOr<std::vector<std::string>> DamagedTables(rocksdb::DB& db);
 
 // Copies every key whose current value can be read, and never an older value in its place. Nothing
 // may write to `from` meanwhile. Returns the stretches in which keys may be lost.
-absl::StatusOr<std::vector<KeyRange>> CopyReadable(const RocksDbDatabase& from, const RocksDbDatabase& to);
+absl::StatusOr<std::vector<KeyRange>> CopyReadable(const RocksDbDatabase& from,
+                                                   const RocksDbDatabase& to);
 
 }  // namespace worldkeep

@@ -114,7 +114,7 @@ absl::Status ReadInto(const Moment& moment, Moment::RecordFilter wanted, StoredO
     read.records.push_back({id, std::move(payload)});
     read.revisions.push_back(written);
   }
-  if (!moment.past && read.records.size() == count)
+  if (!moment.past && read.records.size() == count && (known || moment.cache->WantsAnother()))
     moment.cache->Put(object_key, std::make_shared<const CachedObject>(read));
   object.records = std::move(read.records);
   return absl::OkStatus();

@@ -10,6 +10,12 @@ std::shared_ptr<const CachedObject> ObjectCache::Find(const std::string& object_
   return found->second->object;
 }
 
+bool ObjectCache::WantsAnother() {
+  constexpr int kOneIn = 4;
+  const std::lock_guard lock(mutex_);
+  return bytes_ < capacity_ - capacity_ / 16 || random_() % kOneIn == 0;
+}
+
 void ObjectCache::Put(const std::string& object_key, std::shared_ptr<const CachedObject> object) {
   constexpr size_t kEntryOverhead = 400;
   constexpr size_t kRecordOverhead = 80;

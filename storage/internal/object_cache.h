@@ -6,6 +6,7 @@
 #include <list>
 #include <memory>
 #include <mutex>
+#include <random>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
@@ -26,6 +27,9 @@ class ObjectCache {
 
   // Null if there is none.
   std::shared_ptr<const CachedObject> Find(const std::string& object_key);
+  // Whether to Put an object that it lacks. Once full it takes only some, so that reading more than
+  // fits, again and again, still finds most of it.
+  bool WantsAnother();
   // It keeps the later of two.
   void Put(const std::string& object_key, std::shared_ptr<const CachedObject> object);
   // For when stored bytes change and their revisions do not.
@@ -43,6 +47,7 @@ class ObjectCache {
   size_t capacity_;
   std::mutex mutex_;  // guards the rest
   size_t bytes_ = 0;
+  std::minstd_rand random_;
   std::list<Entry> entries_;  // the last used first
   absl::flat_hash_map<std::string, std::list<Entry>::iterator> by_key_;
 };

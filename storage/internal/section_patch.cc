@@ -42,18 +42,26 @@ std::optional<SectionPatch> SectionPatch::Of(const StoredObject& stored, const W
 }
 
 absl::StatusOr<std::optional<std::vector<Record>>> SectionPatch::Apply() {
-  size_t bytes = UnpackedSize(std::get<Document>(column_));
   const RecordDocuments documents = SplitColumn(std::get<Document>(std::move(column_)));
+  size_t added = 0;
+  for (const auto& [id, document] : documents)
+    added += id.in_section() ? UnpackedSize(document) : 0;
   std::vector<Record> records;
+  records.reserve(stored_->records.size() + documents.size());
+  size_t removed = 0;
   for (const Record& record : stored_->records) {
     const RecordId id = record.id;
-    if ((id.kind == RecordKind::kSection || id.kind == RecordKind::kTicking) &&
-        write_->edit->sections.contains(id.section)) {
-      if (id.kind == RecordKind::kSection && !documents.contains(id)) return std::nullopt;
+    if ((id.kind != RecordKind::kSection && id.kind != RecordKind::kTicking) ||
+        !write_->edit->sections.contains(id.section)) {
+      records.push_back(record);
       continue;
     }
-    WK_ASSIGN_OR_RETURN(const size_t size,
-                        AsStored(UnpackedSizeOf(records.emplace_back(record).payload)));
+    if (id.kind == RecordKind::kSection && !documents.contains(id)) return std::nullopt;
+    removed += UnpackedSizeOf(record.payload).value_or(0);
+  }
+  size_t bytes = added;
+  for (size_t i = 0; added > removed && i < records.size(); ++i) {
+    WK_ASSIGN_OR_RETURN(const size_t size, AsStored(UnpackedSizeOf(records[i].payload)));
     bytes += size;
   }
   if (bytes > kMaxObjectBytes) return std::nullopt;

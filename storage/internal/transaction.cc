@@ -91,11 +91,11 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
                : absl::OkStatus();
   };
   // This comes mostly from the cache.
-  const std::vector<Record> whole =
+  std::vector<Record> whole =
       head.records.empty() ? std::vector<Record>() : base_.Read(write.address).records;
   const auto read = [&](RecordId id, uint64_t written) -> absl::StatusOr<std::string> {
     const auto found = std::ranges::lower_bound(whole, id, {}, &Record::id);
-    if (found != whole.end() && found->id == id) return found->payload;
+    if (found != whole.end() && found->id == id) return std::move(found->payload);
     return base_.ReadRecord(owner, write.address.kind, listing_key, id, written);
   };
   std::string changed;

@@ -133,7 +133,10 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
       const auto since = leases_.CheckWrite(request.lease, write);
       const absl::Status status = since.ok() ? transaction.Apply(write, *since) : since.status();
       if (!status.ok()) return At(write.address.ToString(), status);
-      outdated = bases[i] && transaction.base().ReadRevision(write.address).revision != *bases[i];
+      // An unclaimed write that names its base has just been checked against it.
+      const bool checked = !*since && write.read == bases[i];
+      outdated = bases[i] && !checked &&
+                 transaction.base().ReadRevision(write.address).revision != *bases[i];
       if (outdated) return absl::CancelledError();
     }
     if (request.job) WK_RETURN_IF_ERROR(AfterStep(transaction, *request.job));

@@ -8,7 +8,7 @@ namespace worldkeep {
 namespace {
 
 // Of changes, and again of new columns, in one batch.
-constexpr size_t kBatchBytes = size_t{128} << 10;
+constexpr size_t kBatchBytes = size_t{256} << 10;
 // What looking at a column counts for, so that a batch is also bounded in time.
 constexpr size_t kLookBytes = 256;
 
@@ -145,7 +145,7 @@ absl::StatusOr<std::optional<ViewBatch>> ViewCursor::Next() {
     if (!begun) return std::nullopt;
   }
   // A column that has to be unpacked for sending grows many times over.
-  const size_t limit = kept_payloads_ ? kBatchBytes / 4 : kBatchBytes;
+  const size_t limit = kept_payloads_ ? kBatchBytes / 8 : kBatchBytes;
   for (size_t bytes = 0; bytes < limit && !to_check_.empty(); to_check_.pop_front()) {
     const auto held = held_.find(to_check_.front());
     if (held != held_.end()) bytes += Send(held->first, held->second, batch);

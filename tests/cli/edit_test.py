@@ -85,7 +85,9 @@ class Edit(Case):
         move = ("entity", "set", sheep, "Transform.Position.X")
         self.refused("cannot move there", *move, 5000, "--yes")
         self.worldkeep(*move, 100, "--yes")
-        [found] = self.worldkeep("entities", "--uuid", sheep, "--area", "96,-96,127,127")["entities"]
+        [found] = self.worldkeep("entities", "--uuid", sheep, "--area", "96,-96,127,127")[
+            "entities"
+        ]
         self.assertEqual(found["position"][0], 100)
         self.assertEqual(self.worldkeep("entities")["count"], self.demo["entities"])
 

@@ -94,7 +94,12 @@ class Repair(Case):
         floating = dict(x=1, y=300, z=1, block_entity=dict(bson=bson(dict(Components=dict(A={})))))
         with self.serving() as address, Client(address) as client:
             client.edit(column_at(0, 0, "demo"), put_entities=entities, cells=[floating])
-        kinds = ("block entity on air", "empty holder", "entity outside its column", "repeated UUID")
+        kinds = (
+            "block entity on air",
+            "empty holder",
+            "entity outside its column",
+            "repeated UUID",
+        )
         self.assertEqual(self.worldkeep("verify")["warning_totals"], dict.fromkeys(kinds, 1))
 
 

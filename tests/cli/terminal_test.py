@@ -56,7 +56,13 @@ class Terminal(Case):
     def test_stored_text_is_never_a_control(self):
         evil = '{"Text": "Z\\u001b[2J\\u009b", "Id": "Z\\u001b", "Quantity": 1, "Z\\u0007": 1}'
         self.worldkeep("player", "set", PLAYER, "Nameplate", evil, "--yes")
-        lines = ("player", "find Z*", "diff 3", f"player get {PLAYER}", f"player inventory {PLAYER}")
+        lines = (
+            "player",
+            "find Z*",
+            "diff 3",
+            f"player get {PLAYER}",
+            f"player inventory {PLAYER}",
+        )
         for line in lines:
             for flags in ((), ("--json",)):
                 printed = self.raw(*line.split(), *flags, "--data", self.data).stdout

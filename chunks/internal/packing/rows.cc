@@ -138,20 +138,27 @@ void Compare(const PaddedCells& padded, Survey& survey) {
 }
 
 void Gather(const Survey& survey, const RowMasks& listed, AllFlags& flags) {
-  for (int kind = 0; kind < kFlagKinds; ++kind) {
-    uint32_t count = 0;
-    uint64_t pending = 0;
-    for (const Step step : kSteps) {
-      const int row = step.row / kSectionSize;
+  std::array<uint64_t, kFlagKinds> pending{};
+  std::array<uint32_t, kFlagKinds> counts{};
+  std::array<uint32_t, kFlagKinds> ones{};
+  for (const Step step : kSteps) {
+    const int row = step.row / kSectionSize;
+    if ((survey.flagged[0][row] | survey.flagged[1][row] | survey.flagged[2][row]) == 0) continue;
+    HWY_UNROLL(3)
+    for (int kind = 0; kind < kFlagKinds; ++kind) {
       const uint32_t places = survey.flagged[kind][row] & ~listed[row];
+      const uint32_t bits = Extract(survey.changed[row], places);
       const uint32_t added = hwy::PopCount(places);
-      flags[kind].ones += hwy::PopCount(survey.changed[row] & places);
-      pending |= uint64_t{Extract(survey.changed[row], places)} << count % 8;
-      StoreLittle(flags[kind].bits.data() + count / 8, 0, pending);
-      pending >>= (count % 8 + added) / 8 * 8;
-      count += added;
+      pending[kind] |= uint64_t{bits} << counts[kind] % 8;
+      StoreLittle(flags[kind].bits.data() + counts[kind] / 8, 0, pending[kind]);
+      pending[kind] >>= (counts[kind] % 8 + added) / 8 * 8;
+      counts[kind] += added;
+      ones[kind] += hwy::PopCount(bits);
     }
-    flags[kind].count = count;
+  }
+  for (int kind = 0; kind < kFlagKinds; ++kind) {
+    flags[kind].count = counts[kind];
+    flags[kind].ones = ones[kind];
   }
 }
 
