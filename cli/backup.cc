@@ -1,5 +1,6 @@
 
 #include "worldkeep/storage/backup/backup.h"
+#include <ranges>
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/chunks/internal/priority.h"
 #include "worldkeep/cli/choose.h"
@@ -44,13 +45,13 @@ absl::StatusOr<Manifest> ChooseBackup(const backup::Repository& repository,
     return Invalid("backups have no snapshots; give a time, an age or a revision, or --backup ID");
   const bool needs_all = !arguments.world || arguments.player || arguments.group;
   const Manifest* partial = nullptr;
-  for (auto each = all.rbegin(); each != all.rend(); ++each) {
-    if (arguments.backup_id ? each->id != *arguments.backup_id : !IsBy(*each, when)) continue;
-    if (arguments.backup_id) return *each;
-    if (arguments.world && each->FindTree(ObjectKind::kColumn, *arguments.world) == nullptr)
+  for (const Manifest& each : std::views::reverse(all)) {
+    if (arguments.backup_id ? each.id != *arguments.backup_id : !IsBy(each, when)) continue;
+    if (arguments.backup_id) return each;
+    if (arguments.world && each.FindTree(ObjectKind::kColumn, *arguments.world) == nullptr)
       continue;
-    if (!needs_all || each->only_world.empty()) return *each;
-    if (partial == nullptr) partial = &*each;
+    if (!needs_all || each.only_world.empty()) return each;
+    if (partial == nullptr) partial = &each;
   }
   if (partial != nullptr) return *partial;
   if (arguments.backup_id)

@@ -92,6 +92,7 @@ struct Arguments {
   std::optional<std::string> value;
   std::optional<Box> box;
   bool no_air = false;
+  bool no_entities = false;
   ServeArguments serve;
 };
 

@@ -86,7 +86,8 @@ class StructCodec {
     }
     if (declaration_.unknown_fields) {
       for (const Field& field : document->fields()) {
-        if (!Declares(field.key)) declaration_.unknown_fields(object).fields().push_back(field);
+        if (!Declares(field.key) && !IsAliasInUse(*document, field.key))
+          declaration_.unknown_fields(object).fields().push_back(field);
       }
     }
     for (const auto& validator : declaration_.validators) WK_RETURN_IF_ERROR(validator(object));
@@ -126,6 +127,13 @@ class StructCodec {
     return key == kVersionKey ||
            std::ranges::find(declaration_.fields, key, &FieldDeclaration::key) !=
                declaration_.fields.end();
+  }
+
+  // Only in a document that has not been upgraded. Writing it back must not pass for that.
+  bool IsAliasInUse(const Document& document, const std::string& key) const {
+    return std::ranges::any_of(declaration_.fields, [&](const FieldDeclaration& field) {
+      return std::ranges::count(field.aliases, key) > 0 && document.Find(field.key) == nullptr;
+    });
   }
 
   absl::StatusOr<int> VersionOf(const Document& document) const {

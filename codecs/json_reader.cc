@@ -58,9 +58,9 @@ std::string HideNonFinite(std::string_view text, std::deque<Value>& nulls) {
   return out;
 }
 
-// The bytes of {`key`: BASE64, "$type": HEX}, if it is written just as we would write it.
+// The bytes of {`key`: BASE64, "$type": HEX}, in either order, if each is as we would write it.
 std::optional<Foreign> ReadTagged(const Document& document, std::string_view key) {
-  if (document.fields().size() != 2 || document.fields()[0].key != key) return std::nullopt;
+  if (document.fields().size() != 2) return std::nullopt;
   const auto* base64 = document.Get<std::string>(key);
   const auto* hex = document.Get<std::string>("$type");
   if (base64 == nullptr || hex == nullptr) return std::nullopt;

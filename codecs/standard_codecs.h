@@ -135,7 +135,7 @@ Codec<std::optional<T>> OptionalOf(const Codec<T>& inner) {
       [inner](const std::optional<T>& object) { return object ? inner.Encode(*object) : Value(); },
       [inner](const Value& value, std::optional<T>& object) {
         object.reset();
-        return value.is_null() ? absl::OkStatus() : inner.any().read(value, &object.emplace());
+        return value.is_null() ? absl::OkStatus() : inner.any().read(value, &object.emplace(T()));
       },
       std::move(upgrade),
       inner.status(),

@@ -111,17 +111,6 @@ bool PlainlyDiffer(std::string_view payload, std::string_view other) {
          });
 }
 
-// Refuses what is dense.
-class DefaultUnpacker final : public VoxelPacker {
- public:
-  absl::StatusOr<std::string> Unpack(uint16_t packing, std::string_view data,
-                                     size_t size) const override {
-    const Scheme* scheme = FindScheme(packing);
-    if (scheme != nullptr && scheme->dense) return Exists("it is dense");
-    return VoxelPacker::Unpack(packing, data, size);
-  }
-};
-
 }  // namespace
 
 BlobPacker::Packed VoxelPacker::Pack(std::string_view key, std::string_view content) const {
@@ -150,8 +139,8 @@ absl::StatusOr<std::string> SkippingPacker::Unpack(uint16_t packing, std::string
 }
 
 absl::StatusOr<std::optional<std::string>> RepackDense(std::string_view payload) {
-  const absl::StatusOr<Document> document = FromCapnp(payload, DefaultUnpacker());
-  if (absl::IsAlreadyExists(document.status())) return std::nullopt;
+  if (IsDense(payload)) return std::nullopt;
+  const absl::StatusOr<Document> document = FromCapnp(payload, VoxelPacker());
   WK_RETURN_IF_ERROR(document.status());
   WK_ASSIGN_OR_RETURN(std::string dense, ToCapnp(*document, DensePacker()));
   if (dense.size() >= payload.size()) return std::nullopt;
@@ -165,6 +154,13 @@ bool SamePayloads(std::string_view payload, std::string_view other) {
   if (PlainlyDiffer(payload, other)) return false;
   const auto a = FromCapnp(payload, VoxelPacker());
   return a.ok() && a == FromCapnp(other, VoxelPacker());
+}
+
+bool IsDense(std::string_view payload) {
+  std::vector<ListingUnpacker::Blob> blobs;
+  return FromCapnp(payload, ListingUnpacker(blobs)).ok() &&
+         std::ranges::any_of(blobs,
+                             [](const auto& blob) { return FindScheme(blob.packing)->dense; });
 }
 
 }  // namespace worldkeep

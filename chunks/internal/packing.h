@@ -33,4 +33,6 @@ absl::StatusOr<std::optional<std::string>> RepackDense(std::string_view payload)
 // Whether both unpack, and to the same document.
 bool SamePayloads(std::string_view payload, std::string_view other);
 
+bool IsDense(std::string_view payload);
+
 }  // namespace worldkeep

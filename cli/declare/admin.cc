@@ -183,6 +183,7 @@ void DeclareEditing(const Command& program) {
               "Two corners, in blocks; the lowest becomes the anchor")
       .Required()
       .Flag("--no-air", a.no_air, "Leave air out, so that pasting clears nothing")
+      .Flag("--no-entities", a.no_entities, "Leave entities out, so that pasting copies none")
       .Flag("--yes", a.yes, "Replace the file if it exists")
       .World()
       .AsOf();

@@ -62,7 +62,7 @@ absl::Status MoveIfItLeft(RecordReader& reader, const Subject& subject, Document
                           std::vector<Change>& changes) {
   const std::optional<Vector3> position = PositionOf(entity);
   const std::optional<BlockPos> block = position ? BlockOf(*position) : std::nullopt;
-  if (position && !block) return Invalid("Components.Transform.Position: is outside the world");
+
   if (!block || ColumnOf(*block) == subject.address.column) return absl::OkStatus();
   absl::StatusOr<Change> other =
       Change::Load(reader, Address::Column(subject.address.owner, ColumnOf(*block)));
@@ -76,6 +76,9 @@ absl::Status MoveIfItLeft(RecordReader& reader, const Subject& subject, Document
       std::ranges::find(*from, &entity, [](Value& each) { return each.As<Document>(); });
   if (place == from->end())
     return Refused("the entity lies in an unknown component, and cannot move to another column");
+  if (std::ranges::any_of(*to,
+                          [&subject](Value& each) { return UuidOfEntity(each) == subject.entity; }))
+    return Refused("the entity cannot move there: that column has another with its UUID");
   to->push_back(std::move(*place));
   from->erase(place);
   changes.push_back(*std::move(other));
@@ -103,7 +106,13 @@ absl::StatusOr<Outcome> Edit(const Arguments& arguments, const std::string& sour
   WK_RETURN_IF_ERROR(At(source, KeepTypes(*place, edited)));
   WK_RETURN_IF_ERROR(At(source, CheckHolder(subject, *place, edited)));
   const bool moves = subject.kind == EditKind::kEntity && PositionOf(edited) != PositionOf(*place);
+  const bool is_new = place->empty();
   *place = std::move(edited);
+  if (subject.kind == EditKind::kBlockEntity && place->Get<Document>("Components")->empty()) {
+    BlockEntitiesOf(changes.front().object)
+        ->Remove(
+            std::to_string(IndexBlockInColumn(subject.block.x, subject.block.y, subject.block.z)));
+  }
   if (moves) WK_RETURN_IF_ERROR(MoveIfItLeft(reading.reader(), subject, *place, changes));
 
   Outcome outcome;
@@ -132,8 +141,8 @@ absl::StatusOr<Outcome> Edit(const Arguments& arguments, const std::string& sour
                                                             std::move(writes), arguments.force));
   outcome.json.Append("revision", Count(revision.number));
   outcome.lines.push_back(fmt::format(
-      "done, as of revision {}; to undo it, put what `get --as-of {}` gives, or roll back to that",
-      revision.number, revision.number - 1));
+      "done, as of revision {}; to undo it, {} {}", revision.number,
+      is_new ? "roll back --to" : "put what `get` gives with --as-of", revision.number - 1));
   return outcome;
 }
 

@@ -271,13 +271,18 @@ absl::StatusOr<Outcome> RunPrefabSave(const Arguments& arguments) {
         return absl::OkStatus();
       }));
   if (columns == 0) return Refused("world \"{}\" has no column there", reading.world().name);
-  const Prefab prefab = cutter.Finish();
+  Prefab prefab = cutter.Finish();
+  if (arguments.no_entities) prefab.entities.clear();
   WK_ASSIGN_OR_RETURN(const std::string text, ToJson(prefab.ToDocument(), JsonDialect::kHytale));
   WK_RETURN_IF_ERROR(ReplaceFile(arguments.path, text));
   Listed listed({"blocks", "fluids", "entities", "bytes"});
   listed.Add({Count(prefab.blocks.size()), Count(prefab.fluids.size()),
               Count(prefab.entities.size()), Count(text.size())});
   Outcome saved = listed.AsOne();
+  const auto [min, max] = Area{ColumnOf(box.min), ColumnOf(box.max)};
+  if (const size_t absent = (max.x - min.x + size_t{1}) * (max.z - min.z + 1) - columns; absent > 0)
+    saved.remarks.push_back(fmt::format(
+        "the box reaches into {} not generated, where it has nothing", Plural(absent, "column")));
   saved.left_out = std::move(outcome.left_out);
   return saved;
 }

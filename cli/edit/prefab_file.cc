@@ -45,6 +45,8 @@ class Fields {
     const Value* value = Take("name", true);
     const std::string* text = value == nullptr ? nullptr : value->As<std::string>();
     if (text == nullptr || text->empty()) status_.Update(AtKey("name", detail::Expected("a name")));
+    if (text != nullptr && (text->starts_with(' ') || text->ends_with(' ')))
+      status_.Update(AtKey("name", Invalid("begins or ends with a space")));
     return text == nullptr ? "" : *text;
   }
 

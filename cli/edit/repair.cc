@@ -170,6 +170,10 @@ absl::StatusOr<Outcome> RunRepair(const Arguments& arguments) {
     // The cache may have hidden some of it, and some may only have lain beside it.
     WK_ASSIGN_OR_RETURN(Damage after, FindDamage(reading, arguments, ignore));
     after.files = damage.files;
+    for (const std::string& gap : damage.gaps)
+      after.gaps.push_back(gap +
+                           "; what was lost whole there and is older than history now reads as "
+                           "absent, so compare with a backup");
     for (const auto& [address, cause] : damage.damaged) {
       WK_ASSIGN_OR_RETURN(const StoredObject stored, store.LoadOne(address));
       if (!stored.Unpack().ok()) after.damaged.emplace(address, cause);

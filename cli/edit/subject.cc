@@ -11,7 +11,30 @@
 namespace worldkeep::cli {
 namespace {
 
+// An export makes a file of each resource, beside those of the columns and the players.
+absl::StatusOr<Address> CheckRoomFor(RecordReader& reader, const Address& resource) {
+  const auto clashes = [&resource](const std::string& other) {
+    return other.starts_with(resource.name + '/') || resource.name.starts_with(other + '/');
+  };
+  bool exists = false;
+  std::string clash;
+  for (const char* taken :
+       resource.in_world() ? std::vector{"chunks"} : std::vector{"players", "worlds"}) {
+    if (resource.name == taken || clashes(taken)) clash = taken;
+  }
+  WK_RETURN_IF_ERROR(reader.ListAll({resource.kind, resource.owner}, [&](const Listing& listing) {
+    for (const ListedObject& each : listing.objects) {
+      exists = exists || each.address.name == resource.name;
+      if (clashes(each.address.name)) clash = each.address.name;
+    }
+    return absl::OkStatus();
+  }));
+  if (exists || clash.empty()) return resource;
+  return Refused("{} could not be exported beside \"{}\"", resource.ToString(), clash);
+}
+
 absl::StatusOr<Address> FindResource(const Reading& reading, const Arguments& arguments) {
+  WK_RETURN_IF_ERROR(CheckGroup(reading.universe(), arguments.group));
   std::vector<Address> candidates;
   if (!arguments.group) {
     const absl::StatusOr<WorldInfo> world =
@@ -24,7 +47,7 @@ absl::StatusOr<Address> FindResource(const Reading& reading, const Arguments& ar
       candidates.push_back(Address::GroupResource(arguments.name, group));
   }
   // A new one needs to be told whose it is.
-  if (arguments.world || arguments.group) return candidates.at(0);
+  if (arguments.world || arguments.group) return CheckRoomFor(reading.reader(), candidates.at(0));
   std::vector<Address> found;
   std::vector<std::string> names;
   for (const Address& candidate : candidates) {
@@ -64,6 +87,9 @@ absl::StatusOr<Address> FindEntity(const Reading& reading, const Arguments& argu
       }));
   if (places.size() == 1) return found;
   const std::string uuid = arguments.uuid->ToString();
+  if (std::ranges::adjacent_find(places) != places.end())
+    return Refused("several entities of one column have the UUID {}, so it names none; see {}",
+                   uuid, fmt::join(places, " and "));
   if (!places.empty())
     return Refused("several entities have the UUID {}, in {}; choose one with --area", uuid,
                    fmt::join(places, " and "));

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include <ranges>
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/claims.h"
@@ -29,10 +30,10 @@ void DescribeSections(const Holder<ChunkStore>& column, const StoredObject& stor
   Listed listed({"section", "from_y", "bytes", "palette", "ticking", "mostly"});
   Array json;
   std::vector<std::string> palettes;
-  for (auto each = sections->sections.rbegin(); each != sections->sections.rend(); ++each) {
-    const int32_t y = each->first;
-    const auto* blocks = each->second.Get<BlockSection>();
-    const auto* fluids = each->second.Get<FluidSection>();
+  for (const auto& each : std::views::reverse(sections->sections)) {
+    const int32_t y = each.first;
+    const auto* blocks = each.second.Get<BlockSection>();
+    const auto* fluids = each.second.Get<FluidSection>();
     uint64_t bytes = 0;
     for (const Record& record : stored.records)
       bytes += record.id.in_section() && record.id.section == y ? record.payload.size() : 0;
@@ -54,7 +55,7 @@ void DescribeSections(const Holder<ChunkStore>& column, const StoredObject& stor
       kinds += cells.fields().size();
       entry.Append(key, std::move(cells));
     }
-    if (mostly.empty()) mostly.emplace_back(each->second.Kept().empty() ? "air" : "not understood");
+    if (mostly.empty()) mostly.emplace_back(each.second.Kept().empty() ? "air" : "not understood");
     listed.Add({y, y * kSectionSize, Count(bytes), Count(kinds), *entry.Find("ticking"),
                 std::move(mostly)});
     json.insert(json.begin(), std::move(entry));

@@ -65,19 +65,19 @@ absl::StatusOr<Outcome> RunEntities(const Arguments& arguments) {
       }));
 
   Outcome outcome = listed.As("entities");
-  if (count == 0 && sweep.any_unread()) outcome.lines.clear();
+  if (listed.size() == 0 && (count > 0 || sweep.any_unread())) outcome.lines.clear();
   outcome.json.Append("count", Count(count));
   outcome.json.Append("by_kind", JsonOf(kinds));
-  if (count > listed.size())
+  if (count > listed.size() && listed.size() > 0)
     outcome.lines.push_back(
         fmt::format("and {} more; --limit shows them", Grouped(count - listed.size())));
-  if (count > 1) {
+  if (count > 1 || count > listed.size()) {
     std::vector<std::pair<std::string, uint64_t>> sorted(kinds.begin(), kinds.end());
     std::ranges::stable_sort(sorted, std::greater(), [](const auto& each) { return each.second; });
     Listed commonest({"count", "kind"});
     for (size_t i = 0; i < std::min(sorted.size(), kKindsShown); ++i)
       commonest.Add({Count(sorted[i].second), sorted[i].first});
-    outcome.lines.emplace_back();
+    if (!outcome.lines.empty()) outcome.lines.emplace_back();
     commonest.AddTo(outcome);
   }
   sweep.Finish(outcome);

@@ -51,8 +51,7 @@ absl::StatusOr<Outcome> RunPlayerList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
   WK_ASSIGN_OR_RETURN(const Claims claims, FindClaims(*reading.store(), {}));
   const std::vector<std::string>& groups = reading.universe().groups;
-  if (arguments.group && std::ranges::count(groups, *arguments.group) == 0)
-    return Refused("there is no group \"{}\"", *arguments.group);
+  WK_RETURN_IF_ERROR(CheckGroup(reading.universe(), arguments.group));
   Listed listed = PlayerHeadings();
   std::vector<std::string> unread;
   for (const std::string& group : arguments.group ? std::vector{*arguments.group} : groups) {
@@ -111,6 +110,7 @@ absl::StatusOr<Outcome> RunPlayerInventory(const Arguments& arguments) {
 
 absl::StatusOr<Outcome> RunResourceList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
+  WK_RETURN_IF_ERROR(CheckGroup(reading.universe(), arguments.group));
   const Scope scope{.world = arguments.world ? reading.world().name : "",
                     .group = arguments.group.value_or("")};
   Listed listed({"name", "world", "group", "form", "bytes", "revision"});

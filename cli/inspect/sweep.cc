@@ -4,6 +4,7 @@
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/cli/progress_bar.h"
+#include "worldkeep/cli/suggest.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
@@ -37,6 +38,7 @@ absl::StatusOr<Sweep> Sweep::Open(const Arguments& arguments, bool players) {
   WK_ASSIGN_OR_RETURN(Reading reading, Reading::Steady(arguments, of_world));
   Sweep sweep(std::move(reading));
   const UniverseInfo& universe = sweep.reading_.universe();
+  WK_RETURN_IF_ERROR(CheckGroup(universe, arguments.group));
   WK_ASSIGN_OR_RETURN(Scope scope, ChooseScope(sweep.reading_.reader(), arguments));
   if (of_world) scope.world = sweep.reading_.world().name;
   const bool by_default = of_world && !arguments.world && !arguments.area && scope.group.empty();
@@ -50,6 +52,8 @@ absl::StatusOr<Sweep> Sweep::Open(const Arguments& arguments, bool players) {
                   [](const ScopePart& part) { return part.list.kind != ObjectKind::kColumn; });
   if (of_world && !arguments.world && Scope().WorldsOf(universe).size() > 1)
     sweep.remarks_.push_back(fmt::format("of the worlds, only \"{}\" was read", scope.world));
+  if (players && of_world && !by_default && scope.group.empty() && !universe.groups.empty())
+    sweep.remarks_.emplace_back("players were not read; --group adds them");
   for (const std::string& name : worlds) {
     if (universe.FindWorld(name)->incomplete)
       sweep.NoteUnread(fmt::format(
@@ -84,6 +88,7 @@ absl::Status Sweep::Run(const char* label, const NeedsCells& needs_cells, const 
                                  : reader.LoadAll(part.list, gaps, take));
     for (const std::string& gap : gaps) NoteUnread(gap);
   }
+  if (done == 0 && !any_unread()) remarks_.emplace_back("nothing is stored there");
   return absl::OkStatus();
 }
 
@@ -123,6 +128,12 @@ absl::Status CheckCellsReadable(Document& column) {
     }
   }
   return absl::OkStatus();
+}
+
+absl::Status CheckGroup(const UniverseInfo& universe, const std::optional<std::string>& group) {
+  if (!group || *group == kDefaultGroup || std::ranges::count(universe.groups, *group) > 0)
+    return absl::OkStatus();
+  return Refused("there is no group \"{}\"{}", *group, DidYouMean(*group, universe.groups));
 }
 
 }  // namespace worldkeep::cli

@@ -56,4 +56,7 @@ const Array* PaletteNames(const Document& section, const char* component);
 // Fails if the column has blocks or fluids that are kept as they came, or keeps them elsewhere.
 absl::Status CheckCellsReadable(Document& column);
 
+// Fails if a group is named that is neither there nor the default.
+absl::Status CheckGroup(const UniverseInfo& universe, const std::optional<std::string>& group);
+
 }  // namespace worldkeep::cli

@@ -75,6 +75,7 @@ std::array<Top, kMapCells> TerrainView::Of(const Holder<ChunkStore>& column) {
     Top& top = tops[at];
     if (!ray.done && ray.fluid != nullptr)
       top = {ray.fluid->name, ray.fluid->colour, static_cast<float>(ray.surface)};
+    if (top.material.empty()) top = {"only air", Rgb::Of(0x3c4858)};
     // What the slice cuts is bright, and the floors beneath its air are dim.
     if (slice_ && top.height < static_cast<float>(ceiling)) top.colour = top.colour * 0.4F;
   }

@@ -8,12 +8,14 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 
 namespace worldkeep::backup {
 
 using BlobId = std::array<uint8_t, 20>;
+inline bool IsNone(const BlobId& id) { return std::ranges::count(id, 0) == std::ssize(id); }
 
 // A record is named by its unpacked content, so that another packing of it is the same blob.
 enum class BlobKind : char { kRecord = 'R', kObject = 'O', kNode = 'N' };

@@ -1,4 +1,5 @@
 
+#include <ranges>
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/backup/backup.h"
 #include "worldkeep/storage/backup/repository.h"
@@ -19,14 +20,14 @@ std::set<std::string> ToKeep(const std::vector<Manifest>& backups, const Retenti
   };
   std::map<std::string, Series> all;
   std::set<std::string> kept;
-  for (auto each = backups.rbegin(); each != backups.rend(); ++each) {
-    Series& series = all[each->only_world];
+  for (const Manifest& each : std::views::reverse(backups)) {
+    Series& series = all[each.only_world];
     bool keep = ++series.count <= std::max<size_t>(retention.last, 1);
     // Those from which something was left out never push out the last that is whole.
-    if (each->left_out == 0 && each->notes.empty() && !std::exchange(series.has_whole, true))
+    if (each.left_out == 0 && each.notes.empty() && !std::exchange(series.has_whole, true))
       keep = true;
-    const int64_t day = floor<days>(each->time).time_since_epoch().count();
-    const int64_t hour = floor<std::chrono::hours>(each->time).time_since_epoch().count();
+    const int64_t day = floor<days>(each.time).time_since_epoch().count();
+    const int64_t hour = floor<std::chrono::hours>(each.time).time_since_epoch().count();
     const std::array<std::pair<int64_t, size_t>, 3> tiers = {
         {{hour, retention.hourly},
          {day, retention.daily},
@@ -36,7 +37,7 @@ std::set<std::string> ToKeep(const std::vector<Manifest>& backups, const Retenti
           series.periods[i].insert(tiers[i].first).second)
         keep = true;
     }
-    if (keep) kept.insert(each->id);
+    if (keep) kept.insert(each.id);
   }
   return kept;
 }

@@ -126,7 +126,7 @@ absl::StatusOr<BlobId> TreeWriter::Finish() {
 
 absl::StatusOr<const TreeEntry*> TreeReader::Seek(const std::string& key) {
   past_damage_.reset();
-  if (root_ == BlobId()) return nullptr;
+  if (IsNone(root_)) return nullptr;
   BlobId id = root_;
   for (size_t depth = 0; depth < kMaxLevels; ++depth) {
     if (depth == path_.size() || path_[depth].first != id) {

@@ -27,7 +27,7 @@ bool Walk::IsKnownWhole(const BlobId& id) const {
 
 void Walk::Through(const Manifest& manifest, const Loss& loss) {
   for (const Manifest::Tree& tree : manifest.trees) {
-    if (tree.root != BlobId()) Node(tree, tree.root, INT32_MAX, "", loss);
+    if (!IsNone(tree.root)) Node(tree, tree.root, INT32_MAX, "", loss);
   }
 }
 
@@ -41,7 +41,7 @@ bool Walk::Node(const Manifest::Tree& tree, const BlobId& id, int above,
   for (size_t i = 0; node.ok() && i < node->entries.size(); ++i) {
     TreeEntry& entry = node->entries[i];
     entry.object.address.owner = tree.owner;
-    if (entry.id == BlobId()) continue;
+    if (IsNone(entry.id)) continue;
     whole = (node->level > 0 ? Node(tree, entry.id, node->level, entry.key, loss)
                              : Object(entry.object.address, entry.id, loss)) &&
             whole;

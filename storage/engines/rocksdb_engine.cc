@@ -16,17 +16,18 @@ namespace fs = std::filesystem;
 
 // Where the damaged files of each rebuilding are kept, beside the engine's folder.
 constexpr const char* kDamagedFolder = "damaged";
+constexpr const char* kRebuilt = ".rebuilt-by-repair.";
 
 // RocksDB finds its files by their paths, so a database that is open cannot be renamed. A rebuilt
-// one is FOLDER.1, FOLDER.2 and so on, from when it is whole, and the highest takes FOLDER's place
+// one has a number in its name from when it is whole, and the highest takes FOLDER's place
 // at a time when none is open.
 fs::path Generation(const fs::path& folder, int number) {
-  return number == 0 ? folder : fs::path(fmt::format("{}.{}", folder.string(), number));
+  return number == 0 ? folder : fs::path(fmt::format("{}{}{}", folder.string(), kRebuilt, number));
 }
 
 absl::Status PromoteLastGeneration(const fs::path& folder) {
   WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, FileNames(folder.parent_path()));
-  const std::string prefix = folder.filename().string() + '.';
+  const std::string prefix = folder.filename().string() + kRebuilt;
   int last = 0;
   for (const std::string& name : names) {
     if (name.starts_with(prefix))
@@ -92,6 +93,7 @@ class RocksDbEngine final : public Engine {
 
   absl::Status Write(const Batch& batch) override {
     const std::shared_lock lock(writing_);
+    WK_RETURN_IF_ERROR(unwritable_);
     absl::Status status = Current()->Write(batch);
     return absl::IsDataLoss(status)
                ? Damaged("{}; nothing can be written until `worldkeep repair`", MessageOf(status))
@@ -129,6 +131,8 @@ class RocksDbEngine final : public Engine {
       // It must not take the place of the database that goes on being written.
       fs::rename(next, unfinished, error);
       fs::remove_all(unfinished, error);
+      if (fs::exists(next, error) || error || !SyncFolder(folder_.parent_path()).ok())
+        unwritable_ = Unavailable("a repair failed half way; restart the service");
       return opened.status();
     }
     old->RemoveOnClosing();
@@ -138,7 +142,11 @@ class RocksDbEngine final : public Engine {
     return kept;
   }
 
-  absl::Status Compact(std::string_view prefix) override { return Current()->Compact(prefix); }
+  absl::Status Compact(std::string_view prefix) override {
+    absl::Status status = Current()->Compact(prefix);
+    return absl::IsDataLoss(status) ? Damaged("{}; run `worldkeep repair`", MessageOf(status))
+                                    : status;
+  }
 
  private:
   std::shared_ptr<RocksDbDatabase> Current() const {
@@ -156,8 +164,9 @@ class RocksDbEngine final : public Engine {
 
   fs::path folder_;
   size_t cache_bytes_;
-  std::shared_mutex writing_;  // a rebuilding has it alone; it guards generation_
+  std::shared_mutex writing_;  // a rebuilding has it alone; it guards the next two
   int generation_ = 0;
+  absl::Status unwritable_;
   mutable std::mutex mutex_;  // guards database_
   std::shared_ptr<RocksDbDatabase> database_;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/cleanup/cleanup.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -163,6 +164,11 @@ absl::StatusOr<std::vector<std::string>> DamagedTables(rocksdb::DB& db) {
 
 absl::StatusOr<std::vector<KeyRange>> CopyReadable(const RocksDbDatabase& from,
                                                    const RocksDbDatabase& to) {
+  // A flush would move keys to a file that is not listed.
+  WK_RETURN_IF_ERROR(FromRocksDb(from.db().PauseBackgroundWork()));
+  const absl::Cleanup resume = [&from] {
+    from.db().ContinueBackgroundWork().PermitUncheckedError();
+  };
   std::vector<KeyRange> all;
   for (rocksdb::ColumnFamilyHandle* family : from.families()) {
     WK_ASSIGN_OR_RETURN(const std::vector<KeyRange> lost, Copier(from, family, to).Run());

@@ -5,6 +5,7 @@
 #include "worldkeep/chunks/internal/apply_edit.h"
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/chunks/internal/names.h"
+#include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/chunks/internal/record_documents.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
@@ -55,9 +56,21 @@ absl::Status CheckNoneIsNew(const Moment& moment, const std::vector<Write>& writ
   return absl::OkStatus();
 }
 
-absl::StatusOr<Faults> CheckRecords(const Moment& moment, const Write& write) {
+// Comparing with a dense record takes long, so it is done here, where no other commit waits for it.
+void KeepDenseRecords(const Moment& moment, Write& write) {
+  StoredObject object = moment.Read(write.address);
+  for (Record& stored : object.records) {
+    const auto given = std::ranges::find(write.records, stored.id, &Record::id);
+    if (given != write.records.end() && *given != stored && IsDense(stored.payload) &&
+        SamePayloads(stored.payload, given->payload))
+      *given = std::move(stored);
+  }
+}
+
+absl::StatusOr<Faults> CheckRecords(const Moment& moment, Write& write) {
   if (write.records.empty()) return Faults();
   WK_ASSIGN_OR_RETURN(Content content, UnpackObject(write.address.kind, write.records));
+  if (write.read != Revision()) KeepDenseRecords(moment, write);
   return CheckContent(write, content, *moment.definitions);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include <ranges>
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/codecs/internal/byte_io.h"
@@ -39,10 +40,10 @@ absl::Status FindEarlier(const std::shared_ptr<const Moment>& now, const Owner& 
   if (!absl::IsDataLoss(scanned)) WK_RETURN_IF_ERROR(scanned);
   // A fork's first change replaced nothing of its own.
   if (!owner.bases.empty()) changes.insert(owner.created + 1);
-  for (auto change = changes.rbegin(); change != changes.rend(); ++change) {
-    uint64_t revision = *change - 1;
+  for (const uint64_t change : std::views::reverse(changes)) {
+    uint64_t revision = change - 1;
     if (revision < now->universe.trimmed_to) {
-      const std::optional<uint64_t> pin = now->pins->Seeing(owner.id, 0, *change);
+      const std::optional<uint64_t> pin = now->pins->Seeing(owner.id, 0, change);
       if (!pin) break;
       revision = now->pins->all().at(*pin).revision;
     }
@@ -55,7 +56,7 @@ absl::Status FindEarlier(const std::shared_ptr<const Moment>& now, const Owner& 
     if (!object.Unpack().ok()) continue;
     remains.earlier = std::move(object.records);
     const uint64_t until =
-        revision + 1 == *change ? std::min(*change, now->universe.revision.number) : revision;
+        revision + 1 == change ? std::min(change, now->universe.revision.number) : revision;
     remains.earlier_until = ResolvePoint(*now, When(until), {}, {}).value_or(Point()).time;
     break;
   }
@@ -131,21 +132,38 @@ absl::StatusOr<Batch> MendCopy(const Moment& now, const Snapshot& copy,
   if (!Touches(lost, kHeadSpace)) return batch;
 
   // A listing reads heads, so each object that has lost its own gets one that fails its checksum.
-  std::string last;
-  status.Update(copy.Scan(kRecordSpace, KeyAfter(kRecordSpace), [&](std::string_view key, auto) {
-    std::string head = HeadKey(
-        key.substr(kRecordSpace.size(), key.size() - kRecordSpace.size() - kRecordSuffixBytes));
+  std::set<std::string> heads;
+  const auto note = [&](std::string_view object_key, bool has_head) {
+    const std::string head = HeadKey(object_key);
     const bool in_gap = std::ranges::any_of(
         lost, [&head](const KeyRange& range) { return head >= range.begin && head < range.end; });
-    if (!in_gap || std::exchange(last, head) == head) return true;
-    const auto stored = copy.Get(head);
+    if (in_gap && has_head) heads.insert(head);
+    if (!has_head) heads.erase(head);
+  };
+  // The journal knows of those that have lost their records too, and of a fork's that have none.
+  WK_RETURN_IF_ERROR(copy.Scan(
+      kJournalSpace, KeyAfter(kJournalSpace), [&](std::string_view key, std::string_view value) {
+        const absl::StatusOr<Envelope> envelope = Unseal(key, std::string(value));
+        const JournalEntry entry =
+            (envelope.ok() ? JournalEntry::Decode(*envelope) : envelope.status())
+                .value_or(JournalEntry());
+        for (const auto& change : entry.changes) {
+          const Owner* owner = now.catalog->Find(OwnerOfObjectKey(change.object_key));
+          note(change.object_key,
+               change.effect != Effect::kRemoved || (owner != nullptr && !owner->bases.empty()));
+        }
+        return true;
+      }));
+  WK_RETURN_IF_ERROR(
+      copy.Scan(kRecordSpace, KeyAfter(kRecordSpace), [&](std::string_view key, auto) {
+        note(key.substr(kRecordSpace.size(), key.size() - kRecordSpace.size() - kRecordSuffixBytes),
+             true);
+        return true;
+      }));
+  for (const std::string& head : heads) {
     const Owner* owner = now.catalog->Find(OwnerOfStoredKey(head));
-    if (stored.ok() && !*stored && owner != nullptr && owner->deleted == 0)
-      batch.push_back({std::move(head), "lost"});
-    status = stored.status();
-    return status.ok();
-  }));
-  WK_RETURN_IF_ERROR(status);
+    if (owner != nullptr && owner->deleted == 0) WK_RETURN_IF_ERROR(restore({head, "lost"}));
+  }
   return batch;
 }
 

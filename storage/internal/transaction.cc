@@ -58,9 +58,10 @@ absl::Status Transaction::CheckUnchanged(const Write& write, std::optional<uint6
 
 absl::Status Transaction::KeepDamaged(const std::string& key) {
   absl::StatusOr<std::optional<std::string>> value = base_.snapshot->Get(key);
-  if (value.ok() && *value)
+  if (!value.ok()) return absl::IsDataLoss(value.status()) ? absl::OkStatus() : value.status();
+  if (*value)
     batch_.push_back({std::string(kDamagedSpace) + VersionKey(key, revision()), *std::move(value)});
-  return absl::IsDataLoss(value.status()) ? absl::OkStatus() : value.status();
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Head> Transaction::HeadOfRemains(const Owner& owner, const Address& address) {
@@ -90,9 +91,10 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
                ? ledger().Retire(RecordKey(key, id), written, revision())
                : absl::OkStatus();
   };
-  // This comes mostly from the cache.
-  std::vector<Record> whole =
-      head.records.empty() ? std::vector<Record>() : base_.Read(write.address).records;
+  // This comes mostly from the cache, which a repair must not trust.
+  std::vector<Record> whole = head.records.empty() || write.restores
+                                  ? std::vector<Record>()
+                                  : base_.Read(write.address).records;
   const auto read = [&](RecordId id, uint64_t written) -> absl::StatusOr<std::string> {
     const auto found = std::ranges::lower_bound(whole, id, {}, &Record::id);
     if (found != whole.end() && found->id == id) return std::move(found->payload);

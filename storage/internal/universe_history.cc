@@ -65,7 +65,9 @@ absl::Status Universe::Release(uint64_t hold) {
 
 void Universe::EndIdleHolds(Transaction& transaction, std::chrono::milliseconds elapsed) {
   for (const auto& [id, pin] : transaction.base().pins->all()) {
-    if (pin.idle && std::chrono::milliseconds(*pin.idle += elapsed.count()) > kHoldTime)
+    if (!pin.idle) continue;
+    *pin.idle += elapsed.count();
+    if (std::chrono::milliseconds(pin.idle->load()) > kHoldTime)
       Edit(transaction.next().pins).Remove(id, transaction.aside());
   }
 }

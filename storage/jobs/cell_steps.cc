@@ -53,7 +53,7 @@ absl::StatusOr<bool> Concerns(const PlanStep& step, Document& column, bool block
 }
 
 // Calls `change` with each cell that the step concerns, and its new name.
-absl::Status ForEachCell(const PlanStep& step, const Palette<std::string> palette, Counts& counts,
+absl::Status ForEachCell(const PlanStep& step, const Palette<std::string>& palette, Counts& counts,
                          absl::FunctionRef<absl::Status(int, const std::string&)> change) {
   std::vector<std::optional<std::string>> names;
   const std::vector<int> cells = palette.Counts();
@@ -87,20 +87,22 @@ absl::Status ApplyToCells(const PlanStep& step, Document& column, Counts& counts
     auto* fluids = each.second.Get<FluidSection>();
     if (of_blocks ? blocks == nullptr : fluids == nullptr) continue;
     Palette<std::string>& palette = of_blocks ? blocks->blocks : fluids->fluids;
-    WK_RETURN_IF_ERROR(ForEachCell(step, palette, counts, [&](int cell, const std::string& name) {
-      if (name.size() > kMaxNameBytes)
-        return Invalid("the name {} is longer than the limit of {} bytes", name, kMaxNameBytes);
-      if (step.op == Op::kReplaceBlock)
-        return SetBlock(schema, holder, BlockInColumn({}, y * kSectionCells + cell), name);
-      if (step.op == Op::kReplaceFluid) {
-        ChangeFluid(
-            *fluids, blocks, cell,
-            {name, name == kEmpty ? uint8_t{0} : step.level.value_or(fluids->levels.Get(cell))});
-      } else {
-        palette.Set(cell, name);
-      }
-      return absl::OkStatus();
-    }));
+    // A copy is walked, since the changes rearrange the palette.
+    WK_RETURN_IF_ERROR(ForEachCell(
+        step, Palette<std::string>(palette), counts, [&](int cell, const std::string& name) {
+          if (name.size() > kMaxNameBytes)
+            return Invalid("the name {} is longer than the limit of {} bytes", name, kMaxNameBytes);
+          if (step.op == Op::kReplaceBlock)
+            return SetBlock(schema, holder, BlockInColumn({}, y * kSectionCells + cell), name);
+          if (step.op == Op::kReplaceFluid) {
+            ChangeFluid(*fluids, blocks, cell,
+                        {name, name == kEmpty ? uint8_t{0}
+                                              : step.level.value_or(fluids->levels.Get(cell))});
+          } else {
+            palette.Set(cell, name);
+          }
+          return absl::OkStatus();
+        }));
   }
   column = holder.Encode();
   return absl::OkStatus();

@@ -35,6 +35,11 @@ class Edit(Case):
 
     def test_files_as_editors_save_them(self):
         text = self.get("player", PLAYER).replace('"Y": 100.0', '"Y": 130')
+        turned = json.loads(self.get("player", PLAYER))
+        uuid = turned["Components"]["UUID"]
+        uuid["UUID"] = dict(reversed(uuid["UUID"].items()))
+        write(self.file, json.dumps(turned))
+        self.assertFalse(self.worldkeep("player", "put", PLAYER, self.file)["changed"])
         for encoding in ("utf-8-sig", "utf-16"):
             write(self.file, text.replace("\n", "\r\n").encode(encoding))
             done = self.worldkeep("player", "put", PLAYER, self.file, "--dry-run")
@@ -47,6 +52,11 @@ class Edit(Case):
             ("Backpack.Bricks", "many", "Backpack.Bricks"),
             ("Backpack.Bricks", "-1", "Bricks"),
             ("UUID.UUID", "00000000-0000-4000-8000-000000000000", "must stay"),
+            ("Transform.Position.X", "NaN", "outside the world"),
+            ("Backpack.Bricks", "2.5", "was a whole number"),
+            ("Backpack.Bricks", "null", "is null"),
+            ("Transform.Position.y", "5", "expected X, Y and Z"),
+            ("Transfrom", "5", "a component is a document"),
             ("Bag.Pocket.Size", "1", "no document Components.Bag.Pocket"),
             ("Bag", '{"Size": ', "line 1"),
         ):
@@ -70,6 +80,10 @@ class Edit(Case):
         self.worldkeep("set-block", 21, 100, 19, "Empty")
         self.assertEqual(self.worldkeep("diff", self.demo["revision"])["counts"], {})
         self.assertLessEqual(differences(self.exported(), original), {("demo", 0, 0)})
+
+    def test_a_block_entity_goes_with_its_last_component(self):
+        self.worldkeep("block-entity", "unset", *CHEST, "ItemContainerBlock", "--yes")
+        self.assertIsNone(self.worldkeep("block", *CHEST)["block_entity"])
 
     def test_claims_are_obeyed(self):
         with self.serving() as address, Client(address) as client:
@@ -100,6 +114,9 @@ class Edit(Case):
         self.refused('did you mean "warps.json"', "resource", "get", "wraps.json")
         put = ("resource", "put", "../escape.json", self.file, "--world", "demo", "--yes")
         self.refused("..", *put)
+        for name in ("warps.json/a.json", "chunks/0.0.region.bin"):
+            self.refused("could not be exported", "resource", "put", name, *put[3:])
+        self.refused('did you mean "demo"', "resource", "put", "a", self.file, "--group", "dmeo")
 
         bag = '{"Items": [{"Id": "Torch", "Quantity": 4}]}'
         self.worldkeep("player", "set", PLAYER, "Bag", bag, "--yes")
@@ -127,11 +144,13 @@ class Edit(Case):
         self.assertEqual(of(copy, "Transform"), of(saved, "Transform"))
         self.assertFalse(of(copy, "UUID") & of(saved, "UUID"))
         self.assertEqual(self.worldkeep("verify")["warnings"], [])
+        self.assertNotIn("entities", self.save((-70, 140, -70, -20, 175, -30), "--no-entities"))
 
     def test_a_bad_prefab_changes_nothing(self):
         block = dict(x=0, y=0, z=0, name="Rock_Gold")
         for blocks, cause in (
             ([block, dict(block, x=5000)], "has not been generated"),
+            ([dict(block, name="Rock_Gold ")], "space"),
             ([block, dict(block, y="1")], "blocks[1].y"),
             ([block, dict(block, x=1, name="\x1b[2J")], "printable"),
         ):

@@ -81,6 +81,18 @@ TEST_F(HolderTest, InvalidOrNewerDataIsKeptAndNeverLive) {
   EXPECT_NE(holder.Put(poison), nullptr);
 }
 
+TEST_F(HolderTest, AnAliasIsReadInAStructThatCarriesItsUnknownFields) {
+  struct Bag {
+    int size = 0;
+    Document unknown;
+  };
+  ASSERT_OK(
+      schema.entities().Register("Bag", BuilderCodec<Bag>()
+                                            .Field("Size", &Bag::size, OmitDefault(), Alias{"Old"})
+                                            .UnknownFields(&Bag::unknown)));
+  EXPECT_EQ(Read(R"({"Bag": {"Old": 5}})").Get<Bag>()->size, 5);
+}
+
 TEST_F(HolderTest, AnEditKeepsUnknownFieldsAtAnyDepth) {
   auto holder = Read(R"({"Transform": {"Scale": 2, "Position": {"Y": 64, "W": 1, "X": 0.5}}})");
   holder.Get<Transform>()->position.x = 9;

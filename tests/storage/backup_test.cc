@@ -51,6 +51,7 @@ TEST_F(Backups, TiersKeepHoursDaysAndWeeksAndTwentyThreeOfThemCostLittleMoreThan
   // Twenty quarters of a day reach five days back; two more days; and the end of the week before
   // those.
   std::vector<std::string> days;
+  days.reserve(report.kept.size());
   for (const std::string& id : report.kept) days.push_back(id.substr(4, 7));
   ASSERT_EQ(days.size(), 24);
   EXPECT_THAT(std::vector(days.begin(), days.begin() + 6),

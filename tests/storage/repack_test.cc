@@ -37,6 +37,7 @@ TEST_F(RepackTest, IsNoCommitAndChangesNoContent) {
   EXPECT_EQ(Load(1).revision, before.revision);
   EXPECT_TRUE(SameContent(Load(1).records, before.records));
   EXPECT_EQ(Put(1, Sample(1), before.revision).value(), entry.revision);
+  EXPECT_LT(BytesOf(Load(1)), BytesOf(before));
 }
 
 TEST_F(RepackTest, AnEditReturnsOnlyItsOwnRecordToTheDefault) {

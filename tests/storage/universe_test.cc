@@ -3,6 +3,7 @@
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/chunks/world_storage.h"
 #include "worldkeep/codecs/capnp.h"
+#include "worldkeep/storage/internal/remains.h"
 #include "worldkeep/tests/storage/universe_fixture.h"
 
 namespace worldkeep {
@@ -155,6 +156,18 @@ TEST_F(UniverseTest, NoCallWaitsForADiskThatDoesNotAnswer) {
   ASSERT_OK(commit.Get());
   EXPECT_FAILS(withdrawn.Get(), Code::kCancelled, "");
   EXPECT_FAILS(storage.LoadColumn("w", {8, 0}).Get(), Code::kNotFound, "");
+}
+
+TEST_F(UniverseTest, IntactAForksLostHeadNeverLetsTheParentShowThrough) {
+  ASSERT_OK(universe->ForkWorld({"w", "fork"}));
+  const Address address = Address::Column("fork", {1, 0});
+  ASSERT_OK(universe->Commit({"", {{address, universe->LoadOne(address)->revision, {}}}}));
+  const std::string head = HeadKey(ObjectKey(address, OwnerId{2}));
+  Tamper(head, std::nullopt);
+  ASSERT_OK(engine->Write(
+      MendCopy(*universe->feed().moment(), *engine->NewSnapshot(), {{head, head + '\0'}}).value()));
+  Reopen();
+  EXPECT_FAILS(universe->LoadOne(address)->status, Code::kDataLoss, "head");
 }
 
 }  // namespace
