@@ -1,6 +1,7 @@
 // The time to load a column from a world that is ten times as large, with the same small cache.
 #include <random>
 
+#include <thread>
 #include "worldkeep/bench/players.h"
 #include "worldkeep/bench/regions.h"
 #include "worldkeep/chunks/internal/thread_pool.h"
@@ -11,7 +12,7 @@ namespace {
 
 constexpr int kSmaller = 20'000;
 constexpr int kWidth = 200;  // in columns
-constexpr int kRounds = 9;
+constexpr int kRounds = 15;
 constexpr int kLoads = 4000;
 
 Address ColumnAt(int index) { return Address::Column(kWorld, {index % kWidth, index / kWidth}); }
@@ -30,6 +31,12 @@ absl::Status Fill(const std::filesystem::path& folder, int columns,
   });
   for (const absl::Status& status : statuses) WK_RETURN_IF_ERROR(status);
   return absl::OkStatus();
+}
+
+void WaitForCompactions(const std::filesystem::path& folder) {
+  for (uint64_t before = 0, now = FolderBytes(folder); now != before;
+       before = std::exchange(now, FolderBytes(folder)))
+    std::this_thread::sleep_for(std::chrono::seconds(2));
 }
 
 }  // namespace
@@ -55,18 +62,23 @@ absl::StatusOr<Document> Scale(const Options& options) {
                         DataDirectory::Open(scratch.path() / name, false, cache_bytes));
   }
   std::mt19937 random(1);
-  // The first round fills the caches.
-  for (int round = 0; round <= kRounds; ++round) {
-    for (const auto& [name, columns] : sizes) {
-      const Clock::time_point start = Clock::now();
-      for (int i = 0; i < kLoads; ++i) {
-        WK_ASSIGN_OR_RETURN(
-            const StoredObject column,
-            stores.at(name)->universe().LoadOne(ColumnAt(static_cast<int>(random() % columns))));
-        WK_RETURN_IF_ERROR(column.status);
-      }
-      if (round > 0) samples.Add("load_at_" + name, 1000 * Since(start, Clock::now()) / kLoads);
+  const auto time_loads = [&](const std::string& name, const std::string& figure) -> absl::Status {
+    const Clock::time_point start = Clock::now();
+    for (int i = 0; i < kLoads; ++i) {
+      WK_ASSIGN_OR_RETURN(const StoredObject column,
+                          stores.at(name)->universe().LoadOne(
+                              ColumnAt(static_cast<int>(random() % sizes.at(name)))));
+      WK_RETURN_IF_ERROR(column.status);
     }
+    samples.Add(figure + name, 1000 * Since(start, Clock::now()) / kLoads);
+    return absl::OkStatus();
+  };
+  // These also fill the caches.
+  for (const auto& [name, columns] : sizes)
+    WK_RETURN_IF_ERROR(time_loads(name, "load_right_after_filling_at_"));
+  WaitForCompactions(scratch.path());
+  for (int round = 0; round < kRounds; ++round) {
+    for (const auto& [name, columns] : sizes) WK_RETURN_IF_ERROR(time_loads(name, "load_at_"));
   }
   return samples.Report({{"terrain", TerrainName(options)},
                          {"time_unit", "microseconds a column"},

@@ -28,6 +28,7 @@ constexpr auto kSchemes = std::to_array<Scheme>({
     {2, false, {"Cells", "Levels", "Support"}, PackCells, UnpackCells},
     {3, false, {"Heights", "Tints"}, PackMap, UnpackMap},
     {4, false, {"Runs"}, PackRuns, UnpackRuns},
+    {8, false, {"Tints"}, PackTabledMap, UnpackTabledMap},
     {5, true, {"Cells", "Levels", "Support", "Ticking"}, PackDenseCells, UnpackDenseCells},
     {6, true, {"Heights", "Tints"}, PackDenseMap, UnpackDenseMap},
     {7, true, {"Runs"}, PackDenseRuns, UnpackDenseRuns},

@@ -170,6 +170,9 @@ absl::StatusOr<Outcome> RunRepair(const Arguments& arguments) {
     // The cache may have hidden some of it, and some may only have lain beside it.
     WK_ASSIGN_OR_RETURN(Damage after, FindDamage(reading, arguments, ignore));
     after.files = damage.files;
+    // A journal that goes back to the start names every object that there is.
+    if (!rebuilt.lost_history && !store.Log({.up_to = 1}).value_or(LogPage()).entries.empty())
+      damage.gaps.clear();
     for (const std::string& gap : damage.gaps)
       after.gaps.push_back(gap +
                            "; what was lost whole there and is older than history now reads as "

@@ -22,6 +22,10 @@ rocksdb::Options MakeOptions(bool create, size_t cache_bytes) {
       rocksdb::NewLRUCache(cache_bytes, 3);  // few shards, so that each has room for indexes
   table.cache_index_and_filter_blocks = true;
   table.pin_l0_filter_and_index_blocks_in_cache = true;  // every read asks each of these files
+  // In a world that outgrows the cache, a miss then reads a page of an index and not all of it.
+  table.index_type = rocksdb::BlockBasedTableOptions::kTwoLevelIndexSearch;
+  table.partition_filters = true;
+  table.enable_index_compression = false;
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   table.block_size = 16 << 10;  // sparse worlds repeat small records, and larger blocks see that
   table.checksum = rocksdb::kXXH3;
@@ -79,6 +83,9 @@ absl::StatusOr<std::shared_ptr<RocksDbDatabase>> RocksDbDatabase::Open(
   std::vector<rocksdb::ColumnFamilyDescriptor> wanted;
   wanted.reserve(kFamilyNames.size());
   for (const char* name : kFamilyNames) wanted.emplace_back(name, options);
+  // The last level has most of the objects that are asked for, so its filters would fill the cache
+  // for little.
+  wanted[kObjects].options.optimize_filters_for_hits = true;
   Families families;
   WK_RETURN_IF_ERROR(FromRocksDb(rocksdb::DB::Open(options, folder, wanted, &families, &db)));
   // NOLINTNEXTLINE(performance-move-const-arg): it is a unique_ptr in later versions.

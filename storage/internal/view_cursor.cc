@@ -10,7 +10,7 @@ namespace {
 // Of changes, and again of new columns, in one batch.
 constexpr size_t kBatchBytes = size_t{256} << 10;
 // What looking at a column counts for, so that a batch is also bounded in time.
-constexpr size_t kLookBytes = 256;
+constexpr size_t kLookBytes = 512;
 
 }  // namespace
 

@@ -57,6 +57,10 @@ TEST(Packing, EverySchemeRoundTripsFromUniformToNoise) {
     const std::string runs(environments.layout().runs.view());
     CheckScheme({PackCells, UnpackCells}, cells, random);
     CheckScheme({PackMap, UnpackMap}, map, random);
+    std::string tints;
+    for (const char cell : cells.substr(0, kMapCells))
+      tints += {cell, 'g', static_cast<char>(cell * 7), 'a'};
+    CheckScheme({PackTabledMap, UnpackTabledMap}, tints, random);
     CheckScheme({PackRuns, UnpackRuns}, runs, random);
     CheckScheme({PackDenseCells, UnpackDenseCells},
                 (cells + cells).substr(0, std::array{4096, 32768, 65536}[i % 3]), random);

@@ -133,6 +133,7 @@ Holder<ChunkStore> Random::Column(bool any_height) {
 }
 
 std::string Random::Damage(std::string bytes) {
+  if (bytes.empty()) return Noise(1);
   const size_t at = Bits() % bytes.size();
   if (OneIn(5)) return bytes.substr(0, at);
   bytes[at] = static_cast<char>(bytes[at] ^ Between(1, 255));

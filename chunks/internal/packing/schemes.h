@@ -17,11 +17,16 @@ std::optional<std::string> UnpackCells(std::string_view data, size_t size);
 std::optional<std::string> PackMap(std::string_view map);
 std::optional<std::string> UnpackMap(std::string_view data, size_t size);
 
+// The same, if it has at most 256 different values of four bytes.
+std::optional<std::string> PackTabledMap(std::string_view map);
+std::optional<std::string> UnpackTabledMap(std::string_view data, size_t size);
+
 // The runs of an EnvironmentChunk.
 std::optional<std::string> PackRuns(std::string_view runs);
 std::optional<std::string> UnpackRuns(std::string_view data, size_t size);
 
-// The same three, smaller and far slower. The first also takes two bytes for each cell, or a bit.
+// Cells, maps and runs, smaller and far slower. The first also takes two bytes for each cell, or a
+// bit.
 std::optional<std::string> PackDenseCells(std::string_view cells);
 std::optional<std::string> UnpackDenseCells(std::string_view data, size_t size);
 std::optional<std::string> PackDenseMap(std::string_view map);
