@@ -11,7 +11,7 @@
 namespace worldkeep::bench {
 namespace {
 
-constexpr int kRounds = 15;
+constexpr int kBackupRounds = 15;
 constexpr int kRewrites = 100;
 constexpr int kHistoryColumns = 1024;
 constexpr size_t kCacheBytes = size_t{128} << 20;
@@ -74,7 +74,7 @@ absl::Status MeasureLoads(const std::map<std::string, Stored*>& stores, int colu
   std::vector<Address> addresses;
   for (int i = 0; i < columns; i += step) addresses.push_back(ColumnAt(i));
   std::ranges::shuffle(addresses, std::mt19937(1));
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < kBackupRounds; ++round) {
     for (const auto& [name, stored] : stores) WK_RETURN_IF_ERROR(stored->Reopen());
     for (int pass = 0; pass <= kWarmPasses; ++pass) {
       for (const auto& [name, stored] : stores) {

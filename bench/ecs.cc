@@ -8,7 +8,7 @@
 namespace worldkeep::bench {
 namespace {
 
-constexpr int kRounds = 9;
+constexpr int kEcsRounds = 9;
 constexpr int kPasses = 10;  // of each loop, in a round
 
 using Times = std::map<std::string, std::map<std::string, std::vector<double>>>;
@@ -47,7 +47,7 @@ int64_t Measure(const std::string& name, std::unique_ptr<Contender> (*make)(), T
 absl::StatusOr<Document> Ecs(const Options& options) {
   const bool has_entt = NewEntt() != nullptr;
   Times samples;
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < kEcsRounds; ++round) {
     const int64_t ours = Measure(
         "worldkeep", [] { return NewWorldkeep(); }, samples);
     if (ours == 0 || (has_entt && Measure("entt", NewEntt, samples) != ours)) {

@@ -21,8 +21,8 @@ constexpr int kViewsOfServer = 10;
 constexpr int kRadius = 4;
 constexpr int kStalledReaders = 8;
 constexpr auto kMoveInterval = 200ms;  // of one view of each server
-constexpr auto kPhase = 4s;
-constexpr int kRounds = 7;
+constexpr auto kLivePhase = 4s;
+constexpr int kLiveRounds = 7;
 
 // Threads may share it.
 class Recorder {
@@ -113,28 +113,29 @@ absl::StatusOr<Document> Live(const Options& options) {
       recorder.Fail(Play(*stores[i], i, stop, std::bind_front(&Recorder::Committed, &recorder)));
     });
   }
-  std::this_thread::sleep_for(kPhase);
+  std::this_thread::sleep_for(kLivePhase);
 
   std::map<std::string, std::map<std::string, std::vector<double>>> samples;
-  for (int phase = 0; phase < 2 * kRounds; ++phase) {
+  for (int phase = 0; phase < 2 * kLiveRounds; ++phase) {
     // Each asks for the whole world, and reads none of it.
     std::vector<std::unique_ptr<ViewStream>> stalled(phase % 2 * kStalledReaders);
     for (size_t i = 0; i < stalled.size(); ++i) {
       stalled[i] = stores[kServers + i]->WatchViews({});
       stalled[i]->Move({kWorld, {{{kSide / 2, kSide / 2}, kSide / 2}}});
     }
-    std::this_thread::sleep_for(kPhase / 4);
+    std::this_thread::sleep_for(kLivePhase / 4);
     recorder.Take().IgnoreError();
-    std::this_thread::sleep_for(kPhase);
+    std::this_thread::sleep_for(kLivePhase);
     WK_ASSIGN_OR_RETURN(const Recorder::Latencies taken, recorder.Take());
     auto& row = samples[stalled.empty() ? "none" : "stalled_readers"];
     row["commit_p50"].push_back(Percentile(taken.commits, 0.5));
     row["commit_p99"].push_back(Percentile(taken.commits, 0.99));
     row["to_subscriber_p50"].push_back(Percentile(taken.deliveries, 0.5));
     row["to_subscriber_p99"].push_back(Percentile(taken.deliveries, 0.99));
-    row["commits_a_second"].push_back(static_cast<double>(taken.commits.size()) / Seconds(kPhase));
+    row["commits_a_second"].push_back(static_cast<double>(taken.commits.size()) /
+                                      Seconds(kLivePhase));
     row["deliveries_a_second"].push_back(static_cast<double>(taken.deliveries.size()) /
-                                         Seconds(kPhase));
+                                         Seconds(kLivePhase));
     row["service_mib"].push_back(ResidentMib(std::to_string(service.child->pid())));
   }
   threads.clear();

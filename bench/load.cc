@@ -17,7 +17,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kRounds = 15;
+constexpr int kLoadRounds = 15;
 constexpr int kStreams = 4;
 constexpr size_t kEncodedColumns = 200;
 
@@ -170,7 +170,7 @@ class Measurement {
   absl::Status status_;
 };
 
-absl::StatusOr<Document> MeasureSave(const Options& options, const std::filesystem::path& save) {
+absl::StatusOr<Document> MeasureLoading(const Options& options, const std::filesystem::path& save) {
   WK_ASSIGN_OR_RETURN(const TemporaryFolder data, TemporaryFolder::Create());
   WK_RETURN_IF_ERROR(RunProgram(options, {"import", save, "--data", data.path()}).status());
   WK_ASSIGN_OR_RETURN(const auto service, ServiceProcess::Start(options.program, data.path()));
@@ -178,7 +178,7 @@ absl::StatusOr<Document> MeasureSave(const Options& options, const std::filesyst
   WK_ASSIGN_OR_RETURN(std::vector<Region> regions, OpenRegions(save));
   Measurement measurement(*store, std::move(regions));
   WK_RETURN_IF_ERROR(measurement.Prepare());
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < kLoadRounds; ++round) {
     WK_RETURN_IF_ERROR(measurement.Round());
     if (round % 5 == 0) WK_RETURN_IF_ERROR(measurement.Encodings(service.address));
   }
@@ -219,7 +219,7 @@ absl::StatusOr<Document> Load(const Options& options) {
   WK_ASSIGN_OR_RETURN(const SampleSaves saves, SampleSaves::Find(options));
   Document result = {{"terrain", saves.origin}};
   for (const std::filesystem::path& save : saves.natural) {
-    WK_ASSIGN_OR_RETURN(Document figures, MeasureSave(options, save));
+    WK_ASSIGN_OR_RETURN(Document figures, MeasureLoading(options, save));
     result.Append(save.filename(), std::move(figures));
   }
   Value ratios = *result.fields()[1].value.As<Document>()->Find("ratios");

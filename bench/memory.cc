@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kSmallRegions = 2;
-constexpr int kRounds = 3;
+constexpr int kMemoryRounds = 3;
 
 // Small, so that the smaller world fills it too and it can fairly be subtracted from both.
 constexpr int kCacheMib = 8;
@@ -90,7 +90,7 @@ absl::StatusOr<Document> Memory(const Options& options) {
   }
 
   std::map<std::string, std::map<std::string, std::vector<double>>> samples;
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < kMemoryRounds; ++round) {
     for (const auto& [size, regions] : sizes) {
       WK_ASSIGN_OR_RETURN(const Peaks peaks,
                           Measure(options.program, scratch.path() / size, regions * kMapCells));

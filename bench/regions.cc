@@ -114,8 +114,11 @@ absl::StatusOr<double> RunProgram(const Options& options, std::vector<std::strin
 
 uint64_t FolderBytes(const fs::path& folder) {
   uint64_t bytes = 0;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder))
-    bytes += entry.is_regular_file() ? entry.file_size() : 0;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    std::error_code no_file;  // a folder, or one that a compaction has just removed
+    const uint64_t size = entry.file_size(no_file);
+    bytes += no_file ? 0 : size;
+  }
   return bytes;
 }
 

@@ -20,8 +20,8 @@ namespace {
 using namespace std::chrono_literals;
 
 // Long enough for several flushes and a compaction.
-constexpr auto kPhase = 12s;
-constexpr int kRounds = 3;
+constexpr auto kSavePhase = 12s;
+constexpr int kSaveRounds = 3;
 
 struct Column {
   StoredObject stored;
@@ -62,7 +62,7 @@ absl::StatusOr<double> RateOf(
     const std::function<absl::Status(int, Column&, std::mt19937&)>& save) {
   std::atomic<int> saves = 0;
   std::vector<absl::Status> statuses(kWriters);
-  const auto end = Clock::now() + kPhase;
+  const auto end = Clock::now() + kSavePhase;
   const double time = Milliseconds([&] {
     std::vector<std::jthread> writers;
     writers.reserve(kWriters);
@@ -170,7 +170,7 @@ absl::Status MeasureEdits(const std::vector<Column>& columns, Samples& samples) 
   return absl::OkStatus();
 }
 
-absl::StatusOr<Document> MeasureSave(const Options& options, const std::filesystem::path& save) {
+absl::StatusOr<Document> MeasureSaving(const Options& options, const std::filesystem::path& save) {
   WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
   const std::string data = scratch.path() / "data";
   WK_RETURN_IF_ERROR(RunProgram(options, {"import", save, "--data", data}).status());
@@ -184,7 +184,7 @@ absl::StatusOr<Document> MeasureSave(const Options& options, const std::filesyst
   WK_ASSIGN_OR_RETURN(std::vector<Column> columns, LoadColumns(*stores.front(), save));
   Samples samples;
   WK_RETURN_IF_ERROR(MeasureEdits(columns, samples));
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < kSaveRounds; ++round) {
     WK_ASSIGN_OR_RETURN(const double commits, RateOf(columns, [&stores](int writer, Column& column,
                                                                         std::mt19937& random) {
                           return CommitSection(*stores[writer], column, random);
@@ -211,7 +211,7 @@ absl::StatusOr<Document> Save(const Options& options) {
   WK_ASSIGN_OR_RETURN(const SampleSaves saves, SampleSaves::Find(options));
   Document result = {{"terrain", saves.origin}};
   for (const std::filesystem::path& save : saves.natural) {
-    WK_ASSIGN_OR_RETURN(Document figures, MeasureSave(options, save));
+    WK_ASSIGN_OR_RETURN(Document figures, MeasureSaving(options, save));
     result.Append(save.filename(), std::move(figures));
   }
   result.Append("ratios", *result.fields()[1].value.As<Document>()->Find("ratios"));

@@ -12,10 +12,12 @@ namespace {
 
 constexpr int kSmaller = 20'000;
 constexpr int kWidth = 200;  // in columns
-constexpr int kRounds = 15;
+constexpr int kScaleRounds = 15;
 constexpr int kLoads = 4000;
 
-Address ColumnAt(int index) { return Address::Column(kWorld, {index % kWidth, index / kWidth}); }
+Address ColumnInRows(int index) {
+  return Address::Column(kWorld, {index % kWidth, index / kWidth});
+}
 
 // Row by row, and left as the engine leaves it.
 absl::Status Fill(const std::filesystem::path& folder, int columns,
@@ -26,7 +28,7 @@ absl::Status Fill(const std::filesystem::path& folder, int columns,
   ParallelFor(statuses.size(), [&](size_t row) {
     CommitRequest request;
     for (int i = static_cast<int>(row) * kWidth; request.writes.size() < kWidth; ++i)
-      request.writes.push_back({ColumnAt(i), {}, terrain[i % terrain.size()]});
+      request.writes.push_back({ColumnInRows(i), {}, terrain[i % terrain.size()]});
     statuses[row] = directory->universe().Commit(std::move(request)).status();
   });
   for (const absl::Status& status : statuses) WK_RETURN_IF_ERROR(status);
@@ -67,7 +69,7 @@ absl::StatusOr<Document> Scale(const Options& options) {
     for (int i = 0; i < kLoads; ++i) {
       WK_ASSIGN_OR_RETURN(const StoredObject column,
                           stores.at(name)->universe().LoadOne(
-                              ColumnAt(static_cast<int>(random() % sizes.at(name)))));
+                              ColumnInRows(static_cast<int>(random() % sizes.at(name)))));
       WK_RETURN_IF_ERROR(column.status);
     }
     samples.Add(figure + name, 1000 * Since(start, Clock::now()) / kLoads);
@@ -77,7 +79,7 @@ absl::StatusOr<Document> Scale(const Options& options) {
   for (const auto& [name, columns] : sizes)
     WK_RETURN_IF_ERROR(time_loads(name, "load_right_after_filling_at_"));
   WaitForCompactions(scratch.path());
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < kScaleRounds; ++round) {
     for (const auto& [name, columns] : sizes) WK_RETURN_IF_ERROR(time_loads(name, "load_at_"));
   }
   return samples.Report({{"terrain", TerrainName(options)},

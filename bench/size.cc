@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kRounds = 3;
+constexpr int kSizeRounds = 3;
 
 // While it lives, the programs that this thread starts have one core.
 class OneCore {
@@ -62,7 +62,7 @@ absl::StatusOr<Samples> Measure(const Options& options, const fs::path& save, bo
   samples.Add("columns", columns);
   samples.Add("region_bytes", bytes);
   // Repacking is slow enough for one round to tell.
-  for (int round = 0; round < (natural ? kRounds : 1); ++round) {
+  for (int round = 0; round < (natural ? kSizeRounds : 1); ++round) {
     WK_RETURN_IF_ERROR(
         MeasureOnce(options, save, columns, "all_cores", natural && round == 0, samples));
     if (!natural) break;

@@ -27,3 +27,7 @@ worldkeep_library(chunks
 set_source_files_properties(internal/packing/dense_cells.cc internal/packing/mixing_coder.cc
   PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
+# Highway has these include themselves, once for each kind of processor.
+set_source_files_properties(internal/cell_scan.cc internal/packing/rows.cc
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,7 +1,8 @@
 add_executable(worldkeep
   declare/admin.cc declare/backup.cc declare/history.cc declare/reading.cc declare/saves.cc
   declare/service.cc
-  edit/edit.cc edit/prefab.cc edit/prefab_file.cc edit/repair.cc edit/subject.cc edit/validate.cc
+  edit/edit.cc edit/prefab.cc edit/prefab_file.cc edit/repair.cc edit/salvage.cc edit/subject.cc
+  edit/validate.cc
   inspect/column.cc inspect/components.cc inspect/damage.cc inspect/entities.cc inspect/find.cc
   inspect/holders.cc inspect/players.cc inspect/sweep.cc inspect/verify.cc
   map/canvas.cc map/chart.cc map/map.cc map/materials.cc map/terrain.cc
@@ -12,5 +13,4 @@ add_executable(worldkeep
 worldkeep_configure(worldkeep)
 target_link_libraries(worldkeep PRIVATE
   worldkeep::client worldkeep::hytale worldkeep::service absl::strings CLI11::CLI11 PkgConfig::spng)
-set_source_files_properties(command_line.cc PROPERTIES
-  COMPILE_DEFINITIONS WORLDKEEP_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(worldkeep PRIVATE WORLDKEEP_VERSION="${PROJECT_VERSION}")

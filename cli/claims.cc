@@ -23,7 +23,7 @@ absl::StatusOr<Claims> Find(const Session& session, const Arguments& arguments) 
   return FindClaims(*session.store(), scope, arguments.lease);
 }
 
-Document ToJson(const ClaimInfo& claim, const std::string& holder) {
+Document ClaimJson(const ClaimInfo& claim, const std::string& holder) {
   Document json = JsonOf(claim.target);
   json.Append("holder", holder);
   json.Append("lease", ToString(claim.lease));
@@ -47,7 +47,7 @@ Outcome Describe(Claims found) {
   }
   for (const ClaimInfo& claim : found.claims) {
     const std::string& holder = found.leases[claim.lease].holder;
-    claims.emplace_back(ToJson(claim, holder));
+    claims.emplace_back(ClaimJson(claim, holder));
     rows.emplace_back(
         claim.target.ToString(),
         fmt::format("\"{}\" since revision {}{}", holder, claim.since,

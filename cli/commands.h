@@ -133,6 +133,7 @@ absl::StatusOr<Outcome> RunPut(const Arguments& arguments);
 absl::StatusOr<Outcome> RunRepair(const Arguments& arguments);
 absl::StatusOr<Outcome> RunResourceList(const Arguments& arguments);
 absl::StatusOr<Outcome> RunRollback(const Arguments& arguments);
+absl::StatusOr<Outcome> RunSalvage(const Arguments& arguments);
 absl::StatusOr<Outcome> RunServe(const Arguments& arguments);
 absl::StatusOr<Outcome> RunSet(const Arguments& arguments);
 absl::StatusOr<Outcome> RunSetBlock(const Arguments& arguments);

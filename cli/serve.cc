@@ -83,7 +83,7 @@ absl::StatusOr<Outcome> RunServe(const Arguments& arguments) {
     return Exposed(*options.listen, "a token (worldkeep token create)");
   }
   WK_ASSIGN_OR_RETURN(const auto server, Server::Start(directory->universe(), options));
-  WK_RETURN_IF_ERROR(directory->Announce(server->address()));
+  directory->Announce(server->address());
   Document serving = {{"event", "serving"},
                       {"address", server->address()},
                       {"tls", arguments.serve.tls_cert.has_value()}};

@@ -41,7 +41,7 @@ absl::StatusOr<Session> Session::Start(const Target& target, bool create,
   WK_ASSIGN_OR_RETURN(session.directory_,
                       DataDirectory::Open(target.directory(), create, target.cache_bytes));
   WK_ASSIGN_OR_RETURN(session.server_, Server::Start(session.directory_->universe(), {listen}));
-  WK_RETURN_IF_ERROR(session.directory_->Announce(session.address()));
+  session.directory_->Announce(session.address());
   session.store_ = std::make_shared<RemoteStore>(session.server_->Channel(), Defaults());
   return session;
 }

@@ -19,7 +19,7 @@ Cells Without(const Cells& all, const Cells& some) {
 }
 
 // The reader's copy, and what it was at the last mark where that differs.
-class Copy {
+class TickingCopy {
  public:
   void Apply(const TickingUpdate& update) {
     if (update.afresh) {
@@ -132,7 +132,7 @@ class Printer {
 
   const Arguments& arguments_;
   Outcome outcome_;
-  Copy copy_;
+  TickingCopy copy_;
   std::map<std::string, uint64_t> blocks_;
   bool described_ = false;
 };

@@ -2,6 +2,10 @@
 set(WORLDKEEP_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${WORLDKEEP_INCLUDE_DIR}/worldkeep)
 
+if(WORLDKEEP_TESTS AND NOT WORLDKEEP_SANITIZER)
+  set(WORLDKEEP_STRICT -Werror)
+endif()
+
 # Gives a target of the current folder our include path and warnings.
 function(worldkeep_configure target)
   file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
@@ -10,10 +14,11 @@ function(worldkeep_configure target)
        SYMBOLIC)
   target_include_directories(${target} PUBLIC ${WORLDKEEP_INCLUDE_DIR})
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${WORLDKEEP_TESTS}>:-Werror>)
-  # g++ 12 raises these two falsely, inside std::string and absl::StatusOr, when it optimises.
+  target_compile_options(${target} PRIVATE -Wall -Wextra ${WORLDKEEP_STRICT})
+  # g++ 12 raises the first two falsely, inside std::string and absl::StatusOr, when it optimises.
+  # It raises the third because it takes a source in a batch for a header.
   target_compile_options(${target} PRIVATE
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-restrict>)
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-restrict -Wno-subobject-linkage>)
 endfunction()
 
 # Defines worldkeep::NAME.

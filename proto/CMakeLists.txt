@@ -12,10 +12,13 @@ foreach(schema document.capnp storage.capnp)
   list(APPEND record_sources ${out}/${schema}.c++)
 endforeach()
 add_library(worldkeep_records STATIC ${record_sources})
+set_target_properties(worldkeep_records PROPERTIES UNITY_BUILD OFF)
 add_library(worldkeep::records ALIAS worldkeep_records)
 target_include_directories(worldkeep_records SYSTEM PUBLIC ${generated})
 target_compile_definitions(worldkeep_records PUBLIC
   WORLDKEEP_OLD_CAPNP=$<VERSION_LESS:${CapnProto_VERSION},0.10>)
+target_compile_options(worldkeep_records PRIVATE
+  $<$<CXX_COMPILER_ID:Clang>:-include${CMAKE_CURRENT_SOURCE_DIR}/internal/capnp_clang.h>)
 target_link_libraries(worldkeep_records PUBLIC CapnProto::capnp)
 
 # protoc sees the files through the link worldkeep/proto, so that they import each other by that path.

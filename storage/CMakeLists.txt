@@ -1,6 +1,8 @@
 worldkeep_library(storage
-  SOURCES open.cc engines/rocksdb_database.cc engines/rocksdb_engine.cc
-          engines/rocksdb_salvage.cc
+  SOURCES open.cc engines/acknowledged.cc engines/generations.cc engines/rocksdb_database.cc
+          engines/rocksdb_engine.cc engines/rocksdb_fence.cc engines/rocksdb_gather.cc
+          engines/rocksdb_log.cc engines/rocksdb_manifest.cc
+          engines/rocksdb_salvage.cc engines/rocksdb_wreck.cc
           backup/backup_reader.cc backup/create.cc backup/manifest.cc backup/packs.cc
           backup/prune.cc backup/repository.cc backup/tree.cc backup/verify.cc
           backup/walk.cc
@@ -10,7 +12,7 @@ worldkeep_library(storage
           internal/journal.cc internal/keys.cc internal/lease_entries.cc internal/leases.cc
           internal/ledger.cc internal/listing.cc internal/load_cursor.cc internal/moment.cc
           internal/object_cache.cc internal/overlay.cc internal/past.cc internal/pins.cc
-          internal/remains.cc internal/repack.cc internal/section_patch.cc
+          internal/remains.cc internal/repack.cc internal/salvage.cc internal/section_patch.cc
           internal/ticking_cells.cc
           internal/ticking_cursor.cc internal/tidier.cc internal/timeline.cc internal/tokens.cc
           internal/transaction.cc internal/universe.cc internal/universe_history.cc

@@ -8,19 +8,20 @@ find_program(WORLDKEEP_PYTHON python3 HINTS /usr/bin REQUIRED)
 add_compile_options(-O0)
 
 worldkeep_library(test_support
-  SOURCES support/checks.cc support/random.cc
+  SOURCES support/checks.cc support/random.cc support/stamped.cc
   PUBLIC worldkeep::chunks GTest::gmock GTest::gtest_main)
 
 function(worldkeep_test folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
-  list(TRANSFORM arg_SOURCES PREPEND ${folder}/)
+  list(TRANSFORM arg_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/tests/${folder}/)
   add_executable(${folder}_test ${arg_SOURCES})
   set_target_properties(${folder}_test PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  target_compile_options(${folder}_test PRIVATE -Wall -Wextra -Werror)
+  target_compile_options(${folder}_test PRIVATE -Wall -Wextra ${WORLDKEEP_STRICT}
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   target_link_libraries(${folder}_test PRIVATE worldkeep::test_support ${arg_LINK})
   gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}/ NO_PRETTY_VALUES
-    DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 180)
+    DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200)
 endfunction()
 
 worldkeep_test(codecs SOURCES builder_codec_test.cc forms_test.cc vocabulary_test.cc)
@@ -39,12 +40,17 @@ worldkeep_test(storage
   SOURCES backup_test.cc commits_test.cc conformance_test.cc edits_test.cc history_model_test.cc
           history_test.cc jobs_test.cc leases_test.cc repack_test.cc
           streams_test.cc universe_test.cc
-  LINK worldkeep::client worldkeep::storage worldkeep::tools)
-target_compile_definitions(storage_test PRIVATE WORLDKEEP_PROGRAM="$<TARGET_FILE:worldkeep>")
-add_dependencies(storage_test worldkeep)
+  LINK worldkeep::storage worldkeep::tools)
+# TSan cannot see through gRPC.
+if(NOT WORLDKEEP_SANITIZER STREQUAL "tsan")
+  target_link_libraries(storage_test PRIVATE worldkeep::client)
+  target_compile_definitions(storage_test PRIVATE WORLDKEEP_PROGRAM="$<TARGET_FILE:worldkeep>")
+  add_dependencies(storage_test worldkeep)
+endif()
 
-add_library(test-killer MODULE support/killer.cc)
-worldkeep_configure(test-killer)
+foreach(folder disk faults fuzz stress)
+  add_subdirectory(${folder})
+endforeach()
 
 add_executable(test-trader service/trader.cc)
 worldkeep_configure(test-trader)
@@ -62,10 +68,11 @@ add_custom_command(
   VERBATIM)
 add_custom_target(python_stubs ALL DEPENDS ${stubs}/worldkeep/proto/worldkeep_pb2.py)
 
-foreach(test cli/backup cli/commands cli/edit cli/history cli/import cli/inspect cli/live
-             cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal
-             examples/examples service/api service/conservation service/operation service/streams)
+foreach(test cli/backup cli/commands cli/edit cli/failures cli/history cli/import cli/inspect
+             cli/live cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal
+             examples/examples service/api service/conservation service/limits service/operation
+             service/streams stress/stress)
   add_test(NAME ${test} COMMAND ${WORLDKEEP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${test}_test.py)
   set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200 COST 100 ENVIRONMENT
-    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${stubs};WORLDKEEP_PROGRAM=$<TARGET_FILE:worldkeep>;WORLDKEEP_KILLER=$<TARGET_FILE:test-killer>")
+    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${stubs};WORLDKEEP_PROGRAM=$<TARGET_FILE:worldkeep>;WORLDKEEP_PRELOAD=$<TARGET_FILE:test-disk>;WORLDKEEP_SANITIZER=${WORLDKEEP_SANITIZER}")
 endforeach()

@@ -9,17 +9,17 @@
 namespace worldkeep {
 namespace {
 
-using Chunk = Holder<ChunkStore>;
+using ChunkHolder = Holder<ChunkStore>;
 
 const Schema::BuiltIns& Types() { return Schema::Default().types(); }
 
 template <class T>
-absl::StatusOr<T*> Ensure(Chunk& holder, ComponentType<ChunkStore, T> type) {
+absl::StatusOr<T*> Ensure(ChunkHolder& holder, ComponentType<ChunkStore, T> type) {
   if (T* component = holder.Ensure(type)) return component;
   return Refused("component {} is kept as it came, and cannot be changed", type.name());
 }
 
-absl::StatusOr<Chunk*> SectionAt(Chunk& column, int32_t y) {
+absl::StatusOr<ChunkHolder*> SectionAt(ChunkHolder& column, int32_t y) {
   if (y < kMinSectionY || y > kMaxSectionY) return Invalid("section {} is outside the limits", y);
   WK_ASSIGN_OR_RETURN(ChunkColumn * all, Ensure(column, Types().chunk_column));
   const auto [section, added] = all->sections.try_emplace(y);
@@ -27,7 +27,7 @@ absl::StatusOr<Chunk*> SectionAt(Chunk& column, int32_t y) {
   return &section->second;
 }
 
-absl::Status EditFluid(Chunk& section, int cell, const Fluid& fluid) {
+absl::Status EditFluid(ChunkHolder& section, int cell, const Fluid& fluid) {
   WK_RETURN_IF_ERROR(CheckFluid(fluid));
   WK_ASSIGN_OR_RETURN(FluidSection * fluids, Ensure(section, Types().fluid));
   if (Fluid{fluids->fluids.Get(cell), fluids->levels.Get(cell)} == fluid) return absl::OkStatus();
@@ -35,8 +35,8 @@ absl::Status EditFluid(Chunk& section, int cell, const Fluid& fluid) {
   return absl::OkStatus();
 }
 
-absl::Status PutBlockEntity(Chunk& column, int32_t index, const Document& encoded) {
-  WK_ASSIGN_OR_RETURN(Chunk holder, Chunk::Decode(Schema::Default().chunks(), encoded));
+absl::Status PutBlockEntity(ChunkHolder& column, int32_t index, const Document& encoded) {
+  WK_ASSIGN_OR_RETURN(ChunkHolder holder, ChunkHolder::Decode(Schema::Default().chunks(), encoded));
   WK_ASSIGN_OR_RETURN(BlockComponentChunk * all, Ensure(column, Types().block_component_chunk));
   auto place = std::ranges::find(all->block_entities, index, &BlockEntity::index);
   if (place == all->block_entities.end()) place = all->block_entities.insert(place, {index, {}});
@@ -45,10 +45,10 @@ absl::Status PutBlockEntity(Chunk& column, int32_t index, const Document& encode
 }
 
 // All but the block.
-absl::Status EditCell(Chunk& column, const CellEdit& edit) {
+absl::Status EditCell(ChunkHolder& column, const CellEdit& edit) {
   const auto [x, y, z] = edit.position;
   const int cell = IndexInSection(x, y, z);
-  WK_ASSIGN_OR_RETURN(Chunk * section, SectionAt(column, SectionOf(edit.position).y));
+  WK_ASSIGN_OR_RETURN(ChunkHolder * section, SectionAt(column, SectionOf(edit.position).y));
   if (edit.rotation || edit.ticking) {
     WK_ASSIGN_OR_RETURN(BlockSection * blocks, Ensure(*section, Types().block));
     if (edit.rotation) blocks->rotation.Set(cell, *edit.rotation);
@@ -70,7 +70,7 @@ absl::StatusOr<size_t> FindEntity(const std::vector<Holder<EntityStore>>& all, U
   return std::ranges::find_if(all, has_it) - all.begin();
 }
 
-absl::Status EditEntities(Chunk& column, const ColumnEdit& edit) {
+absl::Status EditEntities(ChunkHolder& column, const ColumnEdit& edit) {
   if (edit.remove_entities.empty() && edit.put_entities.empty()) return absl::OkStatus();
   WK_ASSIGN_OR_RETURN(EntityChunk * chunk, Ensure(column, Types().entity_chunk));
   std::vector<Holder<EntityStore>>& all = chunk->entities;
@@ -93,10 +93,10 @@ absl::Status EditEntities(Chunk& column, const ColumnEdit& edit) {
 
 absl::StatusOr<Document> ApplyEdit(Document column, ColumnPos position, const ColumnEdit& edit) {
   const Schema& schema = Schema::Default();
-  WK_ASSIGN_OR_RETURN(Chunk holder, Chunk::Decode(schema.chunks(), std::move(column)));
+  WK_ASSIGN_OR_RETURN(ChunkHolder holder, ChunkHolder::Decode(schema.chunks(), std::move(column)));
   for (const auto& [y, encoded] : edit.sections) {
-    WK_ASSIGN_OR_RETURN(Chunk * section, SectionAt(holder, y));
-    WK_ASSIGN_OR_RETURN(*section, Chunk::Decode(schema.chunks(), encoded));
+    WK_ASSIGN_OR_RETURN(ChunkHolder * section, SectionAt(holder, y));
+    WK_ASSIGN_OR_RETURN(*section, ChunkHolder::Decode(schema.chunks(), encoded));
   }
   for (const CellEdit& cell : edit.cells) {
     if (ColumnOf(cell.position) != position) {

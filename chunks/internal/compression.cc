@@ -5,6 +5,7 @@
 #include <memory>
 #include <new>
 
+#include <algorithm>
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -43,6 +44,8 @@ absl::StatusOr<std::string> Decompress(std::string_view frame, size_t max_size) 
   if (capacity > max_size) {
     return Invalid("the zstd frame holds {} bytes, where at most {} belong", capacity, max_size);
   }
+  // A block takes four bytes at least, so a stated size that the frame cannot hold gets no memory.
+  capacity = std::min<uint64_t>(capacity, frame.size() / 4 * ZSTD_BLOCKSIZE_MAX);
   std::string content(capacity, '\0');
   const size_t size =
       ZSTD_decompressDCtx(kContext.get(), content.data(), capacity, frame.data(), frame.size());

@@ -92,7 +92,11 @@ absl::Status File::Write(uint64_t offset, std::string_view bytes) {
 
 absl::Status File::Truncate() { return Check("write", ftruncate(descriptor_, 0)); }
 
-absl::Status File::Sync() { return Check("sync", fsync(descriptor_)); }
+absl::Status File::Sync() {
+  const int result = fsync(descriptor_);
+  // Some file systems cannot sync a folder.
+  return result < 0 && errno == EINVAL ? absl::OkStatus() : Check("sync", result);
+}
 
 absl::StatusOr<bool> File::TryLock() {
   const int result = flock(descriptor_, LOCK_EX | LOCK_NB);
@@ -129,7 +133,24 @@ bool File::HasName() const {
 absl::Status MakeFolders(const std::filesystem::path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
-  return FileError("create", path, error);
+  WK_RETURN_IF_ERROR(FileError("create", path, error));
+  // Also where they were there, since a program that made them may have been killed.
+  for (std::filesystem::path at = std::filesystem::canonical(path, error);
+       at.has_relative_path();) {
+    at = at.parent_path();
+    // One that cannot be written to has not had a folder made in it.
+    if (access(at.c_str(), R_OK | W_OK) != 0) break;
+    absl::StatusOr<File> folder = File::Open(at, O_RDONLY | O_DIRECTORY);
+    if (folder.ok()) WK_RETURN_IF_ERROR(folder->Sync());
+  }
+  return FileError("find", path, error);
+}
+
+absl::Status LinkOrCopy(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::error_code error;
+  std::filesystem::create_hard_link(from, to, error);
+  if (error) std::filesystem::copy_file(from, to, error);
+  return FileError("create", to, error);
 }
 
 absl::StatusOr<std::vector<std::string>> FileNames(const std::filesystem::path& folder) {

@@ -52,7 +52,10 @@ class File {
 // Fails if the file exists. The content is synced, and the folder is not.
 absl::Status WriteNewFile(const std::filesystem::path& path, std::string_view content);
 absl::Status SyncFolder(const std::filesystem::path& path);
+// Durable.
 absl::Status MakeFolders(const std::filesystem::path& path);
+// For a file that will not change again.
+absl::Status LinkOrCopy(const std::filesystem::path& from, const std::filesystem::path& to);
 // Sorted. A folder that is not there has none.
 absl::StatusOr<std::vector<std::string>> FileNames(const std::filesystem::path& folder);
 

@@ -222,6 +222,10 @@ void DeclareAdminCommands(const Command& program) {
       .Player()
       .Force()
       .Confirms();
+  program
+      .Add("salvage", RunSalvage, "Save what can be read of a data directory that does not open",
+           "salvage --data /var/lib/worldkeep --dry-run")
+      .Confirms();
 }
 
 }  // namespace worldkeep::cli

@@ -92,13 +92,18 @@ class Archive final : public FileTree {
     const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> entry(
         zip_fopen_index(zip_.get(), files_.at(path), 0), zip_fclose);
     if (entry == nullptr) return Damaged("in the archive: {}", zip_strerror(zip_.get()));
+    zip_stat_t stated{};
+    if (zip_stat_index(zip_.get(), files_.at(path), 0, &stated) == 0)
+      WK_RETURN_IF_ERROR(CheckSize(stated.size, max_bytes));
     WK_ASSIGN_OR_RETURN(File file, File::Temporary());
     std::string buffer(1 << 16, '\0');
     for (uint64_t size = 0;;) {
       const zip_int64_t count = zip_fread(entry.get(), buffer.data(), buffer.size());
       if (count < 0) return Damaged("in the archive: {}", zip_file_strerror(entry.get()));
       if (count == 0) return file;
-      WK_RETURN_IF_ERROR(CheckSize(size + count, max_bytes));
+      if (size + count > stated.size)
+        return Damaged("in the archive: it is longer than the {} bytes that are stated",
+                       stated.size);
       WK_RETURN_IF_ERROR(file.Write(size, std::string_view(buffer).substr(0, count)));
       size += count;
     }

@@ -15,8 +15,8 @@ StagedFolder::StagedFolder(const fs::path& target, bool created)
 
 absl::StatusOr<std::unique_ptr<StagedFolder>> StagedFolder::Create(const fs::path& target) {
   std::error_code error;
-  const bool created = fs::create_directories(target, error);
-  WK_RETURN_IF_ERROR(FileError("create", target, error));
+  const bool created = !fs::exists(target, error);
+  WK_RETURN_IF_ERROR(MakeFolders(target));
   const bool empty = fs::is_empty(target, error);
   WK_RETURN_IF_ERROR(FileError("read", target, error));
   if (fs::exists(target / kUnfinishedExport, error)) {
@@ -52,6 +52,7 @@ absl::Status StagedFolder::Publish() {
   // The worlds go last: until they are there, the folder is no save.
   std::ranges::partition(names, [](const fs::path& name) { return name != "worlds"; });
   for (const fs::path& name : names) {
+    if (name == "worlds") WK_RETURN_IF_ERROR(SyncFolder(target_));
     fs::rename(staging_ / name, target_ / name, error);
     WK_RETURN_IF_ERROR(FileError("create", target_ / name, error));
   }

@@ -85,6 +85,8 @@ absl::Status Repository::Prepare(bool create) {
       std::error_code ignored;
       if (name.ends_with(kUnfinishedSuffix)) fs::remove(path_ / folder / name, ignored);
     }
+    // A program that was killed may have left files whose names are not durable yet.
+    WK_RETURN_IF_ERROR(SyncFolder(path_ / folder));
   }
   return SyncFolder(path_);
 }

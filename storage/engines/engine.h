@@ -44,13 +44,24 @@ struct KeyRange {
   std::string end;
 };
 
+// What could not be read of an engine that does not open.
+struct Wreck {
+  std::vector<KeyRange> lost{};  // keys may be missing there, and none is older than it was
+  bool unlisted = false;         // the list of its files is lost
+  bool tables_lost = false;      // and one of the files too, so any key may be missing or older
+  uint64_t writes_lost = 0;      // the last so many
+  bool end_unknown = false;      // there may be more
+  Batch dropped{};               // what can be read of those
+};
+
 class Engine {
  public:
   virtual ~Engine() = default;
 
   virtual std::unique_ptr<const Snapshot> NewSnapshot() = 0;
 
-  // Atomic, and durable on success. After a failure the batch may still turn up on reopening.
+  // Atomic, and durable on success. After a failure the batch may still turn up later. Once
+  // the cause has passed, writes succeed again.
   virtual absl::Status Write(const Batch& batch) = 0;
   // Gives back the space of what has been removed or replaced among the keys that start so.
   virtual absl::Status Compact(std::string_view prefix) = 0;

@@ -7,7 +7,12 @@
 #include <rocksdb/write_buffer_manager.h>
 #include <algorithm>
 
+#include <rocksdb/convenience.h>
+#include <array>
+#include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/engines/acknowledged.h"
+#include "worldkeep/storage/engines/rocksdb_fence.h"
 
 namespace worldkeep {
 namespace {
@@ -16,7 +21,14 @@ constexpr std::array kFamilyNames = {"default", "objects", "past"};
 constexpr size_t kObjects = 1;
 constexpr size_t kPast = 2;
 
-rocksdb::Options MakeOptions(bool create, size_t cache_bytes) {
+// Its own logger aborts on a full disk in some builds. Failures reach the caller all the same.
+class Silence final : public rocksdb::Logger {
+ public:
+  using Logger::Logv;
+  void Logv(const char* /*format*/, va_list /*arguments*/) override {}
+};
+
+rocksdb::Options MakeOptions(RocksDbDatabase::Access access, size_t cache_bytes) {
   rocksdb::BlockBasedTableOptions table;
   table.block_cache =
       rocksdb::NewLRUCache(cache_bytes, 3);  // few shards, so that each has room for indexes
@@ -32,7 +44,11 @@ rocksdb::Options MakeOptions(bool create, size_t cache_bytes) {
   table.format_version = 5;  // later versions default to a format that 7.8 cannot open
 
   rocksdb::Options options;
-  options.create_if_missing = options.create_missing_column_families = create;
+  options.create_if_missing = options.create_missing_column_families =
+      access == RocksDbDatabase::Access::kCreate;
+  options.paranoid_checks = access != RocksDbDatabase::Access::kSalvage;
+  options.atomic_flush = true;  // so the tables have all writes up to one, and the log the rest
+
   options.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   options.compression = rocksdb::kZSTD;
   options.level_compaction_dynamic_level_bytes = true;
@@ -46,8 +62,8 @@ rocksdb::Options MakeOptions(bool create, size_t cache_bytes) {
   options.max_open_files = 512;
   options.allow_fallocate = false;
   options.bytes_per_sync = 1 << 20;  // so that no commit waits behind the sync of a whole table
-  options.info_log_level = rocksdb::WARN_LEVEL;
-  options.keep_log_file_num = 1;
+  options.info_log = std::make_shared<Silence>();
+  options.info_log->SetInfoLogLevel(rocksdb::HEADER_LEVEL);
   options.stats_dump_period_sec = 0;
   return options;
 }
@@ -65,36 +81,63 @@ absl::Status CompactFamily(rocksdb::DB& db, rocksdb::ColumnFamilyHandle* family,
 
 }  // namespace
 
-absl::Status FromRocksDb(const rocksdb::Status& status) {
-  if (status.ok()) return absl::OkStatus();
-  if (status.IsCorruption()) return Damaged("{}", status.ToString());
-  if (status.IsNoSpace()) return Exhausted("the disk is full: {}", status.ToString());
-  return Unavailable("{}", status.ToString());
+bool IsDamage(const rocksdb::Status& status) {
+  // A table's footer has no checksum, so damage there looks like an unknown format.
+  return status.IsCorruption() || status.IsNotSupported() || status.IsInvalidArgument() ||
+         status.IsPathNotFound() || status.IsNotFound();
 }
 
+absl::Status FromRocksDb(const rocksdb::Status& status) {
+  if (status.ok()) return absl::OkStatus();
+  if (status.IsNoSpace()) return Exhausted("the disk is full: {}", status.ToString());
+  // A database that has been retired may find that its successor has removed a table.
+  return (IsDamage(status) && !status.IsPathNotFound() ? Damaged : Unavailable)("{}",
+                                                                                status.ToString());
+}
+
+RocksDbDatabase::RocksDbDatabase(uint64_t manifest_bytes)
+    : fence_(std::make_shared<RocksDbFence>(manifest_bytes)),
+      env_(rocksdb::NewCompositeEnv(fence_)) {}
+
 absl::StatusOr<std::shared_ptr<RocksDbDatabase>> RocksDbDatabase::Open(
-    const std::filesystem::path& folder, bool create, size_t cache_bytes) {
-#if ROCKSDB_MAJOR >= 10
-  std::unique_ptr<rocksdb::DB> db;
-#else
-  rocksdb::DB* db = nullptr;
-#endif
-  const rocksdb::Options options = MakeOptions(create, cache_bytes);
+    const std::filesystem::path& folder, Access access, size_t cache_bytes,
+    rocksdb::WalFilter* log_filter, uint64_t manifest_bytes) {
+  const std::shared_ptr<RocksDbDatabase> database(new RocksDbDatabase(manifest_bytes));
+  rocksdb::Options options = MakeOptions(access, cache_bytes);
+  options.env = database->env_.get();
+  options.wal_filter = log_filter;
+  if (log_filter != nullptr)
+    options.wal_recovery_mode = rocksdb::WALRecoveryMode::kSkipAnyCorruptedRecords;
   std::vector<rocksdb::ColumnFamilyDescriptor> wanted;
   wanted.reserve(kFamilyNames.size());
   for (const char* name : kFamilyNames) wanted.emplace_back(name, options);
   // The last level has most of the objects that are asked for, so its filters would fill the cache
   // for little.
   wanted[kObjects].options.optimize_filters_for_hits = true;
-  Families families;
-  WK_RETURN_IF_ERROR(FromRocksDb(rocksdb::DB::Open(options, folder, wanted, &families, &db)));
+#if ROCKSDB_MAJOR >= 10
+  std::unique_ptr<rocksdb::DB> db;
+#else
+  rocksdb::DB* db = nullptr;
+#endif
+  const bool writes = access <= Access::kWrite;
+  const rocksdb::Status status =
+      writes ? rocksdb::DB::Open(options, folder, wanted, &database->families_, &db)
+             : rocksdb::DB::OpenForReadOnly(options, folder, wanted, &database->families_, &db);
+
   // NOLINTNEXTLINE(performance-move-const-arg): it is a unique_ptr in later versions.
-  std::unique_ptr<rocksdb::DB> owned(std::move(db));
-  return std::shared_ptr<RocksDbDatabase>(
-      new RocksDbDatabase(std::move(owned), std::move(families)));
+  database->db_ = std::unique_ptr<rocksdb::DB>(std::move(db));
+  WK_RETURN_IF_ERROR(database->failure());
+  if (!status.ok())
+    return IsDamage(status) ? Damaged("{}", status.ToString()) : FromRocksDb(status);
+  if (!writes) return database;
+  if (access == Access::kCreate) WK_RETURN_IF_ERROR(Acknowledged::Create(folder));
+  WK_ASSIGN_OR_RETURN(database->acknowledged_, Acknowledged::Open(folder));
+  WK_ASSIGN_OR_RETURN(database->last_write_, database->ReadLastWrite());
+  return database;
 }
 
 RocksDbDatabase::~RocksDbDatabase() {
+  if (db_ == nullptr) return;
   const std::string folder = db_->GetName();
   for (rocksdb::ColumnFamilyHandle* family : families_)
     db_->DestroyColumnFamilyHandle(family).PermitUncheckedError();
@@ -110,29 +153,76 @@ rocksdb::ColumnFamilyHandle* RocksDbDatabase::FamilyOf(std::string_view key) con
   return families_[among(kObjectSpaces) ? kObjects : among(kPastSpaces) ? kPast : 0];
 }
 
-absl::Status RocksDbDatabase::Write(const Batch& batch) const {
-  rocksdb::WriteBatch writes;
+absl::StatusOr<uint64_t> RocksDbDatabase::ReadLastWrite() const {
+  std::string value;
+  const rocksdb::Status status = db_->Get({}, FamilyOf(kLastWriteKey), kLastWriteKey, &value);
+  if (!status.IsNotFound()) WK_RETURN_IF_ERROR(FromRocksDb(status));
+  return ByteReader(value).Little<uint64_t>();
+}
+
+absl::Status RocksDbDatabase::failure() const {
+  const std::lock_guard lock(mutex_);
+  return failure_.ok() ? FromRocksDb(fence_->failure()) : failure_;
+}
+
+absl::Status RocksDbDatabase::Fail(const absl::Status& status) {
+  const std::lock_guard lock(mutex_);
+  // Once the fence has closed, RocksDB takes what it has not written for damage.
+  failure_.Update(FromRocksDb(fence_->failure()));
+  failure_.Update(status);
+  return failure_;
+}
+
+absl::Status RocksDbDatabase::Apply(const Batch& batch, rocksdb::WriteBatch& writes,
+                                    const rocksdb::WriteOptions& options) {
+  WK_RETURN_IF_ERROR(failure());
   for (const auto& [key, value] : batch) {
     WK_RETURN_IF_ERROR(FromRocksDb(value ? writes.Put(FamilyOf(key), key, *value)
                                          : writes.Delete(FamilyOf(key), key)));
   }
-  rocksdb::WriteOptions options;
-  options.sync = true;
-  return FromRocksDb(db_->Write(options, &writes));
+  return Fail(FromRocksDb(db_->Write(options, &writes)));
 }
 
-absl::Status RocksDbDatabase::Flush() const { return FromRocksDb(db_->Flush({}, families_)); }
+absl::Status RocksDbDatabase::Write(const Batch& batch) {
+  std::string number;
+  PutLittle(number, last_write_ + 1);
+  rocksdb::WriteBatch writes;
+  WK_RETURN_IF_ERROR(FromRocksDb(writes.Put(FamilyOf(kLastWriteKey), kLastWriteKey, number)));
+  rocksdb::WriteOptions options;
+  options.sync = true;
+  WK_RETURN_IF_ERROR(Apply(batch, writes, options));
+  acknowledged_->Note(++last_write_);
+  return absl::OkStatus();
+}
 
-absl::Status RocksDbDatabase::Compact(std::string_view prefix) const {
+absl::Status RocksDbDatabase::Fill(const Batch& batch) {
+  rocksdb::WriteBatch writes;
+  rocksdb::WriteOptions options;
+  options.disableWAL = true;
+  return Apply(batch, writes, options);
+}
+
+absl::Status RocksDbDatabase::Flush() {
+  WK_RETURN_IF_ERROR(failure());
+  return Fail(FromRocksDb(db_->Flush({}, families_)));
+}
+
+absl::Status RocksDbDatabase::Compact(std::string_view prefix) {
   WK_RETURN_IF_ERROR(Flush());
   for (rocksdb::ColumnFamilyHandle* family :
        prefix.empty() ? families_ : Families{FamilyOf(prefix)}) {
-    WK_RETURN_IF_ERROR(CompactFamily(*db_, family, prefix));
+    WK_RETURN_IF_ERROR(Fail(CompactFamily(*db_, family, prefix)));
   }
   return absl::OkStatus();
 }
 
-void RocksDbDatabase::Settle() const {
+void RocksDbDatabase::Retire() {
+  fence_->Close();
+  rocksdb::CancelAllBackgroundWork(db_.get(), true);
+  acknowledged_.reset();
+}
+
+void RocksDbDatabase::Settle() {
   if (!Flush().ok()) return;
   // RocksDB rewrites each file of the last level once, to clear its sequence numbers. Doing that
   // now, with what lies above it, spares the next program the work. It is for when that is quick,
@@ -146,6 +236,34 @@ void RocksDbDatabase::Settle() const {
     unsettled -= file.largest_seqno == 0 ? file.size : 0;
   if (objects.size <= kMostBytes && unsettled > objects.size / kWorthIt)
     CompactFamily(*db_, families_[kObjects], "").IgnoreError();
+}
+
+RocksDbSnapshot::RocksDbSnapshot(std::shared_ptr<RocksDbDatabase> database)
+    : database_(std::move(database)) {
+  options_.snapshot = database_->db().GetSnapshot();
+}
+
+RocksDbSnapshot::~RocksDbSnapshot() { database_->db().ReleaseSnapshot(options_.snapshot); }
+
+absl::StatusOr<std::optional<std::string>> RocksDbSnapshot::Get(std::string_view key) const {
+  std::string value;
+  const rocksdb::Status status =
+      database_->db().Get(options_, database_->FamilyOf(key), key, &value);
+  if (status.IsNotFound()) return std::nullopt;
+  WK_RETURN_IF_ERROR(FromRocksDb(status));
+  return value;
+}
+
+absl::Status RocksDbSnapshot::Scan(std::string_view begin, std::string_view end,
+                                   Visitor visit) const {
+  const rocksdb::Slice bound(end);
+  rocksdb::ReadOptions options = options_;
+  options.iterate_upper_bound = &bound;
+  const std::unique_ptr<rocksdb::Iterator> at(
+      database_->db().NewIterator(options, database_->FamilyOf(begin)));
+  at->Seek(begin);
+  while (at->Valid() && visit(at->key().ToStringView(), at->value().ToStringView())) at->Next();
+  return FromRocksDb(at->status());
 }
 
 }  // namespace worldkeep

@@ -1,12 +1,13 @@
 #include "worldkeep/storage/engines/rocksdb_engine.h"
 
-#include <algorithm>
 #include <mutex>
-#include <shared_mutex>
 
+#include <fcntl.h>
 #include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/storage/engines/generations.h"
+#include "worldkeep/storage/engines/rocksdb_gather.h"
+#include "worldkeep/storage/engines/rocksdb_log.h"
 #include "worldkeep/storage/engines/rocksdb_salvage.h"
 
 namespace worldkeep {
@@ -14,70 +15,53 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Where the damaged files of each rebuilding are kept, beside the engine's folder.
-constexpr const char* kDamagedFolder = "damaged";
-constexpr const char* kRebuilt = ".rebuilt-by-repair.";
+constexpr size_t kLeastRoom = size_t{256} << 10;
 
-// RocksDB finds its files by their paths, so a database that is open cannot be renamed. A rebuilt
-// one has a number in its name from when it is whole, and the highest takes FOLDER's place
-// at a time when none is open.
-fs::path Generation(const fs::path& folder, int number) {
-  return number == 0 ? folder : fs::path(fmt::format("{}{}{}", folder.string(), kRebuilt, number));
+using Access = RocksDbDatabase::Access;
+using Database = std::shared_ptr<RocksDbDatabase>;
+
+// Opening takes long, and while the disk is full it would be tried for every commit.
+absl::Status CheckRoom(const fs::path& folder) {
+  const fs::path path = folder / std::string("ROOM").append(kUnfinishedSuffix);
+  absl::StatusOr<File> file = File::Open(path, O_WRONLY | O_CREAT | O_TRUNC);
+  const absl::Status status =
+      file.ok() ? file->Write(0, std::string(kLeastRoom, 'x')) : file.status();
+  std::error_code ignored;
+  fs::remove(path, ignored);
+  return absl::IsResourceExhausted(status)
+             ? Exhausted("the disk of {} is full; writes go on once there is room", folder.string())
+             : status;
 }
 
-absl::Status PromoteLastGeneration(const fs::path& folder) {
-  WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, FileNames(folder.parent_path()));
-  const std::string prefix = folder.filename().string() + kRebuilt;
-  int last = 0;
+// RocksDB leaves an empty log at each opening until something is written. What a killed program has
+// not synced is synced, since it is about to be read.
+absl::Status PrepareLogs(const fs::path& folder) {
+  WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, FileNames(folder));
   for (const std::string& name : names) {
-    if (name.starts_with(prefix))
-      last = std::max(last, ParseInteger<int>(name.substr(prefix.size())).value_or(0));
+    if (!IsLogName(name)) continue;
+    WK_ASSIGN_OR_RETURN(File log, File::Open(folder / name, O_RDONLY));
+    WK_ASSIGN_OR_RETURN(const uint64_t size, log.Size());
+    std::error_code ignored;
+    if (size == 0) fs::remove(folder / name, ignored);
+    if (size > 0) log.Sync().IgnoreError();  // else opening for writing makes it durable
   }
-  std::error_code error;
-  if (last == 0 || !fs::exists(Generation(folder, last) / "CURRENT", error))
-    return absl::OkStatus();
-  for (int number = 0; number < last; ++number) fs::remove_all(Generation(folder, number), error);
-  fs::rename(Generation(folder, last), folder, error);
-  WK_RETURN_IF_ERROR(FileError("rename", Generation(folder, last), error));
-  return SyncFolder(folder.parent_path());
+  return absl::OkStatus();
 }
 
-class RocksDbSnapshot final : public Snapshot {
- public:
-  explicit RocksDbSnapshot(std::shared_ptr<RocksDbDatabase> database)
-      : database_(std::move(database)), db_(database_->db()) {
-    options_.snapshot = db_.GetSnapshot();
-  }
-  ~RocksDbSnapshot() override { db_.ReleaseSnapshot(options_.snapshot); }
-
-  absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const override {
-    std::string value;
-    const rocksdb::Status status = db_.Get(options_, database_->FamilyOf(key), key, &value);
-    if (status.IsNotFound()) return std::nullopt;
-    WK_RETURN_IF_ERROR(FromRocksDb(status));
-    return value;
-  }
-
-  absl::Status Scan(std::string_view begin, std::string_view end, Visitor visit) const override {
-    const rocksdb::Slice bound(end);
-    rocksdb::ReadOptions options = options_;
-    options.iterate_upper_bound = &bound;
-    const std::unique_ptr<rocksdb::Iterator> at(
-        db_.NewIterator(options, database_->FamilyOf(begin)));
-    at->Seek(begin);
-    while (at->Valid() && visit(at->key().ToStringView(), at->value().ToStringView())) at->Next();
-    return FromRocksDb(at->status());
-  }
-
- private:
-  std::shared_ptr<RocksDbDatabase> database_;
-  rocksdb::DB& db_;
-  rocksdb::ReadOptions options_;
-};
+absl::StatusOr<Database> OpenChecked(const fs::path& folder, size_t cache_bytes) {
+  WK_ASSIGN_OR_RETURN(const uint64_t last_write, CheckLog(folder));
+  WK_RETURN_IF_ERROR(PrepareLogs(folder));
+  WK_ASSIGN_OR_RETURN(Database database,
+                      RocksDbDatabase::Open(folder, Access::kWrite, cache_bytes));
+  WK_ASSIGN_OR_RETURN(const uint64_t recovered, database->ReadLastWrite());
+  if (recovered < last_write)
+    return Damaged("the log in {} changed while it was read", folder.string());
+  return database;
+}
 
 class RocksDbEngine final : public Engine {
  public:
-  RocksDbEngine(fs::path folder, size_t cache_bytes, std::shared_ptr<RocksDbDatabase> database)
+  RocksDbEngine(fs::path folder, size_t cache_bytes, Database database)
       : folder_(std::move(folder)), cache_bytes_(cache_bytes), database_(std::move(database)) {}
 
   ~RocksDbEngine() override {
@@ -92,9 +76,11 @@ class RocksDbEngine final : public Engine {
   }
 
   absl::Status Write(const Batch& batch) override {
-    const std::shared_lock lock(writing_);
-    WK_RETURN_IF_ERROR(unwritable_);
-    absl::Status status = Current()->Write(batch);
+    const std::lock_guard lock(writing_);
+    absl::Status status = Twice([&]() -> absl::Status {
+      WK_ASSIGN_OR_RETURN(const Database database, Writable());
+      return database->Write(batch);
+    });
     return absl::IsDataLoss(status)
                ? Damaged("{}; nothing can be written until `worldkeep repair`", MessageOf(status))
                : status;
@@ -106,19 +92,14 @@ class RocksDbEngine final : public Engine {
 
   absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) override {
     const std::lock_guard lock(writing_);
-    const std::shared_ptr<RocksDbDatabase> old = Current();
+    const Database old = Current();
     WK_ASSIGN_OR_RETURN(std::vector<std::string> kept, DamagedTables(old->db()));
     if (kept.empty()) return kept;
-    const fs::path keep_in = fs::path(kDamagedFolder) / std::to_string(std::time(nullptr));
-    WK_RETURN_IF_ERROR(MakeFolders(folder_.parent_path() / keep_in));
-    std::error_code error;
-    for (std::string& name : kept) {
-      fs::copy_file(Generation(folder_, generation_) / name, folder_.parent_path() / keep_in / name,
-                    fs::copy_options::overwrite_existing, error);
-      WK_RETURN_IF_ERROR(FileError("keep", name, error));
-      name = keep_in / name;
-    }
+    WK_ASSIGN_OR_RETURN(const fs::path kept_in,
+                        KeepDamagedFiles(Generation(folder_, generation_), kept));
+    for (std::string& name : kept) name = kept_in / name;
 
+    std::error_code error;
     const fs::path unfinished = folder_.string().append(kUnfinishedSuffix);
     const fs::path next = Generation(folder_, generation_ + 1);
     fs::remove_all(unfinished, error);
@@ -126,7 +107,7 @@ class RocksDbEngine final : public Engine {
     if (status.ok()) fs::rename(unfinished, next, error);
     if (status.ok())
       status = error ? FileError("rename", unfinished, error) : SyncFolder(folder_.parent_path());
-    auto opened = status.ok() ? RocksDbDatabase::Open(next, false, cache_bytes_) : status;
+    auto opened = status.ok() ? RocksDbDatabase::Open(next, Access::kWrite, cache_bytes_) : status;
     if (!opened.ok()) {
       // It must not take the place of the database that goes on being written.
       fs::rename(next, unfinished, error);
@@ -143,19 +124,44 @@ class RocksDbEngine final : public Engine {
   }
 
   absl::Status Compact(std::string_view prefix) override {
-    absl::Status status = Current()->Compact(prefix);
+    absl::Status status = Twice([&]() -> absl::Status {
+      std::unique_lock lock(writing_);
+      WK_ASSIGN_OR_RETURN(const Database database, Writable());
+      lock.unlock();
+      return database->Compact(prefix);
+    });
     return absl::IsDataLoss(status) ? Damaged("{}; run `worldkeep repair`", MessageOf(status))
                                     : status;
   }
 
  private:
-  std::shared_ptr<RocksDbDatabase> Current() const {
+  Database Current() const {
     const std::lock_guard lock(mutex_);
     return database_;
   }
 
+  // A failure may be one of the background's, whose cause has passed.
+  static absl::Status Twice(absl::FunctionRef<absl::Status()> attempt) {
+    absl::Status status = attempt();
+    return IsPassing(status) ? attempt() : status;
+  }
+
+  // Opens the database anew if it has failed. This needs writing_.
+  absl::StatusOr<Database> Writable() {
+    WK_RETURN_IF_ERROR(unwritable_);
+    Database database = Current();
+    if (!IsPassing(database->failure())) return database;
+    const fs::path folder = Generation(folder_, generation_);
+    WK_RETURN_IF_ERROR(CheckRoom(folder));
+    database->Retire();
+    WK_ASSIGN_OR_RETURN(Database next, OpenChecked(folder, cache_bytes_));
+    const std::lock_guard swapping(mutex_);
+    return database_ = std::move(next);
+  }
+
   absl::Status Copy(const RocksDbDatabase& from, const fs::path& folder, Mend mend) const {
-    WK_ASSIGN_OR_RETURN(const auto copy, RocksDbDatabase::Open(folder, true, cache_bytes_));
+    WK_ASSIGN_OR_RETURN(const auto copy,
+                        RocksDbDatabase::Open(folder, Access::kCreate, cache_bytes_));
     WK_ASSIGN_OR_RETURN(const std::vector<KeyRange> lost, CopyReadable(from, *copy));
     WK_ASSIGN_OR_RETURN(const Batch batch, mend(RocksDbSnapshot(copy), lost));
     WK_RETURN_IF_ERROR(copy->Write(batch));
@@ -164,25 +170,28 @@ class RocksDbEngine final : public Engine {
 
   fs::path folder_;
   size_t cache_bytes_;
-  std::shared_mutex writing_;  // a rebuilding has it alone; it guards the next two
+  std::mutex writing_;  // also guards the next two
   int generation_ = 0;
   absl::Status unwritable_;
   mutable std::mutex mutex_;  // guards database_
-  std::shared_ptr<RocksDbDatabase> database_;
+  Database database_;
 };
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Engine>> OpenRocksDb(const std::filesystem::path& folder,
                                                     bool create, size_t cache_bytes) {
-  if (!create) {
-    WK_RETURN_IF_ERROR(PromoteLastGeneration(folder));
-    std::error_code error;
-    if (!fs::exists(folder / "CURRENT", error) && !error)
-      return Damaged("{} is missing", (folder / "CURRENT").string());
+  if (!create) WK_RETURN_IF_ERROR(PromoteLastGeneration(folder));
+  absl::StatusOr<Database> database =
+      create ? RocksDbDatabase::Open(folder, Access::kCreate, cache_bytes)
+             : OpenChecked(folder, cache_bytes);
+  if (!create && absl::IsResourceExhausted(database.status())) {
+    const absl::Status full = database.status();
+    database = RocksDbDatabase::Open(folder, Access::kRead, cache_bytes);
+    if (database.ok()) (*database)->Fail(full).IgnoreError();
   }
-  WK_ASSIGN_OR_RETURN(auto database, RocksDbDatabase::Open(folder, create, cache_bytes));
-  return std::make_unique<RocksDbEngine>(folder, cache_bytes, std::move(database));
+  WK_RETURN_IF_ERROR(database.status());
+  return std::make_unique<RocksDbEngine>(folder, cache_bytes, *std::move(database));
 }
 
 }  // namespace worldkeep

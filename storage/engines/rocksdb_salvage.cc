@@ -13,7 +13,7 @@ namespace {
 
 // No key is as long.
 constexpr size_t kKeyBytes = 72;
-constexpr size_t kBatchBytes = size_t{4} << 20;
+constexpr size_t kCopiedAtOnce = size_t{4} << 20;
 
 // The table files, which stay on the disk for as long as this lives.
 class Tables {
@@ -41,8 +41,7 @@ rocksdb::ReadOptions Uncached() {
 // Of one family.
 class Copier {
  public:
-  Copier(const RocksDbDatabase& from, rocksdb::ColumnFamilyHandle* family,
-         const RocksDbDatabase& to)
+  Copier(const RocksDbDatabase& from, rocksdb::ColumnFamilyHandle* family, RocksDbDatabase& to)
       : from_(from.db()), family_(family), to_(to), tables_(from_) {
     std::ranges::copy_if(tables_.files(), std::back_inserter(files_), [family](const auto& file) {
       return file.column_family_name == family->GetName();
@@ -58,7 +57,7 @@ class Copier {
         next = at->key().ToString() + '\0';
       }
       if (at->status().ok()) break;
-      if (!at->status().IsCorruption()) return FromRocksDb(at->status());
+      if (!IsDamage(at->status())) return FromRocksDb(at->status());
       const KeyRange gap{next, NextBlock(next)};
       WK_RETURN_IF_ERROR(CopyFromOtherFiles(gap));
       if (lost.empty() || lost.back().end != gap.begin) lost.push_back(gap);
@@ -72,16 +71,14 @@ class Copier {
   static std::string Last() { return std::string(kKeyBytes, '\xff'); }
 
   absl::Status Put(const rocksdb::Slice& key, const rocksdb::Slice& value) {
-    WK_RETURN_IF_ERROR(FromRocksDb(batch_.Put(to_.FamilyOf(key.ToStringView()), key, value)));
-    return batch_.GetDataSize() < kBatchBytes ? absl::OkStatus() : Flush();
+    batch_.push_back({key.ToString(), value.ToString()});
+    bytes_ += key.size() + value.size();
+    return bytes_ < kCopiedAtOnce ? absl::OkStatus() : Flush();
   }
 
   absl::Status Flush() {
-    rocksdb::WriteOptions options;
-    options.disableWAL = true;  // the caller flushes
-    WK_RETURN_IF_ERROR(FromRocksDb(to_.db().Write(options, &batch_)));
-    batch_.Clear();
-    return absl::OkStatus();
+    bytes_ = 0;
+    return to_.Fill(std::exchange(batch_, {}));
   }
 
   // The first key after `key` at which a block of any file begins, or a file ends. The tables'
@@ -133,7 +130,7 @@ class Copier {
     for (const std::string& key : keys) {
       std::string value;
       const rocksdb::Status status = from_.Get(Uncached(), family_, key, &value);
-      if (!status.IsCorruption() && !status.IsNotFound())
+      if (!IsDamage(status))
         WK_RETURN_IF_ERROR(status.ok() ? Put(key, value) : FromRocksDb(status));
     }
     return absl::OkStatus();
@@ -141,10 +138,11 @@ class Copier {
 
   rocksdb::DB& from_;
   rocksdb::ColumnFamilyHandle* family_;
-  const RocksDbDatabase& to_;
+  RocksDbDatabase& to_;
   Tables tables_;
   std::vector<rocksdb::LiveFileMetaData> files_;
-  rocksdb::WriteBatch batch_;
+  Batch batch_;
+  size_t bytes_ = 0;
 };
 
 }  // namespace
@@ -156,14 +154,14 @@ absl::StatusOr<std::vector<std::string>> DamagedTables(rocksdb::DB& db) {
     rocksdb::SstFileReader reader((rocksdb::Options()));
     rocksdb::Status status = reader.Open(file.db_path + file.name);
     if (status.ok()) status = reader.VerifyChecksum();
-    if (status.IsCorruption()) names.push_back(file.name.substr(file.name.rfind('/') + 1));
-    if (!status.IsCorruption()) WK_RETURN_IF_ERROR(FromRocksDb(status));
+    if (IsDamage(status)) names.push_back(file.name.substr(file.name.rfind('/') + 1));
+    if (!IsDamage(status)) WK_RETURN_IF_ERROR(FromRocksDb(status));
   }
   return names;
 }
 
 absl::StatusOr<std::vector<KeyRange>> CopyReadable(const RocksDbDatabase& from,
-                                                   const RocksDbDatabase& to) {
+                                                   RocksDbDatabase& to) {
   // A flush would move keys to a file that is not listed.
   WK_RETURN_IF_ERROR(FromRocksDb(from.db().PauseBackgroundWork()));
   const absl::Cleanup resume = [&from] {
@@ -173,7 +171,7 @@ absl::StatusOr<std::vector<KeyRange>> CopyReadable(const RocksDbDatabase& from,
   for (rocksdb::ColumnFamilyHandle* family : from.families()) {
     WK_ASSIGN_OR_RETURN(const std::vector<KeyRange> lost, Copier(from, family, to).Run());
     // A stretch may reach over the spaces of other families.
-    for (char space = 'A'; space <= 'Z'; ++space) {
+    for (char space = RocksDbDatabase::kLastWriteKey.front(); space <= 'Z'; ++space) {
       for (const auto& [begin, end] :
            from.FamilyOf({&space, 1}) == family ? lost : std::vector<KeyRange>()) {
         const KeyRange within{std::max(begin, std::string(1, space)),

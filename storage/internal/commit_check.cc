@@ -9,11 +9,15 @@
 #include "worldkeep/chunks/internal/record_documents.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
+#include "worldkeep/codecs/internal/payload_size.h"
 #include "worldkeep/storage/internal/definitions.h"
 #include "worldkeep/storage/internal/section_patch.h"
 
 namespace worldkeep {
 namespace {
+
+// Twice what 10,000 full sections come to. A few bytes can stand for a record of any size.
+constexpr size_t kMaxUnpackedCommitBytes = size_t{2} << 30;
 
 using Faults = std::vector<Definitions::Fault>;
 
@@ -124,6 +128,7 @@ absl::Status CheckRequest(const CommitRequest& request) {
     return Invalid("more releases than the limit of {}", kMaxLoadAddresses);
   for (const Address& target : request.release) WK_RETURN_IF_ERROR(CheckTarget(target));
   CommitSize size;
+  size_t unpacked = 0;
   std::set<Address> seen;
   for (const Write& write : request.writes) {
     WK_RETURN_IF_ERROR(CheckAddress(write.address));
@@ -135,7 +140,12 @@ absl::Status CheckRequest(const CommitRequest& request) {
     if (write.edit && write.address.kind != ObjectKind::kColumn)
       return fault("only a column takes an edit");
     size.Add(write);
+    for (const Record& record : write.records)
+      unpacked += UnpackedSizeOf(record.payload).value_or(0);
   }
+  if (unpacked > kMaxUnpackedCommitBytes)
+    return Invalid("the commit is beyond the limit of {} GiB unpacked",
+                   kMaxUnpackedCommitBytes >> 30);
   return size.Check();
 }
 

@@ -7,6 +7,7 @@
 #include "worldkeep/chunks/internal/backoff.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/storage/engines/acknowledged.h"
 #include "worldkeep/storage/engines/rocksdb_engine.h"
 
 namespace worldkeep {
@@ -41,9 +42,8 @@ absl::Status CheckFormat(const fs::path& path) {
 }
 
 absl::Status PrepareNewFolder(const fs::path& path) {
+  WK_RETURN_IF_ERROR(MakeFolders(path));
   std::error_code error;
-  fs::create_directories(path, error);
-  WK_RETURN_IF_ERROR(FileError("create", path, error));
   if (fs::exists(path / kUnfinishedFile, error)) return absl::OkStatus();
   for (fs::directory_iterator at(path, error), end; at != end; at.increment(error)) {
     const fs::path name = at->path().filename();
@@ -67,22 +67,39 @@ absl::StatusOr<File> Lock(const fs::path& path) {
   return Refused("{} is in use by a running service; use --server {}", path.string(), address);
 }
 
+std::string FormatText() { return fmt::format("{}{}\n", kFormatPrefix, kFormat); }
+
+uint64_t NewEpoch() {
+  std::random_device random;
+  return std::uniform_int_distribution<uint64_t>(1)(random);
+}
+
 absl::Status Create(const fs::path& path, size_t cache_bytes) {
   WK_ASSIGN_OR_RETURN(File format,
                       File::Open(path / kUnfinishedFile, O_WRONLY | O_CREAT | O_TRUNC));
-  WK_RETURN_IF_ERROR(format.Write(0, fmt::format("{}{}\n", kFormatPrefix, kFormat)));
+  WK_RETURN_IF_ERROR(format.Write(0, FormatText()));
   WK_RETURN_IF_ERROR(format.Sync());
   WK_RETURN_IF_ERROR(SyncFolder(path));
-  WK_ASSIGN_OR_RETURN(const auto engine, OpenRocksDb(path / kEngineFolder, true, cache_bytes));
-  std::random_device random;
-  WK_RETURN_IF_ERROR(
-      Universe::Initialize(*engine, std::uniform_int_distribution<uint64_t>(1)(random)));
   std::error_code error;
-  fs::rename(path / kUnfinishedFile, path / kFormatFile, error);
-  WK_RETURN_IF_ERROR(FileError("create", path / kFormatFile, error));
+  fs::remove_all(path / kEngineFolder, error);  // of a creation that was cut short
+  WK_RETURN_IF_ERROR(FileError("remove", path / kEngineFolder, error));
+  WK_ASSIGN_OR_RETURN(const auto engine, OpenRocksDb(path / kEngineFolder, true, cache_bytes));
+  WK_RETURN_IF_ERROR(Universe::Initialize(*engine, NewEpoch()));
   WK_RETURN_IF_ERROR(SyncFolder(path));
-  SyncFolder(path / "..").IgnoreError();  // a service's user may not be allowed to read it
-  return absl::OkStatus();
+  fs::rename(path / kUnfinishedFile, path / kFormatFile, error);
+  return FileError("create", path / kFormatFile, error);
+}
+
+bool HasLostItsFormat(const fs::path& path) {
+  std::error_code error;
+  return !fs::exists(path / kFormatFile, error) && !fs::exists(path / kUnfinishedFile, error) &&
+         fs::exists(path / kEngineFolder / Acknowledged::kName, error);
+}
+
+absl::Status Advised(const absl::Status& status) {
+  if (!absl::IsDataLoss(status)) return status;
+  return Damaged("{}. Restore a backup to a new folder, or see what `worldkeep salvage` can save",
+                 MessageOf(status));
 }
 
 // Calls `work` after each pause, and at once while it returns true. Each new failure is logged.
@@ -131,7 +148,9 @@ absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::pat
                                                                    bool create, size_t cache_bytes,
                                                                    UniverseOptions options) {
   if (Exists(path)) {
-    WK_RETURN_IF_ERROR(CheckFormat(path));
+    WK_RETURN_IF_ERROR(Advised(CheckFormat(path)));
+  } else if (HasLostItsFormat(path)) {
+    return Advised(Damaged("{} is missing", (path / kFormatFile).string()));
   } else if (create) {
     WK_RETURN_IF_ERROR(PrepareNewFolder(path));
   } else {
@@ -140,16 +159,39 @@ absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::pat
   WK_ASSIGN_OR_RETURN(File lock, Lock(path));
   if (!Exists(path)) WK_RETURN_IF_ERROR(At(path.string(), Create(path, cache_bytes)));
 
+  // Nothing may be acknowledged while a power loss could make it an unfinished creation again.
+  WK_RETURN_IF_ERROR(SyncFolder(path));
+
   options.cache_bytes = cache_bytes / 2;
   auto engine = OpenRocksDb(path / kEngineFolder, false, cache_bytes - options.cache_bytes);
-  WK_RETURN_IF_ERROR(At(path.string(), engine.status()));
+  WK_RETURN_IF_ERROR(Advised(At(path.string(), engine.status())));
   const Leases::Log log = options.log;
   auto universe = Universe::Open(*std::move(engine), std::move(options));
-  WK_RETURN_IF_ERROR(At(path.string(), universe.status()));
+  WK_RETURN_IF_ERROR(Advised(At(path.string(), universe.status())));
   return std::shared_ptr<DataDirectory>(
       new DataDirectory(std::move(lock), *std::move(universe), log));
 }
 
-absl::Status DataDirectory::Announce(std::string_view address) { return lock_.Write(0, address); }
+absl::StatusOr<SalvageReport> DataDirectory::Salvage(const fs::path& path, bool dry_run) {
+  constexpr size_t kCacheBytes = size_t{8} << 20;
+  const absl::Status opened = Open(path, false, kCacheBytes).status();
+  if (opened.ok())
+    return Refused(
+        "{} opens as it is; `worldkeep verify` finds damage there, and `repair` mends it",
+        path.string());
+  if (!absl::IsDataLoss(opened)) return opened;
+  WK_ASSIGN_OR_RETURN(const File lock, Lock(path));
+  SalvageReport report;
+  WK_ASSIGN_OR_RETURN(
+      report.kept,
+      SalvageRocksDb(path / kEngineFolder, dry_run, [&](const Snapshot& copy, const Wreck& wreck) {
+        return MendWreck(copy, wreck, NewEpoch(), report);
+      }));
+  if (!dry_run) WK_RETURN_IF_ERROR(ReplaceFile(path / kFormatFile, FormatText()));
+  return report;
+}
+
+// It is only a help, and a full disk must not keep a service from starting.
+void DataDirectory::Announce(std::string_view address) { lock_.Write(0, address).IgnoreError(); }
 
 }  // namespace worldkeep

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "worldkeep/chunks/internal/files.h"
+#include "worldkeep/storage/internal/salvage.h"
 #include "worldkeep/storage/internal/universe.h"
 
 namespace worldkeep {
@@ -25,8 +26,11 @@ class DataDirectory {
   // Whether the folder holds a universe.
   static bool Exists(const std::filesystem::path& path);
 
+  // For a folder that Open refuses with DATA_LOSS.
+  static absl::StatusOr<SalvageReport> Salvage(const std::filesystem::path& path, bool dry_run);
+
   // Tells those who find the folder in use where it is served.
-  absl::Status Announce(std::string_view address);
+  void Announce(std::string_view address);
 
   Universe& universe() { return *universe_; }
 

@@ -65,7 +65,10 @@ class Lister {
           [&](std::string_view stored, auto) {
             const std::string key(
                 stored.substr(prefix.size(), stored.size() - prefix.size() - suffix_bytes));
+            // This sorts after the key with any suffix.
+            const std::string beyond = key + std::string(suffix_bytes + 1, '\xff');
             if (key < next) {
+              next = std::max(next, beyond);
               seeks = ++repeats == kRepeatsScanned;
               return !seeks;
             }
@@ -81,8 +84,7 @@ class Lister {
               next = region.value_or(next);
               return false;
             }
-            // This sorts after the key with any suffix.
-            next = key + std::string(suffix_bytes + 1, '\xff');
+            next = beyond;
             if (!area_ || area_->Contains(at)) keys_.insert(key);
             return true;
           }));

@@ -105,6 +105,47 @@ bool Touches(const std::vector<KeyRange>& lost, std::string_view space) {
   });
 }
 
+absl::StatusOr<Batch> MarkLostHeads(const Catalog& catalog, const Snapshot& copy,
+                                    const std::vector<KeyRange>& lost) {
+  Batch batch;
+  if (!Touches(lost, kHeadSpace)) return batch;
+
+  std::set<std::string> heads;
+  const auto note = [&](std::string_view object_key, bool has_head) {
+    const std::string head = HeadKey(object_key);
+    const bool in_gap = std::ranges::any_of(
+        lost, [&head](const KeyRange& range) { return head >= range.begin && head < range.end; });
+    if (in_gap && has_head) heads.insert(head);
+    if (!has_head) heads.erase(head);
+  };
+  // The journal knows of those that have lost their records too, and of a fork's that have none.
+  WK_RETURN_IF_ERROR(copy.Scan(
+      kJournalSpace, KeyAfter(kJournalSpace), [&](std::string_view key, std::string_view value) {
+        const absl::StatusOr<Envelope> envelope = Unseal(key, std::string(value));
+        const JournalEntry entry =
+            (envelope.ok() ? JournalEntry::Decode(*envelope) : envelope.status())
+                .value_or(JournalEntry());
+        for (const auto& change : entry.changes) {
+          const Owner* owner = catalog.Find(OwnerOfObjectKey(change.object_key));
+          note(change.object_key,
+               change.effect != Effect::kRemoved || (owner != nullptr && !owner->bases.empty()));
+        }
+        return true;
+      }));
+  WK_RETURN_IF_ERROR(
+      copy.Scan(kRecordSpace, KeyAfter(kRecordSpace), [&](std::string_view key, auto) {
+        note(key.substr(kRecordSpace.size(), key.size() - kRecordSpace.size() - kRecordSuffixBytes),
+             true);
+        return true;
+      }));
+  for (const std::string& head : heads) {
+    const Owner* owner = catalog.Find(OwnerOfStoredKey(head));
+    WK_ASSIGN_OR_RETURN(const auto stored, copy.Get(head));
+    if (owner != nullptr && owner->deleted == 0 && !stored) batch.push_back({head, "lost"});
+  }
+  return batch;
+}
+
 absl::StatusOr<Batch> MendCopy(const Moment& now, const Snapshot& copy,
                                const std::vector<KeyRange>& lost) {
   // What was read on opening is whole in memory. A lost claim or job only has to be made again.
@@ -129,41 +170,8 @@ absl::StatusOr<Batch> MendCopy(const Moment& now, const Snapshot& copy,
     return status.ok();
   }));
   WK_RETURN_IF_ERROR(status);
-  if (!Touches(lost, kHeadSpace)) return batch;
-
-  // A listing reads heads, so each object that has lost its own gets one that fails its checksum.
-  std::set<std::string> heads;
-  const auto note = [&](std::string_view object_key, bool has_head) {
-    const std::string head = HeadKey(object_key);
-    const bool in_gap = std::ranges::any_of(
-        lost, [&head](const KeyRange& range) { return head >= range.begin && head < range.end; });
-    if (in_gap && has_head) heads.insert(head);
-    if (!has_head) heads.erase(head);
-  };
-  // The journal knows of those that have lost their records too, and of a fork's that have none.
-  WK_RETURN_IF_ERROR(copy.Scan(
-      kJournalSpace, KeyAfter(kJournalSpace), [&](std::string_view key, std::string_view value) {
-        const absl::StatusOr<Envelope> envelope = Unseal(key, std::string(value));
-        const JournalEntry entry =
-            (envelope.ok() ? JournalEntry::Decode(*envelope) : envelope.status())
-                .value_or(JournalEntry());
-        for (const auto& change : entry.changes) {
-          const Owner* owner = now.catalog->Find(OwnerOfObjectKey(change.object_key));
-          note(change.object_key,
-               change.effect != Effect::kRemoved || (owner != nullptr && !owner->bases.empty()));
-        }
-        return true;
-      }));
-  WK_RETURN_IF_ERROR(
-      copy.Scan(kRecordSpace, KeyAfter(kRecordSpace), [&](std::string_view key, auto) {
-        note(key.substr(kRecordSpace.size(), key.size() - kRecordSpace.size() - kRecordSuffixBytes),
-             true);
-        return true;
-      }));
-  for (const std::string& head : heads) {
-    const Owner* owner = now.catalog->Find(OwnerOfStoredKey(head));
-    if (owner != nullptr && owner->deleted == 0) WK_RETURN_IF_ERROR(restore({head, "lost"}));
-  }
+  WK_ASSIGN_OR_RETURN(Batch heads, MarkLostHeads(*now.catalog, copy, lost));
+  std::ranges::move(heads, std::back_inserter(batch));
   return batch;
 }
 

@@ -8,7 +8,7 @@
 namespace worldkeep {
 namespace {
 
-constexpr size_t kPageBytes = size_t{1} << 20;
+constexpr size_t kRepackedAtOnce = size_t{1} << 20;
 
 struct Item {
   std::string key;
@@ -45,7 +45,7 @@ absl::Status RepackRecords(Feed& feed, Committer& committer, const std::string& 
     WK_RETURN_IF_ERROR(now->snapshot->Scan(
         next, KeyAfter(prefix), [&](std::string_view key, std::string_view value) {
           items.push_back({std::string(key), std::string(value)});
-          return (bytes += value.size()) < kPageBytes;
+          return (bytes += value.size()) < kRepackedAtOnce;
         }));
     if (items.empty()) return absl::OkStatus();
     next = items.back().key + '\0';

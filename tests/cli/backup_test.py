@@ -10,13 +10,14 @@ import unittest
 from pathlib import Path
 
 from harness import (
+    Case,
     DOCS,
     PLAYER,
     PROGRAM,
-    Case,
     columns,
     contents,
     differences,
+    on_disk,
     save_slot,
     set_slot,
     wait_until,
@@ -145,10 +146,7 @@ class Backups(Case):
                     shutil.rmtree(self.repo)
                     for name, content in before.items():
                         write(self.repo / name, content)
-                    killer = dict(
-                        LD_PRELOAD=os.environ["WORLDKEEP_KILLER"],
-                        KILL_AT=f"{call} {nth} {self.repo}",
-                    )
+                    killer = on_disk(self.repo, KILL_AT=f"{call} {nth}")
                     run = subprocess.run(
                         [
                             PROGRAM,

@@ -12,7 +12,7 @@ struct Poison {
   int ticks = 10;
 };
 
-struct Path {
+struct Route {
   int steps = 0;
 };
 
@@ -39,19 +39,19 @@ static_assert(!kCanPut<Holder<ChunkStore>, ComponentType<EntityStore, Poison>>);
 
 TEST_F(HolderTest, AComponentHasOneDefinition) {
   Registry<EntityStore>& registry = schema.entities();
-  EXPECT_FAILS(registry.RegisterTransient<Path>("Poison"), Code::kAlreadyExists,
+  EXPECT_FAILS(registry.RegisterTransient<Route>("Poison"), Code::kAlreadyExists,
                "already registered");
   EXPECT_FAILS(registry.Register("Venom", PoisonCodec()), Code::kAlreadyExists, "as Poison");
-  EXPECT_FAILS(registry.RegisterTransient<Path>("path"), Code::kInvalidArgument, "uppercase");
-  EXPECT_FAILS(registry.Register("Path", BuilderCodec<Path>().Field("steps", &Path::steps)),
-               Code::kInvalidArgument, "component Path: \"steps\"");
+  EXPECT_FAILS(registry.RegisterTransient<Route>("path"), Code::kInvalidArgument, "uppercase");
+  EXPECT_FAILS(registry.Register("Route", BuilderCodec<Route>().Field("steps", &Route::steps)),
+               Code::kInvalidArgument, "component Route: \"steps\"");
 }
 
 TEST_F(HolderTest, KeepsTheOrderOfComponentsAndSavesNoTransientOne) {
   auto holder = Read(R"({"Poison": {"Version": 1, "Ticks": 1}, "mod": 5})");
-  holder.Put(schema.entities().RegisterTransient<Path>("Path").value(), {3});
+  holder.Put(schema.entities().RegisterTransient<Route>("Route").value(), {3});
   holder.Put(poison, {2});
-  EXPECT_THAT(holder.Names(), ElementsAre("Poison", "mod", "Path"));
+  EXPECT_THAT(holder.Names(), ElementsAre("Poison", "mod", "Route"));
   EXPECT_EQ(holder.Encode(), Wrap(R"({"Poison": {"Version": 1, "Ticks": 2}, "mod": 5})"));
   EXPECT_TRUE(holder.Remove("Poison"));
   EXPECT_EQ(holder.Get<Poison>(), nullptr);

@@ -12,6 +12,13 @@
 
 namespace worldkeep {
 
+// A build with TSan has no service.
+#ifdef WORLDKEEP_PROGRAM
+inline constexpr const char* kProgram = WORLDKEEP_PROGRAM;
+#else
+inline constexpr const char* kProgram = nullptr;
+#endif
+
 class Conformance : public testing::TestWithParam<bool> {
  protected:
   void SetUp() override {
@@ -23,17 +30,22 @@ class Conformance : public testing::TestWithParam<bool> {
   void Reopen(const Schema& with = Schema::Default()) {
     storage.reset();
     service.reset();
-    if (GetParam()) service = ServiceProcess::Start(WORLDKEEP_PROGRAM, folder.path()).value();
-    storage = (service ? Connect(service->address, with) : Open(folder.path(), with)).value();
+    if constexpr (kProgram != nullptr) {
+      if (GetParam()) service = ServiceProcess::Start(kProgram, folder.path()).value();
+      if (service) storage = Connect(service->address, with).value();
+    }
+    if (!service) storage = Open(folder.path(), with).value();
   }
 
   // Gives `storage` a way round it, `records`, for what only an admin's tools do.
   void ReopenWithRecords() {
     using std::chrono::seconds;
     storage.reset();
-    if (service) {
-      records = RemoteStore::Connect(service->address, {seconds(60), seconds(60)}).value();
-    } else {
+    if constexpr (kProgram != nullptr) {
+      if (service)
+        records = RemoteStore::Connect(service->address, {seconds(60), seconds(60)}).value();
+    }
+    if (!service) {
       const auto directory = DataDirectory::Open(folder.path(), false, 8 << 20).value();
       records = {directory, &directory->universe()};
     }
@@ -44,7 +56,8 @@ class Conformance : public testing::TestWithParam<bool> {
   void RestartService() {
     if (!service) return;
     service->child.reset();
-    service = ServiceProcess::Start(WORLDKEEP_PROGRAM, folder.path(), {}, service->address).value();
+    if constexpr (kProgram != nullptr)
+      service = ServiceProcess::Start(kProgram, folder.path(), {}, service->address).value();
   }
 
   absl::StatusOr<Revision> Put(ColumnPos at, const Holder<ChunkStore>& column, Revision read = {}) {

@@ -8,7 +8,9 @@
 
 namespace worldkeep {
 
-INSTANTIATE_TEST_SUITE_P(, Conformance, testing::Bool(),
+INSTANTIATE_TEST_SUITE_P(, Conformance,
+                         testing::ValuesIn(kProgram == nullptr ? std::vector{false}
+                                                               : std::vector{false, true}),
                          [](const auto& each) { return each.param ? "Grpc" : "InProcess"; });
 
 namespace {
@@ -269,6 +271,7 @@ TEST_P(Conformance, AStalledStreamBlocksNobodyAndCanBeCancelled) {
   EXPECT_EQ(received, 1);
 }
 
+#ifdef WORLDKEEP_PROGRAM
 TEST(Client, AServiceThatIsPausedOrGoneIsNeverAnAbsentColumn) {
   const TemporaryFolder folder = TemporaryFolder::Create().value();
   ASSERT_OK_AND_ASSIGN(const auto service, ServiceProcess::Start(WORLDKEEP_PROGRAM, folder.path()));
@@ -285,6 +288,7 @@ TEST(Client, AServiceThatIsPausedOrGoneIsNeverAnAbsentColumn) {
   EXPECT_FAILS(storage->LoadColumn("w", {}).Get(), Code::kUnavailable, "");
   EXPECT_FAILS(Connect(service.address, Schema::Default()), Code::kUnavailable, service.address);
 }
+#endif
 
 }  // namespace
 }  // namespace worldkeep

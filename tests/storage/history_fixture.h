@@ -4,8 +4,8 @@
 #include <future>
 
 #include "worldkeep/chunks/internal/history/past_reader.h"
-#include "worldkeep/storage/jobs/job_runner.h"
 #include "worldkeep/tests/storage/universe_fixture.h"
+#include "worldkeep/tests/support/run_job.h"
 
 namespace worldkeep {
 
@@ -63,24 +63,8 @@ class HistoryTest : public UniverseTest {
     Tidy();
   }
 
-  absl::StatusOr<Job> RunRequest(const JobRequest& request) {
-    std::mutex mutex;
-    std::condition_variable news;
-    int wakes = 0;
-    JobRunner runner(*universe, [](const Document&) {});
-    WK_ASSIGN_OR_RETURN(const auto watch, runner.Start(request, [&] {
-      const std::lock_guard lock(mutex);
-      ++wakes;
-      news.notify_one();
-    }));
-    while (!watch->Look().outcome) {
-      std::unique_lock lock(mutex);
-      news.wait(lock, [&] { return std::exchange(wakes, 0) > 0; });
-    }
-    return *watch->Look().outcome;
-  }
   absl::StatusOr<Job> RunOrder(const JobOrder& order, bool dry_run = false) {
-    return RunRequest({Uuid::Random(), order, "admin", dry_run});
+    return RunToEnd(*universe, {Uuid::Random(), order, "admin", dry_run});
   }
 };
 

@@ -102,6 +102,15 @@ TEST_F(History, IntactDamageToThePresentDoesNotReachThePastAndDamageToThePastIsR
   EXPECT_FAILS(Get("w", 5, then), Code::kDataLoss, "record surface");
 }
 
+TEST_F(History, AListingOfThePastGoesOnFromJustAfterAColumnWithManyVersions) {
+  const Revision then = Now();
+  for (int value = 1; value < 9; ++value) Set("w", 1, value);
+  ASSERT_OK_AND_ASSIGN(const Listing rest,
+                       universe->ListAsOf(then, {.owner = "w", .page = ListingKey(At(1)) + '\0'}));
+  ASSERT_EQ(rest.objects.size(), 1);
+  EXPECT_EQ(rest.objects.front().address, At(2));
+}
+
 TEST_F(History, AListingOfAForkInThePastHasEachColumnOnceAcrossItsPages) {
   const auto fill = [&](const std::string& world, int step, std::optional<int> value) {
     CommitRequest request;

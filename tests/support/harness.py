@@ -102,6 +102,12 @@ def wait_until(condition):
         time.sleep(0.01)
 
 
+def on_disk(folder, **settings):
+    """The environment in which a program has the faults of tests/disk/preload.cc in that folder."""
+    faults = {f"DISK_{name}": str(value) for name, value in dict(settings, ROOT=folder).items()}
+    return faults | dict(LD_PRELOAD=os.environ["WORLDKEEP_PRELOAD"])
+
+
 def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)

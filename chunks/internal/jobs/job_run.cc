@@ -13,7 +13,7 @@ namespace {
 constexpr CommitSize kBatch{size_t{1} << 20, 2000};
 // Up to this, a job that claims its scope is one commit.
 constexpr CommitSize kOneCommit{kMaxCommitBytes / 2, kMaxCommitRecords};
-constexpr size_t kLoadedAtOnce = 32;
+constexpr size_t kTakenAtOnce = 32;
 constexpr uint64_t kSeenBetweenSteps = 10'000;
 // For more columns than this, their world is claimed.
 constexpr size_t kMaxColumnClaims = 65'536;
@@ -188,7 +188,7 @@ class Run {
     WK_RETURN_IF_ERROR(ListPairs(Then(part), Now(part), part, gaps, [&](const ListedPair& pair) {
       ++seen_;
       if (task_.wants(pair)) items.push_back({pair, seen_});
-      return items.size() < kLoadedAtOnce ? CheckGoing() : take();
+      return items.size() < kTakenAtOnce ? CheckGoing() : take();
     }));
     for (const std::string& gap : gaps) report().LeaveOut(gap);
     return take();

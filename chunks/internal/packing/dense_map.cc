@@ -10,11 +10,13 @@
 namespace worldkeep {
 namespace {
 
-constexpr size_t kWidest = 4;
+constexpr size_t kWidestValue = 4;
 
-bool Fits(size_t size) { return size % kMapCells == 0 && size > 0 && size <= kWidest * kMapCells; }
+bool IsMapSize(size_t size) {
+  return size % kMapCells == 0 && size > 0 && size <= kWidestValue * kMapCells;
+}
 
-void Code(MixingCoder& coder, std::string& map) {
+void CodeMap(MixingCoder& coder, std::string& map) {
   const int width = static_cast<int>(map.size()) / kMapCells;
   auto* bytes = reinterpret_cast<uint8_t*>(map.data());
   for (int cell = 0; cell < kMapCells; ++cell) {
@@ -63,18 +65,18 @@ void Code(MixingCoder& coder, std::string& map) {
 }  // namespace
 
 std::optional<std::string> PackDenseMap(std::string_view map) {
-  if (!Fits(map.size())) return std::nullopt;
+  if (!IsMapSize(map.size())) return std::nullopt;
   MixingCoder coder(std::nullopt);
   std::string content(map);
-  Code(coder, content);
+  CodeMap(coder, content);
   return coder.Finish();
 }
 
 std::optional<std::string> UnpackDenseMap(std::string_view data, size_t size) {
-  if (!Fits(size)) return std::nullopt;
+  if (!IsMapSize(size)) return std::nullopt;
   MixingCoder coder(data);
   std::string content(size, '\0');
-  Code(coder, content);
+  CodeMap(coder, content);
   return coder.done() ? std::optional(std::move(content)) : std::nullopt;
 }
 

@@ -15,33 +15,33 @@ namespace {
 constexpr size_t kMaxRuns = 128;
 constexpr int64_t kEndless = int64_t{1} << 40;
 
-struct Run {
+struct Stratum {
   int32_t id = 0;
   int64_t top = kEndless;  // as the last one has
 };
-using Cell = std::vector<Run>;
-using Cells = std::vector<Cell>;
+using Stack = std::vector<Stratum>;
+using Stacks = std::vector<Stack>;
 
 class RunsCoder {
  public:
-  RunsCoder(MixingCoder& coder, Cells& cells) : coder_(coder), cells_(cells) {}
+  RunsCoder(MixingCoder& coder, Stacks& cells) : coder_(coder), cells_(cells) {}
 
   // When unpacking, the cells start empty.
   bool Code() {
     for (int index = 0; index < kMapCells; ++index) {
-      const auto near = [&](int dx, int dz) -> const Cell* {
+      const auto near = [&](int dx, int dz) -> const Stack* {
         const int x = index % kSectionSize + dx;
         return x < 0 || x >= kSectionSize || index + dz * kSectionSize < 0
                    ? &none_
                    : &cells_[index + dx + dz * kSectionSize];
       };
       around_ = {near(-1, 0), near(0, -1), near(1, -1), near(-1, -1)};
-      Cell& cell = cells_[index];
-      Run before{-1, -kEndless};
+      Stack& cell = cells_[index];
+      Stratum before{-1, -kEndless};
       miss_ = 0;
       for (size_t i = 0; before.top != kEndless; ++i) {
         if (i == kMaxRuns) return false;
-        Run& run = i < cell.size() ? cell[i] : cell.emplace_back();
+        Stratum& run = i < cell.size() ? cell[i] : cell.emplace_back();
         run.id = CodeId(run.id, before);
         run.top = CodeTop(run, before);
         before = run;
@@ -54,7 +54,7 @@ class RunsCoder {
   static constexpr size_t kAround = 4;
 
   // What follows the run of `cell` that ends most like `before`.
-  static std::pair<int32_t, int64_t> NextIn(const Cell& cell, Run before) {
+  static std::pair<int32_t, int64_t> NextIn(const Stack& cell, Stratum before) {
     std::pair<int32_t, int64_t> best(-1, kEndless);  // an id, and how far off it begins
     if (before.top == -kEndless)
       return cell.empty() ? best : std::pair(cell.front().id, int64_t{0});
@@ -66,7 +66,7 @@ class RunsCoder {
     return best;
   }
 
-  int32_t CodeId(int32_t id, Run before) {
+  int32_t CodeId(int32_t id, Stratum before) {
     std::array<std::pair<int32_t, int64_t>, kAround> guesses;
     for (size_t i = 0; i < kAround; ++i) guesses[i] = NextIn(*around_[i], before);
     std::ranges::sort(guesses, {},
@@ -89,13 +89,13 @@ class RunsCoder {
   }
 
   // That of the first such run of `cell` to end above `before`. None is -kEndless.
-  static int64_t TopIn(const Cell& cell, int32_t id, Run before) {
+  static int64_t TopIn(const Stack& cell, int32_t id, Stratum before) {
     const auto found = std::ranges::find_if(
-        cell, [&](Run each) { return each.id == id && each.top > before.top; });
+        cell, [&](Stratum each) { return each.id == id && each.top > before.top; });
     return found == cell.end() ? -kEndless : found->top;
   }
 
-  int64_t CodeTop(Run run, Run before) {
+  int64_t CodeTop(Stratum run, Stratum before) {
     std::array<int64_t, kAround> tops{};
     uint32_t endless = 0;
     uint32_t absent = 0;
@@ -135,23 +135,23 @@ class RunsCoder {
   }
 
   MixingCoder& coder_;
-  Cells& cells_;
-  const Cell none_;
-  std::array<const Cell*, kAround> around_{};
+  Stacks& cells_;
+  const Stack none_;
+  std::array<const Stack*, kAround> around_{};
   int32_t miss_ = 0;  // of the top before
 };
 
 }  // namespace
 
 std::optional<std::string> PackDenseRuns(std::string_view runs) {
-  Cells cells(kMapCells);
+  Stacks cells(kMapCells);
   ByteReader reader(runs);
-  for (Cell& cell : cells) {
+  for (Stack& cell : cells) {
     const auto tops = reader.Little<uint32_t>();
     if (tops >= kMaxRuns) return std::nullopt;
     cell.resize(tops + 1);
     for (size_t i = 0; i < tops; ++i) cell[i].top = reader.Little<int32_t>();
-    for (Run& run : cell) run.id = reader.Little<int32_t>();
+    for (Stratum& run : cell) run.id = reader.Little<int32_t>();
   }
   if (!reader.done()) return std::nullopt;
   MixingCoder coder(std::nullopt);
@@ -161,13 +161,13 @@ std::optional<std::string> PackDenseRuns(std::string_view runs) {
 
 std::optional<std::string> UnpackDenseRuns(std::string_view data, size_t size) {
   MixingCoder coder(data);
-  Cells cells(kMapCells);
+  Stacks cells(kMapCells);
   if (!RunsCoder(coder, cells).Code() || !coder.done()) return std::nullopt;
   std::string runs;
-  for (const Cell& cell : cells) {
+  for (const Stack& cell : cells) {
     PutLittle(runs, static_cast<uint32_t>(cell.size() - 1));
     for (size_t i = 0; i + 1 < cell.size(); ++i) PutLittle(runs, static_cast<int32_t>(cell[i].top));
-    for (const Run& run : cell) PutLittle(runs, run.id);
+    for (const Stratum& run : cell) PutLittle(runs, run.id);
   }
   return runs.size() == size ? std::optional(std::move(runs)) : std::nullopt;
 }

@@ -8,7 +8,7 @@
 namespace worldkeep {
 namespace {
 
-constexpr int kWidest = 15;  // of a binary part
+constexpr int kWidestPart = 15;  // of a binary part
 
 // A number of order k is coded as n + 2^k: its top bit in unary, and the rest as it is.
 int WidthOf(uint32_t number, int order) { return std::bit_width(number + (1U << order)) - 1; }
@@ -17,14 +17,14 @@ int WidthOf(uint32_t number, int order) { return std::bit_width(number + (1U << 
 int BestOrder(std::span<const uint16_t> numbers) {
   const size_t stride = numbers.size() / 64 + 1;
   size_t best = SIZE_MAX;
-  for (int order = 0; order <= kWidest; ++order) {
+  for (int order = 0; order <= kWidestPart; ++order) {
     size_t bits = 0;
     for (size_t i = 0; i < numbers.size(); i += stride)
       bits += 2 * WidthOf(numbers[i], order) - order;
     if (bits >= best) return order - 1;
     best = bits;
   }
-  return kWidest;
+  return kWidestPart;
 }
 
 class BitWriter {
@@ -82,7 +82,7 @@ std::span<const uint16_t> ReadNumbers(ByteReader& reader, uint16_t* room) {
     for (; word != 0; word &= word - 1) {
       const uint32_t one = 8 * at + std::countr_zero(word);
       const uint32_t width = one - std::exchange(last, one) - 1 + order;
-      if (width > kWidest || used / 8 > rest.size()) [[unlikely]] {
+      if (width > kWidestPart || used / 8 > rest.size()) [[unlikely]] {
         reader.Fail();
         return {};
       }

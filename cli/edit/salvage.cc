@@ -1,0 +1,46 @@
+
+#include "worldkeep/cli/inspect/damage.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/internal/data_directory.h"
+
+namespace worldkeep::cli {
+namespace {
+
+absl::StatusOr<Outcome> Salvage(const Target& target, bool dry_run) {
+  WK_ASSIGN_OR_RETURN(SalvageReport report, DataDirectory::Salvage(target.directory(), dry_run));
+  Outcome outcome{
+      {{"revision", Count(report.revision)}, {"kept", report.kept}, {"dry_run", dry_run}},
+      {fmt::format("{} the universe at revision {}", dry_run ? "would save" : "saved",
+                   report.revision)},
+      std::move(report.remarks),
+      std::move(report.lost)};
+  if (!dry_run)
+    outcome.lines.push_back(
+        fmt::format("the old files are kept as {} in the data directory", report.kept));
+  outcome.remarks.emplace_back("leases end, and game servers must load again what they hold");
+  return outcome;
+}
+
+}  // namespace
+
+absl::StatusOr<Outcome> RunSalvage(const Arguments& arguments) {
+  if (arguments.target.server)
+    return Invalid("salvage is for a data directory that does not open; give --data");
+  if (arguments.dry_run || !arguments.yes) {
+    WK_ASSIGN_OR_RETURN(Outcome preview, Salvage(arguments.target, true));
+    if (arguments.dry_run) return preview;
+    Preview(preview);
+    WK_RETURN_IF_ERROR(Confirm("go on with what can be read, and keep the old files"));
+  }
+  WK_ASSIGN_OR_RETURN(Outcome outcome, Salvage(arguments.target, false));
+
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
+  WK_ASSIGN_OR_RETURN(const Damage damage,
+                      FindDamage(reading, arguments, [](const Address&, Document&) {}));
+  std::ranges::copy(damage.Causes(), std::back_inserter(outcome.left_out));
+  if (!damage.damaged.empty())
+    outcome.remarks.emplace_back("`worldkeep repair` can bring back what reads as damaged");
+  return outcome;
+}
+
+}  // namespace worldkeep::cli

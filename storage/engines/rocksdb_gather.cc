@@ -1,0 +1,80 @@
+// RocksDB's own repair puts all tables on one level, where their ages contradict each other. So
+// each is made a database by itself, which tells the sequence number of each of its keys.
+#include "worldkeep/storage/engines/rocksdb_gather.h"
+
+#include <rocksdb/utilities/debug.h>
+
+#include "worldkeep/chunks/internal/files.h"
+#include "worldkeep/codecs/internal/byte_io.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kGatherCacheBytes = size_t{64} << 20;
+constexpr size_t kKeysAtOnce = 1024;
+constexpr int kValueType = 1;  // any other that we write is a deletion
+
+// `ages` has the sequence number of each value in `to`.
+absl::Status KeepNewer(std::vector<rocksdb::KeyVersion>& versions, RocksDbDatabase& ages,
+                       RocksDbDatabase& to) {
+  for (rocksdb::KeyVersion& version : versions) {
+    std::string age;
+    const rocksdb::Status known =
+        ages.db().Get({}, ages.FamilyOf(version.user_key), version.user_key, &age);
+    if (!known.IsNotFound()) WK_RETURN_IF_ERROR(FromRocksDb(known));
+    if (version.sequence < ByteReader(age).Little<uint64_t>()) continue;
+    age.clear();
+    PutLittle(age, version.sequence);
+    WK_RETURN_IF_ERROR(ages.Fill({{version.user_key, age}}));
+    WK_RETURN_IF_ERROR(to.Fill(
+        {{version.user_key,
+          version.type == kValueType ? std::optional(std::move(version.value)) : std::nullopt}}));
+  }
+  return absl::OkStatus();
+}
+
+// DATA_LOSS if it is damaged.
+absl::Status GatherTable(const fs::path& table, const fs::path& scratch, RocksDbDatabase& ages,
+                         RocksDbDatabase& to) {
+  std::error_code ignored;
+  fs::remove_all(scratch, ignored);
+  WK_RETURN_IF_ERROR(MakeFolders(scratch));
+  WK_RETURN_IF_ERROR(LinkOrCopy(table, scratch / table.filename()));
+  WK_RETURN_IF_ERROR(FromRocksDb(rocksdb::RepairDB(scratch, rocksdb::Options())));
+  if (!fs::exists(scratch / table.filename(), ignored)) return Damaged("has been set aside");
+  WK_ASSIGN_OR_RETURN(
+      const auto alone,
+      RocksDbDatabase::Open(scratch, RocksDbDatabase::Access::kCreate, kGatherCacheBytes));
+  for (rocksdb::ColumnFamilyHandle* family : alone->families()) {
+    std::vector<rocksdb::KeyVersion> versions;
+    for (std::string next;; next = versions.back().user_key + '\0') {
+      WK_RETURN_IF_ERROR(FromRocksDb(
+          rocksdb::GetAllKeyVersions(&alone->db(), family, next, "", kKeysAtOnce, &versions)));
+      if (versions.empty()) break;
+      WK_RETURN_IF_ERROR(KeepNewer(versions, ages, to));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<bool> GatherTables(const fs::path& folder, const std::vector<std::string>& names,
+                                  const fs::path& scratch, RocksDbDatabase& to) {
+  WK_ASSIGN_OR_RETURN(
+      const auto ages,
+      RocksDbDatabase::Open(scratch / "ages", RocksDbDatabase::Access::kCreate, kGatherCacheBytes));
+  bool whole = true;
+  for (const std::string& name : names) {
+    if (!IsTableName(name)) continue;
+    const absl::Status status = GatherTable(folder / name, scratch / "table", *ages, to);
+    if (!absl::IsDataLoss(status)) WK_RETURN_IF_ERROR(status);
+    whole = whole && status.ok();
+  }
+  return whole;
+}
+
+}  // namespace worldkeep

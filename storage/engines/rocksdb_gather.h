@@ -1,0 +1,21 @@
+// Reading tables without the manifest that lists them.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "worldkeep/storage/engines/rocksdb_database.h"
+
+namespace worldkeep {
+
+inline bool IsTableName(const std::string& name) { return name.ends_with(".sst"); }
+inline bool IsLogName(const std::string& name) { return name.ends_with(".log"); }
+
+// Gives `to` the newest value of each key in the tables among `names`. Returns whether it could
+// read them all.
+absl::StatusOr<bool> GatherTables(const std::filesystem::path& folder,
+                                  const std::vector<std::string>& names,
+                                  const std::filesystem::path& scratch, RocksDbDatabase& to);
+
+}  // namespace worldkeep

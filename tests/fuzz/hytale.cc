@@ -1,0 +1,71 @@
+// Hytale's payloads, each alone, and the BSON of a column.
+#include <array>
+
+#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/codecs/bson.h"
+#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/internal/payloads.h"
+#include "worldkeep/tests/fuzz/samples.h"
+#include "worldkeep/tests/fuzz/target.h"
+
+namespace worldkeep::fuzz {
+namespace {
+
+template <class Model>
+bool TryPayload(std::string_view input) {
+  Model model;
+  if (!hytale::ReadPayload(input, model).ok()) return false;
+  const std::string written = hytale::WritePayload(model);
+  Model again;
+  Require(hytale::ReadPayload(written, again).ok(), "what is written can be read");
+  return true;
+}
+
+bool TryColumn(std::string_view input) {
+  if (const absl::StatusOr<Document> document = FromBson(input); document.ok())
+    Require(ToBson(*document).value_or("") == input, "BSON comes back byte for byte");
+  absl::StatusOr<hytale::ConvertedColumn> column = hytale::ColumnFromBson(input);
+  if (!column.ok()) return false;
+  Require(CheckModelForms(column->document).ok(), "what is converted can be committed");
+  Require(hytale::ColumnToBson(std::move(column->document)).value_or("") == input,
+          "a column comes back byte for byte");
+  return true;
+}
+
+constexpr std::array kParsers = {TryColumn,
+                                 TryPayload<BlockSection>,
+                                 TryPayload<FluidSection>,
+                                 TryPayload<BlockPhysics>,
+                                 TryPayload<BlockChunk>,
+                                 TryPayload<EnvironmentChunk>};
+
+}  // namespace
+
+std::vector<std::string> Seeds() {
+  using hytale::WritePayload;
+  Holder<ChunkStore> column = SmallColumn(0);
+  const Holder<ChunkStore>& section = column.Get<ChunkColumn>()->sections.begin()->second;
+  FluidSection fluids;
+  fluids.fluids.Set(7, "Water");
+  fluids.levels.Set(7, 3);
+  BlockSection wide;
+  for (int cell = 0; cell < 300; ++cell) wide.blocks.Set(cell, std::to_string(cell));
+  return {Choosing(0, hytale::ColumnToBson(Schema::Default().NewColumn().Encode()).value()),
+          Choosing(0, hytale::ColumnToBson(column.Encode()).value()),
+          Choosing(0, hytale::ColumnToBson(MixedDocument()).value()),
+          Choosing(1, WritePayload(*section.Get<BlockSection>())),
+          Choosing(1, WritePayload(BlockSection())),
+          Choosing(1, WritePayload(wide)),
+          Choosing(2, WritePayload(fluids)),
+          Choosing(2, WritePayload(FluidSection())),
+          Choosing(3, WritePayload(BlockPhysics())),
+          Choosing(4, WritePayload(*column.Get<BlockChunk>())),
+          Choosing(5, WritePayload(*column.Get<EnvironmentChunk>()))};
+}
+
+bool Try(std::string_view input) {
+  const size_t parser = TakeChoice(input, kParsers.size());
+  return kParsers[parser](input);
+}
+
+}  // namespace worldkeep::fuzz
