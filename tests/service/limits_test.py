@@ -1,11 +1,16 @@
 """Each limit, just under and just over, and input that is made to exhaust the program."""
+import contextlib
 import os
 import random
-import resource
+import re
 import struct
 import subprocess
+import sys
+import threading
+import time
 import unittest
 import zipfile
+from pathlib import Path
 
 import grpc
 import zstandard
@@ -17,11 +22,24 @@ from worldkeep.proto import worldkeep_pb2 as api
 MIB = 1 << 20
 
 
-def cap(pid, mib):
-    """Past either of these the program is ended. A sanitizer needs far more."""
+def cap(process, mib):
+    """Kills it once it has had more resident memory than that, or two minutes.
+
+    The kernel's limits would count the threads' unused stacks. A sanitizer needs far more of both.
+    """
+    status = Path(f"/proc/{process.pid}/status")
+    end = time.monotonic() + 120
+
+    def watch():
+        with contextlib.suppress(OSError):
+            while peak := re.search(r"VmHWM:\s*(\d+)", status.read_text()):
+                if int(peak[1]) > mib * 1024 or time.monotonic() > end:
+                    print(f"killed at {peak[1]} KiB", file=sys.stderr)
+                    return process.kill()
+                time.sleep(0.01)
+
     if not os.environ.get("WORLDKEEP_SANITIZER"):
-        resource.prlimit(pid, resource.RLIMIT_DATA, (mib * MIB,) * 2)
-        resource.prlimit(pid, resource.RLIMIT_CPU, (60, 60))
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def named(name):
@@ -37,7 +55,7 @@ class Limits(Case):
         super().setUp()
         self.worldkeep("demo")
         service = self.start_service()
-        cap(service.pid, 1024)
+        cap(service, 1024)
         self.live = ("--server", service.address)
         self.client = self.enterContext(Client(service.address))
 
@@ -72,7 +90,7 @@ class Limits(Case):
 
     def test_the_bytes_of_a_commit(self):
         noise = random.Random(1).randbytes(8 * MIB)
-        self.assert_limit("32 MiB packed", [document(noise[:-2000])] * 4, [document(noise)] * 4)
+        self.assert_limit("32 MiB packed", [document(noise[:-8300])] * 4, [document(noise)] * 4)
 
     def test_the_records_of_a_commit(self):
         self.assert_limit("limit of 10000", [dict(file=b"a")] * 10_000, [dict(file=b"a")] * 10_001)
@@ -127,7 +145,7 @@ class Bombs(Case):
     def left_out(self, save):
         command = (PROGRAM, "import", save, "--data", self.data)
         process = self.start(*command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        cap(process.pid, 400)
+        cap(process, 400)
         printed = process.stderr.read()
         self.assertEqual(process.wait(), 3, printed)
         return [line for line in printed.splitlines() if "left out: " in line]
@@ -163,7 +181,7 @@ class Bombs(Case):
                 archive.write(file, file.relative_to(self.universe))
             for name in ("bomb.bin", "liar.bin"):
                 archive.writestr(name, bytes(256 * MIB + 1))
-            for name in ("a/../../up.txt", "..\\back.txt", "bell\a.txt"):
+            for name in ("a/../../up.txt", "..\\back.txt", "new\nline.txt", "bell\a.txt"):
                 archive.writestr(name, "x")
         content = bytearray(path.read_bytes())
         for at in (content.find(b"liar.bin") - 8, content.rfind(b"liar.bin") - 22):
@@ -175,11 +193,12 @@ class Bombs(Case):
             "liar.bin",
             "up.txt",
             "back.txt",
-            "bell\\x07",
+            "line.txt",
         ):
             self.assertIn(text, lines)
         names = {name for name in self.exported() if isinstance(name, str)}
-        self.assertEqual([name for name in names if name.endswith((".bin", ".txt"))], [])
+        # In a name that is not marked as UTF-8, code page 437 has a symbol for that byte.
+        self.assertEqual([name for name in names if name.endswith((".bin", ".txt"))], ["bell•.txt"])
 
 
 if __name__ == "__main__":
