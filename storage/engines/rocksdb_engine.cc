@@ -49,6 +49,9 @@ absl::Status PrepareLogs(const fs::path& folder) {
 }
 
 absl::StatusOr<Database> OpenChecked(const fs::path& folder, size_t cache_bytes) {
+  std::error_code error;
+  if (!fs::exists(folder / "CURRENT", error) && !error)
+    return Damaged("{} is missing", (folder / "CURRENT").string());
   WK_ASSIGN_OR_RETURN(const uint64_t last_write, CheckLog(folder));
   WK_RETURN_IF_ERROR(PrepareLogs(folder));
   WK_ASSIGN_OR_RETURN(Database database,

@@ -71,8 +71,8 @@ class ExportScript final : public Script {
       if (!files.contains(path)) return Invalid("{} is missing", path);
       const bool is_old = files.at(path) == old;
       const bool is_new = files.at(path) == Expected()[1].at(path);
-      if (!(done < 2 && is_old) && !(done + (amid ? 1 : 0) >= 2 && is_new))
-        return Invalid("{} is wrong", path);
+      const bool is_right = (done < 2 && is_old) || (done + (amid ? 1 : 0) >= 2 && is_new);
+      if (!is_right) return Invalid("{} is wrong", path);
       if (amid && !is_old && (!kept.contains(path) || kept.at(path) != old))
         return Invalid("{} was replaced and not kept", path);
     }
