@@ -26,6 +26,11 @@ class Damage : public testing::Test {
     done = UniverseScript(folder.path()).StepsTo(step);
     expected = UniverseScript(folder.path()).Expected(done);
     files = FilesAfter(UniverseScript::New, done).value();
+    // A compaction may have been under way. The tests decide whether a table is unfinished.
+    std::erase_if(files, [](const auto& file) {
+      constexpr std::string_view kTableEnd = "\xf7\xcf\xf4\x85\xb7\x41\xe2\x88";
+      return file.first.ends_with(".sst") && !file.second.ends_with(kTableEnd);
+    });
     disk::Watch(canonical(folder.path()));  // only to spare the syncs
     disk::WriteFiles(folder.path(), files);
     UniverseScript whole(folder.path());
@@ -182,6 +187,15 @@ TEST_F(Damage, ASalvageLosesNothingToALostManifestOrFormat) {
     EXPECT_EQ(Observe().value(), expected);
     EXPECT_FAILS(Salvage(), Code::kFailedPrecondition, "opens as it is");
   }
+}
+
+TEST_F(Damage, OnlyTheManifestTellsAnUnfinishedTableFromOneThatIsCutShort) {
+  const std::string table = Named(".sst");
+  files[std::filesystem::path(table).replace_filename("999999.sst")] = files[table].substr(0, 100);
+  Put("", std::nullopt);
+  EXPECT_EQ(Observe().value(), expected);
+  Put(Named("MANIFEST"), std::nullopt);
+  EXPECT_THAT(Salvage().value().lost, Contains(HasSubstr("a table of which nothing is known")));
 }
 
 TEST_F(Damage, ASalvageNamesTheWorldsWhoseEntriesAreLost) {
