@@ -1,5 +1,6 @@
 """History, forks, rollbacks, migrations and pruning, as an admin uses them."""
 import json
+import signal
 import time
 import unittest
 from pathlib import Path
@@ -249,6 +250,8 @@ class History(Case):
             while not client.worlds.ListWorlds(api.ListWorldsRequest()).jobs:
                 self.assertIsNone(command.poll())
                 time.sleep(0.002)
+            # Or its patience would have to last while the directory is looked at.
+            command.send_signal(signal.SIGSTOP)
             service.kill()
             service.wait()
         [job, _] = self.worldkeep("jobs")["jobs"]
@@ -256,6 +259,7 @@ class History(Case):
         self.assertTrue(0 < job["seen"] < job["total"])
         self.assertEqual(self.worldkeep("export", "out")["columns"], 49)
         self.start_service(listen=service.address)
+        command.send_signal(signal.SIGCONT)
         self.assertEqual(json.load(command.stdout)["added"], 40 * 41)
         self.assertEqual(self.worldkeep("diff", "painted", *server)["objects"], [])
         with Client(service.address) as client:
