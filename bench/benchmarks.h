@@ -20,10 +20,12 @@ namespace worldkeep::bench {
 struct Options {
   std::filesystem::path program;  // worldkeep
   std::optional<std::filesystem::path> saves;
+  std::string engine{};  // for Cluster
 };
 
 absl::StatusOr<Document> Admin(const Options& options);
 absl::StatusOr<Document> Backup(const Options& options);
+absl::StatusOr<Document> Cluster(const Options& options);
 absl::StatusOr<Document> Ecs(const Options& options);
 absl::StatusOr<Document> Flight(const Options& options);
 absl::StatusOr<Document> Live(const Options& options);

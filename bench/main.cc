@@ -23,15 +23,20 @@ void PrintFields(const Document& document, int indent) {
 
 int Run(int argc, char** argv) {
   const std::map<std::string, absl::StatusOr<Document> (*)(const Options&)> benchmarks = {
-      {"admin", Admin}, {"backup", Backup}, {"ecs", Ecs},   {"flight", Flight}, {"live", Live},
-      {"load", Load},   {"memory", Memory}, {"save", Save}, {"scale", Scale},   {"size", Size}};
+      {"admin", Admin},   {"backup", Backup}, {"cluster", Cluster}, {"ecs", Ecs},
+      {"flight", Flight}, {"live", Live},     {"load", Load},       {"memory", Memory},
+      {"save", Save},     {"scale", Scale},   {"size", Size}};
   std::string name;
   std::string saves;
+  std::string engine;
   bool json = false;
   CLI::App app("Measures worldkeep. docs/performance.md describes each benchmark.");
   app.add_option("NAME", name)->required()->check(CLI::IsMember(benchmarks));
   app.add_option("--saves", saves,
                  "A Hytale save, or a folder of them; default: generated terrain");
+  app.add_option("--engine", engine,
+                 "For `cluster`: the address of an empty database, which it fills")
+      ->envname("WORLDKEEP_TEST_MONGODB");
   app.add_flag("--json", json, "Print one JSON document");
   try {
     app.parse(argc, argv);
@@ -41,6 +46,7 @@ int Run(int argc, char** argv) {
 
   Options options{std::filesystem::canonical("/proc/self/exe").replace_filename("worldkeep"), {}};
   if (!saves.empty()) options.saves = saves;
+  options.engine = engine;
   const absl::StatusOr<Document> result = benchmarks.at(name)(options);
   if (!result.ok()) {
     std::cerr << "worldkeep-bench: " << result.status().message() << '\n';

@@ -9,7 +9,8 @@ add_executable(worldkeep
   backup.cc backup_schedule.cc block.cc choose.cc claims.cc command.cc command_line.cc
   completion.cc config_file.cc demo.cc diff.cc export.cc fetch.cc history.cc import.cc
   job_output.cc jobs.cc listed.cc log.cc main.cc output.cc progress_bar.cc serve.cc session.cc
-  set_block.cc stats.cc suggest.cc text_file.cc ticking.cc token.cc totals.cc worlds.cc)
+  set_block.cc stats.cc suggest.cc text_file.cc ticking.cc token.cc totals.cc worlds.cc
+  serve_cluster.cc transfer.cc)
 worldkeep_configure(worldkeep)
 target_link_libraries(worldkeep PRIVATE
   worldkeep::client worldkeep::hytale worldkeep::service absl::strings CLI11::CLI11 PkgConfig::spng)

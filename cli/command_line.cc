@@ -12,6 +12,7 @@
 #include "worldkeep/cli/suggest.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/storage/engines/mongodb_engine.h"
 
 namespace worldkeep::cli {
 
@@ -80,7 +81,7 @@ class Parser {
       usage.Update(Invalid("{}", error.what()));
     }
     if (!usage.ok()) {
-      Say(MessageOf(usage));
+      Say(WithoutCredentials(MessageOf(usage)));
       Say("run with --help for usage");
       return kWrongUsage;
     }
@@ -97,7 +98,9 @@ class Parser {
     Target& target = arguments_.target;
     return Command(node)
         .Text("--data", "DIR", target.data, "The data directory (default ./worldkeep-data)")
-        .Text("--server", "HOST:PORT", target.server, "Use a running service instead")
+        .Text("--engine", "URI", target.engine, "Use a database instead: mongodb://...")
+        .Text("--server", "HOST:PORT", target.server,
+              "Use a running service instead; several nodes have commas between them")
         .Text("--token-file", "FILE", target.token_file, "With --server; default: $WORLDKEEP_TOKEN")
         .Flag("--tls", target.tls, "With --server: use TLS")
         .Text("--tls-ca", "FILE", target.tls_ca,
@@ -170,8 +173,17 @@ class Parser {
         return Set(name, std::move(value), std::filesystem::path(*path).parent_path());
       }));
     }
-    if (arguments_.target.data && arguments_.target.server)
-      return Invalid("give --data or --server, not both");
+    const Target& target = arguments_.target;
+    if (target.data && target.server) return Invalid("give --data or --server, not both");
+    if (target.engine && (target.data || target.server))
+      return Invalid("give --engine without --data or --server");
+    if (target.engine && !IsEngineAddress(*target.engine))
+      return Invalid("--engine takes an address that starts with mongodb:// or mongodb+srv://");
+    // Either would be printed, and the first would become a folder's name.
+    for (const std::string& place : {target.directory(), target.server.value_or("")}) {
+      if (WithoutCredentials(place) != place || IsEngineAddress(place))
+        return Invalid("a database's address goes with --engine");
+    }
     for (const auto& [holds, message] : chosen_->needs) {
       if (!holds(arguments_)) return Invalid("{}", message);
     }

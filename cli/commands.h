@@ -18,6 +18,7 @@ struct ServeArguments {
   std::optional<std::string> tls_cert;
   std::optional<std::string> tls_key;
   bool insecure = false;
+  std::optional<std::string> advertise;
   std::optional<std::string> config;
   std::optional<std::string> backup_to;
   std::optional<std::chrono::seconds> backup_every;
@@ -145,6 +146,7 @@ absl::StatusOr<Outcome> RunTicking(const Arguments& arguments);
 absl::StatusOr<Outcome> RunTokenCreate(const Arguments& arguments);
 absl::StatusOr<Outcome> RunTokenList(const Arguments& arguments);
 absl::StatusOr<Outcome> RunTokenRevoke(const Arguments& arguments);
+absl::StatusOr<Outcome> RunTransfer(const Arguments& arguments);
 absl::StatusOr<Outcome> RunVerify(const Arguments& arguments);
 absl::StatusOr<Outcome> RunWorldCreate(const Arguments& arguments);
 absl::StatusOr<Outcome> RunWorldDelete(const Arguments& arguments);

@@ -65,7 +65,8 @@ absl::Status CheckOutsideSave(const Target& target, const hytale::Save& save) {
   std::error_code ignored;
   const auto data = std::filesystem::weakly_canonical(
       std::filesystem::absolute(target.directory(), ignored), ignored);
-  if (target.server || std::ranges::mismatch(save.place, data).in1 != save.place.end()) {
+  if (target.server || target.engine ||
+      std::ranges::mismatch(save.place, data).in1 != save.place.end()) {
     return absl::OkStatus();
   }
   return Refused("the data directory {} lies inside the save; choose another with --data",

@@ -1,11 +1,11 @@
+#include "worldkeep/cli/serve.h"
+
 #include <arpa/inet.h>
 #include <fmt/chrono.h>
 
-#include <csignal>
 #include <cstdio>
 
 #include "worldkeep/cli/backup_schedule.h"
-#include "worldkeep/cli/commands.h"
 #include "worldkeep/cli/text_file.h"
 #include "worldkeep/codecs/internal/compact_json.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -36,22 +36,12 @@ absl::Status Exposed(const std::string& listen, const char* lack) {
       listen, lack);
 }
 
-void Log(const Document& event) {
-  const auto now = std::chrono::system_clock::now();
-  const auto millis =
-      duration_cast<std::chrono::milliseconds>(now.time_since_epoch()).count() % 1000;
-  Document line = {
-      {"time", fmt::format("{:%FT%T}.{:03}Z",
-                           fmt::gmtime(std::chrono::system_clock::to_time_t(now)), millis)}};
-  line.fields().insert(line.fields().end(), event.fields().begin(), event.fields().end());
-  std::fputs((TerminalJson(CompactJson(line)) + '\n').c_str(), stderr);
-}
-
 absl::StatusOr<ServerOptions> OptionsOf(const ServeArguments& serve) {
   ServerOptions options = serve.server;
   options.log = Log;
   WK_ASSIGN_OR_RETURN(const bool loopback, CheckAddress("--listen", *options.listen));
   if (options.metrics) WK_RETURN_IF_ERROR(CheckAddress("--metrics", *options.metrics).status());
+  if (serve.advertise) WK_RETURN_IF_ERROR(CheckAddress("--advertise", *serve.advertise).status());
   options.always_needs_token = !loopback && !serve.insecure;
   if (serve.tls_cert.has_value() != serve.tls_key.has_value())
     return Invalid("give both --tls-cert and --tls-key");
@@ -66,40 +56,72 @@ absl::StatusOr<ServerOptions> OptionsOf(const ServeArguments& serve) {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunServe(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const ServerOptions options, OptionsOf(arguments.serve));
-  // Blocked before any thread starts, so that only sigwait sees them.
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+void Log(const Document& event) {
+  const auto now = std::chrono::system_clock::now();
+  const auto millis =
+      duration_cast<std::chrono::milliseconds>(now.time_since_epoch()).count() % 1000;
+  Document line = {
+      {"time", fmt::format("{:%FT%T}.{:03}Z",
+                           fmt::gmtime(std::chrono::system_clock::to_time_t(now)), millis)}};
+  line.fields().insert(line.fields().end(), event.fields().begin(), event.fields().end());
+  std::fputs((TerminalJson(CompactJson(line)) + '\n').c_str(), stderr);
+}
 
+Serving::Serving(const Arguments& arguments, ServerOptions options)
+    : arguments_(arguments), options_(std::move(options)) {
+  sigemptyset(&signals_);
+  sigaddset(&signals_, SIGINT);
+  sigaddset(&signals_, SIGTERM);
+  pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+}
+
+bool Serving::Stopping() {
+  constexpr timespec kMoment{0, 100'000'000};
+  if (!stopping_ && sigtimedwait(&signals_, nullptr, &kMoment) > 0) {
+    stopping_ = true;
+    Log({{"event", "stopping"}});
+  }
+  return stopping_;
+}
+
+absl::Status Serving::Serve(Universe& universe, const std::string& name,
+                            const std::function<void(const std::string&)>& started) {
+  if (options_.always_needs_token && universe.feed().moment()->tokens->empty()) {
+    return Exposed(*options_.listen, "a token (worldkeep token create)");
+  }
+  WK_ASSIGN_OR_RETURN(const auto server, Server::Start(universe, options_));
+  if (started) started(server->address());
+  Document serving = {{"event", "serving"},
+                      {"address", server->address()},
+                      {"tls", arguments_.serve.tls_cert.has_value()}};
+  if (options_.metrics) serving.Append("metrics", server->metrics_address());
+  Log(serving);
+  PrintEvent({serving, {fmt::format("serving {} on {}", name, server->address())}},
+             arguments_.json);
+  std::jthread backups;
+  if (const std::optional<std::string>& repository = arguments_.serve.backup_to) {
+    backups = ScheduleBackups(universe, *repository,
+                              arguments_.serve.backup_every.value_or(std::chrono::hours(1)),
+                              arguments_.retention, arguments_.dense, Log);
+  }
+  while (!Stopping() && options_.leads().ok()) continue;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Outcome> RunServe(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(ServerOptions options, OptionsOf(arguments.serve));
+  Serving serving(arguments, std::move(options));
+  if (arguments.target.engine) {
+    WK_RETURN_IF_ERROR(ServeCluster(serving));
+    return Outcome();
+  }
   const std::string folder = arguments.target.directory();
   WK_ASSIGN_OR_RETURN(
       const auto directory,
       DataDirectory::Open(folder, true, arguments.target.cache_bytes, {.log = Log}));
-  if (options.always_needs_token && directory->universe().feed().moment()->tokens->empty()) {
-    return Exposed(*options.listen, "a token (worldkeep token create)");
-  }
-  WK_ASSIGN_OR_RETURN(const auto server, Server::Start(directory->universe(), options));
-  directory->Announce(server->address());
-  Document serving = {{"event", "serving"},
-                      {"address", server->address()},
-                      {"tls", arguments.serve.tls_cert.has_value()}};
-  if (options.metrics) serving.Append("metrics", server->metrics_address());
-  Log(serving);
-  PrintEvent({serving, {fmt::format("serving {} on {}", folder, server->address())}},
-             arguments.json);
-  std::jthread backups;
-  if (const std::optional<std::string>& repository = arguments.serve.backup_to) {
-    backups = ScheduleBackups(directory->universe(), *repository,
-                              arguments.serve.backup_every.value_or(std::chrono::hours(1)),
-                              arguments.retention, arguments.dense, Log);
-  }
-  int received = 0;
-  sigwait(&signals, &received);
-  Log({{"event", "stopping"}});
+  WK_RETURN_IF_ERROR(serving.Serve(directory->universe(), folder, [&](const std::string& address) {
+    directory->Announce(address);
+  }));
   return Outcome();
 }
 

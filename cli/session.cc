@@ -9,6 +9,7 @@
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/service/server.h"
+#include "worldkeep/storage/internal/cluster.h"
 #include "worldkeep/storage/internal/data_directory.h"
 #include "worldkeep/storage/open.h"
 
@@ -35,13 +36,33 @@ absl::StatusOr<RemoteOptions> OptionsOf(const Target& target) {
 
 Target::Target() : cache_bytes(OpenOptions().cache_bytes) {}
 
+ClusterOptions Target::cluster(bool create) const {
+  ClusterOptions options{*engine, create, cache_bytes};
+  if (failover_after) options.lease = *failover_after;
+  return options;
+}
+
+bool IsEngineAddress(std::string_view text) {
+  return text.starts_with("mongodb://") || text.starts_with("mongodb+srv://");
+}
+
 absl::StatusOr<Session> Session::Start(const Target& target, bool create,
                                        const std::optional<std::string>& listen) {
   Session session;
-  WK_ASSIGN_OR_RETURN(session.directory_,
-                      DataDirectory::Open(target.directory(), create, target.cache_bytes));
-  WK_ASSIGN_OR_RETURN(session.server_, Server::Start(session.directory_->universe(), {listen}));
-  session.directory_->Announce(session.address());
+  ServerOptions options{listen};
+  std::shared_ptr<DataDirectory> directory;
+  if (target.engine) {
+    const ClusterOptions cluster = target.cluster(create);
+    WK_ASSIGN_OR_RETURN(Standing standing, TakeCluster(cluster));
+    WK_ASSIGN_OR_RETURN(session.universe_, OpenCluster(std::move(standing.engine), cluster));
+    options.leads = standing.leads;
+  } else {
+    WK_ASSIGN_OR_RETURN(directory,
+                        DataDirectory::Open(target.directory(), create, target.cache_bytes));
+    session.universe_ = {directory, &directory->universe()};
+  }
+  WK_ASSIGN_OR_RETURN(session.server_, Server::Start(*session.universe_, options));
+  if (directory) directory->Announce(session.address());
   session.store_ = std::make_shared<RemoteStore>(session.server_->Channel(), Defaults());
   return session;
 }
@@ -60,11 +81,15 @@ absl::StatusOr<Session> Session::Open(const Target& target, bool create) {
 }
 
 absl::StatusOr<Session> Session::OpenToFill(const Target& target, bool dry_run) {
-  if (!dry_run || target.server || DataDirectory::Exists(target.directory()))
-    return Open(target, true);
+  if (!dry_run) return Open(target, true);
+  if (target.server || target.engine || DataDirectory::Exists(target.directory())) {
+    absl::StatusOr<Session> existing = Open(target, false);
+    if (!absl::IsNotFound(existing.status())) return existing;
+  }
   WK_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
   const auto scratch = std::make_shared<TemporaryFolder>(std::move(folder));
   Target instead = target;
+  instead.engine.reset();
   instead.data = scratch->path();
   WK_ASSIGN_OR_RETURN(Session session, Open(instead, true));
   session.scratch_ = scratch;

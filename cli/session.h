@@ -1,5 +1,5 @@
-// A command's way to a universe. It is always a client of the service: with --data, of one that
-// runs in this process.
+// A command's way to a universe. It is always a client of the service: with --data or --engine,
+// of one that runs in this process.
 #pragma once
 
 #include <memory>
@@ -9,9 +9,10 @@
 #include "worldkeep/client/internal/remote_store.h"
 
 namespace worldkeep {
-class DataDirectory;
 class Server;
 class TemporaryFolder;
+class Universe;
+struct ClusterOptions;
 }  // namespace worldkeep
 
 namespace worldkeep::cli {
@@ -21,13 +22,19 @@ struct Target {
 
   std::optional<std::string> data;
   std::optional<std::string> server;
+  std::optional<std::string> engine;
+  std::optional<std::chrono::seconds> failover_after;
   size_t cache_bytes;
   std::optional<std::string> token_file;
   bool tls = false;
   std::optional<std::string> tls_ca;
 
   std::string directory() const { return data.value_or("./worldkeep-data"); }
+  // Of one that has an engine.
+  ClusterOptions cluster(bool create) const;
 };
+
+bool IsEngineAddress(std::string_view text);
 
 class Session {
  public:
@@ -47,7 +54,7 @@ class Session {
                                        const std::optional<std::string>& listen);
 
   std::shared_ptr<TemporaryFolder> scratch_;
-  std::shared_ptr<DataDirectory> directory_;
+  std::shared_ptr<Universe> universe_;
   std::shared_ptr<Server> server_;
   std::shared_ptr<RemoteStore> store_;
 };

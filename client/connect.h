@@ -27,7 +27,8 @@ struct ConnectOptions {
   std::chrono::milliseconds patience = std::chrono::seconds(30);
 };
 
-// `address` is HOST:PORT. Blocks until the service has answered once, or fails with UNAVAILABLE.
+// `address` is HOST:PORT, or those of a cluster's nodes with commas between them. Blocks until the
+// service has answered once, or fails with UNAVAILABLE.
 absl::StatusOr<std::unique_ptr<WorldStorage>> Connect(const std::string& address,
                                                       const Schema& schema,
                                                       const ConnectOptions& options = {});

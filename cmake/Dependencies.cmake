@@ -23,3 +23,6 @@ pkg_check_modules(libxxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
+
+pkg_check_modules(libmongoc IMPORTED_TARGET libmongoc-1.0>=1.21)
+option(WORLDKEEP_MONGODB "Build the MongoDB engine, which needs libmongoc" ${libmongoc_FOUND})

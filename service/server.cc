@@ -1,6 +1,5 @@
 #include "worldkeep/service/server.h"
 
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/impl/codegen/service_type.h>
 
@@ -8,6 +7,7 @@
 
 #include "worldkeep/chunks/internal/thread_pool.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/service/internal/listening.h"
 #include "worldkeep/service/internal/paced_call.h"
 #include "worldkeep/service/internal/services.h"
 #include "worldkeep/storage/jobs/job_runner.h"
@@ -39,21 +39,6 @@ struct Server::Parts {
   std::unique_ptr<grpc::Server> server;
 };
 
-namespace {
-
-std::string WithPort(const std::string& address, int port) {
-  return fmt::format("{}:{}", address.substr(0, address.rfind(':')), port);
-}
-
-std::shared_ptr<grpc::ServerCredentials> CredentialsOf(const ServerOptions& options) {
-  if (options.private_key.empty()) return grpc::InsecureServerCredentials();
-  grpc::SslServerCredentialsOptions tls;
-  tls.pem_key_cert_pairs.push_back({options.private_key, options.certificate_chain});
-  return grpc::SslServerCredentials(tls);
-}
-
-}  // namespace
-
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(Universe& universe,
                                                       const ServerOptions& options) {
   PrepareGrpc();
@@ -62,38 +47,11 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Universe& universe,
     WK_ASSIGN_OR_RETURN(const int port, parts->gate.metrics().Listen(*options.metrics));
     parts->metrics_address = WithPort(*options.metrics, port);
   }
-  const std::optional<std::string>& listen = options.listen;
-  if (listen) {
-    grpc::EnableDefaultHealthCheckService(true);
-    grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  }
-  grpc::ServerBuilder builder;
-  int port = 0;
-  if (listen) builder.AddListeningPort(*listen, CredentialsOf(options), &port);
-  // gRPC has a request in its buffers before the gate sees it.
-  builder.SetResourceQuota(grpc::ResourceQuota()
-                               .Resize(options.max_call_bytes + 2 * size_t{kMaxRequestBytes})
-                               .SetMaxThreads(64));
-  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);  // else two services share one port
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepAliveMillis);
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kKeepAliveMillis);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
-                             kKeepAliveMillis / 4);
-  builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-  for (const auto& service : parts->services) builder.RegisterService(service.get());
-  parts->server = builder.BuildAndStart();
-  if (parts->server == nullptr) {
-    return Refused("cannot listen on {}: it is in use, or not an address of this machine{}",
-                   listen.value_or(""),
-                   options.private_key.empty()
-                       ? ""
-                       : ", or the certificate and the key are not a pair in PEM");
-  }
-  if (listen) {
-    parts->address = WithPort(*listen, port);
-    parts->jobs.ResumeAll();
-  }
+  const auto prepare = [&parts](grpc::ServerBuilder& builder) {
+    for (const auto& service : parts->services) builder.RegisterService(service.get());
+  };
+  WK_ASSIGN_OR_RETURN(parts->server, Listen(options, prepare, parts->address));
+  if (options.listen) parts->jobs.ResumeAll();
   return std::unique_ptr<Server>(new Server(std::move(parts)));
 }
 

@@ -34,8 +34,10 @@ struct ServerOptions {
   // For the requests that are in progress, and the columns that streams keep track of.
   size_t max_call_bytes = size_t{1} << 30;
 
-  // Any thread.
+  // These two run on any thread.
   std::function<void(const Document&)> log = [](const Document&) {};
+  // Fails for good once the universe may have moved on at another node. Then so does every call.
+  std::function<absl::Status()> leads = absl::OkStatus;
 };
 
 class Server {

@@ -19,6 +19,15 @@ worldkeep_library(storage
           internal/universe_live.cc internal/universe_worlds.cc internal/view_cursor.cc
           jobs/cell_steps.cc jobs/document_steps.cc jobs/job_runner.cc jobs/migration.cc
           jobs/plan.cc jobs/prune_task.cc jobs/restore_task.cc
+          engines/mongodb_engine.cc internal/cluster.cc internal/transfer.cc internal/upkeep.cc
   PUBLIC worldkeep::chunks absl::flat_hash_map
   PRIVATE worldkeep::records absl::strings absl::time OpenSSL::Crypto
           RocksDB::rocksdb-shared PkgConfig::libxxhash)
+
+if(WORLDKEEP_MONGODB)
+  target_sources(worldkeep_storage PRIVATE
+    engines/mongodb/cache.cc engines/mongodb/collections.cc engines/mongodb/lead.cc
+    engines/mongodb/leader.cc engines/mongodb/link.cc engines/mongodb/writer.cc)
+  target_compile_definitions(worldkeep_storage PRIVATE WORLDKEEP_MONGODB)
+  target_link_libraries(worldkeep_storage PRIVATE PkgConfig::libmongoc)
+endif()

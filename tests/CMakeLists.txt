@@ -39,7 +39,7 @@ worldkeep_test(hytale SOURCES column_document_test.cc region_file_test.cc LINK w
 worldkeep_test(storage
   SOURCES backup_test.cc commits_test.cc conformance_test.cc edits_test.cc history_model_test.cc
           history_test.cc jobs_test.cc leases_test.cc repack_test.cc
-          streams_test.cc universe_test.cc
+          streams_test.cc transfer_test.cc universe_test.cc
   LINK worldkeep::storage worldkeep::tools)
 # TSan cannot see through gRPC.
 if(NOT WORLDKEEP_SANITIZER STREQUAL "tsan")
@@ -68,11 +68,31 @@ add_custom_command(
   VERBATIM)
 add_custom_target(python_stubs ALL DEPENDS ${stubs}/worldkeep/proto/worldkeep_pb2.py)
 
+set(environment
+  "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${stubs}"
+  "WORLDKEEP_PROGRAM=$<TARGET_FILE:worldkeep>" "WORLDKEEP_PRELOAD=$<TARGET_FILE:test-disk>"
+  "WORLDKEEP_SANITIZER=${WORLDKEEP_SANITIZER}")
 foreach(test cli/backup cli/commands cli/edit cli/failures cli/history cli/import cli/inspect
              cli/live cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal
              examples/examples service/api service/conservation service/limits service/operation
              service/streams stress/stress)
   add_test(NAME ${test} COMMAND ${WORLDKEEP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${test}_test.py)
-  set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200 COST 100 ENVIRONMENT
-    "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${stubs};WORLDKEEP_PROGRAM=$<TARGET_FILE:worldkeep>;WORLDKEEP_PRELOAD=$<TARGET_FILE:test-disk>;WORLDKEEP_SANITIZER=${WORLDKEEP_SANITIZER}")
+  set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200 COST 100
+    ENVIRONMENT "${environment}")
 endforeach()
+
+# These need a cluster, so ctest runs them only with -C mongodb. They make it fail, so each runs alone.
+if(WORLDKEEP_MONGODB)
+  add_executable(mongodb_test mongodb/engine_test.cc)
+  worldkeep_configure(mongodb_test)
+  set_target_properties(mongodb_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(mongodb_test PRIVATE
+    worldkeep::storage worldkeep::test_support PkgConfig::libmongoc)
+  add_test(NAME mongodb/engine CONFIGURATIONS mongodb COMMAND mongodb_test)
+  add_test(NAME mongodb/conformance CONFIGURATIONS mongodb
+    COMMAND storage_test --gtest_filter=Conformance.*)
+  add_test(NAME mongodb/cluster CONFIGURATIONS mongodb
+    COMMAND ${WORLDKEEP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/mongodb/cluster_test.py)
+  set_tests_properties(mongodb/engine mongodb/conformance mongodb/cluster PROPERTIES
+    RUN_SERIAL ON TIMEOUT 1200 ENVIRONMENT "${environment}")
+endif()

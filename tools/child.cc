@@ -67,7 +67,8 @@ absl::StatusOr<ServiceProcess> ServiceProcess::Start(const std::string& program,
                                                      const std::string& data,
                                                      const std::vector<std::string>& flags,
                                                      const std::string& listen) {
-  std::vector<std::string> command = {program, "serve", "--data", data, "--listen", listen};
+  const char* flag = data.starts_with("mongodb") ? "--engine" : "--data";
+  std::vector<std::string> command = {program, "serve", flag, data, "--listen", listen};
   command.insert(command.end(), flags.begin(), flags.end());
   WK_ASSIGN_OR_RETURN(auto child, Child::Start(command));
   const std::string line = child->ReadLine();

@@ -41,7 +41,8 @@ class Child {
   FILE* output_;
 };
 
-// `worldkeep serve` on loopback, by default at any port that is free.
+// `worldkeep serve` on loopback, by default at any port that is free. `data` is a folder, or the
+// address of a database.
 struct ServiceProcess {
   static absl::StatusOr<ServiceProcess> Start(const std::string& program, const std::string& data,
                                               const std::vector<std::string>& flags = {},

@@ -10,8 +10,8 @@ void DeclareSaveCommands(const Command& program) {
   program
       .Add("demo", RunDemo, "Make a small world, serve it, play on it and show the result",
            "demo --data my-demo   (without --data the world is thrown away)")
-      .Needs([](const Arguments& given) { return !given.target.server; },
-             "this command runs a service of its own; it takes no --server");
+      .Needs([](const Arguments& given) { return !given.target.server && !given.target.engine; },
+             "this command runs a service of its own; it takes no --server and no --engine");
 
   program
       .Add("import", RunImport, "Bring in a Hytale save, or catch up with it",

@@ -14,6 +14,10 @@ void DeclareServe(const Command& program) {
                 "Lines of NAME = VALUE for the flags that are not given")
           .Text("--listen", "HOST:PORT", serve.server.listen,
                 "Default 127.0.0.1:7450; port 0 takes any that is free")
+          .Text("--advertise", "HOST:PORT", serve.advertise,
+                "With --engine: where the other nodes send clients; default: --listen")
+          .Age("--failover-after", program.arguments().target.failover_after,
+               "With --engine: how long a silent leader is waited for (default 10s)")
           .Text("--tls-cert", "FILE", serve.tls_cert, "The certificate chain, as PEM")
           .Text("--tls-key", "FILE", serve.tls_key, "Its private key, as PEM")
           .Flag("--insecure", serve.insecure, "Listen beyond loopback without TLS or tokens")
@@ -36,7 +40,13 @@ void DeclareServe(const Command& program) {
               [](const Arguments& given) {
                 return given.serve.backup_to || !given.serve.backup_every;
               },
-              "--backup-every needs --backup-to");
+              "--backup-every needs --backup-to")
+          .Needs(
+              [](const Arguments& given) {
+                return given.target.engine ||
+                       (!given.serve.advertise && !given.target.failover_after);
+              },
+              "--advertise and --failover-after need --engine");
   AddRetention(command);
 }
 
@@ -95,6 +105,12 @@ void DeclareToken(const Command& program) {
 
 void DeclareServiceCommands(const Command& program) {
   DeclareServe(program);
+  program
+      .Add("transfer", RunTransfer, "Copy a universe, with its history, to another engine",
+           "transfer mongodb://router:27017/survival --data /var/lib/worldkeep")
+      .Text("TO", program.arguments().path, "An empty database's address, or a new data directory")
+      .Needs([](const Arguments& given) { return !given.target.server; },
+             "stop the service, and give --data or --engine");
   DeclareClaims(program);
   DeclareToken(program);
 }

@@ -19,6 +19,8 @@ absl::StatusOr<Damage> FindDamage(const Reading& reading, const Arguments& argum
   const std::vector<ScopePart> parts =
       PartsOf(scope, scope.WorldsOf(reading.universe()), scope.GroupsOf(reading.universe()));
   Damage damage;
+  // First, since an engine may then drop what it has cached.
+  WK_ASSIGN_OR_RETURN(damage.files, reading.store()->CheckFiles());
   ProgressBar progress("verifying");
   uint64_t total = 0;
   for (size_t i = 0; progress.visible() && i < parts.size(); ++i)
@@ -40,7 +42,6 @@ absl::StatusOr<Damage> FindDamage(const Reading& reading, const Arguments& argum
     WK_RETURN_IF_ERROR(part.only ? reader.Load(std::vector{*part.only}, {}, check).status()
                                  : reader.LoadAll(part.list, damage.gaps, check));
   }
-  WK_ASSIGN_OR_RETURN(damage.files, reading.store()->CheckFiles());
   return damage;
 }
 

@@ -7,7 +7,7 @@ namespace worldkeep {
 
 Caller::Try::Try(const Caller& caller, const std::stop_token& stop,
                  std::optional<std::chrono::milliseconds> timeout)
-    : stop_(stop), on_stop_(stop, [this] { context_.TryCancel(); }) {
+    : nodes_(*caller.nodes_), stop_(stop), on_stop_(stop, [this] { context_.TryCancel(); }) {
   if (timeout) context_.set_deadline(std::chrono::system_clock::now() + *timeout);
   if (!caller.options_.token.empty())
     context_.AddMetadata("authorization", "Bearer " + caller.options_.token);
@@ -18,6 +18,13 @@ absl::Status Caller::Try::Outcome(const grpc::Status& status) const {
   if (stop_.stop_requested()) return absl::CancelledError("the call was cancelled");
   const grpc::StatusCode code = status.error_code();
   const bool broken = code == grpc::CANCELLED || code == grpc::UNKNOWN || code == grpc::INTERNAL;
+  if (broken || code == grpc::UNAVAILABLE) {
+    const auto& metadata = context_.GetServerTrailingMetadata();
+    std::optional<std::string> leader;
+    if (const auto found = metadata.find(kLeaderMetadata); found != metadata.end())
+      leader.emplace(found->second.data(), found->second.size());
+    nodes_.MoveOn(turn_, leader);
+  }
   return broken ? Unavailable("the connection broke: {}", status.error_message())
                 : FromWire(status);
 }

@@ -8,6 +8,7 @@
 #include <stop_token>
 
 #include "absl/functional/function_ref.h"
+#include "worldkeep/client/internal/nodes.h"
 #include "worldkeep/client/internal/remote_store.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/proto/internal/wire.h"
@@ -16,7 +17,8 @@ namespace worldkeep {
 
 class Caller {
  public:
-  // One try of a call. A failure of the connection, in whatever form gRPC gives it, is UNAVAILABLE.
+  // One try of a call. A failure of the connection, in whatever form gRPC gives it, is UNAVAILABLE,
+  // and sends later tries to another node.
   class Try {
    public:
     Try(const Caller& caller, const std::stop_token& stop,
@@ -26,6 +28,8 @@ class Caller {
     absl::Status Outcome(const grpc::Status& status) const;
 
    private:
+    Nodes& nodes_;
+    uint64_t turn_ = nodes_.turn();
     grpc::ClientContext context_;
     std::stop_token stop_;
     std::stop_callback<std::function<void()>> on_stop_;
@@ -37,8 +41,10 @@ class Caller {
   // The deadline of a call that takes as long as the data is large.
   static constexpr std::chrono::milliseconds kLongCall = std::chrono::days(7);
 
-  Caller(std::shared_ptr<grpc::Channel> channel, RemoteOptions options)
-      : channel_(std::move(channel)), options_(std::move(options)) {}
+  Caller(std::unique_ptr<Nodes> nodes, RemoteOptions options)
+      : nodes_(std::move(nodes)), options_(std::move(options)) {}
+
+  const Nodes& nodes() const { return *nodes_; }
 
   // Repeats `attempt` while the service does not answer, for as long as the patience lasts and
   // `safe` is true.
@@ -65,13 +71,9 @@ class Caller {
     return response;
   }
 
-  // Made when it is first needed.
   template <class Stub>
   Stub& stub() {
-    const std::lock_guard lock(mutex_);
-    std::shared_ptr<void>& kept = stubs_[typeid(Stub)];
-    if (!kept) kept = std::make_shared<Stub>(channel_);
-    return *static_cast<Stub*>(kept.get());
+    return nodes_->stub<Stub>();
   }
 
   using LoadReader = std::unique_ptr<grpc::ClientReader<v1::LoadResponse>>;
@@ -82,10 +84,8 @@ class Caller {
                                        const RecordStore::Sink& sink) const;
 
  private:
-  std::shared_ptr<grpc::Channel> channel_;
+  std::unique_ptr<Nodes> nodes_;
   RemoteOptions options_;
-  std::mutex mutex_;  // guards stubs_
-  std::map<std::type_index, std::shared_ptr<void>> stubs_;
 };
 
 // The next response of a stream, joined if it comes in fragments. None at the end.

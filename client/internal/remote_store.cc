@@ -1,3 +1,4 @@
+#include "absl/strings/ascii.h"
 #include "worldkeep/chunks/internal/column_records.h"
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/packing.h"
@@ -79,10 +80,40 @@ absl::Status WriteToWire(Write write, v1::Write& out) {
   return absl::OkStatus();
 }
 
+// With a choice of nodes, it soon gives up on one that is silent.
+std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address, bool has_choice,
+                                         const std::optional<std::string>& tls_roots) {
+  constexpr int kImpatientMillis = 2500;
+  const int silence = has_choice ? kImpatientMillis : kKeepAliveMillis;
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // a proxy set for the web must not catch this
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // a connection of its own
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, silence);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, silence);
+  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, silence);  // it is the timeout of connecting
+  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // Soon enough for a lease to outlast a restart of the service.
+  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
+  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 500);
+  // A fixed window: left to tune itself, gRPC buffers ever more of a stream that is read slowly.
+  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 2 << 20);
+  return grpc::CreateCustomChannel(
+      address,
+      tls_roots ? grpc::SslCredentials({*tls_roots, "", ""}) : grpc::InsecureChannelCredentials(),
+      arguments);
+}
+
 }  // namespace
 
+RemoteStore::RemoteStore(std::unique_ptr<Caller> caller) : caller_(std::move(caller)) {}
+
 RemoteStore::RemoteStore(std::shared_ptr<grpc::Channel> channel, RemoteOptions options)
-    : caller_(std::make_unique<Caller>(std::move(channel), std::move(options))) {}
+    : RemoteStore(std::make_unique<Caller>(
+          std::make_unique<Nodes>(
+              std::vector<std::string>(1),
+              [channel = std::move(channel)](const std::string&) { return channel; }),
+          std::move(options))) {}
 
 RemoteStore::~RemoteStore() = default;
 
@@ -91,25 +122,26 @@ absl::StatusOr<std::shared_ptr<RemoteStore>> RemoteStore::Connect(const std::str
   if (!std::ranges::all_of(options.token, [](char each) { return each > ' ' && each <= '~'; })) {
     return Invalid("the token has spaces, or characters that no token has");
   }
+  std::vector<std::string> addresses;
+  for (const std::string_view each : Split(address, ','))
+    absl::StripAsciiWhitespace(&addresses.emplace_back(each));
+  if (std::ranges::count(addresses, "") > 0)
+    return Invalid("expected HOST:PORT, or several with commas between them, not \"{}\"", address);
   PrepareGrpc();
-  grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // a proxy set for the web must not catch this
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // a connection of its own
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kKeepAliveMillis);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kKeepAliveMillis);
-  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  // Soon enough for a lease to outlast a restart of the service.
-  arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
-  arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 500);
-  // A fixed window: left to tune itself, gRPC buffers ever more of a stream that is read slowly.
-  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
-  arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 2 << 20);
-  const auto credentials = options.tls_roots ? grpc::SslCredentials({*options.tls_roots, "", ""})
-                                             : grpc::InsecureChannelCredentials();
-  auto store = std::make_shared<RemoteStore>(
-      grpc::CreateCustomChannel(address, credentials, arguments), options);
-  const absl::Status status =
-      store->caller_->Once(&Worlds::ListWorlds, v1::ListWorldsRequest()).status();
+  const size_t count = addresses.size();
+  const auto dial = [address, tls_roots = options.tls_roots](const std::string& node) {
+    return ChannelTo(node, node != address, tls_roots);
+  };
+  const std::shared_ptr<RemoteStore> store(new RemoteStore(
+      std::make_unique<Caller>(std::make_unique<Nodes>(std::move(addresses), dial), options)));
+  // Each node gets one try. If one stands by, a leader is worth waiting for.
+  Caller& caller = *store->caller_;
+  size_t tries = 0;
+  const absl::Status status = caller.Retry({}, [&](bool& again) {
+    absl::Status answer = caller.Once(&Worlds::ListWorlds, v1::ListWorldsRequest()).status();
+    again = ++tries < count || caller.nodes().standby_answers() > 0;
+    return answer;
+  });
   if (status.ok()) return store;
   if (absl::IsUnauthenticated(status)) return At(address, status);
   return Unavailable("no worldkeep service answers at {} {} TLS: {}", address,

@@ -27,7 +27,8 @@ struct RemoteOptions {
 
 class RemoteStore final : public RecordStore {
  public:
-  // Fails unless a worldkeep service answers at HOST:PORT, and takes the token.
+  // Fails unless a worldkeep service answers at HOST:PORT, or at one of several with commas between
+  // them, and takes the token.
   static absl::StatusOr<std::shared_ptr<RemoteStore>> Connect(const std::string& address,
                                                               const RemoteOptions& options);
 
@@ -94,6 +95,8 @@ class RemoteStore final : public RecordStore {
   absl::StatusOr<Remains> Examine(const Address& address);
 
  private:
+  explicit RemoteStore(std::unique_ptr<Caller> caller);
+
   std::unique_ptr<Caller> caller_;
 };
 

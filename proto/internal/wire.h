@@ -14,6 +14,8 @@ inline constexpr int kMaxRequestBytes = 128 << 20;
 
 // Each side pings a silent peer this often, and gives it as long again to answer.
 inline constexpr int kKeepAliveMillis = 20'000;
+// In the trailing metadata of a node that stands by: the leader's HOST:PORT, or nothing.
+inline constexpr const char* kLeaderMetadata = "worldkeep-leader";
 
 // Call before making a channel or a server.
 void PrepareGrpc();

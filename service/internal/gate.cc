@@ -102,6 +102,7 @@ Gate::Pass::~Pass() {
 }
 
 absl::Status Gate::Pass::Check() const {
+  WK_RETURN_IF_ERROR(CheckLead());
   const std::shared_ptr<const Tokens> tokens = gate_.universe_.feed().moment()->tokens;
   if (gate_.options_.listen && (gate_.options_.always_needs_token || !tokens->empty())) {
     const TokenInfo* token = tokens->Find(secret_);

@@ -35,6 +35,8 @@ class Gate {
 
     // Whether the call may go on. A stream asks before each message.
     absl::Status Check() const;
+    // For after its work, which may have met reads that failed for that reason.
+    absl::Status CheckLead() const { return gate_.options_.leads(); }
     // Says how much memory it takes now. Fails if that is beyond the cap.
     absl::Status Charge(size_t bytes);
     void End(const absl::Status& status);

@@ -99,7 +99,9 @@ class PacedCall : public Reactor {
   absl::StatusOr<Progress> CheckedStep() {
     if (context_.IsCancelled()) return absl::CancelledError();
     WK_RETURN_IF_ERROR(pass_.Check());
-    WK_ASSIGN_OR_RETURN(const Progress progress, Step(response_));
+    const absl::StatusOr<Progress> stepped = Step(response_);
+    WK_RETURN_IF_ERROR(pass_.CheckLead());
+    WK_ASSIGN_OR_RETURN(const Progress progress, stepped);
     if (progress == Progress::kWait && gate_.stopping().stop_requested())
       return Unavailable("the service is stopping");
     return progress;
@@ -189,8 +191,10 @@ grpc::ServerUnaryReactor* Answer(Gate& gate, Executor& executor,
   if (!admitted.ok()) {
     finish(admitted);
   } else {
-    executor.Execute([context, finish, work = std::move(work)] {
-      finish(context->IsCancelled() ? absl::CancelledError() : work());
+    executor.Execute([context, finish, &held = *pass, work = std::move(work)] {
+      const absl::Status worked = context->IsCancelled() ? absl::CancelledError() : work();
+      const absl::Status leads = held.CheckLead();
+      finish(leads.ok() ? worked : leads);
     });
   }
   return reactor;

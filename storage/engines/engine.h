@@ -29,6 +29,9 @@ class Snapshot {
 
   // Visits the keys from `begin` up to, and without, `end`.
   virtual absl::Status Scan(std::string_view begin, std::string_view end, Visitor visit) const = 0;
+
+  // Says which keys are about to be read. An engine whose reads cross a network asks for them.
+  virtual void ReadAhead(absl::FunctionRef<std::vector<std::string>()> /*keys*/) const {}
 };
 
 struct Mutation {

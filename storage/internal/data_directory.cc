@@ -2,9 +2,6 @@
 
 #include <fcntl.h>
 
-#include <random>
-
-#include "worldkeep/chunks/internal/backoff.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/engines/acknowledged.h"
@@ -69,12 +66,7 @@ absl::StatusOr<File> Lock(const fs::path& path) {
 
 std::string FormatText() { return fmt::format("{}{}\n", kFormatPrefix, kFormat); }
 
-uint64_t NewEpoch() {
-  std::random_device random;
-  return std::uniform_int_distribution<uint64_t>(1)(random);
-}
-
-absl::Status Create(const fs::path& path, size_t cache_bytes) {
+absl::Status Create(const fs::path& path, size_t cache_bytes, DataDirectory::UseEngine fill) {
   WK_ASSIGN_OR_RETURN(File format,
                       File::Open(path / kUnfinishedFile, O_WRONLY | O_CREAT | O_TRUNC));
   WK_RETURN_IF_ERROR(format.Write(0, FormatText()));
@@ -84,7 +76,7 @@ absl::Status Create(const fs::path& path, size_t cache_bytes) {
   fs::remove_all(path / kEngineFolder, error);  // of a creation that was cut short
   WK_RETURN_IF_ERROR(FileError("remove", path / kEngineFolder, error));
   WK_ASSIGN_OR_RETURN(const auto engine, OpenRocksDb(path / kEngineFolder, true, cache_bytes));
-  WK_RETURN_IF_ERROR(Universe::Initialize(*engine, NewEpoch()));
+  WK_RETURN_IF_ERROR(fill(*engine));
   WK_RETURN_IF_ERROR(SyncFolder(path));
   fs::rename(path / kUnfinishedFile, path / kFormatFile, error);
   return FileError("create", path / kFormatFile, error);
@@ -102,41 +94,30 @@ absl::Status Advised(const absl::Status& status) {
                  MessageOf(status));
 }
 
-// Calls `work` after each pause, and at once while it returns true. Each new failure is logged.
-std::jthread Repeat(std::chrono::milliseconds pause, Leases::Log log,
-                    std::function<absl::StatusOr<bool>()> work) {
-  return std::jthread(
-      [pause, log = std::move(log), work = std::move(work)](const std::stop_token& stop) {
-        absl::Status last;
-        for (WaitOrStop(pause, stop); !stop.stop_requested();) {
-          const absl::StatusOr<bool> more = work();
-          if (!more.ok() && std::exchange(last, more.status()) != more.status()) {
-            log({{"event", "housekeeping_failed"}, {"message", Printable(MessageOf(last))}});
-          }
-          if (!more.value_or(false)) WaitOrStop(pause, stop);
-        }
-      });
+// Of a folder that holds a universe, or with `create` can.
+absl::StatusOr<File> CheckAndLock(const fs::path& path, bool create) {
+  if (DataDirectory::Exists(path)) {
+    WK_RETURN_IF_ERROR(Advised(CheckFormat(path)));
+  } else if (HasLostItsFormat(path)) {
+    return Advised(Damaged("{} is missing", (path / kFormatFile).string()));
+  } else if (create) {
+    WK_RETURN_IF_ERROR(PrepareNewFolder(path));
+  } else {
+    return Refused("{} is not a worldkeep data directory", path.string());
+  }
+  return Lock(path);
+}
+
+absl::StatusOr<std::unique_ptr<Engine>> OpenEngine(const fs::path& path, size_t cache_bytes) {
+  auto engine = OpenRocksDb(path / kEngineFolder, false, cache_bytes);
+  WK_RETURN_IF_ERROR(Advised(At(path.string(), engine.status())));
+  return engine;
 }
 
 }  // namespace
 
 DataDirectory::DataDirectory(File lock, std::unique_ptr<Universe> universe, const Leases::Log& log)
-    : lock_(std::move(lock)), universe_(std::move(universe)) {
-  // Each round counts as this long, however late it is: a slow service expires leases late.
-  static constexpr std::chrono::milliseconds kRound(50);
-  housekeeper_ = Repeat(kRound, log, [this]() -> absl::StatusOr<bool> {
-    WK_RETURN_IF_ERROR(universe_->Housekeep(kRound));
-    return false;
-  });
-  tidier_ = Repeat(std::chrono::seconds(1), log, [this] { return universe_->Tidy(); });
-}
-
-DataDirectory::~DataDirectory() {
-  housekeeper_ = {};
-  tidier_ = {};
-  const auto until = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-  while (universe_->Tidy().value_or(false) && std::chrono::steady_clock::now() < until) continue;
-}
+    : lock_(std::move(lock)), universe_(std::move(universe)), upkeep_(*universe_, log) {}
 
 bool DataDirectory::Exists(const fs::path& path) {
   std::error_code error;
@@ -147,29 +128,33 @@ bool DataDirectory::Exists(const fs::path& path) {
 absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::path& path,
                                                                    bool create, size_t cache_bytes,
                                                                    UniverseOptions options) {
-  if (Exists(path)) {
-    WK_RETURN_IF_ERROR(Advised(CheckFormat(path)));
-  } else if (HasLostItsFormat(path)) {
-    return Advised(Damaged("{} is missing", (path / kFormatFile).string()));
-  } else if (create) {
-    WK_RETURN_IF_ERROR(PrepareNewFolder(path));
-  } else {
-    return Refused("{} is not a worldkeep data directory", path.string());
-  }
-  WK_ASSIGN_OR_RETURN(File lock, Lock(path));
-  if (!Exists(path)) WK_RETURN_IF_ERROR(At(path.string(), Create(path, cache_bytes)));
+  WK_ASSIGN_OR_RETURN(File lock, CheckAndLock(path, create));
+  const auto initialize = [](Engine& engine) { return Universe::Initialize(engine, NewEpoch()); };
+  if (!Exists(path)) WK_RETURN_IF_ERROR(At(path.string(), Create(path, cache_bytes, initialize)));
 
   // Nothing may be acknowledged while a power loss could make it an unfinished creation again.
   WK_RETURN_IF_ERROR(SyncFolder(path));
 
   options.cache_bytes = cache_bytes / 2;
-  auto engine = OpenRocksDb(path / kEngineFolder, false, cache_bytes - options.cache_bytes);
-  WK_RETURN_IF_ERROR(Advised(At(path.string(), engine.status())));
+  WK_ASSIGN_OR_RETURN(auto engine, OpenEngine(path, cache_bytes - options.cache_bytes));
   const Leases::Log log = options.log;
-  auto universe = Universe::Open(*std::move(engine), std::move(options));
+  auto universe = Universe::Open(std::move(engine), std::move(options));
   WK_RETURN_IF_ERROR(Advised(At(path.string(), universe.status())));
   return std::shared_ptr<DataDirectory>(
       new DataDirectory(std::move(lock), *std::move(universe), log));
+}
+
+absl::Status DataDirectory::WithEngine(const fs::path& path, size_t cache_bytes, UseEngine use) {
+  WK_ASSIGN_OR_RETURN(const File lock, CheckAndLock(path, false));
+  WK_ASSIGN_OR_RETURN(const auto engine, OpenEngine(path, cache_bytes));
+  return use(*engine);
+}
+
+absl::Status DataDirectory::CreateWith(const fs::path& path, size_t cache_bytes, UseEngine fill) {
+  WK_ASSIGN_OR_RETURN(const File lock, CheckAndLock(path, true));
+  if (Exists(path)) return worldkeep::Exists("{} holds a universe already", path.string());
+  WK_RETURN_IF_ERROR(Create(path, cache_bytes, fill));
+  return SyncFolder(path);
 }
 
 absl::StatusOr<SalvageReport> DataDirectory::Salvage(const fs::path& path, bool dry_run) {

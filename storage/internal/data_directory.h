@@ -4,11 +4,10 @@
 #include <filesystem>
 #include <memory>
 #include <string_view>
-#include <thread>
 
 #include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/storage/internal/salvage.h"
-#include "worldkeep/storage/internal/universe.h"
+#include "worldkeep/storage/internal/upkeep.h"
 
 namespace worldkeep {
 
@@ -20,8 +19,13 @@ class DataDirectory {
                                                              bool create, size_t cache_bytes,
                                                              UniverseOptions options = {});
 
-  // Tidies a little more, for the sake of programs that are over before anything else would.
-  ~DataDirectory();
+  // These two lock the folder, and hand over its bare engine. The second makes a new one, which
+  // holds a universe only once `fill` has succeeded.
+  using UseEngine = absl::FunctionRef<absl::Status(Engine&)>;
+  static absl::Status WithEngine(const std::filesystem::path& path, size_t cache_bytes,
+                                 UseEngine use);
+  static absl::Status CreateWith(const std::filesystem::path& path, size_t cache_bytes,
+                                 UseEngine fill);
 
   // Whether the folder holds a universe.
   static bool Exists(const std::filesystem::path& path);
@@ -39,8 +43,7 @@ class DataDirectory {
 
   File lock_;
   std::unique_ptr<Universe> universe_;
-  std::jthread housekeeper_;
-  std::jthread tidier_;
+  Upkeep upkeep_;
 };
 
 }  // namespace worldkeep

@@ -1,8 +1,15 @@
 #include "worldkeep/storage/internal/entries.h"
 
+#include <random>
+
 #include "worldkeep/storage/internal/entry_io.h"
 
 namespace worldkeep {
+
+uint64_t NewEpoch() {
+  std::random_device random;
+  return std::uniform_int_distribution<uint64_t>(1)(random);
+}
 
 Mutation UniverseEntry::Encode() const {
   return Build<records::Universe>(std::string(kUniverseKey), revision.number, [&](auto out) {

@@ -14,6 +14,9 @@
 
 namespace worldkeep {
 
+// Random, and never 0.
+uint64_t NewEpoch();
+
 struct UniverseEntry {
   Revision revision;
   uint32_t last_owner_id = 0;

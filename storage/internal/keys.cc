@@ -84,6 +84,17 @@ Address AddressOfKey(std::string_view object_key) {
                              object_key.substr(1 + sizeof(OwnerId)));
 }
 
+std::string_view ObjectOfKey(std::string_view key) {
+  constexpr size_t kColumnBytes = 10;
+  for (const std::string_view space : {kDamagedSpace, kVersionSpace}) {
+    if (key.starts_with(space)) key.remove_prefix(1);
+  }
+  if (key.size() < 2 || (!key.starts_with(kHeadSpace) && !key.starts_with(kRecordSpace))) return {};
+  const bool column = static_cast<ObjectKind>(key[1]) == ObjectKind::kColumn;
+  const size_t size = 1 + sizeof(OwnerId) + (column ? kColumnBytes : sizeof(Uuid));
+  return key.size() > size ? key.substr(1, size) : std::string_view();
+}
+
 OwnerId OwnerOfObjectKey(std::string_view object_key) {
   return OwnerId{ByteReader(object_key.substr(1)).Big<uint32_t>()};
 }

@@ -14,6 +14,7 @@ namespace worldkeep {
 enum class OwnerId : uint32_t {};
 
 inline constexpr std::string_view kUniverseKey = "U";
+inline constexpr std::string_view kCopyingKey = "!";  // is there while a transfer is unfinished
 inline constexpr std::string_view kOwnerSpace = "O";
 inline constexpr std::string_view kHeadSpace = "H";
 inline constexpr std::string_view kRecordSpace = "R";
@@ -56,6 +57,9 @@ std::string RecordSuffix(RecordId id);
 std::string RecordKey(std::string_view object_key, RecordId id);
 RecordId RecordOfKey(std::string_view record_key);
 
+// The object key within that of a head, a record or a version of one, or within its start. Empty
+// for any other.
+std::string_view ObjectOfKey(std::string_view key);
 OwnerId OwnerOfObjectKey(std::string_view object_key);
 // Of all its heads and records, in order.
 std::vector<std::string> PrefixesOfWorld(OwnerId world);

@@ -1,6 +1,7 @@
 #include "worldkeep/storage/internal/listing.h"
 
 #include <set>
+#include <span>
 
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -24,14 +25,14 @@ class Lister {
   absl::StatusOr<Listing> Run() {
     WK_RETURN_IF_ERROR(GatherLayer(owner_.id, moment_.past));
     for (const Layer& base : owner_.bases) WK_RETURN_IF_ERROR(GatherLayer(base.owner, true));
-    size_t count = 0;
-    for (const std::string& key : keys_) {
-      if (end_ && key >= *end_) break;
-      if (++count > kKeysPerPage) {
-        end_ = key;
-        break;
-      }
-      WK_RETURN_IF_ERROR(Add(key));
+    std::vector<std::string> page(keys_.begin(), end_ ? keys_.lower_bound(*end_) : keys_.end());
+    if (page.size() > kKeysPerPage) {
+      end_ = page[kKeysPerPage];
+      page.resize(kKeysPerPage);
+    }
+    for (size_t i = 0; i < page.size(); ++i) {
+      if (i % Moment::kAhead == 0) ReadAhead(std::span(page).subspan(i));
+      WK_RETURN_IF_ERROR(Add(page[i]));
     }
     listing_.next_page = end_.value_or("");
     return std::move(listing_);
@@ -108,6 +109,15 @@ class Lister {
     if (at.x >> 5 > max.x >> 5) return std::nullopt;
     if (at.z >> 5 < min.z >> 5) return row(at.x);
     return at.x >> 5 == max.x >> 5 ? std::nullopt : std::optional(row(at.x + 32));
+  }
+
+  void ReadAhead(std::span<const std::string> keys) const {
+    moment_.snapshot->ReadAhead([&] {
+      std::vector<std::string> heads;
+      for (const std::string& key : keys.first(std::min(keys.size(), Moment::kAhead)))
+        heads.push_back(HeadKey(ObjectPrefix(request_.kind, owner_.id) + key));
+      return heads;
+    });
   }
 
   absl::Status Add(const std::string& key) {

@@ -37,6 +37,9 @@ LoadCursor LoadCursor::OfClaims(std::shared_ptr<const Moment> moment, const Clai
 bool LoadCursor::any_refused() const { return !std::ranges::all_of(answers_, &absl::Status::ok); }
 
 StoredObject LoadCursor::Next() {
+  if (next_ % Moment::kAhead == 0)
+    moment_->ReadAhead(std::min(Moment::kAhead, size() - next_),
+                       [this](size_t i) { return addresses_[next_ + i]; });
   const absl::Status answer = answers_.empty() ? absl::OkStatus() : answers_[next_];
   const Address& address = addresses_[next_++];
   if (!answer.ok() || address.kind == ObjectKind::kWorld) return {address, answer};

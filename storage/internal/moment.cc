@@ -159,6 +159,22 @@ absl::StatusOr<std::string> Moment::ReadRecord(const Owner& owner, ObjectKind ki
   return std::move(record->content);
 }
 
+void Moment::ReadAhead(size_t count, absl::FunctionRef<Address(size_t)> address_at) const {
+  if (count < 2) return;
+  snapshot->ReadAhead([&] {
+    std::vector<std::string> keys;
+    for (size_t i = 0; i < count; ++i) {
+      const Address address = address_at(i);
+      const Owner* owner = catalog->Find(address.in_world(), address.owner);
+      if (owner == nullptr || address.kind == ObjectKind::kWorld) continue;
+      keys.push_back(HeadKey(ObjectKey(address, owner->id)));
+      for (const Layer& base : owner->bases)
+        keys.push_back(HeadKey(ObjectKey(address, base.owner)));
+    }
+    return keys;
+  });
+}
+
 bool Moment::IsStillToBeImported(const absl::Status& status) {
   return absl::IsUnavailable(status) && MessageOf(status).ends_with(kNotImported);
 }

@@ -50,6 +50,9 @@ struct Moment {
   StoredObject Read(const Address& address, RecordFilter wanted) const;
   // Without any records.
   StoredObject ReadRevision(const Address& address) const;
+  // For before reading many objects, `kAhead` at a time. It changes no result.
+  static constexpr size_t kAhead = 64;
+  void ReadAhead(size_t count, absl::FunctionRef<Address(size_t)> address_at) const;
   // Whether that is why such a read failed.
   static bool IsStillToBeImported(const absl::Status& status);
 

@@ -115,6 +115,7 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
   // Asked first too, since an edit that was applied may not apply again.
   WK_ASSIGN_OR_RETURN(std::optional<Revision> earlier, start->FindCommit(request.id));
   if (earlier) return earlier;
+  start->ReadAhead(request.writes.size(), [&](size_t i) { return request.writes[i].address; });
   WK_ASSIGN_OR_RETURN(const auto bases, PrepareWrites(*start, request.writes));
   bool outdated = false;
   const auto revision = committer_.Run([&](Transaction& transaction) -> absl::Status {

@@ -146,12 +146,19 @@ absl::StatusOr<std::optional<ViewBatch>> ViewCursor::Next() {
   }
   // A column that has to be unpacked for sending grows many times over.
   const size_t limit = kept_payloads_ ? kBatchBytes / 8 : kBatchBytes;
-  for (size_t bytes = 0; bytes < limit && !to_check_.empty(); to_check_.pop_front()) {
+  const auto read_ahead = [this](size_t step, const std::deque<ColumnPos>& queue) {
+    if (step % Moment::kAhead != 0) return;
+    moment_->ReadAhead(std::min(Moment::kAhead, queue.size()),
+                       [&](size_t i) { return Address::Column(world_, queue[i]); });
+  };
+  for (size_t step = 0, bytes = 0; bytes < limit && !to_check_.empty(); to_check_.pop_front()) {
+    read_ahead(step++, to_check_);
     const auto held = held_.find(to_check_.front());
     if (held != held_.end()) bytes += Send(held->first, held->second, batch);
   }
   if (!to_check_.empty()) return batch;
-  for (size_t bytes = 0; bytes < limit && !to_load_.empty(); to_load_.pop_front()) {
+  for (size_t step = 0, bytes = 0; bytes < limit && !to_load_.empty(); to_load_.pop_front()) {
+    read_ahead(step++, to_load_);
     const ColumnPos position = to_load_.front();
     bytes += Send(position, held_[position] = {.heights = wanted_->at(position).heights}, batch);
   }

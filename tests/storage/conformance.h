@@ -1,9 +1,13 @@
-// What every WorldStorage must do: in this process, and over gRPC to another.
+// What every WorldStorage must do: in this process, and over gRPC to another. It runs on MongoDB
+// where the tests have a cluster, and otherwise on RocksDB.
 #pragma once
+
+#include <csignal>
 
 #include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/client/connect.h"
 #include "worldkeep/client/internal/remote_store.h"
+#include "worldkeep/storage/internal/cluster.h"
 #include "worldkeep/storage/internal/data_directory.h"
 #include "worldkeep/storage/open.h"
 #include "worldkeep/tests/support/checks.h"
@@ -22,8 +26,32 @@ inline constexpr const char* kProgram = nullptr;
 class Conformance : public testing::TestWithParam<bool> {
  protected:
   void SetUp() override {
+    // Making a database takes seconds, so the tests have one in turn.
+    static const std::optional<std::string> kDatabase = NewDatabase();
+    database = kDatabase;
+    if (database) Empty(*TakeCluster({*database, true})->engine);
     Reopen();
     ASSERT_OK(storage->CreateWorld("w").Get());
+  }
+
+  // A node that is stopped, unlike one that is killed, leaves the lead to the next test at once.
+  void TearDown() override {
+    storage.reset();
+    records.reset();
+    if (!database || !service) return;
+    service->child->Signal(SIGTERM);
+    service->child->Wait();
+  }
+
+  static void Empty(Engine& engine) {
+    Batch removals;
+    for (std::string space = "A"; space <= "Z"; space = KeyAfter(space)) {
+      ASSERT_OK(engine.NewSnapshot()->Scan(space, KeyAfter(space), [&](auto key, auto) {
+        removals.push_back({std::string(key), std::nullopt});
+        return true;
+      }));
+    }
+    ASSERT_OK(engine.Write(removals));
   }
 
   // Over gRPC this kills the service, so that only what was durable is left.
@@ -31,10 +59,34 @@ class Conformance : public testing::TestWithParam<bool> {
     storage.reset();
     service.reset();
     if constexpr (kProgram != nullptr) {
-      if (GetParam()) service = ServiceProcess::Start(kProgram, folder.path()).value();
+      if (GetParam()) StartService("127.0.0.1:0");
       if (service) storage = Connect(service->address, with).value();
     }
-    if (!service) storage = Open(folder.path(), with).value();
+    if (service) return;
+    if (!database) {
+      storage = Open(folder.path(), with).value();
+      return;
+    }
+    const std::shared_ptr<RecordStore> store = OpenHere();
+    ASSERT_OK(store->Publish(DefinitionsOf(with, "")));
+    storage = std::make_unique<WorldStorage>(store, with, "");
+  }
+
+  std::shared_ptr<RecordStore> OpenHere() const {
+    if (database) {
+      const ClusterOptions cluster{*database, true};
+      return OpenCluster(TakeCluster(cluster).value().engine, cluster).value();
+    }
+    const auto directory = DataDirectory::Open(folder.path(), false, 8 << 20).value();
+    return {directory, &directory->universe()};
+  }
+
+  void StartService(const std::string& listen) {
+    std::vector<std::string> flags;
+    if (database) flags = {"--failover-after", "2s"};
+    if constexpr (kProgram != nullptr)
+      service =
+          ServiceProcess::Start(kProgram, database.value_or(folder.path()), flags, listen).value();
   }
 
   // Gives `storage` a way round it, `records`, for what only an admin's tools do.
@@ -45,10 +97,7 @@ class Conformance : public testing::TestWithParam<bool> {
       if (service)
         records = RemoteStore::Connect(service->address, {seconds(60), seconds(60)}).value();
     }
-    if (!service) {
-      const auto directory = DataDirectory::Open(folder.path(), false, 8 << 20).value();
-      records = {directory, &directory->universe()};
-    }
+    if (!service) records = OpenHere();
     storage = std::make_unique<WorldStorage>(records, Schema::Default(), "game");
   }
 
@@ -56,8 +105,7 @@ class Conformance : public testing::TestWithParam<bool> {
   void RestartService() {
     if (!service) return;
     service->child.reset();
-    if constexpr (kProgram != nullptr)
-      service = ServiceProcess::Start(kProgram, folder.path(), {}, service->address).value();
+    StartService(std::string(service->address));
   }
 
   absl::StatusOr<Revision> Put(ColumnPos at, const Holder<ChunkStore>& column, Revision read = {}) {
@@ -86,6 +134,7 @@ class Conformance : public testing::TestWithParam<bool> {
   Random random;
   Schema modded;
   TemporaryFolder folder = TemporaryFolder::Create().value();
+  std::optional<std::string> database;
   std::optional<ServiceProcess> service;
   std::shared_ptr<RecordStore> records;
   std::unique_ptr<WorldStorage> storage;

@@ -1,4 +1,4 @@
-add_executable(worldkeep-stress checker.cc client.cc event.cc main.cc proxy.cc run.cc)
+add_executable(worldkeep-stress checker.cc client.cc event.cc main.cc nodes.cc proxy.cc run.cc)
 worldkeep_configure(worldkeep-stress)
 target_link_libraries(worldkeep-stress PRIVATE
   worldkeep::client worldkeep::disk worldkeep::test_support worldkeep::tools)

@@ -9,24 +9,27 @@
 namespace worldkeep::stress {
 namespace {
 
-constexpr const char* kUsage =
-    "Usage: worldkeep-stress [--seed N] [--rounds N] [--only FAULT] [--memory MIB] [--program "
-    "FILE]\n"
-    "Runs a service and three clients, with one of these in each round: kills, power_losses, "
-    "stops,\n"
-    "pauses, client_kills, client_pauses, cuts. Prints what breaks each guarantee, as JSON.\n";
+constexpr const char* kUsage = R"(Usage: worldkeep-stress [--seed N] [--rounds N] [--only FAULT]
+         [--memory MIB] [--program FILE] [--engine URI [--step-down COMMAND]]
+Runs a service and three clients, with one of these in each round: kills, power_losses, stops,
+pauses, client_kills, client_pauses, cuts. With an engine it runs two nodes, strikes the leader,
+and has step_downs for power_losses. Prints what breaks each guarantee, as JSON.
+)";
 
 std::optional<Options> Parse(const std::vector<std::string>& words) {
   Options options{std::filesystem::canonical("/proc/self/exe").replace_filename("worldkeep")};
   const std::map<std::string, uint64_t*> numbers = {
       {"--seed", &options.seed}, {"--rounds", &options.rounds}, {"--memory", &options.memory_mib}};
+  const std::map<std::string, std::string*> texts = {{"--only", &options.only},
+                                                     {"--engine", &options.engine},
+                                                     {"--step-down", &options.step_down}};
   if (words.size() % 2 != 0) return std::nullopt;
   for (size_t i = 0; i < words.size(); i += 2) {
     const std::optional<uint64_t> number = ParseInteger<uint64_t>(words[i + 1]);
     if (words[i] == "--program") {
       options.program = words[i + 1];
-    } else if (words[i] == "--only") {
-      options.only = words[i + 1];
+    } else if (texts.contains(words[i])) {
+      *texts.at(words[i]) = words[i + 1];
     } else if (numbers.contains(words[i]) && number) {
       *numbers.at(words[i]) = *number;
     } else {

@@ -11,11 +11,17 @@ struct Options {
   uint64_t rounds = 30;
   uint64_t memory_mib = 1024;  // that the service may reach
   std::string only{};          // the one fault to cause; empty for all
+  std::string engine{};        // the address of an empty database, for two nodes to share
+  std::string step_down{};     // a shell command that has one of its primaries give way
 };
 
 struct Report {
   std::map<std::string, int64_t> counts;  // of faults, and of what was checked
   Violations violations;
+
+  void Break(const char* guarantee, std::string what) {
+    violations[guarantee].push_back(std::move(what));
+  }
 };
 
 absl::StatusOr<Report> Run(const Options& options);

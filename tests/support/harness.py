@@ -32,7 +32,9 @@ class Case(unittest.TestCase):
 
     def worldkeep(self, *arguments, status=0):
         """Runs a command, on self.data unless told otherwise, and returns its JSON."""
-        target = [] if {"--data", "--server"} & set(arguments) else ["--data", self.data]
+        target = (
+            [] if {"--data", "--server", "--engine"} & set(arguments) else ["--data", self.data]
+        )
         result = self.raw(*arguments, *target, "--json")
         self.assertEqual(result.returncode, status, result.stderr)
         return json.loads(result.stdout)

@@ -140,4 +140,10 @@ std::string Random::Damage(std::string bytes) {
   return bytes;
 }
 
+std::optional<std::string> NewDatabase() {
+  const char* router = std::getenv("WORLDKEEP_TEST_MONGODB");
+  if (router == nullptr) return std::nullopt;
+  return router + ("/" + Uuid::Random().ToString());
+}
+
 }  // namespace worldkeep

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <random>
 #include <string>
 
@@ -35,5 +36,8 @@ class Random {
 
   std::mt19937_64 engine_;
 };
+
+// The address of one that is empty, if the tests have a MongoDB cluster.
+std::optional<std::string> NewDatabase();
 
 }  // namespace worldkeep

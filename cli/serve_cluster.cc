@@ -1,0 +1,71 @@
+#include <unistd.h>
+
+#include "worldkeep/cli/serve.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/service/standby.h"
+#include "worldkeep/storage/internal/cluster.h"
+
+namespace worldkeep::cli {
+namespace {
+
+// Others cannot call an address that means all of this machine's.
+std::string Reachable(const std::string& address) {
+  if (!address.starts_with("0.0.0.0:") && !address.starts_with("[::]:")) return address;
+  std::array<char, 256> host{};
+  gethostname(host.data(), host.size() - 1);
+  return host.data() + address.substr(address.rfind(':'));
+}
+
+// Has no engine if it was told to stop.
+absl::StatusOr<Standing> StandBy(Serving& serving, const Campaign& campaign, Standby& standby) {
+  const Arguments& arguments = serving.arguments();
+  const std::string node = arguments.serve.advertise.value_or(Reachable(standby.address()));
+  absl::Status failure;
+  std::optional<std::string> announced;
+  do {
+    absl::StatusOr<Standing> standing = campaign(node);
+    if (standing.ok() ? standing->engine != nullptr : !IsPassing(standing.status()))
+      return standing;
+    if (std::exchange(failure, standing.status()).ok() && !failure.ok())
+      Log({{"event", "engine_failed"}, {"message", Printable(MessageOf(failure))}});
+    if (!standing.ok()) continue;
+    standby.PointTo(standing->leader == node ? "" : standing->leader);
+    if (!standing->other_is_alive || std::exchange(announced, standing->leader) == standing->leader)
+      continue;
+    const Document event = {{"event", "standing_by"},
+                            {"address", standby.address()},
+                            {"leader", Printable(standing->leader)}};
+    Log(event);
+    PrintEvent({event, {fmt::format("standing by on {}", standby.address())}}, arguments.json);
+  } while (!serving.Stopping());
+  return Standing();
+}
+
+}  // namespace
+
+absl::Status ServeCluster(Serving& serving) {
+  const ClusterOptions cluster = serving.arguments().target.cluster(true);
+  WK_ASSIGN_OR_RETURN(const Campaign campaign, JoinCluster(cluster));
+  ServerOptions& options = serving.options();
+  do {
+    WK_ASSIGN_OR_RETURN(std::unique_ptr<Standby> standby, Standby::Start(options));
+    options.listen = standby->address();  // it keeps the port that it has taken
+    WK_ASSIGN_OR_RETURN(Standing standing, StandBy(serving, campaign, *standby));
+    if (!standing.engine) break;
+    const auto universe = OpenCluster(std::move(standing.engine), cluster, {.log = Log});
+    absl::Status lost = universe.status();
+    if (universe.ok()) {
+      standby.reset();
+      options.leads = standing.leads;
+      WK_RETURN_IF_ERROR(serving.Serve(**universe, WithoutCredentials(cluster.address), nullptr));
+      lost = standing.leads();
+    }
+    if (lost.ok()) break;
+    if (!IsPassing(lost)) return lost;
+    Log({{"event", "lead_lost"}, {"message", Printable(MessageOf(lost))}});
+  } while (!serving.Stopping());
+  return absl::OkStatus();
+}
+
+}  // namespace worldkeep::cli

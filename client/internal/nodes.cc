@@ -1,0 +1,28 @@
+#include "worldkeep/client/internal/nodes.h"
+
+namespace worldkeep {
+
+uint64_t Nodes::turn() const {
+  const std::lock_guard lock(mutex_);
+  return turn_;
+}
+
+uint64_t Nodes::standby_answers() const {
+  const std::lock_guard lock(mutex_);
+  return standby_answers_;
+}
+
+// After a leader that was named, it goes on round those that were given: the name may be out of
+// date, or not reach the node from here.
+void Nodes::MoveOn(uint64_t turn, const std::optional<std::string>& leader) {
+  constexpr size_t kMaxNodes = 256;
+  const std::lock_guard lock(mutex_);
+  if (leader) ++standby_answers_;
+  if (turn != turn_) return;
+  ++turn_;
+  pointed_to_ = !pointed_to_ && !leader.value_or("").empty() &&
+                (nodes_.size() < kMaxNodes || nodes_.contains(*leader));
+  current_ = pointed_to_ ? *leader : given_[++last_given_ % given_.size()];
+}
+
+}  // namespace worldkeep

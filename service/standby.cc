@@ -1,0 +1,60 @@
+#include "worldkeep/service/standby.h"
+
+#include <grpcpp/generic/async_generic_service.h>
+#include <grpcpp/grpcpp.h>
+
+#include <mutex>
+
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/proto/internal/wire.h"
+#include "worldkeep/service/internal/listening.h"
+
+namespace worldkeep {
+
+class Standby::Pointer final : public grpc::CallbackGenericService {
+ public:
+  grpc::ServerGenericBidiReactor* CreateReactor(
+      grpc::GenericCallbackServerContext* context) override {
+    struct Refusal final : grpc::ServerGenericBidiReactor {
+      void OnDone() override { delete this; }
+    };
+    const std::lock_guard lock(mutex);
+    context->AddTrailingMetadata(kLeaderMetadata, leader);
+    auto* refusal = new Refusal;
+    refusal->Finish(ToWire(leader.empty()
+                               ? Unavailable("this node stands by, and no other serves now")
+                               : Unavailable("this node stands by; the leader is {}", leader)));
+    return refusal;
+  }
+
+  std::mutex mutex;  // guards leader
+  std::string leader;
+  std::unique_ptr<grpc::Server> server;
+};
+
+Standby::Standby() : pointer_(std::make_unique<Pointer>()) {}
+
+Standby::~Standby() {
+  if (pointer_->server) pointer_->server->Shutdown(std::chrono::system_clock::now());
+}
+
+absl::StatusOr<std::unique_ptr<Standby>> Standby::Start(const ServerOptions& options) {
+  std::unique_ptr<Standby> standby(new Standby());
+  Pointer& pointer = *standby->pointer_;
+  const auto prepare = [&pointer](grpc::ServerBuilder& builder) {
+    builder.RegisterCallbackGenericService(&pointer);
+  };
+  WK_ASSIGN_OR_RETURN(pointer.server, Listen(options, prepare, standby->address_));
+  pointer.server->GetHealthCheckService()->SetServingStatus(false);
+  return standby;
+}
+
+void Standby::PointTo(const std::string& leader) {
+  // gRPC aborts on metadata that is not printable ASCII.
+  const bool fits =
+      std::ranges::all_of(leader, [](char each) { return each > ' ' && each <= '~'; });
+  const std::lock_guard lock(pointer_->mutex);
+  pointer_->leader = fits ? leader : "";
+}
+
+}  // namespace worldkeep

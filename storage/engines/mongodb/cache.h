@@ -1,0 +1,58 @@
+// What the leader has read lately, so that an object costs one query and not one for each key.
+// Nobody else writes, so the leader's writes keep it right. Threads may share it.
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "absl/container/flat_hash_map.h"
+#include "worldkeep/storage/engines/engine.h"
+
+namespace worldkeep::mongodb {
+
+// The keys that are read together.
+struct Unit {
+  static constexpr size_t kMaxBytes = size_t{1} << 20;
+
+  std::map<std::string, std::string, std::less<>> values;
+  bool too_large = false;  // so it has none, and they are read one by one
+};
+
+// A version is the number of batches written so far.
+class Cache {
+ public:
+  explicit Cache(size_t capacity) : capacity_(capacity) {}
+
+  // Null if it is not known.
+  std::shared_ptr<const Unit> Find(const std::string& name, uint64_t version);
+  void Put(const std::string& name, uint64_t version, std::shared_ptr<const Unit> unit);
+  // Returns the next version.
+  uint64_t Advance(const Batch& batch, absl::FunctionRef<std::string(std::string_view)> name_of);
+  void Clear();
+
+ private:
+  // A name, with the one version that it is of, or with kOngoing.
+  using Key = std::pair<std::string, uint64_t>;
+  static constexpr uint64_t kOngoing = UINT64_MAX;
+
+  struct Entry {
+    Key key;
+    uint64_t since;
+    std::shared_ptr<const Unit> unit;
+    size_t bytes;
+  };
+
+  void Insert(const Key& key, uint64_t since, std::shared_ptr<const Unit> unit);
+  void Remove(const Key& key);
+
+  const size_t capacity_;
+  std::mutex mutex_;  // guards the rest
+  uint64_t version_ = 0;
+  size_t bytes_ = 0;
+  std::list<Entry> entries_;  // the last used first
+  absl::flat_hash_map<Key, std::list<Entry>::iterator> by_key_;
+};
+
+}  // namespace worldkeep::mongodb

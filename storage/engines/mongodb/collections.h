@@ -1,0 +1,23 @@
+// Where keys lie in MongoDB. docs/formats.md has the documents.
+#pragma once
+
+#include "worldkeep/storage/engines/mongodb/link.h"
+#include "worldkeep/storage/engines/mongodb_engine.h"
+
+namespace worldkeep::mongodb {
+
+inline constexpr const char* kLeadCollection = "lead";
+inline constexpr const char* kStagedCollection = "staged";
+
+// MongoDB sorts binary values by their length first, so keys are stored in hexadecimal.
+std::string ToId(std::string_view key);
+std::string FromId(std::string_view id);
+
+const char* CollectionOf(std::string_view key);
+// The shard key.
+std::string PlaceOf(std::string_view key, const MongoDbOptions& options);
+
+// Checks the format. With `create`, a database that is empty gets its collections.
+absl::Status PrepareCollections(Link& link, bool create);
+
+}  // namespace worldkeep::mongodb

@@ -1,0 +1,102 @@
+// The driver, in C++. A failure is UNAVAILABLE if it may pass, OUT_OF_RANGE for a snapshot that
+// MongoDB no longer has, and FAILED_PRECONDITION if it takes an operator.
+#pragma once
+
+#include <mongoc/mongoc.h>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+
+namespace worldkeep::mongodb {
+
+template <class T>
+using Owned = std::unique_ptr<T, void (*)(T*)>;
+
+// Seconds in the high half, and a count in the low.
+using ClusterTime = uint64_t;
+
+class Bson {
+ public:
+  Bson() : bson_(bson_new(), bson_destroy) {}
+  explicit Bson(const bson_t& other) : bson_(bson_copy(&other), bson_destroy) {}
+  Bson(const Bson& other) : Bson(*other.get()) {}
+  Bson(Bson&&) = default;
+  Bson& operator=(Bson&&) = default;
+
+  // Each appends a field.
+  Bson& Text(const char* key, std::string_view text);
+  Bson& Binary(const char* key, std::string_view bytes);
+  Bson& Int(const char* key, int64_t number);
+  Bson& Flag(const char* key, bool value = true);
+  Bson& Time(const char* key, ClusterTime time);
+  Bson& Doc(const char* key, const Bson& document);
+  Bson& Texts(const char* key, const std::vector<std::string>& texts);
+  Bson& List(const char* key, const std::vector<Bson>& documents);
+
+  bson_t* get() const { return bson_.get(); }
+
+ private:
+  Owned<_bson_t> bson_;  // the typedef has an attribute that no template takes
+};
+
+// What is at a dotted path; empty or 0 if that is missing or of another type.
+std::string_view TextAt(const bson_t& document, const char* path);
+std::string_view BinaryAt(const bson_t& document, const char* path);
+int64_t IntAt(const bson_t& document, const char* path);
+ClusterTime TimeAt(const bson_t& document, const char* path);
+std::optional<Bson> DocAt(const bson_t& document, const char* path);
+
+absl::Status FromDriver(const bson_error_t& error);
+
+// The connections to one database. Threads may share it.
+class Link {
+ public:
+  // Takes a document, and returns whether to go on.
+  using Visitor = absl::FunctionRef<bool(const _bson_t&)>;
+
+  // One thread at a time uses it, and the link outlives it.
+  class Client {
+   public:
+    explicit Client(Link& link);
+    Client(const Client&) = delete;
+    ~Client();
+
+    // `options` may name a session.
+    absl::StatusOr<Bson> Run(const Bson& command, const Bson& options = Bson()) const;
+    absl::StatusOr<Bson> RunAsAdmin(const Bson& command) const;
+    // Returns once a majority has the write in its journal.
+    absl::StatusOr<Bson> RunDurably(Bson command) const;
+    // Runs a `find` command on the snapshot of that time.
+    absl::Status FindAt(ClusterTime time, Bson find, Visitor visit) const;
+    absl::StatusOr<std::optional<Bson>> FindOne(const char* collection, const Bson& filter,
+                                                Bson options = Bson()) const;
+
+    mongoc_client_t* get() const { return client_; }
+
+   private:
+    absl::StatusOr<Bson> RunIn(const char* database, const Bson& command,
+                               const Bson& options) const;
+
+    Link& link_;
+    mongoc_client_t* client_;
+  };
+
+  // It does not connect yet.
+  static absl::StatusOr<std::shared_ptr<Link>> Open(const std::string& address);
+
+  const std::string& database() const { return database_; }
+
+ private:
+  Link(Owned<mongoc_client_pool_t> pool, std::string database)
+      : pool_(std::move(pool)), database_(std::move(database)) {}
+
+  Owned<mongoc_client_pool_t> pool_;
+  std::string database_;
+};
+
+}  // namespace worldkeep::mongodb

@@ -1,0 +1,211 @@
+#include "worldkeep/storage/engines/mongodb/writer.h"
+
+#include <map>
+
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/engines/mongodb/collections.h"
+
+namespace worldkeep::mongodb {
+namespace {
+
+// A transaction must end within a minute and fit in MongoDB's cache, and a command holds 16 MiB. So
+// a batch beyond this is cut into pieces. A value of 15 MiB is a piece by itself.
+constexpr size_t kPieceBytes = size_t{6} << 20;
+constexpr size_t kPieceKeys = 4000;
+
+Owned<mongoc_session_opt_t> DurableSessionOptions() {
+  const Owned<mongoc_write_concern_t> majority(mongoc_write_concern_new(),
+                                               mongoc_write_concern_destroy);
+  mongoc_write_concern_set_w(majority.get(), MONGOC_WRITE_CONCERN_W_MAJORITY);
+  mongoc_write_concern_set_journal(majority.get(), true);
+  const Owned<mongoc_transaction_opt_t> transaction(mongoc_transaction_opts_new(),
+                                                    mongoc_transaction_opts_destroy);
+  mongoc_transaction_opts_set_write_concern(transaction.get(), majority.get());
+  Owned<mongoc_session_opt_t> options(mongoc_session_opts_new(), mongoc_session_opts_destroy);
+  mongoc_session_opts_set_default_transaction_opts(options.get(), transaction.get());
+  return options;
+}
+
+Bson Removal(const Bson& filter) { return Bson().Doc("q", filter).Int("limit", 1); }
+
+Bson Upsert(const Bson& filter, const Bson& document) {
+  return Bson().Doc("q", filter).Doc("u", document).Flag("upsert");
+}
+
+}  // namespace
+
+ClusterTime Writer::time() const {
+  return TimeAt(*mongoc_client_session_get_cluster_time(session_.get()), "clusterTime");
+}
+
+absl::Status Writer::MoveFence() {
+  WK_ASSIGN_OR_RETURN(const std::optional<Bson> fence,
+                      client_.FindOne(kLeadCollection, Bson().Text("_id", "fence")));
+  if (!fence) return Damaged("MongoDB: the document \"fence\" of {} is missing", kLeadCollection);
+  const int64_t last = IntAt(*fence->get(), "term");
+  if (last > term_.number()) return Refused("another has taken over");
+  // A leader that died in a transaction would hold the fence until MongoDB gave up on it. If it was
+  // another user's, this is refused, and that minute has to pass.
+  if (const std::optional<Bson> session = DocAt(*fence->get(), "session");
+      session && last < term_.number())
+    client_.RunAsAdmin(Bson().List("killSessions", {*session})).IgnoreError();
+  const Bson ours = Bson()
+                        .Int("term", term_.number())
+                        .Doc("session", Bson(*mongoc_client_session_get_lsid(session_.get())));
+  WK_ASSIGN_OR_RETURN(
+      const Bson reply,
+      client_.RunDurably(Bson()
+                             .Text("findAndModify", kLeadCollection)
+                             .Doc("query", Bson().Text("_id", "fence").Int("term", last))
+                             .Doc("update", ours)
+                             .Int("maxTimeMS", 2000)));
+  return DocAt(*reply.get(), "value") ? absl::OkStatus() : Unavailable("the fence has moved");
+}
+
+absl::Status Writer::Start() {
+  WK_RETURN_IF_ERROR(term_.Persist([this] {
+    bson_error_t error;
+    session_.reset(
+        mongoc_client_start_session(client_.get(), DurableSessionOptions().get(), &error));
+    return session_ && mongoc_client_session_append(session_.get(), in_session_.get(), &error)
+               ? absl::OkStatus()
+               : FromDriver(error);
+  }));
+  WK_RETURN_IF_ERROR(term_.Persist([this] { return MoveFence(); }));
+  return FinishStaged();
+}
+
+absl::Status Writer::TryOnce(absl::FunctionRef<absl::Status()> work) {
+  bson_error_t error;
+  if (!mongoc_client_session_start_transaction(session_.get(), nullptr, &error))
+    return FromDriver(error);
+  // It writes the fence, since only writes conflict.
+  const absl::StatusOr<Bson> fence =
+      client_.Run(Bson()
+                      .Text("findAndModify", kLeadCollection)
+                      .Doc("query", Bson().Text("_id", "fence").Int("term", term_.number()))
+                      .Doc("update", Bson().Doc("$inc", Bson().Int("writes", 1))),
+                  in_session_);
+  absl::Status status = !fence.ok()                     ? fence.status()
+                        : DocAt(*fence->get(), "value") ? work()
+                                                        : Refused("another has taken over");
+  if (!status.ok()) {
+    mongoc_client_session_abort_transaction(session_.get(), nullptr);
+    return status;
+  }
+  return mongoc_client_session_commit_transaction(session_.get(), nullptr, &error)
+             ? absl::OkStatus()
+             : FromDriver(error);
+}
+
+// Whether a transaction failed or its result is unknown, it is made anew. That is safe since each
+// can be applied twice and nobody else writes, and the fence puts it after its earlier tries.
+absl::Status Writer::Transact(absl::FunctionRef<absl::Status()> work) {
+  const absl::Status status = term_.Persist([&] { return TryOnce(work); });
+  return status.ok() ? status : term_.End(status);
+}
+
+absl::Status Writer::Apply(Piece piece) const {
+  std::map<std::pair<const char*, bool>, std::vector<Bson>> statements;
+  for (const Mutation* each : piece) {
+    const Bson filter = Bson().Text("_id", ToId(each->key)).Text("p", PlaceOf(each->key, options_));
+    Bson statement =
+        each->value ? Upsert(filter, Bson(filter).Binary("v", *each->value)) : Removal(filter);
+    // By the index of places it would go through all of an object's versions.
+    statement.Doc("hint", Bson().Int("_id", 1));
+    statements[{CollectionOf(each->key), each->value.has_value()}].push_back(std::move(statement));
+  }
+  for (const auto& [kind, list] : statements) {
+    const auto [collection, puts] = kind;
+    WK_RETURN_IF_ERROR(client_
+                           .Run(Bson()
+                                    .Text(puts ? "update" : "delete", collection)
+                                    .List(puts ? "updates" : "deletes", list)
+                                    .Flag("ordered", false),
+                                in_session_)
+                           .status());
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Writer::Stage(size_t number, Piece piece) const {
+  Bson keys;
+  for (const Mutation* each : piece) {
+    const std::string id = ToId(each->key);
+    each->value ? keys.Binary(id.c_str(), *each->value) : keys.Flag(id.c_str(), false);
+  }
+  const Bson filter = Bson().Int("_id", static_cast<int64_t>(number));
+  return client_
+      .Run(Bson()
+               .Text("update", kStagedCollection)
+               .List("updates", {Upsert(filter, Bson(filter).Doc("keys", keys))}),
+           in_session_)
+      .status();
+}
+
+// Piece 0 is staged last and taken last, so it says that the batch is whole.
+absl::StatusOr<bool> Writer::TakeStaged() const {
+  WK_ASSIGN_OR_RETURN(const std::optional<Bson> last,
+                      client_.FindOne(kStagedCollection, Bson(),
+                                      Bson(in_session_).Doc("sort", Bson().Int("_id", -1))));
+  if (!last) return false;
+  WK_ASSIGN_OR_RETURN(const std::optional<Bson> whole,
+                      client_.FindOne(kStagedCollection, Bson().Int("_id", 0),
+                                      Bson(in_session_).Doc("projection", Bson().Int("_id", 1))));
+  if (whole) {
+    const Bson keys = DocAt(*last->get(), "keys").value_or(Bson());
+    Batch batch;
+    bson_iter_t at;
+    for (bson_iter_init(&at, keys.get()); bson_iter_next(&at);) {
+      Mutation& each = batch.emplace_back(Mutation{FromId(bson_iter_key(&at)), std::nullopt});
+      uint32_t size = 0;
+      const uint8_t* bytes = nullptr;
+      bson_iter_binary(&at, nullptr, &size, &bytes);
+      if (BSON_ITER_HOLDS_BINARY(&at)) each.value.emplace(bytes, bytes + size);
+    }
+    std::vector<const Mutation*> piece;
+    piece.reserve(batch.size());
+    for (const Mutation& each : batch) piece.push_back(&each);
+    WK_RETURN_IF_ERROR(Apply(piece));
+  }
+  const Bson filter = Bson().Int("_id", IntAt(*last->get(), "_id"));
+  WK_RETURN_IF_ERROR(
+      client_
+          .Run(Bson().Text("delete", kStagedCollection).List("deletes", {Removal(filter)}),
+               in_session_)
+          .status());
+  return true;
+}
+
+// Nobody sees a part of the batch, since the leader reads only at times between batches.
+absl::Status Writer::FinishStaged() {
+  for (bool more = true; more;) {
+    WK_RETURN_IF_ERROR(Transact([&]() -> absl::Status {
+      WK_ASSIGN_OR_RETURN(more, TakeStaged());
+      return absl::OkStatus();
+    }));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Writer::Write(const Batch& batch) {
+  std::map<std::string_view, const Mutation*> last;
+  for (const Mutation& each : batch) last[each.key] = &each;
+  std::vector<std::vector<const Mutation*>> pieces(1);
+  size_t bytes = 0;
+  for (const auto& [key, each] : last) {
+    const size_t size = each->value ? each->value->size() : 0;
+    if (pieces.back().size() == kPieceKeys || (bytes > 0 && bytes + size > kPieceBytes)) {
+      pieces.emplace_back();
+      bytes = 0;
+    }
+    pieces.back().push_back(each);
+    bytes += size;
+  }
+  if (pieces.size() == 1) return Transact([&] { return Apply(pieces.front()); });
+  for (size_t i = pieces.size(); i-- > 0;)
+    WK_RETURN_IF_ERROR(Transact([&] { return Stage(i, pieces[i]); }));
+  return FinishStaged();
+}
+
+}  // namespace worldkeep::mongodb

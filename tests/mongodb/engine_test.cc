@@ -1,0 +1,213 @@
+// The engine alone, on the cluster that `./dev test mongodb` starts.
+#include "worldkeep/storage/engines/mongodb/collections.h"
+#include "worldkeep/storage/internal/cluster.h"
+#include "worldkeep/storage/internal/transfer.h"
+#include "worldkeep/tests/support/checks.h"
+#include "worldkeep/tests/support/random.h"
+
+namespace worldkeep::mongodb {
+namespace {
+
+using Contents = std::map<std::string, std::string>;
+
+Contents ContentsOf(const Snapshot& snapshot) {
+  Contents all;
+  for (const std::string_view space : {"H", "R", "V", "J", "O"}) {
+    const absl::Status scanned = snapshot.Scan(space, KeyAfter(space), [&](auto key, auto value) {
+      return all.emplace(key, value).second;
+    });
+    EXPECT_EQ(scanned, absl::OkStatus());
+  }
+  return all;
+}
+
+std::string ColumnKey(int x) { return ObjectKey(Address::Column("", {x, 0}), OwnerId{1}); }
+
+// Some for each shard.
+Batch Heads(int count, const std::string& value) {
+  Batch batch;
+  batch.reserve(count);
+  for (int x = 0; x < count; ++x) batch.push_back({HeadKey(ColumnKey(x)), value});
+  return batch;
+}
+
+void ApplyTo(Contents& model, const Batch& batch) {
+  for (const auto& [key, value] : batch) {
+    model.erase(key);
+    if (value) model[key] = *value;
+  }
+}
+
+Contents Applied(const Batch& batch) {
+  Contents model;
+  ApplyTo(model, batch);
+  return model;
+}
+
+class MongoDbEngine : public testing::Test {
+ protected:
+  void SetUp() override {
+    options.address = NewDatabase().value();
+    link = Link::Open(options.address).value();
+    Reopen();
+  }
+  void TearDown() override { Fail(0, Bson()); }
+
+  void Reopen() {
+    node = {};
+    node = TakeCluster(options).value();
+  }
+
+  Bson Run(const Bson& command) const { return Link::Client(*link).RunDurably(command).value(); }
+
+  // Has the router fail so many of the driver's commits.
+  void Fail(int times, Bson how, int skip = 0) const {
+    how.Texts("failCommands", {"commitTransaction"});
+    const Bson mode = skip > 0 ? Bson().Int("skip", skip) : Bson().Int("times", times);
+    ASSERT_OK(Link::Client(*link).RunAsAdmin(
+        Bson().Text("configureFailPoint", "failCommand").Doc("mode", mode).Doc("data", how)));
+  }
+
+  void Set(const char* id, const Bson& fields) const {
+    Run(Bson()
+            .Text("findAndModify", kLeadCollection)
+            .Doc("query", Bson().Text("_id", id))
+            .Doc("update", Bson().Doc("$set", fields)));
+  }
+
+  Contents Stored() const { return ContentsOf(*node.engine->NewSnapshot()); }
+
+  ClusterOptions options{"", true, size_t{8} << 20, std::chrono::seconds(30)};
+  std::shared_ptr<Link> link;
+  Standing node;
+};
+
+TEST_F(MongoDbEngine, EverySnapshotKeepsItsMomentThroughTheCache) {
+  Random random;
+  std::vector<std::string> keys = {JournalKey(1), JournalKey(256), OwnerKey(OwnerId{1}), "O"};
+  for (int x = -2; x < 3; ++x) {
+    keys.push_back(HeadKey(ColumnKey(x)));
+    keys.push_back(VersionKey(keys.back(), 7));
+    for (int y = -1; y < 2; ++y) keys.push_back(RecordKey(ColumnKey(x), {RecordKind::kSection, y}));
+  }
+  const auto any = [&random](const auto& list) -> auto& {
+    return list[random.Bits() % list.size()];
+  };
+  Contents model;
+  std::vector<std::pair<std::unique_ptr<const Snapshot>, Contents>> moments;
+  for (int step = 0; step < 60; ++step) {
+    Batch batch(4);
+    for (Mutation& each : batch) {
+      each.key = any(keys);
+      // The largest make an object too large to be read whole.
+      const size_t size = random.OneIn(4) ? 600'000 : random.Between(0, 20);
+      if (!random.OneIn(4)) each.value.emplace(size, static_cast<char>(step));
+    }
+    ASSERT_OK(node.engine->Write(batch));
+    ApplyTo(model, batch);
+    moments.emplace_back(node.engine->NewSnapshot(), model);
+    for (int i = 0; i < 20; ++i) {
+      const auto& [snapshot, then] = i % 2 == 0 ? moments.back() : any(moments);
+      const std::string& key = any(keys);
+      if (random.OneIn(5)) snapshot->ReadAhead([&keys] { return keys; });
+      ASSERT_TRUE(snapshot->Get(key).value() ==
+                  (then.contains(key) ? std::optional(then.at(key)) : std::nullopt));
+    }
+    const auto& [snapshot, then] = any(moments);
+    ASSERT_TRUE(ContentsOf(*snapshot) == then);
+  }
+}
+
+TEST_F(MongoDbEngine, TakesABatchBeyondTheLimitsOfATransactionAndOfACommand) {
+  Batch batch = Heads(9000, "small");
+  for (uint64_t i = 0; i < 3; ++i)
+    batch.push_back({JournalKey(i), std::string((size_t{15} << 20) + 100, 'x')});
+  ASSERT_OK(node.engine->Write({{OwnerKey(OwnerId{1}), "old"}}));
+  batch.push_back({OwnerKey(OwnerId{1}), std::nullopt});
+  const auto before = node.engine->NewSnapshot();
+  ASSERT_OK(node.engine->Write(batch));
+  EXPECT_TRUE(Stored() == Applied(batch));
+  EXPECT_EQ(ContentsOf(*before).size(), 1);
+}
+
+TEST_F(MongoDbEngine, ALargeBatchThatIsCutOffIsThereWholeOrNotAtAll) {
+  constexpr int kUnauthorized = 13;  // which is not tried again
+  const Batch batch = Heads(2, std::string(size_t{5} << 20, 'x'));
+  // Two transactions stage its pieces, and the next two apply them.
+  for (const int succeeding : {1, 3}) {
+    Fail(0, Bson().Int("errorCode", kUnauthorized), succeeding);
+    EXPECT_FAILS(node.engine->Write(batch), Code::kUnavailable, "no longer leads");
+    Fail(0, Bson());
+    Reopen();
+    EXPECT_TRUE(Stored() == (succeeding < 2 ? Contents() : Applied(batch))) << succeeding;
+    EXPECT_FALSE(Link::Client(*link).FindOne(kStagedCollection, Bson()).value());
+  }
+}
+
+TEST_F(MongoDbEngine, SettlesACommitThatFailedOrWhoseResultIsUnknown) {
+  constexpr int kNoSuchTransaction = 251;
+  constexpr int kWriteConcernTimeout = 64;
+  int round = 0;
+  for (const Bson& how :
+       {Bson().Flag("closeConnection"), Bson().Int("errorCode", kNoSuchTransaction),
+        Bson().Doc("writeConcernError",
+                   Bson().Int("code", kWriteConcernTimeout).Text("errmsg", "late"))}) {
+    Fail(3, how);
+    const Batch batch = Heads(20, std::to_string(++round));
+    ASSERT_OK(node.engine->Write(batch));
+    EXPECT_EQ(Stored(), Applied(batch));
+  }
+}
+
+// As if it had been paused between looking at its clock and writing.
+TEST_F(MongoDbEngine, FencesALeaderThatStillBelievesInItsLease) {
+  ASSERT_OK(node.engine->Write(Heads(20, "first")));
+  const auto snapshot = node.engine->NewSnapshot();
+  ASSERT_OK(snapshot->Get(HeadKey(ColumnKey(0))));
+  Set("fence", Bson().Int("term", 2));
+  ASSERT_OK(node.leads());
+  EXPECT_FAILS(node.engine->Write(Heads(20, "late")), Code::kUnavailable, "another has taken over");
+  EXPECT_FAILS(node.leads(), Code::kUnavailable, "no longer leads");
+  EXPECT_FAILS(snapshot->Get(HeadKey(ColumnKey(0))), Code::kUnavailable, "no longer leads");
+  Set("lease", Bson().Int("term", 2).Int("millis", 0));
+  const Standing next = TakeCluster(options).value();
+  EXPECT_EQ(ContentsOf(*next.engine->NewSnapshot()), Applied(Heads(20, "first")));
+}
+
+TEST_F(MongoDbEngine, ANewLeaderEndsTheTransactionThatTheLastLeftOpen) {
+  // A session of ours stands in for that of a leader which died with the fence in hand.
+  node = {};
+  const Link::Client client(*link);
+  const Owned<mongoc_client_session_t> session(
+      mongoc_client_start_session(client.get(), nullptr, nullptr), mongoc_client_session_destroy);
+  Set("fence", Bson().Doc("session", Bson(*mongoc_client_session_get_lsid(session.get()))));
+  const Bson in_session;
+  ASSERT_TRUE(mongoc_client_session_append(session.get(), in_session.get(), nullptr));
+  ASSERT_TRUE(mongoc_client_session_start_transaction(session.get(), nullptr, nullptr));
+  ASSERT_OK(client.Run(Bson()
+                           .Text("findAndModify", kLeadCollection)
+                           .Doc("query", Bson().Text("_id", "fence"))
+                           .Doc("update", Bson().Doc("$inc", Bson().Int("writes", 1))),
+                       in_session));
+  ASSERT_OK(TakeCluster(options));
+  EXPECT_FALSE(mongoc_client_session_commit_transaction(session.get(), nullptr, nullptr));
+}
+
+TEST_F(MongoDbEngine, ATransferThatWasCutOffIsNoUniverseAndIsMadeAnew) {
+  ASSERT_OK(Universe::Initialize(*node.engine, 7));
+  ASSERT_OK(node.engine->Write(Heads(30, "kept")));
+  ClusterOptions other = options;
+  other.address = NewDatabase().value();
+  Batch remains = Heads(40, "left over");
+  remains.push_back({std::string(kCopyingKey), ""});
+  ASSERT_OK(TakeCluster(other)->engine->Write(remains));
+  EXPECT_FAILS(OpenCluster(TakeCluster(other).value().engine, other), Code::kFailedPrecondition,
+               "was cut off");
+  const Standing copy = TakeCluster(other).value();
+  EXPECT_EQ(Transfer(*node.engine, *copy.engine).value().keys, 30);
+  EXPECT_EQ(ContentsOf(*copy.engine->NewSnapshot()), Stored());
+  EXPECT_FAILS(Transfer(*node.engine, *copy.engine), Code::kAlreadyExists, "holds a universe");
+}
+
+}  // namespace
+}  // namespace worldkeep::mongodb
