@@ -81,7 +81,7 @@ foreach(test cli/backup cli/commands cli/edit cli/failures cli/history cli/impor
     ENVIRONMENT "${environment}")
 endforeach()
 
-# These need a cluster, so ctest runs them only with -C mongodb. They make it fail, so each runs alone.
+# These need a cluster, so ctest runs them only with -C mongodb. Those that make it fail run alone.
 if(WORLDKEEP_MONGODB)
   add_executable(mongodb_test mongodb/engine_test.cc)
   worldkeep_configure(mongodb_test)
@@ -89,10 +89,13 @@ if(WORLDKEEP_MONGODB)
   target_link_libraries(mongodb_test PRIVATE
     worldkeep::storage worldkeep::test_support PkgConfig::libmongoc)
   add_test(NAME mongodb/engine CONFIGURATIONS mongodb COMMAND mongodb_test)
-  add_test(NAME mongodb/conformance CONFIGURATIONS mongodb
-    COMMAND storage_test --gtest_filter=Conformance.*)
   add_test(NAME mongodb/cluster CONFIGURATIONS mongodb
     COMMAND ${WORLDKEEP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/mongodb/cluster_test.py)
-  set_tests_properties(mongodb/engine mongodb/conformance mongodb/cluster PROPERTIES
+  set_tests_properties(mongodb/engine mongodb/cluster PROPERTIES
     RUN_SERIAL ON TIMEOUT 1200 ENVIRONMENT "${environment}")
+  foreach(way InProcess Grpc)
+    add_test(NAME mongodb/conformance/${way} CONFIGURATIONS mongodb
+      COMMAND storage_test --gtest_filter=Conformance.*/${way})
+    set_tests_properties(mongodb/conformance/${way} PROPERTIES TIMEOUT 1200)
+  endforeach()
 endif()
