@@ -29,7 +29,7 @@ void DeclareBackupCommands(const Command& program) {
       .World("Only this world, without players")
       .AsOf()
       .Flag("--thorough", a.thorough, "Read what it shares with earlier backups, and mend that")
-      .Flag("--dense", a.dense, "Store new records a quarter smaller, which takes longer");
+      .Flag("--dense", a.dense, "Store new records in the dense packing, which takes longer");
   add("list", RunBackupList, "List the backups", "backup list /mnt/backups");
   add("verify", RunBackupVerify, "Read and check every file and every record",
       "backup verify /mnt/backups");
