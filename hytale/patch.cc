@@ -168,7 +168,10 @@ class Patcher {
                                    return absl::OkStatus();
                                  })
                            .status());
-    if (blobs.empty()) return absl::OkStatus();
+    if (blobs.empty()) {
+      swaps_.Leave(path);
+      return absl::OkStatus();
+    }
     WK_ASSIGN_OR_RETURN(const std::string patched, reader.WithBlobs(std::move(blobs)));
     return Replace(path, exists, patched);
   }
@@ -191,6 +194,7 @@ class Patcher {
     WK_ASSIGN_OR_RETURN(const std::string old, ReadIfThere(path));
     if (FromJson(old, JsonDialect::kHytale) == FromJson(text, JsonDialect::kHytale)) {
       ++report_.unchanged;
+      swaps_.Leave(path);
       return absl::OkStatus();
     }
     ++report_.players;

@@ -28,7 +28,7 @@ worldkeep_test(codecs SOURCES builder_codec_test.cc forms_test.cc vocabulary_tes
 worldkeep_test(ecs
   SOURCES definitions_test.cc holder_test.cc schedule_test.cc store_model_test.cc store_test.cc)
 worldkeep_test(chunks
-  SOURCES built_ins_test.cc entity_store_test.cc model_test.cc packing_test.cc
+  SOURCES built_ins_test.cc entity_store_test.cc files_test.cc model_test.cc packing_test.cc
           real_worlds_test.cc records_test.cc
           world_blocks_test.cc world_fixture.cc world_loading_test.cc world_saving_test.cc
           world_sharing_test.cc

@@ -146,11 +146,24 @@ absl::Status MakeFolders(const std::filesystem::path& path) {
   return FileError("find", path, error);
 }
 
+// std::filesystem::copy_file does not sync, and may report a full disk as an I/O error.
+absl::Status CopyFile(const std::filesystem::path& from, const std::filesystem::path& to) {
+  constexpr size_t kPiece = size_t{1} << 20;
+  WK_ASSIGN_OR_RETURN(const File original, File::Open(from, O_RDONLY));
+  WK_ASSIGN_OR_RETURN(File copy, File::Open(to, O_WRONLY | O_CREAT | O_EXCL));
+  std::error_code ignored;  // some file systems have no modes
+  std::filesystem::permissions(to, std::filesystem::status(from, ignored).permissions(), ignored);
+  for (uint64_t at = 0;; at += kPiece) {
+    WK_ASSIGN_OR_RETURN(const std::string piece, original.Read(at, kPiece));
+    WK_RETURN_IF_ERROR(copy.Write(at, piece));
+    if (piece.size() < kPiece) return copy.Sync();
+  }
+}
+
 absl::Status LinkOrCopy(const std::filesystem::path& from, const std::filesystem::path& to) {
   std::error_code error;
   std::filesystem::create_hard_link(from, to, error);
-  if (error) std::filesystem::copy_file(from, to, error);
-  return FileError("create", to, error);
+  return error ? CopyFile(from, to) : absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<std::string>> FileNames(const std::filesystem::path& folder) {

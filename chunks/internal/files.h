@@ -54,6 +54,8 @@ absl::Status WriteNewFile(const std::filesystem::path& path, std::string_view co
 absl::Status SyncFolder(const std::filesystem::path& path);
 // Durable.
 absl::Status MakeFolders(const std::filesystem::path& path);
+// Like WriteNewFile. The copy has the original's mode.
+absl::Status CopyFile(const std::filesystem::path& from, const std::filesystem::path& to);
 // For a file that will not change again.
 absl::Status LinkOrCopy(const std::filesystem::path& from, const std::filesystem::path& to);
 // Sorted. A folder that is not there has none.

@@ -51,20 +51,24 @@ absl::Status FileSwaps::Stage(const fs::path& path, std::string_view content) {
   return absl::OkStatus();
 }
 
+void FileSwaps::Leave(const fs::path& path) {
+  std::error_code absent;
+  const fs::path target = fs::canonical(path, absent);
+  if (!absent) folders_of_left_.insert(target.parent_path());
+}
+
 absl::Status FileSwaps::Keep(const Staged& file) const {
   std::error_code error;
   if (!fs::exists(file.target, error)) return FileError("read", file.target, error);
   const fs::path kept = keep_in_ / file.path.lexically_relative(base_);
   WK_RETURN_IF_ERROR(MakeFolders(kept.parent_path()));
   // A copy and not a link: if this is cut short, the server goes on writing to the old file.
-  fs::copy_file(file.target, kept, error);
-  WK_RETURN_IF_ERROR(FileError("create", kept, error));
-  WK_ASSIGN_OR_RETURN(File copy, File::Open(kept, O_RDONLY));
-  WK_RETURN_IF_ERROR(copy.Sync());
+  WK_RETURN_IF_ERROR(CopyFile(file.target, kept));
   return SyncFolder(kept.parent_path());
 }
 
 absl::Status FileSwaps::Swap() {
+  for (const fs::path& folder : folders_of_left_) WK_RETURN_IF_ERROR(SyncFolder(folder));
   for (const Staged& file : staged_)
     WK_RETURN_IF_ERROR(
         At("nothing was changed, since the old files cannot be kept (see --keep-in)", Keep(file)));

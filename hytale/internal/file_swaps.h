@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,8 @@ class FileSwaps {
 
   // The new file gets the owner and the mode of the old one, so that the server can write to it.
   absl::Status Stage(const std::filesystem::path& path, std::string_view content);
+  // For a file that is right already. A run that was cut short may have left it so without a sync.
+  void Leave(const std::filesystem::path& path);
   absl::Status Swap();
 
  private:
@@ -33,6 +36,7 @@ class FileSwaps {
   std::filesystem::path base_;
   std::filesystem::path keep_in_;
   std::vector<Staged> staged_;
+  std::set<std::filesystem::path> folders_of_left_;
 };
 
 // False where the system cannot tell.

@@ -11,6 +11,9 @@ namespace {
 struct Named {
   const char* name;
   NewScript make;
+  bool is_short = false;  // enough to fail at every operation in every run
+
+  size_t stride() const { return is_short ? 1 : Stride(); }
 };
 
 class Faults : public testing::TestWithParam<Named> {
@@ -38,16 +41,16 @@ TEST_P(Faults, WithoutTheSyncsOfFilesOrOfFoldersTheSameCheckFails) {
 }
 
 TEST_P(Faults, OnceAfterAnyFailedOperationTryingAgainSettlesIt) {
-  ExpectSurvived(FailEverywhere(GetParam().make, EIO));
+  ExpectSurvived(FailEverywhere(GetParam().make, EIO, GetParam().stride()));
 }
 
 TEST_P(Faults, OnADiskThatFillsAtAnyPointReadsGoOnAndWritesResume) {
-  ExpectSurvived(FailEverywhere(GetParam().make, ENOSPC));
+  ExpectSurvived(FailEverywhere(GetParam().make, ENOSPC, GetParam().stride()));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Faults,
                          testing::Values(Named{"Universe", UniverseScript::New},
-                                         Named{"Export", NewExportScript},
+                                         Named{"Export", NewExportScript, true},
                                          Named{"Backup", NewBackupScript}),
                          [](const auto& each) { return each.param.name; });
 

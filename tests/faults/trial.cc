@@ -166,10 +166,10 @@ absl::StatusOr<int> LosePowerEverywhere(const NewScript& make,
   return losses;
 }
 
-absl::StatusOr<int> FailEverywhere(const NewScript& make, int error) {
+absl::StatusOr<int> FailEverywhere(const NewScript& make, int error, size_t stride) {
   std::mt19937_64 random(Random().Bits());
   int failures = 0;
-  for (size_t at = random() % Stride();; at += Stride(), ++failures) {
+  for (size_t at = random() % stride;; at += stride, ++failures) {
     const absl::StatusOr<bool> reached = FailAt(make, at, error, random);
     WK_RETURN_IF_ERROR(At(fmt::format("operation {}", at), reached.status()));
     if (!*reached) return failures;

@@ -34,7 +34,7 @@ absl::StatusOr<int> LosePowerEverywhere(
     const NewScript& make, const std::function<bool(const disk::Operation&)>& forget = {});
 // With EIO one operation fails. With ENOSPC all that need room do from there on, until a step has
 // failed. Then the script must go on without a restart, and survive a power loss.
-absl::StatusOr<int> FailEverywhere(const NewScript& make, int error);
+absl::StatusOr<int> FailEverywhere(const NewScript& make, int error, size_t stride);
 
 // The files that a kill leaves after so many steps.
 absl::StatusOr<disk::Files> FilesAfter(const NewScript& make, size_t steps);
