@@ -8,6 +8,7 @@ namespace worldkeep {
 Caller::Try::Try(const Caller& caller, const std::stop_token& stop,
                  std::optional<std::chrono::milliseconds> timeout)
     : nodes_(*caller.nodes_), stop_(stop), on_stop_(stop, [this] { context_.TryCancel(); }) {
+  nodes_.Reconnect();
   if (timeout) context_.set_deadline(std::chrono::system_clock::now() + *timeout);
   if (!caller.options_.token.empty())
     context_.AddMetadata("authorization", "Bearer " + caller.options_.token);

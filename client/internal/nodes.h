@@ -20,6 +20,7 @@ class Nodes {
  public:
   using Dial = std::function<std::shared_ptr<grpc::Channel>(const std::string& address)>;
 
+  // An empty address stands for a channel within the process.
   Nodes(std::vector<std::string> addresses, Dial dial)
       : given_(std::move(addresses)), dial_(std::move(dial)), current_(given_.front()) {}
 
@@ -29,6 +30,9 @@ class Nodes {
   void MoveOn(uint64_t turn, const std::optional<std::string>& leader);
   // How often one has said that it stands by.
   uint64_t standby_answers() const;
+  // Gives a broken connection a moment to mend. gRPC works on one only while a thread waits in it,
+  // and otherwise every five seconds; a call does not wait, but fails at once.
+  void Reconnect() const;
 
   // Made when it is first needed.
   template <class Stub>

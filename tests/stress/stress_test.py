@@ -8,6 +8,8 @@ from pathlib import Path
 from harness import PROGRAM
 
 STRESS = Path(PROGRAM).with_name("worldkeep-stress")
+# A client that leaves reconnecting to gRPC's slow timer then never gets through again.
+WITHOUT_FALLBACK = dict(GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS="0")
 
 
 class Stress(unittest.TestCase):
@@ -15,7 +17,7 @@ class Stress(unittest.TestCase):
         seed = os.environ.get("WORLDKEEP_TEST_SEED", 1)
         result = subprocess.run(
             list(map(str, (STRESS, "--seed", seed, *flags))),
-            env=os.environ | dict(WORLDKEEP_BUG=bug),
+            env=os.environ | WITHOUT_FALLBACK | dict(WORLDKEEP_BUG=bug),
             capture_output=True,
             text=True,
         )
