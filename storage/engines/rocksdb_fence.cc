@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "worldkeep/storage/engines/rocksdb_framing.h"
+
 namespace worldkeep {
 namespace {
 
@@ -87,6 +89,26 @@ class ShortenedFile final : public rocksdb::FSSequentialFileOwnerWrapper {
   uint64_t left_;
 };
 
+// When RocksDB 7.8 skips damage, it loops for ever on a record whose type is that of a recycled
+// log, before it has looked at the checksum. We write no such type, so it is shown one that is
+// unknown. A log is read a block at a time.
+class ScreenedLog final : public rocksdb::FSSequentialFileOwnerWrapper {
+ public:
+  using FSSequentialFileOwnerWrapper::FSSequentialFileOwnerWrapper;
+
+  IOStatus Read(size_t size, const IOOptions& options, rocksdb::Slice* result, char* scratch,
+                IODebugContext* debug) override {
+    constexpr char kUnknownType = 0x7f;
+    IOStatus status = target()->Read(size, options, result, scratch, debug);
+    for (size_t at = 0; status.ok() && at + framing::kHeaderBytes <= result->size();
+         at += framing::RecordBytes(scratch + at)) {
+      char& type = scratch[at + framing::kTypeAt];
+      if (static_cast<uint8_t>(type) > framing::kLastType) type = kUnknownType;
+    }
+    return status;
+  }
+};
+
 }  // namespace
 
 IOStatus RocksDbFence::failure() const {
@@ -124,6 +146,8 @@ IOStatus RocksDbFence::NewSequentialFile(const std::string& name,
   IOStatus status = target()->NewSequentialFile(name, options, file, debug);
   if (status.ok() && std::filesystem::path(name).filename().string().starts_with("MANIFEST"))
     *file = std::make_unique<ShortenedFile>(std::move(*file), manifest_bytes_);
+  if (status.ok() && name.ends_with(".log"))
+    *file = std::make_unique<ScreenedLog>(std::move(*file));
   return status;
 }
 

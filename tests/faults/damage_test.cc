@@ -145,6 +145,19 @@ TEST_F(Damage, DurableALogThatIsChangedCutShortOrMissingIsRefusedAndLeftAsItIs) 
   }
 }
 
+TEST_F(Damage, GarbageInALogIsHarmlessAtItsEndAndRefusedBeforeWhateverTypeItSeemsToHave) {
+  const std::string log = Named(".log");
+  for (char type = 1; type < 12; ++type) {
+    SCOPED_TRACE(static_cast<int>(type));
+    const std::string garbage(64, type);
+    Put(log, files[log] + garbage);
+    EXPECT_EQ(Observe().value(), expected);
+    Put(log, garbage + files[log].substr(garbage.size()));
+    EXPECT_FAILS(Observe(), Code::kDataLoss, "is damaged, cut short or missing");
+    ASSERT_OK(Salvage(true));
+  }
+}
+
 TEST_F(Damage, ASalvageGoesBackToOneRevisionListsWhatIsLostAndTakesNoOldRevision) {
   UniverseScript script(folder.path());
   const size_t before = done;
