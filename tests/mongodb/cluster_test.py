@@ -47,6 +47,12 @@ class Cluster(Case):
         self.expect(second, "serving")
         return second
 
+    def test_a_killed_node_leaves_no_shared_memory_behind(self):
+        node = self.node("serving")
+        node.kill()
+        node.wait()
+        self.assertFalse(Path(f"/dev/shm/mongoc-{node.pid}").exists())
+
     def test_a_save_goes_in_through_one_node_and_out_through_another(self):
         save = self.make_save()
         self.export_through_another(save, self.root / "out")

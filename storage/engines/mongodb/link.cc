@@ -1,5 +1,8 @@
 #include "worldkeep/storage/engines/mongodb/link.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <cstdlib>
 #include <mutex>
 
@@ -12,6 +15,12 @@ namespace {
 constexpr uint32_t kUnauthorized = 13;
 constexpr uint32_t kSnapshotTooOld = 239;
 constexpr uint32_t kStaleChunkHistory = 250;
+
+// As it is loaded, the driver names a piece of shared memory after the process. If a kill left that
+// behind, a later process with the same id would start with a warning on standard error.
+[[gnu::constructor]] void UnlinkCounters() {
+  shm_unlink(fmt::format("/mongoc-{}", getpid()).c_str());
+}
 
 bool Seek(const bson_t& document, const char* path, bson_type_t type, bson_iter_t& found) {
   bson_iter_t all;
