@@ -49,6 +49,13 @@ class Damage : public testing::Test {
     return found;
   }
 
+  // After the compaction no flush is under way, which could make a log obsolete and its loss
+  // harmless.
+  std::string ReachOneLog() {
+    Reach("stamp 41");
+    return Named(".log");
+  }
+
   void Put(const std::string& path, const std::optional<std::string>& content) {
     damaged = files;
     damaged.erase(path);
@@ -133,7 +140,7 @@ TEST_F(Damage, IntactInAnyFileEndsInTheRightDataOrInAReportAndWhatIsRefusedCanBe
 }
 
 TEST_F(Damage, DurableALogThatIsChangedCutShortOrMissingIsRefusedAndLeftAsItIs) {
-  const std::string log = Named(".log");
+  const std::string log = ReachOneLog();
   std::string changed = files[log];
   changed[changed.size() / 2] ^= 1;
   for (const std::optional<std::string>& content : std::vector<std::optional<std::string>>{
@@ -146,7 +153,7 @@ TEST_F(Damage, DurableALogThatIsChangedCutShortOrMissingIsRefusedAndLeftAsItIs) 
 }
 
 TEST_F(Damage, GarbageInALogIsHarmlessAtItsEndAndRefusedBeforeWhateverTypeItSeemsToHave) {
-  const std::string log = Named(".log");
+  const std::string log = ReachOneLog();
   for (char type = 1; type < 12; ++type) {
     SCOPED_TRACE(static_cast<int>(type));
     const std::string garbage(64, type);
