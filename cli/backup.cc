@@ -41,8 +41,6 @@ absl::StatusOr<Manifest> ChooseBackup(const backup::Repository& repository,
   const std::vector<Manifest>& all = repository.backups();
   const When when = arguments.as_of.value_or(When());
   if (all.empty()) return Refused("{} has no backups", arguments.path);
-  if (std::holds_alternative<std::string>(when))
-    return Invalid("backups have no snapshots; give a time, an age or a revision, or --backup ID");
   const bool needs_all = !arguments.world || arguments.player || arguments.group;
   const Manifest* partial = nullptr;
   for (const Manifest& each : std::views::reverse(all)) {

@@ -85,6 +85,16 @@ Command& Command::Point(const char* name, std::optional<When>& value, const char
       help);
 }
 
+Command& Command::EntityUuid(const char* name, const char* type, const char* help) {
+  return Parsed(
+      name, type,
+      [&uuid = arguments().uuid](const std::string& text) -> absl::Status {
+        WK_ASSIGN_OR_RETURN(uuid, Uuid::Parse(text));
+        return absl::OkStatus();
+      },
+      help);
+}
+
 Command& Command::Choice(const char* name, std::vector<std::string> choices,
                          std::optional<std::string>& value, const char* help) {
   const std::string type = fmt::format("{}", fmt::join(choices, "|"));
@@ -111,29 +121,46 @@ Command& Command::Area() {
         area = worldkeep::Area::Between(ColumnOf({at[0], 0, at[1]}), ColumnOf({at[2], 0, at[3]}));
         return absl::OkStatus();
       },
-      "In blocks; widened to whole columns");
+      "Only between these corners, in blocks; widened to whole columns");
+}
+
+Command& Command::Coordinate(const char* name, int32_t& value, const char* help) {
+  return Number(
+      name, "INT", INT32_MIN, [&value](size_t number) { value = static_cast<int32_t>(number); },
+      help);
 }
 
 Command& Command::Position() {
   BlockPos& position = arguments().position;
-  for (const auto& axis :
-       {std::pair("X", &position.x), std::pair("Y", &position.y), std::pair("Z", &position.z)}) {
-    Number(
-        axis.first, "INT", INT32_MIN,
-        [axis](size_t number) { *axis.second = static_cast<int32_t>(number); }, "");
-  }
-  return *this;
+  return Coordinate("X", position.x, "The block's x")
+      .Coordinate("Y", position.y, "The block's y, which is its height")
+      .Coordinate("Z", position.z, "The block's z");
+}
+
+Command& Command::Limit(int32_t least, const char* help) {
+  return Number(
+      "--limit", "COUNT", least, [&limit = arguments().limit](size_t count) { limit = count; },
+      help);
+}
+
+Command& Command::All(const char* help) {
+  return Flag("--all", arguments().all, help)
+      .Needs(
+          [](const Arguments& given) {
+            return !given.all || (!given.world && !given.area && !given.player && !given.group);
+          },
+          "--all takes no --world, --area, --player or --group");
 }
 
 Command& Command::Player() {
-  return Text("--player", "NAME", arguments().player, "A player's name or UUID")
+  return Text("--player", "PLAYER", arguments().player, "This player, by name or UUID")
       .Text("--group", "NAME", arguments().group,
             "That player's group; alone, all of its players and resources");
 }
 
 Command& Command::AsOf() {
   return Point("--as-of", arguments().as_of,
-               "A revision, a snapshot, a time, or an age such as 2h");
+               "As it was at a revision, a snapshot, a time, or an age such as 2h");
 }
 
 Command& Command::Force() {
@@ -143,7 +170,26 @@ Command& Command::Force() {
 
 Command& Command::Confirms() {
   return Flag("--dry-run", arguments().dry_run, "Say what would change, and change nothing")
-      .Flag("--yes", arguments().yes, "Do not ask");
+      .Flag("--yes", arguments().yes, "Go ahead without asking");
+}
+
+void AddCommonFlags(Command& command) {
+  Target& target = command.arguments().target;
+  command.Text("--data", "DIR", target.data, "The data directory (default ./worldkeep-data)")
+      .Text("--engine", "URI", target.engine, "Use the MongoDB database at this address instead")
+      .Text("--server", "HOST:PORT", target.server,
+            "Use a running service instead; several nodes have commas between them")
+      .Text("--token-file", "FILE", target.token_file,
+            "With --server: the file that has the token (default $WORLDKEEP_TOKEN)")
+      .Flag("--tls", target.tls, "With --server: use TLS")
+      .Text("--tls-ca", "FILE", target.tls_ca,
+            "With --server: use TLS, and trust these certificates")
+      .Number(
+          "--cache", "MIB", 4,
+          [&target](size_t mebibytes) { target.cache_bytes = mebibytes << 20; },
+          fmt::format("Memory for the data directory's cache (default {})",
+                      target.cache_bytes >> 20))
+      .Flag("--json", command.arguments().json, "Print one JSON document");
 }
 
 }  // namespace worldkeep::cli

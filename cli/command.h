@@ -30,6 +30,7 @@ class Command {
                   std::function<void(size_t)> take, const std::string& help);
   Command& Age(const char* name, std::optional<std::chrono::seconds>& value, const char* help);
   Command& Point(const char* name, std::optional<When>& value, const char* help);
+  Command& EntityUuid(const char* name, const char* type, const char* help);
   Command& Flag(const char* name, bool& value, const char* help);
   Command& Choice(const char* name, std::vector<std::string> choices,
                   std::optional<std::string>& value, const char* help);
@@ -41,10 +42,13 @@ class Command {
   Command& Needs(std::function<bool(const Arguments&)> holds, const char* message);
 
   // Flags that many commands have.
-  Command& World(const char* help = "Default: the only world, else \"default\"");
+  Command& World(const char* help = "The world (default: the only one, else \"default\")");
   Command& Area();
+  Command& Coordinate(const char* name, int32_t& value, const char* help);
   Command& Position();
-  Command& Player();  // with --group
+  Command& Limit(int32_t least, const char* help);
+  Command& All(const char* help);  // in place of a world, an area, a player or a group
+  Command& Player();               // with --group
   Command& AsOf();
   Command& Force();
   Command& Confirms();  // --dry-run and --yes
@@ -70,11 +74,15 @@ absl::StatusOr<std::vector<int32_t>> ParseNumbers(std::string_view text, size_t 
 void DeclareSaveCommands(const Command& program);
 void DeclareServiceCommands(const Command& program);
 void DeclareReadingCommands(const Command& program);
-void DeclareAdminCommands(const Command& program);
+void DeclareSearchCommands(const Command& program);
+void DeclareEditingCommands(const Command& program);
+void DeclareRepairCommands(const Command& program);
 void DeclareHistoryCommands(const Command& program);
 void DeclareBackupCommands(const Command& program);
 
-// Of `backup prune`, and of `serve`.
+// The flags that every command has.
+void AddCommonFlags(Command& command);
+// Those of `backup prune`, and of `serve`.
 void AddRetention(Command& command);
 
 }  // namespace worldkeep::cli

@@ -94,6 +94,7 @@ struct Arguments {
   std::optional<Box> box;
   bool no_air = false;
   bool no_entities = false;
+  std::optional<std::string> shell;
   ServeArguments serve;
 };
 
@@ -107,6 +108,7 @@ absl::StatusOr<Outcome> RunClaims(const Arguments& arguments);
 absl::StatusOr<Outcome> RunClaimsRevoke(const Arguments& arguments);
 absl::StatusOr<Outcome> RunColumn(const Arguments& arguments);
 absl::StatusOr<Outcome> RunCompact(const Arguments& arguments);
+absl::StatusOr<Outcome> RunCompletion(const Arguments& arguments);
 absl::StatusOr<Outcome> RunComponents(const Arguments& arguments);
 absl::StatusOr<Outcome> RunDemo(const Arguments& arguments);
 absl::StatusOr<Outcome> RunDiff(const Arguments& arguments);

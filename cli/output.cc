@@ -53,7 +53,8 @@ Field ErrorOf(const absl::Status& status) {
 
 int Fail(const absl::Status& status, bool json) {
   SayAs(kRed, Printable(MessageOf(status)), "");
-  if (json) std::cout << ToJson({ErrorOf(status)}).value() << '\n';
+  // On one line, since it may end a stream of events.
+  if (json) std::cout << CompactJson(Document{ErrorOf(status)}) << '\n';
   return kFailed;
 }
 
@@ -85,6 +86,12 @@ int Report(const absl::StatusOr<Outcome>& outcome, bool json) {
   if (outcome->left_out.empty()) return 0;
   Say(fmt::format("done in part: {} left out", Grouped(outcome->left_out.size())));
   return kDoneInPart;
+}
+
+int ReportWrongUsage(const std::string& message, bool json) {
+  Fail(Invalid("{}", message), json);
+  Say("run with --help for usage");
+  return kWrongUsage;
 }
 
 bool PrintEvent(const Outcome& outcome, bool json) {

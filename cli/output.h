@@ -28,6 +28,9 @@ struct Outcome {
 // Prints the outcome or the failure, and returns the exit status.
 int Report(const absl::StatusOr<Outcome>& outcome, bool json);
 
+// The same, for a command line that cannot be run.
+int ReportWrongUsage(const std::string& message, bool json);
+
 // Prints one of several outcomes at once, with its JSON on one line. Returns whether it could.
 bool PrintEvent(const Outcome& outcome, bool json);
 

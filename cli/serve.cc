@@ -9,21 +9,14 @@
 #include "worldkeep/cli/text_file.h"
 #include "worldkeep/codecs/internal/compact_json.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/internal/data_directory.h"
 #include "worldkeep/storage/internal/tokens.h"
 
 namespace worldkeep::cli {
 namespace {
 
-// Returns whether it is on loopback.
-absl::StatusOr<bool> CheckAddress(const char* flag, const std::string& listen) {
-  const size_t colon = listen.rfind(':');
-  if (colon == std::string::npos || colon == 0 ||
-      !ParseInteger<uint16_t>(listen.substr(colon + 1))) {
-    return Invalid("{} takes HOST:PORT, such as 127.0.0.1:7450, not \"{}\"", flag, listen);
-  }
-  const std::string host = listen.substr(0, colon);
+bool IsOnLoopback(const std::string& listen) {
+  const std::string host = listen.substr(0, listen.rfind(':'));
   in_addr address{};
   return host == "localhost" || host == "[::1]" ||
          (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
@@ -39,12 +32,7 @@ absl::Status Exposed(const std::string& listen, const char* lack) {
 absl::StatusOr<ServerOptions> OptionsOf(const ServeArguments& serve) {
   ServerOptions options = serve.server;
   options.log = Log;
-  WK_ASSIGN_OR_RETURN(const bool loopback, CheckAddress("--listen", *options.listen));
-  if (options.metrics) WK_RETURN_IF_ERROR(CheckAddress("--metrics", *options.metrics).status());
-  if (serve.advertise) WK_RETURN_IF_ERROR(CheckAddress("--advertise", *serve.advertise).status());
-  options.always_needs_token = !loopback && !serve.insecure;
-  if (serve.tls_cert.has_value() != serve.tls_key.has_value())
-    return Invalid("give both --tls-cert and --tls-key");
+  options.always_needs_token = !IsOnLoopback(*options.listen) && !serve.insecure;
   if (serve.tls_cert) {
     WK_ASSIGN_OR_RETURN(options.certificate_chain, ReadPemFile(*serve.tls_cert));
     WK_ASSIGN_OR_RETURN(options.private_key, ReadPemFile(*serve.tls_key));

@@ -12,9 +12,9 @@ void AddRetention(Command& command) {
         fmt::format("{} (default {})", what, count));
   };
   add("--keep-last", 1, keep.last, "The newest backups to keep");
-  add("--keep-hourly", 0, keep.hourly, "The hours of which to keep the last one");
-  add("--keep-daily", 0, keep.daily, "The days");
-  add("--keep-weekly", 0, keep.weekly, "The weeks");
+  add("--keep-hourly", 0, keep.hourly, "The hours of which to keep the last backup");
+  add("--keep-daily", 0, keep.daily, "The days of which to keep the last backup");
+  add("--keep-weekly", 0, keep.weekly, "The weeks of which to keep the last backup");
 }
 
 void DeclareBackupCommands(const Command& program) {
@@ -35,8 +35,9 @@ void DeclareBackupCommands(const Command& program) {
       "backup verify /mnt/backups");
   add("restore", RunBackupRestore, "Restore all of a backup, or a world, an area or a player",
       "backup restore /mnt/backups --player Alice --as-of 1d")
-      .Text("--backup", "ID", a.backup_id, "Which one; default: the newest")
-      .Point("--as-of", a.as_of, "Or the newest by this time, age or revision")
+      .Text("--id", "ID", a.backup_id,
+            "This backup, as `backup list` shows it (default: the newest)")
+      .Point("--as-of", a.as_of, "The newest backup by this time, age or revision")
       .World("Only this world")
       .Area()
       .Player()
@@ -44,7 +45,12 @@ void DeclareBackupCommands(const Command& program) {
       .Force()
       .Confirms()
       .Needs([](const Arguments& given) { return !given.backup_id || !given.as_of; },
-             "give --backup or --as-of, not both");
+             "give --id or --as-of, not both")
+      .Needs(
+          [](const Arguments& given) {
+            return !given.as_of || !std::holds_alternative<std::string>(*given.as_of);
+          },
+          "backups have no snapshots; give a time, an age or a revision, or --id");
   Command prune =
       add("prune", RunBackupPrune, "Keep hourly, daily and weekly backups, and remove the rest",
           "backup prune /mnt/backups --keep-daily 14 --yes");

@@ -23,9 +23,9 @@ void DeclareReadingCommands(const Command& program) {
   program
       .Add("ticking", RunTicking, "Show which cells tick",
            "ticking --area -256,-256,255,255 --follow")
-      .Flag("--follow", a.follow, "Then print each that starts or stops")
-      .Flag("--blocks", a.blocks, "Count them by block, or by fluid in air")
-      .Flag("--cells", a.cells, "List them all")
+      .Flag("--follow", a.follow, "Then print each cell that starts or stops")
+      .Flag("--blocks", a.blocks, "Count the cells by block, or by fluid in air")
+      .Flag("--cells", a.cells, "List every cell that ticks")
       .World()
       .Area()
       .AsOf()
@@ -35,7 +35,7 @@ void DeclareReadingCommands(const Command& program) {
       .Add("set-block", RunSetBlock, "Change one cell",
            "set-block -1024 116 1025 Rock_Ice --ticking")
       .Position()
-      .Text("NAME", a.name, "The block; air is Empty")
+      .Text("NAME", a.name, "The new block's name; air is Empty")
       .Flag("--ticking", a.ticking, "Make it tick; without this it does not")
       .World();
 }

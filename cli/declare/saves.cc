@@ -8,8 +8,8 @@ namespace worldkeep::cli {
 void DeclareSaveCommands(const Command& program) {
   Arguments& a = program.arguments();
   program
-      .Add("demo", RunDemo, "Make a small world, serve it, play on it and show the result",
-           "demo --data my-demo   (without --data the world is thrown away)")
+      .Add("demo", RunDemo, "Make a small world, serve it and play on it; only --data keeps it",
+           "demo --data my-demo")
       .Needs([](const Arguments& given) { return !given.target.server && !given.target.engine; },
              "this command runs a service of its own; it takes no --server and no --engine");
 
@@ -31,7 +31,7 @@ void DeclareSaveCommands(const Command& program) {
             a.dated = std::get<WallTime>(when);
             return absl::OkStatus();
           },
-          "When the save was so; default: the time of its newest file")
+          "When the save was so (default: the time of its newest file)")
       .Confirms();
 
   program
@@ -39,9 +39,10 @@ void DeclareSaveCommands(const Command& program) {
            "export --into /srv/hytale --area 0,0,99,99 --as-of 2h")
       .Text("[OUT]", a.path, "A new or empty folder, to become the universe")
       .World("Write only this world")
-      .Text("--as", "NAME", a.as, "Its name in the save")
+      .Text("--as", "NAME", a.as, "That world's name in the save")
       .AsOf()
-      .Text("--into", "SAVE", a.into, "The save of a server that is stopped")
+      .Text("--into", "SAVE", a.into,
+            "Put --area or --player into the save of a server that is stopped")
       .Area()
       .Player()
       .Text("--keep-in", "DIR", a.keep_in, "Where the files go that --into replaces")

@@ -2,9 +2,18 @@
 
 #include "worldkeep/cli/command.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
 
 namespace worldkeep::cli {
 namespace {
+
+// True of an address that is not given.
+bool IsHostAndPort(const std::optional<std::string>& address) {
+  if (!address) return true;
+  const size_t colon = address->rfind(':');
+  return colon != std::string::npos && colon > 0 &&
+         ParseInteger<uint16_t>(address->substr(colon + 1)).has_value();
+}
 
 void DeclareServe(const Command& program) {
   ServeArguments& serve = program.arguments().serve;
@@ -13,29 +22,42 @@ void DeclareServe(const Command& program) {
           .Text("--config", "FILE", serve.config,
                 "Lines of NAME = VALUE for the flags that are not given")
           .Text("--listen", "HOST:PORT", serve.server.listen,
-                "Default 127.0.0.1:7450; port 0 takes any that is free")
+                "Where to listen (default 127.0.0.1:7450); port 0 takes any that is free")
           .Text("--advertise", "HOST:PORT", serve.advertise,
-                "With --engine: where the other nodes send clients; default: --listen")
+                "With --engine: where the other nodes send clients (default: --listen)")
           .Age("--failover-after", program.arguments().target.failover_after,
                "With --engine: how long a silent leader is waited for (default 10s)")
           .Text("--tls-cert", "FILE", serve.tls_cert, "The certificate chain, as PEM")
           .Text("--tls-key", "FILE", serve.tls_key, "Its private key, as PEM")
           .Flag("--insecure", serve.insecure, "Listen beyond loopback without TLS or tokens")
-          .Text("--metrics", "HOST:PORT", serve.server.metrics, "Serve /metrics for Prometheus")
+          .Text("--metrics", "HOST:PORT", serve.server.metrics,
+                "Serve /metrics for Prometheus at this address")
           .Number(
               "--max-streams", "COUNT", 1,
               [&serve](size_t count) { serve.server.max_streams = count; },
-              "Open streams and loads (default 4096)")
+              "The most streams and loads that may be open (default 4096)")
           .Number(
               "--max-memory", "MIB", 1,
               [&serve](size_t size) { serve.server.max_call_bytes = size << 20; },
-              "For requests and streams, beside the cache (default 1024)")
-          .Text("--backup-to", "DIR", serve.backup_to,
+              "Memory for requests and streams, beside the cache (default 1024)")
+          .Text("--backup-to", "REPO", serve.backup_to,
                 "Take backups into this repository, and prune it")
-          .Age("--backup-every", serve.backup_every, "Default 1h")
-          .Flag("--backup-dense", program.arguments().dense, "As `backup create --dense`")
+          .Age("--backup-every", serve.backup_every, "The time between those backups (default 1h)")
+          .Flag("--backup-dense", program.arguments().dense,
+                "Take them as `backup create --dense` does")
           .Needs([](const Arguments& given) { return !given.target.server; },
                  "this command runs a service of its own; it takes no --server")
+          .Needs([](const Arguments& given) { return IsHostAndPort(given.serve.server.listen); },
+                 "--listen takes HOST:PORT, such as 127.0.0.1:7450")
+          .Needs([](const Arguments& given) { return IsHostAndPort(given.serve.server.metrics); },
+                 "--metrics takes HOST:PORT, such as 127.0.0.1:7451")
+          .Needs([](const Arguments& given) { return IsHostAndPort(given.serve.advertise); },
+                 "--advertise takes HOST:PORT, such as node1:7450")
+          .Needs(
+              [](const Arguments& given) {
+                return given.serve.tls_cert.has_value() == given.serve.tls_key.has_value();
+              },
+              "give both --tls-cert and --tls-key")
           .Needs(
               [](const Arguments& given) {
                 return given.serve.backup_to || !given.serve.backup_every;
@@ -54,7 +76,8 @@ void DeclareClaims(const Command& program) {
   Arguments& a = program.arguments();
   Command claims = program.Add("claims", RunClaims, "Show which game server has what",
                                "claims --area 0,0,99,99");
-  Command list = claims.Add("list", RunClaims, "The default", "claims list --world lobby");
+  Command list = claims.Add("list", RunClaims, "List the leases and their claims; the default",
+                            "claims list --world lobby");
   Command revoke =
       claims.Add("revoke", RunClaimsRevoke, "Take claims away; what is unsaved is lost",
                  "claims revoke --area 0,0,99,99 --yes");
@@ -67,10 +90,10 @@ void DeclareClaims(const Command& program) {
     return absl::OkStatus();
   };
   for (Command* command : {&claims, &list, &revoke}) {
-    command->World("Only those in this world")
+    command->World("Only claims in this world")
         .Area()
-        .Text("--player", "NAME", a.player, "That of this player, by name or UUID")
-        .Parsed("--lease", "ID", take_lease, "Only those of this lease");
+        .Text("--player", "PLAYER", a.player, "Only the claim on this player, by name or UUID")
+        .Parsed("--lease", "ID", take_lease, "Only claims of this lease");
   }
   revoke.Confirms().Needs(
       [](const Arguments& given) {
@@ -83,7 +106,7 @@ void DeclareToken(const Command& program) {
   Arguments& a = program.arguments();
   const Command token = program.Add("token", RunTokenList, "Say who may call the service",
                                     "token create lobby --role write");
-  token.Add("list", RunTokenList, "The default", "token list");
+  token.Add("list", RunTokenList, "List the tokens; the default", "token list");
   const auto take_role = [&a](const std::string& text) {
     for (const Role role : {Role::kRead, Role::kWrite, Role::kAdmin}) {
       a.role = role;
@@ -94,11 +117,11 @@ void DeclareToken(const Command& program) {
   token
       .Add("create", RunTokenCreate, "Make a token, and print it",
            "token create lobby --role write > lobby.token")
-      .Text("NAME", a.name, "")
-      .Parsed("--role", "ROLE", take_role, "read, write or admin")
+      .Text("NAME", a.name, "A name for the new token")
+      .Parsed("--role", "read|write|admin", take_role, "What its bearer may do")
       .Required();
   token.Add("revoke", RunTokenRevoke, "End a token at once", "token revoke lobby")
-      .Text("NAME", a.name, "");
+      .Text("NAME", a.name, "The token's name");
 }
 
 }  // namespace

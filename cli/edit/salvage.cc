@@ -24,8 +24,6 @@ absl::StatusOr<Outcome> Salvage(const Target& target, bool dry_run) {
 }  // namespace
 
 absl::StatusOr<Outcome> RunSalvage(const Arguments& arguments) {
-  if (arguments.target.server || arguments.target.engine)
-    return Invalid("salvage is for a data directory that does not open; give --data");
   if (arguments.dry_run || !arguments.yes) {
     WK_ASSIGN_OR_RETURN(Outcome preview, Salvage(arguments.target, true));
     if (arguments.dry_run) return preview;

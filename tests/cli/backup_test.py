@@ -78,7 +78,7 @@ class Backups(Case):
         self.backup("create")
         with self.serving() as address, Client(address) as client:
             server = ("--server", address)
-            old = ("--backup", self.first["id"], *server)
+            old = ("--id", self.first["id"], *server)
             self.assertEqual(self.backup("restore", *server)["changed"], 0)
             self.refused("add --yes", "backup", "restore", self.repo, *old)
             self.backup(
@@ -170,7 +170,7 @@ class Backups(Case):
                     self.backup(*command)
                     self.backup("verify")
             self.assertGreater(kills, 8)
-            chosen = () if command == prune else ("--backup", self.first["id"])
+            chosen = () if command == prune else ("--id", self.first["id"])
             self.backup("restore", *chosen, "--data", command[0])
             self.assertEqual(self.exported("--data", command[0]), expected)
 

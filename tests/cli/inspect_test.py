@@ -62,14 +62,14 @@ class Inspect(Case):
 
     def test_find_gives_every_place_and_the_totals_of_stats(self):
         totals = self.worldkeep("stats", "--blocks")["block_totals"]
-        self.assertEqual(self.worldkeep("find", "*", "--block")["block_totals"], totals)
+        self.assertEqual(self.worldkeep("find", "*", "--blocks")["block_totals"], totals)
         found = self.worldkeep("find", "*CHEST*")["found"]
         self.assertEqual(len(found), totals[CHEST])
         for each in found:
             self.assertEqual(self.worldkeep("block", *each["position"])["block"], CHEST)
         few = self.worldkeep("find", "Food_Bread", "--limit", "2")
         self.assertEqual((len(few["found"]), few["item_totals"]), (2, {"Food_Bread": 27}))
-        self.assertEqual(self.worldkeep("find", "Food_Bread", "--block")["places"], 0)
+        self.assertEqual(self.worldkeep("find", "Food_Bread", "--blocks")["places"], 0)
         self.assertIn(PLAYER, self.worldkeep("find", "backpack")["found"][0]["in"])
 
     def test_a_name_finds_its_states(self):
@@ -97,7 +97,7 @@ class Inspect(Case):
     def test_what_cannot_be_read_is_never_not_found(self):
         self.put_in_section(Vault=dict(Data=bytes(100)))
         self.assertEqual(self.worldkeep("find", "Relic", status=3)["unread"], 1)
-        self.assertEqual(self.worldkeep("find", "Relic", "--block")["unread"], 0)
+        self.assertEqual(self.worldkeep("find", "Relic", "--blocks")["unread"], 0)
         self.worldkeep("compact")
         damage_table(self.data)
         for command in (("find", "Relic"), ("entities",), ("components",), ("map", "map.png")):

@@ -83,7 +83,7 @@ class RealHistory(Case):
         self.expect_original(save)
 
         shutil.rmtree(self.data)
-        self.worldkeep("backup", "restore", repo, "--backup", whole["id"])
+        self.worldkeep("backup", "restore", repo, "--id", whole["id"])
         self.expect_original(save)
 
     def check_growth(self, save):
