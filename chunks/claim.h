@@ -35,12 +35,15 @@ struct ClaimOptions {
 class Claim {
  public:
   Claim() = default;
-  explicit Claim(std::shared_ptr<const Address> hold) : hold_(std::move(hold)) {}
 
   // Null for an empty claim. Copies of one claim give the same pointer.
   const Address* target() const { return hold_.get(); }
 
  private:
+  friend class Lease;
+
+  explicit Claim(std::shared_ptr<const Address> hold) : hold_(std::move(hold)) {}
+
   std::shared_ptr<const Address> hold_;
 };
 

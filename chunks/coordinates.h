@@ -86,8 +86,14 @@ struct Area {
   static constexpr Area Between(ColumnPos a, ColumnPos b) {
     return {{std::min(a.x, b.x), std::min(a.z, b.z)}, {std::max(a.x, b.x), std::max(a.z, b.z)}};
   }
+  // It stops where the coordinates do.
   static constexpr Area Around(ColumnPos centre, int32_t radius) {
-    return {{centre.x - radius, centre.z - radius}, {centre.x + radius, centre.z + radius}};
+    const auto reach = [](int64_t from, int64_t by) {
+      return static_cast<int32_t>(std::clamp<int64_t>(from + by, INT32_MIN, INT32_MAX));
+    };
+    const int64_t by = radius;
+    return {{reach(centre.x, -by), reach(centre.z, -by)},
+            {reach(centre.x, by), reach(centre.z, by)}};
   }
 
   constexpr bool Contains(ColumnPos column) const {

@@ -19,8 +19,6 @@ class RecordStore;
 
 class Lease {
  public:
-  Lease(std::shared_ptr<RecordStore> records, const Schema& schema, std::string holder,
-        std::chrono::milliseconds time);
   // Cancels the claims that wait, finishes the commits, and releases everything.
   ~Lease();
 
@@ -42,7 +40,12 @@ class Lease {
   Future<Done> ForkWorld(std::string from, std::string name);
 
  private:
+  friend class WorldStorage;
   class Impl;
+
+  Lease(std::shared_ptr<RecordStore> records, const Schema& schema, std::string holder,
+        std::chrono::milliseconds time);
+
   std::unique_ptr<Impl> impl_;
 };
 

@@ -32,23 +32,27 @@ using TickingSink = std::function<void(absl::StatusOr<TickingUpdate>)>;
 
 class ViewSubscription {
  public:
-  ViewSubscription(std::shared_ptr<RecordStore> records, const Schema& schema, std::string world,
-                   ViewSink sink);
   ~ViewSubscription();
 
   // Any thread. Replaces all of the views.
   absl::Status SetViews(std::vector<ColumnView> views);
 
  private:
+  friend class WorldStorage;
   class Impl;
+
+  ViewSubscription(std::shared_ptr<RecordStore> records, const Schema& schema, std::string world,
+                   ViewSink sink);
+
   std::unique_ptr<Impl> impl_;
 };
 
 class TickingSubscription {
- public:
+ private:
+  friend class WorldStorage;
+
   TickingSubscription(std::shared_ptr<RecordStore> records, TickingQuery query, TickingSink sink);
 
- private:
   std::jthread thread_;
 };
 

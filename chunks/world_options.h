@@ -66,8 +66,8 @@ struct WorldOptions {
 
   // These four are called on the world's thread.
 
-  // After on_problem. The default is to keep. While the world closes,
-  // this is the last chance to put the objects somewhere: they are discarded either way.
+  // After on_problem. The default is to keep. While the world closes, this is the last chance to
+  // put the objects somewhere: they are discarded either way.
   std::function<RefusalAction(const Refusal&)> on_refusal{};
   // Another server asks for a column or a player. The default is to save and release it. After
   // false it is asked again within a few seconds.

@@ -176,17 +176,18 @@ Future<Resource> WorldStorage::LoadResource(Address address, Revision as_of) {
 }
 
 std::unique_ptr<Lease> WorldStorage::OpenLease(std::chrono::milliseconds time) {
-  return std::make_unique<Lease>(impl_->records(), schema(), impl_->author(), time);
+  return std::unique_ptr<Lease>(new Lease(impl_->records(), schema(), impl_->author(), time));
 }
 
 std::unique_ptr<ViewSubscription> WorldStorage::WatchViews(std::string world, ViewSink sink) {
-  return std::make_unique<ViewSubscription>(impl_->records(), schema(), std::move(world),
-                                            std::move(sink));
+  return std::unique_ptr<ViewSubscription>(
+      new ViewSubscription(impl_->records(), schema(), std::move(world), std::move(sink)));
 }
 
 std::unique_ptr<TickingSubscription> WorldStorage::WatchTicking(TickingQuery query,
                                                                 TickingSink sink) {
-  return std::make_unique<TickingSubscription>(impl_->records(), std::move(query), std::move(sink));
+  return std::unique_ptr<TickingSubscription>(
+      new TickingSubscription(impl_->records(), std::move(query), std::move(sink)));
 }
 
 const Schema& WorldStorage::schema() const { return impl_->schema(); }

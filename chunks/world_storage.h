@@ -13,7 +13,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-
 #include <vector>
 
 #include "worldkeep/chunks/lease.h"
@@ -50,7 +49,7 @@ class WorldStorage {
   // Called for each column in turn, on a thread of the storage. The load waits while it runs.
   using ColumnSink = std::function<void(ColumnPos, absl::StatusOr<Holder<ChunkStore>>)>;
 
-  // `author` names the caller in the journal.
+  // Not for games, which have no RecordStore: call Open or Connect.
   WorldStorage(std::shared_ptr<RecordStore> records, const Schema& schema, std::string author);
   // Cancels the loads and finishes the commits.
   ~WorldStorage();

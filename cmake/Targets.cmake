@@ -12,7 +12,7 @@ function(worldkeep_configure target)
   string(REGEX REPLACE "/.*" "" folder ${path})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${WORLDKEEP_INCLUDE_DIR}/worldkeep/${folder}
        SYMBOLIC)
-  target_include_directories(${target} PUBLIC ${WORLDKEEP_INCLUDE_DIR})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${WORLDKEEP_INCLUDE_DIR}>)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(${target} PRIVATE -Wall -Wextra ${WORLDKEEP_STRICT})
   # g++ 12 raises the first two falsely, inside std::string and absl::StatusOr, when it optimises.

@@ -3,6 +3,7 @@
 #include <bit>
 #include <vector>
 
+#include "worldkeep/codecs/internal/blob_packer.h"
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/capnp_io.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -272,6 +273,14 @@ absl::StatusOr<Document> FromCapnp(std::string_view payload, const BlobPacker& p
     return CheckDocument(document);
   }));
   return document;
+}
+
+absl::StatusOr<std::string> ToCapnp(const Document& document) {
+  return ToCapnp(document, BlobPacker());
+}
+
+absl::StatusOr<Document> FromCapnp(std::string_view payload) {
+  return FromCapnp(payload, BlobPacker());
 }
 
 }  // namespace worldkeep

@@ -1,8 +1,6 @@
 // The Cap'n Proto form of a Document: the Payload of proto/document.capnp.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -11,31 +9,11 @@
 
 namespace worldkeep {
 
-// The most that one payload may unpack to. Each value counts for 32 bytes beyond its content.
-inline constexpr size_t kMaxUnpackedBytes = size_t{64} << 20;
+// Fails beyond 64 MiB, where each value counts for 32 bytes more than its content.
+absl::StatusOr<std::string> ToCapnp(const Document& document);
 
-// Shrinks the byte strings of a payload. This one leaves them as they are.
-class BlobPacker {
- public:
-  struct Packed {
-    uint16_t packing = 0;  // 0: not packed, and `data` is unused
-    std::string data;
-  };
-
-  virtual ~BlobPacker() = default;
-
-  // `key` is that of the field that holds the bytes; it is empty for the payload's own text.
-  virtual Packed Pack(std::string_view key, std::string_view content) const;
-  // Returns exactly `size` bytes, or fails.
-  virtual absl::StatusOr<std::string> Unpack(uint16_t packing, std::string_view data,
-                                             size_t size) const;
-};
-
-absl::StatusOr<std::string> ToCapnp(const Document& document,
-                                    const BlobPacker& packer = BlobPacker());
-
-// A malformed payload is INVALID_ARGUMENT, and one from a later release UNIMPLEMENTED.
-absl::StatusOr<Document> FromCapnp(std::string_view payload,
-                                   const BlobPacker& packer = BlobPacker());
+// Reads what ToCapnp wrote. A malformed payload is INVALID_ARGUMENT. One from a later release is
+// UNIMPLEMENTED, as is a stored record whose cells are packed: WorldStorage reads those.
+absl::StatusOr<Document> FromCapnp(std::string_view payload);
 
 }  // namespace worldkeep

@@ -15,14 +15,16 @@
     }                                                             \
   } while (false)
 
-#define WK_JOIN_INNER(a, b) a##b
-#define WK_JOIN(a, b) WK_JOIN_INNER(a, b)
+#define WK_DETAIL_JOIN_INNER(a, b) a##b
+#define WK_DETAIL_JOIN(a, b) WK_DETAIL_JOIN_INNER(a, b)
 
 // Assigns the value of an absl::StatusOr to `target`, which may be a declaration.
-#define WK_ASSIGN_OR_RETURN(target, expression)                                         \
-  auto WK_JOIN(wk_result, __LINE__) = (expression);                                     \
-  if (!WK_JOIN(wk_result, __LINE__).ok()) return WK_JOIN(wk_result, __LINE__).status(); \
-  target = *std::move(WK_JOIN(wk_result, __LINE__)) /* NOLINT(bugprone-macro-parentheses) */
+#define WK_ASSIGN_OR_RETURN(target, expression)                                                  \
+  auto WK_DETAIL_JOIN(wk_result, __LINE__) = (expression);                                       \
+  if (!WK_DETAIL_JOIN(wk_result, __LINE__).ok())                                                 \
+    return WK_DETAIL_JOIN(wk_result, __LINE__).status();                                         \
+  target = *std::move(WK_DETAIL_JOIN(wk_result, __LINE__)) /* NOLINT(bugprone-macro-parentheses) \
+                                                            */
 
 namespace worldkeep {
 

@@ -6,7 +6,7 @@
 #include <functional>
 #include <utility>
 
-#include "worldkeep/ecs/any_store.h"
+#include "worldkeep/ecs/detail/any_store.h"
 
 namespace worldkeep {
 

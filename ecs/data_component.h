@@ -8,13 +8,14 @@
 #include "worldkeep/codecs/codec.h"
 
 namespace worldkeep {
+namespace detail {
+class AnyRegistry;
+}  // namespace detail
 
 class DataComponent {
  public:
   // Has no fields. Take a real one from ComponentType::defaults().
   DataComponent() = default;
-  // `codec` comes from DataCodec. Every field has its default.
-  explicit DataComponent(const Codec<Document>& codec);
 
   // The field in its stored form. Null if there is none, or it is not a T.
   template <class T>
@@ -25,9 +26,13 @@ class DataComponent {
   // Fails, and changes nothing, if there is no such field or the value does not suit it.
   absl::Status Set(std::string_view key, Value value);
 
+ private:
+  friend class detail::AnyRegistry;
+
+  // `codec` is that of the definition. Every field has its default.
+  explicit DataComponent(const Codec<Document>& codec);
   static Codec<DataComponent> MakeCodec(const Codec<Document>& codec);
 
- private:
   absl::Status Read(const Value& value);
 
   std::optional<Codec<Document>> codec_;

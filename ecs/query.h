@@ -5,7 +5,7 @@
 #include <functional>
 #include <type_traits>
 
-#include "worldkeep/ecs/archetype.h"
+#include "worldkeep/ecs/detail/archetype.h"
 
 namespace worldkeep {
 namespace detail {

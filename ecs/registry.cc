@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "worldkeep/codecs/data_codec.h"
+#include "worldkeep/codecs/internal/data_codec.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/codecs/json.h"

@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "worldkeep/ecs/any_store.h"
+#include "worldkeep/ecs/detail/any_store.h"
 
 namespace worldkeep {
 

@@ -1,3 +1,5 @@
+find_program(WORLDKEEP_CAPNP capnp REQUIRED)
+
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(out ${generated}/worldkeep/proto)
 file(MAKE_DIRECTORY ${out})
@@ -6,7 +8,8 @@ foreach(schema document.capnp storage.capnp)
   add_custom_command(
     OUTPUT ${out}/${schema}.c++ ${out}/${schema}.h
     COMMAND ${WORLDKEEP_CAPNP} compile -oc++:${out}
-            -I ${CAPNP_INCLUDE_DIRECTORY} --src-prefix=${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${schema}
+            -I ${capnp_INCLUDEDIR} --src-prefix=${CMAKE_CURRENT_SOURCE_DIR}
+            ${CMAKE_CURRENT_SOURCE_DIR}/${schema}
     DEPENDS ${schema}
     VERBATIM)
   list(APPEND record_sources ${out}/${schema}.c++)
@@ -14,12 +17,12 @@ endforeach()
 add_library(worldkeep_records STATIC ${record_sources})
 set_target_properties(worldkeep_records PROPERTIES UNITY_BUILD OFF)
 add_library(worldkeep::records ALIAS worldkeep_records)
-target_include_directories(worldkeep_records SYSTEM PUBLIC ${generated})
+target_include_directories(worldkeep_records SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_compile_definitions(worldkeep_records PUBLIC
-  WORLDKEEP_OLD_CAPNP=$<VERSION_LESS:${CapnProto_VERSION},0.10>)
+  WORLDKEEP_OLD_CAPNP=$<VERSION_LESS:${capnp_VERSION},0.10>)
 target_compile_options(worldkeep_records PRIVATE
   $<$<CXX_COMPILER_ID:Clang>:-include${CMAKE_CURRENT_SOURCE_DIR}/internal/capnp_clang.h>)
-target_link_libraries(worldkeep_records PUBLIC CapnProto::capnp)
+target_link_libraries(worldkeep_records PUBLIC PkgConfig::capnp)
 
 # protoc sees the files through the link worldkeep/proto, so that they import each other by that path.
 foreach(name admin history jobs live plain worldkeep)
@@ -44,4 +47,4 @@ worldkeep_library(api
           internal/wire.cc ${api_sources}
   PUBLIC worldkeep::chunks gRPC::grpc++ protobuf::libprotobuf
   PRIVATE absl::synchronization)
-target_include_directories(worldkeep_api SYSTEM PUBLIC ${generated})
+target_include_directories(worldkeep_api SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)

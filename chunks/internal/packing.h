@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "worldkeep/codecs/capnp.h"
+#include "worldkeep/codecs/internal/blob_packer.h"
 
 namespace worldkeep {
 

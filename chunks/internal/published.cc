@@ -1,6 +1,6 @@
 #include "worldkeep/chunks/internal/published.h"
 
-#include "worldkeep/codecs/data_codec.h"
+#include "worldkeep/codecs/internal/data_codec.h"
 
 namespace worldkeep {
 

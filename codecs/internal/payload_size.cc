@@ -1,6 +1,6 @@
 #include "worldkeep/codecs/internal/payload_size.h"
 
-#include "worldkeep/codecs/capnp.h"
+#include "worldkeep/codecs/internal/blob_packer.h"
 #include "worldkeep/codecs/internal/capnp_io.h"
 #include "worldkeep/codecs/internal/inspect.h"
 #include "worldkeep/codecs/status.h"

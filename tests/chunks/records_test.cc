@@ -1,7 +1,7 @@
 #include "worldkeep/chunks/internal/records.h"
 
 #include "worldkeep/chunks/internal/sample_terrain.h"
-#include "worldkeep/codecs/capnp.h"
+#include "worldkeep/codecs/internal/blob_packer.h"
 #include "worldkeep/tests/support/checks.h"
 #include "worldkeep/tests/support/random.h"
 

@@ -1,7 +1,7 @@
 #include "worldkeep/codecs/vocabulary.h"
 
-#include "worldkeep/codecs/data_codec.h"
 #include "worldkeep/codecs/duration.h"
+#include "worldkeep/codecs/internal/data_codec.h"
 #include "worldkeep/tests/support/checks.h"
 #include "worldkeep/tests/support/random.h"
 

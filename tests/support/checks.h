@@ -35,7 +35,7 @@ void PrintTo(const Value& value, std::ostream* out);
 // Expects a failure with `code` whose message contains `text`.
 #define EXPECT_FAILS(expression, code, text) EXPECT_TRUE(Fails(StatusOf(expression), code, text))
 
-#define ASSERT_OK_AND_ASSIGN(target, expression) \
-  auto WK_JOIN(result, __LINE__) = (expression); \
-  ASSERT_OK(WK_JOIN(result, __LINE__));          \
-  target = *std::move(WK_JOIN(result, __LINE__)) /* NOLINT(bugprone-macro-parentheses) */
+#define ASSERT_OK_AND_ASSIGN(target, expression)        \
+  auto WK_DETAIL_JOIN(result, __LINE__) = (expression); \
+  ASSERT_OK(WK_DETAIL_JOIN(result, __LINE__));          \
+  target = *std::move(WK_DETAIL_JOIN(result, __LINE__)) /* NOLINT(bugprone-macro-parentheses) */

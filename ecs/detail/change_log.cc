@@ -1,4 +1,4 @@
-#include "worldkeep/ecs/change_log.h"
+#include "worldkeep/ecs/detail/change_log.h"
 
 #include <utility>
 

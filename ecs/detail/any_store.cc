@@ -1,4 +1,4 @@
-#include "worldkeep/ecs/any_store.h"
+#include "worldkeep/ecs/detail/any_store.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "worldkeep/ecs/archetype.h"
+#include "worldkeep/ecs/detail/archetype.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "worldkeep/codecs/data_codec.h"
+#include "worldkeep/codecs/internal/data_codec.h"
 
 #include <cmath>
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "worldkeep/ecs/change_log.h"
+#include "worldkeep/ecs/detail/change_log.h"
 #include "worldkeep/ecs/holder.h"
 #include "worldkeep/ecs/query.h"
 #include "worldkeep/ecs/ref.h"

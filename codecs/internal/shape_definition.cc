@@ -1,6 +1,6 @@
 #include <array>
 
-#include "worldkeep/codecs/data_codec.h"
+#include "worldkeep/codecs/internal/data_codec.h"
 
 namespace worldkeep {
 namespace {
