@@ -3,6 +3,7 @@
 #include <grpcpp/grpcpp.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
+
 #include <thread>
 
 #include "worldkeep/bench/benchmarks.h"
@@ -65,7 +66,7 @@ absl::StatusOr<double> LoadWithStubs(const std::string& service,
     grpc::ClientContext context;
     const auto reader = stub.Load(&context, request);
     while (const auto response = ReadWhole<v1::LoadResponse>(*reader).value_or(std::nullopt))
-      count += std::ranges::count_if(response->objects(), &v1::Object::has_content);
+      count += std::ranges::count_if(response->objects(), &v1::LoadedObject::has_content);
     reader->Finish();
   });
   if (count != addresses.size())

@@ -14,6 +14,8 @@ from worldkeep.proto import live_pb2 as live
 from worldkeep.proto import live_pb2_grpc as live_rpc
 from worldkeep.proto import worldkeep_pb2 as api
 from worldkeep.proto import worldkeep_pb2_grpc as rpc
+from worldkeep.proto import worlds_pb2 as worlds
+from worldkeep.proto import worlds_pb2_grpc as worlds_rpc
 
 WORLD = "camp"
 HOME = api.Address(column=dict(world=WORLD, x=0, z=0))
@@ -58,13 +60,10 @@ def ticking_cells(streams: Any) -> Iterator[set[int]]:
 
 def main(address: str) -> None:
     channel = grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
-    objects, worlds, leases = (
-        rpc.ObjectsStub(channel),
-        rpc.WorldsStub(channel),
-        live_rpc.LeasesStub(channel),
-    )
-    if WORLD not in [each.name for each in worlds.ListWorlds(api.ListWorldsRequest()).worlds]:
-        worlds.CreateWorld(api.CreateWorldRequest(world=dict(name=WORLD)))
+    objects, leases = rpc.ObjectsStub(channel), live_rpc.LeasesStub(channel)
+    universe = worlds_rpc.WorldsStub(channel)
+    if WORLD not in [each.name for each in universe.ListWorlds(worlds.ListWorldsRequest()).worlds]:
+        universe.CreateWorld(worlds.CreateWorldRequest(world=dict(name=WORLD)))
     lease = leases.OpenLease(live.OpenLeaseRequest(holder="campfire")).lease
     threading.Thread(target=keep_alive, args=(leases, lease), daemon=True).start()
     claim = live.ClaimRequest(lease=lease, targets=[HOME], mode="MODE_ASK", wait_millis=60_000)

@@ -25,7 +25,7 @@ target_compile_options(worldkeep_records PRIVATE
 target_link_libraries(worldkeep_records PUBLIC PkgConfig::capnp)
 
 # protoc sees the files through the link worldkeep/proto, so that they import each other by that path.
-foreach(name admin history jobs live plain worldkeep)
+foreach(name admin history jobs live plain worldkeep worlds)
   set(outputs ${out}/${name}.pb.cc ${out}/${name}.pb.h)
   set(grpc_options "")
   if(NOT name STREQUAL "plain")
@@ -37,14 +37,14 @@ foreach(name admin history jobs live plain worldkeep)
     OUTPUT ${outputs}
     COMMAND protobuf::protoc -I ${WORLDKEEP_INCLUDE_DIR} --cpp_out=${generated} ${grpc_options}
             worldkeep/proto/${name}.proto
-    DEPENDS admin.proto history.proto jobs.proto live.proto plain.proto worldkeep.proto
+    DEPENDS admin.proto history.proto jobs.proto live.proto plain.proto worldkeep.proto worlds.proto
     VERBATIM)
   list(APPEND api_sources ${outputs})
 endforeach()
 set_source_files_properties(${api_sources} PROPERTIES COMPILE_OPTIONS -w)
 worldkeep_library(api
-  SOURCES internal/history_wire.cc internal/live_wire.cc internal/plain_document.cc
-          internal/wire.cc ${api_sources}
+  SOURCES internal/history_wire.cc internal/jobs_wire.cc internal/live_wire.cc
+          internal/plain_document.cc internal/wire.cc internal/worlds_wire.cc ${api_sources}
   PUBLIC worldkeep::chunks gRPC::grpc++ protobuf::libprotobuf
   PRIVATE absl::synchronization)
 target_include_directories(worldkeep_api SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)

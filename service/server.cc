@@ -7,8 +7,9 @@
 
 #include "worldkeep/chunks/internal/thread_pool.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/proto/internal/wire.h"
+#include "worldkeep/service/internal/gate.h"
 #include "worldkeep/service/internal/listening.h"
-#include "worldkeep/service/internal/paced_call.h"
 #include "worldkeep/service/internal/services.h"
 #include "worldkeep/storage/jobs/job_runner.h"
 

@@ -52,7 +52,7 @@ absl::StatusOr<Revision> Caller::ReadObjects(
                    [&](v1::LoadResponse response) -> absl::Status {
                      safe = false;
                      revision = FromWire(response.revision());
-                     for (v1::Object& each : *response.mutable_objects()) {
+                     for (v1::LoadedObject& each : *response.mutable_objects()) {
                        if (stop.stop_requested())
                          return absl::CancelledError("the load was cancelled");
                        WK_ASSIGN_OR_RETURN(StoredObject object, FromWire(std::move(each)));

@@ -9,7 +9,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "worldkeep/client/internal/nodes.h"
-#include "worldkeep/client/internal/remote_store.h"
+#include "worldkeep/client/internal/remote_options.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/proto/internal/wire.h"
 
@@ -127,9 +127,5 @@ absl::StatusOr<Revision> RevisionOfChange(const absl::StatusOr<Response>& respon
   if (!absl::IsUnavailable(status) && !absl::IsDeadlineExceeded(status)) return status;
   return Unavailable("the change may or may not have been made: {}", MessageOf(status));
 }
-
-// In remote_history.cc, which has the stubs of jobs.
-absl::StatusOr<v1::CommitResponse> CommitStep(Caller& caller, v1::CommitRequest commit,
-                                              const JobStep& step, const std::stop_token& stop);
 
 }  // namespace worldkeep

@@ -1,8 +1,8 @@
 // The calls of a RemoteStore that are about tokens and upkeep.
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/client/internal/caller.h"
+#include "worldkeep/client/internal/remote_store.h"
 #include "worldkeep/proto/admin.grpc.pb.h"
-#include "worldkeep/proto/internal/plain_document.h"
 
 namespace worldkeep {
 
@@ -20,7 +20,8 @@ absl::StatusOr<std::vector<TokenInfo>> RemoteStore::ListTokens() {
                       caller_->Repeatable(&v1::Tokens::Stub::ListTokens, v1::ListTokensRequest()));
   std::vector<TokenInfo> tokens;
   for (const auto& each : response.tokens()) {
-    tokens.push_back({each.name(), static_cast<Role>(each.role()), each.created_unix_seconds()});
+    tokens.push_back(
+        {each.name(), static_cast<Role>(each.role()), each.created_unix_micros() / 1'000'000});
   }
   return tokens;
 }
@@ -39,11 +40,10 @@ absl::StatusOr<std::vector<PublishedComponent>> RemoteStore::ListPublished() {
     WK_ASSIGN_OR_RETURN(const auto response,
                         caller_->Repeatable(&v1::Upkeep::Stub::ListPublished, request));
     for (const auto& each : response.components()) {
-      WK_ASSIGN_OR_RETURN(Document definition, FieldsFromPlain(each.definition().fields()));
-      all.push_back({each.game(), each.of_chunks(), each.name(), std::move(definition)});
+      WK_ASSIGN_OR_RETURN(all.emplace_back(), FromWire(each));
     }
-    request.set_first(response.next());
-  } while (request.first() != 0);
+    request.set_page(response.next_page());
+  } while (!request.page().empty());
   return all;
 }
 

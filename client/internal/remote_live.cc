@@ -1,6 +1,7 @@
 // The calls of a RemoteStore that are about leases and streams.
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/client/internal/caller.h"
+#include "worldkeep/client/internal/remote_store.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/proto/internal/live_wire.h"
@@ -50,7 +51,7 @@ absl::StatusOr<LeaseId> RemoteStore::OpenLease(const LeaseRequest& lease,
   WK_RETURN_IF_ERROR(CheckLeaseTime(lease.time));
   v1::OpenLeaseRequest request;
   request.set_holder(Printable(lease.holder));
-  request.set_millis(lease.time.count());
+  request.set_timeout_millis(lease.time.count());
   WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Leases::OpenLease, request, stop));
   return LeaseId{response.lease()};
 }
@@ -84,18 +85,29 @@ absl::StatusOr<Revision> RemoteStore::Claim(const ClaimRequest& claim, const std
 }
 
 absl::StatusOr<ClaimPage> RemoteStore::ListClaims(const ClaimPageRequest& query) {
+  ClaimPage all;
   v1::ListClaimsRequest request;
-  request.set_after_lease(static_cast<uint64_t>(query.after_lease));
-  if (query.after_claim) ToWire(*query.after_claim, *request.mutable_after_claim());
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Leases::ListClaims, request));
-  return FromWire(response);
+  do {
+    WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Leases::ListClaims, request));
+    WK_ASSIGN_OR_RETURN(ClaimPage page, FromWire(response));
+    for (LeaseInfo& lease : page.leases) {
+      if (!query.after_claim && lease.id > query.after_lease)
+        all.leases.push_back(std::move(lease));
+    }
+    for (ClaimInfo& claim : page.claims) {
+      if (!query.after_claim || claim.target > *query.after_claim)
+        all.claims.push_back(std::move(claim));
+    }
+    request.set_page(response.next_page());
+  } while (!request.page().empty());
+  return all;
 }
 
 absl::StatusOr<uint64_t> RemoteStore::Revoke(const RevokeRequest& revoke) {
-  v1::RevokeRequest request;
+  v1::RevokeClaimsRequest request;
   ToWire(revoke.targets, *request.mutable_targets());
   for (const LeaseId id : revoke.leases) request.add_leases(static_cast<uint64_t>(id));
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&Leases::Revoke, request));
+  WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&Leases::RevokeClaims, request));
   return response.claims_ended();
 }
 

@@ -1,18 +1,20 @@
+#include "worldkeep/client/internal/remote_store.h"
+
 #include "absl/strings/ascii.h"
 #include "worldkeep/chunks/internal/column_records.h"
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/client/internal/caller.h"
+#include "worldkeep/client/internal/remote_jobs.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/proto/internal/plain_document.h"
 #include "worldkeep/proto/worldkeep.grpc.pb.h"
+#include "worldkeep/proto/worlds.grpc.pb.h"
 
 namespace worldkeep {
 namespace {
 
 using Objects = v1::Objects::Stub;
-using Worlds = v1::Worlds::Stub;
 
 // Names are checked before they are sent, because protobuf cannot carry text that is not UTF-8.
 absl::Status CheckNames(const Selection& selection) {
@@ -138,7 +140,8 @@ absl::StatusOr<std::shared_ptr<RemoteStore>> RemoteStore::Connect(const std::str
   Caller& caller = *store->caller_;
   size_t tries = 0;
   const absl::Status status = caller.Retry({}, [&](bool& again) {
-    absl::Status answer = caller.Once(&Worlds::ListWorlds, v1::ListWorldsRequest()).status();
+    absl::Status answer =
+        caller.Once(&v1::Worlds::Stub::ListWorlds, v1::ListWorldsRequest()).status();
     again = ++tries < count || caller.nodes().standby_answers() > 0;
     return answer;
   });
@@ -195,10 +198,8 @@ absl::Status RemoteStore::Publish(const std::vector<PublishedComponent>& compone
   v1::PublishRequest request;
   for (const PublishedComponent& each : components) {
     auto& component = *request.add_components();
+    ToWire(each, component);
     component.set_game(Printable(each.game));
-    component.set_of_chunks(each.of_chunks);
-    component.set_name(each.name);
-    FieldsToPlain(each.definition, *component.mutable_definition()->mutable_fields());
   }
   return caller_->Repeatable(&Objects::Publish, request).status();
 }

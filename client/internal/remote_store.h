@@ -1,13 +1,13 @@
 // A RecordStore over gRPC, in the PACKED encoding, and the calls that only a service has.
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <string>
 
 #include "worldkeep/chunks/internal/record_store.h"
 #include "worldkeep/chunks/internal/remains.h"
 #include "worldkeep/chunks/internal/token_info.h"
+#include "worldkeep/client/internal/remote_options.h"
 
 namespace grpc {
 class Channel;
@@ -16,14 +16,6 @@ class Channel;
 namespace worldkeep {
 
 class Caller;
-
-// As in ConnectOptions.
-struct RemoteOptions {
-  std::chrono::milliseconds timeout;
-  std::chrono::milliseconds patience;
-  std::string token{};
-  std::optional<std::string> tls_roots{};
-};
 
 class RemoteStore final : public RecordStore {
  public:
@@ -64,6 +56,8 @@ class RemoteStore final : public RecordStore {
   absl::StatusOr<HistoryInfo> DescribeHistory();
   absl::Status LimitHistory(HistoryLimits limits);
   absl::Status Compact(const std::string& world, bool dense);
+
+  // remote_jobs.cc has these.
   absl::StatusOr<Job> BeginJob(const Job& job) override;
   absl::StatusOr<Job> EndJob(const Job& job) override;
   absl::StatusOr<std::vector<Job>> ListJobs();
@@ -79,6 +73,7 @@ class RemoteStore final : public RecordStore {
   absl::Status CloseLease(LeaseId lease) override;
   absl::StatusOr<Revision> Claim(const ClaimRequest& claim, const std::stop_token& stop,
                                  const Sink& sink) override;
+  // All that follows comes as one page, since the service's pages are opaque.
   absl::StatusOr<ClaimPage> ListClaims(const ClaimPageRequest& query) override;
   absl::StatusOr<uint64_t> Revoke(const RevokeRequest& revoke) override;
   std::unique_ptr<ViewStream> WatchViews(const std::stop_token& stop) override;

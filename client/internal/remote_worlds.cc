@@ -2,9 +2,11 @@
 
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/client/internal/caller.h"
+#include "worldkeep/client/internal/remote_store.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/proto/worldkeep.grpc.pb.h"
+#include "worldkeep/proto/internal/worlds_wire.h"
+#include "worldkeep/proto/worlds.grpc.pb.h"
 
 namespace worldkeep {
 namespace {
@@ -55,7 +57,7 @@ absl::StatusOr<Revision> RemoteStore::ForkWorld(const ForkRequest& fork) {
   v1::ForkTemporaryRequest request;
   fill(request);
   request.set_lease(static_cast<uint64_t>(fork.lease));
-  request.set_seconds(fork.lifetime.count());
+  request.set_lifetime_seconds(fork.lifetime.count());
   return ChangeWorld(*caller_, &Worlds::ForkTemporary, request, fork.author);
 }
 

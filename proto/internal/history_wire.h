@@ -1,10 +1,13 @@
-// As wire.h, for the messages of history.proto and jobs.proto.
+// As wire.h, for the messages of history.proto.
 #pragma once
 
+#include "worldkeep/proto/history.pb.h"
 #include "worldkeep/proto/internal/wire.h"
-#include "worldkeep/proto/jobs.pb.h"
 
 namespace worldkeep {
+
+void ToWire(const Scope& scope, v1::Scope& out);
+absl::StatusOr<Scope> FromWire(const v1::Scope& in);
 
 void ToWire(const ResolveRequest& request, v1::ResolveRequest& out);
 absl::StatusOr<ResolveRequest> FromWire(const v1::ResolveRequest& in);
@@ -22,12 +25,5 @@ SnapshotInfo FromWire(const v1::Snapshot& in);
 
 void ToWire(HistoryLimits limits, v1::HistoryLimits& out);
 HistoryLimits FromWire(const v1::HistoryLimits& in);
-
-void ToWire(const JobOrder& order, v1::JobOrder& out);
-absl::StatusOr<JobOrder> FromWire(const v1::JobOrder& in);
-void ToWire(const JobStep& step, v1::JobStep& out);
-absl::StatusOr<JobStep> FromWire(const v1::JobStep& in);
-void ToWire(const Job& job, v1::Job& out);
-absl::StatusOr<Job> FromWire(const v1::Job& in);
 
 }  // namespace worldkeep

@@ -98,27 +98,27 @@ void ToWire(const ClaimPage& page, v1::ListClaimsResponse& out) {
     lease.set_lease(static_cast<uint64_t>(each.id));
     lease.set_holder(each.holder);
     lease.set_remaining_millis(each.remaining.count());
-    lease.set_claims(each.claims);
+    lease.set_claim_count(each.claims);
   }
   for (const ClaimInfo& each : page.claims) {
     auto& claim = *out.add_claims();
     ToWire(each.target, *claim.mutable_target());
     claim.set_lease(static_cast<uint64_t>(each.lease));
-    claim.set_since(each.since);
+    claim.set_since_revision_number(each.since);
     claim.set_waiting(each.waiting);
   }
-  out.set_more(page.more);
 }
 
 absl::StatusOr<ClaimPage> FromWire(const v1::ListClaimsResponse& in) {
-  ClaimPage page{{}, {}, in.more()};
+  ClaimPage page{{}, {}, !in.next_page().empty()};
   for (const auto& each : in.leases()) {
     page.leases.push_back({LeaseId{each.lease()}, each.holder(),
-                           std::chrono::milliseconds(each.remaining_millis()), each.claims()});
+                           std::chrono::milliseconds(each.remaining_millis()), each.claim_count()});
   }
   for (const auto& each : in.claims()) {
     WK_ASSIGN_OR_RETURN(Address target, FromWire(each.target()));
-    page.claims.push_back({std::move(target), LeaseId{each.lease()}, each.since(), each.waiting()});
+    page.claims.push_back(
+        {std::move(target), LeaseId{each.lease()}, each.since_revision_number(), each.waiting()});
   }
   return page;
 }

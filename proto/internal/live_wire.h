@@ -12,6 +12,7 @@ absl::StatusOr<LeaseNews> FromWire(const v1::RenewLeaseResponse& in);
 void ToWire(const ClaimRequest& request, v1::ClaimRequest& out);
 absl::StatusOr<ClaimRequest> FromWire(const v1::ClaimRequest& in);
 
+// All but `next_page`, whose form is the service's own.
 void ToWire(const ClaimPage& page, v1::ListClaimsResponse& out);
 absl::StatusOr<ClaimPage> FromWire(const v1::ListClaimsResponse& in);
 

@@ -148,7 +148,7 @@ absl::Status EditHolder(Document& holder, const v1::Holder& edit) {
 }
 
 absl::StatusOr<Document> HolderFromPlain(const v1::Holder& in) {
-  Document holder = {{"Components", Document()}};
+  Document holder = {{kComponents, Document()}};
   WK_RETURN_IF_ERROR(EditHolder(holder, in));
   return holder;
 }

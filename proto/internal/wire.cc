@@ -3,6 +3,7 @@
 #include "absl/synchronization/mutex.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/proto/internal/plain_document.h"
 
 namespace worldkeep {
 namespace {
@@ -34,12 +35,12 @@ void ToWire(const Area& area, v1::Area& out) {
 
 Area FromWire(const v1::Area& in) { return {FromWire(in.min()), FromWire(in.max())}; }
 
-void ToWire(const absl::Status& status, v1::Object::Failure& out) {
+void ToWire(const absl::Status& status, v1::LoadedObject::Failure& out) {
   out.set_code(status.raw_code());
   out.set_message(WireText(MessageOf(status)));
 }
 
-absl::Status FromWire(const v1::Object::Failure& in) {
+absl::Status FromWire(const v1::LoadedObject::Failure& in) {
   return FromWire(
       grpc::Status(in.code() == 0 ? grpc::UNKNOWN : grpc::StatusCode(in.code()), in.message()));
 }
@@ -136,6 +137,7 @@ void ToWire(const Selection& selection, v1::LoadRequest& out) {
 absl::StatusOr<Selection> FromWire(const v1::LoadRequest& in) {
   if (in.has_area()) {
     if (!in.addresses().empty()) return Invalid("give addresses or an area, not both");
+    if (!in.area().has_area()) return Invalid("area: give its corners; List finds all of a world");
     AreaSelection area{in.area().world(), FromWire(in.area().area())};
     if (in.area().has_centre()) area.centre = FromWire(in.area().centre());
     return area;
@@ -168,7 +170,7 @@ absl::StatusOr<std::vector<Record>> FromWire(v1::Records in) {
   return records;
 }
 
-void ToWire(StoredObject object, v1::Object& out) {
+void ToWire(StoredObject object, v1::LoadedObject& out) {
   ToWire(object.address, *out.mutable_address());
   if (object.revision != Revision()) ToWire(object.revision, *out.mutable_revision());
   if (object.status.ok()) {
@@ -184,7 +186,7 @@ void ToWire(StoredObject object, v1::Object& out) {
   }
 }
 
-absl::StatusOr<StoredObject> FromWire(v1::Object in) {
+absl::StatusOr<StoredObject> FromWire(v1::LoadedObject in) {
   StoredObject object;
   WK_ASSIGN_OR_RETURN(object.address, FromWire(in.address()));
   object.revision = FromWire(in.revision());
@@ -193,7 +195,7 @@ absl::StatusOr<StoredObject> FromWire(v1::Object in) {
                         FromWire(std::move(*in.mutable_content()->mutable_packed())));
   } else if (in.has_absent()) {
     object.status = Absent("{}: is absent", object.address.ToString());
-  } else if (in.outcome_case() != v1::Object::OUTCOME_NOT_SET) {
+  } else if (in.outcome_case() != v1::LoadedObject::OUTCOME_NOT_SET) {
     object.status = FromWire(in.has_damaged()   ? in.damaged()
                              : in.has_claimed() ? in.claimed()
                                                 : in.failed());
@@ -265,50 +267,16 @@ absl::StatusOr<Listing> FromWire(const v1::ListResponse& in) {
   return listing;
 }
 
-void ToWire(const WorldInfo& world, v1::World& out) {
-  out.set_name(world.name);
-  out.set_incomplete(world.incomplete);
-  out.set_id(world.id);
-  out.set_forked_from(world.forked_from);
-  out.set_temporary(world.temporary);
-  if (world.ends) out.set_ends_unix_micros(UnixMicros(*world.ends));
-  if (world.origin.world == 0 && world.origin.group.empty()) return;
-  out.mutable_origin()->set_world(world.origin.world);
-  out.mutable_origin()->set_save(world.origin.save);
-  out.mutable_origin()->set_group(world.origin.group);
+void ToWire(const PublishedComponent& component, v1::PublishRequest::Component& out) {
+  out.set_game(component.game);
+  out.set_of_chunks(component.of_chunks);
+  out.set_name(component.name);
+  FieldsToPlain(component.definition, *out.mutable_definition()->mutable_fields());
 }
 
-WorldInfo FromWire(const v1::World& in) {
-  WorldInfo world{
-      in.name(), in.incomplete(),  {in.origin().world(), in.origin().save(), in.origin().group()},
-      in.id(),   in.forked_from(), in.temporary()};
-  if (in.ends_unix_micros() != 0) world.ends = WallTimeOf(in.ends_unix_micros());
-  return world;
-}
-
-void ToWire(const UniverseInfo& universe, v1::ListWorldsResponse& out) {
-  ToWire(universe.revision, *out.mutable_revision());
-  for (const WorldInfo& world : universe.worlds) ToWire(world, *out.add_worlds());
-  out.mutable_groups()->Add(universe.groups.begin(), universe.groups.end());
-  for (const UnfinishedJob& each : universe.jobs) {
-    auto& job = *out.add_jobs();
-    job.set_kind(each.kind);
-    job.set_before(each.before);
-    job.mutable_worlds()->Add(each.worlds.begin(), each.worlds.end());
-    job.mutable_groups()->Add(each.groups.begin(), each.groups.end());
-  }
-}
-
-UniverseInfo FromWire(const v1::ListWorldsResponse& in) {
-  UniverseInfo universe{FromWire(in.revision()), {}, {in.groups().begin(), in.groups().end()}};
-  for (const v1::World& world : in.worlds()) universe.worlds.push_back(FromWire(world));
-  for (const auto& job : in.jobs()) {
-    universe.jobs.push_back({job.kind(),
-                             job.before(),
-                             {job.worlds().begin(), job.worlds().end()},
-                             {job.groups().begin(), job.groups().end()}});
-  }
-  return universe;
+absl::StatusOr<PublishedComponent> FromWire(const v1::PublishRequest::Component& in) {
+  WK_ASSIGN_OR_RETURN(Document definition, FieldsFromPlain(in.definition().fields()));
+  return PublishedComponent{in.game(), in.of_chunks(), in.name(), std::move(definition)};
 }
 
 }  // namespace worldkeep

@@ -38,8 +38,8 @@ ColumnPos FromWire(const v1::Position& in);
 void ToWire(const Area& area, v1::Area& out);
 Area FromWire(const v1::Area& in);
 
-void ToWire(const absl::Status& status, v1::Object::Failure& out);
-absl::Status FromWire(const v1::Object::Failure& in);
+void ToWire(const absl::Status& status, v1::LoadedObject::Failure& out);
+absl::Status FromWire(const v1::LoadedObject::Failure& in);
 
 using WireAddresses = google::protobuf::RepeatedPtrField<v1::Address>;
 void ToWire(const std::vector<Address>& addresses, WireAddresses& out);
@@ -55,8 +55,8 @@ void ToWire(std::vector<Record> records, v1::Records& out);
 absl::StatusOr<std::vector<Record>> FromWire(v1::Records in);
 
 // These two are for the PACKED encoding, and for an object that has no content.
-void ToWire(StoredObject object, v1::Object& out);
-absl::StatusOr<StoredObject> FromWire(v1::Object in);
+void ToWire(StoredObject object, v1::LoadedObject& out);
+absl::StatusOr<StoredObject> FromWire(v1::LoadedObject in);
 
 void ToWire(ImportMark mark, v1::ImportMark& out);
 ImportMark FromWire(const v1::ImportMark& in);
@@ -67,9 +67,7 @@ absl::StatusOr<ListRequest> FromWire(const v1::ListRequest& in);
 void ToWire(const Listing& listing, v1::ListResponse& out);
 absl::StatusOr<Listing> FromWire(const v1::ListResponse& in);
 
-void ToWire(const WorldInfo& world, v1::World& out);
-WorldInfo FromWire(const v1::World& in);
-void ToWire(const UniverseInfo& universe, v1::ListWorldsResponse& out);
-UniverseInfo FromWire(const v1::ListWorldsResponse& in);
+void ToWire(const PublishedComponent& component, v1::PublishRequest::Component& out);
+absl::StatusOr<PublishedComponent> FromWire(const v1::PublishRequest::Component& in);
 
 }  // namespace worldkeep

@@ -145,6 +145,8 @@ absl::StatusOr<CommitRequest> DecodeCommit(const v1::CommitRequest& in) {
   const std::string& id = in.request_id();
   if (!id.empty() && id.size() != sizeof(Uuid))
     return Invalid("request_id: has {} bytes, not 16", id.size());
+  if (!id.empty() && Uuid::FromBytes(id) == Uuid())
+    return Invalid("request_id: is all zeros; give random bytes, or none");
   CommitRequest commit{in.author(),
                        {},
                        id.empty() ? Uuid() : Uuid::FromBytes(id),

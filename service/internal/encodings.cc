@@ -119,7 +119,7 @@ void EncodeObjects(LoadCursor& cursor, v1::Encoding encoding, v1::LoadResponse& 
       content = Convert(
           object, [&](Content each) { return EncodeContent(kind, std::move(each), encoding); });
     const bool converted = converts && object.status.ok();
-    v1::Object& added = *out.add_objects();
+    v1::LoadedObject& added = *out.add_objects();
     ToWire(std::move(object), added);
     if (converted) *added.mutable_content() = std::move(content);
     bytes += added.ByteSizeLong();

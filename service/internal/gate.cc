@@ -8,6 +8,7 @@
 #include "worldkeep/proto/admin.pb.h"
 #include "worldkeep/proto/jobs.pb.h"
 #include "worldkeep/proto/live.pb.h"
+#include "worldkeep/proto/worlds.pb.h"
 #include "worldkeep/storage/internal/tokens.h"
 #include "worldkeep/storage/internal/universe.h"
 
@@ -35,10 +36,11 @@ std::string SecretOf(const grpc::CallbackServerContext& context) {
 const Gate::Method& Gate::MethodOf(const google::protobuf::Descriptor* request) {
   static const auto* const kMethods = [] {
     auto* all = new std::map<const google::protobuf::Descriptor*, Method>;
+    // One message of each file that has services.
     for (const auto* message :
          {v1::LoadRequest::descriptor(), v1::ClaimRequest::descriptor(),
           v1::CreateTokenRequest::descriptor(), v1::ResolveRequest::descriptor(),
-          v1::RunJobRequest::descriptor()}) {
+          v1::RunJobRequest::descriptor(), v1::ListWorldsRequest::descriptor()}) {
       for (int i = 0; i < message->file()->service_count(); ++i) {
         const auto* service = message->file()->service(i);
         for (int k = 0; k < service->method_count(); ++k) {

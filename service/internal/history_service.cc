@@ -1,4 +1,3 @@
-
 #include "worldkeep/proto/history.grpc.pb.h"
 #include "worldkeep/proto/internal/history_wire.h"
 #include "worldkeep/service/internal/paced_call.h"
@@ -27,8 +26,8 @@ class HistoryService final : public v1::History::CallbackService {
                   });
   }
 
-  Reactor* Release(Context* context, const v1::ReleaseRequest* request,
-                   v1::ReleaseResponse* /*response*/) override {
+  Reactor* ReleaseHold(Context* context, const v1::ReleaseHoldRequest* request,
+                       v1::ReleaseHoldResponse* /*response*/) override {
     return Answer(host_.gate, host_.writes, context, request,
                   [=, this] { return host_.universe.Release(request->hold()); });
   }
@@ -84,8 +83,11 @@ class HistoryService final : public v1::History::CallbackService {
   Reactor* LimitHistory(Context* context, const v1::LimitHistoryRequest* request,
                         v1::LimitHistoryResponse* /*response*/) override {
     return Answer(host_.gate, host_.writes, context, request, [=, this] {
-      return request->has_limits() ? host_.universe.LimitHistory(FromWire(request->limits()))
-                                   : Invalid("give the limits");
+      // One that was left out would read as 0, and drop nearly all of history.
+      const v1::HistoryLimits& limits = request->limits();
+      if (!limits.has_max_age_seconds() || !limits.has_max_bytes())
+        return Invalid("give both limits; DescribeHistory has the present ones");
+      return host_.universe.LimitHistory(FromWire(limits));
     });
   }
 

@@ -1,5 +1,4 @@
-
-#include "worldkeep/proto/internal/history_wire.h"
+#include "worldkeep/proto/internal/jobs_wire.h"
 #include "worldkeep/proto/jobs.grpc.pb.h"
 #include "worldkeep/service/internal/decode_write.h"
 #include "worldkeep/service/internal/paced_call.h"
@@ -22,9 +21,11 @@ class RunCall final : public PacedStream<v1::RunJobRequest, v1::RunJobResponse> 
   absl::StatusOr<Progress> Step(v1::RunJobResponse& response) override {
     if (!watch_) {
       JobRequest request{.author = request_.author(), .dry_run = request_.dry_run()};
-      WK_ASSIGN_OR_RETURN(request.id, Uuid::Parse(request_.job()));
+      WK_ASSIGN_OR_RETURN(request.id, JobIdFromWire(request_.job()));
       if (request_.has_order()) {
         WK_ASSIGN_OR_RETURN(request.order, FromWire(request_.order()));
+        if (request.order->kind == JobKind::kRollback && request.order->to == Revision())
+          return Invalid("a rollback needs `to`, the revision to go back to");
       }
       WK_ASSIGN_OR_RETURN(watch_, runner_.Start(std::move(request), poker()));
     }
@@ -92,6 +93,9 @@ class JobsService final : public v1::Jobs::CallbackService {
   Reactor* EndJob(Context* context, const v1::EndJobRequest* request,
                   v1::EndJobResponse* response) override {
     return Answer(host_.gate, host_.writes, context, request, [=, this]() -> absl::Status {
+      const v1::Job::State state = request->job().state();
+      if (state == v1::Job::STATE_UNSPECIFIED || !v1::Job::State_IsValid(state))
+        return Invalid("choose a state: DONE or CANCELLED");
       WK_ASSIGN_OR_RETURN(const Job job, FromWire(request->job()));
       WK_ASSIGN_OR_RETURN(const Job ended, host_.universe.EndJob(job));
       ToWire(ended, *response->mutable_job());

@@ -1,3 +1,4 @@
+#include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/proto/internal/live_wire.h"
 #include "worldkeep/proto/live.grpc.pb.h"
 #include "worldkeep/service/internal/encodings.h"
@@ -10,6 +11,27 @@ namespace {
 
 using Context = grpc::CallbackServerContext;
 using std::chrono::milliseconds;
+
+// A page is named by the last entry before it: a claim's target, or else a lease.
+std::string ClaimPageAfter(const v1::ListClaimsResponse& page) {
+  v1::ListClaimsResponse::Claim last;
+  if (page.claims().empty()) {
+    last.set_lease(page.leases().rbegin()->lease());
+  } else {
+    *last.mutable_target() = page.claims().rbegin()->target();
+  }
+  return last.SerializeAsString();
+}
+
+absl::StatusOr<ClaimPageRequest> ParseClaimPage(const std::string& page) {
+  if (page.empty()) return ClaimPageRequest();
+  if (v1::ListClaimsResponse::Claim last; last.ParseFromString(page)) {
+    if (last.lease() != 0 && !last.has_target()) return ClaimPageRequest{LeaseId{last.lease()}};
+    const absl::StatusOr<Address> target = FromWire(last.target());
+    if (target.ok() && CheckTarget(*target).ok()) return ClaimPageRequest{{}, *target};
+  }
+  return Invalid("page: is not a next_page of ListClaims");
+}
 
 // Wakes a call when its lease has news, and when its time is up.
 class Vigil {
@@ -98,8 +120,9 @@ class LeasesService final : public v1::Leases::CallbackService {
   grpc::ServerUnaryReactor* OpenLease(Context* context, const v1::OpenLeaseRequest* request,
                                       v1::OpenLeaseResponse* response) override {
     return Answer(host_.gate, host_.writes, context, request, [=, this]() -> absl::Status {
-      const milliseconds time =
-          request->millis() == 0 ? kDefaultLeaseTime : milliseconds(request->millis());
+      const milliseconds time = request->timeout_millis() == 0
+                                    ? kDefaultLeaseTime
+                                    : milliseconds(request->timeout_millis());
       WK_ASSIGN_OR_RETURN(const LeaseId id,
                           host_.universe.OpenLease({request->holder(), time}, {}));
       response->set_lease(static_cast<uint64_t>(id));
@@ -126,17 +149,16 @@ class LeasesService final : public v1::Leases::CallbackService {
   grpc::ServerUnaryReactor* ListClaims(Context* context, const v1::ListClaimsRequest* request,
                                        v1::ListClaimsResponse* response) override {
     return Answer(host_.gate, host_.loads, context, request, [=, this]() -> absl::Status {
-      ClaimPageRequest query{LeaseId{request->after_lease()}};
-      if (request->has_after_claim()) {
-        WK_ASSIGN_OR_RETURN(query.after_claim, FromWire(request->after_claim()));
-      }
-      ToWire(host_.universe.leases().List(query), *response);
+      WK_ASSIGN_OR_RETURN(const ClaimPageRequest query, ParseClaimPage(request->page()));
+      const ClaimPage page = host_.universe.leases().List(query);
+      ToWire(page, *response);
+      if (page.more) response->set_next_page(ClaimPageAfter(*response));
       return absl::OkStatus();
     });
   }
 
-  grpc::ServerUnaryReactor* Revoke(Context* context, const v1::RevokeRequest* request,
-                                   v1::RevokeResponse* response) override {
+  grpc::ServerUnaryReactor* RevokeClaims(Context* context, const v1::RevokeClaimsRequest* request,
+                                         v1::RevokeClaimsResponse* response) override {
     return Answer(host_.gate, host_.writes, context, request, [=, this]() -> absl::Status {
       RevokeRequest revoke;
       WK_ASSIGN_OR_RETURN(revoke.targets, FromWire(request->targets()));

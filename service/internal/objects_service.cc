@@ -1,5 +1,4 @@
 #include "worldkeep/chunks/internal/priority.h"
-#include "worldkeep/proto/internal/plain_document.h"
 #include "worldkeep/proto/worldkeep.grpc.pb.h"
 #include "worldkeep/service/internal/decode_write.h"
 #include "worldkeep/service/internal/encodings.h"
@@ -73,8 +72,7 @@ class ObjectsService final : public v1::Objects::CallbackService {
     return Answer(host_.gate, host_.writes, context, request, [=, this]() -> absl::Status {
       std::vector<PublishedComponent> components;
       for (const auto& each : request->components()) {
-        WK_ASSIGN_OR_RETURN(Document definition, FieldsFromPlain(each.definition().fields()));
-        components.push_back({each.game(), each.of_chunks(), each.name(), std::move(definition)});
+        WK_ASSIGN_OR_RETURN(components.emplace_back(), FromWire(each));
       }
       return host_.universe.Publish(components);
     });

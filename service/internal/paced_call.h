@@ -14,22 +14,6 @@
 
 namespace worldkeep {
 
-class JobRunner;
-
-// What a service's calls need.
-struct Host {
-  Universe& universe;
-  Gate& gate;
-  // gRPC's own threads must not wait for the disk. Each kind of work has threads of its own, so
-  // that none queues behind another.
-  Executor& loads;
-  Executor& past_loads;  // they are for tools and backups, and give way to the rest
-  Executor& writes;
-  Executor& streams;
-  Executor& heartbeats;
-  JobRunner& jobs;
-};
-
 enum class Progress : uint8_t {
   kSend,
   kSendAndFinish,

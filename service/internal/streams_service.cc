@@ -29,10 +29,13 @@ class ViewsCall final
     if (!started_) {
       world_ = request_.world();
       encoding_ = request_.encoding();
+      as_of_ = FromWire(request_.as_of());
       started_ = true;
     }
     ViewRequest request = FromWire(std::exchange(request_, {}));
+    // It may replace the first request before the cursor has taken that up.
     request.world = world_;
+    request.as_of = as_of_;
     request.kept_payloads = encoding_ != v1::ENCODING_PACKED;
     cursor_.Move(std::move(request));
     StartRead(&request_);  // only now, or the next request could overtake this one
@@ -57,9 +60,10 @@ class ViewsCall final
   }
 
   v1::WatchViewsRequest request_;
-  std::atomic<bool> started_ = false;  // the next two are set before it, and never again
+  std::atomic<bool> started_ = false;  // the next three are set before it, and never again
   std::string world_;
   v1::Encoding encoding_{};
+  Revision as_of_;
   ViewCursor cursor_;
 };
 

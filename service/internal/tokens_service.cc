@@ -31,7 +31,7 @@ class TokensService final : public v1::Tokens::CallbackService {
         auto& token = *response->add_tokens();
         token.set_name(each.name);
         token.set_role(static_cast<v1::Role>(each.role));
-        token.set_created_unix_seconds(each.created_unix_seconds);
+        token.set_created_unix_micros(each.created_unix_seconds * 1'000'000);
       }
       return absl::OkStatus();
     });

@@ -1,6 +1,5 @@
-
+#include "absl/strings/numbers.h"
 #include "worldkeep/proto/admin.grpc.pb.h"
-#include "worldkeep/proto/internal/plain_document.h"
 #include "worldkeep/service/internal/paced_call.h"
 #include "worldkeep/service/internal/services.h"
 #include "worldkeep/storage/internal/definitions.h"
@@ -26,10 +25,10 @@ class ExamineCall final : public PacedStream<v1::ExamineRequest, v1::ExamineResp
     std::vector<Record> lost;
     lost.reserve(remains.lost.size());
     for (const RecordId id : remains.lost) lost.push_back({id, {}});
-    ToWire(remains.revision, *response.mutable_revision());
-    ToWire(std::move(remains.records), *response.mutable_whole());
-    ToWire(std::move(lost), *response.mutable_lost());
-    ToWire(std::move(remains.earlier), *response.mutable_earlier());
+    if (remains.revision != Revision()) ToWire(remains.revision, *response.mutable_revision());
+    if (!remains.records.empty()) ToWire(std::move(remains.records), *response.mutable_whole());
+    if (!lost.empty()) ToWire(std::move(lost), *response.mutable_lost());
+    if (!remains.earlier.empty()) ToWire(std::move(remains.earlier), *response.mutable_earlier());
     response.set_earlier_until_unix_micros(UnixMicros(remains.earlier_until));
     return Progress::kSendAndFinish;
   }
@@ -48,16 +47,15 @@ class UpkeepService final : public v1::Upkeep::CallbackService {
       constexpr size_t kPageBytes = size_t{1} << 20;
       const std::vector<PublishedComponent> all =
           host_.universe.feed().moment()->definitions->List();
-      size_t next = request->first();
+      size_t next = 0;  // a page is named by the position of its first entry
+      if (!request->page().empty() && !absl::SimpleAtoi(request->page(), &next))
+        return Invalid("page: is not a next_page of ListPublished");
       for (size_t bytes = 0; next < all.size() && bytes < kPageBytes; ++next) {
         auto& component = *response->add_components();
-        component.set_game(all[next].game);
-        component.set_of_chunks(all[next].of_chunks);
-        component.set_name(all[next].name);
-        FieldsToPlain(all[next].definition, *component.mutable_definition()->mutable_fields());
+        ToWire(all[next], component);
         bytes += component.ByteSizeLong();
       }
-      response->set_next(next < all.size() ? next : 0);
+      if (next < all.size()) response->set_next_page(std::to_string(next));
       return absl::OkStatus();
     });
   }

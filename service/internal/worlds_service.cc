@@ -1,4 +1,5 @@
-#include "worldkeep/proto/worldkeep.grpc.pb.h"
+#include "worldkeep/proto/internal/worlds_wire.h"
+#include "worldkeep/proto/worlds.grpc.pb.h"
 #include "worldkeep/service/internal/paced_call.h"
 #include "worldkeep/service/internal/services.h"
 #include "worldkeep/storage/internal/universe.h"
@@ -80,9 +81,10 @@ class WorldsService final : public v1::Worlds::CallbackService {
   grpc::ServerUnaryReactor* ForkTemporary(Context* context, const v1::ForkTemporaryRequest* request,
                                           v1::ForkWorldResponse* response) override {
     return Answer(host_.gate, host_.writes, context, request, [=, this] {
-      const ForkRequest fork{request->parent(),         request->world(),
-                             request->author(),         FromWire(request->as_of()),
-                             LeaseId{request->lease()}, std::chrono::seconds(request->seconds())};
+      const ForkRequest fork{
+          request->parent(),         request->world(),
+          request->author(),         FromWire(request->as_of()),
+          LeaseId{request->lease()}, std::chrono::seconds(request->lifetime_seconds())};
       if (!fork.temporary()) return Invalid("a temporary world needs a lease or an age limit");
       return SetRevision(host_.universe.ForkWorld(fork), *response);
     });

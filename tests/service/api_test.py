@@ -1,11 +1,18 @@
 """The API from another language, with generated stubs alone."""
 import os
+import time
 import unittest
 
 import grpc
 from google.protobuf.json_format import ParseDict
 from harness import PLAYER, Case
-from stubs import Client, api, cell, column_at
+from stubs import Client, api, cell, column_at, live, whole, worlds
+from worldkeep.proto import admin_pb2 as admin
+from worldkeep.proto import admin_pb2_grpc as admin_rpc
+from worldkeep.proto import history_pb2 as history
+from worldkeep.proto import history_pb2_grpc as history_rpc
+from worldkeep.proto import jobs_pb2 as jobs
+from worldkeep.proto import jobs_pb2_grpc as jobs_rpc
 from worldkeep.proto import plain_pb2 as plain
 
 HOME = column_at(0, 0, "demo")
@@ -19,6 +26,13 @@ def fields(items):
 
 def component(name, **value):
     return plain.Field(key=name, value=plain.Value(**value))
+
+
+def pages(call, request):
+    found = [call(request())]
+    while found[-1].next_page:
+        found.append(call(request(page=found[-1].next_page)))
+    return found
 
 
 class Api(Case):
@@ -166,6 +180,105 @@ class Api(Case):
         self.assert_fails(invalid, "choose an encoding", self.client.load, HOME, 0)
         self.assert_fails("FAILED_PRECONDITION", "no world", self.client.load, column_at(0, 0, "x"))
         self.assertTrue(self.client.load(NEW).HasField("absent"))
+
+    def test_what_is_left_unset_is_refused_where_zero_would_mislead(self):
+        invalid, objects = "INVALID_ARGUMENT", self.client.objects
+        load = api.LoadRequest(encoding=api.ENCODING_PLAIN, area=dict(world="demo"))
+        self.assert_fails(invalid, "give its corners", list, objects.Load(load))
+        self.assert_fails(
+            invalid, "all zeros", objects.Commit, api.CommitRequest(request_id=bytes(16))
+        )
+        for text, content in (
+            ("BSON", dict(column=dict(components=[component("A", bson_value={})]))),
+            ("BSON", dict(column=dict(components=[component("A", bson_value=dict(type=17))]))),
+            ("do not cover", dict(column=dict(environments={}))),
+            ("a palette has 1 to", dict(column=dict(sections=[dict(blocks={})]))),
+        ):
+            self.assert_fails(invalid, text, self.client.put, NEW, **content)
+        packed = self.client.load(HOME, api.ENCODING_PACKED).content.packed
+        packed.records.add(payload=packed.records[-1].payload)
+        self.assert_fails(invalid, "record unknown", self.client.put, NEW, packed=packed)
+        fork = worlds.ForkTemporaryRequest(parent="demo", world="run")
+        self.assert_fails(invalid, "needs a lease or", self.client.worlds.ForkTemporary, fork)
+
+    def test_one_limit_of_history_does_not_set_the_other_to_zero(self):
+        stub = history_rpc.HistoryStub(self.client.channel)
+
+        def limit(**limits):
+            stub.LimitHistory(history.LimitHistoryRequest(limits=limits))
+            return stub.DescribeHistory(history.DescribeHistoryRequest()).limits
+
+        for limits in ({}, dict(max_bytes=1 << 40), dict(max_age_seconds=3600)):
+            self.assert_fails("INVALID_ARGUMENT", "both limits", limit, **limits)
+        none = dict(max_age_seconds=0, max_bytes=0)
+        self.assertEqual(limit(**none), history.HistoryLimits(**none))
+
+    def test_a_job_needs_its_id_a_rollback_its_revision_and_an_end_its_state(self):
+        stub, invalid = jobs_rpc.JobsStub(self.client.channel), "INVALID_ARGUMENT"
+        for text, job in (("needs an id", ""), ("needs `to`", PLAYER)):
+            request = jobs.RunJobRequest(job=job, order=dict(kind="KIND_ROLLBACK"))
+            self.assert_fails(invalid, text, list, stub.RunJob(request))
+        wanted = dict(step=dict(job=PLAYER), order=dict(kind="KIND_UPGRADE"), worlds=["demo"])
+        step = stub.BeginJob(jobs.BeginJobRequest(job=wanted)).job.step
+        end = jobs.EndJobRequest(job=dict(step=step))
+        self.assert_fails(invalid, "choose a state", stub.EndJob, end)
+        end.job.state = jobs.Job.STATE_DONE
+        self.assertEqual(stub.EndJob(end).job.state, jobs.Job.STATE_DONE)
+
+    def test_examine_sets_only_what_there_is(self):
+        stub = admin_rpc.UpkeepStub(self.client.channel)
+
+        def examine():
+            [response] = whole(stub.Examine(admin.ExamineRequest(address=NEW)))
+            return [field.name for field, _ in response.ListFields()]
+
+        self.assertEqual(examine(), [])
+        revision = self.client.put(NEW, column={})
+        self.assertEqual(examine(), ["revision", "whole"])
+        self.client.put(NEW, revision, column=dict(heights=[1] * 1024))
+        self.assertEqual(examine(), ["revision", "whole", "earlier", "earlier_until_unix_micros"])
+
+    def test_a_token_has_its_time_in_microseconds(self):
+        stub = admin_rpc.TokensStub(self.client.channel)
+        before = int(time.time())
+        secret = stub.CreateToken(admin.CreateTokenRequest(name="a", role="ROLE_ADMIN")).secret
+        metadata = [("authorization", f"Bearer {secret}")]
+        [token] = stub.ListTokens(admin.ListTokensRequest(), metadata=metadata).tokens
+        self.assertTrue(before <= token.created_unix_micros / 1e6 <= time.time())
+
+    def test_leases_and_claims_come_in_pages(self):
+        request = live.OpenLeaseRequest(timeout_millis=600_000)
+        leases = []
+        for _ in range(42):
+            calls = [self.client.leases.OpenLease.future(request) for _ in range(100)]
+            leases += [call.result().lease for call in calls]
+        targets = [column_at(x, 99, "demo") for x in range(5000)]
+        self.client.claim(leases[0], *targets)
+        call = self.client.leases.ListClaims
+        found = pages(call, live.ListClaimsRequest)
+        self.assertEqual([bool(page.claims) for page in found], [False, True, True])
+        self.assertEqual([each.lease for page in found for each in page.leases], sorted(leases))
+        self.assertEqual([each.target for page in found for each in page.claims], targets)
+        listed = self.worldkeep("claims", "--server", self.address)
+        self.assertEqual((len(listed["leases"]), len(listed["claims"])), (4200, 5000))
+        for page in (b"nonsense", b"\x0a\x00", found[0].next_page[:-1], found[1].next_page[:-1]):
+            self.assert_fails("INVALID_ARGUMENT", "page:", call, live.ListClaimsRequest(page=page))
+
+    def test_published_definitions_come_in_pages(self):
+        call = admin_rpc.UpkeepStub(self.client.channel).ListPublished
+        definition = dict(fields=[component("Version", int32_value=1)])
+        names = [f"{n:A>250}" for n in range(5000)]
+        components = [dict(game="paged", name=name, definition=definition) for name in names]
+        self.client.objects.Publish(api.PublishRequest(components=components))
+        found = pages(call, admin.ListPublishedRequest)
+        self.assertGreater(len(found), 1)
+        self.assertEqual(
+            [each.name for page in found for each in page.components if each.game == "paged"],
+            sorted(names),
+        )
+        for page in (b"nonsense", b"-1", b"\xff"):
+            request = admin.ListPublishedRequest(page=page)
+            self.assert_fails("INVALID_ARGUMENT", "page:", call, request)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import grpc
 from harness import PROGRAM, Case, wait_until
-from stubs import Client, api, column_at, live, live_rpc, rpc
+from stubs import Client, api, column_at, live, live_rpc, rpc, worlds, worlds_rpc
 
 COLUMNS = [column_at(x, 0, "market") for x in range(6)]
 PLAYERS = [api.Address(player=dict(uuid=f"00000000-0000-0000-0000-{n:012}")) for n in (1, 2, 3)]
@@ -30,7 +30,7 @@ def coins_of(holder):
     return coins.fields[0].value.int32_value
 
 
-class Unfenced(rpc.ObjectsServicer, rpc.WorldsServicer, live_rpc.LeasesServicer):
+class Unfenced(rpc.ObjectsServicer, worlds_rpc.WorldsServicer, live_rpc.LeasesServicer):
     """Stands before the service, grants every claim, and lets the last writer win."""
 
     def __init__(self, client):
@@ -65,7 +65,7 @@ class Conservation(Case):
         self.names = itertools.count(100 * seed)
         self.service = self.start_service()
         self.client = self.enterContext(Client(self.service.address))
-        self.client.worlds.CreateWorld(api.CreateWorldRequest(world=dict(name="market")))
+        self.client.worlds.CreateWorld(worlds.CreateWorldRequest(world=dict(name="market")))
         coins = document("Coins", field("Count", int32_value=100))
         for x, column in enumerate(COLUMNS):
             place = document("Transform", document("Position", field("X", double_value=x * 32)))
@@ -139,8 +139,8 @@ class Conservation(Case):
                 self.service = self.start_service(listen=address)
                 self.client = self.enterContext(Client(address))
             else:
-                self.client.leases.Revoke(
-                    live.RevokeRequest(targets=self.random.sample(COLUMNS + PLAYERS, 3))
+                self.client.leases.RevokeClaims(
+                    live.RevokeClaimsRequest(targets=self.random.sample(COLUMNS + PLAYERS, 3))
                 )
         self.watch(15)
         print(len(troubles), "troubles,", self.census()[0], "commits")
@@ -150,7 +150,7 @@ class Conservation(Case):
         proxy = grpc.server(concurrent.futures.ThreadPoolExecutor(16))
         servicer = Unfenced(self.client)
         rpc.add_ObjectsServicer_to_server(servicer, proxy)
-        rpc.add_WorldsServicer_to_server(servicer, proxy)
+        worlds_rpc.add_WorldsServicer_to_server(servicer, proxy)
         live_rpc.add_LeasesServicer_to_server(servicer, proxy)
         port = proxy.add_insecure_port("127.0.0.1:0")
         proxy.start()

@@ -60,7 +60,7 @@ class Limits(Case):
         self.client = self.enterContext(Client(service.address))
 
     def revision(self):
-        return self.client.worlds.ListWorlds(api.ListWorldsRequest()).revision.number
+        return self.client.list_worlds().revision.number
 
     def commit(self, *contents, first=0):
         writes = [dict(address=named(first + i), put=each) for i, each in enumerate(contents)]

@@ -10,7 +10,7 @@ import urllib.request
 
 import grpc
 from harness import PROGRAM, Case, wait_until, write
-from stubs import Client, Views, api, column_at, live
+from stubs import Client, Views, api, column_at, live, worlds
 from worldkeep.proto import admin_pb2 as admin
 from worldkeep.proto import history_pb2 as history
 from worldkeep.proto import jobs_pb2 as jobs
@@ -19,13 +19,13 @@ HOME = column_at(0, 0, "demo")
 ROLES = ["read", "write", "admin"]
 # A call that is in neither list is taken to be an admin's.
 READ = {"Load", "List", "ListWorlds", "ListClaims", "WatchViews", "WatchTicking"}
-READ |= {"Resolve", "Release", "ReadLog", "ListSnapshots", "DescribeHistory", "ListJobs"}
+READ |= {"Resolve", "ReleaseHold", "ReadLog", "ListSnapshots", "DescribeHistory", "ListJobs"}
 READ |= {"ListPublished", "CheckFiles", "Examine"}
 WRITE = {"Commit", "Publish", "CreateWorld", "OpenLease", "RenewLease", "CloseLease", "Claim"}
 WRITE |= {"ForkTemporary", "DiscardWorld"}
 METHODS = [
     method
-    for module in (api, live, admin, history, jobs)
+    for module in (api, worlds, live, admin, history, jobs)
     for service in module.DESCRIPTOR.services_by_name.values()
     for method in service.methods
 ]
@@ -238,7 +238,7 @@ class Operation(Case):
         for batch in range(100):
             with Client(service.address) as client:
                 leases = [
-                    client.leases.OpenLease.future(live.OpenLeaseRequest(millis=1000))
+                    client.leases.OpenLease.future(live.OpenLeaseRequest(timeout_millis=1000))
                     for _ in range(100)
                 ]
                 streams = [

@@ -122,6 +122,15 @@ class Streams(Case):
                 stream.move(views=[view(101 + 4 * burst + x, 0, 0)])
             self.assertEqual(place(stream.until()[0][-1]), (104 + 4 * burst, 0))
 
+    def test_a_stream_of_the_past_stays_so_however_soon_it_moves(self):
+        then = self.client.list_worlds().revision
+        self.dig()
+        for _ in range(200):
+            stream = self.watch(view(100, 0, 0), as_of=then)
+            stream.move(views=[view(0, 0, 0)])
+            self.assertLessEqual(stream.until()[0][-1].object.revision.number, then.number)
+            stream.close()
+
     def test_a_column_that_the_encoding_could_not_hold_never_comes_as_a_change(self):
         stream = self.watch(view(0, 0, 0), encoding=api.ENCODING_HYTALE)
         stream.until()

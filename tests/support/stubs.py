@@ -6,6 +6,8 @@ from worldkeep.proto import live_pb2 as live
 from worldkeep.proto import live_pb2_grpc as live_rpc
 from worldkeep.proto import worldkeep_pb2 as api
 from worldkeep.proto import worldkeep_pb2_grpc as rpc
+from worldkeep.proto import worlds_pb2 as worlds
+from worldkeep.proto import worlds_pb2_grpc as worlds_rpc
 
 
 def column_at(x, z, world="default"):
@@ -67,7 +69,7 @@ class Client:
             address, [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
         )
         self.objects = rpc.ObjectsStub(self.channel)
-        self.worlds = rpc.WorldsStub(self.channel)
+        self.worlds = worlds_rpc.WorldsStub(self.channel)
         self.leases = live_rpc.LeasesStub(self.channel)
         self.streams = live_rpc.StreamsStub(self.channel)
 
@@ -83,8 +85,12 @@ class Client:
         ):
             yield from response.objects
 
+    def list_worlds(self):
+        return self.worlds.ListWorlds(worlds.ListWorldsRequest())
+
     def lease(self, holder="test", millis=600_000):
-        return self.leases.OpenLease(live.OpenLeaseRequest(holder=holder, millis=millis)).lease
+        request = live.OpenLeaseRequest(holder=holder, timeout_millis=millis)
+        return self.leases.OpenLease(request).lease
 
     def claim(self, lease, *targets, mode="MODE_TRY", **more):
         [response] = whole(
