@@ -99,8 +99,7 @@ absl::Status MeasureHistory(const Terrain& terrain, Samples& samples) {
   WK_ASSIGN_OR_RETURN(Stored without, MakeStored(terrain, kHistoryColumns));
   WK_ASSIGN_OR_RETURN(Stored with, MakeStored(terrain, kHistoryColumns));
   WK_RETURN_IF_ERROR(Rewrite(with.directory->universe(), terrain));
-  samples.Add("history_mib",
-              static_cast<double>(with.directory->universe().DescribeHistory().bytes) / (1 << 20));
+  samples.Add("history_mib", Mib(with.directory->universe().DescribeHistory().bytes));
   return MeasureLoads({{"with_history", &with}, {"without_history", &without}}, kHistoryColumns, 1,
                       samples);
 }

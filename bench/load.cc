@@ -122,13 +122,9 @@ class Measurement {
   }
 
  private:
-  void Add(const std::string& name, double milliseconds) {
-    samples_.Add(name, 1000 * milliseconds / static_cast<double>(columns_.size()));
-  }
-
   template <class Work>
   void Time(const std::string& name, int times, Work work) {
-    Add(name, Milliseconds(work) / times);
+    samples_.Add(name, 1000 * (Milliseconds(work) / times) / static_cast<double>(columns_.size()));
   }
 
   void InParallel(int count, const std::function<absl::Status()>& work) {

@@ -1,6 +1,7 @@
 // Committing a change, beside writing its whole column as region files do.
 #include <fcntl.h>
 #include <zstd.h>
+
 #include <csignal>
 #include <deque>
 #include <random>

@@ -1,7 +1,7 @@
 // The time to load a column from a world that is ten times as large, with the same small cache.
 #include <random>
-
 #include <thread>
+
 #include "worldkeep/bench/players.h"
 #include "worldkeep/bench/regions.h"
 #include "worldkeep/chunks/internal/thread_pool.h"
