@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -36,7 +35,9 @@ Document Tagged(const char* key, std::string_view bytes, uint8_t type) {
 
 bool LooksLikeWrapper(const Document& document) {
   if (document.empty()) return false;
-  const std::string& key = document.fields().front().key;
+  // The reader takes "$type" before the key that it goes with, too.
+  const std::vector<Field>& fields = document.fields();
+  const std::string& key = fields[fields.size() == 2 && fields[0].key == "$type" ? 1 : 0].key;
   return key == "$binary" || key == "$bson" || key == "$numberLong" || key == "$document";
 }
 

@@ -14,7 +14,10 @@ std::vector<std::string> Seeds() {
   odd.Append("Like", Document{{"$numberLong", "5"}});
   return {
       Choosing(0, ToJson(odd).value()),
-      Choosing(1, ToJson(MixedDocument(), JsonDialect::kHytale).value()), Choosing(1, utf16),
+      Choosing(1, ToJson(MixedDocument(), JsonDialect::kHytale).value()),
+      Choosing(1, utf16),
+      Choosing(0, R"({"A": {"$document": {"$type": "00", "$binary": "AQID"}}})"),
+      Choosing(0, R"({"A": {"$document": {"$type": "11", "$bson": "AQEBAQEBAQE="}}})"),
       Choosing(
           0,
           R"({"Components": {"Transform": {"Position": {"X": 1.0, "Y": -Infinity, "Z": 0.5}}}})")};
