@@ -60,10 +60,8 @@ class ViewSubscription::Impl {
     std::vector<HeldColumn> have;
     for (const auto& [position, copy] : copies_) {
       const absl::Status& status = copy.object.status;
-      constexpr Revision kUnknown{0, UINT64_MAX};
-      have.push_back({position,
-                      status.ok() || absl::IsNotFound(status) ? copy.object.revision : kUnknown,
-                      copy.heights});
+      const bool known = status.ok() || absl::IsNotFound(status);
+      have.push_back({position, known ? copy.object.revision : kImpossibleRevision, copy.heights});
     }
     const std::shared_ptr<ViewStream> stream = records_->WatchViews(stop);
     Send(stream, std::move(have));

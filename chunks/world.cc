@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-
 #include <thread>
 
 #include "worldkeep/chunks/internal/backoff.h"

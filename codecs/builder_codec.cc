@@ -57,7 +57,6 @@ class StructCodec {
 
   Value Write(const void* object) const {
     Document document;
-
     const auto append = [&](const std::string& key, Value value) {
       document.fields().reserve(declaration_.fields.size() + 1);
       document.fields().push_back({key, std::move(value)});

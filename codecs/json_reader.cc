@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "absl/strings/escaping.h"
-#include "worldkeep/codecs/bson.h"
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"

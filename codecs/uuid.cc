@@ -1,8 +1,7 @@
 #include "worldkeep/codecs/uuid.h"
 
-#include <random>
-
 #include <charconv>
+#include <random>
 
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"

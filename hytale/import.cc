@@ -239,9 +239,7 @@ class Importer {
     bool changed = false;
     for (const ObjectKind kind : {ObjectKind::kColumn, ObjectKind::kWorldResource}) {
       WK_RETURN_IF_ERROR(store_.ListAll({kind, world}, [&](const Listing& listing) {
-        changed = changed || std::ranges::any_of(listing.objects, [](const ListedObject& object) {
-                    return object.edited || !object.imported;
-                  });
+        changed = changed || std::ranges::any_of(listing.objects, ChangedInStore);
         return absl::OkStatus();
       }));
     }

@@ -15,8 +15,7 @@ namespace worldkeep::hytale {
 struct ImportOptions {
   std::optional<std::string> world{};  // the only world of the save to take
   std::optional<std::string> as{};     // the name to give that world, or the save's first
-  std::optional<std::string>
-      group{};             // if none, that of the last import of the world, or the default
+  std::optional<std::string> group{};  // if none, that of the world's last import, or the default
   bool mirror = false;     // delete what an earlier import brought and the save has lost
   bool overwrite = false;  // also where it was changed in worldkeep since
   bool dry_run = false;

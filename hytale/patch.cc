@@ -1,10 +1,10 @@
 #include "worldkeep/hytale/patch.h"
 
 #include <fcntl.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
-
-#include <fmt/ranges.h>
 
 #include "worldkeep/chunks/internal/history/entity_moves.h"
 #include "worldkeep/chunks/internal/history/when.h"

@@ -1,10 +1,9 @@
 #include "worldkeep/hytale/save.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-
-#include <fmt/ranges.h>
 
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"

@@ -1,7 +1,6 @@
 // Passes over a whole section, in vector code.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <string_view>
 

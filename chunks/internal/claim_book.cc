@@ -259,8 +259,8 @@ absl::StatusOr<Revision> ClaimBook::Attempt(CommitRequest request) {
                              : Granted(Address::World(write.address.owner));
     write.unclaimed = cover == nullptr;
     if (cover != nullptr && cover->state == State::kLost) {
-      // It may have been applied before the loss. If not, nothing holds this revision.
-      write.read = {0, UINT64_MAX};
+      // It may have been applied before the loss. If not, this revision gets it refused.
+      write.read = kImpossibleRevision;
     } else if (own != nullptr && write.read.number >= own->loaded.number) {
       write.read = own->known;
     }
@@ -280,13 +280,15 @@ absl::StatusOr<Revision> ClaimBook::Commit(CommitRequest request,
     if (entry != nullptr && entry->claim == claim.target())
       request.release.push_back(*claim.target());
   }
+  const std::vector<Address> released = request.release;
+  // A copy, since storage consumes the request, and a new lease may have to send it again.
   absl::StatusOr<Revision> revision = Attempt(request);
   if (absl::IsAborted(revision.status())) {
     Refresh(false, {});
-    if (lease_ == LeaseId{}) revision = Attempt(request);
+    if (lease_ == LeaseId{}) revision = Attempt(std::move(request));
   }
   WK_RETURN_IF_ERROR(revision.status());
-  for (const Address& target : request.release) Released(target);
+  for (const Address& target : released) Released(target);
   return revision;
 }
 

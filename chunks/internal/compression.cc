@@ -2,10 +2,10 @@
 
 #include <zstd.h>
 
+#include <algorithm>
 #include <memory>
 #include <new>
 
-#include <algorithm>
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {

@@ -107,6 +107,13 @@ absl::StatusOr<bool> File::TryLock() {
 
 // NOLINTEND(readability-make-member-function-const)
 
+bool File::HasName() const {
+  struct stat own {};
+  struct stat named {};
+  return fstat(descriptor_, &own) == 0 && stat(path_.c_str(), &named) == 0 &&
+         own.st_ino == named.st_ino;
+}
+
 absl::Status WriteNewFile(const std::filesystem::path& path, std::string_view content) {
   WK_ASSIGN_OR_RETURN(File file, File::Open(path, O_WRONLY | O_CREAT | O_EXCL));
   // A service on the same disk then never waits long behind it.
@@ -121,13 +128,6 @@ absl::Status WriteNewFile(const std::filesystem::path& path, std::string_view co
 absl::Status SyncFolder(const std::filesystem::path& path) {
   WK_ASSIGN_OR_RETURN(File folder, File::Open(path, O_RDONLY | O_DIRECTORY));
   return folder.Sync();
-}
-
-bool File::HasName() const {
-  struct stat own {};
-  struct stat named {};
-  return fstat(descriptor_, &own) == 0 && stat(path_.c_str(), &named) == 0 &&
-         own.st_ino == named.st_ino;
 }
 
 absl::Status MakeFolders(const std::filesystem::path& path) {

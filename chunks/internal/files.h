@@ -37,7 +37,7 @@ class File {
   absl::Status Sync();
   // Takes an exclusive lock until the file is closed. Returns false if it is held elsewhere.
   absl::StatusOr<bool> TryLock();
-  // False once it has been removed.
+  // False once it has been removed, or another file has taken its name.
   bool HasName() const;
 
  private:
@@ -54,7 +54,8 @@ absl::Status WriteNewFile(const std::filesystem::path& path, std::string_view co
 absl::Status SyncFolder(const std::filesystem::path& path);
 // Durable.
 absl::Status MakeFolders(const std::filesystem::path& path);
-// Like WriteNewFile. The copy has the original's mode.
+// Fails if `to` exists. The copy has the original's mode. It is synced once, at the end, and its
+// folder is not.
 absl::Status CopyFile(const std::filesystem::path& from, const std::filesystem::path& to);
 // For a file that will not change again.
 absl::Status LinkOrCopy(const std::filesystem::path& from, const std::filesystem::path& to);

@@ -7,6 +7,8 @@
 namespace worldkeep {
 namespace {
 
+constexpr size_t kMaxResourceNameBytes = 1024;
+
 // What is wrong with one step of a path, or nothing.
 std::string FaultOf(std::string_view name) {
   if (name.empty()) return "is empty";
@@ -17,6 +19,18 @@ std::string FaultOf(std::string_view name) {
   if (name.find_first_of("/\\") != std::string_view::npos) return "has a slash or a backslash";
   if (Printable(name) != name) return "has control characters or is not UTF-8";
   return "";
+}
+
+absl::Status CheckResourceName(std::string_view name) {
+  if (name.size() > kMaxResourceNameBytes) {
+    return Invalid("a resource's name is longer than the limit of {} bytes", kMaxResourceNameBytes);
+  }
+  for (const std::string_view step : Split(name, '/')) {
+    if (const std::string fault = FaultOf(step); !fault.empty()) {
+      return Invalid("a part of the resource name \"{}\" {}", Printable(name), fault);
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -34,18 +48,6 @@ absl::Status CheckOwnerName(ObjectKind kind, std::string_view name) {
 absl::Status CheckAuthor(std::string_view author) {
   if (author.size() <= kMaxNameBytes && IsUtf8(author)) return absl::OkStatus();
   return Invalid("the author is not UTF-8, or is longer than the limit of {} bytes", kMaxNameBytes);
-}
-
-absl::Status CheckResourceName(std::string_view name) {
-  if (name.size() > kMaxResourceNameBytes) {
-    return Invalid("a resource's name is longer than the limit of {} bytes", kMaxResourceNameBytes);
-  }
-  for (const std::string_view step : Split(name, '/')) {
-    if (const std::string fault = FaultOf(step); !fault.empty()) {
-      return Invalid("a part of the resource name \"{}\" {}", Printable(name), fault);
-    }
-  }
-  return absl::OkStatus();
 }
 
 absl::Status CheckAddress(const Address& address) {

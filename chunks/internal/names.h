@@ -8,9 +8,7 @@
 
 namespace worldkeep {
 
-inline constexpr size_t kMaxResourceNameBytes = 1024;
-
-// Of a world or a group; `what` says which.
+// Of a world, a group, a snapshot or a token; `what` says which.
 absl::Status CheckName(std::string_view what, std::string_view name);
 
 // Of the world or the group that objects of this kind belong to.
@@ -19,10 +17,7 @@ absl::Status CheckOwnerName(ObjectKind kind, std::string_view name);
 // Of who makes a commit or holds a lease. It may be empty.
 absl::Status CheckAuthor(std::string_view author);
 
-// Such names, joined by slashes.
-absl::Status CheckResourceName(std::string_view name);
-
-// Of an object, and of what can be claimed.
+// Of an object, and of what can be claimed. A resource's name is such names, joined by slashes.
 absl::Status CheckAddress(const Address& address);
 absl::Status CheckTarget(const Address& target);
 

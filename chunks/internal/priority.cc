@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
 #include <cstdint>
 
 namespace worldkeep {

@@ -1,3 +1,4 @@
+// The priority of threads that work in the background.
 #pragma once
 
 namespace worldkeep {

@@ -1,6 +1,7 @@
 #include "worldkeep/chunks/internal/record_reader.h"
 
 #include <xxhash.h>
+
 #include <algorithm>
 #include <numeric>
 

@@ -1,15 +1,15 @@
 // A universe as packed records: the seam that `storage` implements over an engine and `client` over
-// gRPC. WorldStorage, import and export are written once against it.
+// gRPC. WorldStorage, import and jobs are written once against it.
 //
 // Calls block, and threads may share a store. proto/worldkeep.proto is the same interface on the
 // wire, and says more about each field.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "worldkeep/chunks/column_edit.h"
@@ -22,6 +22,9 @@ namespace worldkeep {
 
 inline constexpr size_t kMaxCommitBytes = size_t{32} << 20;
 inline constexpr size_t kMaxCommitRecords = 10'000;
+
+// No object ever has it, so a write that names it is refused, and a copy held at it is out of date.
+inline constexpr Revision kImpossibleRevision{0, UINT64_MAX};
 
 struct Write {
   Address address;
@@ -62,7 +65,13 @@ struct CommitSize {
 
   void Add(const Write& write);
   absl::Status Check() const;
+  bool Exceeds(const CommitSize& limit) const {
+    return bytes > limit.bytes || records > limit.records;
+  }
 };
+
+// For imports and jobs: small enough that a game's commits never wait long behind one.
+inline constexpr CommitSize kBatchSize{size_t{1} << 20, 2000};
 
 class RecordStore : public RecordReader {
  public:

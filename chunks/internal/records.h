@@ -42,7 +42,7 @@ struct RecordId {
     return kind >= RecordKind::kSection && kind <= RecordKind::kBlockEntities;
   }
 
-  // For messages: "section 3", "entities, part 1".
+  // For messages: "record section 3", "record entities, part 1".
   std::string ToString() const;
 
   friend auto operator<=>(const RecordId&, const RecordId&) = default;

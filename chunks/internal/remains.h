@@ -1,7 +1,7 @@
-// What storage still has of a damaged object.
+// What storage still has of a damaged object, and what rebuilding a damaged database has cost.
 #pragma once
 
-#include <optional>
+#include <string>
 #include <vector>
 
 #include "worldkeep/chunks/internal/record_reader.h"

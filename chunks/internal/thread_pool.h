@@ -1,4 +1,4 @@
-// A fixed number of threads that start tasks in the order given. Threads may share it.
+// Running work on other threads. Threads may share each of these.
 #pragma once
 
 #include <condition_variable>
@@ -12,6 +12,7 @@
 
 namespace worldkeep {
 
+// A fixed number of threads that start tasks in the order given.
 class ThreadPool final : public Executor {
  public:
   explicit ThreadPool(int threads);

@@ -7,11 +7,6 @@
 namespace worldkeep::hytale {
 namespace {
 
-// Small enough that a game's commits never wait long behind one.
-constexpr CommitSize kBatch{size_t{1} << 20, 2000};
-
-bool Changed(const ListedObject& stored) { return stored.edited || !stored.imported; }
-
 bool SameSource(const ListedObject& stored, uint64_t hash) {
   return stored.imported && stored.imported->content == hash;
 }
@@ -24,7 +19,6 @@ ImportWriter::ImportWriter(RecordStore& store, const ImportOptions& options, uin
     : store_(store),
       options_(options),
       save_(save),
-
       worlds_(std::move(worlds)),
       report_(report),
       job_{{Uuid::Random()}, {JobKind::kImport}, options.author, {}, std::move(groups)} {
@@ -89,7 +83,7 @@ absl::Status ImportWriter::Put(const Address& address, const ListedObject* store
     LeaveOut(address, "is damaged in worldkeep, which cannot tell whether it was changed there");
   } else if (FromOtherSave(*stored)) {
     LeaveOut(address, "came from another save and differs; use --group to keep both");
-  } else if (Changed(*stored) && !options_.overwrite && !StoreHasSame(address, records)) {
+  } else if (ChangedInStore(*stored) && !options_.overwrite && !StoreHasSame(address, records)) {
     LeaveOut(address, "changed both in the save and in worldkeep; --overwrite takes the save's");
   } else {
     const Revision read = stored->deleted ? Revision() : stored->revision;
@@ -118,10 +112,8 @@ absl::Status ImportWriter::Add(Write write) {
     LeaveOut(write.address, MessageOf(too_large));
     return absl::OkStatus();
   }
-  if (batch_size_.bytes + own.bytes > kBatch.bytes ||
-      batch_size_.records + own.records > kBatch.records) {
-    WK_RETURN_IF_ERROR(Flush());
-  }
+  const CommitSize joined{batch_size_.bytes + own.bytes, batch_size_.records + own.records};
+  if (joined.Exceeds(kBatchSize)) WK_RETURN_IF_ERROR(Flush());
   batch_size_.Add(write);
   batch_.push_back(std::move(write));
   return absl::OkStatus();

@@ -13,6 +13,9 @@ namespace worldkeep::hytale {
 // What the store has of one part of a save.
 using StoredObjects = std::map<Address, ListedObject>;
 
+// Whether it was changed after its last import, or came from none.
+inline bool ChangedInStore(const ListedObject& stored) { return stored.edited || !stored.imported; }
+
 class ImportWriter {
  public:
   // `save` marks what is written. `worlds` are marked incomplete from the first write until Finish.

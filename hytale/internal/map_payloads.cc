@@ -1,5 +1,4 @@
 // The payloads of a column that cover its 32 x 32 map.
-#include <algorithm>
 #include <array>
 
 #include "absl/container/flat_hash_map.h"

@@ -3,7 +3,8 @@
 
 #include <string>
 
-#include "worldkeep/chunks/internal/stored_object.h"
+#include "absl/status/statusor.h"
+#include "worldkeep/chunks/address.h"
 
 namespace worldkeep::hytale {
 

@@ -12,11 +12,12 @@ absl::StatusOr<std::string> ReadWhole(const FileTree& tree, const std::string& p
   return file.Read(0, kMaxObjectBytes);
 }
 
-}  // namespace
-
+// Whether the game keeps JSON text under this name.
 bool IsJsonName(std::string_view name) {
   return name.ends_with(".json") || name == "instance.bson" || name.ends_with("/instance.bson");
 }
+
+}  // namespace
 
 absl::StatusOr<FileContent> ReadSaveFile(const FileTree& tree, const SaveFile& file) {
   absl::StatusOr<std::string> text = Absent("is missing");

@@ -8,9 +8,6 @@
 
 namespace worldkeep::hytale {
 
-// Whether the game keeps JSON text under this name.
-bool IsJsonName(std::string_view name);
-
 struct SaveFile {
   std::string path;  // in the tree
   bool present = false;

@@ -5,9 +5,9 @@
 
 namespace worldkeep::fuzz {
 
-// One section of generated terrain, and air.
+// Generated terrain, with only the section at sea level.
 Holder<ChunkStore> SmallColumn(int32_t x);
-// With every type of value.
+// With every type of value but Foreign.
 Document MixedDocument();
 
 }  // namespace worldkeep::fuzz

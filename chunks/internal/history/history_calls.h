@@ -2,7 +2,7 @@
 #pragma once
 
 #include <chrono>
-#include <optional>
+#include <map>
 #include <string>
 #include <variant>
 #include <vector>
@@ -68,6 +68,9 @@ enum class Effect : uint8_t { kAdded = 1, kChanged = 2, kRemoved = 3 };
 constexpr const char* NameOf(Effect effect) {
   return effect == Effect::kAdded ? "added" : effect == Effect::kRemoved ? "removed" : "changed";
 }
+
+// How many of each thing a change concerns, such as "blocks".
+using Counts = std::map<std::string, uint64_t>;
 
 struct LogEntry {
   struct Change {

@@ -1,11 +1,11 @@
 // What differs between two states of an object.
 #pragma once
 
-#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "worldkeep/chunks/internal/jobs/job.h"
+#include "worldkeep/chunks/internal/history/history_calls.h"
 
 namespace worldkeep {
 

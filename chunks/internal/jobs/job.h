@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -50,8 +49,6 @@ struct JobOrder {
 
   friend bool operator==(const JobOrder&, const JobOrder&) = default;
 };
-
-using Counts = std::map<std::string, uint64_t>;
 
 // Its lists are cut off at a length that suits being stored with every commit.
 struct JobReport {

@@ -1,6 +1,5 @@
 #include "worldkeep/chunks/internal/jobs/job_run.h"
 
-#include <algorithm>
 #include <span>
 
 #include "worldkeep/chunks/internal/jobs/job_claims.h"
@@ -9,18 +8,12 @@
 namespace worldkeep {
 namespace {
 
-// Small enough that a game's commits never wait long behind one.
-constexpr CommitSize kBatch{size_t{1} << 20, 2000};
 // Up to this, a job that claims its scope is one commit.
 constexpr CommitSize kOneCommit{kMaxCommitBytes / 2, kMaxCommitRecords};
 constexpr size_t kTakenAtOnce = 32;
 constexpr uint64_t kSeenBetweenSteps = 10'000;
 // For more columns than this, their world is claimed.
 constexpr size_t kMaxColumnClaims = 65'536;
-
-bool Exceeds(const CommitSize& size, const CommitSize& limit) {
-  return size.bytes > limit.bytes || size.records > limit.records;
-}
 
 class Run {
  public:
@@ -175,7 +168,7 @@ class Run {
         if (item.change.ok() && !*item.change && !due) continue;
         if (const JobChange* change = item.decided()) pending_size_.Add(change->write);
         pending_.push_back(std::move(item));
-        if (!due && !Exceeds(pending_size_, split_ ? kBatch : kOneCommit)) continue;
+        if (!due && !pending_size_.Exceeds(split_ ? kBatchSize : kOneCommit)) continue;
         split_ = true;
         WK_RETURN_IF_ERROR(Flush());
       }
@@ -219,7 +212,7 @@ class Run {
     for (size_t first = 0, end = 0; first < items.size(); first = end) {
       for (CommitSize size; end < items.size(); ++end) {
         if (const JobChange* change = items[end].decided()) size.Add(change->write);
-        if (split_ && end > first && Exceeds(size, kBatch)) break;
+        if (split_ && end > first && size.Exceeds(kBatchSize)) break;
       }
       const std::span<Item> batch(&items[first], end - first);
       absl::Status status = Commit(batch);

@@ -5,7 +5,6 @@
 #include <functional>
 #include <optional>
 #include <stop_token>
-#include <vector>
 
 #include "worldkeep/chunks/internal/record_store.h"
 

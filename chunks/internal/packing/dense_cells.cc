@@ -1,7 +1,6 @@
 // Each cell is asked whether it equals one neighbour after another, in the light of which other
 // neighbours do.
 #include <algorithm>
-#include <cstring>
 
 #include "worldkeep/chunks/coordinates.h"
 #include "worldkeep/chunks/internal/packing/mixing_coder.h"

@@ -2,8 +2,8 @@
 // median-edge prediction of JPEG-LS, one plane of bytes after another. Tints are often few, and
 // then a table of them leaves one plane.
 #include <algorithm>
-
 #include <vector>
+
 #include "worldkeep/chunks/coordinates.h"
 #include "worldkeep/chunks/internal/compression.h"
 #include "worldkeep/chunks/internal/packing/schemes.h"

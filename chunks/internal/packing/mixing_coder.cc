@@ -1,7 +1,6 @@
 #include "worldkeep/chunks/internal/packing/mixing_coder.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace worldkeep {
 namespace {

@@ -1,7 +1,5 @@
 #include "worldkeep/chunks/internal/packing/number_list.h"
 
-#include <algorithm>
-#include <array>
 #include <bit>
 #include <utility>
 

@@ -1,7 +1,6 @@
 #include "worldkeep/chunks/internal/world/cut_writer.h"
 
 #include <algorithm>
-
 #include <span>
 
 #include "worldkeep/chunks/internal/backoff.h"

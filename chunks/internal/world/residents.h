@@ -1,5 +1,5 @@
 // The ledger of a World: each column and player that it has claimed, and what of it is unsaved.
-// Like all in this folder but the cut writer, it is used on the world's thread.
+// Like all in this folder that does not say otherwise, it is used on the world's thread.
 #pragma once
 
 #include <map>
