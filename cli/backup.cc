@@ -1,12 +1,13 @@
-
-#include "worldkeep/storage/backup/backup.h"
 #include <ranges>
+
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/chunks/internal/priority.h"
 #include "worldkeep/cli/choose.h"
+#include "worldkeep/cli/confirm.h"
 #include "worldkeep/cli/job_output.h"
 #include "worldkeep/cli/progress_bar.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/backup/backup.h"
 #include "worldkeep/storage/backup/backup_reader.h"
 #include "worldkeep/storage/backup/repository.h"
 #include "worldkeep/storage/jobs/restore_task.h"
@@ -21,9 +22,9 @@ Listed ListOf(const std::vector<Manifest>& backups) {
                  "added_bytes", "not_backed_up", "behind"});
   for (const Manifest& each : backups) {
     listed.Add({each.id, FormatTime(each.time), Count(each.revision.number),
-                each.only_world.empty() ? Value() : each.only_world, Count(each.columns),
-                Count(each.players), Count(each.resources), Count(each.added_bytes),
-                Count(each.left_out), each.notes.empty() ? Value() : Texts(each.notes)});
+                TextOrNull(each.only_world), Count(each.columns), Count(each.players),
+                Count(each.resources), Count(each.added_bytes), Count(each.left_out),
+                Texts(each.notes)});
   }
   return listed;
 }
@@ -61,8 +62,8 @@ absl::StatusOr<Manifest> ChooseBackup(const backup::Repository& repository,
 }
 
 Outcome DescribePrune(const backup::PruneReport& report, bool dry_run) {
-  Outcome outcome{{{"kept", Texts(report.kept)},
-                   {"removed", Texts(report.removed)},
+  Outcome outcome{{{"kept_backups", Texts(report.kept)},
+                   {"removed_backups", Texts(report.removed)},
                    {"freed_bytes", Count(report.freed_bytes)},
                    {"dry_run", dry_run}},
                   {},
@@ -103,12 +104,13 @@ absl::StatusOr<Outcome> RunBackupVerify(const Arguments& arguments) {
   ProgressBar progress("verifying");
   WK_ASSIGN_OR_RETURN(const backup::VerifyReport report,
                       backup::Verify(arguments.path, progress.Callback()));
-  Outcome outcome{{{"files", Count(report.files)}, {"faults", Texts(report.faults)}},
+  Outcome outcome{{{"file_count", Count(report.files)}, {"faults", Texts(report.faults)}},
                   report.faults};
   Array backups;
   size_t affected = 0;
   for (const auto& [id, losses, lost] : report.backups) {
-    backups.emplace_back(Document{{"id", id}, {"losses", Count(losses)}, {"lost", Texts(lost)}});
+    backups.emplace_back(
+        Document{{"id", id}, {"lost_count", Count(losses)}, {"lost", Texts(lost)}});
     outcome.lines.push_back(fmt::format("backup {}: {}", id, losses == 0 ? "whole" : "has lost:"));
     for (const std::string& each : lost) outcome.lines.push_back("    " + each);
     if (losses > lost.size())

@@ -41,7 +41,7 @@ std::jthread ScheduleBackups(RecordStore& store, std::string repository,
              {"id", manifest.id},
              {"revision", Count(manifest.revision.number)},
              {"added_bytes", Count(manifest.added_bytes)},
-             {"left_out", Count(manifest.left_out)},
+             {"not_backed_up", Count(manifest.left_out)},
              {"notes", Texts(made->remarks)}});
       }
       const absl::Status status =

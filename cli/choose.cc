@@ -1,6 +1,6 @@
-#include <fmt/ranges.h>
-
 #include "worldkeep/cli/choose.h"
+
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -19,6 +19,17 @@ absl::StatusOr<WorldInfo> ChooseWorld(const UniverseInfo& universe,
   const std::string hint = name ? DidYouMean(wanted, lasting) : "";
   return Refused("there is no world \"{}\"{} one with --world: {}", wanted,
                  hint.empty() ? "; choose" : hint + " Choose", fmt::join(lasting, ", "));
+}
+
+absl::Status CheckGroup(const UniverseInfo& universe, const std::optional<std::string>& group) {
+  if (!group || *group == kDefaultGroup || std::ranges::count(universe.groups, *group) > 0)
+    return absl::OkStatus();
+  return Refused("there is no group \"{}\"{}", *group, DidYouMean(*group, universe.groups));
+}
+
+std::string IncompleteNote(const std::string& world) {
+  return fmt::format("world \"{}\" is incomplete; run its import or restore again to finish it",
+                     world);
 }
 
 std::string NameOfPlayer(const Document& player) {
@@ -139,8 +150,7 @@ RecordReader& Reading::reader() const {
 
 std::vector<std::string> Reading::Caveats() const {
   if (!world_.incomplete) return {};
-  return {fmt::format("world \"{}\" is incomplete; run its import or restore again to finish it",
-                      world_.name)};
+  return {IncompleteNote(world_.name)};
 }
 
 }  // namespace worldkeep::cli

@@ -14,6 +14,12 @@ namespace worldkeep::cli {
 absl::StatusOr<WorldInfo> ChooseWorld(const UniverseInfo& universe,
                                       const std::optional<std::string>& name);
 
+// Fails if a group is named that is neither there nor the default.
+absl::Status CheckGroup(const UniverseInfo& universe, const std::optional<std::string>& group);
+
+// For a world whose import or restore has not ended.
+std::string IncompleteNote(const std::string& world);
+
 // By UUID, or by name in any case. Without a group it looks in all. A UUID that is in none is taken
 // to be of the only group, or the default one.
 absl::StatusOr<Address> ChoosePlayer(RecordReader& reader, const std::string& player,

@@ -1,14 +1,15 @@
-#include <map>
-
 #include "worldkeep/cli/claims.h"
 
+#include <map>
+
 #include "worldkeep/cli/choose.h"
+#include "worldkeep/cli/confirm.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
 namespace {
 
-bool Matches(const Scope& scope, const Address& target) {
+bool IsInScope(const Scope& scope, const Address& target) {
   // A player is claimed in whichever group, and may not be stored yet.
   if (scope.player && !target.in_world()) return target.player == *scope.player;
   return scope.Contains(target);
@@ -25,9 +26,9 @@ absl::StatusOr<Claims> Find(const Session& session, const Arguments& arguments) 
 
 Document ClaimJson(const ClaimInfo& claim, const std::string& holder) {
   Document json = JsonOf(claim.target);
-  json.Append("holder", holder);
+  json.Append("claimant", holder);
   json.Append("lease", ToString(claim.lease));
-  json.Append("since", Count(claim.since));
+  json.Append("since_revision", Count(claim.since));
   json.Append("waiting", Count(claim.waiting));
   return json;
 }
@@ -38,7 +39,7 @@ Outcome Describe(Claims found) {
   Rows rows;
   for (const auto& [id, lease] : found.leases) {
     leases.emplace_back(Document{{"lease", ToString(id)},
-                                 {"holder", lease.holder},
+                                 {"claimant", lease.holder},
                                  {"claims", Count(lease.claims)},
                                  {"seconds_left", Seconds(lease.remaining)}});
     rows.emplace_back("lease " + ToString(id),
@@ -70,7 +71,7 @@ absl::StatusOr<Claims> FindClaims(RemoteStore& store, const Scope& scope,
       request.after_lease = each.id;
     }
     for (const ClaimInfo& claim : page.claims) {
-      if (lease.value_or(claim.lease) == claim.lease && Matches(scope, claim.target))
+      if (lease.value_or(claim.lease) == claim.lease && IsInScope(scope, claim.target))
         found.claims.push_back(claim);
       request.after_claim = claim.target;
     }
@@ -78,31 +79,6 @@ absl::StatusOr<Claims> FindClaims(RemoteStore& store, const Scope& scope,
   }
   if (lease && found.leases.empty()) return Refused("there is no lease {}", ToString(*lease));
   return found;
-}
-
-absl::StatusOr<Revision> CommitAsTool(RemoteStore& store, const std::string& author,
-                                      std::vector<Write> writes, bool force) {
-  CommitRequest request{author, std::move(writes)};
-  absl::Status claimed;
-  if (force) {
-    WK_ASSIGN_OR_RETURN(request.lease, store.OpenLease({author}, {}));
-    request.sequence = 1;
-    ClaimRequest claim{request.lease, {}, ClaimMode::kForce, false};
-    for (const Write& write : request.writes) {
-      if (write.address.kind != ObjectKind::kGroupResource)
-        claim.targets.push_back(write.address.is_resource() ? Address::World(write.address.owner)
-                                                            : write.address);
-    }
-    claimed = store.Claim(claim, {}, [](const StoredObject&) { return absl::OkStatus(); }).status();
-  }
-  const LeaseId lease = request.lease;
-  absl::StatusOr<Revision> revision = claimed.ok() ? store.Commit(std::move(request)) : claimed;
-  if (force) store.CloseLease(lease).IgnoreError();  // else it expires
-  if (force || !absl::IsAborted(revision.status())) return revision;
-  return Conflict(
-      "{}. Nothing was changed; if it is claimed, --force revokes that, and what is unsaved is "
-      "lost",
-      MessageOf(revision.status()));
 }
 
 absl::StatusOr<Outcome> RunClaims(const Arguments& arguments) {
@@ -132,6 +108,7 @@ absl::StatusOr<Outcome> RunClaimsRevoke(const Arguments& arguments) {
   }
   Outcome outcome = Describe(found);
   outcome.json.Append("revoked", Count(revoked));
+  outcome.json.Append("dry_run", arguments.dry_run);
   outcome.lines.push_back(fmt::format("revoked {}{}", Plural(revoked, "claim"),
                                       arguments.dry_run ? ", as this is a dry run" : ""));
   return outcome;

@@ -23,9 +23,4 @@ struct Claims {
 absl::StatusOr<Claims> FindClaims(RemoteStore& store, const Scope& scope,
                                   std::optional<LeaseId> lease = {});
 
-// Commits what a tool has changed, at once or not at all. With `force` it first takes the claims of
-// games on those objects away.
-absl::StatusOr<Revision> CommitAsTool(RemoteStore& store, const std::string& author,
-                                      std::vector<Write> writes, bool force);
-
 }  // namespace worldkeep::cli

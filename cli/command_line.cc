@@ -1,6 +1,7 @@
 #include "worldkeep/cli/command_line.h"
 
 #include <CLI/CLI.hpp>
+
 #include <csignal>
 #include <filesystem>
 #include <iostream>

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "worldkeep/chunks/coordinates.h"
+#include "worldkeep/cli/forms.h"
 #include "worldkeep/cli/listed.h"
 #include "worldkeep/cli/output.h"
 #include "worldkeep/cli/session.h"

@@ -1,7 +1,6 @@
-#include <set>
+#include <map>
 
 #include "worldkeep/chunks/internal/history/object_diff.h"
-#include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -38,11 +37,9 @@ class Differences {
   std::vector<std::string>& gaps() { return outcome_.left_out; }
 
   Outcome Finish(const Point& from, const Point& to) {
-    const auto point = [](const Point& at) {
-      return fmt::format("revision {}, of {}", at.revision.number, FormatTime(at.time));
-    };
-    Rows rows = {{"from", point(from)}, {"to", point(to)}};
-    outcome_.json = {{"from", Count(from.revision.number)}, {"to", Count(to.revision.number)}};
+    Rows rows = {{"from", DescribePoint(from)}, {"to", DescribePoint(to)}};
+    outcome_.json = {{"from_revision", Count(from.revision.number)},
+                     {"to_revision", Count(to.revision.number)}};
     for (const Effect effect : {Effect::kAdded, Effect::kChanged, Effect::kRemoved}) {
       outcome_.json.Append(NameOf(effect), Count(effects_[effect]));
       rows.emplace_back(NameOf(effect), Grouped(effects_[effect]));

@@ -1,7 +1,7 @@
-
 #include <fmt/ranges.h>
 
 #include "worldkeep/cli/choose.h"
+#include "worldkeep/cli/confirm.h"
 #include "worldkeep/cli/progress_bar.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
@@ -25,7 +25,7 @@ Outcome Describe(hytale::PatchReport report, Revision revision, bool dry_run) {
            {"players", Count(report.players)},
            {"unchanged", Count(report.unchanged)},
            {"files", Texts(report.files)},
-           {"kept_in", report.kept_in.empty() ? Value() : Printable(report.kept_in)},
+           {"kept_in", TextOrNull(Printable(report.kept_in))},
            {"revision", Count(revision.number)},
            {"dry_run", dry_run}},
           Table(rows),

@@ -1,12 +1,11 @@
-#include "worldkeep/hytale/import.h"
-
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
-#include "worldkeep/cli/commands.h"
 
+#include "worldkeep/cli/commands.h"
+#include "worldkeep/cli/confirm.h"
 #include "worldkeep/cli/progress_bar.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/hytale/import.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -50,7 +49,7 @@ Outcome Describe(hytale::ImportReport report, bool dry_run) {
       {"payloads", Grouped(report.kept_payloads) + " not understood, and kept as they came"},
       {"revision", std::to_string(report.revision.number)}};
   if (!report.restore_point.empty()) rows.emplace_back("restore point", report.restore_point);
-  outcome.json.Append("snapshot", report.restore_point.empty() ? Value() : report.restore_point);
+  outcome.json.Append("snapshot", TextOrNull(report.restore_point));
   for (const std::string& world : report.deleted_worlds) rows.emplace_back("deleted world", world);
   outcome.lines = Table(rows);
   if (dry_run) outcome.lines.emplace_back("This was a dry run: nothing was changed.");

@@ -1,5 +1,6 @@
 #include "worldkeep/cli/job_output.h"
 
+#include "worldkeep/cli/confirm.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {

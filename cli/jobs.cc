@@ -46,14 +46,13 @@ absl::StatusOr<Outcome> RunRollback(const Arguments& arguments) {
   }
   // Resolved once, so that what is done is what was shown.
   WK_ASSIGN_OR_RETURN(const Point to, store.Resolve({*arguments.as_of, *scope}));
-  const std::string point =
-      fmt::format("revision {}, of {}", to.revision.number, FormatTime(to.time));
+  const std::string point = DescribePoint(to);
   WK_ASSIGN_OR_RETURN(
       const Job job,
       Order(session, arguments, {JobKind::kRollback, *scope, arguments.force, to.revision},
             "put that back to " + point));
   Outcome outcome = DescribeJob(job, arguments.dry_run);
-  outcome.json.Append("to", Count(to.revision.number));
+  outcome.json.Append("to_revision", Count(to.revision.number));
   outcome.lines.insert(outcome.lines.begin(), "back to " + point);
   return outcome;
 }
@@ -110,8 +109,8 @@ absl::StatusOr<Outcome> RunMigrate(const Arguments& arguments) {
 absl::StatusOr<Outcome> RunJobList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, session.store()->ListJobs());
-  Listed listed(
-      {"job", "kind", "state", "seen", "total", "changes", "before", "time", "worlds", "author"});
+  Listed listed({"job", "kind", "state", "seen", "objects", "change_count", "before_revision",
+                 "time", "worlds", "author"});
   for (const Job& job : jobs) {
     const JobReport& report = job.step.report;
     const char* state = job.state == JobState::kUnfinished ? "unfinished"
@@ -119,7 +118,7 @@ absl::StatusOr<Outcome> RunJobList(const Arguments& arguments) {
                                                            : "cancelled";
     listed.Add({job.short_id(), NameOf(job.order.kind), state, Count(report.seen),
                 Count(report.total), Count(report.changes()), Count(job.before),
-                FormatTime(job.time), Texts(job.worlds), job.author});
+                FormatTime(job.time), Texts(job.worlds), TextOrNull(job.author)});
   }
   return listed.As("jobs");
 }

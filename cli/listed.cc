@@ -1,6 +1,7 @@
 #include "worldkeep/cli/listed.h"
 
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -17,7 +18,9 @@ std::optional<int64_t> IntegerIn(const Value& value) {
   return number == nullptr ? std::nullopt : std::optional(*number);
 }
 
-bool IsBlank(const Value& value) { return value.is_null() || value == Value(false); }
+bool IsBlank(const Value& value) {
+  return value.is_null() || value == Value(false) || value == Value(Array());
+}
 
 std::string TextOf(const std::string& key, const Value& value) {
   if (IsBlank(value)) return "";
@@ -100,28 +103,6 @@ Outcome Listed::AsOne() const {
       rows.emplace_back(Heading(keys_[i]), TextOf(keys_[i], rows_.front()[i]));
   }
   return {*Json().front().As<Document>(), Table(rows)};
-}
-
-std::string PlaceOf(const Address& address) {
-  if (address.kind != ObjectKind::kColumn) return address.ToString();
-  return fmt::format("{} (from block {},{})", address.ToString(),
-                     int64_t{address.column.x} * kSectionSize,
-                     int64_t{address.column.z} * kSectionSize);
-}
-
-Document JsonOf(const Address& address) {
-  Document json = {{address.in_world() ? "world" : "group", address.owner}};
-  if (address.kind == ObjectKind::kColumn)
-    json.Append("column", Array{address.column.x, address.column.z});
-  if (address.kind == ObjectKind::kPlayer) json.Append("player", address.player.ToString());
-  if (address.is_resource()) json.Append("resource", address.name);
-  return json;
-}
-
-Document JsonOf(const std::map<std::string, uint64_t>& counts) {
-  Document json;
-  for (const auto& [what, count] : counts) json.Append(what, Count(count));
-  return json;
 }
 
 }  // namespace worldkeep::cli

@@ -1,11 +1,9 @@
 // Rows of values under headings: a table for a person, and a list of documents in JSON.
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
-#include "worldkeep/chunks/address.h"
 #include "worldkeep/cli/output.h"
 
 namespace worldkeep::cli {
@@ -20,7 +18,8 @@ class Listed {
   // With runs of digits in the order of their numbers.
   void SortByFirstText();
 
-  // Numbers are aligned to the right, and a column that has only nulls and falses is left out.
+  // Numbers are aligned to the right, and a column that has only nulls, falses and empty lists is
+  // left out.
   void AddTo(Outcome& outcome) const;
   Array Json() const;
   // With the list under this key.
@@ -32,10 +31,5 @@ class Listed {
   std::vector<std::string> keys_;
   std::vector<Array> rows_;
 };
-
-// With a column's place in blocks too.
-std::string PlaceOf(const Address& address);
-Document JsonOf(const Address& address);
-Document JsonOf(const std::map<std::string, uint64_t>& counts);
 
 }  // namespace worldkeep::cli

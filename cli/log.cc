@@ -1,4 +1,3 @@
-
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -32,8 +31,8 @@ void Describe(const LogEntry& entry, Array& json, std::vector<std::string>& line
     lines.push_back(fmt::format("    and {} more", Grouped(entry.change_count - kChangesShown)));
   json.emplace_back(Document{{"revision", Count(entry.revision)},
                              {"time", time},
-                             {"author", entry.author},
-                             {"event", entry.event},
+                             {"author", TextOrNull(entry.author)},
+                             {"event", TextOrNull(entry.event)},
                              {"change_count", Count(entry.change_count)},
                              {"changes", std::move(changes)}});
 }
@@ -77,9 +76,8 @@ absl::StatusOr<Outcome> RunLog(const Arguments& arguments) {
   if (query.up_to != 0) {
     outcome.remarks.emplace_back("there may be older ones; --limit shows more");
   } else if (reaches_the_start && history.oldest.revision.number > 1) {
-    outcome.remarks.push_back(
-        fmt::format("the oldest that is left of history is revision {}, of {}",
-                    history.oldest.revision.number, FormatTime(history.oldest.time)));
+    outcome.remarks.push_back("the oldest that is left of history is " +
+                              DescribePoint(history.oldest));
   }
   outcome.json = {{"entries", std::move(entries)}};
   return outcome;

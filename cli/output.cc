@@ -123,17 +123,6 @@ void Preview(const Outcome& outcome) {
 
 void Say(std::string_view message) { std::cerr << "worldkeep: " << Printable(message) << '\n'; }
 
-absl::Status Confirm(std::string_view action) {
-  if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0) {
-    return Refused("this would {}; add --yes to go ahead, or --dry-run to see what", action);
-  }
-  std::cerr << "This will " << Printable(action) << ". Go ahead? [y/N] ";
-  std::string answer;
-  std::getline(std::cin, answer);
-  if (answer == "y" || answer == "Y" || answer == "yes") return absl::OkStatus();
-  return absl::CancelledError("nothing was changed");
-}
-
 Value Count(int64_t number) {
   if (std::in_range<int32_t>(number)) return static_cast<int32_t>(number);
   return number;

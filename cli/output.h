@@ -43,9 +43,6 @@ std::string TerminalJson(std::string_view json);
 // A message on standard error.
 void Say(std::string_view message);
 
-// Asks on a terminal, and refuses elsewhere. `action` completes "This will ...".
-absl::Status Confirm(std::string_view action);
-
 // A number that prints bare in JSON.
 Value Count(int64_t number);
 Array Texts(const std::vector<std::string>& texts);

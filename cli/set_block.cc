@@ -1,7 +1,8 @@
 #include <set>
 
 #include "worldkeep/chunks/internal/model_form.h"
-#include "worldkeep/cli/inspect/sweep.h"
+#include "worldkeep/cli/choose.h"
+#include "worldkeep/cli/inspect/cells.h"
 #include "worldkeep/cli/suggest.h"
 #include "worldkeep/codecs/internal/errors.h"
 

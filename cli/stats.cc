@@ -23,10 +23,13 @@ class Ranking {
 
   void Describe(const char* key, const char* heading, Outcome& outcome) const {
     Listed listed({what_, "x", "z"});
-    for (const auto& [count, at] : top_)
+    Array json;
+    for (const auto& [count, at] : top_) {
       listed.Add(
           {Count(count), Count(int64_t{at.x} * kSectionSize), Count(int64_t{at.z} * kSectionSize)});
-    outcome.json.Append(key, listed.Json());
+      json.emplace_back(Document{{"column", Array{at.x, at.z}}, {what_, Count(count)}});
+    }
+    outcome.json.Append(key, std::move(json));
     if (top_.empty()) return;
     outcome.lines.insert(outcome.lines.end(),
                          {"", fmt::format("{}, by their lowest corners:", heading)});
@@ -72,12 +75,8 @@ class Statistics {
                                                    std::get<Document>(std::move(content))));
     const Totals before = totals_;
     totals_.Add(column);
-    uint64_t size = 0;
-    for (const Record& record : object.records) {
-      bytes_[record.id.kind] += record.payload.size();
-      size += record.payload.size();
-    }
-    largest_.Add(object.address.column, size);
+    for (const Record& record : object.records) bytes_[record.id.kind] += record.payload.size();
+    largest_.Add(object.address.column, BytesOf(object));
     entities_.Add(object.address.column, totals_.entities - before.entities);
     ticking_.Add(object.address.column, totals_.ticking_blocks - before.ticking_blocks);
     if (const auto* sections = column.Get<ChunkColumn>(); sections != nullptr && count_blocks_) {
@@ -136,7 +135,7 @@ class Statistics {
   Totals totals_;
   Ranking largest_{"bytes"};
   Ranking entities_{"entities"};
-  Ranking ticking_{"ticking"};
+  Ranking ticking_{"ticking_blocks"};
   std::map<RecordKind, uint64_t> bytes_;
   std::map<std::string, uint64_t> blocks_;
 };

@@ -1,6 +1,7 @@
 #include "worldkeep/cli/suggest.h"
 
 #include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 

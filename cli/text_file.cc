@@ -7,7 +7,6 @@
 
 #include "absl/strings/str_replace.h"
 #include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/cli/output.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
@@ -62,22 +61,6 @@ absl::StatusOr<Document> ReadJsonFile(const std::string& path, JsonDialect diale
   absl::StatusOr<Document> document = FromJson(text, dialect);
   if (!document.ok()) return Invalid("{}: {}", path, MessageOf(document.status()));
   return document;
-}
-
-absl::Status ConfirmOverwrite(const std::string& path, bool agreed) {
-  std::error_code ignored;
-  const std::filesystem::file_status status = std::filesystem::status(path, ignored);
-  if (!exists(status)) return absl::OkStatus();
-  if (!is_regular_file(status)) return Refused("{} is not an ordinary file", path);
-  return agreed ? absl::OkStatus() : Confirm("replace " + path);
-}
-
-bool IsPng(const std::string& path) {
-  std::error_code ignored;
-  std::string start(4, '\0');
-  if (std::filesystem::is_regular_file(path, ignored))
-    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == "\x89PNG";
 }
 
 }  // namespace worldkeep::cli

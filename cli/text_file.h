@@ -17,8 +17,4 @@ absl::StatusOr<std::string> ReadPemFile(const std::string& path);
 absl::StatusOr<Document> ReadJsonFile(const std::string& path,
                                       JsonDialect dialect = JsonDialect::kExact);
 
-// For a file that a command is about to write: as Confirm, if it exists and `agreed` is false.
-absl::Status ConfirmOverwrite(const std::string& path, bool agreed);
-bool IsPng(const std::string& path);
-
 }  // namespace worldkeep::cli

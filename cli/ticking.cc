@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <future>
-#include <iostream>
 #include <map>
 
-#include "worldkeep/chunks/subscription.h"
+#include "worldkeep/chunks/world_storage.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -153,12 +152,12 @@ absl::StatusOr<Outcome> RunTicking(const Arguments& arguments) {
     return outcome.value_or(end);
   }
   std::promise<void> ended;
-  const TickingSubscription subscription(
-      reading.store(), query, [&](absl::StatusOr<TickingUpdate> update) {
-        if (outcome) return;
-        outcome = update.ok() ? printer.Take(*update) : update.status();
-        if (outcome) ended.set_value();
-      });
+  WorldStorage storage(reading.store(), Schema::Default(), Author("ticking"));
+  const auto subscription = storage.WatchTicking(query, [&](absl::StatusOr<TickingUpdate> update) {
+    if (outcome) return;
+    outcome = update.ok() ? printer.Take(*update) : update.status();
+    if (outcome) ended.set_value();
+  });
   ended.get_future().wait();
   return *outcome;
 }

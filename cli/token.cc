@@ -1,5 +1,4 @@
-#include <fmt/chrono.h>
-
+#include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/cli/commands.h"
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -24,22 +23,17 @@ absl::StatusOr<Outcome> RunTokenCreate(const Arguments& arguments) {
 absl::StatusOr<Outcome> RunTokenList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> tokens, session.store()->ListTokens());
-  Array list;
-  Rows rows;
-  for (const auto& [name, role, created] : tokens) {
-    const std::string time = fmt::format("{:%FT%TZ}", fmt::gmtime(created));
-    list.emplace_back(Document{{"name", name}, {"role", NameOf(role)}, {"created", time}});
-    rows.emplace_back(name, fmt::format("{:<5}  {}", NameOf(role), time));
-  }
-  if (rows.empty()) rows.emplace_back("no tokens", "");
-  return Outcome{{{"tokens", std::move(list)}}, Table(rows)};
+  Listed listed({"name", "role", "time"});
+  for (const auto& [name, role, created] : tokens)
+    listed.Add({name, NameOf(role), FormatTime(WallTime(std::chrono::seconds(created)))});
+  return listed.As("tokens");
 }
 
 absl::StatusOr<Outcome> RunTokenRevoke(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> before, session.store()->ListTokens());
   WK_RETURN_IF_ERROR(session.store()->RevokeToken(arguments.name));
-  Outcome outcome{{{"revoked", arguments.name}},
+  Outcome outcome{{{"name", arguments.name}},
                   {fmt::format("revoked token \"{}\"", arguments.name)}};
   if (before.size() == 1)
     outcome.remarks.emplace_back("that was the last; a service on loopback now needs none");

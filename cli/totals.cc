@@ -13,6 +13,12 @@ size_t CountUnread(const Holder<ChunkStore>& holder) {
 
 }  // namespace
 
+uint64_t BytesOf(const StoredObject& object) {
+  uint64_t bytes = 0;
+  for (const Record& record : object.records) bytes += record.payload.size();
+  return bytes;
+}
+
 void Totals::Add(const Holder<ChunkStore>& column) {
   ++columns;
   unread_components += CountUnread(column);

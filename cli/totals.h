@@ -2,13 +2,15 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
-#include <vector>
 
 #include "worldkeep/chunks/column.h"
+#include "worldkeep/chunks/internal/stored_object.h"
 #include "worldkeep/cli/output.h"
 
 namespace worldkeep::cli {
+
+// Of its records, before the engine compresses them.
+uint64_t BytesOf(const StoredObject& object);
 
 struct Totals {
   uint64_t columns = 0;

@@ -1,5 +1,4 @@
 #include "worldkeep/storage/internal/transfer.h"
-
 #include "worldkeep/cli/commands.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/internal/cluster.h"

@@ -1,6 +1,6 @@
-
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/cli/choose.h"
+#include "worldkeep/cli/confirm.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
@@ -25,15 +25,14 @@ absl::Status RevokeAllIn(RemoteStore& store, const std::string& world) {
 
 absl::StatusOr<Outcome> RunWorldList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
-  Listed listed({"name", "columns", "forked_from", "temporary", "ends", "incomplete"});
+  Listed listed({"name", "columns", "forked_from", "temporary", "end_time", "incomplete"});
   for (const WorldInfo& world : reading.universe().worlds) {
     // It may have ended since, or its history be forgotten.
     const absl::StatusOr<uint64_t> columns =
         reading.reader().Count({ObjectKind::kColumn, world.name});
     if (IsPassing(columns.status())) return columns.status();
-    listed.Add({world.name, columns.ok() ? Count(*columns) : Value(),
-                world.forked_from.empty() ? Value() : world.forked_from, world.temporary,
-                world.ends ? FormatTime(*world.ends) : Value(), world.incomplete});
+    listed.Add({world.name, columns.ok() ? Count(*columns) : Value(), TextOrNull(world.forked_from),
+                world.temporary, world.ends ? FormatTime(*world.ends) : Value(), world.incomplete});
   }
   Outcome outcome = listed.As("worlds");
   outcome.json.Append("groups", Texts(reading.universe().groups));
@@ -66,12 +65,17 @@ absl::StatusOr<Outcome> RunWorldDelete(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
   WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(universe, arguments.name));
   const bool for_good = arguments.forget || world.temporary;
+  // A world that is too damaged to count can still be deleted.
+  const absl::StatusOr<uint64_t> counted = store.Count({ObjectKind::kColumn, world.name});
   if (arguments.dry_run || !arguments.yes) {
-    WK_ASSIGN_OR_RETURN(const uint64_t columns, store.Count({ObjectKind::kColumn, world.name}));
+    WK_ASSIGN_OR_RETURN(const uint64_t columns, counted);
     const std::string action = fmt::format("delete world \"{}\" and its {}{}", world.name,
                                            Plural(columns, "column"), for_good ? " for good" : "");
     if (arguments.dry_run)
-      return Outcome{{{"world", world.name}, {"columns", Count(columns)}, {"dry_run", true}},
+      return Outcome{{{"world", world.name},
+                      {"revision", Count(universe.revision.number)},
+                      {"columns", Count(columns)},
+                      {"dry_run", true}},
                      {"This would " + action + "."}};
     WK_RETURN_IF_ERROR(Confirm(action));
   }
@@ -79,6 +83,8 @@ absl::StatusOr<Outcome> RunWorldDelete(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Revision revision,
                       store.DeleteWorld(world.name, Author("worlds delete"), arguments.forget));
   Outcome outcome = Changed(world.name, revision, fmt::format("deleted world \"{}\"", world.name));
+  outcome.json.Append("columns", counted.ok() ? Count(*counted) : Value());
+  outcome.json.Append("dry_run", false);
   if (!for_good)
     outcome.remarks.push_back(
         fmt::format("while history has it, `rollback --to {}` of that world brings it back",

@@ -1,4 +1,3 @@
-
 #include "worldkeep/cli/command.h"
 #include "worldkeep/codecs/internal/errors.h"
 

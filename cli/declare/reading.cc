@@ -1,4 +1,3 @@
-
 #include "worldkeep/cli/command.h"
 
 namespace worldkeep::cli {

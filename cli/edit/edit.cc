@@ -1,10 +1,11 @@
-// get, put and set, for players, entities, block entities and resources alike.
+// get, put, set and unset, for players, entities, block entities and resources alike.
 #include <iostream>
 
 #include "worldkeep/chunks/cell.h"
 #include "worldkeep/chunks/internal/history/object_diff.h"
 #include "worldkeep/chunks/internal/model_form.h"
-#include "worldkeep/cli/claims.h"
+#include "worldkeep/cli/confirm.h"
+#include "worldkeep/cli/edit/commit.h"
 #include "worldkeep/cli/edit/validate.h"
 #include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/cli/text_file.h"
@@ -62,7 +63,6 @@ absl::Status MoveIfItLeft(RecordReader& reader, const Subject& subject, Document
                           std::vector<Change>& changes) {
   const std::optional<Vector3> position = PositionOf(entity);
   const std::optional<BlockPos> block = position ? BlockOf(*position) : std::nullopt;
-
   if (!block || ColumnOf(*block) == subject.address.column) return absl::OkStatus();
   absl::StatusOr<Change> other =
       Change::Load(reader, Address::Column(subject.address.owner, ColumnOf(*block)));
@@ -128,8 +128,9 @@ absl::StatusOr<Outcome> Edit(const Arguments& arguments, const std::string& sour
     for (const std::string& detail : diff->details) outcome.lines.push_back("    " + detail);
     writes.push_back({address, change.stored.revision, std::move(records)});
   }
-  outcome.json = {{"changed", !writes.empty()},
+  outcome.json = {{"changed", Count(writes.size())},
                   {"details", Texts(outcome.lines)},
+                  {"revision", Count(reading.universe().revision.number)},
                   {"dry_run", arguments.dry_run}};
   if (writes.empty()) outcome.lines.emplace_back("nothing differs");
   if (writes.empty() || arguments.dry_run) return outcome;
@@ -139,7 +140,7 @@ absl::StatusOr<Outcome> Edit(const Arguments& arguments, const std::string& sour
   }
   WK_ASSIGN_OR_RETURN(const Revision revision, CommitAsTool(*reading.store(), Author("edit"),
                                                             std::move(writes), arguments.force));
-  outcome.json.Append("revision", Count(revision.number));
+  outcome.json.Set("revision", Count(revision.number));
   outcome.lines.push_back(fmt::format(
       "done, as of revision {}; to undo it, {} {}", revision.number,
       is_new ? "roll back --to" : "put what `get` gives with --as-of", revision.number - 1));

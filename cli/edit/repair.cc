@@ -1,9 +1,11 @@
 #include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/chunks/internal/model_form.h"
-#include "worldkeep/cli/claims.h"
+#include "worldkeep/cli/confirm.h"
+#include "worldkeep/cli/edit/commit.h"
 #include "worldkeep/cli/inspect/damage.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/backup/backup_reader.h"
@@ -120,7 +122,7 @@ class Mender {
 // Each has a commit of its own, so that one that is claimed keeps out no other.
 absl::StatusOr<Outcome> Mend(RemoteStore& store, Mender& mender, const Damage& damage,
                              const Arguments& arguments, bool dry_run) {
-  Listed listed({"object", "damaged", "from", "copy_of", "lost"});
+  Listed listed({"place", "damaged", "from", "copy_time", "loss"});
   std::vector<std::string> left_out = damage.gaps;
   for (const auto& [address, cause] : damage.damaged) {
     absl::StatusOr<Mending> mending = mender.Plan(address);
@@ -134,6 +136,7 @@ absl::StatusOr<Outcome> Mend(RemoteStore& store, Mender& mender, const Damage& d
   }
   Outcome outcome = listed.As("repairs");
   outcome.json.Append("damaged_files", Texts(damage.files));
+  outcome.json.Append("kept_files", Array());
   outcome.json.Append("dry_run", dry_run);
   outcome.left_out = std::move(left_out);
   if (dry_run && !damage.files.empty())
@@ -184,7 +187,7 @@ absl::StatusOr<Outcome> RunRepair(const Arguments& arguments) {
     damage = std::move(after);
   }
   WK_ASSIGN_OR_RETURN(Outcome outcome, Mend(store, mender, damage, arguments, false));
-  outcome.json.Append("kept", Texts(rebuilt.kept));
+  outcome.json.Set("kept_files", Texts(rebuilt.kept));
   for (const std::string& file : rebuilt.kept)
     outcome.lines.push_back(fmt::format(
         "rebuilt the engine's files; the damaged one is kept as {} in the data directory", file));

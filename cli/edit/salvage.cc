@@ -1,4 +1,4 @@
-
+#include "worldkeep/cli/confirm.h"
 #include "worldkeep/cli/inspect/damage.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/internal/data_directory.h"
@@ -8,12 +8,13 @@ namespace {
 
 absl::StatusOr<Outcome> Salvage(const Target& target, bool dry_run) {
   WK_ASSIGN_OR_RETURN(SalvageReport report, DataDirectory::Salvage(target.directory(), dry_run));
-  Outcome outcome{
-      {{"revision", Count(report.revision)}, {"kept", report.kept}, {"dry_run", dry_run}},
-      {fmt::format("{} the universe at revision {}", dry_run ? "would save" : "saved",
-                   report.revision)},
-      std::move(report.remarks),
-      std::move(report.lost)};
+  Outcome outcome{{{"revision", Count(report.revision)},
+                   {"kept_in", dry_run ? Value() : report.kept},
+                   {"dry_run", dry_run}},
+                  {fmt::format("{} the universe at revision {}", dry_run ? "would save" : "saved",
+                               report.revision)},
+                  std::move(report.remarks),
+                  std::move(report.lost)};
   if (!dry_run)
     outcome.lines.push_back(
         fmt::format("the old files are kept as {} in the data directory", report.kept));

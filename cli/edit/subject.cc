@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/cli/inspect/cells.h"
 #include "worldkeep/cli/inspect/holders.h"
-#include "worldkeep/cli/inspect/sweep.h"
 #include "worldkeep/cli/suggest.h"
 #include "worldkeep/codecs/internal/errors.h"
 

@@ -1,6 +1,6 @@
 #include <algorithm>
-
 #include <ranges>
+
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/claims.h"
@@ -26,7 +26,10 @@ void DescribeSections(const Holder<ChunkStore>& column, const StoredObject& stor
                       Outcome& outcome) {
   constexpr size_t kNamesShown = 3;
   const auto* sections = column.Get<ChunkColumn>();
-  if (sections == nullptr) return;
+  if (sections == nullptr) {
+    outcome.json.Append("sections", Array());
+    return;
+  }
   Listed listed({"section", "from_y", "bytes", "palette", "ticking", "mostly"});
   Array json;
   std::vector<std::string> palettes;
@@ -37,14 +40,14 @@ void DescribeSections(const Holder<ChunkStore>& column, const StoredObject& stor
     uint64_t bytes = 0;
     for (const Record& record : stored.records)
       bytes += record.id.in_section() && record.id.section == y ? record.payload.size() : 0;
-    Document entry = {{"y", y},
+    Document entry = {{"section", y},
                       {"bytes", Count(bytes)},
-                      {"ticking", blocks == nullptr ? 0 : blocks->ticking.size()}};
+                      {"ticking_blocks", blocks == nullptr ? 0 : blocks->ticking.size()}};
     Array mostly;
     size_t kinds = 0;
     for (const auto& [key, palette] :
-         {std::pair("blocks", blocks == nullptr ? nullptr : &blocks->blocks),
-          std::pair("fluids", fluids == nullptr ? nullptr : &fluids->fluids)}) {
+         {std::pair("block_totals", blocks == nullptr ? nullptr : &blocks->blocks),
+          std::pair("fluid_totals", fluids == nullptr ? nullptr : &fluids->fluids)}) {
       Document cells;
       for (const auto& [name, count] :
            CellsByName(palette == nullptr ? Palette<std::string>() : *palette)) {
@@ -56,7 +59,7 @@ void DescribeSections(const Holder<ChunkStore>& column, const StoredObject& stor
       entry.Append(key, std::move(cells));
     }
     if (mostly.empty()) mostly.emplace_back(each.second.Kept().empty() ? "air" : "not understood");
-    listed.Add({y, y * kSectionSize, Count(bytes), Count(kinds), *entry.Find("ticking"),
+    listed.Add({y, y * kSectionSize, Count(bytes), Count(kinds), *entry.Find("ticking_blocks"),
                 std::move(mostly)});
     json.insert(json.begin(), std::move(entry));
   }
@@ -88,15 +91,13 @@ absl::StatusOr<Outcome> RunColumn(const Arguments& arguments) {
   const bool edited = !listing.objects.empty() && listing.objects.front().edited;
   const bool imported = !listing.objects.empty() && listing.objects.front().imported;
   Counts bytes;
-  uint64_t sum = 0;
-  for (const Record& record : stored.records) {
+  for (const Record& record : stored.records)
     bytes[NameOf(record.id.kind)] += record.payload.size();
-    sum += record.payload.size();
-  }
+  const uint64_t sum = BytesOf(stored);
   Outcome outcome{JsonOf(address)};
   const Document facts = {{"revision", Count(stored.revision.number)},
                           {"time", last == nullptr ? Value() : FormatTime(last->time)},
-                          {"author", last == nullptr ? Value() : last->author},
+                          {"author", last == nullptr ? Value() : TextOrNull(last->author)},
                           {"claimant", claimant},
                           {"edited", edited},
                           {"imported", imported},
@@ -118,6 +119,7 @@ absl::StatusOr<Outcome> RunColumn(const Arguments& arguments) {
   totals.Add(column);
   totals.Describe(outcome, rows);
   std::erase_if(rows, [](const auto& row) { return row.first == "columns"; });
+  outcome.json.Remove("columns");
   outcome.lines = Table(rows);
   DescribeSections(column, stored, arguments.blocks, outcome);
   return outcome;

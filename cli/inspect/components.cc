@@ -15,7 +15,6 @@ int64_t VersionIn(const Document* fields) {
 
 struct Use {
   uint64_t count = 0;
-
   std::set<std::string> on{};
   Array games{};
 };
@@ -65,7 +64,7 @@ absl::StatusOr<Outcome> RunComponents(const Arguments& arguments) {
     const char* known = built_in ? "built in" : use.games.empty() ? "unknown" : "published";
     if (arguments.unknown && (built_in || !use.games.empty())) continue;
     listed.Add({name, Count(version), Count(use.count), Texts({use.on.begin(), use.on.end()}),
-                known, use.games.empty() ? Value() : use.games});
+                known, use.games});
   }
   Outcome outcome = listed.As("components");
   if (listed.size() == 0 && sweep.any_unread()) outcome.lines.clear();

@@ -58,8 +58,7 @@ absl::StatusOr<Outcome> RunEntities(const Arguments& arguments) {
           if (++count > arguments.limit.value_or(50)) return;
           const std::optional<Uuid> uuid = UuidOf(spot.holder);
           listed.Add({uuid ? uuid->ToString() : Value(), label, stored.address.owner,
-                      spot.position ? Array{spot.position->x, spot.position->y, spot.position->z}
-                                    : Value()});
+                      JsonOf(spot.position)});
         });
         return absl::OkStatus();
       }));
@@ -67,7 +66,7 @@ absl::StatusOr<Outcome> RunEntities(const Arguments& arguments) {
   Outcome outcome = listed.As("entities");
   if (listed.size() == 0 && (count > 0 || sweep.any_unread())) outcome.lines.clear();
   outcome.json.Append("count", Count(count));
-  outcome.json.Append("by_kind", JsonOf(kinds));
+  outcome.json.Append("kind_totals", JsonOf(kinds));
   if (count > listed.size() && listed.size() > 0)
     outcome.lines.push_back(
         fmt::format("and {} more; --limit shows them", Grouped(count - listed.size())));

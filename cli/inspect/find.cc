@@ -19,8 +19,8 @@ class Finder {
     components_ = any || arguments.components;
   }
 
-  Sweep::NeedsCells needs_cells() {
-    return blocks_ ? Sweep::NeedsCells([this](const Document& section) {
+  NeedsCells needs_cells() {
+    return blocks_ ? NeedsCells([this](const Document& section) {
       return InPalette(section, "Block") || InPalette(section, "Fluid");
     })
                    : nullptr;
@@ -44,8 +44,13 @@ class Finder {
       outcome.json.Append(fmt::format("{}_totals", kind), JsonOf(totals_[kind]));
       for (const auto& [name, count] : totals_[kind]) totals.Add({kind, name, Count(count)});
     }
-    outcome.json.Append("places", Count(places_));
-    outcome.json.Append("found", found_.Json());
+    outcome.json.Append("count", Count(places_));
+    Array found = found_.Json();
+    // The table leaves a count of one blank.
+    for (Value& each : found) {
+      if (Value* count = each.As<Document>()->Find("count"); count->is_null()) *count = 1;
+    }
+    outcome.json.Append("found", std::move(found));
     if (found_.size() > 0) found_.AddTo(outcome);
     if (places_ > found_.size())
       outcome.lines.push_back(fmt::format("and {} more places; --limit or --area shows others",
@@ -84,8 +89,8 @@ class Finder {
            std::optional<BlockPos> at, const std::string& within) {
     if (found_.size() == limit_) return;
     found_.Add({kind, name, count == 1 ? Value() : Count(count),
-                address.in_world() ? Value(address.owner) : Value(),
-                at ? Array{at->x, at->y, at->z} : Value(), within.empty() ? Value() : within});
+                address.in_world() ? Value(address.owner) : Value(), JsonOf(at),
+                TextOrNull(within)});
   }
 
   absl::Status InSection(const Spot& spot) {

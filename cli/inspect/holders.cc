@@ -1,6 +1,7 @@
 #include "worldkeep/cli/inspect/holders.h"
 
 #include <fnmatch.h>
+
 #include <cmath>
 #include <map>
 

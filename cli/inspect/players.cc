@@ -1,9 +1,8 @@
-// Listing players and resources, and what a player has.
-
+// Listing players, and what one has.
 #include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/claims.h"
 #include "worldkeep/cli/inspect/holders.h"
-#include "worldkeep/cli/inspect/sweep.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
@@ -14,19 +13,18 @@ Value TextAt(Document& player, const char* path) {
   return value != nullptr && value->As<std::string>() != nullptr ? *value : Value();
 }
 
-Listed PlayerHeadings() {
-  return Listed(
-      {"name", "uuid", "group", "world", "position", "game_mode", "revision", "claimant"});
+// Those of RowOf.
+std::vector<std::string> PlayerKeys() {
+  return {"name", "uuid", "group", "world", "position", "game_mode", "revision", "claimant"};
 }
 
 Array RowOf(const StoredObject& stored, Document& player, const Claims& claims) {
-  const std::optional<Vector3> at = PositionOf(player);
   const auto claim = std::ranges::find(claims.claims, stored.address, &ClaimInfo::target);
-  return {NameOfPlayer(player),
+  return {TextOrNull(NameOfPlayer(player)),
           stored.address.player.ToString(),
           stored.address.owner,
           TextAt(player, "Components.Player.PlayerData.World"),
-          at ? Array{at->x, at->y, at->z} : Value(),
+          JsonOf(PositionOf(player)),
           TextAt(player, "Components.Player.GameMode"),
           Count(stored.revision.number),
           claim == claims.claims.end() ? Value() : claims.HolderOf(*claim)};
@@ -52,7 +50,7 @@ absl::StatusOr<Outcome> RunPlayerList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Claims claims, FindClaims(*reading.store(), {}));
   const std::vector<std::string>& groups = reading.universe().groups;
   WK_RETURN_IF_ERROR(CheckGroup(reading.universe(), arguments.group));
-  Listed listed = PlayerHeadings();
+  Listed listed(PlayerKeys());
   std::vector<std::string> unread;
   for (const std::string& group : arguments.group ? std::vector{*arguments.group} : groups) {
     WK_RETURN_IF_ERROR(reading.reader().LoadAll(
@@ -79,11 +77,12 @@ absl::StatusOr<Outcome> RunPlayerShow(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const LogPage log,
                       reading.store()->Log({.after = shown.stored.revision.number - 1,
                                             .up_to = shown.stored.revision.number}));
-  Listed listed({"name", "uuid", "group", "world", "position", "game_mode", "revision", "claimant",
-                 "time", "author", "health", "components"});
+  std::vector<std::string> keys = PlayerKeys();
+  keys.insert(keys.end(), {"time", "author", "health", "components"});
+  Listed listed(std::move(keys));
   Array row = RowOf(shown.stored, shown.player, claims);
   row.push_back(log.entries.empty() ? Value() : FormatTime(log.entries.front().time));
-  row.push_back(log.entries.empty() ? Value() : log.entries.front().author);
+  row.push_back(log.entries.empty() ? Value() : TextOrNull(log.entries.front().author));
   const Value* health = ValueAt(shown.player, "Components.EntityStats.Stats.Health.Value");
   row.push_back(health == nullptr ? Value() : *health);
   Array components;
@@ -106,37 +105,6 @@ absl::StatusOr<Outcome> RunPlayerInventory(const Arguments& arguments) {
   });
   listed.SortByFirstText();
   return listed.As("items");
-}
-
-absl::StatusOr<Outcome> RunResourceList(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
-  WK_RETURN_IF_ERROR(CheckGroup(reading.universe(), arguments.group));
-  const Scope scope{.world = arguments.world ? reading.world().name : "",
-                    .group = arguments.group.value_or("")};
-  Listed listed({"name", "world", "group", "form", "bytes", "revision"});
-  std::vector<std::string> unread;
-  for (const ScopePart& part :
-       PartsOf(scope, scope.WorldsOf(reading.universe()), scope.GroupsOf(reading.universe()))) {
-    if (!IsResource(part.list.kind)) continue;
-    WK_RETURN_IF_ERROR(reading.reader().LoadAll(part.list, unread, [&](const StoredObject& stored) {
-      const Address& address = stored.address;
-      uint64_t bytes = 0;
-      for (const Record& record : stored.records) bytes += record.payload.size();
-      if (stored.status.ok()) {
-        listed.Add({address.name, address.in_world() ? Value(address.owner) : Value(),
-                    address.in_world() ? Value() : address.owner,
-                    stored.records.front().id.kind == RecordKind::kFile ? "file" : "JSON",
-                    Count(bytes), Count(stored.revision.number)});
-      } else {
-        unread.push_back(MessageOf(stored.status));
-      }
-      return absl::OkStatus();
-    }));
-  }
-  listed.SortByFirstText();
-  Outcome outcome = listed.As("resources");
-  outcome.left_out = std::move(unread);
-  return outcome;
 }
 
 }  // namespace worldkeep::cli

@@ -1,10 +1,6 @@
 #include "worldkeep/cli/inspect/sweep.h"
 
-#include "worldkeep/chunks/internal/column_records.h"
-#include "worldkeep/chunks/internal/model_form.h"
-#include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/cli/progress_bar.h"
-#include "worldkeep/cli/suggest.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
@@ -13,24 +9,6 @@ namespace {
 constexpr size_t kUnreadListed = 100;
 
 }  // namespace
-
-absl::StatusOr<Content> UnpackWithout(const StoredObject& object,
-                                      const Sweep::NeedsCells& needs_cells) {
-  if (!object.status.ok() || object.address.kind != ObjectKind::kColumn) return object.Unpack();
-  RecordDocuments documents;
-  for (const auto& [id, payload] : object.records) {
-    const bool skips = id.kind == RecordKind::kSection || id.kind == RecordKind::kEnvironment ||
-                       (id.kind == RecordKind::kSurface && !needs_cells);
-    absl::StatusOr<Document> document =
-        skips ? FromCapnp(payload, SkippingPacker()) : FromCapnp(payload, VoxelPacker());
-    if (document.ok() && id.kind == RecordKind::kSection && needs_cells && needs_cells(*document))
-      document = FromCapnp(payload, VoxelPacker());
-    if (!document.ok()) return object.Unpack();  // for its message
-    documents[id] = *std::move(document);
-  }
-  absl::StatusOr<Document> column = JoinColumn(std::move(documents));
-  return column.ok() ? Content(*std::move(column)) : object.Unpack();
-}
 
 absl::StatusOr<Sweep> Sweep::Open(const Arguments& arguments, bool players) {
   const bool of_world = !arguments.all && (arguments.world || arguments.area ||
@@ -55,9 +33,7 @@ absl::StatusOr<Sweep> Sweep::Open(const Arguments& arguments, bool players) {
   if (players && of_world && !by_default && scope.group.empty() && !universe.groups.empty())
     sweep.remarks_.emplace_back("players were not read; --group adds them");
   for (const std::string& name : worlds) {
-    if (universe.FindWorld(name)->incomplete)
-      sweep.NoteUnread(fmt::format(
-          "world \"{}\" is incomplete; run its import or restore again to finish it", name));
+    if (universe.FindWorld(name)->incomplete) sweep.NoteUnread(IncompleteNote(name));
   }
   return sweep;
 }
@@ -106,34 +82,6 @@ void Sweep::Finish(Outcome& outcome) const {
   if (any_unread())
     outcome.lines.push_back(
         fmt::format("That is not all: {} could not be read.", Plural(unread_count_, "place")));
-}
-
-const Array* PaletteNames(const Document& section, const char* component) {
-  const auto* components = section.Get<Document>("Components");
-  const Document* fields = components == nullptr ? nullptr : components->Get<Document>(component);
-  const Document* palette =
-      fields == nullptr ? nullptr : fields->Get<Document>(fmt::format("{}s", component));
-  return palette == nullptr ? nullptr : palette->Get<Array>("Keys");
-}
-
-absl::Status CheckCellsReadable(Document& column) {
-  if (ComponentOf(column, "ChunkColumn") == nullptr)
-    return Refused("has no sections that worldkeep knows");
-  for (const auto& [y, section] : SectionsOf(column)) {
-    const Document* components = ComponentsOf(*section);
-    for (const char* name : {"Block", "Fluid"}) {
-      const Value* component = components == nullptr ? nullptr : components->Find(name);
-      if (component != nullptr && !IsModelForm(name, *component))
-        return Refused("section {}: component {} is kept as it came, and cannot be read", y, name);
-    }
-  }
-  return absl::OkStatus();
-}
-
-absl::Status CheckGroup(const UniverseInfo& universe, const std::optional<std::string>& group) {
-  if (!group || *group == kDefaultGroup || std::ranges::count(universe.groups, *group) > 0)
-    return absl::OkStatus();
-  return Refused("there is no group \"{}\"{}", *group, DidYouMean(*group, universe.groups));
 }
 
 }  // namespace worldkeep::cli

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "worldkeep/cli/choose.h"
+#include "worldkeep/cli/inspect/cells.h"
 
 namespace worldkeep::cli {
 
@@ -14,8 +15,6 @@ inline constexpr size_t kMaxNames = 50'000;
 
 class Sweep {
  public:
-  // Takes a section's holder, whose palettes have their names and no cells.
-  using NeedsCells = std::function<bool(const Document& section)>;
   // A failure counts the object as unread.
   using Visit = std::function<absl::Status(const StoredObject&, Document&)>;
 
@@ -45,18 +44,5 @@ class Sweep {
   std::vector<std::string> unread_;  // the first
   uint64_t unread_count_ = 0;
 };
-
-// As Unpack, with zeros for the cells that are not needed. The result is only for reading.
-absl::StatusOr<Content> UnpackWithout(const StoredObject& object,
-                                      const Sweep::NeedsCells& needs_cells);
-
-// The names in a section's palette of "Block" or "Fluid". Null if it has none, or it is kept as it
-// came.
-const Array* PaletteNames(const Document& section, const char* component);
-// Fails if the column has blocks or fluids that are kept as they came, or keeps them elsewhere.
-absl::Status CheckCellsReadable(Document& column);
-
-// Fails if a group is named that is neither there nor the default.
-absl::Status CheckGroup(const UniverseInfo& universe, const std::optional<std::string>& group);
 
 }  // namespace worldkeep::cli

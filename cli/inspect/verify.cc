@@ -52,8 +52,7 @@ class Oddities {
 
  private:
   void Add(const std::string& what, const std::string& place, std::optional<BlockPos> at = {}) {
-    if (++counts_[what] <= listed_)
-      warnings_.Add({what, place, at ? Array{at->x, at->y, at->z} : Value()});
+    if (++counts_[what] <= listed_) warnings_.Add({what, place, JsonOf(at)});
   }
 
   void Add(const std::string& what, const Spot& spot) {

@@ -1,6 +1,7 @@
 #include "worldkeep/cli/map/canvas.h"
 
 #include <spng.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>

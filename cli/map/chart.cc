@@ -1,6 +1,7 @@
 #include "worldkeep/cli/map/chart.h"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 

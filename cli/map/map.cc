@@ -1,15 +1,26 @@
+#include <filesystem>
+#include <fstream>
 
 #include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/cli/claims.h"
+#include "worldkeep/cli/confirm.h"
 #include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/cli/inspect/sweep.h"
 #include "worldkeep/cli/map/chart.h"
-#include "worldkeep/cli/text_file.h"
+#include "worldkeep/cli/totals.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
 namespace {
+
+bool IsPng(const std::string& path) {
+  std::error_code ignored;
+  std::string start(4, '\0');
+  if (std::filesystem::is_regular_file(path, ignored))
+    std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == "\x89PNG";
+}
 
 // The least area that has all columns of the part.
 absl::StatusOr<Area> BoundsOf(RecordReader& reader, const ListRequest& columns) {
@@ -85,12 +96,11 @@ uint64_t MarkContent(const std::string& overlay, const StoredObject& stored, Doc
     return count;
   }
   if (overlay == "bytes") {
-    for (const Record& record : stored.records) count += record.payload.size();
-  } else if (const auto* sections = column.Get<ChunkColumn>();
-             sections != nullptr && overlay == "ticking") {
-    for (const auto& [y, section] : sections->sections)
-      count +=
-          section.Get<BlockSection>() == nullptr ? 0 : section.Get<BlockSection>()->ticking.size();
+    count = BytesOf(stored);
+  } else {
+    Totals totals;
+    totals.Add(column);
+    count = totals.ticking_blocks;
   }
   chart.MarkColumn(stored.address.column, static_cast<double>(count));
   return count;
@@ -149,7 +159,7 @@ absl::StatusOr<Outcome> RunMap(const Arguments& arguments) {
               chart.blocks_per_pixel(), Array{left, top, width, height},
               overlay.empty() ? Value() : Count(marked)});
   Outcome outcome = listed.AsOne();
-  outcome.json.Append("materials", JsonOf(chart.materials()));
+  outcome.json.Append("material_totals", JsonOf(chart.materials()));
   if (chart.blocks_per_pixel() > 1)
     outcome.remarks.emplace_back("it is scaled down; --area or --size shows more");
   sweep.Finish(outcome);

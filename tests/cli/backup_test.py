@@ -311,11 +311,11 @@ class StockServer(Case):
             self.shell(script)
 
         text = (DOCS / "stock-server.md").read_text()
-        [cron] = re.findall(r"^    (?:[\d*/,]+ ){5}(.*)$", text, re.M)
+        [cron] = re.findall(r"^(?:[\d*/,]+ ){5}(.*)$", text, re.M)
         original = contents(self.universe)
         run(cron)
         self.grief()
-        run("\n".join(re.findall(r"^    (worldkeep .*)$", text, re.M)).replace("Alice", PLAYER))
+        run("\n".join(re.findall(r"^(worldkeep .*)$", text, re.M)).replace("Alice", PLAYER))
         self.assertEqual(differences(contents(self.universe), original), {("default", 5, 0)})
 
 

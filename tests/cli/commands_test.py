@@ -5,7 +5,7 @@ import pty
 import subprocess
 import unittest
 
-from harness import PROGRAM, Case, damage_table, write
+from harness import PLAYER, PROGRAM, Case, damage_table, write
 from stubs import Client, api, column_at
 
 
@@ -54,6 +54,72 @@ class Commands(Case):
             self.assertEqual(self.raw(*line.split()).returncode, 2, line)
         self.assertEqual(self.raw("stats", "--data", "a", "--server", "b").returncode, 2)
         self.assertIn("Example:", self.raw("block", "--help").stdout)
+
+    def test_wrong_usage_is_a_json_error_too(self):
+        for line, cause in (
+            ("nonsense", "no command"),
+            ("backup", "give a command"),
+            ("block 1 2", "Z is required"),
+            ("fetch --area 1,2,3", "X1,Z1,X2,Z2"),
+            ("completion tcsh", "bash, zsh, fish"),
+            ("salvage --server 127.0.0.1:0", "give --data"),
+            ("backup restore repo --as-of start", "no snapshots"),
+            ("serve --listen nonsense", "HOST:PORT"),
+            ("serve --listen 127.0.0.1:0 --tls-cert cert", "--tls-key"),
+            ("serve --listen 127.0.0.1:0 --tls", "go with --server"),
+            (f"player --as-of 3 unset {PLAYER} Backpack --yes", "`player unset` takes no --as-of"),
+        ):
+            error = self.worldkeep(*line.split(), status=2)["error"]
+            self.assertEqual(error["code"], "INVALID_ARGUMENT")
+            self.assertIn(cause, error["message"])
+
+    def test_a_dry_run_has_the_keys_of_a_real_one(self):
+        self.worldkeep("backup", "create", "repo")
+        self.worldkeep("export", "save")
+        self.worldkeep("prefab", "save", "box.json", "--box", "0,0,0,1,1,1")
+        self.worldkeep("snapshot", "create", "start")
+        for line in (
+            f"player set {PLAYER} Backpack.Bricks 1",
+            "prefab paste box.json 0 200 0",
+            "export --into save --area 0,0,1,1",
+            "import save --as other",
+            "rollback --to start --world demo",
+            "prune --area 0,0,1,1 --world demo",
+            "backup restore repo --world demo",
+            "backup prune repo",
+            "repair",
+            "history --max-age 1d",
+            "claims revoke --world demo",
+            "snapshot delete start",
+            "worlds delete other",
+        ):
+            dry, real = (self.worldkeep(*line.split(), flag) for flag in ("--dry-run", "--yes"))
+            self.assertEqual(list(dry), list(real), line)
+            self.assertEqual((dry["dry_run"], real["dry_run"]), (True, False), line)
+
+    def test_json_has_one_form_for_each_kind_of_value(self):
+        def check(value, line):
+            for each in value if isinstance(value, list) else ():
+                check(each, line)
+            for key, each in value.items() if isinstance(value, dict) else ():
+                where = (line, key)
+                self.assertNotEqual(each, "", where)
+                if key.endswith("time") and each is not None:
+                    self.assertRegex(each, r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$", where)
+                if key.endswith(("revision", "bytes", "count", "ticking_blocks")):
+                    self.assertIs(type(each), int, where)
+                if key.endswith("_totals"):
+                    self.assertLessEqual(set(map(type, each.values())), {int}, where)
+                if key in ("column", "position") and each is not None:
+                    self.assertEqual(len(each), 2 if key == "column" else 3, where)
+                check(each, line)
+
+        lines = f"""stats --blocks; column 0 0; ticking --blocks; find *; entities; player
+            player show {PLAYER}; map map.png; verify; fork copy --temporary; worlds; log; diff 1
+            prune --area 0,0,1,1 --yes; jobs; snapshot; history; backup create repo
+            backup list repo; backup verify repo; token create a --role admin; token"""
+        for line in lines.replace("\n", ";").split(";"):
+            check(self.worldkeep(*line.split()), line)
 
     def test_an_unknown_world_lists_those_there_are(self):
         self.refused("--world: demo", "stats", "--world", "dmeo")

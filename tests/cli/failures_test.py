@@ -62,7 +62,7 @@ class Failures(Case):
         done = self.worldkeep("salvage", "--yes", status=3)
         self.assertEqual(done["left_out"], preview["left_out"])
         self.assertIn(f"all after revision {kept}", done["left_out"][0])
-        self.assertEqual((self.data / done["kept"] / log.name).read_bytes(), whole)
+        self.assertEqual((self.data / done["kept_in"] / log.name).read_bytes(), whole)
         self.assertEqual(differences(self.exported(), original), set())
         self.worldkeep("verify")
         self.refused("opens as it is", "salvage", "--yes")

@@ -188,7 +188,9 @@ class History(Case):
 
     def test_the_plan_in_the_manual_changes_something_with_each_step(self):
         text = (Path(__file__).parents[2] / "docs/migration.md").read_text()
-        done = self.migrate(*json.loads(text.split("```json")[1].split("```")[0])["steps"])
+        done = self.migrate(
+            *json.loads(text.split("```json plan.json")[1].split("```")[0])["steps"]
+        )
         self.assertEqual(done["notes"], [])
 
     def test_a_bad_plan_or_no_input_fails_before_anything_changes(self):
@@ -247,7 +249,7 @@ class History(Case):
             command = self.start(
                 PROGRAM, "rollback", "--to", "painted", "--yes", "--json", *server, stdout=-1
             )
-            while not client.worlds.ListWorlds(api.ListWorldsRequest()).jobs:
+            while not client.list_worlds().jobs:
                 self.assertIsNone(command.poll())
                 time.sleep(0.002)
             # Or its patience would have to last while the directory is looked at.
@@ -256,7 +258,7 @@ class History(Case):
             service.wait()
         [job, _] = self.worldkeep("jobs")["jobs"]
         self.assertEqual(job["state"], "unfinished")
-        self.assertTrue(0 < job["seen"] < job["total"])
+        self.assertTrue(0 < job["seen"] < job["objects"])
         self.assertEqual(self.worldkeep("export", "out")["columns"], 49)
         self.start_service(listen=service.address)
         command.send_signal(signal.SIGCONT)

@@ -301,10 +301,7 @@ class Again(SaveCase):
             with self.serving() as address, Client(address) as client:
                 command = [PROGRAM, "import", self.universe, "--server", address, *flags]
                 with subprocess.Popen(command) as job:
-                    request = api.ListWorldsRequest()
-                    while (
-                        sum(w.incomplete for w in client.worlds.ListWorlds(request).worlds) < count
-                    ):
+                    while sum(w.incomplete for w in client.list_worlds().worlds) < count:
                         self.assertIsNone(job.poll())
                     job.kill()
 

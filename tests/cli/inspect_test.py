@@ -52,7 +52,7 @@ class Guide(Case):
         self.assertRegex(mod, r"item +MyMod_Gem +2 +demo +-21 66 42")
         self.assertRegex(mod, r"MyMod_Lock +0 +1 +block entity +unknown")
         self.assertIn("52 -> 64", answers["Editing"])
-        self.assertIn("no damage", answers["Verifying and repairing"])
+        self.assertIn("no damage", self.shell("worldkeep verify"))
 
 
 class Inspect(Case):
@@ -69,8 +69,10 @@ class Inspect(Case):
             self.assertEqual(self.worldkeep("block", *each["position"])["block"], CHEST)
         few = self.worldkeep("find", "Food_Bread", "--limit", "2")
         self.assertEqual((len(few["found"]), few["item_totals"]), (2, {"Food_Bread": 27}))
-        self.assertEqual(self.worldkeep("find", "Food_Bread", "--blocks")["places"], 0)
-        self.assertIn(PLAYER, self.worldkeep("find", "backpack")["found"][0]["in"])
+        self.assertEqual(self.worldkeep("find", "Food_Bread", "--blocks")["count"], 0)
+        [backpack] = self.worldkeep("find", "backpack")["found"]
+        self.assertIn(PLAYER, backpack["in"])
+        self.assertEqual(backpack["count"], 1)
 
     def test_a_name_finds_its_states(self):
         self.worldkeep("set-block", 0, 200, 0, "*Door_State_Definitions_Open")
@@ -108,7 +110,7 @@ class Inspect(Case):
 
     def test_entities_are_filtered(self):
         everything = self.worldkeep("entities", "--limit", "100")
-        self.assertEqual(everything["by_kind"], {"Sheep": self.demo["entities"]})
+        self.assertEqual(everything["kind_totals"], {"Sheep": self.demo["entities"]})
         first = everything["entities"][0]
         x, _, z = first["position"]
         for flags in (("--uuid", first["uuid"]), ("--where", f"Position.X={x}")):
@@ -124,10 +126,10 @@ class Inspect(Case):
             column = self.worldkeep("column", 31, 5, "--server", address)
             claims = self.worldkeep("map", "m.png", "--overlay", "claims", "--server", address)
         self.assertEqual((column["author"], column["claimant"]), ("demo server A", "lobby"))
-        bricks = sum(each["blocks"].get("Rock_Stone_Brick", 0) for each in column["sections"])
+        bricks = sum(each["block_totals"].get("Rock_Stone_Brick", 0) for each in column["sections"])
         self.assertEqual((bricks, claims["marked"]), (12, 1))
         largest = self.worldkeep("stats")["largest"][0]
-        named = self.worldkeep("column", largest["x"], largest["z"])
+        named = self.worldkeep("column", *(32 * each for each in largest["column"]))
         self.assertEqual(largest["bytes"], named["bytes"])
 
     def colours(self, *flags):

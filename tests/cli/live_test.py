@@ -66,7 +66,7 @@ class Live(Case):
             self.assertEqual(len(self.worldkeep("claims", *server)["claims"]), 5001)
             [claim] = self.worldkeep("claims", "list", "--area", "0,0,1,1", *server)["claims"]
             self.assertEqual(
-                (claim["column"], claim["holder"], claim["lease"]),
+                (claim["column"], claim["claimant"], claim["lease"]),
                 ([0, 0], "survival", f"{lease:016x}"),
             )
 

@@ -7,7 +7,7 @@ import sys
 import unittest
 
 from harness import Case, contents, differences, real_saves, write
-from stubs import Client, api
+from stubs import Client, api, worlds
 
 SAVES = real_saves()
 NAMES = {key.split("/")[0] for key in json.loads((SAVES / "expected.json").read_text())}
@@ -105,7 +105,9 @@ class RealHistory(Case):
         sizes = [size(self.data)]
         with self.serving() as address, Client(address) as client:
             for i in range(100):
-                client.worlds.ForkWorld(api.ForkWorldRequest(parent="default", world=f"fork {i}"))
+                client.worlds.ForkWorld(
+                    worlds.ForkWorldRequest(parent="default", world=f"fork {i}")
+                )
             columns = [each.column for each in client.addresses(columns_of_world="fork 99")]
         sizes.append(size(self.data))
         self.assertLess(sizes[1] - sizes[0], 1e6)
@@ -114,11 +116,13 @@ class RealHistory(Case):
                 for i in range(500):
                     at = columns[i % len(columns)]
                     client.worlds.ForkTemporary(
-                        api.ForkTemporaryRequest(parent="default", world="run", seconds=60)
+                        worlds.ForkTemporaryRequest(
+                            parent="default", world="run", lifetime_seconds=60
+                        )
                     )
                     cell = dict(x=at.x * 32, y=100, z=at.z * 32, block=os.urandom(8).hex())
                     client.edit(api.Address(column=dict(world="run", x=at.x, z=at.z)), cells=[cell])
-                    client.worlds.DiscardWorld(api.DiscardWorldRequest(world="run"))
+                    client.worlds.DiscardWorld(worlds.DiscardWorldRequest(world="run"))
             self.worldkeep("compact")
             sizes.append(size(self.data))
         print("bytes at first, with 100 forks, and after 500 and 1,000 cycles:", sizes)

@@ -71,7 +71,7 @@ class RealSaves(Case):
                 for name, count in zip(section.blocks.palette, counts):
                     blocks[name] += int(count)
             if totals["columns"] % 20 == 1:  # sent back as it came, it changes nothing
-                before = client.worlds.ListWorlds(api.ListWorldsRequest()).revision
+                before = client.list_worlds().revision
                 self.assertEqual(client.put(each.address, each.revision, column=column), before)
         self.assertEqual([totals[k] for k in TOTALS], [expected[k] for k in TOTALS])
         del blocks["Empty"]

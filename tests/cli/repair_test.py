@@ -31,13 +31,13 @@ class Repair(Case):
             self.assertEqual(len(preview["repairs"]), len(found["damaged"]))
             self.worldkeep("verify", *live, status=1)
             done = self.worldkeep("repair", "--backup", "repo", "--yes", *live)
-            self.assertEqual({each["lost"] for each in done["repairs"]}, {"nothing"})
-            self.assertEqual((self.data / done["kept"][0]).read_bytes(), damaged)
+            self.assertEqual({each["loss"] for each in done["repairs"]}, {"nothing"})
+            self.assertEqual((self.data / done["kept_files"][0]).read_bytes(), damaged)
             self.worldkeep("set-block", -96, 201, -96, "Rock_Gold", *live)
             self.worldkeep("compact", *live)
             self.worldkeep("verify", *live)
         self.assertEqual(differences(self.exported(), self.original), {("demo", -3, -3)})
-        self.assertEqual(self.worldkeep("find", "Rock_Gold")["places"], 2)
+        self.assertEqual(self.worldkeep("find", "Rock_Gold")["count"], 2)
 
     def largest_table(self):
         return max(self.data.glob("db/*.sst"), key=os.path.getsize)
@@ -65,7 +65,7 @@ class Repair(Case):
         damage_table(self.data, but=before)
         [repair] = self.worldkeep("repair", "--yes")["repairs"]
         self.assertEqual(repair["from"], "history")
-        self.assertRegex(repair["lost"], r"up to .* of changes")
+        self.assertRegex(repair["loss"], r"up to .* of changes")
         self.assertEqual(differences(self.exported(), self.original), set())
 
     def test_any_changed_byte_ends_in_the_original_or_in_a_report(self):

@@ -1,12 +1,12 @@
 #include <fmt/ranges.h>
-#include <filesystem>
 
 #include "worldkeep/chunks/cell.h"
 #include "worldkeep/chunks/internal/block_change.h"
-#include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/chunks/internal/history/object_diff.h"
 #include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/claims.h"
+#include "worldkeep/cli/confirm.h"
+#include "worldkeep/cli/edit/commit.h"
+#include "worldkeep/cli/edit/placement.h"
 #include "worldkeep/cli/edit/prefab_file.h"
 #include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/cli/text_file.h"
@@ -17,90 +17,6 @@ namespace worldkeep::cli {
 namespace {
 
 using Column = Holder<ChunkStore>;
-
-// A prefab lists every cell, and each takes some 400 bytes while it is being written.
-constexpr int64_t kMaxCells = int64_t{1} << 21;
-
-BlockPos Plus(BlockPos a, BlockPos b, int sign = 1) {
-  return {a.x + sign * b.x, a.y + sign * b.y, a.z + sign * b.z};
-}
-
-void Shift(Document& entity, BlockPos by, int sign) {
-  const std::optional<Vector3> at = PositionOf(entity);
-  if (!at) return;
-  Document& position = *ValueAt(entity, "Components.Transform.Position")->As<Document>();
-  position.Set("X", at->x + 1.0 * sign * by.x);
-  position.Set("Y", at->y + 1.0 * sign * by.y);
-  position.Set("Z", at->z + 1.0 * sign * by.z);
-}
-
-class Cutter {
- public:
-  Cutter(const Box& box, bool air) : box_(box), air_(air) {}
-
-  absl::Status Add(const StoredObject& stored) {
-    WK_ASSIGN_OR_RETURN(const Column column, stored.ToColumn(Schema::Default()));
-    WK_RETURN_IF_ERROR(At(stored.address.ToString(), AddCells(stored.address.column, column)));
-    WK_ASSIGN_OR_RETURN(Content content, stored.Unpack());
-    ForEachHolder(stored.address, std::get<Document>(content), [this](const Spot& spot) {
-      const std::optional<BlockPos> at = spot.position ? BlockOf(*spot.position) : std::nullopt;
-      if (spot.kind == Spot::Kind::kEntity && !spot.nested && at && box_.Contains(*at))
-        Shift(prefab_.entities.emplace_back(spot.holder), box_.min, -1);
-    });
-    return absl::OkStatus();
-  }
-
-  Prefab Finish() {
-    const auto order = [](BlockPos at) { return std::tuple(at.x, at.z, at.y); };
-    std::ranges::sort(prefab_.blocks, {},
-                      [&](const Prefab::Block& each) { return order(each.at); });
-    std::ranges::sort(prefab_.fluids, {}, [&](const auto& each) { return order(each.first); });
-    if (prefab_.block_id_version == 0) prefab_.block_id_version = BlockSection().migration_version;
-    return std::move(prefab_);
-  }
-
- private:
-  absl::Status AddCells(ColumnPos position, const Column& column) {
-    WK_RETURN_IF_ERROR(CheckUnderstood(column.Kept(), {"ChunkColumn", "BlockComponentChunk"}));
-    std::map<int32_t, const Column*> block_entities;
-    if (const auto* all = column.Get<BlockComponentChunk>()) {
-      for (const BlockEntity& each : all->block_entities)
-        block_entities.emplace(each.index, &each.holder);
-    }
-    const auto* sections = column.Get<ChunkColumn>();
-    const Column air = Schema::Default().NewSection();
-    for (int32_t y = box_.min.y >> 5; y <= box_.max.y >> 5; ++y) {
-      const Column& section =
-          sections != nullptr && sections->sections.contains(y) ? sections->sections.at(y) : air;
-      WK_RETURN_IF_ERROR(At(fmt::format("section {}", y),
-                            CheckUnderstood(section.Kept(), {"Block", "Fluid", "BlockPhysics"})));
-      const BlockSection& blocks =
-          *(section.Get<BlockSection>() != nullptr ? section : air).Get<BlockSection>();
-      const FluidSection& fluids =
-          *(section.Get<FluidSection>() != nullptr ? section : air).Get<FluidSection>();
-      const auto* physics = section.Get<BlockPhysics>();
-      for (int cell = 0; cell < kSectionCells; ++cell) {
-        const int32_t index = y * kSectionCells + cell;
-        if (!box_.Contains(BlockInColumn(position, index))) continue;
-        const BlockPos at = Plus(BlockInColumn(position, index), box_.min, -1);
-        if (air_ || fluids.fluids.Get(cell) != kEmpty)
-          prefab_.fluids.emplace_back(at, Fluid{fluids.fluids.Get(cell), fluids.levels.Get(cell)});
-        if (!air_ && blocks.blocks.Get(cell) == kEmpty) continue;
-        Prefab::Block& block = prefab_.blocks.emplace_back(Prefab::Block{
-            at, blocks.blocks.Get(cell), blocks.rotation.Get(cell), blocks.filler.Get(cell),
-            physics == nullptr ? uint8_t{0} : physics->support.Get(cell)});
-        if (block_entities.contains(index)) block.components = block_entities.at(index)->Encode();
-        if (block.name != kEmpty)
-          prefab_.block_id_version = std::max(prefab_.block_id_version, blocks.migration_version);
-      }
-    }
-    return absl::OkStatus();
-  }
-
-  const Box& box_;
-  bool air_;
-  Prefab prefab_;
-};
 
 class Paster {
  public:
@@ -239,53 +155,7 @@ class Paster {
   std::map<ColumnPos, std::pair<StoredObject, Column>> columns_;
 };
 
-absl::Status CheckWithinWorld(BlockPos at) {
-  constexpr int64_t kFarthest = INT32_MAX - (int64_t{1} << 22);
-  const bool within = std::abs(int64_t{at.x}) < kFarthest && std::abs(int64_t{at.z}) < kFarthest &&
-                      std::abs(int64_t{at.y}) < kMaxSectionY * kSectionSize;
-  return within ? absl::OkStatus()
-                : Invalid("{} {} {} is at the limits of the world, or beyond", at.x, at.y, at.z);
-}
-
 }  // namespace
-
-absl::StatusOr<Outcome> RunPrefabSave(const Arguments& arguments) {
-  const Box& box = *arguments.box;
-  for (const BlockPos corner : {box.min, box.max}) WK_RETURN_IF_ERROR(CheckWithinWorld(corner));
-  const double cells =
-      (box.max.x + 1.0 - box.min.x) * (box.max.y + 1.0 - box.min.y) * (box.max.z + 1.0 - box.min.z);
-  if (cells > kMaxCells)
-    return Invalid("the box has {:.0f} cells, beyond the limit of {} for a prefab", cells,
-                   Grouped(kMaxCells));
-  WK_RETURN_IF_ERROR(ConfirmOverwrite(arguments.path, arguments.yes));
-  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Steady(arguments, true));
-  Cutter cutter(box, !arguments.no_air);
-  Outcome outcome;
-  size_t columns = 0;
-  WK_RETURN_IF_ERROR(reading.reader().LoadAll(
-      {ObjectKind::kColumn, reading.world().name, Area{ColumnOf(box.min), ColumnOf(box.max)}},
-      outcome.left_out, [&](const StoredObject& stored) {
-        if (const absl::Status status = cutter.Add(stored); !status.ok())
-          outcome.left_out.push_back(MessageOf(status));
-        ++columns;
-        return absl::OkStatus();
-      }));
-  if (columns == 0) return Refused("world \"{}\" has no column there", reading.world().name);
-  Prefab prefab = cutter.Finish();
-  if (arguments.no_entities) prefab.entities.clear();
-  WK_ASSIGN_OR_RETURN(const std::string text, ToJson(prefab.ToDocument(), JsonDialect::kHytale));
-  WK_RETURN_IF_ERROR(ReplaceFile(arguments.path, text));
-  Listed listed({"blocks", "fluids", "entities", "bytes"});
-  listed.Add({Count(prefab.blocks.size()), Count(prefab.fluids.size()),
-              Count(prefab.entities.size()), Count(text.size())});
-  Outcome saved = listed.AsOne();
-  const auto [min, max] = Area{ColumnOf(box.min), ColumnOf(box.max)};
-  if (const size_t absent = (max.x - min.x + size_t{1}) * (max.z - min.z + 1) - columns; absent > 0)
-    saved.remarks.push_back(fmt::format(
-        "the box reaches into {} not generated, where it has nothing", Plural(absent, "column")));
-  saved.left_out = std::move(outcome.left_out);
-  return saved;
-}
 
 absl::StatusOr<Outcome> RunPrefabPaste(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Document file, ReadJsonFile(arguments.path, JsonDialect::kHytale));
@@ -303,6 +173,7 @@ absl::StatusOr<Outcome> RunPrefabPaste(const Arguments& arguments) {
   for (const auto& [what, count] : counts) rows.emplace_back("  " + what, Grouped(count));
   Outcome outcome{{{"columns", Count(writes.size())},
                    {"counts", JsonOf(counts)},
+                   {"revision", Count(reading.universe().revision.number)},
                    {"dry_run", arguments.dry_run}},
                   Table(rows)};
   if (!prefab->unknown_keys.empty())
@@ -324,7 +195,7 @@ absl::StatusOr<Outcome> RunPrefabPaste(const Arguments& arguments) {
   }
   WK_ASSIGN_OR_RETURN(const Revision revision, CommitAsTool(*reading.store(), Author("prefab"),
                                                             std::move(writes), arguments.force));
-  outcome.json.Append("revision", Count(revision.number));
+  outcome.json.Set("revision", Count(revision.number));
   outcome.lines.push_back(
       fmt::format("done, as of revision {}; to undo it, roll that area back --to {}",
                   revision.number, revision.number - 1));

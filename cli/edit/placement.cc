@@ -1,0 +1,29 @@
+#include "worldkeep/cli/edit/placement.h"
+
+#include "worldkeep/cli/inspect/holders.h"
+#include "worldkeep/codecs/internal/errors.h"
+
+namespace worldkeep::cli {
+
+BlockPos Plus(BlockPos a, BlockPos b, int sign) {
+  return {a.x + sign * b.x, a.y + sign * b.y, a.z + sign * b.z};
+}
+
+void Shift(Document& entity, BlockPos by, int sign) {
+  const std::optional<Vector3> at = PositionOf(entity);
+  if (!at) return;
+  Document& position = *ValueAt(entity, "Components.Transform.Position")->As<Document>();
+  position.Set("X", at->x + 1.0 * sign * by.x);
+  position.Set("Y", at->y + 1.0 * sign * by.y);
+  position.Set("Z", at->z + 1.0 * sign * by.z);
+}
+
+absl::Status CheckWithinWorld(BlockPos at) {
+  constexpr int64_t kFarthest = INT32_MAX - (int64_t{1} << 22);
+  const bool within = std::abs(int64_t{at.x}) < kFarthest && std::abs(int64_t{at.z}) < kFarthest &&
+                      std::abs(int64_t{at.y}) < kMaxSectionY * kSectionSize;
+  return within ? absl::OkStatus()
+                : Invalid("{} {} {} is at the limits of the world, or beyond", at.x, at.y, at.z);
+}
+
+}  // namespace worldkeep::cli
