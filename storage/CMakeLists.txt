@@ -1,25 +1,25 @@
 worldkeep_library(storage
-  SOURCES open.cc engines/acknowledged.cc engines/generations.cc engines/rocksdb_database.cc
-          engines/rocksdb_engine.cc engines/rocksdb_fence.cc engines/rocksdb_gather.cc
-          engines/rocksdb_log.cc engines/rocksdb_manifest.cc
-          engines/rocksdb_salvage.cc engines/rocksdb_wreck.cc
+  SOURCES open.cc
+          engines/acknowledged.cc engines/generations.cc engines/mongodb_engine.cc
+          engines/rocksdb_damage.cc engines/rocksdb_database.cc engines/rocksdb_engine.cc
+          engines/rocksdb_fence.cc engines/rocksdb_gather.cc engines/rocksdb_log.cc
+          engines/rocksdb_manifest.cc engines/rocksdb_screen.cc engines/rocksdb_wreck.cc
           backup/backup_reader.cc backup/create.cc backup/manifest.cc backup/packs.cc
-          backup/prune.cc backup/repository.cc backup/tree.cc backup/verify.cc
-          backup/walk.cc
-          internal/catalog.cc internal/claims.cc internal/commit_check.cc internal/committer.cc
-          internal/data_directory.cc internal/definitions.cc internal/entries.cc
-          internal/envelope.cc internal/feed.cc internal/job_book.cc internal/job_entry.cc
-          internal/journal.cc internal/keys.cc internal/lease_entries.cc internal/leases.cc
-          internal/ledger.cc internal/listing.cc internal/load_cursor.cc internal/moment.cc
-          internal/object_cache.cc internal/overlay.cc internal/past.cc internal/pins.cc
-          internal/remains.cc internal/repack.cc internal/salvage.cc internal/section_patch.cc
-          internal/ticking_cells.cc
+          backup/prune.cc backup/repository.cc backup/tree.cc backup/verify.cc backup/walk.cc
+          internal/catalog.cc internal/claims.cc internal/cluster.cc internal/commit_check.cc
+          internal/committer.cc internal/data_directory.cc internal/definitions.cc
+          internal/entries.cc internal/envelope.cc internal/feed.cc internal/job_book.cc
+          internal/job_entry.cc internal/journal.cc internal/keys.cc internal/lease_entries.cc
+          internal/leases.cc internal/ledger.cc internal/listing.cc internal/load_cursor.cc
+          internal/mend_copy.cc internal/moment.cc internal/object_cache.cc internal/overlay.cc
+          internal/past.cc internal/pins.cc internal/remains.cc internal/repack.cc
+          internal/salvage.cc internal/section_patch.cc internal/ticking_cells.cc
           internal/ticking_cursor.cc internal/tidier.cc internal/timeline.cc internal/tokens.cc
-          internal/transaction.cc internal/universe.cc internal/universe_history.cc
-          internal/universe_live.cc internal/universe_worlds.cc internal/view_cursor.cc
+          internal/transaction.cc internal/transfer.cc internal/universe.cc
+          internal/universe_history.cc internal/universe_live.cc internal/universe_worlds.cc
+          internal/upkeep.cc internal/view_cursor.cc
           jobs/cell_steps.cc jobs/document_steps.cc jobs/job_runner.cc jobs/migration.cc
           jobs/plan.cc jobs/prune_task.cc jobs/restore_task.cc
-          engines/mongodb_engine.cc internal/cluster.cc internal/transfer.cc internal/upkeep.cc
   PUBLIC worldkeep::chunks absl::flat_hash_map
   PRIVATE worldkeep::records absl::strings absl::time OpenSSL::Crypto
           RocksDB::rocksdb-shared PkgConfig::libxxhash)

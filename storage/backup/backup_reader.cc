@@ -1,6 +1,7 @@
 #include "worldkeep/storage/backup/backup_reader.h"
 
 #include <algorithm>
+#include <map>
 
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/backup/tree.h"

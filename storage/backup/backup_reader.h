@@ -1,7 +1,6 @@
 // One backup as a universe. What is missing or damaged in it reads as DATA_LOSS.
 #pragma once
 
-#include <map>
 #include <string>
 
 #include "worldkeep/storage/backup/manifest.h"

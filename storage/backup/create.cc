@@ -1,4 +1,4 @@
-
+// Create: making a backup.
 #include "absl/container/flat_hash_set.h"
 #include "worldkeep/chunks/internal/history/past_reader.h"
 #include "worldkeep/chunks/internal/packing.h"

@@ -2,13 +2,13 @@
 // docs/formats.md has the layout. Threads may share it while none adds.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
 
-#include <algorithm>
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 

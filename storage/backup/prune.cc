@@ -1,5 +1,6 @@
-
+// Prune: choosing the backups to keep, and removing what only the others need.
 #include <ranges>
+
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/backup/backup.h"
 #include "worldkeep/storage/backup/repository.h"

@@ -16,8 +16,7 @@ namespace worldkeep::backup {
 class Repository {
  public:
   enum class Access : uint8_t {
-    kRead,  // nothing is removed meanwhile
-
+    kRead,    // nothing is removed meanwhile
     kWrite,   // one program at a time
     kCreate,  // also makes a missing or empty folder a repository
   };

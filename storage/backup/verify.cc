@@ -1,4 +1,4 @@
-
+// Verify: reading all of a repository.
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/backup/backup.h"
 #include "worldkeep/storage/backup/repository.h"

@@ -2,9 +2,8 @@
 
 #include <fcntl.h>
 #include <xxhash.h>
-#include <array>
-
 #include <optional>
+
 #include "worldkeep/chunks/internal/backoff.h"
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"

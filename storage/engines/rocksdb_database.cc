@@ -1,14 +1,14 @@
 #include "worldkeep/storage/engines/rocksdb_database.h"
 
 #include <rocksdb/cache.h>
+#include <rocksdb/convenience.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/table.h>
 #include <rocksdb/version.h>
 #include <rocksdb/write_buffer_manager.h>
 #include <algorithm>
-
-#include <rocksdb/convenience.h>
 #include <array>
+
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/engines/acknowledged.h"

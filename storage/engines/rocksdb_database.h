@@ -31,7 +31,8 @@ class RocksDbDatabase {
 
   static constexpr std::string_view kLastWriteKey = "#";
 
-  // `log_filter` is used only during the call, and gets every record of the log that is whole.
+  // `log_filter` is used only during the call, and gets every record of the log that is whole. No
+  // more of the manifest is read than `manifest_bytes`.
   static absl::StatusOr<std::shared_ptr<RocksDbDatabase>> Open(
       const std::filesystem::path& folder, Access access, size_t cache_bytes,
       rocksdb::WalFilter* log_filter = nullptr, uint64_t manifest_bytes = UINT64_MAX);

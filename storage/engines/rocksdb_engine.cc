@@ -1,14 +1,14 @@
 #include "worldkeep/storage/engines/rocksdb_engine.h"
 
+#include <fcntl.h>
 #include <mutex>
 
-#include <fcntl.h>
 #include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/engines/generations.h"
-#include "worldkeep/storage/engines/rocksdb_gather.h"
+#include "worldkeep/storage/engines/rocksdb_damage.h"
 #include "worldkeep/storage/engines/rocksdb_log.h"
-#include "worldkeep/storage/engines/rocksdb_salvage.h"
+#include "worldkeep/storage/engines/rocksdb_names.h"
 
 namespace worldkeep {
 namespace {

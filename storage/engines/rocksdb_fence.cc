@@ -2,7 +2,8 @@
 
 #include <filesystem>
 
-#include "worldkeep/storage/engines/rocksdb_framing.h"
+#include "worldkeep/storage/engines/rocksdb_names.h"
+#include "worldkeep/storage/engines/rocksdb_screen.h"
 
 namespace worldkeep {
 namespace {
@@ -25,7 +26,7 @@ class FencedFile final : public rocksdb::FSWritableFile {
       IOStatus status = file_->Append(data, options, debug);
       // No manifest lists an unfinished table, and it may be what has filled the disk.
       std::error_code ignored;
-      if (!status.ok() && name_.ends_with(".sst")) std::filesystem::remove(name_, ignored);
+      if (!status.ok() && IsTableName(name_)) std::filesystem::remove(name_, ignored);
       return status;
     });
   }
@@ -72,43 +73,6 @@ class FencedFolder final : public rocksdb::FSDirectoryWrapper {
   RocksDbFence& fence_;
 };
 
-class ShortenedFile final : public rocksdb::FSSequentialFileOwnerWrapper {
- public:
-  ShortenedFile(std::unique_ptr<FSSequentialFile> file, uint64_t size)
-      : FSSequentialFileOwnerWrapper(std::move(file)), left_(size) {}
-
-  IOStatus Read(size_t size, const IOOptions& options, rocksdb::Slice* result, char* scratch,
-                IODebugContext* debug) override {
-    IOStatus status =
-        target()->Read(std::min<uint64_t>(size, left_), options, result, scratch, debug);
-    left_ -= result->size();
-    return status;
-  }
-
- private:
-  uint64_t left_;
-};
-
-// When RocksDB 7.8 skips damage, it loops for ever on a record whose type is that of a recycled
-// log, before it has looked at the checksum. We write no such type, so it is shown one that is
-// unknown. A log is read a block at a time.
-class ScreenedLog final : public rocksdb::FSSequentialFileOwnerWrapper {
- public:
-  using FSSequentialFileOwnerWrapper::FSSequentialFileOwnerWrapper;
-
-  IOStatus Read(size_t size, const IOOptions& options, rocksdb::Slice* result, char* scratch,
-                IODebugContext* debug) override {
-    constexpr char kUnknownType = 0x7f;
-    IOStatus status = target()->Read(size, options, result, scratch, debug);
-    for (size_t at = 0; status.ok() && at + framing::kHeaderBytes <= result->size();
-         at += framing::RecordBytes(scratch + at)) {
-      char& type = scratch[at + framing::kTypeAt];
-      if (static_cast<uint8_t>(type) > framing::kLastType) type = kUnknownType;
-    }
-    return status;
-  }
-};
-
 }  // namespace
 
 IOStatus RocksDbFence::failure() const {
@@ -144,10 +108,7 @@ IOStatus RocksDbFence::NewSequentialFile(const std::string& name,
                                          std::unique_ptr<rocksdb::FSSequentialFile>* file,
                                          IODebugContext* debug) {
   IOStatus status = target()->NewSequentialFile(name, options, file, debug);
-  if (status.ok() && std::filesystem::path(name).filename().string().starts_with("MANIFEST"))
-    *file = std::make_unique<ShortenedFile>(std::move(*file), manifest_bytes_);
-  if (status.ok() && name.ends_with(".log"))
-    *file = std::make_unique<ScreenedLog>(std::move(*file));
+  if (status.ok()) *file = Screened(name, std::move(*file), manifest_bytes_);
   return status;
 }
 

@@ -7,6 +7,7 @@
 #include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/engines/rocksdb_names.h"
 
 namespace worldkeep {
 namespace {

@@ -9,9 +9,6 @@
 
 namespace worldkeep {
 
-inline bool IsTableName(const std::string& name) { return name.ends_with(".sst"); }
-inline bool IsLogName(const std::string& name) { return name.ends_with(".log"); }
-
 // Gives `to` the newest value of each key in the tables among `names`. Returns whether it could
 // read them all.
 absl::StatusOr<bool> GatherTables(const std::filesystem::path& folder,

@@ -6,10 +6,11 @@
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/engines/acknowledged.h"
 #include "worldkeep/storage/engines/generations.h"
+#include "worldkeep/storage/engines/rocksdb_damage.h"
 #include "worldkeep/storage/engines/rocksdb_engine.h"
 #include "worldkeep/storage/engines/rocksdb_gather.h"
 #include "worldkeep/storage/engines/rocksdb_log.h"
-#include "worldkeep/storage/engines/rocksdb_salvage.h"
+#include "worldkeep/storage/engines/rocksdb_names.h"
 
 namespace worldkeep {
 namespace {

@@ -158,9 +158,8 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment&
     Write& write = writes[i];
     absl::StatusOr<Faults> found;
     if (write.edit || write.rewrite) {
-      const StoredObject object = moment.Read(write.address);
-      if (!absl::IsNotFound(object.status) && !Moment::IsStillToBeImported(object.status))
-        WK_RETURN_IF_ERROR(object.status);
+      const StoredObject object = moment.Read(write.address, Moment::NotYet::kAbsent);
+      if (!absl::IsNotFound(object.status)) WK_RETURN_IF_ERROR(object.status);
       bases[i] = object.revision;
       found = Resolve(moment, object, write);
     } else {

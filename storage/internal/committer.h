@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "worldkeep/storage/internal/feed.h"
+#include "worldkeep/storage/internal/transaction.h"
 
 namespace worldkeep {
 

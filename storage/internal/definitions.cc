@@ -4,7 +4,7 @@
 
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/codecs/capnp.h"
-#include "worldkeep/codecs/data_codec.h"
+#include "worldkeep/codecs/internal/data_codec.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
 #include "worldkeep/codecs/internal/text.h"

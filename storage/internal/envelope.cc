@@ -38,6 +38,20 @@ absl::StatusOr<std::optional<Envelope>> GetSealed(const Snapshot& snapshot, std:
   return Unseal(key, *std::move(value));
 }
 
+absl::StatusOr<std::optional<Envelope>> ReadVersion(const Snapshot& snapshot,
+                                                    const std::string& key, uint64_t revision) {
+  std::optional<std::string> first;
+  WK_RETURN_IF_ERROR(snapshot.Scan(VersionKey(key, revision + 1), VersionKey(key, UINT64_MAX),
+                                   [&first](auto, std::string_view value) {
+                                     first = value;
+                                     return false;
+                                   }));
+  if (!first) return std::nullopt;
+  WK_ASSIGN_OR_RETURN(Envelope envelope, Unseal(key, *std::move(first)));
+  if (envelope.revision > revision) return std::nullopt;
+  return envelope;
+}
+
 absl::Status ScanSealed(const Snapshot& snapshot, std::string_view space,
                         absl::FunctionRef<absl::Status(std::string_view, const Envelope&)> visit) {
   absl::Status status;

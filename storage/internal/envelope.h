@@ -22,6 +22,10 @@ Mutation Seal(std::string key, uint64_t revision, std::string_view content);
 absl::StatusOr<Envelope> Unseal(std::string_view key, std::string value);
 absl::StatusOr<std::optional<Envelope>> GetSealed(const Snapshot& snapshot, std::string_view key);
 
+// The value that `key` had at a revision, if it has been replaced since.
+absl::StatusOr<std::optional<Envelope>> ReadVersion(const Snapshot& snapshot,
+                                                    const std::string& key, uint64_t revision);
+
 // Visits all of a key space, until a failure.
 absl::Status ScanSealed(const Snapshot& snapshot, std::string_view space,
                         absl::FunctionRef<absl::Status(std::string_view, const Envelope&)> visit);

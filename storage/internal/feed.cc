@@ -1,4 +1,5 @@
 #include "worldkeep/storage/internal/feed.h"
+
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/internal/past.h"

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <set>
 
-#include "worldkeep/storage/internal/transaction.h"
+#include "worldkeep/storage/internal/moment.h"
 
 namespace worldkeep {
 

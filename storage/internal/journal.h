@@ -1,8 +1,6 @@
 // Reading the list of commits.
 #pragma once
 
-#include <map>
-
 #include "absl/functional/function_ref.h"
 #include "worldkeep/storage/internal/moment.h"
 

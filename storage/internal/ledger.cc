@@ -65,18 +65,4 @@ void Ledger::PassOn(std::string_view entry_key, std::string_view entry_value) {
   Enter(place.stored_key, entry.revision, place.until, bytes);
 }
 
-absl::StatusOr<std::optional<Envelope>> ReadVersion(const Snapshot& snapshot,
-                                                    const std::string& key, uint64_t revision) {
-  std::optional<std::string> first;
-  WK_RETURN_IF_ERROR(snapshot.Scan(VersionKey(key, revision + 1), VersionKey(key, UINT64_MAX),
-                                   [&first](auto, std::string_view value) {
-                                     first = value;
-                                     return false;
-                                   }));
-  if (!first) return std::nullopt;
-  WK_ASSIGN_OR_RETURN(Envelope envelope, Unseal(key, *std::move(first)));
-  if (envelope.revision > revision) return std::nullopt;
-  return envelope;
-}
-
 }  // namespace worldkeep

@@ -38,8 +38,4 @@ class Ledger {
   Batch& batch_;
 };
 
-// The value that `key` had at a revision, if it has been replaced since.
-absl::StatusOr<std::optional<Envelope>> ReadVersion(const Snapshot& snapshot,
-                                                    const std::string& key, uint64_t revision);
-
 }  // namespace worldkeep

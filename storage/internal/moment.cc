@@ -2,7 +2,6 @@
 
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/storage/internal/ledger.h"
 #include "worldkeep/storage/internal/object_cache.h"
 
 namespace worldkeep {
@@ -13,9 +12,6 @@ std::vector<RecordKind> AnchorsOf(ObjectKind kind) {
   if (kind == ObjectKind::kColumn) return {RecordKind::kSurface};
   return {RecordKind::kDocument, RecordKind::kFile};
 }
-
-constexpr const char* kNotImported =
-    "is not there yet: the world's import or restore has not finished";
 
 // The value of a key at a revision that may be past.
 absl::StatusOr<std::optional<Envelope>> GetAt(const Snapshot& snapshot, const std::string& key,
@@ -67,15 +63,17 @@ const std::string* PayloadIn(const CachedObject* known, RecordId id, uint64_t re
              : nullptr;
 }
 
-absl::Status ReadInto(const Moment& moment, Moment::RecordFilter wanted, StoredObject& object) {
+absl::Status ReadInto(const Moment& moment, Moment::RecordFilter wanted, Moment::NotYet not_yet,
+                      StoredObject& object) {
   const Address& address = object.address;
   WK_ASSIGN_OR_RETURN(const Owner* owner, moment.FindOwner(address.in_world(), address.owner));
   if (owner == nullptr) return Absent("is absent");
   const std::string key = ListingKey(address);
   WK_ASSIGN_OR_RETURN(const std::optional<Envelope> sealed,
                       FindHead(moment, *owner, address.kind, key));
-  if (!sealed)
-    return owner->info.incomplete ? absl::UnavailableError(kNotImported) : Absent("is absent");
+  if (!sealed && owner->info.incomplete && not_yet == Moment::NotYet::kUnavailable)
+    return Unavailable("is not there yet: the world's import or restore has not finished");
+  if (!sealed) return Absent("is absent");
   const auto reported = [owner](uint64_t revision) { return std::max(revision, owner->since); };
   const Revision revision{moment.universe.revision.epoch, reported(sealed->revision)};
 
@@ -175,10 +173,6 @@ void Moment::ReadAhead(size_t count, absl::FunctionRef<Address(size_t)> address_
   });
 }
 
-bool Moment::IsStillToBeImported(const absl::Status& status) {
-  return absl::IsUnavailable(status) && MessageOf(status).ends_with(kNotImported);
-}
-
 absl::StatusOr<std::optional<Revision>> Moment::FindCommit(Uuid id) const {
   if (id == Uuid()) return std::nullopt;
   WK_ASSIGN_OR_RETURN(const auto envelope, GetSealed(*snapshot, RequestKey(id)));
@@ -186,17 +180,18 @@ absl::StatusOr<std::optional<Revision>> Moment::FindCommit(Uuid id) const {
   return Revision{universe.revision.epoch, envelope->revision};
 }
 
-StoredObject Moment::Read(const Address& address) const {
-  return Read(address, [](RecordId, uint64_t) { return true; });
+StoredObject Moment::Read(const Address& address, NotYet not_yet) const {
+  const auto all = [](RecordId, uint64_t) { return true; };
+  return Read(address, all, not_yet);
 }
 
 StoredObject Moment::ReadRevision(const Address& address) const {
   return Read(address, [](RecordId, uint64_t) { return false; });
 }
 
-StoredObject Moment::Read(const Address& address, RecordFilter wanted) const {
+StoredObject Moment::Read(const Address& address, RecordFilter wanted, NotYet not_yet) const {
   StoredObject object{address};
-  const absl::Status status = ReadInto(*this, wanted, object);
+  const absl::Status status = ReadInto(*this, wanted, not_yet, object);
   if (!status.ok()) object.status = At(address.ToString(), status);
   return object;
 }

@@ -1,7 +1,6 @@
 // A universe at one revision. Once published it never changes, and threads may share it.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,6 +16,12 @@ class ObjectCache;
 class Pins;
 class Tokens;
 struct JobBook;
+
+// One that differs between a moment and the next.
+struct ChangedColumn {
+  OwnerId world;
+  ColumnPos position;
+};
 
 struct Moment {
   UniverseEntry universe;
@@ -46,15 +51,17 @@ struct Moment {
   // Takes a record's id and the revision that wrote it, and returns whether to read it.
   using RecordFilter = absl::FunctionRef<bool(RecordId, uint64_t)>;
 
-  StoredObject Read(const Address& address) const;
-  StoredObject Read(const Address& address, RecordFilter wanted) const;
+  // What a read says of an object that the unfinished import or restore of its world may yet bring.
+  enum class NotYet : uint8_t { kUnavailable, kAbsent };
+
+  StoredObject Read(const Address& address, NotYet not_yet = NotYet::kUnavailable) const;
+  StoredObject Read(const Address& address, RecordFilter wanted,
+                    NotYet not_yet = NotYet::kUnavailable) const;
   // Without any records.
   StoredObject ReadRevision(const Address& address) const;
   // For before reading many objects, `kAhead` at a time. It changes no result.
   static constexpr size_t kAhead = 64;
   void ReadAhead(size_t count, absl::FunctionRef<Address(size_t)> address_at) const;
-  // Whether that is why such a read failed.
-  static bool IsStillToBeImported(const absl::Status& status);
 
   // The revision that the commit with this request id made, if one did.
   absl::StatusOr<std::optional<Revision>> FindCommit(Uuid id) const;

@@ -3,7 +3,6 @@
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/internal/journal.h"
-#include "worldkeep/storage/internal/ledger.h"
 #include "worldkeep/storage/internal/pins.h"
 
 namespace worldkeep {

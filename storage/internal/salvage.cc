@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/internal/mend_copy.h"
 #include "worldkeep/storage/internal/pins.h"
-#include "worldkeep/storage/internal/remains.h"
 
 namespace worldkeep {
 namespace {

@@ -45,11 +45,10 @@ absl::Status AddDetails(const StoredObject& object, TickingColumn& column) {
 
 absl::Status Read(const Moment& moment, const Address& address, bool details,
                   TickingColumn& column) {
-  const StoredObject object =
-      moment.Read(address, [](RecordId id, uint64_t) { return id.kind == RecordKind::kTicking; });
+  const auto ticking = [](RecordId id, uint64_t) { return id.kind == RecordKind::kTicking; };
   // What an import has not reached does not tick yet, and is sent when it does.
-  if (absl::IsNotFound(object.status) || Moment::IsStillToBeImported(object.status))
-    return absl::OkStatus();
+  const StoredObject object = moment.Read(address, ticking, Moment::NotYet::kAbsent);
+  if (absl::IsNotFound(object.status)) return absl::OkStatus();
   WK_RETURN_IF_ERROR(object.status);
   for (const Record& record : object.records) {
     const absl::Status status = AddCells(record, column.started);

@@ -10,11 +10,6 @@
 
 namespace worldkeep {
 
-struct ChangedColumn {
-  OwnerId world;
-  ColumnPos position;
-};
-
 // A copy of one of a moment's tables, which takes its place.
 template <class T>
 T& Edit(std::shared_ptr<const T>& table) {
@@ -35,7 +30,7 @@ class Transaction {
   WallTime time() const { return journal_.time; }
   Ledger ledger() { return {next_, batch_}; }
 
-  // Takes a write that has passed CheckCommit. Only records whose content differs are stored.
+  // Takes a write whose records have been checked. Only those whose content differs are stored.
   // `claimed_since` is the revision from which the writer has had the object to itself, if it has.
   absl::Status Apply(const Write& write, std::optional<uint64_t> claimed_since);
 

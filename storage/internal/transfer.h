@@ -1,8 +1,6 @@
 // Copying a whole universe from one engine to another, while nothing else uses either.
 #pragma once
 
-#include <functional>
-
 #include "worldkeep/storage/engines/engine.h"
 
 namespace worldkeep {

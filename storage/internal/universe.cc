@@ -1,17 +1,16 @@
 #include "worldkeep/storage/internal/universe.h"
 
 #include "worldkeep/chunks/internal/names.h"
-
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/internal/commit_check.h"
 #include "worldkeep/storage/internal/definitions.h"
 #include "worldkeep/storage/internal/job_book.h"
 #include "worldkeep/storage/internal/listing.h"
+#include "worldkeep/storage/internal/mend_copy.h"
 #include "worldkeep/storage/internal/object_cache.h"
 #include "worldkeep/storage/internal/past.h"
 #include "worldkeep/storage/internal/pins.h"
-#include "worldkeep/storage/internal/remains.h"
 #include "worldkeep/storage/internal/tokens.h"
 
 namespace worldkeep {
@@ -32,7 +31,6 @@ absl::Status Universe::Initialize(Engine& engine, uint64_t epoch) {
 
 Universe::Universe(std::unique_ptr<Engine> engine, UniverseOptions options)
     : engine_(std::move(engine)),
-
       leases_(static_cast<uint32_t>(Uuid::Random().low) | 1, std::move(options.log)),
       committer_(*engine_, feed_, std::move(options.clock)) {}
 

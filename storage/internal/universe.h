@@ -114,7 +114,6 @@ class Universe final : public RecordStore {
   static void EndIdleHolds(Transaction& transaction, std::chrono::milliseconds elapsed);
 
   std::unique_ptr<Engine> engine_;
-
   Feed feed_;
   Leases leases_;
   Committer committer_;

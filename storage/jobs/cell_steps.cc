@@ -1,7 +1,6 @@
 // The steps of a migration that change blocks and fluids.
 #include <fnmatch.h>
 #include <algorithm>
-#include <set>
 
 #include "worldkeep/chunks/cell.h"
 #include "worldkeep/chunks/internal/block_change.h"

@@ -1,5 +1,6 @@
 
 #include "worldkeep/storage/backup/backup.h"
+
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/storage/backup/backup_reader.h"
 #include "worldkeep/storage/backup/repository.h"

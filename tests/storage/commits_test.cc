@@ -1,6 +1,5 @@
 // Commits and leases where the order of events, the disk or the clock has to be in the test's hand.
 #include <fstream>
-#include <future>
 #include <thread>
 
 #include "worldkeep/storage/internal/view_cursor.h"

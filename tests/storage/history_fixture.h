@@ -1,8 +1,6 @@
 // Small columns whose content is easy to tell, and jobs that are waited for.
 #pragma once
 
-#include <future>
-
 #include "worldkeep/chunks/internal/history/past_reader.h"
 #include "worldkeep/tests/storage/universe_fixture.h"
 #include "worldkeep/tests/support/run_job.h"

@@ -3,7 +3,8 @@
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/chunks/world_storage.h"
 #include "worldkeep/codecs/capnp.h"
-#include "worldkeep/storage/internal/remains.h"
+#include "worldkeep/storage/internal/mend_copy.h"
+#include "worldkeep/storage/internal/ticking_cells.h"
 #include "worldkeep/tests/storage/universe_fixture.h"
 
 namespace worldkeep {
@@ -113,6 +114,10 @@ TEST_F(UniverseTest, WhatAnImportHasNotReachedIsNotAbsent) {
   ASSERT_OK(universe->LoadOne(At(0))->status);
   EXPECT_FAILS(universe->LoadOne(At(9))->status, Code::kUnavailable,
                "import or restore has not finished");
+  // To an edit and to the ticking stream it is.
+  EXPECT_FAILS(universe->Commit({"", {{At(9), {}, {}, {}, ColumnEdit()}}}), Code::kAborted,
+               "nothing to edit");
+  ASSERT_OK(ReadTickingCells(*universe->feed().moment(), At(9), false).status);
 }
 
 TEST_F(UniverseTest, RefusesMoreRecordsThanTheLimitAndARepeatedObject) {

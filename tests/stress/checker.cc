@@ -1,7 +1,6 @@
 #include "worldkeep/tests/stress/checker.h"
 
 #include <fmt/core.h>
-#include <algorithm>
 
 #include "worldkeep/tests/support/stamped.h"
 

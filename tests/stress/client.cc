@@ -5,6 +5,7 @@
 #include <random>
 #include <thread>
 
+#include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/client/internal/remote_store.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/tests/stress/event.h"

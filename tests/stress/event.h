@@ -1,12 +1,12 @@
 // What a client has seen, as a line of its log.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "worldkeep/chunks/address.h"
-#include "worldkeep/chunks/internal/files.h"
 
 namespace worldkeep::stress {
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <csignal>
 
+#include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <future>
 
+#include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/tests/stress/nodes.h"

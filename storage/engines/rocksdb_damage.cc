@@ -1,4 +1,4 @@
-#include "worldkeep/storage/engines/rocksdb_salvage.h"
+#include "worldkeep/storage/engines/rocksdb_damage.h"
 
 #include <rocksdb/db.h>
 #include <rocksdb/sst_file_reader.h>
