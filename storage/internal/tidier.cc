@@ -100,6 +100,8 @@ absl::StatusOr<bool> Tidier::Trim(Transaction& transaction) {
 absl::StatusOr<bool> Tidier::Forget(Transaction& transaction) {
   const Moment& base = transaction.base();
   std::optional<Forgetting> work = forgetting_;
+  // Bury does not wait for this to finish with a temporary world.
+  if (work && base.catalog->Find(work->world) == nullptr) work.reset();
   for (auto each = base.catalog->all().begin(); !work && each != base.catalog->all().end();
        ++each) {
     const Owner& world = *each->second;

@@ -26,11 +26,12 @@ absl::Status AddWorld(Transaction& transaction, Owner world) {
   return transaction.PutOwner(std::move(world)).status();
 }
 
-// The game tells worlds apart by the UUID in their config.
-absl::Status GiveNewUuid(Transaction& transaction, const std::string& world) {
+// The game tells worlds apart by the UUID in their config. That is read from the parent: a read of
+// the fork would be cached under an id that another world gets if this transaction fails.
+absl::Status GiveNewUuid(Transaction& transaction, const Moment& source, const ForkRequest& fork) {
   const Uuid uuid = Uuid::Random();
   for (const char* name : {"config.json", "instance.bson"}) {
-    const StoredObject stored = transaction.next().Read(Address::WorldResource(world, name));
+    const StoredObject stored = source.Read(Address::WorldResource(fork.from, name));
     if (absl::IsNotFound(stored.status)) continue;
     WK_ASSIGN_OR_RETURN(Content content, stored.Unpack());
     auto* config = std::get_if<Document>(&content);
@@ -39,8 +40,9 @@ absl::Status GiveNewUuid(Transaction& transaction, const std::string& world) {
                 config->Get<std::string>("UUID") != nullptr ? Value(uuid.ToString()) : Value(uuid));
     WK_ASSIGN_OR_RETURN(std::vector<Record> records,
                         PackObject(ObjectKind::kWorldResource, std::move(content)));
-    WK_RETURN_IF_ERROR(transaction.Apply(
-        {stored.address, transaction.base().universe.revision, std::move(records)}, 0));
+    WK_RETURN_IF_ERROR(transaction.Apply({Address::WorldResource(fork.name, name),
+                                          transaction.base().universe.revision, std::move(records)},
+                                         0));
   }
   return absl::OkStatus();
 }
@@ -96,7 +98,7 @@ absl::StatusOr<Revision> Universe::ForkWorld(const ForkRequest& request) {
     if (request.lifetime.count() > 0) fork.info.ends = transaction.time() + request.lifetime;
     transaction.Note(fmt::format("forked world \"{}\" from \"{}\"", request.name, request.from));
     WK_RETURN_IF_ERROR(AddWorld(transaction, std::move(fork)));
-    return GiveNewUuid(transaction, request.name);
+    return GiveNewUuid(transaction, *source, request);
   });
 }
 

@@ -1,6 +1,5 @@
 
 #include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/chunks/world_storage.h"
 #include "worldkeep/storage/internal/view_cursor.h"
 #include "worldkeep/tests/storage/history_fixture.h"
 
@@ -236,6 +235,41 @@ TEST_F(History, AForkStoresOnlyWhatItChangesAndHasAUuidOfItsOwn) {
   const Document forked = Content(Address::WorldResource("f", "config.json"));
   EXPECT_NE(*forked.Get<Uuid>("UUID"), (Uuid{1, 2}));
   EXPECT_EQ(*forked.Get<int32_t>("Seed"), 9);
+}
+
+TEST_F(History, AForkThatFailsLeavesNothingOfItsParentToTheNextFork) {
+  ASSERT_OK(universe->CreateWorld({"other"}, ""));
+  const auto config = [&](const std::string& world) {
+    return Writing(Address::WorldResource(world, "config.json"),
+                   Document{{"UUID", Uuid{1, 2}}, {"Of", world}});
+  };
+  // In one commit, so that the two have the same revision.
+  ASSERT_OK(universe->Commit({"", {config("w"), config("other")}}));
+  const Address instance = Address::WorldResource("w", "instance.bson");
+  Set(instance, Document());
+  Tamper(HeadKey(ObjectKey(instance, OwnerId{1})), "garbage");
+  EXPECT_FAILS(universe->ForkWorld({"w", "f"}), Code::kDataLoss, "instance.bson");
+
+  ASSERT_OK(universe->ForkWorld({"other", "f"}));
+  EXPECT_EQ(*Content(Address::WorldResource("f", "config.json")).Get<std::string>("Of"), "other");
+}
+
+TEST_F(History, ATemporaryForkMayEndWhileItsHistoryIsBeingForgotten) {
+  ASSERT_OK(universe->ForkWorld({.from = "w", .name = "try", .lifetime = 1h}));
+  // More versions than a few rounds of tidying look at.
+  for (const int value : {1, 2}) {
+    CommitRequest request;
+    for (int x = 10; x < 2500; ++x) request.writes.push_back(Writing(At(x), Marked(value)));
+    ASSERT_OK(universe->Commit(request));
+  }
+  // As a salvage leaves every world when a part of history is damaged.
+  Owner world = *universe->feed().moment()->catalog->Find(true, "try");
+  world.floor = Now().number;
+  Tamper(OwnerKey(world.id), world.Encode().value);
+
+  ASSERT_OK(universe->DiscardWorld("try", ""));
+  Tidy();
+  EXPECT_EQ(CountKeys(kOwnerSpace), 1);
 }
 
 TEST_F(History, ATemporaryForkEndsWithItsLeaseOrItsAgeAndLeavesNothing) {
