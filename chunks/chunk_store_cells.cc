@@ -110,13 +110,8 @@ void ChunkStore::Change(BlockPos position, ComponentType<ChunkStore, T> type,
 }
 
 void ChunkStore::DropBlockEntity(BlockPos position) {
-  // As a command, so that it comes in order with an AddBlockEntity that is waiting.
-  commands().Run([this, position] {
-    if (const Chunk ref = BlockEntityAt(position)) {
-      any().Destroy(ref.any(), RemoveReason::kRemove).IgnoreError();
-    }
-  });
-  commands().PlayBack();
+  if (const Chunk ref = BlockEntityAt(position))
+    any().Destroy(ref.any(), RemoveReason::kRemove).IgnoreError();
 }
 
 absl::StatusOr<std::string> ChunkStore::GetBlock(BlockPos position) const {
@@ -141,12 +136,19 @@ absl::Status ChunkStore::SetBlock(BlockPos position, std::string_view block) {
   WK_RETURN_IF_ERROR(AtBlock(position, CheckBlockChange(column, position, block)));
   if (BlockAt(column, position) == block && !waiting_.contains(SectionOf(position)))
     return absl::OkStatus();
+  // If the change has to wait, only then is it known whether the block differs.
+  const auto differs = std::make_shared<bool>(false);
   Change<BlockSection>(position, schema_.types().block,
-                       [this, position, name = std::string(block)](BlockSection&) {
+                       [this, position, differs, name = std::string(block)](BlockSection&) {
                          Parts parts(*this, ColumnOf(position));
-                         ChangeBlock(schema_, parts, position, name);
+                         *differs = BlockAt(parts, position) != name;
+                         if (*differs) ChangeBlock(schema_, parts, position, name);
                        });
-  DropBlockEntity(position);
+  // As a command, so that it comes in order with an AddBlockEntity that is waiting.
+  commands().Run([this, position, differs] {
+    if (*differs) DropBlockEntity(position);
+  });
+  commands().PlayBack();
   return absl::OkStatus();
 }
 
@@ -176,7 +178,8 @@ absl::StatusOr<Chunk> ChunkStore::AddBlockEntity(BlockPos position, Holder<Chunk
   WK_RETURN_IF_ERROR(Check(position, {}));
   WK_RETURN_IF_ERROR(AtBlock(
       position, CheckUnderstood(Kept(ColumnAt(ColumnOf(position))), {"BlockComponentChunk"})));
-  DropBlockEntity(position);
+  commands().Run([this, position] { DropBlockEntity(position); });
+  commands().PlayBack();
   const detail::AnyRef ref = any().Reserve();
   SetPlace(ref, {Place::Kind::kBlockEntity, ColumnOf(position)});  // for a transfer to it
   commands().Run([this, ref, position, holder = std::move(holder)]() mutable {

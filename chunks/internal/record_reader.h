@@ -35,7 +35,8 @@ struct ImportMark {
   friend bool operator==(const ImportMark&, const ImportMark&) = default;
 };
 
-// Listings are in the order of these keys, and a page is the key to go on from. They are stored.
+// Listings are in the order of these keys, and a page is the key to go on from. They are stored,
+// and released clients make pages of them, so they cannot change.
 std::string ListingKey(const Address& address);
 // The inverse, less the owner and a resource's name.
 Address AddressOfListingKey(ObjectKind kind, std::string_view key);

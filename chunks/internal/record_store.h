@@ -1,8 +1,8 @@
 // A universe as packed records: the seam that `storage` implements over an engine and `client` over
 // gRPC. WorldStorage, import and jobs are written once against it.
 //
-// Calls block, and threads may share a store. proto/worldkeep.proto is the same interface on the
-// wire, and says more about each field.
+// Calls block, and threads may share a store. The .proto files are the same interface on the
+// wire, and say more about each field.
 #pragma once
 
 #include <functional>

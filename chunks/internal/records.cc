@@ -40,13 +40,9 @@ absl::StatusOr<Content> UnpackObject(ObjectKind kind, const std::vector<Record>&
   return JoinObject(kind, std::move(documents));
 }
 
-bool SameContent(const std::string& payload, const std::string& other) {
-  return SamePayloads(payload, other);
-}
-
 bool SameContent(const std::vector<Record>& records, const std::vector<Record>& others) {
   return std::ranges::equal(records, others, [](const Record& a, const Record& b) {
-    return a.id == b.id && SameContent(a.payload, b.payload);
+    return a.id == b.id && SamePayloads(a.payload, b.payload);
   });
 }
 

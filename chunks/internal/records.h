@@ -66,8 +66,7 @@ absl::StatusOr<std::vector<Record>> PackObject(ObjectKind kind, Content content)
 // Fails unless the records are those of exactly one object of that kind.
 absl::StatusOr<Content> UnpackObject(ObjectKind kind, const std::vector<Record>& records);
 
-// Whether both unpack, and to the same document.
-bool SameContent(const std::string& payload, const std::string& other);
+// Whether they are the same records, and unpack to the same documents.
 bool SameContent(const std::vector<Record>& records, const std::vector<Record>& others);
 
 }  // namespace worldkeep

@@ -1,3 +1,4 @@
+// What a payload would cost to unpack, for the limits of a commit.
 #pragma once
 
 #include <cstddef>

@@ -114,7 +114,7 @@ absl::Status InTheWay(const Job& job) {
   if (RunsInService(job.order.kind))
     remedy = fmt::format("see it through with `worldkeep jobs resume {}`", id);
   if (job.order.kind == JobKind::kRestore)
-    remedy += " with --backup " + job.order.plan.substr(0, job.order.plan.find(' '));
+    remedy += " with --id " + job.order.plan.substr(0, job.order.plan.find(' '));
   return Refused("{} job {} is unfinished; {}, or give it up with `worldkeep jobs cancel {}`",
                  NameOf(job.order.kind), id, remedy, id);
 }

@@ -1,5 +1,6 @@
 #include "worldkeep/storage/internal/transaction.h"
 
+#include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -105,14 +106,14 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
   if (write.records.empty()) head.layout.clear();
   for (const auto& [id, payload] : write.records) {
     if (id.kind == RecordKind::kLayout) {
-      if (!head.layout.empty() && SameContent(head.layout, payload)) continue;
+      if (!head.layout.empty() && SamePayloads(head.layout, payload)) continue;
       head.layout = payload;
       head.layout_revision = revision();
     } else {
       if (const auto before = old.extract(id)) {
         // A record that cannot be read counts as different, so writing an object mends it.
         const auto stored = read(id, before.mapped());
-        if (stored.ok() && SameContent(*stored, payload)) {
+        if (stored.ok() && SamePayloads(*stored, payload)) {
           head.records[id] = before.mapped();
           continue;
         }

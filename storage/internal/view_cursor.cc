@@ -36,13 +36,7 @@ absl::Status ViewCursor::TakeUp(const ViewRequest& request, ViewBatch& batch) {
 
   auto wanted = std::make_shared<Wanted>();
   for (const auto& [centre, radius, heights] : request.views) {
-    const auto reach = [](int64_t to) {
-      return static_cast<int32_t>(std::clamp<int64_t>(to, INT32_MIN, INT32_MAX));
-    };
-    const int64_t r = radius;
-    const Area area{{reach(centre.x - r), reach(centre.z - r)},
-                    {reach(centre.x + r), reach(centre.z + r)}};
-    area.ForEach([&, from = centre, range = heights](ColumnPos position) {
+    Area::Around(centre, radius).ForEach([&, from = centre, range = heights](ColumnPos position) {
       const auto distance = static_cast<int32_t>(SquareDistance(position, from));
       Want& want = wanted->emplace(position, Want{range, distance}).first->second;
       want = {{std::min(want.heights.min, range.min), std::max(want.heights.max, range.max)},

@@ -21,6 +21,11 @@ TEST(Coordinates, AreRightForNegativeValues) {
   EXPECT_EQ(IndexInSection(-1, -1, -1), kSectionCells - 1);
 }
 
+TEST(Coordinates, AnAreaStopsAtTheirEdge) {
+  EXPECT_EQ(Area::Around({INT32_MAX, INT32_MIN}, 2),
+            Area({{INT32_MAX - 2, INT32_MIN}, {INT32_MAX, INT32_MIN + 2}}));
+}
+
 TEST(Coordinates, IndexAndColumnGiveBackTheBlock) {
   Random random;
   for (int i = 0; i < 10000; ++i) {

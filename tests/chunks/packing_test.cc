@@ -118,7 +118,7 @@ TEST(Packing, DenseIsSmallerAndIsDoneOnce) {
       PackObject(ObjectKind::kColumn, SampleColumn(Schema::Default(), {0, 0}, 11).Encode()).value();
   for (const Record& record : records) {
     const std::string dense = RepackDense(record.payload).value().value_or(record.payload);
-    EXPECT_TRUE(SameContent(dense, record.payload));
+    EXPECT_TRUE(SamePayloads(dense, record.payload));
     EXPECT_EQ(RepackDense(dense).value(), std::nullopt);
     before += record.payload.size();
     after += dense.size();

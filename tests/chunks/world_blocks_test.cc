@@ -99,6 +99,7 @@ TEST_F(WorldBlocks, ASystemCanBuildInANewSectionAndGiveTheBlockAnEntity) {
   world->schedule().Add("Build", [&](const Step&) {
     EXPECT_EQ(world->SetBlock(kHigh, "Chest"), absl::OkStatus());
     EXPECT_TRUE(world->chunks().AddBlockEntity(kHigh, Holder(chest({4}))).ok());
+    EXPECT_EQ(world->SetBlock(kHigh, "Chest"), absl::OkStatus());  // which changes nothing
     for (const char* block : {"Rock", kEmpty}) ASSERT_OK(world->SetBlock({4, 2000, 4}, block));
   });
   Tick();

@@ -40,6 +40,7 @@ TEST(When, ReadsRevisionsAgesTimesAndNames) {
   EXPECT_EQ(ParseWhen("before-event").value(), When("before-event"));
   for (const char* text : {"2026-02-30", "24.12.2026", "2 months", "1M", "18:30", "007"})
     EXPECT_FAILS(ParseWhen(text), Code::kInvalidArgument, text);
+  EXPECT_FALSE(ParseWhen(std::string(400, '9') + "s").ok());
   for (const char* name : {"2h", "now", "12", "import-3", "before-prune-9"})
     EXPECT_FAILS(CheckSnapshotName(name), Code::kInvalidArgument, name);
   EXPECT_EQ(FormatTime(std::get<WallTime>(evening) + 1us), "2026-12-24T18:30:00.001Z");

@@ -57,10 +57,10 @@ absl::StatusOr<std::chrono::seconds> ParseAge(std::string_view text) {
   do {
     double count = 0;
     if (rest.find_first_of(kDigits) != 0) return fault();
-    rest.remove_prefix(
-        std::from_chars(rest.data(), rest.data() + rest.size(), count, std::chars_format::fixed)
-            .ptr -
-        rest.data());
+    const auto [end, error] =
+        std::from_chars(rest.data(), rest.data() + rest.size(), count, std::chars_format::fixed);
+    if (error != std::errc()) return fault();
+    rest.remove_prefix(end - rest.data());
     SkipSpaces(rest);
     const std::string_view name = rest.substr(0, rest.find_first_of("0123456789 "));
     const auto* unit = std::ranges::find_if(
