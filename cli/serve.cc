@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <fmt/chrono.h>
+#include <systemd/sd-daemon.h>
 
 #include <cstdio>
 
@@ -55,6 +56,8 @@ void Log(const Document& event) {
   std::fputs((TerminalJson(CompactJson(line)) + '\n').c_str(), stderr);
 }
 
+void TellSystemd() { sd_notify(0, "READY=1"); }
+
 Serving::Serving(const Arguments& arguments, ServerOptions options)
     : arguments_(arguments), options_(std::move(options)) {
   sigemptyset(&signals_);
@@ -84,6 +87,7 @@ absl::Status Serving::Serve(Universe& universe, const std::string& name,
                       {"tls", arguments_.serve.tls_cert.has_value()}};
   if (options_.metrics) serving.Append("metrics", server->metrics_address());
   Log(serving);
+  TellSystemd();
   PrintEvent({serving, {fmt::format("serving {} on {}", name, server->address())}},
              arguments_.json);
   std::jthread backups;

@@ -10,6 +10,9 @@ namespace worldkeep::cli {
 // A line of the service's log.
 void Log(const Document& event);
 
+// That the service listens, if systemd started it.
+void TellSystemd();
+
 class Serving {
  public:
   // Before any thread starts, so that only this sees the signals to stop.

@@ -51,6 +51,7 @@ absl::Status ServeCluster(Serving& serving) {
   do {
     WK_ASSIGN_OR_RETURN(std::unique_ptr<Standby> standby, Standby::Start(options));
     options.listen = standby->address();  // it keeps the port that it has taken
+    TellSystemd();
     WK_ASSIGN_OR_RETURN(Standing standing, StandBy(serving, campaign, *standby));
     if (!standing.engine) break;
     const auto universe = OpenCluster(std::move(standing.engine), cluster, {.log = Log});

@@ -14,6 +14,7 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   worldkeep_find_package(CLI11 libcli11-dev CONFIG)
+  worldkeep_find_module(libsystemd libsystemd libsystemd-dev)
   worldkeep_find_module(libzip libzip libzip-dev)
   worldkeep_find_module(prometheus prometheus-cpp-pull prometheus-cpp-dev)
   worldkeep_find_module(spng spng libspng-dev)

@@ -2,8 +2,8 @@
 // that line, laying bricks from a backpack. Whichever server it stands on has it.
 #include <iostream>
 
+#include "example.h"
 #include "worldkeep/client/connect.h"
-#include "worldkeep/examples/example.h"
 
 namespace worldkeep::examples {
 namespace {

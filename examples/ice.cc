@@ -1,6 +1,6 @@
 // A ticking block that turns the stone around it to ice. Each run plays ten ticks, and the next
 // goes on from there: nothing here saves anything.
-#include "worldkeep/examples/example.h"
+#include "example.h"
 #include "worldkeep/storage/open.h"
 
 namespace worldkeep::examples {

@@ -1,6 +1,6 @@
 // 20,000 particles that home in on a beacon, and then decay. homing.h has their systems.
-#include "worldkeep/examples/example.h"
-#include "worldkeep/examples/homing.h"
+#include "example.h"
+#include "homing.h"
 #include "worldkeep/storage/open.h"
 
 namespace worldkeep::examples {

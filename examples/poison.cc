@@ -1,7 +1,7 @@
 // Poison, through a damage pipeline of four groups: gather, filter, apply and inspect. One system
 // owns Health; every other emits or adjusts change entities.
+#include "example.h"
 #include "worldkeep/ecs/change_entities.h"
-#include "worldkeep/examples/example.h"
 #include "worldkeep/storage/open.h"
 
 namespace worldkeep::examples {

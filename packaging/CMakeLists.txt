@@ -1,0 +1,90 @@
+# What `cmake --install` and `./dev package` deliver.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(share ${CMAKE_INSTALL_DATAROOTDIR})
+
+# The command
+
+install(TARGETS worldkeep)
+
+# Installs what the command prints, given the remaining arguments.
+function(worldkeep_install_output file destination)
+  add_custom_command(OUTPUT printed/${file}
+    COMMAND ${CMAKE_COMMAND} -E make_directory printed
+    COMMAND worldkeep ${ARGN} > printed/${file}
+    DEPENDS worldkeep
+    VERBATIM)
+  target_sources(printed_files PRIVATE printed/${file})
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/printed/${file} DESTINATION ${destination})
+endfunction()
+
+add_custom_target(printed_files ALL)
+worldkeep_install_output(worldkeep.1 ${CMAKE_INSTALL_MANDIR}/man1 __manual)
+worldkeep_install_output(worldkeep ${share}/bash-completion/completions completion bash)
+worldkeep_install_output(_worldkeep ${share}/zsh/site-functions completion zsh)
+worldkeep_install_output(worldkeep.fish ${share}/fish/vendor_completions.d completion fish)
+
+install(FILES worldkeep.service DESTINATION lib/systemd/system)
+install(FILES worldkeep.conf DESTINATION ${CMAKE_INSTALL_SYSCONFDIR}/worldkeep)
+
+install(FILES ../README.md ../LICENSE TYPE DOC)
+install(DIRECTORY ../docs ../examples TYPE DOC USE_SOURCE_PERMISSIONS)
+
+# The libraries
+
+foreach(name codecs ecs chunks client storage)
+  set_target_properties(worldkeep_${name} PROPERTIES EXPORT_NAME ${name})
+endforeach()
+foreach(name api records)
+  set_target_properties(worldkeep_${name} PROPERTIES EXPORT_NAME detail_${name})
+endforeach()
+
+# In two sets, so that a game that only connects never looks for RocksDB.
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/worldkeep)
+install(TARGETS worldkeep_records worldkeep_codecs worldkeep_ecs worldkeep_chunks worldkeep_api
+                worldkeep_client
+  EXPORT client INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS worldkeep_storage EXPORT storage)
+foreach(set client storage)
+  install(EXPORT ${set} NAMESPACE worldkeep:: FILE worldkeep-${set}-targets.cmake
+    DESTINATION ${package})
+endforeach()
+
+configure_file(worldkeep-config.cmake.in worldkeep-config.cmake @ONLY)
+write_basic_package_version_file(worldkeep-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/worldkeep-config.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/worldkeep-config-version.cmake
+              ../cmake/LinkedLibraries.cmake
+  DESTINATION ${package})
+
+set(headers ${CMAKE_INSTALL_INCLUDEDIR}/worldkeep)
+install(DIRECTORY ../codecs ../ecs ../chunks ../client ../proto DESTINATION ${headers}
+  FILES_MATCHING PATTERN *.h PATTERN *.proto PATTERN *.capnp PATTERN internal EXCLUDE)
+install(FILES ../storage/open.h DESTINATION ${headers}/storage)
+
+# The packages
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_FILE_NAME worldkeep-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The worldkeep project" CACHE STRING "The maintainer of the .deb")
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/debian/layout.cmake)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_SECTION database)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+  "The service and its command, which also imports, exports, inspects and backs
+up Hytale saves; and the C++ libraries and gRPC definitions for game servers.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS passwd)
+# Only to build a game against it.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, pkg-config, libabsl-dev, libbson-dev, libcapnp-dev, \
+libfmt-dev, libgrpc++-dev, libhwy-dev, libprotobuf-dev, libxxhash-dev, libzstd-dev, \
+protobuf-compiler-grpc")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst prerm postrm)
+list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/debian/)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+include(CPack)

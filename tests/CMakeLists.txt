@@ -72,14 +72,30 @@ set(environment
   "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${stubs}"
   "WORLDKEEP_PROGRAM=$<TARGET_FILE:worldkeep>" "WORLDKEEP_PRELOAD=$<TARGET_FILE:test-disk>"
   "WORLDKEEP_SANITIZER=${WORLDKEEP_SANITIZER}")
+
+# Further arguments go to add_test.
+function(worldkeep_python_test test seconds)
+  add_test(NAME ${test} ${ARGN}
+    COMMAND ${WORLDKEEP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${test}_test.py)
+  set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT ${seconds} COST 100
+    ENVIRONMENT "${environment}")
+endfunction()
+
 foreach(test cli/backup cli/commands cli/edit cli/failures cli/history cli/import cli/inspect
              cli/live cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal
-             examples/examples service/api service/conservation service/limits service/operation
-             service/streams stress/stress)
-  add_test(NAME ${test} COMMAND ${WORLDKEEP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${test}_test.py)
-  set_tests_properties(${test} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200 COST 100
-    ENVIRONMENT "${environment}")
+             compat/samples compat/surface examples/examples service/api service/comments
+             service/conservation service/limits service/operation service/streams stress/stress)
+  worldkeep_python_test(${test} 1200)
 endforeach()
+# A reader's own programs have no sanitizer, so they cannot link libraries that have.
+if(NOT WORLDKEEP_SANITIZER)
+  worldkeep_python_test(docs/manual 1200)
+endif()
+
+# ctest runs these only with -C. The first two need what `./dev package` leaves.
+worldkeep_python_test(packaging/deb 2400 CONFIGURATIONS package)
+worldkeep_python_test(packaging/tarball 1200 CONFIGURATIONS package)
+worldkeep_python_test(packaging/bare 10800 CONFIGURATIONS bare)
 
 # These need a cluster, so ctest runs them only with -C mongodb. Those that make it fail run alone.
 if(WORLDKEEP_MONGODB)
@@ -89,10 +105,15 @@ if(WORLDKEEP_MONGODB)
   target_link_libraries(mongodb_test PRIVATE
     worldkeep::storage worldkeep::test_support PkgConfig::libmongoc)
   add_test(NAME mongodb/engine CONFIGURATIONS mongodb COMMAND mongodb_test)
-  add_test(NAME mongodb/cluster CONFIGURATIONS mongodb
-    COMMAND ${WORLDKEEP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/mongodb/cluster_test.py)
+  worldkeep_python_test(mongodb/cluster 1200 CONFIGURATIONS mongodb)
+  worldkeep_python_test(mongodb/release 1200 CONFIGURATIONS mongodb)
   set_tests_properties(mongodb/engine mongodb/cluster PROPERTIES
     RUN_SERIAL ON TIMEOUT 1200 ENVIRONMENT "${environment}")
+  add_custom_target(freeze
+    COMMAND ${CMAKE_COMMAND} -E env ${environment}
+            ${WORLDKEEP_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/compat/freeze.py
+    DEPENDS worldkeep python_stubs
+    VERBATIM)
   foreach(way InProcess Grpc)
     add_test(NAME mongodb/conformance/${way} CONFIGURATIONS mongodb
       COMMAND storage_test --gtest_filter=Conformance.*/${way})

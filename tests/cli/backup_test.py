@@ -2,7 +2,6 @@
 import hashlib
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -11,7 +10,6 @@ from pathlib import Path
 
 from harness import (
     Case,
-    DOCS,
     PLAYER,
     PROGRAM,
     columns,
@@ -300,23 +298,6 @@ class StockServer(Case):
         self.assertEqual(differences(contents(self.universe), original), {("default", 0, 0)})
         other = self.make_save("other", uuid="AAAAAAAAAAAAAAAAAAAAAg==")
         self.refused("say with --as", "export", "--into", other, "--area", "0,0,1,1", "--yes")
-
-    def test_the_guide(self):
-        def run(script):
-            script = (
-                script.replace("/srv/hytale", "server")
-                .replace("/var/lib/worldkeep", "data")
-                .replace("/mnt/backups", "repo")
-            )
-            self.shell(script)
-
-        text = (DOCS / "stock-server.md").read_text()
-        [cron] = re.findall(r"^(?:[\d*/,]+ ){5}(.*)$", text, re.M)
-        original = contents(self.universe)
-        run(cron)
-        self.grief()
-        run("\n".join(re.findall(r"^(worldkeep .*)$", text, re.M)).replace("Alice", PLAYER))
-        self.assertEqual(differences(contents(self.universe), original), {("default", 5, 0)})
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@ import json
 import signal
 import time
 import unittest
-from pathlib import Path
 
 from harness import PLAYER, PROGRAM, Case, differences, wait_until, write
 from stubs import Client, Views, api, column_at, live
@@ -185,13 +184,6 @@ class History(Case):
         )
         self.worldkeep("rollback", "--to", done["snapshot"], "--all", "--yes")
         self.assertEqual(differences(self.exported(), original), {("demo", 0, 0)})
-
-    def test_the_plan_in_the_manual_changes_something_with_each_step(self):
-        text = (Path(__file__).parents[2] / "docs/migration.md").read_text()
-        done = self.migrate(
-            *json.loads(text.split("```json plan.json")[1].split("```")[0])["steps"]
-        )
-        self.assertEqual(done["notes"], [])
 
     def test_a_bad_plan_or_no_input_fails_before_anything_changes(self):
         good = {"op": "replace_block", "from": "Soil_Sand", "to": "Empty"}

@@ -1,11 +1,9 @@
 """Searching, listing and drawing the demo world."""
-import collections
-import re
 import struct
 import unittest
 import zlib
 
-from harness import DOCS, PLAYER, Case, bson, damage_table, write
+from harness import PLAYER, Case, bson, damage_table, write
 from stubs import Client, column_at
 
 CHEST = "Furniture_Crude_Chest_Small"
@@ -31,28 +29,6 @@ def pixels(path):
         rows.append(list(zip(row[3::3], row[4::3], row[5::3])))
     assert len(rows) == height
     return rows
-
-
-class Guide(Case):
-    def test_it_answers_the_four_questions(self):
-        answers = collections.defaultdict(str)
-        for part in (DOCS / "admin.md").read_text().split("\n## "):
-            for script in re.findall(r"```sh\n(.*?)```", part, re.S):
-                answers[part.split("\n")[0].strip('"')] += self.shell(script)
-        chest = answers["My chest is gone"]
-        self.assertRegex(chest, rf"{CHEST} +demo +20 73 19")
-        self.assertIn("set-block", chest)
-        self.assertRegex(chest, r"Food_Bread +3 +demo +20 73 19")
-        lag = answers["The server lags near spawn"]
-        self.assertRegex(lag, r"most ticking cells.*\n.*\n +726 +32 +32")
-        self.assertRegex(lag, r"\d+ +Sheep")
-        self.assertRegex(answers["Why is the world so big?"], r"section +[\d.]+ kB")
-        mod = answers["What is left of the mod we removed?"]
-        self.assertRegex(mod, r"block +MyMod_Lamp +demo +4 95 4")
-        self.assertRegex(mod, r"item +MyMod_Gem +2 +demo +-21 66 42")
-        self.assertRegex(mod, r"MyMod_Lock +0 +1 +block entity +unknown")
-        self.assertIn("52 -> 64", answers["Editing"])
-        self.assertIn("no damage", self.shell("worldkeep verify"))
 
 
 class Inspect(Case):

@@ -193,6 +193,13 @@ def differences(a, b):
     return {key for key in a.keys() | b.keys() if a.get(key) != b.get(key)}
 
 
+def install(prefix):
+    """Installs the build there."""
+    command = ["cmake", "--install", Path(PROGRAM).parents[1], "--prefix", prefix]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return prefix
+
+
 def real_saves():
     """The folder of real saves. Without one, the whole file reports a skip."""
     if not os.environ.get("WORLDKEEP_TEST_SAVES"):

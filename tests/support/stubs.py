@@ -63,11 +63,23 @@ class Views:
         self.requests.put(None)
 
 
+class Bearer(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor):
+    def __init__(self, token):
+        self.metadata = [("authorization", f"Bearer {token}")]
+
+    def intercept_unary_unary(self, go_on, call, request):
+        return go_on(call._replace(metadata=self.metadata), request)
+
+    intercept_unary_stream = intercept_unary_unary
+
+
 class Client:
-    def __init__(self, address):
+    def __init__(self, address, token=None):
         self.channel = grpc.insecure_channel(
             address, [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
         )
+        if token:
+            self.channel = grpc.intercept_channel(self.channel, Bearer(token))
         self.objects = rpc.ObjectsStub(self.channel)
         self.worlds = worlds_rpc.WorldsStub(self.channel)
         self.leases = live_rpc.LeasesStub(self.channel)
@@ -79,10 +91,9 @@ class Client:
     def __exit__(self, *error):
         self.channel.close()
 
-    def stream(self, encoding, addresses):
-        for response in whole(
-            self.objects.Load(api.LoadRequest(encoding=encoding, addresses=addresses))
-        ):
+    def stream(self, encoding, addresses, as_of=None):
+        request = api.LoadRequest(encoding=encoding, addresses=addresses, as_of=as_of)
+        for response in whole(self.objects.Load(request)):
             yield from response.objects
 
     def list_worlds(self):
