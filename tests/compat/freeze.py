@@ -2,6 +2,7 @@
 import gzip
 import json
 import os
+import random
 import shutil
 import tarfile
 import unittest
@@ -67,6 +68,13 @@ class Freeze(SampleCase):
         second = self.do("backup create backups")
         return {each["id"]: each["revision"] for each in (first, second)}
 
+    def scatter_tints(self, client):
+        """Both forms of the packing with a table, which the demo's smooth tints never take."""
+        dice = random.Random(1)
+        for x, count in ((20, 5), (21, 40)):
+            tints = [dice.getrandbits(32) for _ in range(count)]
+            client.put(column_at(x, 0, "lobby"), column=dict(tints=dice.choices(tints, k=1024)))
+
     def play_until_killed(self, secret):
         """What it writes is only in the log."""
         service = self.start_service()
@@ -75,6 +83,7 @@ class Freeze(SampleCase):
             component = dict(game="sample", name="Marker", definition=definition)
             client.objects.Publish(api.PublishRequest(components=[component]))
             client.edit(column_at(0, -1), cells=[dict(x=3, y=150, z=-3, block="Rock_Ice")])
+            self.scatter_tints(client)
             client.claim(client.lease("a game"), column_at(9, 9, "lobby"))
         content = self.describe(service.address, secret)
         service.kill()
