@@ -71,6 +71,7 @@ def check(build: Path, command: str, sources: list[Path]) -> bool:
         joined.write("\n".join(line for _, line in lines))
         joined.flush()
         flags = shlex.split(command.split(" -o ")[0])[1:]
+        flags += sorted({f"-iquote{source.parent}" for source in sources})
         arguments = [TIDY, "--quiet", joined.name, "--", *flags]
         result = subprocess.run(arguments, capture_output=True, text=True, cwd=build)
     if result.returncode != 0:
