@@ -92,6 +92,13 @@ absl::StatusOr<JobBook> JobBook::Load(const Snapshot& snapshot) {
   return book;
 }
 
+bool JobBook::NeedsPin(uint64_t pin) const {
+  return std::ranges::any_of(jobs, [pin](const auto& each) {
+    const Job& job = *each.second;
+    return job.state == JobState::kUnfinished && (pin == BeforePin(job) || pin == SourcePin(job));
+  });
+}
+
 bool Concerns(const Job& job, bool in_world, const std::string& owner) {
   return std::ranges::count(in_world ? job.worlds : job.groups, owner) > 0;
 }

@@ -12,6 +12,8 @@ namespace worldkeep {
 struct JobBook {
   static absl::StatusOr<JobBook> Load(const Snapshot& snapshot);
 
+  bool NeedsPin(uint64_t pin) const;
+
   std::map<Uuid, std::shared_ptr<const Job>> jobs;
 };
 

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "worldkeep/codecs/status.h"
+#include "worldkeep/storage/internal/job_book.h"
+#include "worldkeep/storage/internal/job_entry.h"
 #include "worldkeep/storage/internal/pins.h"
 #include "worldkeep/storage/internal/tokens.h"
 
@@ -58,8 +60,8 @@ absl::StatusOr<Batch> MarkLostHeads(const Catalog& catalog, const Snapshot& copy
 
 absl::StatusOr<Batch> MendCopy(const Moment& now, const Snapshot& copy,
                                const std::vector<KeyRange>& lost) {
-  // What was read on opening is whole in memory. A lost claim, job or definition only has to be
-  // made again.
+  // What was read on opening is whole in memory. A lost claim or definition only has to be made
+  // again.
   Batch batch;
   const auto restore = [&](Mutation entry) -> absl::Status {
     WK_ASSIGN_OR_RETURN(const auto stored, copy.Get(entry.key));
@@ -70,6 +72,10 @@ absl::StatusOr<Batch> MendCopy(const Moment& now, const Snapshot& copy,
   for (const auto& [id, owner] : now.catalog->all()) WK_RETURN_IF_ERROR(restore(owner->Encode()));
   for (const auto& [id, pin] : now.pins->all()) {
     if (!pin.idle) WK_RETURN_IF_ERROR(restore(pin.Encode()));
+  }
+  for (const auto& [id, job] : now.jobs->jobs) {
+    WK_ASSIGN_OR_RETURN(Mutation entry, EncodeJob(*job));
+    WK_RETURN_IF_ERROR(restore(std::move(entry)));
   }
   for (Mutation& token : now.tokens->Encode()) WK_RETURN_IF_ERROR(restore(std::move(token)));
   // A claim whose lease is lost would keep the universe from opening.

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/internal/job_book.h"
 #include "worldkeep/storage/internal/mend_copy.h"
 #include "worldkeep/storage/internal/pins.h"
 
@@ -23,7 +24,11 @@ class Mender {
     report_.revision = universe_.revision.number;
     ListLostCommits();
     if (MayLack(kOwnerSpace)) NameOrphans();
-    if (MayLack(kVersionSpace)) WK_RETURN_IF_ERROR(ForgetHistory());
+    if (MayLack(kVersionSpace)) {
+      WK_RETURN_IF_ERROR(ForgetHistory());
+    } else if (MayLack(kJobSpace)) {
+      WK_RETURN_IF_ERROR(UnpinLostJobs());
+    }
     ListDoubts();
     // With the files unlisted, a table may be missing unseen.
     const std::vector<KeyRange> everything = {{"A", "Z"}};
@@ -144,6 +149,16 @@ class Mender {
       Put(std::move(owner));
     }
     return Empty(kPinSpace);
+  }
+
+  // Only the end of a job removes its pins.
+  absl::Status UnpinLostJobs() {
+    WK_ASSIGN_OR_RETURN(const Pins pins, Pins::Load(copy_));
+    WK_ASSIGN_OR_RETURN(const JobBook jobs, JobBook::Load(copy_));
+    for (const auto& [id, pin] : pins.all()) {
+      if (pin.name.empty() && !jobs.NeedsPin(id)) batch_.push_back({PinKey(id), std::nullopt});
+    }
+    return absl::OkStatus();
   }
 
   void ListDoubts() {

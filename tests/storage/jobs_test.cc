@@ -4,6 +4,8 @@
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/chunks/world_storage.h"
 #include "worldkeep/codecs/builder_codec.h"
+#include "worldkeep/storage/internal/mend_copy.h"
+#include "worldkeep/storage/internal/salvage.h"
 #include "worldkeep/storage/jobs/migration.h"
 #include "worldkeep/tests/storage/history_fixture.h"
 
@@ -53,6 +55,10 @@ class Jobs : public HistoryTest {
         --commits;
       return commits < 0 ? absl::UnavailableError("the disk is gone") : absl::OkStatus();
     };
+  }
+
+  Job BeginRestore(const std::string& world) {
+    return universe->BeginJob({{Uuid::Random()}, {JobKind::kRestore}, "", {world}}).value();
   }
 
   static constexpr uint64_t kPlayers = 12;
@@ -147,6 +153,31 @@ TEST_F(Jobs, AMigrationLeavesOutWhatIsClaimedAndForceTakesOnlyWhatItChanges) {
   order.force = true;
   EXPECT_EQ(RunOrder(order)->step.report.changed, 1);
   EXPECT_THAT(universe->RenewLease(game, 0, {})->lost, ElementsAre(Address::Player({0, 2})));
+}
+
+TEST_F(Jobs, ARepairKeepsAJobWhoseEntryIsLost) {
+  const Job job = BeginRestore("w");
+  const std::string key = JobKey(job.id());
+  ASSERT_OK(engine->Write({{key, std::nullopt}}));
+  ASSERT_OK(engine->Write(
+      MendCopy(*universe->feed().moment(), *engine->NewSnapshot(), {{key, key + '\0'}}).value()));
+  Reopen();
+  EXPECT_EQ(BeginRestore("w").id(), job.id());
+}
+
+TEST_F(Jobs, ASalvageDropsThePinOfAJobThatIsLostAndNoOther) {
+  ASSERT_OK(universe->CreateWorld({"nether"}, ""));
+  ASSERT_OK(universe->CreateSnapshot("kept", {}, ""));
+  const std::string key = JobKey(BeginRestore("w").id());
+  const Job other = BeginRestore("nether");
+  ASSERT_OK(engine->Write({{key, std::nullopt}}));
+  SalvageReport report;
+  ASSERT_OK(
+      engine->Write(MendWreck(*engine->NewSnapshot(), {{{key, key + '\0'}}}, 78, report).value()));
+  Reopen();
+  EXPECT_EQ(CountKeys(kPinSpace), 2);
+  ASSERT_OK(universe->EndJob({{other.id()}}));
+  EXPECT_EQ(CountKeys(kPinSpace), 1);
 }
 
 TEST_F(Jobs, TheCommitsOfARunThatWasTakenOverOrCancelledAreRefused) {
