@@ -13,7 +13,8 @@ worldkeep_library(chunks
           internal/packing/dense_runs.cc internal/packing/map.cc internal/packing/mixing_coder.cc
           internal/packing/number_list.cc internal/packing/rows.cc internal/packing/runs.cc
           internal/history/entity_moves.cc internal/history/object_diff.cc
-          internal/history/past_reader.cc internal/history/scope.cc internal/history/when.cc
+          internal/history/past_reader.cc internal/history/scope.cc
+          internal/history/scope_walk.cc internal/history/when.cc
           internal/jobs/job.cc internal/jobs/job_claims.cc internal/jobs/job_run.cc
           internal/jobs/upgrade_job.cc
           internal/world/autosave.cc internal/world/built_in_systems.cc

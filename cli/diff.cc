@@ -1,6 +1,7 @@
 #include <map>
 
 #include "worldkeep/chunks/internal/history/object_diff.h"
+#include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/codecs/internal/errors.h"
 

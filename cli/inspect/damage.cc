@@ -1,5 +1,6 @@
 #include "worldkeep/cli/inspect/damage.h"
 
+#include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/cli/progress_bar.h"
 #include "worldkeep/codecs/internal/errors.h"
 

@@ -1,3 +1,4 @@
+#include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/totals.h"
 #include "worldkeep/codecs/internal/errors.h"

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/inspect/cells.h"
 

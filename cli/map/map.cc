@@ -2,6 +2,7 @@
 #include <fstream>
 
 #include "worldkeep/chunks/internal/files.h"
+#include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/cli/claims.h"
 #include "worldkeep/cli/confirm.h"

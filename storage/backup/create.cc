@@ -1,6 +1,7 @@
 // Create: making a backup.
 #include "absl/container/flat_hash_set.h"
 #include "worldkeep/chunks/internal/history/past_reader.h"
+#include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/backup/backup.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {

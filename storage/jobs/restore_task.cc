@@ -5,6 +5,7 @@
 #include "worldkeep/chunks/internal/history/entity_moves.h"
 #include "worldkeep/chunks/internal/history/object_diff.h"
 #include "worldkeep/chunks/internal/history/past_reader.h"
+#include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {

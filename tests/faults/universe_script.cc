@@ -1,6 +1,7 @@
 #include "worldkeep/tests/faults/universe_script.h"
 
 #include "worldkeep/chunks/internal/history/past_reader.h"
+#include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/hytale/export.h"
 #include "worldkeep/hytale/import.h"

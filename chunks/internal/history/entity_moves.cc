@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/codecs/internal/errors.h"
 

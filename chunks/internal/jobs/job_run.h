@@ -6,6 +6,7 @@
 #include <optional>
 #include <stop_token>
 
+#include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/chunks/internal/record_store.h"
 
 namespace worldkeep {

@@ -1,5 +1,6 @@
 #include "worldkeep/chunks/internal/jobs/upgrade_job.h"
 
+#include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/chunks/internal/jobs/job_run.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
