@@ -18,7 +18,7 @@ class Deb(Case):
         super().setUp()
         self.debian = Container(self, "sudo", "systemd-sysv", "openssl", "man-db")
         root = self.debian.root
-        write(root / "etc/sudoers.d/user", "user ALL=NOPASSWD: ALL\n")
+        write(root / "etc/sudoers.d/user", "user ALL=(ALL) NOPASSWD: ALL\n")
         write(
             root / "etc/apt/apt.conf.d/test",
             'APT::Get::Assume-Yes "1";APT::Install-Recommends "0";',
