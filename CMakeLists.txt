@@ -30,6 +30,7 @@ foreach(folder proto codecs ecs chunks client)
   add_subdirectory(${folder})
 endforeach()
 if(WORLDKEEP_STORAGE)
+  add_subdirectory(hytale/column)
   add_subdirectory(storage)
 endif()
 

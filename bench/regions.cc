@@ -6,7 +6,7 @@
 #include "worldkeep/chunks/internal/sample_terrain.h"
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/column/column_document.h"
 #include "worldkeep/hytale/save.h"
 #include "worldkeep/tools/child.h"
 

@@ -4,7 +4,7 @@
 
 #include "worldkeep/chunks/internal/sample_terrain.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/column/column_document.h"
 #include "worldkeep/hytale/save.h"
 
 namespace worldkeep::bench {
@@ -47,9 +47,9 @@ absl::StatusOr<Terrain> Terrain::Load(const Options& options, const Schema& sche
   Terrain terrain;
   terrain.schema_ = &schema;
   for (const std::string& bson : all) {
-    WK_ASSIGN_OR_RETURN(const auto column, hytale::ColumnFromBson(bson));
+    WK_ASSIGN_OR_RETURN(const Document column, hytale::ColumnFromBson(bson));
     WK_ASSIGN_OR_RETURN(terrain.columns_.emplace_back(),
-                        Holder<ChunkStore>::Decode(schema.chunks(), column.document));
+                        Holder<ChunkStore>::Decode(schema.chunks(), column));
   }
   return terrain;
 }

@@ -3,7 +3,8 @@ worldkeep_library(chunks
           entity_store.cc environment.cc lease.cc levels.cc light.cc palette.cc problem_sink.cc
           schema.cc section.cc subscription.cc surface.cc ticking_set.cc world.cc world_storage.cc
           internal/apply_edit.cc internal/block_change.cc internal/cell_scan.cc
-          internal/claim_book.cc
+          internal/claim_book.cc internal/column_access.cc internal/holder_cells.cc
+          internal/section_change.cc internal/unread.cc
           internal/column_records.cc internal/compression.cc internal/files.cc
           internal/model_form.cc internal/names.cc internal/packing.cc internal/priority.cc
           internal/published.cc internal/record_documents.cc internal/record_reader.cc

@@ -1,44 +1,10 @@
 #include "worldkeep/chunks/cell.h"
 
-#include "worldkeep/chunks/internal/block_change.h"
+#include "worldkeep/chunks/internal/holder_cells.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
 namespace {
-
-class HolderParts final : public ColumnParts {
- public:
-  HolderParts(const Schema& schema, Holder<ChunkStore>& column)
-      : schema_(schema), column_(column) {}
-
-  std::vector<const KeptComponent*> KeptInColumn() const override { return column_.Kept(); }
-  std::vector<const KeptComponent*> KeptInSection(int32_t y) const override {
-    return Section(y) == nullptr ? std::vector<const KeptComponent*>() : Section(y)->Kept();
-  }
-  std::optional<int32_t> SectionAtOrBelow(int32_t y) const override {
-    const auto* all = column_.Get<ChunkColumn>();
-    return all == nullptr ? std::nullopt : KeyAtOrBelow(all->sections, y);
-  }
-  const BlockSection* Blocks(int32_t y) const override {
-    return Section(y) == nullptr ? nullptr : Section(y)->Get<BlockSection>();
-  }
-  BlockSection& EditBlocks(int32_t y) override {
-    auto& sections = column_.Ensure(schema_.types().chunk_column)->sections;
-    if (!sections.contains(y)) sections.emplace(y, schema_.NewSection());
-    return *sections.at(y).Ensure(schema_.types().block);
-  }
-  BlockPhysics* EditPhysics(int32_t y) override { return Section(y)->Get<BlockPhysics>(); }
-  BlockChunk* EditSurface() override { return column_.Get<BlockChunk>(); }
-
- private:
-  Holder<ChunkStore>* Section(int32_t y) const {
-    auto* all = column_.Get<ChunkColumn>();
-    return all != nullptr && all->sections.contains(y) ? &all->sections.at(y) : nullptr;
-  }
-
-  const Schema& schema_;
-  Holder<ChunkStore>& column_;
-};
 
 void ReadSection(const Holder<ChunkStore>& section, int index, Cell& cell) {
   if (const auto* blocks = section.Get<BlockSection>()) {
@@ -72,7 +38,8 @@ absl::StatusOr<Cell> ReadCell(const Holder<ChunkStore>& column, BlockPos positio
     }
   }
   if (const auto* surface = column.Get<BlockChunk>()) {
-    cell.height = surface->heights[IndexInMap(x, z)];
+    const int16_t height = surface->heights[IndexInMap(x, z)];
+    if (height != kNoHeight) cell.height = height;
     cell.tint = surface->tints[IndexInMap(x, z)];
   }
   if (const auto* environments = column.Get<EnvironmentChunk>()) {
@@ -89,16 +56,8 @@ absl::StatusOr<Cell> ReadCell(const Holder<ChunkStore>& column, BlockPos positio
 
 absl::Status SetBlock(const Schema& schema, Holder<ChunkStore>& column, BlockPos position,
                       std::string_view block) {
-  HolderParts parts(schema, column);
-  WK_RETURN_IF_ERROR(AtBlock(position, CheckBlockChange(parts, position, block)));
-  if (BlockAt(parts, position) == block) return absl::OkStatus();
-  ChangeBlock(schema, parts, position, block);
-  if (auto* all = column.Get<BlockComponentChunk>()) {
-    const int32_t index = IndexBlockInColumn(position.x, position.y, position.z);
-    std::erase_if(all->block_entities,
-                  [&](const BlockEntity& each) { return each.index == index; });
-  }
-  return absl::OkStatus();
+  Spill ignored;
+  return SetBlock(schema, column, position, block, ignored);
 }
 
 }  // namespace worldkeep

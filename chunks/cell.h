@@ -20,6 +20,7 @@ struct Cell {
   uint8_t fluid_level = 0;
   uint8_t support = 0;
   // These are empty where the column does not say, or says it in a way that we cannot read.
+  // From game version 0.7 on, there is no height where no block is opaque.
   std::optional<int16_t> height;
   std::optional<uint32_t> tint;
   std::optional<std::string> environment;
@@ -30,9 +31,11 @@ struct Cell {
 // a component that is kept without being understood.
 absl::StatusOr<Cell> ReadCell(const Holder<ChunkStore>& column, BlockPos position);
 
-// Changes a block. That drops the section's light and the cell's block entity, resets the cell's
-// rotation, filler and support, and keeps the height map true. Its fluid, and whether it ticks,
-// stay. Setting the block that is already there changes nothing, and neither does a failure.
+// Changes a block, as the game would. The new one gets this one cell. If the old one had further
+// cells in this column, they become air. Each of these cells loses its block entity, rotation,
+// filler, support and damage; its fluid, and whether it ticks, stay. The height map stays true, and
+// the light is dropped from the cell's section to those of the old and the new height. Setting the
+// block that is already there changes nothing, and neither does a failure.
 absl::Status SetBlock(const Schema& schema, Holder<ChunkStore>& column, BlockPos position,
                       std::string_view block);
 

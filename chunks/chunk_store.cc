@@ -13,8 +13,11 @@ using Chunk = Ref<ChunkStore>;
 
 }  // namespace
 
-ChunkStore::ChunkStore(const Schema& schema, ProblemSink report)
-    : Store(schema.chunks(), this), schema_(schema), report_(std::move(report)) {}
+ChunkStore::ChunkStore(const Schema& schema, Heights heights, ProblemSink report)
+    : Store(schema.chunks(), this),
+      schema_(schema),
+      heights_(heights),
+      report_(std::move(report)) {}
 
 Chunk ChunkStore::ColumnAt(ColumnPos position) const {
   const auto column = columns_.find(position);

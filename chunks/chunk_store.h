@@ -17,6 +17,7 @@
 #include "worldkeep/chunks/fluid.h"
 #include "worldkeep/chunks/problem_sink.h"
 #include "worldkeep/chunks/schema.h"
+#include "worldkeep/chunks/streams.h"
 #include "worldkeep/ecs/store.h"
 
 namespace worldkeep {
@@ -45,7 +46,9 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
 
   // These take effect at once, also in a system, except that there a change to a section that does
   // not exist yet, and the dropping of a block entity, wait with the commands. SetBlock is as in
-  // cell.h; SetFluid drops the section's light.
+  // cell.h, and the old block also loses its cells in the loaded columns around; it fails if some
+  // are known to lie in one that is not this server's. SetFluid drops the section's light. A cell
+  // outside the world's heights is INVALID_ARGUMENT.
   absl::Status SetBlock(BlockPos position, std::string_view block);
   absl::Status SetFluid(BlockPos position, const Fluid& fluid);
   absl::Status SetTicking(BlockPos position, bool ticking);
@@ -83,7 +86,7 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
     int32_t key = 0;  // in the column's map of that kind
   };
 
-  ChunkStore(const Schema& schema, ProblemSink report);
+  ChunkStore(const Schema& schema, Heights heights, ProblemSink report);
 
   void Added(detail::AnyRef any, AddReason reason) override;
   absl::Status CheckRemovable(detail::AnyRef any) const override;
@@ -113,9 +116,14 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   absl::Status Check(BlockPos position, std::initializer_list<std::string_view> components) const;
   template <class T>
   void Change(BlockPos position, ComponentType<ChunkStore, T> type, std::function<void(T&)> change);
+  absl::Status CheckWritable(BlockPos position) const;
+  absl::Status CheckCellsAround(BlockPos position) const;
+  // Returns the cells that it has changed, in any column.
+  std::vector<BlockPos> ReplaceBlock(BlockPos position, std::string_view block);
   void DropBlockEntity(BlockPos position);
 
   const Schema& schema_;
+  Heights heights_;
   ProblemSink report_;
   std::unordered_map<ColumnPos, Column, ColumnPosHash> columns_;
   CopyMap copies_;

@@ -1,6 +1,8 @@
 // The calls of a ChunkStore that are about cells.
+#include <algorithm>
+
 #include "worldkeep/chunks/chunk_store.h"
-#include "worldkeep/chunks/internal/block_change.h"
+#include "worldkeep/chunks/internal/holder_cells.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -32,10 +34,18 @@ class ChunkStore::Parts final : public ColumnParts {
   const BlockSection* Blocks(int32_t y) const override {
     return store_.Get(Section(y), types_.block);
   }
+  const BlockChunk* Surface() const override { return store_.Get(column_.ref, types_.block_chunk); }
+
   // Change has added the section.
   BlockSection& EditBlocks(int32_t y) override { return *store_.Edit(Section(y), types_.block); }
   BlockPhysics* EditPhysics(int32_t y) override {
     return store_.Edit(Section(y), types_.block_physics);
+  }
+  BlockHealthSection* EditSectionHealth(int32_t y) override {
+    return store_.Edit(Section(y), types_.block_health_section);
+  }
+  BlockHealthChunk* EditHealth() override {
+    return store_.Edit(column_.ref, types_.block_health_chunk);
   }
   BlockChunk* EditSurface() override { return store_.Edit(column_.ref, types_.block_chunk); }
 
@@ -130,23 +140,84 @@ absl::StatusOr<bool> ChunkStore::IsTicking(BlockPos position) const {
   return section != nullptr && section->ticking.Contains(CellOf(position));
 }
 
+// What a save or an earlier release has put outside the world's heights can still be changed.
+absl::Status ChunkStore::CheckWritable(BlockPos position) const {
+  WK_RETURN_IF_ERROR(Check(position, {}));
+  if (heights_.Contains(SectionOf(position).y)) return absl::OkStatus();
+  const Chunk section = SectionAt(SectionOf(position));
+  const BlockSection* blocks = Get(section, schema_.types().block);
+  const FluidSection* fluids = Get(section, schema_.types().fluid);
+  if ((blocks != nullptr && !IsAllEmpty(blocks->blocks)) ||
+      (fluids != nullptr && !IsAllEmpty(fluids->fluids)))
+    return absl::OkStatus();
+  return AtBlock(position, CheckHeight(SectionOf(position).y, heights_));
+}
+
+// Whether the block there can be removed from the other columns that it may reach into.
+absl::Status ChunkStore::CheckCellsAround(BlockPos position) const {
+  for (const auto& [other, blocks] : SpillOf(Parts(*this, ColumnOf(position)), position).removed) {
+    const WholeBlock& block = blocks.front();
+    if (columns_.contains(other)) {
+      const Parts column(*this, other);
+      for (const BlockPos cell : block.CellsIn(column, other))
+        WK_RETURN_IF_ERROR(AtBlock(cell, CheckBlockChange(column, cell, kEmpty)));
+    } else if (const Holder<ChunkStore>* copy = ReadOnlyColumn(other)) {
+      // Nothing is changed through it.
+      const HolderParts column(schema_, const_cast<Holder<ChunkStore>&>(*copy));
+      const std::vector<BlockPos> cells = block.CellsIn(column, other);
+      if (!cells.empty()) return At("it has a cell in another column", NotOurs(cells.front()));
+    } else if (ColumnOf(block.origin) == other) {
+      return At("it has a cell in another column", NotOurs(block.origin));
+    }
+  }
+  return absl::OkStatus();
+}
+
+std::vector<BlockPos> ChunkStore::ReplaceBlock(BlockPos position, std::string_view block) {
+  Spill spill;
+  Parts own(*this, ColumnOf(position));
+  std::vector<BlockPos> changed = ChangeBlock(schema_, own, position, block, spill);
+  for (const auto& [other, blocks] : spill.removed) {
+    if (!columns_.contains(other)) continue;
+    Parts column(*this, other);
+    const std::vector<BlockPos> cells = blocks.front().CellsIn(column, other);
+    Spill ignored;
+    if (!cells.empty())
+      std::ranges::copy(ChangeBlock(schema_, column, cells.front(), kEmpty, ignored),
+                        std::back_inserter(changed));
+  }
+  if (!spill.light) return changed;
+  // Only where there is light to drop, or one block would have nine columns saved.
+  Area::Around(ColumnOf(position), 1).ForEach([&](ColumnPos other) {
+    const auto column = columns_.find(other);
+    if (column == columns_.end()) return;
+    const auto& sections = column->second.sections;
+    for (auto each = sections.lower_bound(spill.light->min);
+         each != sections.end() && each->first <= spill.light->max; ++each) {
+      const BlockSection* blocks = Get(each->second, schema_.types().block);
+      if (blocks != nullptr && blocks->global_light.current())
+        Edit(each->second, schema_.types().block)->global_light.Invalidate();
+    }
+  });
+  return changed;
+}
+
 absl::Status ChunkStore::SetBlock(BlockPos position, std::string_view block) {
-  if (!columns_.contains(ColumnOf(position))) return NotOurs(position);
+  WK_RETURN_IF_ERROR(CheckWritable(position));
   const Parts column(*this, ColumnOf(position));
   WK_RETURN_IF_ERROR(AtBlock(position, CheckBlockChange(column, position, block)));
   if (BlockAt(column, position) == block && !waiting_.contains(SectionOf(position)))
     return absl::OkStatus();
-  // If the change has to wait, only then is it known whether the block differs.
-  const auto differs = std::make_shared<bool>(false);
+  WK_RETURN_IF_ERROR(AtBlock(position, CheckCellsAround(position)));
+  // If the change has to wait, only then is it known which cells it changes.
+  const auto changed = std::make_shared<std::vector<BlockPos>>();
   Change<BlockSection>(position, schema_.types().block,
-                       [this, position, differs, name = std::string(block)](BlockSection&) {
-                         Parts parts(*this, ColumnOf(position));
-                         *differs = BlockAt(parts, position) != name;
-                         if (*differs) ChangeBlock(schema_, parts, position, name);
+                       [this, position, changed, name = std::string(block)](BlockSection&) {
+                         *changed = ReplaceBlock(position, name);
                        });
   // As a command, so that it comes in order with an AddBlockEntity that is waiting.
-  commands().Run([this, position, differs] {
-    if (*differs) DropBlockEntity(position);
+  commands().Run([this, changed] {
+    for (const BlockPos cell : *changed) DropBlockEntity(cell);
   });
   commands().PlayBack();
   return absl::OkStatus();
@@ -154,9 +225,9 @@ absl::Status ChunkStore::SetBlock(BlockPos position, std::string_view block) {
 
 absl::Status ChunkStore::SetFluid(BlockPos position, const Fluid& fluid) {
   WK_RETURN_IF_ERROR(AtBlock(position, CheckFluid(fluid)));
-  WK_RETURN_IF_ERROR(Check(position, {}));
+  WK_RETURN_IF_ERROR(CheckWritable(position));
   WK_ASSIGN_OR_RETURN(const Fluid now, GetFluid(position));
-  if (now == fluid && !waiting_.contains(SectionOf(position))) return absl::OkStatus();
+  if (now == Settled(fluid) && !waiting_.contains(SectionOf(position))) return absl::OkStatus();
   Change<FluidSection>(position, schema_.types().fluid, [=, this](FluidSection& section) {
     BlockSection* blocks = Edit(SectionAt(SectionOf(position)), schema_.types().block);
     ChangeFluid(section, blocks, CellOf(position), fluid);
@@ -165,7 +236,7 @@ absl::Status ChunkStore::SetFluid(BlockPos position, const Fluid& fluid) {
 }
 
 absl::Status ChunkStore::SetTicking(BlockPos position, bool ticking) {
-  WK_RETURN_IF_ERROR(Check(position, {}));
+  WK_RETURN_IF_ERROR(CheckWritable(position));
   WK_ASSIGN_OR_RETURN(const bool now, IsTicking(position));
   if (now == ticking && !waiting_.contains(SectionOf(position))) return absl::OkStatus();
   Change<BlockSection>(position, schema_.types().block, [=](BlockSection& section) {
@@ -175,7 +246,8 @@ absl::Status ChunkStore::SetTicking(BlockPos position, bool ticking) {
 }
 
 absl::StatusOr<Chunk> ChunkStore::AddBlockEntity(BlockPos position, Holder<ChunkStore> holder) {
-  WK_RETURN_IF_ERROR(Check(position, {}));
+  WK_RETURN_IF_ERROR(CheckWritable(position));
+  WK_RETURN_IF_ERROR(Check(position, {"BlockComponent"}));
   WK_RETURN_IF_ERROR(AtBlock(
       position, CheckUnderstood(Kept(ColumnAt(ColumnOf(position))), {"BlockComponentChunk"})));
   commands().Run([this, position] { DropBlockEntity(position); });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 
@@ -81,15 +82,28 @@ Codec<std::vector<BlockEntity>> BlockEntitiesCodec(const Codec<Holder<ChunkStore
           detail::UpgradeChildren(holder.any().upgrade)};
 }
 
+// A component whose holders lie under another key must not pass for one without any.
+template <class T>
+Codec<T> OnlyInKnownForm(const char* name, const Codec<T>& codec) {
+  detail::AnyCodec any = codec.any();
+  any.read = [name, read = any.read](const Value& value, void* object) {
+    WK_RETURN_IF_ERROR(read(value, object));
+    return IsReadableList(name, *value.As<Document>()) ? absl::OkStatus()
+                                                       : Invalid("has keys that are not known");
+  };
+  return Codec<T>(std::move(any));
+}
+
 }  // namespace
 
 Codec<WorldChunk> WorldChunk::MakeCodec() { return BuilderCodec<WorldChunk>(); }
 
 Codec<ChunkColumn> ChunkColumn::MakeCodec(const Registry<ChunkStore>& registry) {
-  return BuilderCodec<ChunkColumn>()
-      .Field("Sections", &ChunkColumn::sections,
-             SectionsCodec(Holder<ChunkStore>::CodecFor(registry)))
-      .Field("SectionYs", &ChunkColumn::sections, SectionYsCodec());
+  return OnlyInKnownForm<ChunkColumn>(
+      "ChunkColumn", BuilderCodec<ChunkColumn>()
+                         .Field("Sections", &ChunkColumn::sections,
+                                SectionsCodec(Holder<ChunkStore>::CodecFor(registry)))
+                         .Field("SectionYs", &ChunkColumn::sections, SectionYsCodec()));
 }
 
 const Holder<ChunkStore>* BlockComponentChunk::Find(int32_t index) const {
@@ -98,14 +112,17 @@ const Holder<ChunkStore>* BlockComponentChunk::Find(int32_t index) const {
 }
 
 Codec<BlockComponentChunk> BlockComponentChunk::MakeCodec(const Registry<ChunkStore>& registry) {
-  return BuilderCodec<BlockComponentChunk>().Field(
-      "BlockComponents", &BlockComponentChunk::block_entities,
-      BlockEntitiesCodec(Holder<ChunkStore>::CodecFor(registry)));
+  return OnlyInKnownForm<BlockComponentChunk>(
+      "BlockComponentChunk", BuilderCodec<BlockComponentChunk>().Field(
+                                 "BlockComponents", &BlockComponentChunk::block_entities,
+                                 BlockEntitiesCodec(Holder<ChunkStore>::CodecFor(registry))));
 }
 
 Codec<EntityChunk> EntityChunk::MakeCodec(const Registry<EntityStore>& registry) {
-  return BuilderCodec<EntityChunk>().Field("Entities", &EntityChunk::entities,
-                                           ListOf(Holder<EntityStore>::CodecFor(registry)));
+  return OnlyInKnownForm<EntityChunk>(
+      "EntityChunk",
+      BuilderCodec<EntityChunk>().Field("Entities", &EntityChunk::entities,
+                                        ListOf(Holder<EntityStore>::CodecFor(registry))));
 }
 
 Codec<BlockHealthChunk> BlockHealthChunk::MakeCodec() {

@@ -12,7 +12,8 @@
 
 namespace worldkeep {
 
-// What is given is applied in this order. The block changes as cell.h says.
+// What is given is applied in this order. The block changes as cell.h says, and the old one also
+// loses its cells in the columns around.
 struct CellEdit {
   BlockPos position;  // in the world
   std::optional<std::string> block{};
@@ -24,7 +25,8 @@ struct CellEdit {
 
 // Applied in this order. Each document is an encoded holder.
 struct ColumnEdit {
-  std::map<int32_t, Document> sections{};  // by y
+  // By y. The heights follow their blocks, and a block that is replaced loses its block entity.
+  std::map<int32_t, Document> sections{};
   std::vector<CellEdit> cells{};
   // Each must be that of exactly one of the column's entities.
   std::vector<Uuid> remove_entities{};

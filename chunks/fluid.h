@@ -8,6 +8,7 @@
 
 namespace worldkeep {
 
+// Setting "Empty", or any fluid at level 0, drains the cell.
 struct Fluid {
   std::string name = kEmpty;
   uint8_t level = 0;

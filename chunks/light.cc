@@ -77,7 +77,7 @@ void Light::SetValues(std::span<const uint16_t, kSectionCells> values) {
 }
 
 void Light::Invalidate() {
-  if (layout_.tree.empty()) return;
+  if (dropped()) return;
   layout_.tree = Bytes();
   layout_.change_counter = layout_.change_id + 1;
 }

@@ -34,8 +34,13 @@ class Light {
   // One for each cell, current or not; all 0 if there is no light.
   std::vector<uint16_t> Values() const;
   void SetValues(std::span<const uint16_t, kSectionCells> values);
-  // Drops the light, so that the game computes it again.
+  // Drops the light, so that the game computes it again. The game goes by the counter alone, so
+  // this also changes a section that has no light.
   void Invalidate();
+  // Whether that has been done.
+  bool dropped() const {
+    return layout_.tree.empty() && layout_.change_id != layout_.change_counter;
+  }
 
   const Layout& layout() const { return layout_; }
 

@@ -32,7 +32,9 @@ Schema::BuiltIns RegisterBuiltIns(Registry<ChunkStore>& chunks, Registry<EntityS
       saved(entities, "Decay", Decay::MakeCodec(), "Removes an entity after some game time."),
       saved(entities, "Parent", Parent::MakeCodec(), "Makes an entity follow another."),
       chunks.RegisterTransient<Revision>("StoredRevision", kRevision).value(),
-      entities.RegisterTransient<Revision>("StoredRevision", kRevision).value()};
+      entities.RegisterTransient<Revision>("StoredRevision", kRevision).value(),
+      saved(chunks, "BlockHealthSection", BlockHealthSection::MakeCodec(),
+            "A section's damaged blocks.")};
 }
 
 bool LooksOpaque(std::string_view block) {

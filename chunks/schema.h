@@ -38,6 +38,7 @@ class Schema {
     // Transient: the revision at which a loaded column or player last changed.
     ComponentType<ChunkStore, Revision> column_revision;
     ComponentType<EntityStore, Revision> player_revision;
+    ComponentType<ChunkStore, BlockHealthSection> block_health_section;
   };
 
   Schema();

@@ -31,4 +31,10 @@ Codec<BlockPhysics> BlockPhysics::MakeCodec() {
   return BuilderCodec<BlockPhysics>().Field("Support", &BlockPhysics::support, Required());
 }
 
+Codec<BlockHealthSection> BlockHealthSection::MakeCodec() {
+  return BuilderCodec<BlockHealthSection>()
+      .Field("Health", &BlockHealthSection::health, OmitDefault())
+      .Field("Fragility", &BlockHealthSection::fragility, OmitDefault());
+}
+
 }  // namespace worldkeep

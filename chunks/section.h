@@ -56,4 +56,13 @@ struct BlockPhysics {
   static Codec<BlockPhysics> MakeCodec();
 };
 
+// "BlockHealthSection": from game version 0.7 on, the blocks that are damaged or fragile. Each key
+// is an IndexInSection.
+struct BlockHealthSection {
+  Document health;
+  Document fragility;
+
+  static Codec<BlockHealthSection> MakeCodec();
+};
+
 }  // namespace worldkeep

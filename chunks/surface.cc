@@ -39,7 +39,8 @@ Codec<BlockChunk> BlockChunk::MakeCodec() {
       .Field("NeedsPhysics", &BlockChunk::needs_physics, OmitDefault())
       .Field("HeightTable", &BlockChunk::height_table, AsBytes<decltype(height_table)>(),
              OmitDefault())
-      .Field("TintTable", &BlockChunk::tint_table, AsBytes<decltype(tint_table)>(), OmitDefault());
+      .Field("TintTable", &BlockChunk::tint_table, AsBytes<decltype(tint_table)>(), OmitDefault())
+      .Field("NoHeight", &BlockChunk::no_height, OmitDefault());
 }
 
 }  // namespace worldkeep

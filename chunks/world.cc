@@ -48,10 +48,10 @@ thread_local const void* current_world = nullptr;
 
 class World::Impl {
  public:
-  Impl(WorldStorage& storage, const std::string& name, WorldOptions given)
+  Impl(WorldStorage& storage, const std::string& name, Heights heights, WorldOptions given)
       : schema(storage.schema()),
         options(std::move(given)),
-        keeper(schema, options.group, options.on_problem),
+        keeper(schema, heights, options.group, options.on_problem),
         schedule(keeper.entities(), keeper.chunks()),
         lease(storage.OpenLease(options.lease_time)),
         columns(storage, *lease, name, keeper, options),
@@ -280,8 +280,9 @@ absl::StatusOr<std::unique_ptr<World>> World::Open(WorldStorage& storage, const 
     const absl::Status created = storage.CreateWorld(name).Get().status();
     if (!absl::IsAlreadyExists(created)) WK_RETURN_IF_ERROR(created);
   }
+  WK_ASSIGN_OR_RETURN(const Heights heights, storage.HeightsOf(name).Get());
   return std::unique_ptr<World>(
-      new World(std::make_unique<Impl>(storage, name, std::move(options))));
+      new World(std::make_unique<Impl>(storage, name, heights, std::move(options))));
 }
 
 World::World(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}

@@ -5,6 +5,7 @@
 #include "worldkeep/chunks/internal/record_store.h"
 #include "worldkeep/chunks/internal/thread_pool.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
 
 namespace worldkeep {
 namespace {
@@ -241,6 +242,16 @@ Future<Revision> WorldStorage::Resolve(std::string when, std::string world) {
         WK_ASSIGN_OR_RETURN(const Point point, impl->records()->Resolve({parsed, scope}));
         return point.revision;
       });
+}
+
+Future<Heights> WorldStorage::HeightsOf(std::string world) {
+  return impl_->Read<Heights>([impl = impl_.get(), name = std::move(world)](
+                                  const std::stop_token&) -> absl::StatusOr<Heights> {
+    WK_ASSIGN_OR_RETURN(const UniverseInfo universe, impl->records()->Describe());
+    const WorldInfo* found = universe.FindWorld(name);
+    if (found == nullptr) return Refused("there is no world \"{}\"", Printable(name));
+    return found->heights();
+  });
 }
 
 Future<Done> WorldStorage::CreateWorld(std::string name) {

@@ -88,6 +88,8 @@ class WorldStorage {
   std::unique_ptr<TickingSubscription> WatchTicking(TickingQuery query, TickingSink sink);
 
   Future<std::vector<std::string>> ListWorlds();
+  // The sections that a world can hold: 0 to 9 if it came from a Hytale save, and otherwise any.
+  Future<Heights> HeightsOf(std::string world);
   // These run in order with commits. Deleting a world deletes its columns and resources.
   Future<Done> CreateWorld(std::string name);
   Future<Done> DeleteWorld(std::string name);

@@ -1,4 +1,5 @@
 #include "worldkeep/chunks/cell.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/chunks/world_storage.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -66,6 +67,11 @@ absl::StatusOr<Outcome> RunBlock(const Arguments& arguments) {
 
   Outcome outcome{CellToJson(cell), Table(CellToRows(cell)), reading.Caveats()};
   outcome.json.Append("revision", Count(RevisionOf(column).number));
+  const int32_t y = SectionOf(arguments.position).y;
+  for (const UnreadPart& part : UnreadPartsOf(column, kBlockEntities | kMaps | kCells, {y, y})) {
+    (part.contents == kMaps ? outcome.remarks : outcome.left_out)
+        .push_back(fmt::format("{}: {}", address.ToString(), part.ToString()));
+  }
   if (cell.block_entity) {
     WK_ASSIGN_OR_RETURN(const std::string text, ToJson(cell.block_entity->Encode()));
     for (const std::string_view line : Split(text, '\n'))

@@ -20,6 +20,7 @@ class Differences {
     if (!found.ok()) outcome_.left_out.push_back(MessageOf(found.status()));
     if (!found.ok() || !*found) return;
     const ObjectDiff& diff = **found;
+    unread_.Add(now.address, diff.unread);
     ++effects_[diff.effect];
     for (const auto& [what, count] : diff.counts) counts_[what] += count;
     if (objects_.size() == kMaxListed) return;
@@ -49,6 +50,7 @@ class Differences {
     if (objects_.size() == kMaxListed)
       outcome_.remarks.push_back(fmt::format(
           "only the first {} objects are listed; the totals are of all", Grouped(kMaxListed)));
+    std::ranges::copy(unread_.Lines(kAnyContents), std::back_inserter(outcome_.left_out));
     outcome_.json.Append("counts", JsonOf(counts_));
     outcome_.json.Append("objects", std::move(objects_));
     for (std::string& line : Table(rows)) outcome_.lines.push_back(std::move(line));
@@ -61,6 +63,7 @@ class Differences {
   Array objects_;
   std::map<Effect, uint64_t> effects_;
   Counts counts_;
+  UnreadTally unread_;
 };
 
 }  // namespace

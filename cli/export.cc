@@ -82,6 +82,12 @@ absl::StatusOr<Outcome> RunExport(const Arguments& arguments) {
       hytale::ExportReport report,
       hytale::Export(live ? static_cast<RecordReader&>(store) : *past, arguments.path,
                      {arguments.world, arguments.as, arguments.group, progress.Callback()}));
+  std::vector<std::string> remarks = past->remarks();
+  if (live)
+    remarks = {
+        "a temporary world has no history: each column is whole, but they need not be of one "
+        "moment"};
+  std::ranges::move(report.remarks, std::back_inserter(remarks));
   return Outcome{{{"worlds", Texts(report.worlds)},
                   {"group", report.group},
                   {"columns", Count(report.columns)},
@@ -94,9 +100,7 @@ absl::StatusOr<Outcome> RunExport(const Arguments& arguments) {
                         {"players", Grouped(report.players)},
                         {"resources", Grouped(report.resources)},
                         {"revision", std::to_string(report.revision.number)}}),
-                 live ? std::vector<std::string>{"a temporary world has no history: each column is "
-                                                 "whole, but they need not be of one moment"}
-                      : past->remarks(),
+                 std::move(remarks),
                  std::move(report.left_out)};
 }
 

@@ -38,9 +38,9 @@ absl::StatusOr<Outcome> RunFetch(const Arguments& arguments) {
 
   Outcome outcome{{{"world", name}}, {}, {}, reading.Caveats()};
   Totals totals;
-  const auto count = [&](ColumnPos, const absl::StatusOr<Holder<ChunkStore>>& column) {
+  const auto count = [&](ColumnPos position, const absl::StatusOr<Holder<ChunkStore>>& column) {
     if (column.ok()) {
-      totals.Add(*column);
+      totals.Add(Address::Column(name, position), *column);
     } else if (!absl::IsNotFound(column.status())) {
       outcome.left_out.push_back(MessageOf(column.status()));
     }

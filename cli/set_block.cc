@@ -1,8 +1,6 @@
 #include <set>
 
-#include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/inspect/cells.h"
 #include "worldkeep/cli/suggest.h"
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -11,27 +9,31 @@ namespace worldkeep::cli {
 namespace {
 
 // No save lists the game's blocks, so a name can only be compared with those nearby.
-absl::StatusOr<std::string> HintFor(RecordReader& reader, const Address& column,
-                                    const std::string& name) {
+struct Nearby {
   std::set<std::string> names = {kEmpty};
+  bool is_large = false;  // one of that name has several cells
+};
+
+absl::StatusOr<Nearby> LookAround(RecordReader& reader, const Address& column,
+                                  const std::string& name) {
+  Nearby nearby;
+  const auto look = [&](const StoredObject& stored) {
+    const auto holder = stored.ToColumn(Schema::Default());
+    const ChunkColumn* all = holder.ok() ? holder->Get<ChunkColumn>() : nullptr;
+    if (all == nullptr) return absl::OkStatus();
+    for (const auto& [y, section] : all->sections) {
+      const auto* blocks = section.Get<BlockSection>();
+      if (blocks == nullptr) continue;
+      for (const auto& entry : blocks->blocks.layout().entries) nearby.names.insert(entry.key);
+      for (int cell = 0; cell < kSectionCells && !blocks->filler.layout().entries.empty(); ++cell)
+        nearby.is_large =
+            nearby.is_large || (blocks->filler.Get(cell) != 0 && blocks->blocks.Get(cell) == name);
+    }
+    return absl::OkStatus();
+  };
   WK_RETURN_IF_ERROR(
-      reader
-          .Load(AreaSelection{column.owner, Area::Around(column.column, 1)}, {},
-                [&](const StoredObject& stored) {
-                  absl::StatusOr<Content> content = UnpackWithout(stored, nullptr);
-                  if (!content.ok()) return absl::OkStatus();
-                  for (const auto& [y, section] : SectionsOf(std::get<Document>(*content))) {
-                    const Array* keys = section->As<Document>() == nullptr
-                                            ? nullptr
-                                            : PaletteNames(*section->As<Document>(), "Block");
-                    for (size_t i = 0; keys != nullptr && i < keys->size(); ++i) {
-                      if (const auto* key = (*keys)[i].As<std::string>()) names.insert(*key);
-                    }
-                  }
-                  return absl::OkStatus();
-                })
-          .status());
-  return names.contains(name) ? "" : DidYouMean(name, {names.begin(), names.end()});
+      reader.Load(AreaSelection{column.owner, Area::Around(column.column, 1)}, {}, look).status());
+  return nearby;
 }
 
 }  // namespace
@@ -43,7 +45,7 @@ absl::StatusOr<Outcome> RunSetBlock(const Arguments& arguments) {
   const Address address = Address::Column(reading.world().name, ColumnOf(at));
   const ColumnEdit edit{
       .cells = {{.position = at, .block = arguments.name, .ticking = arguments.ticking}}};
-  WK_ASSIGN_OR_RETURN(const std::string hint, HintFor(reading.reader(), address, arguments.name));
+  WK_ASSIGN_OR_RETURN(const Nearby nearby, LookAround(reading.reader(), address, arguments.name));
   // The edit depends on nothing that was read, so any revision since the column's last will do.
   absl::StatusOr<Revision> revision = absl::AbortedError("");
   for (int i = 0; i < kTries && absl::IsAborted(revision.status()); ++i) {
@@ -61,6 +63,15 @@ absl::StatusOr<Outcome> RunSetBlock(const Arguments& arguments) {
       {{"world", reading.world().name}, {"revision", Count(revision->number)}},
       {fmt::format("{} {} {} is {}{}, as of revision {}", at.x, at.y, at.z, arguments.name,
                    arguments.ticking ? " and ticks" : "", revision->number)}};
+  if (nearby.is_large && arguments.name != kEmpty)
+    outcome.remarks.push_back(
+        fmt::format("\"{}\" fills several cells elsewhere, and gets only this one: a save "
+                    "does not say what shape a block has. A prefab places all of them",
+                    arguments.name));
+  const std::string hint =
+      nearby.names.contains(arguments.name)
+          ? ""
+          : DidYouMean(arguments.name, {nearby.names.begin(), nearby.names.end()});
   if (!hint.empty())
     outcome.remarks.push_back(
         fmt::format("no block around it is called \"{}\"{}", arguments.name, hint));

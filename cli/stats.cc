@@ -73,12 +73,12 @@ class Statistics {
     WK_ASSIGN_OR_RETURN(const auto column,
                         Holder<ChunkStore>::Decode(Schema::Default().chunks(),
                                                    std::get<Document>(std::move(content))));
-    const Totals before = totals_;
-    totals_.Add(column);
+    const uint64_t entities = totals_.entities;
+    totals_.Add(object.address, column);
     for (const Record& record : object.records) bytes_[record.id.kind] += record.payload.size();
     largest_.Add(object.address.column, BytesOf(object));
-    entities_.Add(object.address.column, totals_.entities - before.entities);
-    ticking_.Add(object.address.column, totals_.ticking_blocks - before.ticking_blocks);
+    entities_.Add(object.address.column, totals_.entities - entities);
+    ticking_.Add(object.address.column, TickingBlocksOf(column));
     if (const auto* sections = column.Get<ChunkColumn>(); sections != nullptr && count_blocks_) {
       for (const auto& [y, section] : sections->sections) {
         if (const auto* blocks = section.Get<BlockSection>()) AddBlocks(blocks->blocks);

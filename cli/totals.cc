@@ -5,13 +5,6 @@
 #include "worldkeep/chunks/section.h"
 
 namespace worldkeep::cli {
-namespace {
-
-size_t CountUnread(const Holder<ChunkStore>& holder) {
-  return std::ranges::count_if(holder.Kept(), [](const auto* kept) { return !kept->problem.ok(); });
-}
-
-}  // namespace
 
 uint64_t BytesOf(const StoredObject& object) {
   uint64_t bytes = 0;
@@ -19,19 +12,24 @@ uint64_t BytesOf(const StoredObject& object) {
   return bytes;
 }
 
-void Totals::Add(const Holder<ChunkStore>& column) {
+uint64_t TickingBlocksOf(const Holder<ChunkStore>& column) {
+  uint64_t count = 0;
+  const auto* sections = column.Get<ChunkColumn>();
+  if (sections == nullptr) return count;
+  for (const auto& [y, section] : sections->sections) {
+    if (const auto* blocks = section.Get<BlockSection>()) count += blocks->ticking.size();
+  }
+  return count;
+}
+
+void Totals::Add(const Address& address, const Holder<ChunkStore>& column) {
   ++columns;
-  unread_components += CountUnread(column);
+  unread.Add(address, UnreadPartsOf(column));
   if (const auto* chunk = column.Get<EntityChunk>()) entities += chunk->entities.size();
   if (const auto* chunk = column.Get<BlockComponentChunk>()) {
     block_entities += chunk->block_entities.size();
   }
-  const auto* sections = column.Get<ChunkColumn>();
-  if (sections == nullptr) return;
-  for (const auto& [y, section] : sections->sections) {
-    unread_components += CountUnread(section);
-    if (const auto* blocks = section.Get<BlockSection>()) ticking_blocks += blocks->ticking.size();
-  }
+  ticking_blocks += TickingBlocksOf(column);
 }
 
 void Totals::Describe(Outcome& outcome, Rows& rows) const {
@@ -43,11 +41,10 @@ void Totals::Describe(Outcome& outcome, Rows& rows) const {
     std::ranges::replace(label, '_', ' ');
     rows.emplace_back(label, Grouped(number));
   }
-  outcome.json.Append("unread_components", Count(unread_components));
-  if (unread_components > 0) {
-    outcome.remarks.push_back("the totals do not cover " + Plural(unread_components, "component") +
-                              " kept without being understood");
-  }
+  outcome.json.Append("unread_components", Count(unread.count()));
+  std::ranges::copy(unread.Lines(kCellsAndHolders), std::back_inserter(outcome.left_out));
+  std::ranges::copy(unread.Lines(kAnyContents, kCellsAndHolders),
+                    std::back_inserter(outcome.remarks));
 }
 
 }  // namespace worldkeep::cli

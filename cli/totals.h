@@ -5,6 +5,7 @@
 
 #include "worldkeep/chunks/column.h"
 #include "worldkeep/chunks/internal/stored_object.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/cli/output.h"
 
 namespace worldkeep::cli {
@@ -12,16 +13,18 @@ namespace worldkeep::cli {
 // Of its records, before the engine compresses them.
 uint64_t BytesOf(const StoredObject& object);
 
+uint64_t TickingBlocksOf(const Holder<ChunkStore>& column);
+
 struct Totals {
   uint64_t columns = 0;
   uint64_t entities = 0;
   uint64_t block_entities = 0;
   uint64_t ticking_blocks = 0;
-  uint64_t unread_components = 0;  // built-in ones that were kept as they came
+  UnreadTally unread;
 
-  void Add(const Holder<ChunkStore>& column);
+  void Add(const Address& address, const Holder<ChunkStore>& column);
 
-  // Adds to the outcome's JSON and remarks, and to `rows`.
+  // Adds to the outcome's JSON, remarks and what it has left out, and to `rows`.
   void Describe(Outcome& outcome, Rows& rows) const;
 };
 

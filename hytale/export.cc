@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/thread_pool.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/hytale/internal/export_names.h"
 #include "worldkeep/hytale/internal/render.h"
 #include "worldkeep/hytale/internal/staged_folder.h"
+#include "worldkeep/hytale/internal/world_config.h"
 #include "worldkeep/hytale/region_file.h"
 
 namespace worldkeep::hytale {
@@ -17,15 +20,18 @@ namespace fs = std::filesystem;
 constexpr size_t kColumnsAtOnce = 64;
 
 // A column as a region's blob, or anything else as a file.
-absl::StatusOr<std::string> StoredForm(const StoredObject& object) {
+absl::StatusOr<Rendered> StoredForm(const StoredObject& object) {
   WK_ASSIGN_OR_RETURN(Content content, object.Unpack());
-  WK_ASSIGN_OR_RETURN(std::string bytes, Render(object.address, std::move(content)));
-  return object.address.kind == ObjectKind::kColumn ? RegionWriter::MakeBlob(bytes)
-                                                    : std::move(bytes);
+  WK_ASSIGN_OR_RETURN(Rendered rendered, Render(object.address, std::move(content)));
+  if (object.address.kind == ObjectKind::kColumn)
+    rendered.bytes = RegionWriter::MakeBlob(rendered.bytes);
+  return rendered;
 }
 
+// Oldest first.
 absl::StatusOr<std::vector<WorldInfo>> ChooseWorlds(const UniverseInfo& universe,
-                                                    const ExportOptions& options) {
+                                                    const ExportOptions& options,
+                                                    ExportReport& report) {
   std::vector<WorldInfo> worlds = universe.worlds;
   if (options.world) {
     std::erase_if(worlds, [&](const WorldInfo& world) { return world.name != options.world; });
@@ -37,13 +43,26 @@ absl::StatusOr<std::vector<WorldInfo>> ChooseWorlds(const UniverseInfo& universe
       return Refused("there are several worlds; say with --world which to rename");
     WK_RETURN_IF_ERROR(CheckName("world", *options.as));
   }
-  for (const WorldInfo& world : worlds) {
+  std::ranges::stable_sort(worlds, {}, &WorldInfo::id);
+  std::vector<WorldInfo> chosen;
+  std::map<std::string, std::string> by_lower_case;
+  for (WorldInfo& world : worlds) {
     if (world.incomplete) {
-      return Refused("world \"{}\" is incomplete; run its import or restore again to finish it",
-                     world.name);
+      report.left_out.push_back(fmt::format(
+          "world \"{}\" is incomplete; run its import or restore again to finish it", world.name));
+    } else if (const auto [other, added] =
+                   by_lower_case.emplace(absl::AsciiStrToLower(world.name), world.name);
+               !added) {
+      report.left_out.push_back(fmt::format(
+          "world \"{}\": the game takes its name for that of \"{}\", and would load only one; "
+          "rename it, or export it with --world and --as",
+          world.name, other->second));
+    } else {
+      chosen.push_back(std::move(world));
     }
   }
-  return worlds;
+  if (chosen.empty()) return Refused("{}", report.left_out.front());
+  return chosen;
 }
 
 absl::Status ChooseGroup(const UniverseInfo& universe, const ExportOptions& options,
@@ -75,28 +94,51 @@ class Exporter {
            ExportReport& report)
       : store_(store), folder_(folder), options_(options), report_(report) {}
 
-  absl::Status Run() {
-    for (const std::string& world : report_.worlds) {
+  absl::Status Run(const std::vector<WorldInfo>& worlds) {
+    for (const WorldInfo& world : worlds) {
       if (!options_.progress) break;
-      WK_ASSIGN_OR_RETURN(const uint64_t columns, store_.Count({ObjectKind::kColumn, world}));
+      WK_ASSIGN_OR_RETURN(const uint64_t columns, store_.Count({ObjectKind::kColumn, world.name}));
       total_ += columns;
     }
-    for (const std::string& world : report_.worlds) {
-      const fs::path place = fs::path("worlds") / options_.as.value_or(world);
-      WK_RETURN_IF_ERROR(folder_.PathFor(place / "chunks/").status());
-      WK_RETURN_IF_ERROR(Copy({ObjectKind::kColumn, world}, place));
-      WK_RETURN_IF_ERROR(FinishRegion());
-      WK_RETURN_IF_ERROR(Copy({ObjectKind::kWorldResource, world}, place));
+    WorldConfigs configs(store_, report_.remarks);
+    for (const WorldInfo& world : worlds) {
+      const std::string name = options_.as.value_or(world.name);
+      WK_RETURN_IF_ERROR(CheckName("world", name));  // a service is not trusted with our paths
+      WK_ASSIGN_OR_RETURN(settings_, configs.FilesFor(world, name));
+      WK_RETURN_IF_ERROR(CopyWorld(world.name, fs::path("worlds") / name));
     }
+    names_.AddFolder("players");
     WK_RETURN_IF_ERROR(Copy({ObjectKind::kPlayer, report_.group}, "players"));
     return Copy({ObjectKind::kGroupResource, report_.group}, "");
   }
 
  private:
+  absl::Status CopyWorld(const std::string& world, const fs::path& place) {
+    WK_RETURN_IF_ERROR(folder_.PathFor(place / "chunks/").status());
+    names_.AddFolder(place / "chunks");
+    WK_RETURN_IF_ERROR(Copy({ObjectKind::kColumn, world}, place));
+    WK_RETURN_IF_ERROR(FinishRegion());
+    // The settings go first, so that no other name can take their place.
+    for (const auto& [name, document] : settings_) {
+      const Address address = Address::WorldResource(world, name);
+      WK_RETURN_IF_ERROR(Write(address, Render(address, document), place));
+    }
+    if (!settings_.contains("config.json")) {
+      WK_ASSIGN_OR_RETURN(const StoredObject config,
+                          store_.LoadOne(Address::WorldResource(world, "config.json")));
+      WK_RETURN_IF_ERROR(Write(config.address, StoredForm(config), place));
+      settings_.emplace("config.json", Document());
+    }
+    WK_RETURN_IF_ERROR(Copy({ObjectKind::kWorldResource, world}, place));
+    settings_.clear();
+    return absl::OkStatus();
+  }
+
   absl::Status Copy(const ListRequest& request, const fs::path& place) {
     std::vector<StoredObject> objects;
     const size_t at_once = request.kind == ObjectKind::kColumn ? kColumnsAtOnce : 1;
     WK_RETURN_IF_ERROR(store_.LoadAll(request, report_.left_out, [&](StoredObject object) {
+      if (settings_.contains(object.address.name)) return absl::OkStatus();
       objects.push_back(std::move(object));
       return objects.size() < at_once ? absl::OkStatus()
                                       : WriteAll(std::exchange(objects, {}), place);
@@ -105,36 +147,35 @@ class Exporter {
   }
 
   absl::Status WriteAll(const std::vector<StoredObject>& objects, const fs::path& place) {
-    std::vector<absl::StatusOr<std::string>> rendered(objects.size());
+    std::vector<absl::StatusOr<Rendered>> rendered(objects.size());
     ParallelFor(objects.size(), [&](size_t i) { rendered[i] = StoredForm(objects[i]); });
     for (size_t i = 0; i < objects.size(); ++i) {
-      const Address& address = objects[i].address;
-      if (absl::IsDataLoss(rendered[i].status())) {
-        report_.left_out.push_back(MessageOf(rendered[i].status()));
-        continue;
-      }
-      WK_ASSIGN_OR_RETURN(std::string bytes, std::move(rendered[i]));
-      WK_RETURN_IF_ERROR(
-          At(address.ToString(), address.kind == ObjectKind::kColumn
-                                     ? WriteColumn(address.column, std::move(bytes), place)
-                                     : WriteFile(address, bytes, place)));
+      if (!absl::IsDataLoss(objects[i].status)) WK_RETURN_IF_ERROR(objects[i].status);
+      WK_RETURN_IF_ERROR(Write(objects[i].address, std::move(rendered[i]), place));
     }
     if (options_.progress) options_.progress(report_.columns, total_);
     return absl::OkStatus();
   }
 
-  absl::Status WriteFile(const Address& address, std::string_view bytes, const fs::path& place) {
+  // Fails only if the disk does. An object that is at fault is left out.
+  absl::Status Write(const Address& address, absl::StatusOr<Rendered> rendered,
+                     const fs::path& place) {
     const bool player = address.kind == ObjectKind::kPlayer;
-    WK_RETURN_IF_ERROR(CheckAddress(address));  // a service is not trusted with our paths
-    if (address.in_world() && address.name.starts_with("chunks/") &&
-        RegionPos::FromFileName(address.name.substr(address.name.find('/') + 1))) {
-      return Refused("has the name of a region file");
+    const fs::path file = place / (player ? address.player.ToString() + ".json" : address.name);
+    absl::Status fault = rendered.status();
+    if (fault.ok()) fault = CheckAddress(address);
+    if (fault.ok() && address.kind != ObjectKind::kColumn)
+      fault = At(address.ToString(), names_.AddFile(file));
+    if (!fault.ok()) {
+      report_.left_out.push_back(MessageOf(fault));
+      return absl::OkStatus();
     }
-    WK_ASSIGN_OR_RETURN(
-        const fs::path path,
-        folder_.PathFor(place / (player ? address.player.ToString() + ".json" : address.name)));
+    if (!rendered->left_out.empty()) report_.left_out.push_back(std::move(rendered->left_out));
+    if (address.kind == ObjectKind::kColumn)
+      return At(address.ToString(), WriteColumn(address.column, std::move(rendered->bytes), place));
     ++(player ? report_.players : report_.resources);
-    return WriteNewFile(path, bytes);
+    WK_ASSIGN_OR_RETURN(const fs::path path, folder_.PathFor(file));
+    return At(address.ToString(), WriteNewFile(path, rendered->bytes));
   }
 
   absl::Status WriteColumn(ColumnPos column, std::string blob, const fs::path& place) {
@@ -158,6 +199,8 @@ class Exporter {
   StagedFolder& folder_;
   const ExportOptions& options_;
   ExportReport& report_;
+  ExportNames names_;
+  std::map<std::string, Document> settings_;  // of the world at hand, which are not copied
   uint64_t total_ = 0;
   RegionPos region_;
   std::unique_ptr<RegionWriter> writer_;
@@ -169,12 +212,13 @@ absl::StatusOr<ExportReport> Export(RecordReader& store, const fs::path& folder,
                                     const ExportOptions& options) {
   ExportReport report;
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
-  WK_ASSIGN_OR_RETURN(const std::vector<WorldInfo> worlds, ChooseWorlds(universe, options));
+  WK_ASSIGN_OR_RETURN(const std::vector<WorldInfo> worlds, ChooseWorlds(universe, options, report));
   WK_RETURN_IF_ERROR(ChooseGroup(universe, options, worlds.front(), report));
   for (const WorldInfo& world : worlds) report.worlds.push_back(world.name);
+  std::ranges::sort(report.worlds);
 
   WK_ASSIGN_OR_RETURN(const auto staged, StagedFolder::Create(folder));
-  WK_RETURN_IF_ERROR(Exporter(store, *staged, options, report).Run());
+  WK_RETURN_IF_ERROR(Exporter(store, *staged, options, report).Run(worlds));
   WK_RETURN_IF_ERROR(staged->Publish());
   report.revision = universe.revision;
   return report;

@@ -28,12 +28,13 @@ struct ExportReport {
   uint64_t players = 0;
   uint64_t resources = 0;
 
+  std::vector<std::string> remarks;
   std::vector<std::string> left_out;  // each with its place and cause
   Revision revision;
 };
 
-// `folder`, which must be missing or empty, becomes the universe folder. Damaged objects are left
-// out and listed. Anything that the format cannot hold fails the export, and then nothing is left.
+// `folder`, which must be missing or empty, becomes the universe folder. What is damaged, or does
+// not fit in a save, is left out and listed. After a failure nothing is left.
 absl::StatusOr<ExportReport> Export(RecordReader& store, const std::filesystem::path& folder,
                                     const ExportOptions& options);
 

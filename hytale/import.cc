@@ -4,9 +4,10 @@
 
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/thread_pool.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/column/column_document.h"
 #include "worldkeep/hytale/internal/import_plan.h"
 #include "worldkeep/hytale/internal/import_writer.h"
 
@@ -44,7 +45,7 @@ struct SlotContent {
   bool empty = false;
   uint64_t hash = 0;
   std::vector<Record> records{};  // only if the writer needs them
-  int kept_payloads = 0;
+  std::vector<UnreadPart> unread{};
 };
 
 class Importer {
@@ -84,6 +85,10 @@ class Importer {
     WK_RETURN_IF_ERROR(writer_.Finish(options_.dated ? *options_.dated : save_.Modified()));
     WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
     report_.revision = universe.revision;
+    report_.kept_payloads = unread_.count();
+    std::ranges::copy(unread_.Lines(kCellsAndHolders), std::back_inserter(report_.left_out));
+    std::ranges::copy(unread_.Lines(kAnyContents, kCellsAndHolders),
+                      std::back_inserter(report_.remarks));
     return std::move(report_);
   }
 
@@ -111,6 +116,10 @@ class Importer {
   absl::Status ImportWorld(const ImportPlan::World& world) {
     const std::string& name = world.target.name;
     const SaveWorld& source = *world.source;
+    if (source.has_stale_rocksdb) {
+      report_.remarks.push_back(fmt::format(
+          "{}: is a store that the game no longer opens; not read", JoinPath(source.path, "db")));
+    }
     StoredObjects resources;
     if (!world.is_new)
       WK_RETURN_IF_ERROR(writer_.List({ObjectKind::kWorldResource, name}, resources));
@@ -184,11 +193,12 @@ class Importer {
     if (!read) return SlotContent{true};
     const Bytes bson(*std::move(read));
     SlotContent content{false, ContentHash(bson)};
-    if (!writer_.Needs(stored, content.hash)) return content;
-    WK_ASSIGN_OR_RETURN(ConvertedColumn column, ColumnFromBson(bson.view()));
-    content.kept_payloads = column.kept_payloads;
-    WK_ASSIGN_OR_RETURN(content.records,
-                        PackObject(ObjectKind::kColumn, std::move(column.document)));
+    const bool needed = writer_.Needs(stored, content.hash);
+    if (!needed && !stored->unread) return content;
+    WK_ASSIGN_OR_RETURN(Document column, ColumnFromBson(bson.view()));
+    content.unread = UnreadPartsOf(column);
+    if (!needed) return content;
+    WK_ASSIGN_OR_RETURN(content.records, PackObject(ObjectKind::kColumn, std::move(column)));
     return content;
   }
 
@@ -226,7 +236,7 @@ class Importer {
       return absl::OkStatus();
     }
     if (slot->empty) return stored == nullptr ? absl::OkStatus() : writer_.Gone(*stored);
-    report_.kept_payloads += slot->kept_payloads;
+    unread_.Add(address, slot->unread);
     return writer_.Put(address, stored, slot->hash, std::move(slot->records));
   }
 
@@ -260,6 +270,7 @@ class Importer {
   ImportPlan plan_;
   ImportReport report_;
   ImportWriter writer_;
+  UnreadTally unread_;
   uint64_t done_ = 0;  // these two count slots
   uint64_t total_ = 0;
 };

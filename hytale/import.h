@@ -39,7 +39,7 @@ struct ImportReport {
   Tally columns;
   Tally players;
   Tally resources;
-  uint64_t kept_payloads = 0;  // in the columns that were written; see ConvertedColumn
+  uint64_t kept_payloads = 0;  // components of the save's columns that cannot be read
   std::vector<std::string> remarks;
   std::vector<std::string> left_out;  // each with its place and cause
   Revision revision;

@@ -59,6 +59,9 @@ absl::StatusOr<const SaveWorld*> FindWorld(const Save& save, const WorldInfo& wo
                    fmt::join(names, ", "));
   }
   WK_RETURN_IF_ERROR(found->readable);
+  if (found->stores_nothing)
+    return Refused("the game keeps no columns of world \"{}\", whose chunk storage is \"Empty\"",
+                   found->name);
   return found;
 }
 
@@ -100,6 +103,7 @@ class Patcher {
     WK_ASSIGN_OR_RETURN(const SaveWorld* target, FindWorld(save_, *world, options_.as));
     WK_ASSIGN_OR_RETURN(moves_, EntityMoves::Find(then_, now, scope));
     report_.remarks = moves_.notes();
+    report_.left_out = moves_.unread();
     if (save_.Modified() > options_.imported) {
       report_.remarks.emplace_back(
           "the save is newer than its last import, so an entity that has crossed the area's border "
@@ -152,7 +156,7 @@ class Patcher {
                                  [&](const StoredObject& column) -> absl::Status {
                                    const absl::StatusOr<std::optional<std::string>> bson =
                                        BsonOf(column);
-                                   if (absl::IsDataLoss(bson.status())) {
+                                   if (!bson.ok() && !IsPassing(bson.status())) {
                                      report_.left_out.push_back(MessageOf(bson.status()));
                                      return absl::OkStatus();
                                    }
@@ -176,11 +180,13 @@ class Patcher {
     return Replace(path, exists, patched);
   }
 
-  absl::StatusOr<std::optional<std::string>> BsonOf(const StoredObject& column) const {
+  absl::StatusOr<std::optional<std::string>> BsonOf(const StoredObject& column) {
     if (absl::IsNotFound(column.status)) return std::nullopt;
     WK_ASSIGN_OR_RETURN(Content content, column.Unpack());
-    moves_.Apply(column.address, std::get<Document>(content));
-    return Render(column.address, std::move(content));
+    WK_RETURN_IF_ERROR(moves_.Apply(column.address, std::get<Document>(content)));
+    WK_ASSIGN_OR_RETURN(Rendered rendered, Render(column.address, std::move(content)));
+    if (!rendered.left_out.empty()) report_.left_out.push_back(std::move(rendered.left_out));
+    return std::move(rendered.bytes);
   }
 
   absl::Status PatchPlayer() {
@@ -189,7 +195,8 @@ class Patcher {
     const Address address = Address::Player(*options_.scope.player, options_.scope.group);
     WK_ASSIGN_OR_RETURN(const StoredObject player, then_.LoadOne(address));
     WK_ASSIGN_OR_RETURN(Content content, player.Unpack());
-    WK_ASSIGN_OR_RETURN(const std::string text, Render(address, std::move(content)));
+    WK_ASSIGN_OR_RETURN(const Rendered rendered, Render(address, std::move(content)));
+    const std::string& text = rendered.bytes;
     const fs::path path = root_ / save_.path / "players" / (address.player.ToString() + ".json");
     WK_ASSIGN_OR_RETURN(const std::string old, ReadIfThere(path));
     if (FromJson(old, JsonDialect::kHytale) == FromJson(text, JsonDialect::kHytale)) {

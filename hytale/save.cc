@@ -7,13 +7,18 @@
 
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
+#include "worldkeep/hytale/internal/live_store.h"
 #include "worldkeep/hytale/internal/staged_folder.h"
+#include "worldkeep/hytale/internal/world_config.h"
 
 namespace worldkeep::hytale {
 namespace {
 
 namespace fs = std::filesystem;
 using Kind = FileTree::Kind;
+
+// The game moves a world there to delete it.
+constexpr const char* kDeletedWorlds = "worlds-deleted";
 
 bool Has(const FileTree::Entries& entries, const char* name, Kind kind) {
   const auto found = entries.find(name);
@@ -49,7 +54,8 @@ absl::StatusOr<std::vector<Place>> FindPlaces(const FileTree& tree) {
         places.push_back({path, !IsWorld(*entries)});
       }
       for (const auto& [name, kind] : *entries) {
-        if (kind == Kind::kFolder && name != "mods" && name != kUnfinishedExport)
+        if (kind == Kind::kFolder && name != "mods" && name != kUnfinishedExport &&
+            name != kDeletedWorlds)
           below.push_back(JoinPath(path, name));
       }
     }
@@ -96,6 +102,10 @@ class Surveyor {
     for (const auto& [name, kind] : *entries) {
       const std::string path = JoinPath(folder, name);
       const auto region = RegionPos::FromFileName(name);
+      // The game writes NAME.tmp, and then renames that.
+      if (kind == Kind::kFolder ? world == nullptr && within.empty() && name == kDeletedWorlds
+                                : name.ends_with(".tmp"))
+        continue;
       if (kind == Kind::kOther) {
         out.unreadable.push_back(path + ": is a broken link, or neither a file nor a folder");
       } else if (tree_.LeadsOutward(path, place_.path)) {
@@ -142,9 +152,9 @@ class Surveyor {
     (backup ? file.has_backup : file.present) = true;
   }
 
-  // Empty if the world has none that can be read.
-  Document ReadConfig(const SaveWorld& world) const {
-    for (const char* name : {"config.json", "instance.bson"}) {
+  // The first of those files that can be read. Empty if there is none.
+  Document ReadFirst(const SaveWorld& world, std::initializer_list<const char*> names) const {
+    for (const char* name : names) {
       const auto file = world.folder.files.find(name);
       if (file == world.folder.files.end()) continue;
       auto read = ReadSaveFile(tree_, file->second);
@@ -155,31 +165,60 @@ class Surveyor {
     return {};
   }
 
+  // Leaves the world with the store that the game would open, and no other.
+  void ChooseStore(const Document& config, SaveWorld& world) const {
+    using Store = LiveStore::Kind;
+    const bool has_rocksdb = world.folder.files.contains("db/CURRENT");
+    const Document provider = ReadFirst(world, {kProviderFile});
+    std::optional<LiveStore> live = LiveStore::Of(config, provider);
+    // Where the record of the last move is missing, only an empty `chunks/` shows that there was
+    // one.
+    const bool recorded = live && live->file == std::string_view(kProviderFile);
+    if (has_rocksdb && !recorded &&
+        (!live || world.regions.empty() ||
+         (provider.empty() && world.folder.files.contains(kProviderFile))))
+      live = {Store::kRocksDb, "RocksDb", "its folder db/"};
+    if (!live || live->kind == Store::kRegions) {
+      world.has_stale_rocksdb = has_rocksdb;
+      if (has_rocksdb)
+        std::erase_if(world.folder.files,
+                      [](const auto& each) { return each.first.starts_with("db/"); });
+    } else if (live->kind == Store::kNowhere) {
+      world.stores_nothing = true;
+      if (!std::exchange(world.regions, {}).empty()) {
+        world.folder.unreadable.push_back(fmt::format(
+            "{}: is not what the game opens, since {} names the chunk storage \"{}\"; not read",
+            JoinPath(world.path, "chunks"), live->file, live->type));
+      }
+    } else {
+      world.readable = Refused(
+          "world \"{}\" is kept in {}, by {}, and worldkeep knows only region files. In a copy of "
+          "the "
+          "save, set ChunkStorage.Type in its config.json to \"Hytale\", and start and stop the "
+          "game, "
+          "which moves the columns. Or choose another world with --world",
+          world.name,
+          live->kind == Store::kRocksDb ? "Hytale's RocksDB store"
+                                        : fmt::format("the chunk storage \"{}\"", live->type),
+          live->file);
+    }
+  }
+
   void AddWorld(const std::string& name, const std::string& path) {
     SaveWorld world;
     world.name = name;
     world.path = path;
     Walk(path, "", world.folder, &world);
-    const Document config = ReadConfig(world);
+    const Document config = ReadFirst(world, {"config.json", "instance.bson"});
     const Value* uuid = config.Find("UUID");
     const fs::path place = path.empty() ? root_ : root_ / path;
     const Value* seed = config.Find("Seed");
-    world.has_uuid = uuid != nullptr;
+    world.has_uuid = uuid != nullptr && !IsMadeUpUuid(*uuid);
     world.identity =
         1 | ContentHash(world.has_uuid ? Array{*uuid, seed != nullptr ? *seed : Value()}
                                        : Array{place.string()});
 
-    const auto* storage = config.Get<Document>("ChunkStorage");
-    const auto* stated = storage == nullptr ? nullptr : storage->Get<std::string>("Type");
-    const std::string type = stated == nullptr ? "" : *stated;
-    const bool in_regions =
-        (type == "Hytale" || type == "IndexedStorage") && !world.regions.empty();
-    if (type == "RocksDb" || (world.folder.files.contains("db/CURRENT") && !in_regions)) {
-      world.readable = Refused(
-          "world \"{}\" is kept in Hytale's RocksDB store, and worldkeep reads only region files; "
-          "have the game migrate a copy to ChunkStorage type \"Hytale\" first",
-          name);
-    }
+    ChooseStore(config, world);
     save_.worlds.push_back(std::move(world));
   }
 

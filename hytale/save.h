@@ -32,6 +32,9 @@ struct SaveWorld {
   std::map<RegionPos, std::string> regions;  // with their paths in the tree
   // Not OK if its columns are in a store that we cannot read.
   absl::Status readable;
+  // The game would not open `chunks/`, which is then not among `regions`.
+  bool stores_nothing = false;
+  bool has_stale_rocksdb = false;
 };
 
 struct Save {

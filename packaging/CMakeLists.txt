@@ -36,7 +36,7 @@ install(DIRECTORY ../docs ../examples TYPE DOC USE_SOURCE_PERMISSIONS)
 foreach(name codecs ecs chunks client storage)
   set_target_properties(worldkeep_${name} PROPERTIES EXPORT_NAME ${name})
 endforeach()
-foreach(name api records)
+foreach(name api hytale_column records)
   set_target_properties(worldkeep_${name} PROPERTIES EXPORT_NAME detail_${name})
 endforeach()
 
@@ -45,7 +45,7 @@ set(package ${CMAKE_INSTALL_LIBDIR}/cmake/worldkeep)
 install(TARGETS worldkeep_records worldkeep_codecs worldkeep_ecs worldkeep_chunks worldkeep_api
                 worldkeep_client
   EXPORT client INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS worldkeep_storage EXPORT storage)
+install(TARGETS worldkeep_hytale_column worldkeep_storage EXPORT storage)
 foreach(set client storage)
   install(EXPORT ${set} NAMESPACE worldkeep:: FILE worldkeep-${set}-targets.cmake
     DESTINATION ${package})

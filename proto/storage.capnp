@@ -47,6 +47,8 @@ struct Owner {
   lease @15 :UInt64;
   endsUnixMicros @16 :Int64;
 
+  originName @17 :Text;
+
   struct Layer {
     ownerId @0 :UInt32;
     revision @1 :UInt64;
@@ -76,6 +78,9 @@ struct Head {
 
   layoutAge @7 :UInt64;
   # As an entry's. Removing a record counts as writing the layout, so that no change lacks a record.
+
+  readability @8 :UInt8;
+  # Of a column. 1: all of it can be read. 2: some cannot. 0: format 1 stored it, and did not look.
 
   struct Entry {
     kind @0 :UInt8;

@@ -6,5 +6,5 @@ worldkeep_library(service
           internal/timers.cc internal/tokens_service.cc internal/upkeep_service.cc
           internal/worlds_service.cc internal/listening.cc standby.cc
   PUBLIC worldkeep::storage
-  PRIVATE worldkeep::api worldkeep::hytale absl::strings gRPC::grpc++_reflection
+  PRIVATE worldkeep::api absl::strings gRPC::grpc++_reflection
           PkgConfig::prometheus)

@@ -13,14 +13,15 @@ worldkeep_library(storage
           internal/leases.cc internal/ledger.cc internal/listing.cc internal/load_cursor.cc
           internal/mend_copy.cc internal/moment.cc internal/object_cache.cc internal/overlay.cc
           internal/past.cc internal/pins.cc internal/remains.cc internal/repack.cc
-          internal/salvage.cc internal/section_patch.cc internal/ticking_cells.cc
+          internal/salvage.cc internal/save_limits.cc internal/section_patch.cc
+          internal/spill_writes.cc internal/ticking_cells.cc
           internal/ticking_cursor.cc internal/tidier.cc internal/timeline.cc internal/tokens.cc
           internal/transaction.cc internal/transfer.cc internal/universe.cc
           internal/universe_history.cc internal/universe_live.cc internal/universe_worlds.cc
           internal/upkeep.cc internal/view_cursor.cc
           jobs/cell_steps.cc jobs/document_steps.cc jobs/job_runner.cc jobs/migration.cc
           jobs/plan.cc jobs/prune_task.cc jobs/restore_task.cc
-  PUBLIC worldkeep::chunks absl::flat_hash_map
+  PUBLIC worldkeep::chunks worldkeep::hytale_column absl::flat_hash_map
   PRIVATE worldkeep::records absl::strings absl::time OpenSSL::Crypto
           RocksDB::rocksdb-shared PkgConfig::libxxhash)
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/block_change.h"
+#include "worldkeep/chunks/internal/holder_cells.h"
+#include "worldkeep/chunks/internal/section_change.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -16,11 +16,11 @@ const Schema::BuiltIns& Types() { return Schema::Default().types(); }
 template <class T>
 absl::StatusOr<T*> Ensure(ChunkHolder& holder, ComponentType<ChunkStore, T> type) {
   if (T* component = holder.Ensure(type)) return component;
-  return Refused("component {} is kept as it came, and cannot be changed", type.name());
+  return Refused("{}", MessageOf(CheckUnderstood(holder.Kept(), {type.name()})));
 }
 
 absl::StatusOr<ChunkHolder*> SectionAt(ChunkHolder& column, int32_t y) {
-  if (y < kMinSectionY || y > kMaxSectionY) return Invalid("section {} is outside the limits", y);
+  WK_RETURN_IF_ERROR(CheckHeight(y, {}));
   WK_ASSIGN_OR_RETURN(ChunkColumn * all, Ensure(column, Types().chunk_column));
   const auto [section, added] = all->sections.try_emplace(y);
   if (added) section->second = Schema::Default().NewSection();
@@ -30,7 +30,6 @@ absl::StatusOr<ChunkHolder*> SectionAt(ChunkHolder& column, int32_t y) {
 absl::Status EditFluid(ChunkHolder& section, int cell, const Fluid& fluid) {
   WK_RETURN_IF_ERROR(CheckFluid(fluid));
   WK_ASSIGN_OR_RETURN(FluidSection * fluids, Ensure(section, Types().fluid));
-  if (Fluid{fluids->fluids.Get(cell), fluids->levels.Get(cell)} == fluid) return absl::OkStatus();
   ChangeFluid(*fluids, section.Get<BlockSection>(), cell, fluid);
   return absl::OkStatus();
 }
@@ -51,11 +50,13 @@ absl::Status EditCell(ChunkHolder& column, const CellEdit& edit) {
   WK_ASSIGN_OR_RETURN(ChunkHolder * section, SectionAt(column, SectionOf(edit.position).y));
   if (edit.rotation || edit.ticking) {
     WK_ASSIGN_OR_RETURN(BlockSection * blocks, Ensure(*section, Types().block));
+    WK_RETURN_IF_ERROR(CheckRotation(edit.rotation.value_or(0)));
     if (edit.rotation) blocks->rotation.Set(cell, *edit.rotation);
     if (edit.ticking) blocks->ticking.Set(cell, *edit.ticking);
   }
   if (edit.fluid) WK_RETURN_IF_ERROR(EditFluid(*section, cell, *edit.fluid));
   if (!edit.block_entity) return absl::OkStatus();
+  WK_RETURN_IF_ERROR(CheckUnderstood(section->Kept(), {"BlockComponent"}));
   return PutBlockEntity(column, IndexBlockInColumn(x, y, z), *edit.block_entity);
 }
 
@@ -68,6 +69,19 @@ absl::StatusOr<size_t> FindEntity(const std::vector<Holder<EntityStore>>& all, U
     return Refused("several entities have the UUID {}; write the whole list", uuid.ToString());
   }
   return std::ranges::find_if(all, has_it) - all.begin();
+}
+
+absl::Status EditSections(ChunkHolder& column, ColumnPos position, const ColumnEdit& edit,
+                          Spill& spill) {
+  if (edit.sections.empty()) return absl::OkStatus();
+  const Schema& schema = Schema::Default();
+  SectionChanges changes(schema, column, position);
+  for (const auto& [y, encoded] : edit.sections) {
+    WK_ASSIGN_OR_RETURN(ChunkHolder * section, SectionAt(column, y));
+    WK_ASSIGN_OR_RETURN(*section, ChunkHolder::Decode(schema.chunks(), encoded));
+    changes.Add(y, {});
+  }
+  return changes.Finish(column, {.light = true}, spill);
 }
 
 absl::Status EditEntities(ChunkHolder& column, const ColumnEdit& edit) {
@@ -91,18 +105,16 @@ absl::Status EditEntities(ChunkHolder& column, const ColumnEdit& edit) {
 
 }  // namespace
 
-absl::StatusOr<Document> ApplyEdit(Document column, ColumnPos position, const ColumnEdit& edit) {
+absl::StatusOr<Document> ApplyEdit(Document column, ColumnPos position, const ColumnEdit& edit,
+                                   Spill& spill) {
   const Schema& schema = Schema::Default();
   WK_ASSIGN_OR_RETURN(ChunkHolder holder, ChunkHolder::Decode(schema.chunks(), std::move(column)));
-  for (const auto& [y, encoded] : edit.sections) {
-    WK_ASSIGN_OR_RETURN(ChunkHolder * section, SectionAt(holder, y));
-    WK_ASSIGN_OR_RETURN(*section, ChunkHolder::Decode(schema.chunks(), encoded));
-  }
+  WK_RETURN_IF_ERROR(EditSections(holder, position, edit, spill));
   for (const CellEdit& cell : edit.cells) {
     if (ColumnOf(cell.position) != position) {
       return AtBlock(cell.position, Invalid("is not in this column"));
     }
-    if (cell.block) WK_RETURN_IF_ERROR(SetBlock(schema, holder, cell.position, *cell.block));
+    if (cell.block) WK_RETURN_IF_ERROR(SetBlock(schema, holder, cell.position, *cell.block, spill));
     WK_RETURN_IF_ERROR(AtBlock(cell.position, EditCell(holder, cell)));
   }
   WK_RETURN_IF_ERROR(EditEntities(holder, edit));

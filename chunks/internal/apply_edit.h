@@ -3,9 +3,11 @@
 
 #include "absl/status/statusor.h"
 #include "worldkeep/chunks/column_edit.h"
+#include "worldkeep/chunks/internal/block_change.h"
 
 namespace worldkeep {
 
-absl::StatusOr<Document> ApplyEdit(Document column, ColumnPos position, const ColumnEdit& edit);
+absl::StatusOr<Document> ApplyEdit(Document column, ColumnPos position, const ColumnEdit& edit,
+                                   Spill& spill);
 
 }  // namespace worldkeep

@@ -4,11 +4,11 @@
 #include <deque>
 #include <set>
 
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/codecs/internal/text.h"
 
 namespace worldkeep {
 namespace {
@@ -42,8 +42,8 @@ class PartWriter {
   size_t used_ = 0;
 };
 
-Document* BlockOf(Document& section) {
-  auto* components = section.Get<Document>("Components");
+Document* ModelBlockOf(Document& section) {
+  auto* components = ComponentsOf(section);
   Value* block = components == nullptr ? nullptr : components->Find("Block");
   return block != nullptr && IsModelForm("Block", *block) ? block->As<Document>() : nullptr;
 }
@@ -68,7 +68,7 @@ std::string SplitBlockEntities(Document& column, RecordDocuments& records) {
   std::string order;
   bool rising = true;
   for (Field& field : all->fields()) {
-    const int32_t y = YFromBlockInColumn(ParseInteger<int32_t>(field.key).value_or(0)) >> 5;
+    const int32_t y = SectionOfKey(field.key);
     rising = rising && (writers.empty() || writers.rbegin()->first <= y);
     PutLittle(order, y);
     writers.try_emplace(y, records, RecordId{RecordKind::kBlockEntities, y})
@@ -149,7 +149,7 @@ class Joiner {
 
  private:
   bool AddComponents(Document record) {
-    auto* components = column_.Get<Document>("Components");
+    auto* components = ComponentsOf(column_);
     for (Field& field : record.fields()) {
       Value* place = components == nullptr ? nullptr : components->Find(field.key);
       if (place == nullptr || !place->is_null()) return false;
@@ -173,12 +173,12 @@ class Joiner {
 }  // namespace
 
 bool HasTicking(Document& section) {
-  return BlockOf(section) != nullptr && BlockOf(section)->Find("Ticking") != nullptr;
+  return ModelBlockOf(section) != nullptr && ModelBlockOf(section)->Find("Ticking") != nullptr;
 }
 
 std::optional<Document> CutTicking(Document& section) {
   if (!HasTicking(section)) return std::nullopt;
-  Document* block = BlockOf(section);
+  Document* block = ModelBlockOf(section);
   const auto field = std::ranges::find(block->fields(), "Ticking", &Field::key);
 
   Document ticking;
@@ -188,7 +188,7 @@ std::optional<Document> CutTicking(Document& section) {
 }
 
 bool JoinTicking(Document& section, Document ticking) {
-  Document* block = BlockOf(section);
+  Document* block = ModelBlockOf(section);
   if (block == nullptr || ticking.fields().size() != 1 || ticking.Find("Ticking") == nullptr)
     return false;
   block->fields().push_back(std::move(ticking.fields().front()));
@@ -205,7 +205,7 @@ RecordDocuments SplitColumn(Document column) {
     for (Value& entity : *entities) writer.Add("", std::move(entity));
     entities->clear();
   }
-  if (auto* components = column.Get<Document>("Components")) SplitComponents(*components, records);
+  if (auto* components = ComponentsOf(column)) SplitComponents(*components, records);
 
   Document& layout = records[kLayout];
   layout.Append("Column", std::move(column));

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/schema.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/codecs/standard_codecs.h"
 
 namespace worldkeep {
 namespace {
@@ -20,21 +23,6 @@ constexpr std::array<Marker, 5> kMarkers = {{{"Block", "Migration"},
                                              {"BlockChunk", "Heights"},
                                              {"EnvironmentChunk", "Runs"}}};
 
-// Those of "SectionYs", if it has a valid one for each section.
-std::vector<int32_t> StatedYs(const Document& chunk_column, size_t count) {
-  std::vector<int32_t> ys;
-  const auto* stated = chunk_column.Get<Array>("SectionYs");
-  if (stated == nullptr || stated->size() != count) return ys;
-  for (const Value& value : *stated) {
-    const auto* y = value.As<int32_t>();
-    if (y == nullptr || *y < (ys.empty() ? kMinSectionY : ys.back() + 1) || *y > kMaxSectionY) {
-      return {};
-    }
-    ys.push_back(*y);
-  }
-  return ys;
-}
-
 absl::Status CheckComponents(const Document* components) {
   if (components == nullptr) return absl::OkStatus();
   for (const Field& field : components->fields()) {
@@ -48,6 +36,12 @@ absl::Status CheckComponents(const Document* components) {
 
 }  // namespace
 
+int64_t VersionOfComponent(const Value& component) {
+  const auto* fields = component.As<Document>();
+  const Value* version = fields == nullptr ? nullptr : fields->Find("Version");
+  return version == nullptr ? 0 : detail::ReadInteger(*version, INT32_MIN, INT32_MAX).value_or(0);
+}
+
 bool IsModelForm(std::string_view name, const Value& component) {
   const auto* marker = std::ranges::find(kMarkers, name, &Marker::component);
   const auto* fields = component.As<Document>();
@@ -55,58 +49,36 @@ bool IsModelForm(std::string_view name, const Value& component) {
          fields->Find(marker->required_key) != nullptr && fields->Find("Data") == nullptr;
 }
 
-Document* ComponentsOf(Value& holder) {
-  auto* document = holder.As<Document>();
-  return document == nullptr ? nullptr : document->Get<Document>("Components");
+bool IsHolder(const Value& value) {
+  const auto* holder = value.As<Document>();
+  return holder != nullptr &&
+         (holder->Find("Components") == nullptr || holder->Get<Document>("Components") != nullptr);
 }
 
-Document* ComponentOf(Document& holder, std::string_view name) {
-  auto* components = holder.Get<Document>("Components");
-  return components == nullptr ? nullptr : components->Get<Document>(name);
-}
-
-Array* EntitiesOf(Document& column) {
-  Document* chunk = ComponentOf(column, "EntityChunk");
-  return chunk == nullptr ? nullptr : chunk->Get<Array>("Entities");
-}
-
-Document* BlockEntitiesOf(Document& column) {
-  Document* chunk = ComponentOf(column, "BlockComponentChunk");
-  return chunk == nullptr ? nullptr : chunk->Get<Document>("BlockComponents");
-}
-
-std::vector<SectionSlot> SectionsOf(Document& column) {
-  Document* chunk_column = ComponentOf(column, "ChunkColumn");
-  Array* sections = chunk_column == nullptr ? nullptr : chunk_column->Get<Array>("Sections");
-  std::vector<SectionSlot> slots;
-  if (sections == nullptr) return slots;
-  const std::vector<int32_t> ys = StatedYs(*chunk_column, sections->size());
-  for (size_t i = 0; i < sections->size(); ++i) {
-    slots.push_back({ys.empty() ? static_cast<int32_t>(i) : ys[i], &(*sections)[i]});
+bool IsReadableList(std::string_view name, const Document& component) {
+  const Value* version = component.Find("Version");
+  if (version != nullptr && detail::ReadInteger(*version, 0, 0).value_or(1) != 0) return false;
+  const char* key = name == "ChunkColumn"           ? "Sections"
+                    : name == "EntityChunk"         ? "Entities"
+                    : name == "BlockComponentChunk" ? "BlockComponents"
+                                                    : nullptr;
+  if (key == nullptr) return false;
+  if (component.Find(key) == nullptr) return component.fields().size() == (version ? 1 : 0);
+  if (name != "BlockComponentChunk") {
+    const auto* list = component.Get<Array>(key);
+    return list != nullptr && std::ranges::all_of(*list, IsHolder);
   }
-  return slots;
-}
-
-void KeepSections(Document& column, absl::FunctionRef<bool(int32_t)> keep) {
-  const std::vector<SectionSlot> slots = SectionsOf(column);
-  if (slots.empty()) return;
-  Array sections;
-  Array ys;
-  for (const auto& [y, holder] : slots) {
-    if (!keep(y)) continue;
-    sections.push_back(std::move(*holder));
-    ys.emplace_back(y);
-  }
-  Document& chunk_column = *ComponentOf(column, "ChunkColumn");
-  chunk_column.Set("Sections", std::move(sections));
-  chunk_column.Set("SectionYs", std::move(ys));
+  const auto* map = component.Get<Document>(key);
+  return map != nullptr && std::ranges::all_of(map->fields(), [](const Field& each) {
+           return ParseInteger<int32_t>(each.key) && IsHolder(each.value);
+         });
 }
 
 absl::Status CheckModelForms(Document& column) {
-  const Document* chunk_column = ComponentOf(column, "ChunkColumn");
   const std::vector<SectionSlot> sections = SectionsOf(column);
-  if (chunk_column != nullptr && chunk_column->Find("SectionYs") != nullptr &&
-      StatedYs(*chunk_column, sections.size()).size() != sections.size()) {
+  Array ys;
+  for (const SectionSlot& section : sections) ys.emplace_back(section.y);
+  if (ListsSectionYs(column) && *ComponentOf(column, "ChunkColumn")->Find("SectionYs") != ys) {
     return Invalid("each section needs its own y, within the limits of {} and {}", kMinSectionY,
                    kMaxSectionY);
   }
@@ -114,14 +86,7 @@ absl::Status CheckModelForms(Document& column) {
     const absl::Status status = CheckComponents(ComponentsOf(*section.holder));
     if (!status.ok()) return At(fmt::format("section {}", section.y), status);
   }
-  return CheckComponents(column.Get<Document>("Components"));
-}
-
-std::optional<Uuid> UuidOfEntity(Value& entity) {
-  auto* holder = entity.As<Document>();
-  const Document* component = holder == nullptr ? nullptr : ComponentOf(*holder, "UUID");
-  const Uuid* uuid = component == nullptr ? nullptr : component->Get<Uuid>("UUID");
-  return uuid == nullptr ? std::nullopt : std::optional(*uuid);
+  return CheckComponents(ComponentsOf(column));
 }
 
 }  // namespace worldkeep

@@ -1,42 +1,29 @@
-// Finding one's way in the document of a column without decoding it.
+// Telling the forms that the model's codecs read from those that are only kept.
 //
-// A component with cells is in one of two forms: the model's, which its codec reads, or kept as
-// Hytale wrote it, with a "Data" payload, because it could not be converted without loss.
+// A component with cells is in one of two forms: the model's, or as its game wrote it, with a
+// "Data" payload, because it could not be converted without loss.
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
-#include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "worldkeep/codecs/document.h"
 
 namespace worldkeep {
 
+// 0 if it states none.
+int64_t VersionOfComponent(const Value& component);
+
 // Whether `name` is a built-in component with cells and `component` is in the model's form.
 bool IsModelForm(std::string_view name, const Value& component);
 
-// Null where the holder has no such part, or it is not a document.
-Document* ComponentsOf(Value& holder);
-Document* ComponentOf(Document& holder, std::string_view name);
+// Whether it is a document whose components, if it has any, are a document too.
+bool IsHolder(const Value& value);
 
-Array* EntitiesOf(Document& column);
-Document* BlockEntitiesOf(Document& column);
-
-std::optional<Uuid> UuidOfEntity(Value& entity);
-
-struct SectionSlot {
-  int32_t y;
-  Value* holder;
-};
-
-// In rising order. Valid until the column's document changes shape.
-std::vector<SectionSlot> SectionsOf(Document& column);
-
-// Removes the sections whose y `keep` refuses.
-void KeepSections(Document& column, absl::FunctionRef<bool(int32_t)> keep);
+// Takes a "ChunkColumn", an "EntityChunk" or a "BlockComponentChunk". Whether its holders are where
+// its codec looks for them, or it is empty.
+bool IsReadableList(std::string_view name, const Document& component);
 
 // Fails, with the path, on a built-in component in the model's form that its codec cannot read.
 absl::Status CheckModelForms(Document& column);

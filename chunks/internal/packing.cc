@@ -139,6 +139,12 @@ absl::StatusOr<std::string> SkippingPacker::Unpack(uint16_t packing, std::string
   return VoxelPacker::Unpack(packing, data, size);
 }
 
+absl::StatusOr<std::string> OutlinePacker::Unpack(uint16_t packing, std::string_view data,
+                                                  size_t size) const {
+  if (FindScheme(packing) != nullptr) return std::string();
+  return VoxelPacker::Unpack(packing, data, size);
+}
+
 absl::StatusOr<std::optional<std::string>> RepackDense(std::string_view payload) {
   if (IsDense(payload)) return std::nullopt;
   const absl::StatusOr<Document> document = FromCapnp(payload, VoxelPacker());

@@ -26,6 +26,13 @@ class SkippingPacker final : public VoxelPacker {
                                      size_t size) const override;
 };
 
+// Leaves those empty.
+class OutlinePacker final : public VoxelPacker {
+ public:
+  absl::StatusOr<std::string> Unpack(uint16_t packing, std::string_view data,
+                                     size_t size) const override;
+};
+
 // The same document in the dense packing, checked by unpacking it. Nothing if it is dense already,
 // or no smaller so.
 absl::StatusOr<std::optional<std::string>> RepackDense(std::string_view payload);

@@ -98,6 +98,15 @@ absl::StatusOr<RecordDocuments> UnpackRecords(const std::vector<Record>& records
   return documents;
 }
 
+absl::StatusOr<Document> UnpackOutline(const std::vector<Record>& column) {
+  RecordDocuments documents;
+  for (const auto& [id, payload] : column) {
+    if (id.kind == RecordKind::kTicking) continue;
+    WK_ASSIGN_OR_RETURN(documents[id], AsStored(FromCapnp(payload, OutlinePacker())));
+  }
+  return AsStored(JoinColumn(std::move(documents)));
+}
+
 absl::Status AsStored(const absl::Status& unpacked) {
   return unpacked.ok() || absl::IsUnimplemented(unpacked) ? unpacked
                                                           : Damaged("{}", MessageOf(unpacked));

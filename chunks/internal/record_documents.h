@@ -12,6 +12,10 @@ absl::StatusOr<Content> JoinObject(ObjectKind kind, RecordDocuments documents);
 absl::StatusOr<Record> PackRecord(RecordId id, const Document& document);
 absl::StatusOr<RecordDocuments> UnpackRecords(const std::vector<Record>& records);
 
+// A stored column without its cells, maps and runs. It shows what components there are, and cannot
+// be decoded.
+absl::StatusOr<Document> UnpackOutline(const std::vector<Record>& column);
+
 // What was stored and does not unpack is damaged, unless a later release wrote it.
 absl::Status AsStored(const absl::Status& unpacked);
 template <class T>

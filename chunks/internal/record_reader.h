@@ -11,6 +11,7 @@
 
 #include "worldkeep/chunks/internal/stored_object.h"
 #include "worldkeep/chunks/internal/wall_time.h"
+#include "worldkeep/chunks/streams.h"
 
 namespace worldkeep {
 
@@ -56,6 +57,7 @@ struct ListedObject {
   bool edited = false;   // since it was imported or first written
   bool deleted = false;  // after an import; only with include_deleted
   bool damaged = false;  // its head is, so that only the address is known
+  bool unread = false;   // it is known to have parts that cannot be read
 };
 
 struct Listing {
@@ -69,6 +71,14 @@ struct WorldOrigin {
   uint64_t world = 0;  // tells the world of one save from that of another; 0 if not imported
   uint64_t save = 0;   // 0 if it came without a universe
   std::string group;   // that of the players who came with it
+  std::string name{};  // in the save; empty if release 1.0.0 imported it
+
+  // Whether it was imported, or is a copy of one that was.
+  bool is_of_save() const { return world != 0 || !group.empty() || !name.empty(); }
+  // That of a copy, which no later import is meant for. The original is called `original`.
+  WorldOrigin OfCopy(const std::string& original) const {
+    return {0, 0, group, name.empty() && is_of_save() ? original : name};
+  }
 };
 
 struct WorldInfo {
@@ -80,6 +90,11 @@ struct WorldInfo {
   std::string forked_from{};
   bool temporary = false;
   std::optional<WallTime> ends{};  // the age limit of a temporary world
+
+  // The sections that it can hold. One that came from a save has to fit in one again.
+  Heights heights() const {
+    return origin.is_of_save() ? Heights{0, kStandardSections - 1} : Heights();
+  }
 };
 
 // A job that has begun and not ended.

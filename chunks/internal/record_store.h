@@ -26,6 +26,8 @@ inline constexpr size_t kMaxCommitRecords = 10'000;
 // No object ever has it, so a write that names it is refused, and a copy held at it is out of date.
 inline constexpr Revision kImpossibleRevision{0, UINT64_MAX};
 
+struct Spill;
+
 struct Write {
   Address address;
   // The write is refused if the object changed after this. Zero: if the object exists.
@@ -36,13 +38,15 @@ struct Write {
   std::optional<ColumnEdit> edit{};
   // Makes the new content from the stored, which is none if the object is absent. It cannot be
   // sent.
-  std::function<absl::StatusOr<Content>(std::optional<Document>)> rewrite{};
+  std::function<absl::StatusOr<Content>(std::optional<Document>, Spill&)> rewrite{};
   // In a commit with a lease, a column or a player needs that lease's claim unless this is set.
   bool unclaimed = false;
   // With `imported`: it had changed after that import.
   bool edited = false;
   // The content was stored once, so today's published definitions do not judge it.
   bool restores = false;
+  // Storage sets this once it has checked the records.
+  Readability readability = Readability::kUnknown;
 
   bool deletes() const { return records.empty() && !edit && !rewrite; }
 };

@@ -1,6 +1,6 @@
 #include "worldkeep/chunks/internal/view_calls.h"
 
-#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {

@@ -2,12 +2,11 @@
 #include <iostream>
 
 #include "worldkeep/chunks/cell.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/history/object_diff.h"
-#include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/cli/confirm.h"
 #include "worldkeep/cli/edit/commit.h"
 #include "worldkeep/cli/edit/validate.h"
-#include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/cli/text_file.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
@@ -47,10 +46,7 @@ absl::StatusOr<Document*> AddBlockEntity(const Subject& subject, Change& column)
   WK_ASSIGN_OR_RETURN(const Cell cell, ReadCell(holder, subject.block));
   if (cell.block == kEmpty)
     return Refused("{}: the block is air; set it first", subject.ToString());
-  if (ComponentOf(column.object, "BlockComponentChunk") == nullptr)
-    column.object.Get<Document>("Components")
-        ->Set("BlockComponentChunk", Document{{"BlockComponents", Document()}});
-  Document* all = BlockEntitiesOf(column.object);
+  Document* all = EnsureBlockEntities(column.object);
   if (all == nullptr)
     return Refused("{}: the column's block entities cannot be read", subject.ToString());
   all->Append(std::to_string(IndexBlockInColumn(subject.block.x, subject.block.y, subject.block.z)),
@@ -68,7 +64,7 @@ absl::Status MoveIfItLeft(RecordReader& reader, const Subject& subject, Document
       Change::Load(reader, Address::Column(subject.address.owner, ColumnOf(*block)));
   WK_RETURN_IF_ERROR(At("the entity cannot move there", other.status()));
   Array* from = EntitiesOf(changes.front().object);
-  Array* to = EntitiesOf(other->object);
+  Array* to = EnsureEntities(other->object);
   if (from == nullptr || to == nullptr)
     return Refused(
         "the entity cannot move between columns that keep their entities in unknown components");

@@ -1,6 +1,6 @@
 #include "worldkeep/cli/edit/placement.h"
 
-#include "worldkeep/cli/inspect/holders.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "worldkeep/chunks/levels.h"
+#include "worldkeep/chunks/internal/block_change.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/standard_codecs.h"
 
@@ -10,6 +10,8 @@ namespace worldkeep::cli {
 namespace {
 
 constexpr int32_t kVersion = 8;
+// What the game takes a prefab without one for.
+constexpr int32_t kUnstatedBlockIdVersion = 8;
 
 // Reads the fields of one document, and keeps the first failure.
 class Fields {
@@ -126,13 +128,15 @@ absl::StatusOr<Prefab> Prefab::FromDocument(const Document& document) {
   if (version != 0 && version < kVersion)
     return Refused("is a prefab of version {}; have the game save it again, as version {}", version,
                    kVersion);
-  prefab.block_id_version = file.Number("blockIdVersion", 0, INT32_MAX);
+  prefab.block_id_version = file.Take("blockIdVersion", false) == nullptr
+                                ? kUnstatedBlockIdVersion
+                                : file.Number("blockIdVersion", 0, INT32_MAX);
   prefab.anchor = file.Position("anchorX", "anchorY", "anchorZ", false);
   file.Each("blocks", true, [&prefab](const Value& value) -> absl::Status {
     Fields fields(value, prefab.unknown_keys);
     Block& block =
         prefab.blocks.emplace_back(Block{fields.Position("x", "y", "z", true), fields.Name()});
-    block.rotation = fields.Number("rotation", 0, UINT8_MAX);
+    block.rotation = fields.Number("rotation", 0, kRotations - 1);
     block.filler = fields.Number("filler", 0, UINT16_MAX);
     block.support = fields.Number("support", 0, Levels::kMax);
     if (const Value* components = fields.Take("components", false)) {

@@ -1,14 +1,13 @@
 #include <fmt/ranges.h>
 
-#include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/block_change.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/history/object_diff.h"
+#include "worldkeep/chunks/internal/holder_cells.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/confirm.h"
 #include "worldkeep/cli/edit/commit.h"
 #include "worldkeep/cli/edit/placement.h"
 #include "worldkeep/cli/edit/prefab_file.h"
-#include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/cli/text_file.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/json.h"
@@ -20,19 +19,20 @@ using Column = Holder<ChunkStore>;
 
 class Paster {
  public:
-  Paster(RecordReader& reader, std::string world, BlockPos origin)
-      : reader_(reader), world_(std::move(world)), origin_(origin) {}
+  Paster(RecordReader& reader, const WorldInfo& world, BlockPos origin)
+      : reader_(reader), world_(world.name), heights_(world.heights()), origin_(origin) {}
 
   absl::Status Paste(const Prefab& prefab) {
+    // All that is in the way goes first, since a block of several cells takes its others with it.
+    for (const Prefab::Block& block : prefab.blocks) WK_RETURN_IF_ERROR(MakeRoom(block));
+    WK_RETURN_IF_ERROR(RemoveSpilled());
     for (const Prefab::Block& block : prefab.blocks) WK_RETURN_IF_ERROR(PutBlock(block));
     for (const auto& [at, fluid] : prefab.fluids)
       WK_RETURN_IF_ERROR(PutFluid(Plus(at, origin_), fluid));
     for (const Document& entity : prefab.entities) WK_RETURN_IF_ERROR(PutEntity(entity));
+    DropLightAround();
     return absl::OkStatus();
   }
-
-  // Whether it has given a column a section that a region file cannot hold.
-  bool adds_odd_sections() const { return adds_odd_sections_; }
 
   absl::StatusOr<std::vector<Write>> Finish(Counts& counts) {
     std::vector<Write> writes;
@@ -67,22 +67,67 @@ class Paster {
 
   absl::StatusOr<Column*> SectionAt(BlockPos at) {
     WK_ASSIGN_OR_RETURN(Column * column, ColumnAt(at));
-    adds_odd_sections_ = adds_odd_sections_ || at.y < 0 || at.y >= kStandardSections * kSectionSize;
     auto& sections = column->Ensure(schema_.types().chunk_column)->sections;
+    if (!sections.contains(SectionOf(at).y))
+      WK_RETURN_IF_ERROR(AtBlock(at, CheckHeight(SectionOf(at).y, heights_)));
     const auto [section, added] = sections.try_emplace(SectionOf(at).y);
     if (added) section->second = schema_.NewSection();
     WK_RETURN_IF_ERROR(
-        AtBlock(at, CheckUnderstood(section->second.Kept(), {"Block", "Fluid", "BlockPhysics"})));
+        AtBlock(at, CheckUnderstood(section->second.Kept(),
+                                    {"Block", "Fluid", "BlockPhysics", "BlockComponent"})));
     return &section->second;
+  }
+
+  absl::Status MakeRoom(const Prefab::Block& block) {
+    const BlockPos at = Plus(block.at, origin_);
+    WK_ASSIGN_OR_RETURN(Column * column, ColumnAt(at));
+    const HolderParts parts(schema_, *column);
+    const std::string_view old = BlockAt(parts, at);
+    if (old == kEmpty) return absl::OkStatus();
+    const BlockSection& section = *parts.Blocks(SectionOf(at).y);
+    const int cell = IndexInSection(at.x, at.y, at.z);
+    if (old == block.name && section.filler.Get(cell) == block.filler &&
+        section.rotation.Get(cell) == block.rotation)
+      return absl::OkStatus();
+    return SetBlock(schema_, *column, at, kEmpty, spills_[ColumnOf(at)]);
+  }
+
+  absl::Status RemoveSpilled() {
+    for (auto& [from, spill] : spills_) {
+      for (const auto& [position, blocks] : std::exchange(spill.removed, {})) {
+        const bool loaded = columns_.contains(position);
+        const absl::StatusOr<Column*> column = ColumnAt(BlockInColumn(position, 0));
+        if (IsPassing(column.status())) return column.status();
+        if (!column.ok()) continue;  // not generated, or for its own reader to report
+        Spill ignored;
+        WK_ASSIGN_OR_RETURN(const bool removed,
+                            RemoveBlocks(schema_, **column, position, blocks, ignored));
+        if (!removed && !loaded) columns_.erase(position);
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  // In the columns that the paste changes anyway.
+  void DropLightAround() {
+    for (const auto& [from, spill] : spills_) {
+      for (const auto& [position, other] : spills_) {
+        if (!spill.light || !other.light || position == from ||
+            !Area::Around(from, 1).Contains(position))
+          continue;
+        HolderParts parts(schema_, columns_.at(position).second);
+        InvalidateLight(parts, *spill.light, Lights::kGlobal);
+      }
+    }
   }
 
   absl::Status PutBlock(const Prefab::Block& block) {
     const BlockPos at = Plus(block.at, origin_);
     const int cell = IndexInSection(at.x, at.y, at.z);
     WK_ASSIGN_OR_RETURN(Column * column, ColumnAt(at));
-    WK_RETURN_IF_ERROR(SetBlock(schema_, *column, at, block.name));
-    if (block.name == kEmpty) return absl::OkStatus();
+    if (block.name == kEmpty) return SetBlock(schema_, *column, at, kEmpty, spills_[ColumnOf(at)]);
     WK_ASSIGN_OR_RETURN(Column * section, SectionAt(at));
+    WK_RETURN_IF_ERROR(SetBlock(schema_, *column, at, block.name, spills_[ColumnOf(at)]));
     section->Get<BlockSection>()->rotation.Set(cell, block.rotation);
     section->Get<BlockSection>()->filler.Set(cell, block.filler);
     if (block.support != 0 || section->Get<BlockPhysics>() != nullptr)
@@ -98,7 +143,7 @@ class Paster {
     }
     Document holder = *block.components;
     // Earlier versions of the game have a container say where in its column it is.
-    for (Field& component : holder.Get<Document>("Components")->fields()) {
+    for (Field& component : ComponentsOf(holder)->fields()) {
       Document* position = component.value.As<Document>() == nullptr
                                ? nullptr
                                : component.value.As<Document>()->Get<Document>("Position");
@@ -115,14 +160,13 @@ class Paster {
     WK_RETURN_IF_ERROR(AtBlock(at, CheckFluid(fluid)));
     WK_ASSIGN_OR_RETURN(Column * column, ColumnAt(at));
     const auto* sections = column->Get<ChunkColumn>();
-    if (fluid.name == kEmpty &&
+    if (Settled(fluid).name == kEmpty &&
         (sections == nullptr || !sections->sections.contains(SectionOf(at).y)))
       return absl::OkStatus();
     WK_ASSIGN_OR_RETURN(Column * section, SectionAt(at));
     const int cell = IndexInSection(at.x, at.y, at.z);
     FluidSection& fluids = *section->Ensure(schema_.types().fluid);
-    if (Fluid{fluids.fluids.Get(cell), fluids.levels.Get(cell)} != fluid)
-      ChangeFluid(fluids, section->Get<BlockSection>(), cell, fluid);
+    ChangeFluid(fluids, section->Get<BlockSection>(), cell, fluid);
     return absl::OkStatus();
   }
 
@@ -134,13 +178,13 @@ class Paster {
     // A copy is another entity, wherever it names itself.
     const std::optional<Uuid> old = UuidOf(entity);
     const Uuid uuid = Uuid::Random();
-    for (Field& component : entity.Get<Document>("Components")->fields()) {
+    for (Field& component : ComponentsOf(entity)->fields()) {
       Uuid* own = component.value.As<Document>() == nullptr
                       ? nullptr
                       : component.value.As<Document>()->Get<Uuid>("UUID");
       if (own != nullptr && *own == old) *own = uuid;
     }
-    if (!old) entity.Get<Document>("Components")->Set("UUID", Document{{"UUID", uuid}});
+    if (!old) ComponentsOf(entity)->Set("UUID", Document{{"UUID", uuid}});
     WK_ASSIGN_OR_RETURN(Column * column, ColumnAt(*at));
     WK_ASSIGN_OR_RETURN(column->Ensure(schema_.types().entity_chunk)->entities.emplace_back(),
                         Holder<EntityStore>::Decode(schema_.entities(), entity));
@@ -150,8 +194,9 @@ class Paster {
   const Schema& schema_ = Schema::Default();
   RecordReader& reader_;
   std::string world_;
+  Heights heights_;
   BlockPos origin_;
-  bool adds_odd_sections_ = false;
+  std::map<ColumnPos, Spill> spills_;
   std::map<ColumnPos, std::pair<StoredObject, Column>> columns_;
 };
 
@@ -163,8 +208,7 @@ absl::StatusOr<Outcome> RunPrefabPaste(const Arguments& arguments) {
   WK_RETURN_IF_ERROR(At(arguments.path, prefab.status()));
   WK_RETURN_IF_ERROR(CheckWithinWorld(arguments.position));
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
-  Paster paster(reading.reader(), reading.world().name,
-                Plus(arguments.position, prefab->anchor, -1));
+  Paster paster(reading.reader(), reading.world(), Plus(arguments.position, prefab->anchor, -1));
   WK_RETURN_IF_ERROR(paster.Paste(*prefab));
   Counts counts;
   WK_ASSIGN_OR_RETURN(std::vector<Write> writes, paster.Finish(counts));
@@ -179,15 +223,11 @@ absl::StatusOr<Outcome> RunPrefabPaste(const Arguments& arguments) {
   if (!prefab->unknown_keys.empty())
     outcome.left_out.push_back(fmt::format("{}: keys that worldkeep does not know: {}",
                                            arguments.path, fmt::join(prefab->unknown_keys, ", ")));
-  if (prefab->block_id_version != 0 &&
-      prefab->block_id_version < BlockSection().migration_version) {
+  if (prefab->block_id_version < BlockSection().migration_version) {
     outcome.remarks.push_back(fmt::format(
         "its block names are of version {}; those that the game has renamed since stay as they are",
         prefab->block_id_version));
   }
-  if (paster.adds_odd_sections())
-    outcome.remarks.emplace_back(
-        "it reaches below y 0 or above 319, so that `export` will refuse this world");
   if (arguments.dry_run || writes.empty()) return outcome;
   if (!arguments.yes) {
     Preview(outcome);

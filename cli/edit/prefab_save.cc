@@ -2,13 +2,13 @@
 #include <map>
 
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/block_change.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/files.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/confirm.h"
 #include "worldkeep/cli/edit/placement.h"
 #include "worldkeep/cli/edit/prefab_file.h"
-#include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/json.h"
 
@@ -20,18 +20,24 @@ constexpr int64_t kMaxCells = int64_t{1} << 21;
 
 class Cutter {
  public:
-  Cutter(const Box& box, bool air) : box_(box), air_(air) {}
+  Cutter(const Box& box, bool air, bool entities) : box_(box), air_(air), entities_(entities) {}
 
   absl::Status Add(const StoredObject& stored) {
-    WK_ASSIGN_OR_RETURN(const Holder<ChunkStore> column, stored.ToColumn(Schema::Default()));
-    WK_RETURN_IF_ERROR(At(stored.address.ToString(), AddCells(stored.address.column, column)));
     WK_ASSIGN_OR_RETURN(Content content, stored.Unpack());
-    ForEachHolder(stored.address, std::get<Document>(content), [this](const Spot& spot) {
+    auto& object = std::get<Document>(content);
+    WK_ASSIGN_OR_RETURN(const auto column,
+                        Holder<ChunkStore>::Decode(Schema::Default().chunks(), object));
+    AddCells(stored.address.column, column);
+    ForEachHolder(stored.address, object, [this](const Spot& spot) {
       const std::optional<BlockPos> at = spot.position ? BlockOf(*spot.position) : std::nullopt;
-      if (spot.kind == Spot::Kind::kEntity && !spot.nested && at && box_.Contains(*at))
+      if (entities_ && spot.kind == Spot::Kind::kEntity && !spot.nested && at && box_.Contains(*at))
         Shift(prefab_.entities.emplace_back(spot.holder), box_.min, -1);
     });
-    return absl::OkStatus();
+    // An entity above or below all sections lies in the nearest.
+    const Heights heights{std::min(box_.min.y >> 5, kStandardSections - 1),
+                          std::max(box_.max.y >> 5, 0)};
+    const Contents wanted = kCells | kSupport | kBlockEntities | (entities_ ? kEntities : 0);
+    return At(stored.address.ToString(), RefuseUnread(UnreadPartsOf(object, wanted, heights)));
   }
 
   Prefab Finish() {
@@ -44,8 +50,8 @@ class Cutter {
   }
 
  private:
-  absl::Status AddCells(ColumnPos position, const Holder<ChunkStore>& column) {
-    WK_RETURN_IF_ERROR(CheckUnderstood(column.Kept(), {"ChunkColumn", "BlockComponentChunk"}));
+  // What cannot be read is not air, so the prefab has nothing there.
+  void AddCells(ColumnPos position, const Holder<ChunkStore>& column) {
     std::map<int32_t, const Holder<ChunkStore>*> block_entities;
     if (const auto* all = column.Get<BlockComponentChunk>()) {
       for (const BlockEntity& each : all->block_entities)
@@ -56,8 +62,7 @@ class Cutter {
     for (int32_t y = box_.min.y >> 5; y <= box_.max.y >> 5; ++y) {
       const Holder<ChunkStore>& section =
           sections != nullptr && sections->sections.contains(y) ? sections->sections.at(y) : air;
-      WK_RETURN_IF_ERROR(At(fmt::format("section {}", y),
-                            CheckUnderstood(section.Kept(), {"Block", "Fluid", "BlockPhysics"})));
+      if (!UnreadPartsOf(column, kCells, {y, y}).empty()) continue;
       const BlockSection& blocks =
           *(section.Get<BlockSection>() != nullptr ? section : air).Get<BlockSection>();
       const FluidSection& fluids =
@@ -78,11 +83,11 @@ class Cutter {
           prefab_.block_id_version = std::max(prefab_.block_id_version, blocks.migration_version);
       }
     }
-    return absl::OkStatus();
   }
 
   const Box& box_;
   bool air_;
+  bool entities_;
   Prefab prefab_;
 };
 
@@ -98,7 +103,7 @@ absl::StatusOr<Outcome> RunPrefabSave(const Arguments& arguments) {
                    Grouped(kMaxCells));
   WK_RETURN_IF_ERROR(ConfirmOverwrite(arguments.path, arguments.yes));
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Steady(arguments, true));
-  Cutter cutter(box, !arguments.no_air);
+  Cutter cutter(box, !arguments.no_air, !arguments.no_entities);
   Outcome outcome;
   size_t columns = 0;
   WK_RETURN_IF_ERROR(reading.reader().LoadAll(
@@ -110,8 +115,7 @@ absl::StatusOr<Outcome> RunPrefabSave(const Arguments& arguments) {
         return absl::OkStatus();
       }));
   if (columns == 0) return Refused("world \"{}\" has no column there", reading.world().name);
-  Prefab prefab = cutter.Finish();
-  if (arguments.no_entities) prefab.entities.clear();
+  const Prefab prefab = cutter.Finish();
   WK_ASSIGN_OR_RETURN(const std::string text, ToJson(prefab.ToDocument(), JsonDialect::kHytale));
   WK_RETURN_IF_ERROR(ReplaceFile(arguments.path, text));
   Listed listed({"blocks", "fluids", "entities", "bytes"});

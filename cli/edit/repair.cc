@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/record_documents.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/cli/confirm.h"
 #include "worldkeep/cli/edit/commit.h"
 #include "worldkeep/cli/inspect/damage.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/hytale/column/column_document.h"
 #include "worldkeep/storage/backup/backup_reader.h"
 #include "worldkeep/storage/backup/repository.h"
 
@@ -42,6 +46,16 @@ bool IsWhole(ObjectKind kind, const std::vector<Record>& records) {
   return filled && CheckModelForms(column).ok();
 }
 
+// A column that format 1 stored in a newer layout has its holders in other records than its copy,
+// which comes converted. Together they would lose or double some.
+bool MixesForms(const std::vector<Record>& merged, const Copy& copy) {
+  absl::StatusOr<Document> whole = UnpackOutline(copy.records);
+  absl::StatusOr<Document> mixed = UnpackOutline(merged);
+  return whole.ok() && mixed.ok() && hytale::HasLayoutNote(*whole) &&
+         (!hytale::HasLayoutNote(*mixed) ||
+          UnreadPartsOf(*mixed).size() > UnreadPartsOf(*whole).size());
+}
+
 // What can still be read, with the copy's records in place of those that cannot. None if that is no
 // object.
 std::optional<std::vector<Record>> Merge(ObjectKind kind, const Remains& remains,
@@ -59,6 +73,7 @@ std::optional<std::vector<Record>> Merge(ObjectKind kind, const Remains& remains
   for (auto& [id, payload] : merged) records.push_back({id, std::move(payload)});
   // The parts of a file are only right together.
   if (IsResource(kind) && !remains.lost.empty()) return std::nullopt;
+  if (kind == ObjectKind::kColumn && MixesForms(records, copy)) return std::nullopt;
   return IsWhole(kind, records) ? std::optional(std::move(records)) : std::nullopt;
 }
 

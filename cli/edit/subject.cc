@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/column_access.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/cli/inspect/cells.h"
-#include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/cli/suggest.h"
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -76,6 +76,9 @@ absl::StatusOr<Address> FindEntity(const Reading& reading, const Arguments& argu
         absl::StatusOr<Content> column = UnpackWithout(stored, nullptr);
         if (!column.ok()) unread.push_back(MessageOf(column.status()));
         if (!column.ok()) return absl::OkStatus();
+        const absl::Status read =
+            RefuseUnread(UnreadPartsOf(std::get<Document>(*column), kEntities));
+        if (!read.ok()) unread.push_back(MessageOf(At(stored.address.ToString(), read)));
         ForEachHolder(stored.address, std::get<Document>(*column), [&](const Spot& spot) {
           if (spot.kind != Spot::Kind::kEntity || spot.nested ||
               UuidOf(spot.holder) != arguments.uuid)
@@ -123,6 +126,8 @@ absl::StatusOr<Subject> Subject::Find(const Reading& reading, const Arguments& a
 absl::StatusOr<Document*> Subject::In(Document& object) const {
   if (address.kind != ObjectKind::kColumn) return &object;
   if (kind == EditKind::kBlockEntity) {
+    const int32_t y = SectionOf(block).y;
+    WK_RETURN_IF_ERROR(At(ToString(), RefuseUnread(UnreadPartsOf(object, kBlockEntities, {y, y}))));
     Document* all = BlockEntitiesOf(object);
     return all == nullptr
                ? nullptr

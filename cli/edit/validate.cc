@@ -4,7 +4,7 @@
 #include <array>
 #include <set>
 
-#include "worldkeep/cli/inspect/holders.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/same_type.h"
 

@@ -13,10 +13,4 @@ using NeedsCells = std::function<bool(const Document& section)>;
 // As Unpack, with zeros for the cells that are not needed. The result is only for reading.
 absl::StatusOr<Content> UnpackWithout(const StoredObject& object, const NeedsCells& needs_cells);
 
-// The names in a section's palette of "Block" or "Fluid". Null if it has none, or it is kept as it
-// came.
-const Array* PaletteNames(const Document& section, const char* component);
-// Fails if the column has blocks or fluids that are kept as they came, or keeps them elsewhere.
-absl::Status CheckCellsReadable(Document& column);
-
 }  // namespace worldkeep::cli

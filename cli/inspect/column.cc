@@ -116,7 +116,7 @@ absl::StatusOr<Outcome> RunColumn(const Arguments& arguments) {
                {"records", ByteSize(sum)}};
   for (const auto& [kind, size] : bytes) rows.emplace_back("  " + kind, ByteSize(size));
   Totals totals;
-  totals.Add(column);
+  totals.Add(address, column);
   totals.Describe(outcome, rows);
   std::erase_if(rows, [](const auto& row) { return row.first == "columns"; });
   outcome.json.Remove("columns");

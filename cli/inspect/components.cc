@@ -1,17 +1,12 @@
 #include <set>
 
+#include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/cli/inspect/sweep.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/standard_codecs.h"
 
 namespace worldkeep::cli {
 namespace {
-
-int64_t VersionIn(const Document* fields) {
-  const Value* version = fields == nullptr ? nullptr : fields->Find("Version");
-  return version == nullptr ? 0 : detail::ReadInteger(*version, INT32_MIN, INT32_MAX).value_or(0);
-}
 
 struct Use {
   uint64_t count = 0;
@@ -29,18 +24,18 @@ absl::StatusOr<Outcome> RunComponents(const Arguments& arguments) {
   std::map<std::tuple<std::string, int64_t, bool>, Use> uses;
   Array definitions;
   for (const auto& [game, of_chunks, name, definition] : published) {
-    uses[{name, VersionIn(&definition), of_chunks}].games.emplace_back(game);
+    uses[{name, VersionOfComponent(definition), of_chunks}].games.emplace_back(game);
     definitions.emplace_back(Document{
         {"name", name}, {"game", game}, {"of_chunks", of_chunks}, {"definition", definition}});
   }
   WK_RETURN_IF_ERROR(
-      sweep.Run("counting", nullptr, [&](const StoredObject& stored, Document& object) {
+      sweep.Run("counting", kHolders, nullptr, [&](const StoredObject& stored, Document& object) {
         absl::Status status;
         ForEachHolder(stored.address, object, [&](const Spot& spot) {
-          const auto* components = spot.holder.Get<Document>("Components");
+          const auto* components = ComponentsOf(spot.holder);
           for (size_t i = 0; components != nullptr && i < components->fields().size(); ++i) {
             const auto& [name, value] = components->fields()[i];
-            const std::tuple key(name, VersionIn(value.As<Document>()),
+            const std::tuple key(name, VersionOfComponent(value),
                                  spot.kind <= Spot::Kind::kBlockEntity);
             if (uses.size() >= kMaxNames && !uses.contains(key)) {
               status = Exhausted("has components beyond the {} kinds that are counted",

@@ -24,7 +24,7 @@ bool IsWanted(const Arguments& arguments, const Spot& spot) {
   if (spot.kind != Spot::Kind::kEntity || spot.nested) return false;
   if (arguments.uuid && UuidOf(spot.holder) != arguments.uuid) return false;
   if (arguments.component) {
-    const auto* components = spot.holder.Get<Document>("Components");
+    const auto* components = ComponentsOf(spot.holder);
     if (components == nullptr || std::ranges::none_of(components->fields(), [&](const Field& each) {
           return Matches(*arguments.component, each.key);
         }))
@@ -50,7 +50,7 @@ absl::StatusOr<Outcome> RunEntities(const Arguments& arguments) {
   Counts kinds;
   uint64_t count = 0;
   WK_RETURN_IF_ERROR(
-      sweep.Run("searching", nullptr, [&](const StoredObject& stored, Document& object) {
+      sweep.Run("searching", kEntities, nullptr, [&](const StoredObject& stored, Document& object) {
         ForEachHolder(stored.address, object, [&](const Spot& spot) {
           if (!IsWanted(arguments, spot)) return;
           const std::string label = LabelOf(spot.holder);

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/block_change.h"
 #include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/cli/inspect/sweep.h"
 #include "worldkeep/cli/suggest.h"
@@ -19,6 +19,10 @@ class Finder {
     components_ = any || arguments.components;
   }
 
+  Contents sought() const {
+    return (blocks_ ? kCells : 0) | (items_ || components_ ? kHolders : 0);
+  }
+
   NeedsCells needs_cells() {
     return blocks_ ? NeedsCells([this](const Document& section) {
       return InPalette(section, "Block") || InPalette(section, "Fluid");
@@ -33,7 +37,6 @@ class Finder {
       if (components_) InComponents(spot);
       if (items_) status.Update(InValues(spot));
     });
-    if (blocks_ && address.kind == ObjectKind::kColumn) status.Update(CheckCellsReadable(object));
     return status;
   }
 
@@ -71,14 +74,13 @@ class Finder {
   // A block's name stands for its states too.
   bool IsWanted(const std::string& name) {
     if (names_.size() < kMaxNames) names_.insert(name);
-    const size_t state = name.starts_with('*') ? name.find("_State_") : std::string::npos;
+    const std::string_view block = WithoutState(name);
     return name != kEmpty &&
-           (Matches(pattern_, name) ||
-            (state != std::string::npos && Matches(pattern_, name.substr(1, state - 1))));
+           (Matches(pattern_, name) || (block != name && Matches(pattern_, std::string(block))));
   }
 
   bool InPalette(const Document& section, const char* component) {
-    const Array* names = PaletteNames(section, component);
+    const Array* names = PaletteKeys(section, component, fmt::format("{}s", component));
     return names != nullptr && std::ranges::count_if(*names, [this](const Value& name) {
                                  return name.As<std::string>() != nullptr &&
                                         IsWanted(*name.As<std::string>());
@@ -116,7 +118,7 @@ class Finder {
       if (counts[i] > 0) totals_[kind][name] += counts[i];
       places_ += counts[i];
     }
-    const int32_t first = static_cast<int32_t>(spot.position->y) * kMapCells;
+    const int32_t first = spot.index * kSectionCells;
     for (int cell = 0; cell < kSectionCells && found_.size() < limit_; ++cell) {
       if (counts[palette.EntryAt(cell)] > 0)
         Add(kind, palette.Get(cell), 1, spot.address,
@@ -141,7 +143,7 @@ class Finder {
   }
 
   void InComponents(const Spot& spot) {
-    const auto* components = spot.holder.Get<Document>("Components");
+    const auto* components = ComponentsOf(spot.holder);
     for (size_t i = 0; components != nullptr && i < components->fields().size(); ++i) {
       if (const std::string& name = components->fields()[i].key; IsWanted(name))
         AddInHolder("component", name, 1, spot, "");
@@ -153,10 +155,12 @@ class Finder {
     ForEachValue(spot, [&](const std::string& path, const Value& value) {
       if (const auto stack = StackIn(value); stack && IsWanted(stack->id))
         AddInHolder("item", stack->id, stack->quantity, spot, path);
-      // Worldkeep's own components hold no items, even where it cannot read them.
       const auto* bytes = value.As<Bytes>();
-      if (bytes != nullptr && bytes->size() > sizeof(Uuid) &&
-          Schema::Default().chunks().any().Find(path.substr(0, path.find('.'))) == nullptr) {
+      if (bytes == nullptr || bytes->size() <= sizeof(Uuid)) return;
+      // What the game's own components hold is known, even where they cannot be read.
+      const std::string component = path.substr(0, path.find('.'));
+      if (Schema::Default().chunks().any().Find(component) == nullptr &&
+          ContentsOfComponent(component, spot.kind == Spot::Kind::kSection) == 0) {
         status.Update(Refused("{} {}: {} are in a form that cannot be searched", NameOf(spot.kind),
                               path, ByteSize(bytes->size())));
       }
@@ -182,7 +186,7 @@ absl::StatusOr<Outcome> RunFind(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(Sweep sweep, Sweep::Open(arguments, !arguments.blocks || arguments.items ||
                                                               arguments.components));
   Finder finder(arguments, sweep);
-  WK_RETURN_IF_ERROR(sweep.Run("searching", finder.needs_cells(),
+  WK_RETURN_IF_ERROR(sweep.Run("searching", finder.sought(), finder.needs_cells(),
                                [&](const StoredObject& stored, Document& object) {
                                  return finder.Search(stored.address, object);
                                }));

@@ -38,7 +38,8 @@ absl::StatusOr<Sweep> Sweep::Open(const Arguments& arguments, bool players) {
   return sweep;
 }
 
-absl::Status Sweep::Run(const char* label, const NeedsCells& needs_cells, const Visit& visit) {
+absl::Status Sweep::Run(const char* label, Contents sought, const NeedsCells& needs_cells,
+                        const Visit& visit) {
   RecordReader& reader = reading_.reader();
   ProgressBar progress(label);
   uint64_t total = 0;
@@ -48,9 +49,13 @@ absl::Status Sweep::Run(const char* label, const NeedsCells& needs_cells, const 
   const RecordReader::Sink take = [&](const StoredObject& object) {
     absl::StatusOr<Content> content = UnpackWithout(object, needs_cells);
     auto* document = content.ok() ? std::get_if<Document>(&*content) : nullptr;
-    const absl::Status status = document == nullptr
-                                    ? content.status()
-                                    : At(object.address.ToString(), visit(object, *document));
+    absl::Status status = content.status();
+    if (document != nullptr) {
+      if (object.address.kind == ObjectKind::kColumn)
+        status = RefuseUnread(UnreadPartsOf(*document, sought));
+      status.Update(visit(object, *document));
+      status = At(object.address.ToString(), status);
+    }
     if (!status.ok() && !absl::IsNotFound(status)) {
       NoteUnread(MessageOf(status));
       on_unread(object.address);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "worldkeep/chunks/internal/history/scope_walk.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/inspect/cells.h"
 
@@ -23,8 +24,10 @@ class Sweep {
   // revision, unless it is a temporary world.
   static absl::StatusOr<Sweep> Open(const Arguments& arguments, bool players);
 
-  // With no `needs_cells`, no cells, heights, tints or environments are unpacked.
-  absl::Status Run(const char* label, const NeedsCells& needs_cells, const Visit& visit);
+  // With no `needs_cells`, no cells, heights, tints or environments are unpacked. A part of a
+  // column that cannot be read counts as unread if it may hold any of `sought`.
+  absl::Status Run(const char* label, Contents sought, const NeedsCells& needs_cells,
+                   const Visit& visit);
 
   // Hears of each object that Run could not read.
   std::function<void(const Address&)> on_unread = [](const Address&) {};

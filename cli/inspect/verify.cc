@@ -1,9 +1,11 @@
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/block_change.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/cli/inspect/damage.h"
 #include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/hytale/column/column_height.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -19,17 +21,13 @@ class Oddities {
       if (address.owner != world_) FinishWorld(address.owner);
       column = Holder<ChunkStore>::Decode(Schema::Default().chunks(), object)
                    .value_or(Holder<ChunkStore>());
-      if (const auto* sections = column->Get<ChunkColumn>()) {
-        for (const auto& [y, section] : sections->sections)
-          CheckKept(section.Kept(), fmt::format("{}, section {}", address.ToString(), y));
-      }
-      CheckKept(column->Kept(), address.ToString());
+      CheckColumn(address, object, *column);
     }
     ForEachHolder(address, object, [&](const Spot& spot) {
       if (spot.nested || spot.kind == Spot::Kind::kColumn || spot.kind == Spot::Kind::kSection ||
           spot.kind == Spot::Kind::kResource)
         return;
-      const auto* components = spot.holder.Get<Document>("Components");
+      const auto* components = ComponentsOf(spot.holder);
       if (components == nullptr || components->empty()) return Add("empty holder", spot);
       if (spot.kind == Spot::Kind::kBlockEntity) return CheckBlockEntity(*column, spot);
       CheckEntity(spot);
@@ -62,9 +60,54 @@ class Oddities {
         spot.position ? BlockOf(*spot.position) : std::nullopt);
   }
 
-  void CheckKept(const std::vector<const KeptComponent*>& kept, const std::string& place) {
+  void CheckColumn(const Address& address, Document& object, const Holder<ChunkStore>& column) {
+    for (const UnreadPart& part : UnreadPartsOf(object))
+      Add("component that cannot be read",
+          fmt::format("{}: {}", address.ToString(), part.ToString()));
+    CheckKept(column.Kept(), address.ToString());
+    if (const absl::Status fits = hytale::CheckSectionsFit(object); !fits.ok())
+      Add("section that no export can hold", MessageOf(At(address.ToString(), fits)));
+    const auto* sections = column.Get<ChunkColumn>();
+    if (sections == nullptr) return;
+    for (const auto& [y, section] : sections->sections) {
+      CheckKept(section.Kept(), fmt::format("{}, section {}", address.ToString(), y), true);
+      CheckCells(address, y, section);
+    }
+  }
+
+  // The first of each kind in a section stands for the rest.
+  void CheckCells(const Address& address, int32_t y, const Holder<ChunkStore>& section) {
+    const auto first = [&](const char* what, const auto& is_odd) {
+      for (int cell = 0; cell < kSectionCells; ++cell) {
+        if (is_odd(cell))
+          return Add(what, address.ToString(),
+                     BlockInColumn(address.column, y * kSectionCells + cell));
+      }
+    };
+    const auto* blocks = section.Get<BlockSection>();
+    if (blocks != nullptr &&
+        std::ranges::any_of(blocks->rotation.layout().entries,
+                            [](const auto& each) { return each.key >= kRotations; }))
+      first("rotation that the game lacks",
+            [&](int cell) { return blocks->rotation.Get(cell) >= kRotations; });
+    const auto* fluids = section.Get<FluidSection>();
+    if (fluids == nullptr ||
+        (fluids->fluids.layout().entries.empty() && fluids->levels.bytes().empty()))
+      return;
+    std::vector<char> is_empty;
+    for (const auto& entry : fluids->fluids.layout().entries)
+      is_empty.push_back(entry.key == kEmpty ? 1 : 0);
+    first("fluid without a level, or level without a fluid", [&](int cell) {
+      return (is_empty.empty() || is_empty[fluids->fluids.EntryAt(cell)] != 0) !=
+             (fluids->levels.Get(cell) == 0);
+    });
+  }
+
+  // Those that hold a column's contents are among its unread parts.
+  void CheckKept(const std::vector<const KeptComponent*>& kept, const std::string& place,
+                 bool of_section = false) {
     for (const KeptComponent* each : kept) {
-      if (!each->problem.ok())
+      if (!each->problem.ok() && ContentsOfComponent(each->name, of_section) == 0)
         Add("component that cannot be read",
             fmt::format("{}: {}", place, MessageOf(each->problem)));
     }

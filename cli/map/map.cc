@@ -99,9 +99,7 @@ uint64_t MarkContent(const std::string& overlay, const StoredObject& stored, Doc
   if (overlay == "bytes") {
     count = BytesOf(stored);
   } else {
-    Totals totals;
-    totals.Add(column);
-    count = totals.ticking_blocks;
+    count = TickingBlocksOf(column);
   }
   chart.MarkColumn(stored.address.column, static_cast<double>(count));
   return count;
@@ -133,9 +131,10 @@ absl::StatusOr<Outcome> RunMap(const Arguments& arguments) {
   uint64_t columns = 0;
   sweep.on_unread = [&chart](const Address& address) { chart.AddUnread(address.column); };
   WK_RETURN_IF_ERROR(sweep.Run(
-      "drawing", [](const Document&) { return true; },
+      "drawing", kCells | (overlay == "entities" ? kEntities : 0),
+      [](const Document&) { return true; },
       [&](const StoredObject& stored, Document& object) -> absl::Status {
-        WK_RETURN_IF_ERROR(CheckCellsReadable(object));
+        if (!UnreadPartsOf(object, kCells).empty()) return absl::OkStatus();
         WK_ASSIGN_OR_RETURN(const auto column,
                             Holder<ChunkStore>::Decode(Schema::Default().chunks(), object));
         chart.AddTerrain(stored.address.column, view.Of(column));

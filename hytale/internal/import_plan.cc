@@ -48,7 +48,7 @@ absl::Status AddWorld(const SaveWorld& source, const std::string& name,
           "second copy with --as \"{0}\"",
           name, other.name);
     }
-    plan.worlds.push_back({&source, {name, false, {source.identity, 0, ""}}, true});
+    plan.worlds.push_back({&source, {name, false, {source.identity, 0, "", source.name}}, true});
     return absl::OkStatus();
   }
   if (stored->origin.world != source.identity) {
@@ -104,7 +104,8 @@ absl::StatusOr<ImportPlan> PlanImport(const Save& save, const UniverseInfo& univ
   plan.save = IdentifySave(save, universe, options.as.has_value(), plan);
   for (ImportPlan::World& world : plan.worlds) {
     if (world.is_new && save.universe) {
-      world.target.origin = {world.source->identity, plan.save, plan.group};
+      world.target.origin.save = plan.save;
+      world.target.origin.group = plan.group;
     }
   }
 

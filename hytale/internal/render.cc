@@ -1,18 +1,23 @@
 #include "worldkeep/hytale/internal/render.h"
 
+#include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/json.h"
-#include "worldkeep/codecs/status.h"
-#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/column/column_document.h"
+#include "worldkeep/hytale/column/column_height.h"
 
 namespace worldkeep::hytale {
 
-absl::StatusOr<std::string> Render(const Address& address, Content content) {
-  if (const auto* bytes = std::get_if<Bytes>(&content)) return std::string(bytes->view());
+absl::StatusOr<Rendered> Render(const Address& address, Content content) {
+  if (const auto* bytes = std::get_if<Bytes>(&content)) return Rendered{std::string(bytes->view())};
   auto& document = std::get<Document>(content);
-  auto text = address.kind == ObjectKind::kColumn ? ColumnToBson(std::move(document))
-                                                  : ToJson(document, JsonDialect::kHytale);
-  if (!text.ok()) return At(address.ToString(), text.status());
-  return text;
+  const bool is_column = address.kind == ObjectKind::kColumn;
+  const absl::Status fits = is_column ? CheckSectionsFit(document) : absl::OkStatus();
+  if (!fits.ok()) FitSections(document);
+  auto bytes =
+      is_column ? ColumnToBson(std::move(document)) : ToJson(document, JsonDialect::kHytale);
+  WK_RETURN_IF_ERROR(At(address.ToString(), bytes.status()));
+  return Rendered{*std::move(bytes),
+                  fits.ok() ? "" : MessageOf(At(address.ToString(), fits)) + "; those are written"};
 }
 
 }  // namespace worldkeep::hytale

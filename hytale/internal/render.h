@@ -8,7 +8,12 @@
 
 namespace worldkeep::hytale {
 
+struct Rendered {
+  std::string bytes;
+  std::string left_out{};  // empty, or what of the object a save cannot hold, with its place
+};
+
 // A column as its BSON, or anything else as a file.
-absl::StatusOr<std::string> Render(const Address& address, Content content);
+absl::StatusOr<Rendered> Render(const Address& address, Content content);
 
 }  // namespace worldkeep::hytale

@@ -3,6 +3,7 @@
 #include "worldkeep/chunks/internal/records.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/json.h"
+#include "worldkeep/hytale/internal/loose_json.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -17,6 +18,13 @@ bool IsJsonName(std::string_view name) {
   return name.ends_with(".json") || name == "instance.bson" || name.ends_with("/instance.bson");
 }
 
+absl::StatusOr<Document> ParseAsGame(std::string_view text) {
+  absl::StatusOr<Document> strict = FromJson(text, JsonDialect::kHytale);
+  if (!absl::IsInvalidArgument(strict.status())) return strict;
+  absl::StatusOr<Document> loose = FromJson(TightenJson(text).value_or(""), JsonDialect::kHytale);
+  return absl::IsInvalidArgument(loose.status()) ? strict : loose;
+}
+
 }  // namespace
 
 absl::StatusOr<FileContent> ReadSaveFile(const FileTree& tree, const SaveFile& file) {
@@ -26,15 +34,23 @@ absl::StatusOr<FileContent> ReadSaveFile(const FileTree& tree, const SaveFile& f
     WK_RETURN_IF_ERROR(text.status());
     return FileContent{Bytes(*std::move(text))};
   }
-  absl::StatusOr<Document> document =
-      text.ok() ? FromJson(*text, JsonDialect::kHytale) : text.status();
-  if (document.ok()) return FileContent{*std::move(document)};
-
+  absl::StatusOr<Document> document = text.ok() ? ParseAsGame(*text) : text.status();
+  if (document.ok()) {
+    const bool marked = text->starts_with("\xef\xbb\xbf") && file.has_backup;
+    return FileContent{*std::move(document),
+                       marked ? "has a byte order mark, so the game reads its .bak instead" : ""};
+  }
   const std::string cause = MessageOf(document.status());
   const bool broken = text.ok() ? !absl::IsOutOfRange(document.status()) : !file.present;
+  if (file.has_backup && broken && text.ok() && TightenJson(*text)) {
+    return Invalid(
+        "{}. The game may read it all the same, so its older .bak is not used; mend it, or remove "
+        "it",
+        cause);
+  }
   if (file.has_backup && (broken || absl::IsDataLoss(text.status()))) {
     WK_ASSIGN_OR_RETURN(std::string backup, ReadWhole(tree, file.path + ".bak"));
-    document = FromJson(backup, JsonDialect::kHytale);
+    document = ParseAsGame(backup);
     const std::string remark = cause + "; used its .bak instead";
     if (document.ok()) return FileContent{*std::move(document), remark};
     if (!file.present || absl::IsOutOfRange(document.status())) {

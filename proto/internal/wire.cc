@@ -248,6 +248,7 @@ void ToWire(const Listing& listing, v1::ListResponse& out) {
     entry.set_edited(object.edited);
     entry.set_deleted(object.deleted);
     entry.set_damaged(object.damaged);
+    entry.set_unread(object.unread);
   }
   for (const std::string& gap : listing.gaps) out.add_gaps(WireText(gap));
   out.set_next_page(listing.next_page);
@@ -263,6 +264,7 @@ absl::StatusOr<Listing> FromWire(const v1::ListResponse& in) {
     object.edited = entry.edited();
     object.deleted = entry.deleted();
     object.damaged = entry.damaged();
+    object.unread = entry.unread();
   }
   return listing;
 }

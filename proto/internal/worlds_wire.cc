@@ -9,16 +9,21 @@ void ToWire(const WorldInfo& world, v1::World& out) {
   out.set_forked_from(world.forked_from);
   out.set_temporary(world.temporary);
   if (world.ends) out.set_ends_unix_micros(UnixMicros(*world.ends));
-  if (world.origin.world == 0 && world.origin.group.empty()) return;
+  if (!world.origin.is_of_save()) return;
   out.mutable_origin()->set_world(world.origin.world);
   out.mutable_origin()->set_save(world.origin.save);
   out.mutable_origin()->set_group(world.origin.group);
+  out.mutable_origin()->set_name(world.origin.name);
 }
 
 WorldInfo FromWire(const v1::World& in) {
   WorldInfo world{
-      in.name(), in.incomplete(),  {in.origin().world(), in.origin().save(), in.origin().group()},
-      in.id(),   in.forked_from(), in.temporary()};
+      in.name(),
+      in.incomplete(),
+      {in.origin().world(), in.origin().save(), in.origin().group(), in.origin().name()},
+      in.id(),
+      in.forked_from(),
+      in.temporary()};
   if (in.ends_unix_micros() != 0) world.ends = WallTimeOf(in.ends_unix_micros());
   return world;
 }

@@ -1,12 +1,13 @@
 #include "worldkeep/service/internal/decode_write.h"
 
+#include "worldkeep/chunks/internal/apply_edit.h"
 #include "worldkeep/chunks/internal/column_records.h"
-#include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/chunks/internal/packing.h"
+#include "worldkeep/chunks/internal/section_change.h"
 #include "worldkeep/codecs/bson.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/column/column_document.h"
 #include "worldkeep/proto/internal/plain_document.h"
 #include "worldkeep/proto/internal/wire.h"
 #include "worldkeep/service/internal/plain_column.h"
@@ -14,13 +15,26 @@
 namespace worldkeep {
 namespace {
 
-// Hytale's payloads are converted within a column.
-absl::StatusOr<Document> SectionFromHytale(Document section) {
-  const Document chunk_column = {{"Sections", Array{std::move(section)}}};
-  WK_ASSIGN_OR_RETURN(const std::string bson,
-                      ToBson({{"Components", Document{{"ChunkColumn", chunk_column}}}}));
-  WK_ASSIGN_OR_RETURN(hytale::ConvertedColumn column, hytale::ColumnFromBson(bson));
-  return std::move(*SectionsOf(column.document).front().holder->As<Document>());
+using Sections = std::map<int32_t, Document>;
+
+// What a section in Hytale's form holds depends on the layout of its column, so those come first.
+absl::StatusOr<Content> EditWithHytaleSections(Document column, ColumnPos position,
+                                               const Sections& sections, const ColumnEdit& rest,
+                                               Spill& spill) {
+  const Schema& schema = Schema::Default();
+  WK_ASSIGN_OR_RETURN(auto holder, Holder<ChunkStore>::Decode(schema.chunks(), column));
+  WK_RETURN_IF_ERROR(CheckUnderstood(holder.Kept(), {"ChunkColumn"}));
+  SectionChanges changes(schema, holder, position);
+  for (const auto& [y, section] : sections) {
+    WK_RETURN_IF_ERROR(CheckHeight(y, {}));
+    changes.Add(y, {});
+  }
+  bool with_holders = false;
+  WK_ASSIGN_OR_RETURN(column, hytale::WithSections(std::move(column), sections, with_holders));
+  WK_ASSIGN_OR_RETURN(holder, Holder<ChunkStore>::Decode(schema.chunks(), std::move(column)));
+  WK_RETURN_IF_ERROR(
+      changes.Finish(holder, {.block_entities = with_holders, .light = true}, spill));
+  return ApplyEdit(holder.Encode(), position, rest, spill);
 }
 
 class EditDecoder {
@@ -28,14 +42,19 @@ class EditDecoder {
   // `budget` is what the holders of the commit's edits may still unpack to.
   explicit EditDecoder(size_t& budget) : budget_(budget) {}
 
-  // `packed` gets the records of the sections that come as records.
-  absl::StatusOr<ColumnEdit> Decode(const v1::ColumnEdit& in, std::vector<Record>& packed) {
+  // `packed` gets the records of the sections that come as records, and `of_hytale` the sections
+  // that come in its form.
+  absl::StatusOr<ColumnEdit> Decode(const v1::ColumnEdit& in, std::vector<Record>& packed,
+                                    Sections& of_hytale) {
     ColumnEdit edit;
     for (const auto& section : in.sections()) {
       std::erase_if(packed,
                     [&section](const Record& each) { return each.id.section == section.y(); });
-      WK_ASSIGN_OR_RETURN(edit.sections[section.y()], DecodeSection(section, packed));
-      if (edit.sections.size() > kMaxCommitRecords)
+      const bool is_bson = section.holder().has_bson();
+      (is_bson ? edit.sections : of_hytale).erase(section.y());
+      Document& holder = (is_bson ? of_hytale : edit.sections)[section.y()];
+      WK_ASSIGN_OR_RETURN(holder, DecodeSection(section, packed));
+      if (edit.sections.size() + of_hytale.size() > kMaxCommitRecords)
         return Invalid("the edit has more sections than the limit of {}", kMaxCommitRecords);
     }
     for (const auto& cell : in.cells()) {
@@ -68,8 +87,6 @@ class EditDecoder {
   absl::StatusOr<Document> DecodeSection(const v1::ColumnEdit::Section& in,
                                          std::vector<Record>& packed) {
     WK_ASSIGN_OR_RETURN(Document holder, DecodeHolder(in.holder()));
-    if (!in.holder().has_packed() && in.packed_ticking().empty())
-      return in.holder().has_bson() ? SectionFromHytale(std::move(holder)) : std::move(holder);
     const bool is_record = in.holder().has_packed() && !HasTicking(holder);
     if (is_record) packed.push_back({{RecordKind::kSection, in.y()}, in.holder().packed()});
     if (in.packed_ticking().empty()) return holder;
@@ -100,10 +117,7 @@ class EditDecoder {
 };
 
 absl::StatusOr<Content> DecodeWhole(const v1::Content& in, ObjectKind kind) {
-  if (in.has_bson() && kind == ObjectKind::kColumn) {
-    WK_ASSIGN_OR_RETURN(hytale::ConvertedColumn column, hytale::ColumnFromBson(in.bson()));
-    return std::move(column.document);
-  }
+  if (in.has_bson() && kind == ObjectKind::kColumn) return hytale::ColumnFromBson(in.bson());
   if (in.has_bson()) return FromBson(in.bson());
   if (in.has_document() && IsResource(kind)) return FieldsFromPlain(in.document().fields());
   if (in.has_file()) return Bytes(in.file());
@@ -115,12 +129,13 @@ absl::Status DecodePut(const v1::Content& in, Write& write) {
   if (in.has_packed()) {
     WK_ASSIGN_OR_RETURN(write.records, FromWire(in.packed()));
   } else if (in.has_column() && kind == ObjectKind::kColumn) {
-    write.rewrite = [&in](std::optional<Document> stored) -> absl::StatusOr<Content> {
-      return EditColumn(stored ? *std::move(stored) : Schema::Default().NewColumn().Encode(),
-                        in.column());
+    write.rewrite = [&in, at = write.address.column](std::optional<Document> stored,
+                                                     Spill& spill) -> absl::StatusOr<Content> {
+      return EditColumn(stored ? *std::move(stored) : Schema::Default().NewColumn().Encode(), at,
+                        in.column(), spill);
     };
   } else if (in.has_player() && kind == ObjectKind::kPlayer) {
-    write.rewrite = [&in](std::optional<Document> stored) -> absl::StatusOr<Content> {
+    write.rewrite = [&in](std::optional<Document> stored, Spill&) -> absl::StatusOr<Content> {
       Document player = std::move(stored).value_or(Document{{"Components", Document()}});
       WK_RETURN_IF_ERROR(EditHolder(player, in.player()));
       return player;
@@ -135,7 +150,14 @@ absl::Status DecodePut(const v1::Content& in, Write& write) {
 absl::Status DecodeChange(const v1::Write& in, size_t& budget, Write& write) {
   if (in.has_remove()) return absl::OkStatus();
   if (!in.has_edit()) return DecodePut(in.put(), write);
-  WK_ASSIGN_OR_RETURN(write.edit, EditDecoder(budget).Decode(in.edit(), write.records));
+  Sections of_hytale;
+  WK_ASSIGN_OR_RETURN(write.edit, EditDecoder(budget).Decode(in.edit(), write.records, of_hytale));
+  if (of_hytale.empty()) return absl::OkStatus();
+  write.rewrite = [at = write.address.column, sections = std::move(of_hytale), rest = *write.edit](
+                      std::optional<Document> stored, Spill& spill) -> absl::StatusOr<Content> {
+    if (!stored) return Conflict("is absent, so there is nothing to edit");
+    return EditWithHytaleSections(*std::move(stored), at, sections, rest, spill);
+  };
   return absl::OkStatus();
 }
 

@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/codecs/bson.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/column/column_document.h"
 #include "worldkeep/proto/internal/live_wire.h"
 #include "worldkeep/proto/internal/plain_document.h"
 #include "worldkeep/service/internal/plain_column.h"
@@ -48,56 +48,48 @@ v1::Content Convert(StoredObject& object,
   return std::move(encoded).value_or(v1::Content());
 }
 
-// The parts of a column that some of its records stand for.
-struct Parts {
-  std::set<std::string> components;
-  std::set<int32_t> sections;
-
-  // None if they could be any.
-  static std::optional<Parts> Of(const std::vector<Record>& records) {
-    Parts parts;
-    for (const auto& [id, payload] : records) {
-      if (id.kind == RecordKind::kSection || id.kind == RecordKind::kTicking) {
-        parts.sections.insert(id.section);
-        parts.components.insert("ChunkColumn");
-      } else if (id.kind == RecordKind::kSurface) {
-        parts.components.insert("BlockChunk");
-      } else if (id.kind == RecordKind::kEnvironment) {
-        parts.components.insert("EnvironmentChunk");
-      } else if (id.kind == RecordKind::kBlockEntities) {
-        parts.components.insert("BlockComponentChunk");
-      } else if (id.kind == RecordKind::kEntities) {
-        parts.components.insert("EntityChunk");
-      } else {
-        return std::nullopt;
-      }
+// Those of a column that some of its records stand for. None if they could be any.
+std::optional<hytale::ColumnPieces> PiecesOf(const std::vector<Record>& records) {
+  hytale::ColumnPieces pieces;
+  for (const auto& [id, payload] : records) {
+    if (id.kind == RecordKind::kSection || id.kind == RecordKind::kTicking) {
+      pieces.sections.insert(id.section);
+      pieces.components.insert("ChunkColumn");
+    } else if (id.kind == RecordKind::kSurface) {
+      pieces.components.insert("BlockChunk");
+    } else if (id.kind == RecordKind::kEnvironment) {
+      pieces.components.insert("EnvironmentChunk");
+    } else if (id.kind == RecordKind::kBlockEntities) {
+      pieces.block_entities.insert(id.section);
+      pieces.components.insert("BlockComponentChunk");
+    } else if (id.kind == RecordKind::kEntities) {
+      pieces.components.insert("EntityChunk");
+    } else {
+      return std::nullopt;
     }
-    return parts;
   }
-};
+  return pieces;
+}
 
-absl::StatusOr<v1::Content> EncodeParts(Document column, const std::optional<Parts>& parts,
-                                        Heights heights, v1::Encoding encoding) {
-  if (!parts && heights == Heights())
+absl::StatusOr<v1::Content> EncodePieces(Document column,
+                                         const std::optional<hytale::ColumnPieces>& pieces,
+                                         Heights heights, v1::Encoding encoding) {
+  if (!pieces && heights == Heights())
     return EncodeContent(ObjectKind::kColumn, std::move(column), encoding);
-  const auto wanted = [&](int32_t y) {
-    return heights.Contains(y) && (!parts || parts->sections.contains(y));
-  };
-  KeepSections(column, wanted);
-  if (auto* components = column.Get<Document>("Components"); components != nullptr && parts) {
+  if (encoding == v1::ENCODING_HYTALE) {
+    v1::Content out;
+    WK_ASSIGN_OR_RETURN(*out.mutable_bson(),
+                        hytale::PiecesToBson(std::move(column), pieces, heights));
+    return out;
+  }
+  KeepSections(column, [&](int32_t y) {
+    return heights.Contains(y) && (!pieces || pieces->sections.contains(y));
+  });
+  if (Document* components = ComponentsOf(column); components != nullptr && pieces) {
     std::erase_if(components->fields(),
-                  [&](const Field& each) { return !parts->components.contains(each.key); });
+                  [&](const Field& each) { return !pieces->components.contains(each.key); });
   }
-  WK_ASSIGN_OR_RETURN(v1::Content out,
-                      EncodeContent(ObjectKind::kColumn, std::move(column), encoding));
-  if (encoding != v1::ENCODING_HYTALE) return out;
-  // Hytale's form has filled the gaps with air.
-  WK_ASSIGN_OR_RETURN(Document filled, FromBson(out.bson()));
-  for (const auto& [y, section] : SectionsOf(filled)) {
-    if (!wanted(y)) *section = Value();
-  }
-  WK_ASSIGN_OR_RETURN(*out.mutable_bson(), ToBson(filled));
-  return out;
+  return EncodeContent(ObjectKind::kColumn, std::move(column), encoding);
 }
 
 }  // namespace
@@ -129,15 +121,15 @@ void EncodeObjects(LoadCursor& cursor, v1::Encoding encoding, v1::LoadResponse& 
 void EncodeUpdate(ColumnUpdate update, v1::Encoding encoding, v1::WatchViewsResponse::Update& out) {
   if (encoding == v1::ENCODING_PACKED || !update.object.status.ok())
     return ToWire(std::move(update), out);
-  const std::optional<Parts> parts =
-      update.partial ? Parts::Of(update.object.records) : std::nullopt;
+  const std::optional<hytale::ColumnPieces> pieces =
+      update.partial ? PiecesOf(update.object.records) : std::nullopt;
   for (Record& kept : std::exchange(update.kept, {}))
     update.object.records.push_back(std::move(kept));
   v1::Content content = Convert(update.object, [&](Content column) {
-    return EncodeParts(std::get<Document>(std::move(column)), parts, update.heights, encoding);
+    return EncodePieces(std::get<Document>(std::move(column)), pieces, update.heights, encoding);
   });
   const bool converted = update.object.status.ok();
-  update.partial = parts && converted;
+  update.partial = pieces && converted;
   ToWire(std::move(update), out);
   if (converted) *out.mutable_object()->mutable_content() = std::move(content);
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include "worldkeep/chunks/schema.h"
+#include "worldkeep/chunks/internal/section_change.h"
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/proto/internal/plain_document.h"
@@ -68,30 +68,31 @@ absl::StatusOr<bool> EditPalette(const char* field, Palette<Key>& palette, const
   return false;
 }
 
-// `in` is null if no light was sent.
-absl::Status EditLight(Light& light, const v1::NumberedCells* in, bool blocks_changed) {
-  if (in != nullptr) {
-    const auto given = PaletteFromPlain<uint16_t>(*in);
-    WK_RETURN_IF_ERROR(At("light", given.status()));
-    std::array<uint16_t, kSectionCells> values{};
-    for (int cell = 0; cell < kSectionCells; ++cell) values[cell] = given->Get(cell);
-    if (!light.current() || !std::ranges::equal(values, light.Values())) {
-      light.SetValues(values);
-      return absl::OkStatus();
-    }
+// Light that is sent back as it was `before` is not new.
+absl::Status EditLight(Light& light, const Light& before, const v1::NumberedCells& in) {
+  const auto given = PaletteFromPlain<uint16_t>(in);
+  WK_RETURN_IF_ERROR(At("light", given.status()));
+  std::array<uint16_t, kSectionCells> values{};
+  for (int cell = 0; cell < kSectionCells; ++cell) values[cell] = given->Get(cell);
+  if (!before.current() || !std::ranges::equal(values, before.Values())) light.SetValues(values);
+  return absl::OkStatus();
+}
+
+// One beyond the game's may stay where it is.
+absl::Status EditRotation(Palette<uint8_t>& rotation, const v1::NumberedCells& in) {
+  const Palette<uint8_t> before = rotation;
+  WK_ASSIGN_OR_RETURN(const bool changed, EditPalette("rotation", rotation, in));
+  for (int cell = 0; changed && cell < kSectionCells; ++cell) {
+    if (rotation.Get(cell) != before.Get(cell))
+      WK_RETURN_IF_ERROR(CheckRotation(rotation.Get(cell)));
   }
-  if (blocks_changed) light.Invalidate();
   return absl::OkStatus();
 }
 
 absl::Status EditBlocks(BlockSection& blocks, const v1::Section& in) {
-  bool changed = false;
-  if (in.has_blocks()) {
-    WK_ASSIGN_OR_RETURN(changed, EditPalette("blocks", blocks.blocks, in.blocks()));
-  }
-  if (in.has_rotation()) {
-    WK_RETURN_IF_ERROR(EditPalette("rotation", blocks.rotation, in.rotation()).status());
-  }
+  if (in.has_blocks())
+    WK_RETURN_IF_ERROR(EditPalette("blocks", blocks.blocks, in.blocks()).status());
+  if (in.has_rotation()) WK_RETURN_IF_ERROR(EditRotation(blocks.rotation, in.rotation()));
   if (in.has_filler())
     WK_RETURN_IF_ERROR(EditPalette("filler", blocks.filler, in.filler()).status());
   if (in.has_ticking()) blocks.ticking = {};
@@ -100,10 +101,7 @@ absl::Status EditBlocks(BlockSection& blocks, const v1::Section& in) {
     blocks.ticking.Set(static_cast<int>(cell), true);
   }
   if (in.has_migration_version()) blocks.migration_version = in.migration_version();
-  WK_RETURN_IF_ERROR(
-      EditLight(blocks.local_light, in.has_local_light() ? &in.local_light() : nullptr, changed));
-  return EditLight(blocks.global_light, in.has_global_light() ? &in.global_light() : nullptr,
-                   changed);
+  return absl::OkStatus();
 }
 
 absl::Status EditLevels(const char* field, Levels& levels, const std::string& in) {
@@ -113,11 +111,28 @@ absl::Status EditLevels(const char* field, Levels& levels, const std::string& in
   return absl::OkStatus();
 }
 
-absl::Status EditFluids(FluidSection& fluids, const v1::Section& in) {
-  if (in.has_fluids())
-    WK_RETURN_IF_ERROR(EditPalette("fluids", fluids.fluids, in.fluids()).status());
-  if (!in.has_fluid_levels()) return absl::OkStatus();
-  return EditLevels("fluid_levels", fluids.levels, in.fluid_levels());
+// The name and the level of each cell that changes are made to agree. `blocks` may be null.
+absl::Status EditFluids(FluidSection& fluids, BlockSection* blocks, const v1::Section& in) {
+  const FluidSection before = fluids;
+  bool changed = false;
+  if (in.has_fluids()) {
+    WK_ASSIGN_OR_RETURN(changed, EditPalette("fluids", fluids.fluids, in.fluids()));
+  }
+  if (in.has_fluid_levels())
+    WK_RETURN_IF_ERROR(EditLevels("fluid_levels", fluids.levels, in.fluid_levels()));
+  if (!changed && fluids.levels.bytes() == before.levels.bytes()) return absl::OkStatus();
+  for (int cell = 0; cell < kSectionCells; ++cell) {
+    const std::string& name = fluids.fluids.Get(cell);
+    uint8_t level = fluids.levels.Get(cell);
+    if (name == before.fluids.Get(cell) && level == before.levels.Get(cell)) continue;
+    if (name == kEmpty || !in.has_fluid_levels()) level = LevelFor(name, level);
+    fluids.levels.Set(cell, level);
+    if (level == 0) fluids.fluids.Set(cell, kEmpty);
+  }
+  if (blocks == nullptr) return absl::OkStatus();
+  blocks->local_light.Invalidate();
+  blocks->global_light.Invalidate();
+  return absl::OkStatus();
 }
 
 template <class Message>
@@ -128,23 +143,34 @@ absl::StatusOr<Holder<ChunkStore>> EditTrees(Document holder, const Message& in)
 
 absl::Status EditSection(Holder<ChunkStore>& section, const v1::Section& in) {
   WK_ASSIGN_OR_RETURN(section, EditTrees(section.Encode(), in));
+  const BlockSection before =
+      section.Get<BlockSection>() == nullptr ? BlockSection() : *section.Get<BlockSection>();
   if (in.has_blocks() || in.has_rotation() || in.has_filler() || in.has_ticking() ||
       in.has_local_light() || in.has_global_light() || in.has_migration_version()) {
     WK_RETURN_IF_ERROR(
         Change(section, Types().block, [&](auto& to) { return EditBlocks(to, in); }));
   }
   if (in.has_fluids() || in.has_fluid_levels()) {
-    WK_RETURN_IF_ERROR(
-        Change(section, Types().fluid, [&](auto& to) { return EditFluids(to, in); }));
+    WK_RETURN_IF_ERROR(Change(section, Types().fluid, [&](auto& to) {
+      return EditFluids(to, section.Get<BlockSection>(), in);
+    }));
   }
+  auto* blocks = section.Get<BlockSection>();
+  if (in.has_local_light())
+    WK_RETURN_IF_ERROR(EditLight(blocks->local_light, before.local_light, in.local_light()));
+  if (in.has_global_light())
+    WK_RETURN_IF_ERROR(EditLight(blocks->global_light, before.global_light, in.global_light()));
   if (!in.has_support()) return absl::OkStatus();
   return Change(section, Types().block_physics,
                 [&](auto& to) { return EditLevels("support", to.support, in.support()); });
 }
 
-absl::Status EditSections(ChunkColumn& column, const v1::Column& in) {
-  for (const int32_t y : in.remove_sections()) column.sections.erase(y);
+absl::Status EditSections(ChunkColumn& column, const v1::Column& in, SectionChanges& changes) {
+  for (const int32_t y : in.remove_sections()) {
+    if (column.sections.erase(y) > 0) changes.Add(y, {false, false, false});
+  }
   for (const v1::Section& section : in.sections()) {
+    changes.Add(section.y(), {section.has_rotation(), section.has_filler(), section.has_support()});
     auto& holder =
         column.sections.emplace(section.y(), Schema::Default().NewSection()).first->second;
     WK_RETURN_IF_ERROR(At(fmt::format("section {}", section.y()), EditSection(holder, section)));
@@ -216,14 +242,16 @@ absl::Status EditEntities(EntityChunk& chunk, const v1::Entities& in) {
 
 }  // namespace
 
-absl::StatusOr<Document> EditColumn(Document column, const v1::Column& edit) {
+absl::StatusOr<Document> EditColumn(Document column, ColumnPos position, const v1::Column& edit,
+                                    Spill& spill) {
   WK_ASSIGN_OR_RETURN(Holder<ChunkStore> holder, EditTrees(std::move(column), edit));
+  SectionChanges changes(Schema::Default(), holder, position);
   absl::Status status;
   const auto change_if = [&](bool named, auto type, const auto& change) {
     if (named && status.ok()) status = Change(holder, type, change);
   };
   change_if(!edit.sections().empty() || !edit.remove_sections().empty(), Types().chunk_column,
-            [&](auto& to) { return EditSections(to, edit); });
+            [&](auto& to) { return EditSections(to, edit, changes); });
   change_if(!edit.heights().empty(), Types().block_chunk,
             [&](auto& to) { return EditMap("heights", to.heights, edit.heights()); });
   change_if(!edit.tints().empty(), Types().block_chunk,
@@ -235,6 +263,9 @@ absl::StatusOr<Document> EditColumn(Document column, const v1::Column& edit) {
   change_if(edit.has_entities(), Types().entity_chunk,
             [&](auto& to) { return EditEntities(to, edit.entities()); });
   WK_RETURN_IF_ERROR(status);
+  WK_RETURN_IF_ERROR(changes.Finish(
+      holder, {.heights = !edit.heights().empty(), .block_entities = edit.has_block_entities()},
+      spill));
   return holder.Encode();
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/hytale/column/column_document.h"
 #include "worldkeep/storage/backup/tree.h"
 
 namespace worldkeep::backup {
@@ -25,6 +26,7 @@ absl::Status ReadInto(const Packs& packs, TreeReader& tree, bool has_gaps, Store
     WK_RETURN_IF_ERROR(At(record.ToString(), payload.status()));
     object.records.push_back({record, *std::move(payload)});
   }
+  if (object.address.kind == ObjectKind::kColumn) hytale::ConvertStored(object);
   return absl::OkStatus();
 }
 
@@ -38,8 +40,7 @@ void BackupReader::Alias(const std::string& world, const std::string& name) {
   });
   const auto original = std::ranges::find(manifest_.worlds, world, &WorldInfo::name);
   if (original == manifest_.worlds.end()) return;
-  // A later import of the save is meant for the original.
-  manifest_.worlds.push_back({name, false, {0, 0, original->origin.group}});
+  manifest_.worlds.push_back({name, false, original->origin.OfCopy(world)});
   for (const ObjectKind kind : {ObjectKind::kColumn, ObjectKind::kWorldResource}) {
     const Manifest::Tree* tree = manifest_.FindTree(kind, world);
     if (tree != nullptr) manifest_.trees.push_back({kind, name, tree->root, tree->has_gaps});

@@ -52,7 +52,8 @@ Codec<Manifest> ManifestCodec() {
                                             BuilderCodec<WorldOrigin>()
                                                 .Field("World", &WorldOrigin::world, number)
                                                 .Field("Save", &WorldOrigin::save, number)
-                                                .Field("Group", &WorldOrigin::group),
+                                                .Field("Group", &WorldOrigin::group)
+                                                .Field("Name", &WorldOrigin::name, OmitDefault()),
                                             OmitDefault());
   const auto time = ConvertedCodec<WallTime>(DefaultCodec<int64_t>(), UnixMicros, WallTimeOf);
   return BuilderCodec<Manifest>()

@@ -10,7 +10,7 @@
 namespace worldkeep::backup {
 
 // Of manifests, and of the repository's index.
-inline constexpr int kFormat = 1;
+inline constexpr int kFormat = 2;
 
 struct Manifest {
   struct Tree {

@@ -20,6 +20,7 @@ Mutation Owner::Encode() const {
     out.setOriginWorld(info.origin.world);
     out.setOriginSave(info.origin.save);
     out.setOriginGroup(info.origin.group);
+    out.setOriginName(info.origin.name);
     out.setCreated(created);
     out.setSince(since);
     out.setDeleted(deleted);
@@ -40,8 +41,8 @@ Mutation Owner::Encode() const {
 
 absl::StatusOr<Owner> Owner::Decode(OwnerId id, const Envelope& envelope) {
   return Parse<records::Owner, Owner>(envelope, [&](auto in, Owner& owner) {
-    const WorldOrigin origin{in.getOriginWorld(), in.getOriginSave(),
-                             ToString(in.getOriginGroup())};
+    const WorldOrigin origin{in.getOriginWorld(), in.getOriginSave(), ToString(in.getOriginGroup()),
+                             ToString(in.getOriginName())};
     owner = {.id = id,
              .is_group = in.getIsGroup(),
              .info = {ToString(in.getName()), in.getIncomplete(), origin, static_cast<uint32_t>(id),

@@ -3,15 +3,20 @@
 #include <set>
 
 #include "worldkeep/chunks/internal/apply_edit.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/chunks/internal/record_documents.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
 #include "worldkeep/codecs/internal/payload_size.h"
+#include "worldkeep/hytale/column/column_document.h"
 #include "worldkeep/storage/internal/definitions.h"
+#include "worldkeep/storage/internal/save_limits.h"
 #include "worldkeep/storage/internal/section_patch.h"
+#include "worldkeep/storage/internal/spill_writes.h"
 
 namespace worldkeep {
 namespace {
@@ -21,19 +26,34 @@ constexpr size_t kMaxUnpackedCommitBytes = size_t{2} << 30;
 
 using Faults = std::vector<Definitions::Fault>;
 
-absl::StatusOr<Faults> CheckContent(const Write& write, Content& content,
-                                    const Definitions& definitions) {
-  if (write.address.is_resource()) return Faults();
+struct Checked {
+  Faults faults{};
+  bool converted = false;  // the content is no longer that which was given
+};
+
+absl::Status CheckColumn(const Moment& moment, Write& write, Document& column, Checked& checked) {
+  WK_RETURN_IF_ERROR(CheckDocument(column));  // joined, it nests deeper than any one record
+  WK_RETURN_IF_ERROR(CheckModelForms(column));
+  WK_RETURN_IF_ERROR(hytale::CheckLayoutNote(column));
+  // A client of an earlier release sends in Hytale's form what it could not read.
+  checked.converted = hytale::ConvertKeptParts(column);
+  write.readability = UnreadPartsOf(column).empty() ? Readability::kWhole : Readability::kPartial;
+  return write.imported || write.restores ? absl::OkStatus()
+                                          : CheckFitsInSave(moment, write.address, column);
+}
+
+absl::StatusOr<Checked> CheckContent(const Moment& moment, Write& write, Content& content) {
+  Checked checked;
+  if (write.address.is_resource()) return checked;
   auto& holder = std::get<Document>(content);
-  if (holder.Find("Components") != nullptr && holder.Get<Document>("Components") == nullptr) {
+  if (holder.Find("Components") != nullptr && ComponentsOf(holder) == nullptr) {
     return Invalid("Components: expected a document");
   }
-  if (write.address.kind == ObjectKind::kColumn) {
-    WK_RETURN_IF_ERROR(CheckDocument(holder));  // joined, it nests deeper than any one record
-    WK_RETURN_IF_ERROR(CheckModelForms(holder));
-  }
-  return write.imported || write.restores ? Faults()
-                                          : definitions.FindFaults(write.address.kind, holder);
+  if (write.address.kind == ObjectKind::kColumn)
+    WK_RETURN_IF_ERROR(CheckColumn(moment, write, holder, checked));
+  if (!write.imported && !write.restores)
+    checked.faults = moment.definitions->FindFaults(write.address, holder);
+  return checked;
 }
 
 // A component that is already stored, in any object of the commit, may stay or move: a game keeps
@@ -50,7 +70,7 @@ absl::Status CheckNoneIsNew(const Moment& moment, const std::vector<Write>& writ
     absl::StatusOr<Content> content = moment.Read(write.address).Unpack();
     if (!content.ok()) continue;
     for (const auto& fault :
-         moment.definitions->FindFaults(write.address.kind, std::get<Document>(*content))) {
+         moment.definitions->FindFaults(write.address, std::get<Document>(*content))) {
       stored.insert(hash(fault));
     }
   }
@@ -74,24 +94,29 @@ void KeepDenseRecords(const Moment& moment, Write& write) {
 absl::StatusOr<Faults> CheckRecords(const Moment& moment, Write& write) {
   if (write.records.empty()) return Faults();
   WK_ASSIGN_OR_RETURN(Content content, UnpackObject(write.address.kind, write.records));
+  WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(moment, write, content));
+  if (checked.converted) {
+    WK_ASSIGN_OR_RETURN(write.records, PackObject(write.address.kind, std::move(content)));
+  }
   if (write.read != Revision()) KeepDenseRecords(moment, write);
-  return CheckContent(write, content, *moment.definitions);
+  return std::move(checked.faults);
 }
 
-absl::StatusOr<Content> Rewrite(const Write& write, std::optional<Document> stored) {
-  if (write.rewrite) return write.rewrite(std::move(stored));
+absl::StatusOr<Content> Rewrite(const Write& write, std::optional<Document> stored, Spill& spill) {
+  if (write.rewrite) return write.rewrite(std::move(stored), spill);
   if (!stored) return Conflict("is absent, so there is nothing to edit");
-  return ApplyEdit(*std::move(stored), write.address.column, *write.edit);
+  return ApplyEdit(*std::move(stored), write.address.column, *write.edit, spill);
 }
 
 // Gives an edit or a rewrite its records. Only those that it changes are packed anew.
-absl::StatusOr<Faults> Resolve(const Moment& moment, const StoredObject& object, Write& write) {
+absl::StatusOr<Faults> Resolve(const Moment& moment, const StoredObject& object, Write& write,
+                               Spill& spill) {
   if (std::optional<SectionPatch> patch = SectionPatch::Of(object, write)) {
-    WK_ASSIGN_OR_RETURN(Faults faults, CheckContent(write, patch->column(), *moment.definitions));
+    WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(moment, write, patch->column()));
     WK_ASSIGN_OR_RETURN(std::optional<std::vector<Record>> records, patch->Apply());
     if (records) {
       write.records = *std::move(records);
-      return faults;
+      return std::move(checked.faults);
     }
   }
   const ObjectKind kind = write.address.kind;
@@ -102,8 +127,8 @@ absl::StatusOr<Faults> Resolve(const Moment& moment, const StoredObject& object,
     WK_ASSIGN_OR_RETURN(Content content, AsStored(JoinObject(kind, before)));
     stored = std::get<Document>(std::move(content));
   }
-  WK_ASSIGN_OR_RETURN(Content content, Rewrite(write, std::move(stored)));
-  WK_ASSIGN_OR_RETURN(Faults faults, CheckContent(write, content, *moment.definitions));
+  WK_ASSIGN_OR_RETURN(Content content, Rewrite(write, std::move(stored), spill));
+  WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(moment, write, content));
   WK_ASSIGN_OR_RETURN(const RecordDocuments after, SplitObject(kind, std::move(content)));
   write.records.clear();
   for (const auto& [id, document] : after) {
@@ -114,7 +139,7 @@ absl::StatusOr<Faults> Resolve(const Moment& moment, const StoredObject& object,
       WK_ASSIGN_OR_RETURN(write.records.emplace_back(), PackRecord(id, document));
     }
   }
-  return faults;
+  return std::move(checked.faults);
 }
 
 }  // namespace
@@ -154,6 +179,7 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment&
   std::vector<std::optional<Revision>> bases(writes.size());
   CommitSize size;
   Faults faults;
+  std::map<Address, Spill> spills;
   for (size_t i = 0; i < writes.size(); ++i) {
     Write& write = writes[i];
     absl::StatusOr<Faults> found;
@@ -161,7 +187,9 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment&
       const StoredObject object = moment.Read(write.address, Moment::NotYet::kAbsent);
       if (!absl::IsNotFound(object.status)) WK_RETURN_IF_ERROR(object.status);
       bases[i] = object.revision;
-      found = Resolve(moment, object, write);
+      Spill spill;
+      found = Resolve(moment, object, write, spill);
+      if (object.status.ok() && spill.light) spills.emplace(write.address, std::move(spill));
     } else {
       found = CheckRecords(moment, write);
     }
@@ -172,6 +200,8 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment&
       faults.push_back({std::move(component), At(write.address.ToString(), cause)});
   }
   WK_RETURN_IF_ERROR(CheckNoneIsNew(moment, writes, faults));
+  WK_RETURN_IF_ERROR(AddSpills(moment, spills, writes));
+  for (size_t i = bases.size(); i < writes.size(); ++i) bases.emplace_back(writes[i].read);
   return bases;
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kFormat = 1;
+constexpr int kFormat = 2;
 constexpr std::string_view kFormatPrefix = "worldkeep format ";
 constexpr const char* kFormatFile = "FORMAT";
 // Stands for FORMAT until the universe is whole, so that a creation that was cut short is told from
@@ -65,6 +65,16 @@ absl::StatusOr<File> Lock(const fs::path& path) {
 }
 
 std::string FormatText() { return fmt::format("{}{}\n", kFormatPrefix, kFormat); }
+
+// In place, which a full disk allows. One byte changes, so no crash can leave half of it.
+absl::Status RaiseFormat(const fs::path& path) {
+  WK_ASSIGN_OR_RETURN(File file, File::Open(path / kFormatFile, O_RDWR));
+  const std::string line = fmt::format("{}{}", kFormatPrefix, kFormat);
+  WK_ASSIGN_OR_RETURN(const std::string text, file.Read(0, line.size()));
+  if (text == line) return absl::OkStatus();
+  WK_RETURN_IF_ERROR(file.Write(0, line));
+  return file.Sync();
+}
 
 absl::Status Create(const fs::path& path, size_t cache_bytes, DataDirectory::UseEngine fill) {
   WK_ASSIGN_OR_RETURN(File format,
@@ -137,6 +147,7 @@ absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::pat
 
   options.cache_bytes = cache_bytes / 2;
   WK_ASSIGN_OR_RETURN(auto engine, OpenEngine(path, cache_bytes - options.cache_bytes));
+  WK_RETURN_IF_ERROR(RaiseFormat(path));
   const Leases::Log log = options.log;
   auto universe = Universe::Open(std::move(engine), std::move(options));
   WK_RETURN_IF_ERROR(Advised(At(path.string(), universe.status())));

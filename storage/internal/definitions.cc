@@ -2,12 +2,10 @@
 
 #include <cmath>
 
-#include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/codecs/capnp.h"
 #include "worldkeep/codecs/internal/data_codec.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/internal/envelope.h"
 #include "worldkeep/storage/internal/keys.h"
 
@@ -79,9 +77,11 @@ absl::Status Definitions::Publish(const PublishedComponent& component, Batch& ba
   return absl::OkStatus();
 }
 
-void Definitions::CheckHolder(bool of_chunks, const Document* components, const std::string& place,
-                              std::vector<Fault>& faults) const {
-  if (components == nullptr) return;
+void Definitions::CheckHolder(const Spot& spot, std::vector<Fault>& faults) const {
+  const Document* components = ComponentsOf(spot.holder);
+  if (components == nullptr || spot.nested) return;
+  const bool of_chunks = spot.kind <= Spot::Kind::kBlockEntity;
+  const bool is_part = spot.kind != Spot::Kind::kColumn && spot.kind != Spot::Kind::kPlayer;
   for (const Field& component : components->fields()) {
     absl::Status cause;
     for (auto [each, end] = entries_.equal_range({of_chunks, component.key}); each != end; ++each) {
@@ -92,31 +92,18 @@ void Definitions::CheckHolder(bool of_chunks, const Document* components, const 
       if (absl::IsUnimplemented(cause)) cause = absl::OkStatus();
       if (cause.ok()) break;
     }
-    if (!cause.ok())
-      faults.push_back(
-          {component, At(place + "breaks its published definition", AtKey(component.key, cause))});
+    if (cause.ok()) continue;
+    const std::string place = is_part ? fmt::format("{} {} ", NameOf(spot.kind), spot.index) : "";
+    faults.push_back(
+        {component, At(place + "breaks its published definition", AtKey(component.key, cause))});
   }
 }
 
-std::vector<Definitions::Fault> Definitions::FindFaults(ObjectKind kind, Document& holder) const {
+std::vector<Definitions::Fault> Definitions::FindFaults(const Address& address,
+                                                        Document& object) const {
   std::vector<Fault> faults;
-  if (entries_.empty()) return faults;
-  CheckHolder(kind == ObjectKind::kColumn, holder.Get<Document>("Components"), "", faults);
-  if (kind != ObjectKind::kColumn) return faults;
-  for (const auto& [y, section] : SectionsOf(holder)) {
-    CheckHolder(true, ComponentsOf(*section), fmt::format("section {} ", y), faults);
-  }
-  if (Document* block_entities = BlockEntitiesOf(holder)) {
-    for (auto& [index, each] : block_entities->fields()) {
-      CheckHolder(true, ComponentsOf(each), fmt::format("block entity {} ", Printable(index)),
-                  faults);
-    }
-  }
-  if (Array* entities = EntitiesOf(holder)) {
-    for (size_t i = 0; i < entities->size(); ++i) {
-      CheckHolder(false, ComponentsOf((*entities)[i]), fmt::format("entity {} ", i), faults);
-    }
-  }
+  if (!entries_.empty())
+    ForEachHolder(address, object, [&](const Spot& spot) { CheckHolder(spot, faults); });
   return faults;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/chunks/address.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/published.h"
 #include "worldkeep/storage/engines/engine.h"
 
@@ -27,7 +27,7 @@ class Definitions {
 
   // The components of a column or a player, at any depth, that have definitions of their name and
   // version, and that none of those accepts.
-  std::vector<Fault> FindFaults(ObjectKind kind, Document& holder) const;
+  std::vector<Fault> FindFaults(const Address& address, Document& object) const;
 
  private:
   struct Entry {
@@ -37,8 +37,7 @@ class Definitions {
     std::string Key() const;
   };
 
-  void CheckHolder(bool of_chunks, const Document* components, const std::string& place,
-                   std::vector<Fault>& faults) const;
+  void CheckHolder(const Spot& spot, std::vector<Fault>& faults) const;
 
   std::multimap<std::pair<bool, std::string>, Entry> entries_;
 };

@@ -52,6 +52,7 @@ Mutation Head::Encode(std::string_view object_key) const {
     out.setName(name);
     out.setEdited(edited);
     out.setDeleted(deleted);
+    out.setReadability(static_cast<uint8_t>(readability));
     if (imported) {
       out.setImportSave(imported->save);
       out.setImportContent(imported->content);
@@ -71,6 +72,7 @@ absl::StatusOr<Head> Head::Decode(const Envelope& envelope) {
     head.name = ToString(in.getName());
     head.edited = in.getEdited();
     head.deleted = in.getDeleted();
+    head.readability = Readability{in.getReadability()};
     if (in.getImportSave() != 0) head.imported = {in.getImportSave(), in.getImportContent()};
   });
 }

@@ -41,6 +41,7 @@ struct Head {
   bool edited = false;
   bool deleted = false;
   std::optional<ImportMark> imported;
+  Readability readability = Readability::kUnknown;
 
   Mutation Encode(std::string_view object_key) const;
   static absl::StatusOr<Head> Decode(const Envelope& envelope);

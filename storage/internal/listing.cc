@@ -133,6 +133,7 @@ class Lister {
       object.imported = head->imported;
       object.edited = head->edited;
       object.deleted = head->deleted;
+      object.unread = head->readability == Readability::kPartial;
     } else if (!absl::IsDataLoss(read.status())) {
       return read.status();
     } else if (object.address.is_resource()) {

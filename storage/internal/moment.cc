@@ -2,6 +2,7 @@
 
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/hytale/column/column_document.h"
 #include "worldkeep/storage/internal/object_cache.h"
 
 namespace worldkeep {
@@ -55,7 +56,7 @@ absl::StatusOr<std::optional<Envelope>> FindHead(const Moment& moment, const Own
 
 // Null unless `known` has that record as of that revision.
 const std::string* PayloadIn(const CachedObject* known, RecordId id, uint64_t revision) {
-  if (known == nullptr) return nullptr;
+  if (known == nullptr || known->converted) return nullptr;
   const auto found = std::ranges::lower_bound(known->records, id, {}, &Record::id);
   return found != known->records.end() && found->id == id &&
                  known->revisions[found - known->records.begin()] == revision
@@ -63,8 +64,19 @@ const std::string* PayloadIn(const CachedObject* known, RecordId id, uint64_t re
              : nullptr;
 }
 
-absl::Status ReadInto(const Moment& moment, Moment::RecordFilter wanted, Moment::NotYet not_yet,
-                      StoredObject& object) {
+// Makes the whole of a column that format 1 stored what this release would have stored.
+void Convert(CachedObject& read) {
+  StoredObject column{{}, {}, {}, std::move(read.records)};
+  hytale::ConvertStored(column);
+  read.records = std::move(column.records);
+  read.readability = column.readability;
+  read.converted = column.converted;
+  if (read.converted) read.revisions.assign(read.records.size(), read.revision);
+}
+
+// Without `wanted`, only the revision is read.
+absl::Status ReadInto(const Moment& moment, const Moment::RecordFilter* wanted,
+                      Moment::NotYet not_yet, StoredObject& object) {
   const Address& address = object.address;
   WK_ASSIGN_OR_RETURN(const Owner* owner, moment.FindOwner(address.in_world(), address.owner));
   if (owner == nullptr) return Absent("is absent");
@@ -82,29 +94,40 @@ absl::Status ReadInto(const Moment& moment, Moment::RecordFilter wanted, Moment:
   const std::string object_key = ObjectPrefix(address.kind, owner->id).append(key);
   const std::shared_ptr<const CachedObject> known =
       moment.past ? nullptr : moment.cache->Find(object_key);
-  if (known && known->revision == sealed->revision && known->name == address.name) {
+  const auto is_wanted = [&](RecordId id, uint64_t written) {
+    return wanted != nullptr && (*wanted)(id, reported(written));
+  };
+  const auto take = [&](const CachedObject& whole) {
     object.revision = revision;
-    object.records.reserve(known->records.size());
-    for (size_t i = 0; i < known->records.size(); ++i) {
-      if (wanted(known->records[i].id, reported(known->revisions[i])))
-        object.records.push_back(known->records[i]);
+    object.readability = whole.readability;
+    object.converted = whole.converted;
+    object.records.reserve(whole.records.size());
+    for (size_t i = 0; i < whole.records.size(); ++i) {
+      if (is_wanted(whole.records[i].id, whole.revisions[i]))
+        object.records.push_back(whole.records[i]);
     }
     return absl::OkStatus();
-  }
+  };
+  if (known && known->revision == sealed->revision && known->name == address.name)
+    return take(*known);
 
   WK_ASSIGN_OR_RETURN(Head head, Head::Decode(*sealed));
   if (head.deleted || head.name != address.name) return Absent("is absent");
   object.revision = revision;
+  // Only all of its records tell whether they have to be converted.
+  const bool unchecked = wanted != nullptr && address.kind == ObjectKind::kColumn &&
+                         head.readability == Readability::kUnknown;
   const size_t count = head.records.size() + (head.layout.empty() ? 0 : 1);
-  CachedObject read{head.revision, address.name, {}, {}};
+  CachedObject read{head.revision, address.name, {}, {}, head.readability};
   read.records.reserve(count);
   read.revisions.reserve(count);
-  if (!head.layout.empty() && wanted({RecordKind::kLayout}, reported(head.layout_revision))) {
+  if (!head.layout.empty() &&
+      (unchecked || is_wanted({RecordKind::kLayout}, head.layout_revision))) {
     read.records.push_back({{RecordKind::kLayout}, std::move(head.layout)});
     read.revisions.push_back(head.layout_revision);
   }
   for (const auto& [id, written] : head.records) {
-    if (!wanted(id, reported(written))) continue;
+    if (!unchecked && !is_wanted(id, written)) continue;
     const std::string* cached = PayloadIn(known.get(), id, written);
     WK_ASSIGN_OR_RETURN(
         std::string payload,
@@ -112,10 +135,22 @@ absl::Status ReadInto(const Moment& moment, Moment::RecordFilter wanted, Moment:
     read.records.push_back({id, std::move(payload)});
     read.revisions.push_back(written);
   }
-  if (!moment.past && read.records.size() == count && (known || moment.cache->WantsAnother()))
+  const bool whole = read.records.size() == count;
+  if (unchecked) Convert(read);
+  if (!moment.past && whole && (known || moment.cache->WantsAnother()))
     moment.cache->Put(object_key, std::make_shared<const CachedObject>(read));
+  if (unchecked) return take(read);
+  object.readability = read.readability;
   object.records = std::move(read.records);
   return absl::OkStatus();
+}
+
+StoredObject ReadObject(const Moment& moment, const Address& address,
+                        const Moment::RecordFilter* wanted, Moment::NotYet not_yet) {
+  StoredObject object{address};
+  const absl::Status status = ReadInto(moment, wanted, not_yet, object);
+  if (!status.ok()) object.status = At(address.ToString(), status);
+  return object;
 }
 
 }  // namespace
@@ -186,14 +221,11 @@ StoredObject Moment::Read(const Address& address, NotYet not_yet) const {
 }
 
 StoredObject Moment::ReadRevision(const Address& address) const {
-  return Read(address, [](RecordId, uint64_t) { return false; });
+  return ReadObject(*this, address, nullptr, NotYet::kUnavailable);
 }
 
 StoredObject Moment::Read(const Address& address, RecordFilter wanted, NotYet not_yet) const {
-  StoredObject object{address};
-  const absl::Status status = ReadInto(*this, wanted, not_yet, object);
-  if (!status.ok()) object.status = At(address.ToString(), status);
-  return object;
+  return ReadObject(*this, address, &wanted, not_yet);
 }
 
 }  // namespace worldkeep

@@ -10,7 +10,7 @@
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
-#include "worldkeep/chunks/internal/records.h"
+#include "worldkeep/chunks/internal/stored_object.h"
 
 namespace worldkeep {
 
@@ -19,6 +19,9 @@ struct CachedObject {
   std::string name;
   std::vector<Record> records;      // in order
   std::vector<uint64_t> revisions;  // of each
+  Readability readability = Readability::kUnknown;
+  // The records are made from the stored ones, and all have the revision of the head.
+  bool converted = false;
 };
 
 class ObjectCache {

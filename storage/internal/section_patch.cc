@@ -2,10 +2,15 @@
 
 #include <algorithm>
 
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/column_records.h"
+#include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/chunks/internal/record_documents.h"
+#include "worldkeep/chunks/internal/section_change.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/inspect.h"
 #include "worldkeep/codecs/internal/payload_size.h"
+#include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/codecs/status.h"
 
 namespace worldkeep {
@@ -17,27 +22,69 @@ Document With(const char* key, Value value) {
   return document;
 }
 
+// An empty document if there is no such record.
+absl::StatusOr<Document> Unpacked(const StoredObject& stored, RecordId id) {
+  const auto record = std::ranges::find(stored.records, id, &Record::id);
+  if (record == stored.records.end()) return Document();
+  return FromCapnp(record->payload, VoxelPacker());
+}
+
+template <class T>
+absl::StatusOr<T> DecodeComponent(const Document* components, ComponentType<ChunkStore, T> type) {
+  const Value* stored = components == nullptr ? nullptr : components->Find(type.name());
+  if (stored == nullptr) return absl::NotFoundError("");
+  return Codec<T>(*type.definition().codec).Decode(*stored);
+}
+
+absl::StatusOr<bool> ChangesOnlyItself(const StoredObject& stored, int32_t y,
+                                       const Document& section) {
+  const Schema::BuiltIns& types = Schema::Default().types();
+  WK_ASSIGN_OR_RETURN(Document old, Unpacked(stored, {RecordKind::kSection, y}));
+  WK_ASSIGN_OR_RETURN(const BlockSection before, DecodeComponent(ComponentsOf(old), types.block));
+  WK_ASSIGN_OR_RETURN(const BlockSection after,
+                      DecodeComponent(section.Get<Document>("Components"), types.block));
+  const std::vector<uint16_t> cells = ChangedCells(before.blocks, after.blocks);
+  if (cells.empty()) return true;
+  WK_ASSIGN_OR_RETURN(const Document maps, Unpacked(stored, {RecordKind::kSurface}));
+  WK_ASSIGN_OR_RETURN(const BlockChunk surface, DecodeComponent(&maps, types.block_chunk));
+  WK_ASSIGN_OR_RETURN(const Document block_entities,
+                      Unpacked(stored, {RecordKind::kBlockEntities, y}));
+  const auto has_block_entity = [&](const Field& each) {
+    return std::ranges::binary_search(
+        cells, ParseInteger<int32_t>(each.key).value_or(0) & (kSectionCells - 1));
+  };
+  return !std::ranges::binary_search(stored.records, RecordId{RecordKind::kBlockEntities, y, 1}, {},
+                                     &Record::id) &&
+         std::ranges::none_of(block_entities.fields(), has_block_entity) &&
+         std::ranges::all_of(cells, [&](uint16_t cell) {
+           return y * kSectionSize + YFromBlockInColumn(cell) < surface.heights[cell % kMapCells];
+         });
+}
+
 }  // namespace
 
 std::optional<SectionPatch> SectionPatch::Of(const StoredObject& stored, const Write& write) {
   const std::optional<ColumnEdit>& edit = write.edit;
-  if (!edit || !stored.status.ok() || !edit->cells.empty() || !edit->remove_entities.empty() ||
-      !edit->put_entities.empty())
+  if (!edit || write.rewrite || !stored.status.ok() || stored.readability != Readability::kWhole ||
+      !edit->cells.empty() || !edit->remove_entities.empty() || !edit->put_entities.empty())
     return std::nullopt;
   Array sections;
   Array ys;
   for (const auto& [y, section] : edit->sections) {
     if (section.Get<Document>("Components") == nullptr ||
         !std::ranges::binary_search(stored.records, RecordId{RecordKind::kSection, y}, {},
-                                    &Record::id))
+                                    &Record::id) ||
+        !ChangesOnlyItself(stored, y, section).value_or(false))
       return std::nullopt;
     sections.emplace_back(section);
     ys.emplace_back(y);
   }
   Document chunk_column = With("Sections", std::move(sections));
   chunk_column.Append("SectionYs", std::move(ys));
+  Document column = With("Components", With("ChunkColumn", std::move(chunk_column)));
+  if (!UnreadPartsOf(column).empty()) return std::nullopt;
   SectionPatch patch(stored, write);
-  patch.column_ = With("Components", With("ChunkColumn", std::move(chunk_column)));
+  patch.column_ = std::move(column);
   return patch;
 }
 

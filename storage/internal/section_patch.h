@@ -1,5 +1,5 @@
-// An edit that only replaces sections which have records of their own. It needs no other record
-// unpacked.
+// An edit that only replaces sections which have records of their own, and no block that the
+// column's heights or block entities depend on. It changes no other record.
 #pragma once
 
 #include <optional>

@@ -1,6 +1,7 @@
 #include "worldkeep/storage/internal/ticking_cells.h"
 
 #include "worldkeep/chunks/internal/packing.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/capnp.h"
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -50,6 +51,13 @@ absl::Status Read(const Moment& moment, const Address& address, bool details,
   const StoredObject object = moment.Read(address, ticking, Moment::NotYet::kAbsent);
   if (absl::IsNotFound(object.status)) return absl::OkStatus();
   WK_RETURN_IF_ERROR(object.status);
+  if (object.readability == Readability::kPartial) {
+    const StoredObject whole = moment.Read(address);
+    WK_RETURN_IF_ERROR(whole.status);
+    const auto unread = UnreadPartsOf(whole.records, kBlocks);
+    WK_RETURN_IF_ERROR(
+        At(address.ToString(), unread.ok() ? RefuseUnread(*unread) : unread.status()));
+  }
   for (const Record& record : object.records) {
     const absl::Status status = AddCells(record, column.started);
     if (column.started.size() > kMaxCells)

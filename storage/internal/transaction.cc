@@ -93,9 +93,19 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
                : absl::OkStatus();
   };
   // This comes mostly from the cache, which a repair must not trust.
-  std::vector<Record> whole = head.records.empty() || write.restores
-                                  ? std::vector<Record>()
-                                  : base_.Read(write.address).records;
+  const bool unchecked = !head.layout.empty() && head.readability == Readability::kUnknown;
+  StoredObject current = head.records.empty() || (write.restores && !unchecked)
+                             ? StoredObject()
+                             : base_.Read(write.address);
+  if (current.converted && !write.restores && SameContent(current.records, write.records))
+    return "";
+  // Readers have the converted records, so none of the stored ones may pass for what they have.
+  const auto is_same = [&current](std::string_view stored, std::string_view payload) {
+    return !current.converted && SamePayloads(stored, payload);
+  };
+  std::vector<Record> whole;
+  if (!write.restores && !current.converted) whole = std::move(current.records);
+  head.readability = write.readability;
   const auto read = [&](RecordId id, uint64_t written) -> absl::StatusOr<std::string> {
     const auto found = std::ranges::lower_bound(whole, id, {}, &Record::id);
     if (found != whole.end() && found->id == id) return std::move(found->payload);
@@ -106,14 +116,14 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
   if (write.records.empty()) head.layout.clear();
   for (const auto& [id, payload] : write.records) {
     if (id.kind == RecordKind::kLayout) {
-      if (!head.layout.empty() && SamePayloads(head.layout, payload)) continue;
+      if (!head.layout.empty() && is_same(head.layout, payload)) continue;
       head.layout = payload;
       head.layout_revision = revision();
     } else {
       if (const auto before = old.extract(id)) {
         // A record that cannot be read counts as different, so writing an object mends it.
         const auto stored = read(id, before.mapped());
-        if (stored.ok() && SamePayloads(*stored, payload)) {
+        if (stored.ok() && is_same(*stored, payload)) {
           head.records[id] = before.mapped();
           continue;
         }

@@ -149,9 +149,11 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
 
 absl::StatusOr<Revision> Universe::Commit(CommitRequest request, const std::stop_token& /*stop*/) {
   WK_RETURN_IF_ERROR(CheckRequest(request));
+  const auto given = std::ssize(request.writes);
   while (true) {
     WK_ASSIGN_OR_RETURN(const std::optional<Revision> revision, TryCommit(request));
     if (revision) return *revision;
+    request.writes.erase(request.writes.begin() + given, request.writes.end());
     for (Write& write : request.writes) {
       if (write.edit) write.records.clear();  // they are of the column as it was
     }

@@ -60,6 +60,9 @@ absl::Status Delete(Transaction& transaction, Owner world, bool forget) {
 absl::StatusOr<Revision> Universe::CreateWorld(const WorldInfo& world, const std::string& author) {
   WK_RETURN_IF_ERROR(CheckName("world", world.name));
   if (!world.origin.group.empty()) WK_RETURN_IF_ERROR(CheckName("group", world.origin.group));
+  if (world.origin.name.size() > kMaxNameBytes)
+    return Invalid("the world's name in its save is longer than the limit of {} bytes",
+                   kMaxNameBytes);
   return Transact(author, [&](Transaction& transaction) {
     transaction.Note(fmt::format("created world \"{}\"", world.name));
     return AddWorld(transaction, {.info = {world.name, world.incomplete, world.origin}});
@@ -89,7 +92,7 @@ absl::StatusOr<Revision> Universe::ForkWorld(const ForkRequest& request) {
           kMaxForkDepth);
 
     Owner fork{.info = {.name = request.name,
-                        .origin = {0, 0, parent.info.origin.group},
+                        .origin = parent.info.origin.OfCopy(request.from),
                         .forked_from = request.from,
                         .temporary = request.temporary()},
                .bases = {{parent.id, source->universe.revision.number}},

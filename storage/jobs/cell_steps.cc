@@ -4,7 +4,8 @@
 
 #include "worldkeep/chunks/cell.h"
 #include "worldkeep/chunks/internal/block_change.h"
-#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/column_access.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/jobs/migration.h"
 
@@ -13,14 +14,10 @@ namespace {
 
 using Op = PlanStep::Op;
 
-// Hytale names a state of a block "*BLOCK_State_Definitions_STATE".
-constexpr std::string_view kStateInfix = "_State_";
-
 // None if the step leaves the name alone.
 std::optional<std::string> NewName(const PlanStep& step, const std::string& name) {
   if (name == kEmpty) return std::nullopt;
-  const size_t infix = name.starts_with('*') ? name.find(kStateInfix) : std::string::npos;
-  const std::string block = infix == std::string::npos ? name : name.substr(1, infix - 1);
+  const std::string block(WithoutState(name));
   const auto matches = [&step](const std::string& each) {
     return step.matching.empty() ? each == *step.from.As<std::string>()
                                  : fnmatch(step.matching.c_str(), each.c_str(), 0) == 0;
@@ -28,27 +25,20 @@ std::optional<std::string> NewName(const PlanStep& step, const std::string& name
   const std::string& to = *step.to.As<std::string>();
   if (matches(name)) return name == to && !step.level ? std::nullopt : std::optional(to);
   if (!matches(block)) return std::nullopt;
-  return step.op == Op::kRenameBlock ? fmt::format("*{}{}", to, name.substr(infix)) : to;
+  return step.op == Op::kRenameBlock ? fmt::format("*{}{}", to, name.substr(block.size() + 1)) : to;
 }
 
 // By the palettes alone, so that most columns are never decoded.
-absl::StatusOr<bool> Concerns(const PlanStep& step, Document& column, bool blocks) {
-  const char* name = blocks ? "Block" : "Fluid";
-  bool concerns = false;
-  for (const auto& [y, section] : SectionsOf(column)) {
-    const Document* components = ComponentsOf(*section);
-    const Value* component = components == nullptr ? nullptr : components->Find(name);
-    if (component == nullptr) continue;
-    if (!IsModelForm(name, *component))
-      return Refused("section {}: component {} is kept as it came, and cannot be read", y, name);
-    const auto* palette = component->As<Document>()->Get<Document>(blocks ? "Blocks" : "Fluids");
-    const Array* keys = palette == nullptr ? nullptr : palette->Get<Array>("Keys");
-    concerns = concerns ||
-               (keys != nullptr && std::ranges::any_of(*keys, [&step](const Value& key) {
-                  return key.As<std::string>() != nullptr && NewName(step, *key.As<std::string>());
-                }));
-  }
-  return concerns;
+bool Concerns(const PlanStep& step, Document& column, bool blocks) {
+  return std::ranges::any_of(SectionsOf(column), [&](const SectionSlot& section) {
+    const auto* holder = section.holder->As<Document>();
+    const Array* keys = holder == nullptr ? nullptr
+                        : blocks          ? PaletteKeys(*holder, "Block", "Blocks")
+                                          : PaletteKeys(*holder, "Fluid", "Fluids");
+    return keys != nullptr && std::ranges::any_of(*keys, [&step](const Value& key) {
+             return key.As<std::string>() != nullptr && NewName(step, *key.As<std::string>());
+           });
+  });
 }
 
 // Calls `change` with each cell that the step concerns, and its new name.
@@ -71,37 +61,44 @@ absl::Status ForEachCell(const PlanStep& step, const Palette<std::string>& palet
 
 }  // namespace
 
-absl::Status ApplyToCells(const PlanStep& step, Document& column, Counts& counts) {
+absl::Status ApplyToCells(const PlanStep& step, const Address& address, Document& column,
+                          Counts& counts) {
   const bool of_blocks = step.op == Op::kRenameBlock || step.op == Op::kReplaceBlock;
-  WK_ASSIGN_OR_RETURN(const bool concerned, Concerns(step, column, of_blocks));
-  if (!concerned) return absl::OkStatus();
+  WK_RETURN_IF_ERROR(RefuseUnread(UnreadPartsOf(column, of_blocks ? kBlocks : kFluids)));
+  if (!Concerns(step, column, of_blocks)) return absl::OkStatus();
   const Schema& schema = Schema::Default();
   WK_ASSIGN_OR_RETURN(auto holder, Holder<ChunkStore>::Decode(schema.chunks(), std::move(column)));
   WK_RETURN_IF_ERROR(CheckUnderstood(holder.Kept(), {"ChunkColumn"}));
-  for (auto& each : holder.Get<ChunkColumn>()->sections) {
+  // A copy is walked, since the changes rearrange the palettes, and reach into other sections.
+  const ChunkColumn before = *holder.Get<ChunkColumn>();
+  for (const auto& each : before.sections) {
     const int32_t y = each.first;
     WK_RETURN_IF_ERROR(At(fmt::format("section {}", y),
                           CheckUnderstood(each.second.Kept(), {of_blocks ? "Block" : "Fluid"})));
-    auto* blocks = each.second.Get<BlockSection>();
-    auto* fluids = each.second.Get<FluidSection>();
-    if (of_blocks ? blocks == nullptr : fluids == nullptr) continue;
-    Palette<std::string>& palette = of_blocks ? blocks->blocks : fluids->fluids;
-    // A copy is walked, since the changes rearrange the palette.
-    WK_RETURN_IF_ERROR(ForEachCell(
-        step, Palette<std::string>(palette), counts, [&](int cell, const std::string& name) {
-          if (name.size() > kMaxNameBytes)
-            return Invalid("the name {} is longer than the limit of {} bytes", name, kMaxNameBytes);
-          if (step.op == Op::kReplaceBlock)
-            return SetBlock(schema, holder, BlockInColumn({}, y * kSectionCells + cell), name);
-          if (step.op == Op::kReplaceFluid) {
-            ChangeFluid(*fluids, blocks, cell,
-                        {name, name == kEmpty ? uint8_t{0}
-                                              : step.level.value_or(fluids->levels.Get(cell))});
-          } else {
-            palette.Set(cell, name);
-          }
-          return absl::OkStatus();
-        }));
+    const auto* old_blocks = each.second.Get<BlockSection>();
+    const auto* old_fluids = each.second.Get<FluidSection>();
+    if (of_blocks ? old_blocks == nullptr : old_fluids == nullptr) continue;
+    Holder<ChunkStore>& section = holder.Get<ChunkColumn>()->sections.at(y);
+    auto* blocks = section.Get<BlockSection>();
+    auto* fluids = section.Get<FluidSection>();
+    const auto change = [&](int cell, const std::string& name) {
+      if (name.size() > kMaxNameBytes)
+        return Invalid("the name {} is longer than the limit of {} bytes", name, kMaxNameBytes);
+      if (step.op == Op::kReplaceBlock) {
+        // A block of several cells is replaced once, at its origin, in whichever column that is.
+        return SetBlock(schema, holder, BlockInColumn(address.column, y * kSectionCells + cell),
+                        old_blocks->filler.Get(cell) == 0 ? name : kEmpty);
+      }
+      if (step.op == Op::kReplaceFluid) {
+        const uint8_t old = fluids->levels.Get(cell);
+        ChangeFluid(*fluids, blocks, cell, {name, step.level.value_or(LevelFor(name, old))});
+      } else {
+        (of_blocks ? blocks->blocks : fluids->fluids).Set(cell, name);
+      }
+      return absl::OkStatus();
+    };
+    WK_RETURN_IF_ERROR(
+        ForEachCell(step, of_blocks ? old_blocks->blocks : old_fluids->fluids, counts, change));
   }
   column = holder.Encode();
   return absl::OkStatus();

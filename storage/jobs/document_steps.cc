@@ -1,7 +1,9 @@
 // The steps of a migration that change components, fields and values, at any depth.
 #include <span>
 
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/same_type.h"
 #include "worldkeep/storage/jobs/migration.h"
@@ -11,33 +13,31 @@ namespace {
 
 using Op = PlanStep::Op;
 
-class Walker {
+class Changer {
  public:
-  explicit Walker(const PlanStep& step) : step_(step) {}
+  explicit Changer(const PlanStep& step) : step_(step) {}
 
   uint64_t changes() const { return changes_; }
 
-  // `chosen`: whether it lies in the step's component, or the step names none.
-  absl::Status InDocument(Document& document, bool chosen) {
-    for (Field& field : document.fields()) {
-      auto* components = field.key == "Components" ? field.value.As<Document>() : nullptr;
-      WK_RETURN_IF_ERROR(components != nullptr ? InHolder(*components, chosen)
-                                               : InValue(field.key, field.value, chosen));
+  absl::Status InHolder(Document& holder) {
+    Document* components = ComponentsOf(holder);
+    if (components == nullptr) return absl::OkStatus();
+    if (step_.op == Op::kDropComponent)
+      changes_ += std::erase_if(components->fields(),
+                                [this](const Field& each) { return IsTheComponent(each); });
+    for (Field& component : components->fields()) {
+      if (!IsTheComponent(component) || IsModelForm(component.key, component.value)) continue;
+      if (step_.op == Op::kReplaceValue) Replace(component.key, component.value);
+      WK_RETURN_IF_ERROR(AtKey(step_.component, Change(*components, component)));
     }
     return absl::OkStatus();
   }
 
- private:
-  absl::Status InValue(const std::string& key, Value& value, bool chosen) {
-    if (auto* document = value.As<Document>()) return InDocument(*document, chosen);
-    if (auto* array = value.As<Array>()) {
-      for (Value& element : *array) WK_RETURN_IF_ERROR(InValue(key, element, chosen));
-    } else if (step_.op == Op::kReplaceValue && chosen && (step_.key.empty() || step_.key == key) &&
-               IsSame(value, step_.from)) {
-      value = InTypeOf(value, step_.to);
-      ++changes_;
+  // At any depth.
+  void ReplaceIn(Document& document) {
+    for (Field& field : document.fields()) {
+      if (!IsModelForm(field.key, field.value)) Replace(field.key, field.value);
     }
-    return absl::OkStatus();
   }
 
   bool IsTheComponent(const Field& component) const {
@@ -47,17 +47,15 @@ class Walker {
     return !step_.version || IsSame(version == nullptr ? Value(0) : *version, *step_.version);
   }
 
-  absl::Status InHolder(Document& components, bool chosen) {
-    if (step_.op == Op::kDropComponent)
-      changes_ += std::erase_if(components.fields(),
-                                [this](const Field& each) { return IsTheComponent(each); });
-    for (Field& component : components.fields()) {
-      if (IsModelForm(component.key, component.value)) continue;
-      const bool is_it = IsTheComponent(component);
-      WK_RETURN_IF_ERROR(InValue(component.key, component.value, chosen || is_it));
-      if (is_it) WK_RETURN_IF_ERROR(AtKey(step_.component, Change(components, component)));
+ private:
+  void Replace(const std::string& key, Value& value) {
+    if (auto* document = value.As<Document>()) return ReplaceIn(*document);
+    if (auto* array = value.As<Array>()) {
+      for (Value& element : *array) Replace(key, element);
+    } else if ((step_.key.empty() || step_.key == key) && IsSame(value, step_.from)) {
+      value = InTypeOf(value, step_.to);
+      ++changes_;
     }
-    return absl::OkStatus();
   }
 
   absl::Status Change(const Document& components, Field& component) {
@@ -116,11 +114,26 @@ class Walker {
 
 }  // namespace
 
-absl::Status ApplyToDocument(const PlanStep& step, Document& document, Counts& counts) {
-  Walker walker(step);
-  WK_RETURN_IF_ERROR(walker.InDocument(document, step.component.empty()));
-  if (walker.changes() > 0) counts[step.label] += walker.changes();
-  return absl::OkStatus();
+absl::Status ApplyToDocument(const PlanStep& step, const Address& address, Document& document,
+                             Counts& counts) {
+  Changer changer(step);
+  if (address.kind == ObjectKind::kColumn) {
+    // A step may be meant for just such a component.
+    std::vector<UnreadPart> unread = UnreadPartsOf(document, kHolders);
+    std::erase_if(unread,
+                  [&](const UnreadPart& part) { return changer.IsTheComponent(part.component); });
+    WK_RETURN_IF_ERROR(RefuseUnread(unread));
+  }
+  absl::Status status;
+  if (step.component.empty()) {
+    changer.ReplaceIn(document);
+  } else {
+    ForEachHolder(address, document, [&](const Spot& spot) {
+      if (status.ok()) status = changer.InHolder(spot.holder);
+    });
+  }
+  if (changer.changes() > 0) counts[step.label] += changer.changes();
+  return status;
 }
 
 }  // namespace worldkeep

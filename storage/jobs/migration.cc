@@ -13,7 +13,7 @@ absl::StatusOr<JobTask> MigrationTask(std::string_view plan) {
         for (const PlanStep& step : steps) {
           if (step.is_of_cells() && address.kind != ObjectKind::kColumn) continue;
           WK_RETURN_IF_ERROR(At(step.label, (step.is_of_cells() ? ApplyToCells : ApplyToDocument)(
-                                                step, document, counts)));
+                                                step, address, document, counts)));
         }
         return counts;
       });

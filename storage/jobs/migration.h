@@ -10,7 +10,9 @@ absl::StatusOr<JobTask> MigrationTask(std::string_view plan);
 
 // Each counts what it changes under a key that starts with the step's label. The first is for the
 // steps that are of cells, and the second for the others.
-absl::Status ApplyToCells(const PlanStep& step, Document& column, Counts& counts);
-absl::Status ApplyToDocument(const PlanStep& step, Document& document, Counts& counts);
+absl::Status ApplyToCells(const PlanStep& step, const Address& address, Document& column,
+                          Counts& counts);
+absl::Status ApplyToDocument(const PlanStep& step, const Address& address, Document& document,
+                             Counts& counts);
 
 }  // namespace worldkeep

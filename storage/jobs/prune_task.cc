@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "worldkeep/chunks/internal/history/scope_walk.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -30,8 +31,18 @@ absl::StatusOr<JobTask> PruneTask(const JobOrder& order) {
     if (order.untouched && (pair.now->edited || pair.now->damaged)) return false;
     return !order.beyond || LiesBeyond(pair.address.column, *order.beyond);
   };
-  task.decide = [](const ListedPair& pair, const StoredObject&, const StoredObject& now) {
+  task.decide = [force = order.force](
+                    const ListedPair& pair, const StoredObject&,
+                    const StoredObject& now) -> absl::StatusOr<std::optional<JobChange>> {
     JobChange change;
+    // Nobody can have seen what it holds.
+    const absl::Status unread =
+        At(pair.address.ToString(),
+           RefuseUnread(
+               UnreadPartsOf(now.records, kCellsAndHolders).value_or(std::vector<UnreadPart>())));
+    if (!unread.ok() && !force)
+      return Refused("{}; --force prunes it all the same", MessageOf(unread));
+    if (!unread.ok()) change.caveat = "pruned unseen: " + MessageOf(unread);
     change.write.restores = true;  // so that a damaged head does not refuse it
     for (const Record& record : now.records) change.counts["bytes"] += record.payload.size();
     ++change.counts[pair.now->edited     ? "columns that were changed here"

@@ -6,12 +6,26 @@
 #include "worldkeep/chunks/internal/history/object_diff.h"
 #include "worldkeep/chunks/internal/history/past_reader.h"
 #include "worldkeep/chunks/internal/history/scope_walk.h"
+#include "worldkeep/chunks/internal/record_documents.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
 namespace {
 
 using Decision = absl::StatusOr<std::optional<JobChange>>;
+
+// Empty unless what changes in a column cannot all be told. `known` has been said already.
+std::string CaveatFor(const StoredObject& then, const StoredObject& now, Contents known) {
+  if (now.address.kind != ObjectKind::kColumn || !now.status.ok()) return "";
+  absl::StatusOr<Document> was = UnpackOutline(then.records);
+  absl::StatusOr<Document> is = UnpackOutline(now.records);
+  if (!was.ok() || !is.ok()) return "";
+  std::vector<UnreadPart> parts = ChangedUnreadParts(*was, *is);
+  std::erase_if(parts, [known](const UnreadPart& part) { return (part.contents & known) != 0; });
+  if (parts.empty()) return "";
+  return fmt::format("{} is put back whole, but what that changes cannot all be told: {}",
+                     now.address.ToString(), MessageOf(RefuseUnread(parts)));
+}
 
 // `counts` says whether to count the cells that change, which takes as long again.
 Decision Restore(const ListedPair& pair, StoredObject then, const StoredObject& now,
@@ -30,7 +44,7 @@ Decision Restore(const ListedPair& pair, StoredObject then, const StoredObject& 
   WK_RETURN_IF_ERROR(then.status);
   if (moves.Concern(pair.address)) {
     WK_ASSIGN_OR_RETURN(Content content, then.Unpack());
-    moves.Apply(pair.address, std::get<Document>(content));
+    WK_RETURN_IF_ERROR(moves.Apply(pair.address, std::get<Document>(content)));
     WK_ASSIGN_OR_RETURN(then.records, PackObject(ObjectKind::kColumn, std::move(content)));
   }
   if (now.status.ok() && SameContent(then.records, now.records)) return std::nullopt;
@@ -39,6 +53,7 @@ Decision Restore(const ListedPair& pair, StoredObject then, const StoredObject& 
     if (const auto diff = DiffObject(now, then, 0); diff.ok() && *diff)
       change.counts = (*diff)->counts;
   }
+  change.caveat = CaveatFor(then, now, moves.unread().empty() ? 0 : kEntities | kForeignEntities);
   change.write.records = std::move(then.records);
   change.write.restores = true;
   if (!pair.is_there() && pair.then) {
@@ -110,6 +125,9 @@ absl::StatusOr<JobTask> RestoreTask(RecordStore& store, RecordReader& source,
     WK_ASSIGN_OR_RETURN(const auto before, PastReader::Open(store, When(begun.before)));
     WK_ASSIGN_OR_RETURN(*moves, EntityMoves::Find(source, *before, scope, stop));
     for (const std::string& note : moves->notes()) begun.step.report.Note(note);
+    // A run that takes the job up finds these in its report.
+    for (size_t i = 0; !begun.step.done_to && i < moves->unread().size(); ++i)
+      begun.step.report.LeaveOut(moves->unread()[i]);
     return absl::OkStatus();
   };
   // A backup may also be meant to replace what is damaged, and that has the same revision.

@@ -3,7 +3,7 @@
 
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/codecs/bson.h"
-#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/column/column_document.h"
 #include "worldkeep/proto/internal/wire.h"
 #include "worldkeep/service/internal/decode_write.h"
 #include "worldkeep/service/internal/encodings.h"

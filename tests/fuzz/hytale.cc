@@ -3,8 +3,8 @@
 
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/codecs/bson.h"
-#include "worldkeep/hytale/column_document.h"
-#include "worldkeep/hytale/internal/payloads.h"
+#include "worldkeep/hytale/column/column_document.h"
+#include "worldkeep/hytale/column/payloads.h"
 #include "worldkeep/tests/fuzz/samples.h"
 #include "worldkeep/tests/fuzz/target.h"
 
@@ -24,10 +24,10 @@ bool TryPayload(std::string_view input) {
 bool TryColumn(std::string_view input) {
   if (const absl::StatusOr<Document> document = FromBson(input); document.ok())
     Require(ToBson(*document).value_or("") == input, "BSON comes back byte for byte");
-  absl::StatusOr<hytale::ConvertedColumn> column = hytale::ColumnFromBson(input);
+  absl::StatusOr<Document> column = hytale::ColumnFromBson(input);
   if (!column.ok()) return false;
-  Require(CheckModelForms(column->document).ok(), "what is converted can be committed");
-  Require(hytale::ColumnToBson(std::move(column->document)).value_or("") == input,
+  Require(CheckModelForms(*column).ok(), "what is converted can be committed");
+  Require(hytale::ColumnToBson(*std::move(column)).value_or("") == input,
           "a column comes back byte for byte");
   return true;
 }

@@ -1,11 +1,12 @@
-#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/column/column_document.h"
 
 #include "worldkeep/chunks/cell.h"
 #include "worldkeep/chunks/internal/records.h"
 #include "worldkeep/codecs/bson.h"
-#include "worldkeep/hytale/internal/payloads.h"
+#include "worldkeep/hytale/column/payloads.h"
 #include "worldkeep/tests/support/checks.h"
 #include "worldkeep/tests/support/random.h"
+#include "worldkeep/chunks/internal/unread.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -27,9 +28,9 @@ std::string ColumnWith(const Document& section) {
 
 // Through records and holders, as a game's load and save would take it.
 Holder<ChunkStore> Load(const std::string& bson, int kept_payloads) {
-  ConvertedColumn column = ColumnFromBson(bson).value();
-  EXPECT_EQ(column.kept_payloads, kept_payloads);
-  const auto records = PackObject(ObjectKind::kColumn, std::move(column.document)).value();
+  Document column = ColumnFromBson(bson).value();
+  EXPECT_EQ(std::ssize(UnreadPartsOf(column)), kept_payloads);
+  const auto records = PackObject(ObjectKind::kColumn, std::move(column)).value();
   const auto document = std::get<Document>(UnpackObject(ObjectKind::kColumn, records).value());
   auto holder = Holder<ChunkStore>::Decode(Schema::Default().chunks(), document).value();
   EXPECT_TRUE(ColumnToBson(holder.Encode()).value() == bson);
@@ -88,9 +89,9 @@ TEST(ColumnDocument, WhateverItAcceptsOfDamagedBsonComesBackTheSame) {
     const size_t start = i % 4 < 2 ? 0 : original.size() - 200;  // the ends have the structure
     const std::string bson =
         std::string(original).replace(start, 200, random.Damage(original.substr(start, 200)));
-    if (const auto read = ColumnFromBson(bson); read.ok()) {
-      kept += read->kept_payloads;
-      ASSERT_TRUE(ColumnToBson(read->document).value() == bson);
+    if (auto read = ColumnFromBson(bson); read.ok()) {
+      kept += std::ssize(UnreadPartsOf(*read));
+      ASSERT_TRUE(ColumnToBson(*read).value() == bson);
     }
   }
   EXPECT_GT(kept, 50);

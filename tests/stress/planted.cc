@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <cstdlib>
 
-#include "worldkeep/hytale/column_document.h"
+#include "worldkeep/hytale/column/column_document.h"
 #include "worldkeep/storage/internal/feed.h"
 #include "worldkeep/storage/internal/leases.h"
 #include "worldkeep/storage/internal/load_cursor.h"

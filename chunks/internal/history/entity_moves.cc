@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/history/scope_walk.h"
-#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -15,12 +16,14 @@ namespace {
 struct Population {
   std::multimap<Uuid, Value> named;
   size_t nameless = 0;
+  std::vector<UnreadPart> unread;
 };
 
 absl::StatusOr<Population> PopulationOf(const StoredObject& column) {
   Population population;
   if (absl::IsNotFound(column.status)) return population;
   WK_ASSIGN_OR_RETURN(Content content, column.Unpack());
+  population.unread = UnreadPartsOf(std::get<Document>(content), kEntities | kForeignEntities);
   Array* entities = EntitiesOf(std::get<Document>(content));
   if (entities == nullptr) return population;
   for (Value& entity : *entities) {
@@ -71,6 +74,8 @@ class EntityMoves::Search {
           fmt::join(unsearched, ", ")));
     }
     moves_.notes_.insert(moves_.notes_.begin(), doubts_.begin(), doubts_.end());
+    for (const std::string& line : unread_.Lines(kAnyContents))
+      moves_.unread_.push_back("entities that have moved may be doubled or lost: " + line);
     return std::move(moves_);
   }
 
@@ -101,6 +106,9 @@ class EntityMoves::Search {
       return doubts_.push_back(
           fmt::format("doubtful: entities may have moved to or from what cannot be read: {}",
                       MessageOf(was.ok() ? is.status() : was.status())));
+    }
+    if (was->unread != is->unread) {
+      unread_.Add(now.address, is->unread.empty() ? was->unread : is->unread);
     }
     if (inside && was->nameless > is->nameless) {
       doubts_.push_back(
@@ -172,6 +180,7 @@ class EntityMoves::Search {
   std::map<Uuid, Track> tracks_;
   std::map<std::pair<Address, Uuid>, int> taken_;
   std::vector<std::string> doubts_;
+  UnreadTally unread_;
   EntityMoves moves_;
 };
 
@@ -180,12 +189,12 @@ absl::StatusOr<EntityMoves> EntityMoves::Find(RecordReader& then, RecordReader& 
   return Search(then, now, scope, stop).Run();
 }
 
-void EntityMoves::Apply(const Address& address, Document& column) const {
+absl::Status EntityMoves::Apply(const Address& address, Document& column) const {
   const auto found = edits_.find(address);
-  if (found == edits_.end()) return;
-  if (EntitiesOf(column) == nullptr) {
-    if (column.Get<Document>("Components") == nullptr) column.Set("Components", Document());
-    column.Get<Document>("Components")->Set("EntityChunk", Document{{"Entities", Array()}});
+  if (found == edits_.end()) return absl::OkStatus();
+  if (EnsureEntities(column) == nullptr) {
+    return Refused("{}: entities have come into it, and those that it had cannot be read",
+                   address.ToString());
   }
   Array& entities = *EntitiesOf(column);
   for (const Uuid uuid : found->second.left) {
@@ -193,6 +202,7 @@ void EntityMoves::Apply(const Address& address, Document& column) const {
     if (entity != entities.end()) entities.erase(entity);
   }
   entities.insert(entities.end(), found->second.came.begin(), found->second.came.end());
+  return absl::OkStatus();
 }
 
 }  // namespace worldkeep

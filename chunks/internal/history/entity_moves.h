@@ -22,10 +22,12 @@ class EntityMoves {
 
   bool Concern(const Address& column) const { return edits_.contains(column); }
   // Takes the column as it was then.
-  void Apply(const Address& address, Document& column) const;
+  absl::Status Apply(const Address& address, Document& column) const;
 
   // For a person: each entity that is concerned, and the doubtful cases first.
   const std::vector<std::string>& notes() const { return notes_; }
+  // And the places where entities have changed in a form that cannot be read.
+  const std::vector<std::string>& unread() const { return unread_; }
 
  private:
   struct Edit {
@@ -36,6 +38,7 @@ class EntityMoves {
 
   std::map<Address, Edit> edits_;
   std::vector<std::string> notes_;
+  std::vector<std::string> unread_;
 };
 
 }  // namespace worldkeep

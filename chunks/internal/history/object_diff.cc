@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/codecs/internal/compact_json.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
@@ -38,6 +38,7 @@ class Differ {
   }
 
   absl::Status Columns(ColumnPos position, Document then, Document now) {
+    diff_.unread = ChangedUnreadParts(then, now);
     std::map<int32_t, std::pair<Value, Value>> sections;
     for (const auto& [y, holder] : SectionsOf(then)) sections[y].first = *holder;
     for (const auto& [y, holder] : SectionsOf(now)) sections[y].second = *holder;
@@ -47,7 +48,8 @@ class Differ {
     }
     BlockEntities(position, BlockEntitiesOf(then), BlockEntitiesOf(now));
     Entities(EntitiesOf(then), EntitiesOf(now));
-    if (diff_.counts.empty()) ++diff_.counts["columns with only light, ticking or other data"];
+    if (diff_.counts.empty() && diff_.unread.empty())
+      ++diff_.counts["columns with only light, ticking or other data"];
     return absl::OkStatus();
   }
 
@@ -82,26 +84,33 @@ class Differ {
     WK_ASSIGN_OR_RETURN(const auto b, decode(now));
     const auto *blocks_a = a.Get<BlockSection>(), *blocks_b = b.Get<BlockSection>();
     const auto *fluids_a = a.Get<FluidSection>(), *fluids_b = b.Get<FluidSection>();
-    if (blocks_a == nullptr || blocks_b == nullptr || fluids_a == nullptr || fluids_b == nullptr) {
-      ++diff_.counts["sections that are not understood"];
-      return absl::OkStatus();
-    }
+    const bool has_blocks = blocks_a != nullptr && blocks_b != nullptr;
+    const bool has_fluids = fluids_a != nullptr && fluids_b != nullptr;
+    if (!has_blocks || !has_fluids) ++diff_.counts["sections that are not understood"];
     for (int cell = 0; cell < kSectionCells; ++cell) {
       const BlockPos block = BlockInColumn(at.column, at.y * kSectionCells + cell);
-      const std::string &was = blocks_a->blocks.Get(cell), &is = blocks_b->blocks.Get(cell);
-      if (was != is) {
-        Cell("blocks", block, was, is);
-      } else if (blocks_a->rotation.Get(cell) != blocks_b->rotation.Get(cell)) {
-        Cell("blocks", block, was, "turned");
-      }
-      if (fluids_a->fluids.Get(cell) != fluids_b->fluids.Get(cell)) {
-        Cell("fluids", block, "fluid " + fluids_a->fluids.Get(cell), fluids_b->fluids.Get(cell));
-      } else if (fluids_a->levels.Get(cell) != fluids_b->levels.Get(cell)) {
-        Cell("fluids", block, fmt::format("fluid level {}", fluids_a->levels.Get(cell)),
-             std::to_string(fluids_b->levels.Get(cell)));
-      }
+      if (has_blocks) Blocks(block, cell, *blocks_a, *blocks_b);
+      if (has_fluids) Fluids(block, cell, *fluids_a, *fluids_b);
     }
     return absl::OkStatus();
+  }
+
+  void Blocks(BlockPos at, int cell, const BlockSection& then, const BlockSection& now) {
+    const std::string &was = then.blocks.Get(cell), &is = now.blocks.Get(cell);
+    if (was != is) {
+      Cell("blocks", at, was, is);
+    } else if (then.rotation.Get(cell) != now.rotation.Get(cell)) {
+      Cell("blocks", at, was, "turned");
+    }
+  }
+
+  void Fluids(BlockPos at, int cell, const FluidSection& then, const FluidSection& now) {
+    if (then.fluids.Get(cell) != now.fluids.Get(cell)) {
+      Cell("fluids", at, "fluid " + then.fluids.Get(cell), now.fluids.Get(cell));
+    } else if (then.levels.Get(cell) != now.levels.Get(cell)) {
+      Cell("fluids", at, fmt::format("fluid level {}", then.levels.Get(cell)),
+           std::to_string(now.levels.Get(cell)));
+    }
   }
 
   void Cell(const char* what, BlockPos at, const std::string& was, const std::string& is) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "worldkeep/chunks/internal/history/history_calls.h"
+#include "worldkeep/chunks/internal/unread.h"
 
 namespace worldkeep {
 
@@ -15,6 +16,8 @@ struct ObjectDiff {
   Counts counts{};
   // One line for each of the first differences.
   std::vector<std::string> details{};
+  // What differs and cannot be read, so that the counts leave it out.
+  std::vector<UnreadPart> unread{};
 };
 
 // None if the content is the same. Fails if either state cannot be read.

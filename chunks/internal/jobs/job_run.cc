@@ -266,6 +266,7 @@ class Run {
       if (!item.change.ok()) step.report.LeaveOut(MessageOf(item.change.status()));
       const JobChange* change = item.decided();
       if (change == nullptr) continue;
+      if (!change->caveat.empty()) step.report.LeaveOut(change->caveat);
       request.writes.push_back(change->write);
       if (!item.pair.is_there() && change->write.deletes()) continue;  // only a mark
       step.report.AddChange(item.pair.address,

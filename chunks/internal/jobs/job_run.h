@@ -14,6 +14,8 @@ namespace worldkeep {
 struct JobChange {
   Write write;  // the run sets its address and its revision
   Counts counts{};
+  // What the job could not account for in making it. It is listed with what is left out.
+  std::string caveat{};
 };
 
 struct JobTask {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "worldkeep/chunks/internal/block_change.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -11,7 +12,7 @@ namespace {
 using Entity = Ref<EntityStore>;
 using Lock = detail::AnyStore::Lock;
 
-std::vector<Entity> EntitiesOf(const Resident& resident) {
+std::vector<Entity> RefsOf(const Resident& resident) {
   std::vector<Entity> refs;
   refs.reserve(resident.entities.size());
   for (const auto& [rank, ref] : resident.entities) refs.push_back(ref);
@@ -19,21 +20,24 @@ std::vector<Entity> EntitiesOf(const Resident& resident) {
 }
 
 void ReportUnreadable(const ProblemSink& report, const Resident& resident,
-                      const std::vector<const KeptComponent*>& kept) {
+                      const std::vector<const KeptComponent*>& kept, bool of_section = false) {
   for (const KeptComponent* each : kept) {
-    if (each->problem.ok()) continue;
-    report(At(resident.address.ToString(), At("kept as it came, and not live", each->problem)));
+    if (!each->problem.ok()) {
+      report(At(resident.address.ToString(), At("kept as it came, and not live", each->problem)));
+    } else if (ContentsOfComponent(each->name, of_section) != 0) {
+      report(At(resident.address.ToString(), CheckUnderstood({each}, {each->name})));
+    }
   }
 }
 
 }  // namespace
 
-Keeper::Keeper(const Schema& schema, std::string group, ProblemSink report)
+Keeper::Keeper(const Schema& schema, Heights heights, std::string group, ProblemSink report)
     : types_(schema.types()),
       group_(std::move(group)),
       report_(std::move(report)),
       entities_(schema, report_),
-      chunks_(schema, report_),
+      chunks_(schema, heights, report_),
       homes_(schema, entities_, residents_, report_) {
   entities_.on_removing_ = [this](Entity ref) { Removing(ref); };
   entities_.AddRefSystem({.query = types_.player_revision && types_.uuid,
@@ -75,10 +79,11 @@ void Keeper::Enter(Resident& column, Holder<ChunkStore> holder) {
   chunks_.InsertColumn(column.address.column, std::move(holder));
   homes_.ColumnArrived();
   for (const Ref<ChunkStore> part : chunks_.PartsOf(column.address.column)) {
-    ReportUnreadable(report_, column, chunks_.Kept(part));
+    ReportUnreadable(report_, column, chunks_.Kept(part),
+                     chunks_.PlaceOf(part).kind == ChunkStore::Place::Kind::kSection);
     chunks_.any().AnnounceAdded(part.any(), AddReason::kLoad);
   }
-  for (const Entity ref : EntitiesOf(column)) {
+  for (const Entity ref : RefsOf(column)) {
     ReportUnreadable(report_, column, entities_.Kept(ref));
     entities_.any().AnnounceAdded(ref.any(), AddReason::kLoad);
   }
@@ -108,7 +113,7 @@ void Keeper::Removing(Entity ref) {
 }
 
 void Keeper::Leave(Resident& resident, bool park) {
-  const std::vector<Entity> entities = EntitiesOf(resident);
+  const std::vector<Entity> entities = RefsOf(resident);
   for (const Entity ref : entities) {
     entities_.any().AnnounceRemoval(ref.any(), RemoveReason::kUnload);
   }

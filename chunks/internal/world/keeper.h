@@ -14,7 +14,7 @@ namespace worldkeep {
 
 class Keeper {
  public:
-  Keeper(const Schema& schema, std::string group, ProblemSink report);
+  Keeper(const Schema& schema, Heights heights, std::string group, ProblemSink report);
 
   const Schema::BuiltIns& types() const { return types_; }
   EntityStore& entities() { return entities_; }

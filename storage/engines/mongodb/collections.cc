@@ -9,7 +9,7 @@
 namespace worldkeep::mongodb {
 namespace {
 
-constexpr int kDatabaseFormat = 1;
+constexpr int kDatabaseFormat = 2;
 constexpr const char* kObjectCollection = "objects";
 constexpr const char* kPastCollection = "past";
 constexpr const char* kStateCollection = "state";
@@ -87,7 +87,15 @@ absl::Status PrepareCollections(Link& link, bool create) {
                       client.FindOne(kLeadCollection, Bson().Text("_id", "format")));
   if (format) {
     const int64_t number = IntAt(*format->get(), "number");
-    if (number <= kDatabaseFormat) return absl::OkStatus();
+    if (number == kDatabaseFormat) return absl::OkStatus();
+    if (number < kDatabaseFormat) {
+      return client
+          .RunDurably(Bson()
+                          .Text("findAndModify", kLeadCollection)
+                          .Doc("query", Bson().Text("_id", "format"))
+                          .Doc("update", Bson().Doc("$max", Bson().Int("number", kDatabaseFormat))))
+          .status();
+    }
     return TooNew(
         "the database has format {}, and this release of worldkeep reads up to format {}; use a "
         "later release. Nothing was changed",

@@ -17,7 +17,8 @@ const char* CollectionOf(std::string_view key);
 // The shard key.
 std::string PlaceOf(std::string_view key, const MongoDbOptions& options);
 
-// Checks the format. With `create`, a database that is empty gets its collections.
+// Checks the format, and raises an earlier one. With `create`, a database that is empty gets its
+// collections.
 absl::Status PrepareCollections(Link& link, bool create);
 
 }  // namespace worldkeep::mongodb

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "worldkeep/hytale/internal/payload_io.h"
-#include "worldkeep/hytale/internal/payloads.h"
+#include "worldkeep/hytale/column/payload_io.h"
+#include "worldkeep/hytale/column/payloads.h"
 
 namespace worldkeep::hytale {
 namespace {

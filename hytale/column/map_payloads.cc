@@ -2,8 +2,8 @@
 #include <array>
 
 #include "absl/container/flat_hash_map.h"
-#include "worldkeep/hytale/internal/payload_io.h"
-#include "worldkeep/hytale/internal/payloads.h"
+#include "worldkeep/hytale/column/payload_io.h"
+#include "worldkeep/hytale/column/payloads.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -93,6 +93,11 @@ std::string WritePayload(const BlockChunk& surface) {
   WriteMap(out, surface.heights, surface.height_table);
   WriteMap(out, surface.tints, surface.tint_table);
   return out;
+}
+
+size_t HeightMapBytes(std::string_view start) {
+  return sizeof(uint16_t) + sizeof(int16_t) * ByteReader(start).Little<uint16_t>() +
+         sizeof(kIndexBytes) + kIndexBytes;
 }
 
 // The names, then the runs as the model has them, but big-endian.

@@ -26,6 +26,8 @@ std::string WritePayload(const BlockPhysics& physics);
 // BlockChunk, version 3.
 absl::Status ReadPayload(std::string_view data, BlockChunk& surface);
 std::string WritePayload(const BlockChunk& surface);
+// Its heights follow the first byte. Their size, as their start states it.
+size_t HeightMapBytes(std::string_view start);
 
 absl::Status ReadPayload(std::string_view data, EnvironmentChunk& environments);
 std::string WritePayload(const EnvironmentChunk& environments);

@@ -1,0 +1,10 @@
+# Apart from the rest of hytale/, since storage needs it and must not need libzip.
+worldkeep_library(hytale_column
+  SOURCES column_document.cc column_height.cc environment_payload.cc layout_note.cc
+          map_payloads.cc payload_components.cc section_environments.cc section_holders.cc
+          section_payloads.cc
+  PUBLIC worldkeep::chunks
+  PRIVATE absl::flat_hash_map)
+
+set_source_files_properties(section_payloads.cc PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
