@@ -6,7 +6,7 @@
 #include "worldkeep/bench/players.h"
 #include "worldkeep/bench/regions.h"
 #include "worldkeep/bench/transport.h"
-#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/chunks/internal/record_documents.h"
 #include "worldkeep/codecs/internal/errors.h"

@@ -122,7 +122,8 @@ absl::StatusOr<Outcome> Play(const std::string& address) {
        ""}};
   WK_RETURN_IF_ERROR(DrawMap(columns, outcome.lines));
   Totals totals;
-  for (const auto& [position, column] : columns) totals.Add(Address::Column(kWorld, position), column);
+  for (const auto& [position, column] : columns)
+    totals.Add(Address::Column(kWorld, position), column);
   Rows rows = {{"", ""}};
   totals.Describe(outcome, rows);
   for (const std::string& line : Table(rows)) outcome.lines.push_back(line);

@@ -28,7 +28,7 @@ worldkeep_install_output(worldkeep.fish ${share}/fish/vendor_completions.d compl
 install(FILES worldkeep.service DESTINATION lib/systemd/system)
 install(FILES worldkeep.conf DESTINATION ${CMAKE_INSTALL_SYSCONFDIR}/worldkeep)
 
-install(FILES ../README.md ../LICENSE TYPE DOC)
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC)
 install(DIRECTORY ../docs ../examples TYPE DOC USE_SOURCE_PERMISSIONS)
 
 # The libraries

@@ -7,9 +7,10 @@ find_program(WORLDKEEP_PYTHON python3 HINTS /usr/bin REQUIRED)
 # The tests' own code need not be fast, and builds twice as quickly so.
 add_compile_options(-O0)
 
+worldkeep_library(newer_column SOURCES support/newer_column.cc PUBLIC worldkeep::chunks)
 worldkeep_library(test_support
   SOURCES support/checks.cc support/random.cc support/stamped.cc
-  PUBLIC worldkeep::chunks GTest::gmock GTest::gtest_main)
+  PUBLIC worldkeep::newer_column GTest::gmock GTest::gtest_main)
 
 function(worldkeep_test folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
@@ -35,7 +36,8 @@ worldkeep_test(chunks
   LINK PkgConfig::libhwy worldkeep::hytale worldkeep::storage worldkeep::tools)
 target_compile_definitions(chunks_test PRIVATE WORLDKEEP_DOCS="${PROJECT_SOURCE_DIR}/docs"
   WORLDKEEP_PYTHON="${WORLDKEEP_PYTHON}")
-worldkeep_test(hytale SOURCES column_document_test.cc region_file_test.cc LINK worldkeep::hytale)
+worldkeep_test(hytale SOURCES column_document_test.cc layouts_test.cc region_file_test.cc
+  LINK worldkeep::hytale)
 worldkeep_test(storage
   SOURCES backup_test.cc commits_test.cc conformance_test.cc edits_test.cc history_model_test.cc
           history_test.cc jobs_test.cc leases_test.cc repack_test.cc
@@ -81,10 +83,11 @@ function(worldkeep_python_test test seconds)
     ENVIRONMENT "${environment}")
 endfunction()
 
-foreach(test cli/backup cli/commands cli/edit cli/failures cli/history cli/import cli/inspect
-             cli/live cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal
-             compat/samples compat/surface examples/examples service/api service/comments
-             service/conservation service/limits service/operation service/streams stress/stress)
+foreach(test cli/backup cli/commands cli/edit cli/failures cli/game_rules cli/history cli/import
+             cli/inspect cli/layouts cli/live cli/real_admin cli/real_history cli/real_saves
+             cli/repair cli/terminal cli/unread compat/layouts compat/samples compat/surface
+             examples/examples service/api service/block_rules service/comments service/conservation
+             service/layouts service/limits service/operation service/streams stress/stress)
   worldkeep_python_test(${test} 1200)
 endforeach()
 # A reader's own programs have no sanitizer, so they cannot link libraries that have.

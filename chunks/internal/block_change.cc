@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
@@ -25,7 +26,7 @@ BlockPos ByFiller(BlockPos from, uint16_t filler, int sign) {
 int CellIndex(BlockPos position) { return IndexInSection(position.x, position.y, position.z); }
 
 bool HasUnreadBlocks(const ColumnParts& column, int32_t y) {
-  return column.Blocks(y) == nullptr && !CheckUnderstood(column.KeptInSection(y), {"Block"}).ok();
+  return column.Blocks(y) == nullptr && !CheckBlocksReadable(column.KeptInSection(y)).ok();
 }
 
 // The y of the top opaque block, or `none`. Nothing if a section that cannot be read may have it.
@@ -72,13 +73,16 @@ std::vector<BlockPos> CellsWith(const ColumnParts& column, BlockPos position,
 
 absl::Status CheckReplaceable(const ColumnParts& column, BlockPos position) {
   WK_RETURN_IF_ERROR(CheckCell(column, position, {"Block", "BlockPhysics", "BlockComponent"}));
+  const int32_t section = SectionOf(position).y;
+  if (column.Blocks(section) == nullptr)
+    WK_RETURN_IF_ERROR(CheckBlocksReadable(column.KeptInSection(section)));
   const BlockChunk* surface = column.Surface();
   if (surface == nullptr || surface->heights[IndexInMap(position.x, position.z)] != position.y)
     return absl::OkStatus();
   for (auto y = column.SectionAtOrBelow(kMaxSectionY); y; y = column.SectionAtOrBelow(*y - 1)) {
     if (!HasUnreadBlocks(column, *y)) continue;
     return At(fmt::format("the new height cannot be told: section {}", *y),
-              CheckUnderstood(column.KeptInSection(*y), {"Block"}));
+              CheckBlocksReadable(column.KeptInSection(*y)));
   }
   return absl::OkStatus();
 }

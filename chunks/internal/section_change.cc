@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "worldkeep/chunks/internal/holder_cells.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -71,7 +72,8 @@ class SectionChanges::Follower {
 
   absl::Status Section(int32_t y, SectionFields given) {
     // What it holds now is for the writer to know.
-    if (!CheckUnderstood(parts_.KeptInSection(y), {"Block"}).ok()) return absl::OkStatus();
+    if (parts_.Blocks(y) == nullptr && !CheckBlocksReadable(parts_.KeptInSection(y)).ok())
+      return absl::OkStatus();
     const BlockSection& before = Before(y) == nullptr ? air_ : *Before(y);
     auto* now = parts_.Of<BlockSection>(y);
     const Palette<std::string>& blocks = (now == nullptr ? air_ : *now).blocks;

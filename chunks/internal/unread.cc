@@ -71,8 +71,7 @@ Contents UnreadIn(Field& component, const Document& holder, bool of_section) {
   if (built_in != nullptr) return 0;
   // Where the usual component is missing, a later game may have put another in its place.
   const char* usual = of_section ? "Block" : "ChunkColumn";
-  if (holder.Find(usual) == nullptr && (!of_section || AnyValueIn(component.value, IsPayload)))
-    return kCells;
+  if (holder.Find(usual) == nullptr && AnyValueIn(component.value, IsPayload)) return kCells;
   return AnyValueIn(component.value, IsPlacedHolder) ? kForeignEntities : 0;
 }
 
@@ -135,9 +134,7 @@ absl::StatusOr<std::vector<UnreadPart>> UnreadPartsOf(const std::vector<Record>&
 
 std::vector<UnreadPart> UnreadPartsOf(const Holder<ChunkStore>& column, Contents wanted,
                                       Heights heights) {
-  const auto keeps = [](const auto& section) {
-    return section.second.Names().empty() || !section.second.Kept().empty();
-  };
+  const auto keeps = [](const auto& section) { return !section.second.Kept().empty(); };
   const auto* all = column.Get<ChunkColumn>();
   if (all != nullptr && column.Kept().empty() && std::ranges::none_of(all->sections, keeps))
     return {};
@@ -157,6 +154,17 @@ std::vector<UnreadPart> ChangedUnreadParts(Document& then, Document& now) {
   parts.reserve(changed.size());
   for (auto& [place, part] : changed) parts.push_back(std::move(part));
   return parts;
+}
+
+absl::Status CheckBlocksReadable(const std::vector<const KeptComponent*>& kept) {
+  Document components;
+  for (const KeptComponent* each : kept) components.Append(each->name, each->value);
+  for (Field& component : components.fields()) {
+    const Contents contents =
+        component.key == "Block" ? kBlocks : UnreadIn(component, components, true);
+    if ((contents & kBlocks) != 0) return RefuseUnread({{std::nullopt, component, contents}});
+  }
+  return absl::OkStatus();
 }
 
 absl::Status RefuseUnread(const std::vector<UnreadPart>& parts) {

@@ -61,6 +61,9 @@ std::vector<UnreadPart> UnreadPartsOf(const Holder<ChunkStore>& column,
 // Those of cells and holders that only one of two states of a column has, or that differ.
 std::vector<UnreadPart> ChangedUnreadParts(Document& then, Document& now);
 
+// Takes what a section without live blocks keeps. Fails if its blocks may be in one of those.
+absl::Status CheckBlocksReadable(const std::vector<const KeptComponent*>& kept);
+
 // FAILED_PRECONDITION, naming them, if there are any.
 absl::Status RefuseUnread(const std::vector<UnreadPart>& parts);
 

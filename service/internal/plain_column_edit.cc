@@ -252,8 +252,11 @@ absl::StatusOr<Document> EditColumn(Document column, ColumnPos position, const v
   };
   change_if(!edit.sections().empty() || !edit.remove_sections().empty(), Types().chunk_column,
             [&](auto& to) { return EditSections(to, edit, changes); });
-  change_if(!edit.heights().empty(), Types().block_chunk,
-            [&](auto& to) { return EditMap("heights", to.heights, edit.heights()); });
+  change_if(!edit.heights().empty(), Types().block_chunk, [&](auto& to) {
+    absl::Status edited = EditMap("heights", to.heights, edit.heights());
+    std::ranges::replace(to.heights, kNoHeight, to.no_height);
+    return edited;
+  });
   change_if(!edit.tints().empty(), Types().block_chunk,
             [&](auto& to) { return EditMap("tints", to.tints, edit.tints()); });
   change_if(edit.has_environments(), Types().environment_chunk,

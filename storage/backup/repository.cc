@@ -150,7 +150,9 @@ absl::Status Repository::Survey() {
     WK_RETURN_IF_ERROR(At((path_ / file).string(), manifest.status()));
     backups_.push_back(*std::move(manifest));
   }
-  std::ranges::stable_sort(backups_, {}, &Manifest::time);
+  std::ranges::stable_sort(backups_, {}, [](const Manifest& each) {
+    return std::pair(each.time, each.revision.number);
+  });
   return absl::OkStatus();
 }
 

@@ -93,11 +93,17 @@ TEST_F(RealWorld, OneEditWritesOnlyItsOwnRecords) {
     return absl::OkStatus();
   };
   const std::string key = ObjectKey(Address::Column("w", {-32, 32}), OwnerId{1});
+  const auto section = [&key](int32_t y) { return RecordKey(key, {RecordKind::kSection, y}); };
+  // The first marks the light up to the surface.
+  ASSERT_OK(world->SetBlock({-1024, 1, 1024}, "Rock_Ice"));
+  ASSERT_OK(Save());
+  EXPECT_THAT(std::exchange(written, {}),
+              ElementsAre(section(0), section(1), section(2), section(3)));
   ASSERT_OK(world->SetBlock({-1024, 1, 1024}, "Rock_Gem_Diamond"));
   // Touched, and no different.
   world->entities().Select(Mutable(types.transform)).ForEach([](Transform&) {});
   ASSERT_OK(world->Close());
-  EXPECT_THAT(written, ElementsAre(RecordKey(key, {RecordKind::kSection, 0})));
+  EXPECT_THAT(written, ElementsAre(section(0)));
 }
 
 }  // namespace

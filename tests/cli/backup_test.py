@@ -187,12 +187,12 @@ class Backups(Case):
             write(self.universe / name / "theirs.zip", "")
         self.refused("is not empty", "backup", "create", self.universe)
         self.refused("is not a backup repository", "backup", "verify", self.root / "nothing")
-        index = b"worldkeep backups, format 2\n"
+        index = b"worldkeep backups, format 3\n"
         write(self.repo / "INDEX", index + hashlib.sha256(index).hexdigest()[:32].encode() + b"\n")
         before = files(self.repo)
         for command in ("create", "prune", "restore"):
             self.refused(
-                "has format 2, and this release of worldkeep reads up to format 1",
+                "has format 3, and this release of worldkeep reads up to format 2",
                 "backup",
                 command,
                 self.repo,

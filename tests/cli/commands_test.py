@@ -135,10 +135,10 @@ class Commands(Case):
         self.refused("--insecure", "serve", "--listen", "0.0.0.0:0", "--data", self.data / "FORMAT")
 
     def test_a_later_format_is_refused_before_any_write_naming_both(self):
-        write(self.data / "FORMAT", "worldkeep format 2\n")
+        write(self.data / "FORMAT", "worldkeep format 3\n")
         before = self.files()
         for command in (["stats"], ["demo"], ["serve", "--listen", "127.0.0.1:0"]):
-            self.refused("format 2, and this release of worldkeep reads up to format 1", *command)
+            self.refused("format 3, and this release of worldkeep reads up to format 2", *command)
         self.assertEqual(self.files(), before)
 
     def test_only_a_missing_or_empty_folder_becomes_a_data_directory(self):

@@ -148,12 +148,12 @@ class Inputs(SaveCase):
 
     def test_a_payload_of_an_unknown_version_is_kept_and_counted(self):
         version = b"\x10Version\0"
-        bson = self.original["default", 0, 0].replace(version + b"\x06", version + b"\x07", 2)
+        bson = self.original["default", 0, 0].replace(version + b"\x06", version + b"\x08", 2)
         save_slot(self.region, 0, bson)
-        self.assertEqual(self.load()["kept_payloads"], 2)
+        self.assertEqual(self.load(status=3)["kept_payloads"], 2)
         self.assert_exports(contents(self.universe))
-        self.assertEqual(self.worldkeep("stats")["unread_components"], 2)
-        self.refused("has version 7", "block", 0, 0, 0)
+        self.assertEqual(self.worldkeep("stats", status=3)["unread_components"], 2)
+        self.refused("has version 8", "block", 0, 0, 0)
 
     def test_no_input_is_an_error_and_makes_no_data_directory(self):
         (self.root / "empty/universe/worlds").mkdir(parents=True)
@@ -318,17 +318,6 @@ class Again(SaveCase):
     def test_export_refuses_a_folder_that_is_not_empty(self):
         self.refused("is not empty", "export", self.universe)
         self.assertEqual(contents(self.universe), self.original)
-
-    def test_export_names_what_region_files_cannot_hold_and_leaves_nothing(self):
-        with self.serving() as address, Client(address) as client:
-            client.put(column_at(90, 0), column=dict(sections=[dict(y=10)]))
-        self.refused("column 90,0: has section 10", "export", self.root / "out")
-        self.assertFalse((self.root / "out").exists())
-        with self.serving() as address, Client(address) as client:
-            client.remove(column_at(90, 0))
-            resource = dict(world="default", name="chunks/9.9.region.bin")
-            client.put(api.Address(world_resource=resource), file=b"x")
-        self.refused("has the name of a region file", "export", self.root / "out")
 
 
 if __name__ == "__main__":

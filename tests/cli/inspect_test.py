@@ -68,7 +68,8 @@ class Inspect(Case):
         self.assertIn(("EntitySection", 1), [(each["name"], each["count"]) for each in unknown])
 
     def put_in_section(self, **components):
-        section = dict(y=9, holder=dict(bson=bson(dict(Components=components))))
+        air = dict(Block=dict(Version=6, Data=b"\0\0\0\x0b" + bytes(13)))
+        section = dict(y=9, holder=dict(bson=bson(dict(Components=air | components))))
         with self.serving() as address, Client(address) as client:
             client.edit(column_at(0, 0, "demo"), sections=[section])
 

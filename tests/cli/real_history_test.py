@@ -6,7 +6,7 @@ import subprocess
 import sys
 import unittest
 
-from harness import Case, contents, differences, real_saves, write
+from harness import Case, compare_with_real_save, contents, differences, real_saves, write
 from stubs import Client, api, worlds
 
 SAVES = real_saves()
@@ -22,15 +22,7 @@ class RealHistory(Case):
         out = self.root / "out"
         shutil.rmtree(out, ignore_errors=True)
         self.worldkeep("export", out, *flags)
-        original = SAVES / save / "universe"
-        if not original.exists():
-            original, out = SAVES / save, out / "worlds" / save
-        result = subprocess.run(
-            [sys.executable, SAVES.parent / "tools/compare-saves", original, out],
-            capture_output=True,
-            text=True,
-        )
-        self.assertIn(" 0 differences", result.stdout, result.stderr)
+        compare_with_real_save(self, SAVES, save, out)
 
     def test_dense_data_and_dense_backups_give_the_original(self):
         revision = self.worldkeep("import", SAVES / "small")["revision"]

@@ -2,12 +2,10 @@
 import collections
 import hashlib
 import json
-import subprocess
-import sys
 import unittest
 
 import numpy
-from harness import Case, real_saves
+from harness import Case, compare_with_real_save, real_saves
 from stubs import Client, api, cell
 
 SAVES = real_saves()
@@ -25,13 +23,8 @@ class RealSaves(Case):
         self.assertEqual(report["kept_payloads"], 0)
         self.assertEqual(self.worldkeep("import", SAVES / save)["revision"], report["revision"])
 
-        original, out = SAVES / save / "universe", self.root / "out"
-        self.worldkeep("export", out)
-        if not original.exists():
-            original, out = SAVES / save, out / "worlds" / save
-        compare = [sys.executable, SAVES.parent / "tools/compare-saves", original, out]
-        result = subprocess.run(compare, capture_output=True, text=True)
-        self.assertIn(" 0 differences", result.stdout, result.stderr)
+        self.worldkeep("export", self.root / "out")
+        compare_with_real_save(self, SAVES, save, self.root / "out")
 
         worlds = {k.split("/")[-1]: v for k, v in EXPECTED.items() if k.split("/")[0] == save}
         self.assertEqual(sorted(report["worlds"]), sorted(worlds))

@@ -1,4 +1,4 @@
-worldkeep_library(fuzz_samples SOURCES samples.cc PUBLIC worldkeep::chunks)
+worldkeep_library(fuzz_samples SOURCES samples.cc PUBLIC worldkeep::newer_column)
 worldkeep_library(fuzz_seeded SOURCES seeded.cc PUBLIC worldkeep::test_support)
 add_library(fuzz_entry OBJECT libfuzzer.cc)
 worldkeep_configure(fuzz_entry)

@@ -4,9 +4,12 @@
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/codecs/bson.h"
 #include "worldkeep/hytale/column/column_document.h"
+#include "worldkeep/hytale/column/environment_payload.h"
+#include "worldkeep/hytale/column/layout_note.h"
 #include "worldkeep/hytale/column/payloads.h"
 #include "worldkeep/tests/fuzz/samples.h"
 #include "worldkeep/tests/fuzz/target.h"
+#include "worldkeep/tests/support/newer_column.h"
 
 namespace worldkeep::fuzz {
 namespace {
@@ -32,12 +35,30 @@ bool TryColumn(std::string_view input) {
   return true;
 }
 
+Document SeedOfNewerGame() {
+  const Document entity = {{"Components", MixedDocument()}};
+  return NewerColumn({{"Entity", Document{{"Entities", Array{entity}}}},
+                      {"BlockComponent", Document{{"Blocks", Document{{"7", entity}}}}}});
+}
+
+// A client can send any note.
+bool TryNote(std::string_view input) {
+  static const Document kColumn = hytale::ColumnFromBson(ToBson(SeedOfNewerGame()).value()).value();
+  Document column = kColumn;
+  column.Set(hytale::kNoteKey, Bytes(std::string(input)));
+  if (!hytale::CheckLayoutNote(column).ok()) return false;
+  Require(hytale::ColumnToBson(std::move(column)).ok(), "what can be committed can be exported");
+  return true;
+}
+
 constexpr std::array kParsers = {TryColumn,
                                  TryPayload<BlockSection>,
                                  TryPayload<FluidSection>,
                                  TryPayload<BlockPhysics>,
                                  TryPayload<BlockChunk>,
-                                 TryPayload<EnvironmentChunk>};
+                                 TryPayload<EnvironmentChunk>,
+                                 TryPayload<hytale::SectionEnvironment>,
+                                 TryNote};
 
 }  // namespace
 
@@ -50,6 +71,10 @@ std::vector<std::string> Seeds() {
   fluids.levels.Set(7, 3);
   BlockSection wide;
   for (int cell = 0; cell < 300; ++cell) wide.blocks.Set(cell, std::to_string(cell));
+  const std::string newer = ToBson(SeedOfNewerGame()).value();
+  hytale::SectionEnvironment environment{
+      {"A", "B"}, 2, {{{9, 0}, {31, 1}}, {{31, 0}}}, std::vector<uint16_t>(kMapCells)};
+  environment.cells[5] = 1;
   return {Choosing(0, hytale::ColumnToBson(Schema::Default().NewColumn().Encode()).value()),
           Choosing(0, hytale::ColumnToBson(column.Encode()).value()),
           Choosing(0, hytale::ColumnToBson(MixedDocument()).value()),
@@ -60,7 +85,11 @@ std::vector<std::string> Seeds() {
           Choosing(2, WritePayload(FluidSection())),
           Choosing(3, WritePayload(BlockPhysics())),
           Choosing(4, WritePayload(*column.Get<BlockChunk>())),
-          Choosing(5, WritePayload(*column.Get<EnvironmentChunk>()))};
+          Choosing(5, WritePayload(*column.Get<EnvironmentChunk>())),
+          Choosing(0, newer),
+          Choosing(6, WritePayload(environment)),
+          Choosing(
+              7, std::string(hytale::ColumnFromBson(newer)->Get<Bytes>(hytale::kNoteKey)->view()))};
 }
 
 bool Try(std::string_view input) {

@@ -37,7 +37,9 @@ bool Try(std::string_view input) {
   Document column = kColumn;
   Counts counts;
   for (const PlanStep& step : *plan) {
-    if (!(step.is_of_cells() ? ApplyToCells : ApplyToDocument)(step, column, counts).ok())
+    if (!(step.is_of_cells() ? ApplyToCells : ApplyToDocument)(step, Address::Column("w", {}),
+                                                               column, counts)
+             .ok())
       return true;
   }
   Require(CheckModelForms(column).ok(), "no plan breaks a column");

@@ -2,11 +2,11 @@
 
 #include "worldkeep/chunks/cell.h"
 #include "worldkeep/chunks/internal/records.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/bson.h"
 #include "worldkeep/hytale/column/payloads.h"
 #include "worldkeep/tests/support/checks.h"
 #include "worldkeep/tests/support/random.h"
-#include "worldkeep/chunks/internal/unread.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -129,7 +129,9 @@ TEST(ColumnDocument, FillsMissingSectionsAndRefusesThoseBeyondTheTen) {
   const std::string whole = ColumnToBson(column.Encode()).value();
   std::erase_if(sections, [](const auto& each) { return each.first != 7; });
   EXPECT_TRUE(ColumnToBson(column.Encode()).value() == whole);
-  sections[-1] = {};
+  sections[-1] = Schema::Default().NewSection();
+  EXPECT_TRUE(ColumnToBson(column.Encode()).value() == whole);
+  sections[-1].Get<BlockSection>()->blocks.Set(0, "Rock");
   EXPECT_FAILS(ColumnToBson(column.Encode()), Code::kFailedPrecondition, "has section -1");
 }
 

@@ -149,8 +149,8 @@ class Cluster(Case):
         self.assertTrue(self.worldkeep("import", self.make_save(), "--dry-run", *engine)["columns"])
         self.database.orders.insert_one({})
         self.refused('has a collection "orders"', "worlds", "create", "w", *engine)
-        self.database.lead.insert_one({"_id": "format", "number": 2})
-        self.refused("has format 2", "worlds", "create", "w", *engine)
+        self.database.lead.insert_one({"_id": "format", "number": 3})
+        self.refused("has format 3", "worlds", "create", "w", *engine)
         self.assertEqual(sorted(self.database.list_collection_names()), ["lead", "orders"])
 
     def test_no_password_is_printed(self):

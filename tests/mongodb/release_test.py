@@ -26,6 +26,8 @@ class Release(Reader, SampleCase):
                         mongodb[name][collection].insert_many(documents)
             self.serve("--engine", f"{ROUTER}/{name}")
             self.assert_whole(self.address, expected)
+            with pymongo.MongoClient(ROUTER) as mongodb:
+                self.assertEqual(mongodb[name].lead.find_one("format")["number"], 2)
             self.service.terminate()
             self.service.wait()
 

@@ -108,6 +108,7 @@ class Streams(Case):
         )
 
     def test_a_range_of_heights_leaves_out_other_sections_and_their_changes(self):
+        self.dig("Ice", y=5)  # the first change marks the light of all sections up to the surface
         stream = self.watch(view(0, 0, 0, heights=dict(min=1, max=2)), encoding=api.ENCODING_PLAIN)
         [update], _ = stream.until()
         self.assertEqual([each.y for each in update.object.content.column.sections], [1, 2])

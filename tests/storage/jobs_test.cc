@@ -1,7 +1,7 @@
 
 #include <random>
 
-#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/world_storage.h"
 #include "worldkeep/codecs/builder_codec.h"
 #include "worldkeep/storage/internal/mend_copy.h"
@@ -234,7 +234,8 @@ absl::StatusOr<Document> Migrated(const std::string& steps, const std::string& j
   WK_ASSIGN_OR_RETURN(const std::vector<PlanStep> plan, ParsePlan("{\"steps\": [" + steps + "]}"));
   Document document = Json(json);
   Counts counts;
-  for (const PlanStep& step : plan) WK_RETURN_IF_ERROR(ApplyToDocument(step, document, counts));
+  for (const PlanStep& step : plan)
+    WK_RETURN_IF_ERROR(ApplyToDocument(step, Address::Player({}, kDefaultGroup), document, counts));
   return document;
 }
 

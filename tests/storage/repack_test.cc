@@ -43,7 +43,7 @@ TEST_F(RepackTest, IsNoCommitAndChangesNoContent) {
 TEST_F(RepackTest, AnEditReturnsOnlyItsOwnRecordToTheDefault) {
   Repack();
   const StoredObject dense = Load(0);
-  ASSERT_OK(Edit(0, {.cells = {{{1, 1, 1}, "Rock_Gold"}}}));
+  ASSERT_OK(Edit(0, {.cells = {{.position = {1, 1, 1}, .rotation = 1}}}));
   for (const Record& record : Load(0).records) {
     const bool edited = record.id == RecordId{RecordKind::kSection, 0};
     EXPECT_EQ(std::ranges::count(dense.records, record), edited ? 0 : 1) << record.id.ToString();
@@ -79,7 +79,7 @@ TEST_F(RepackTest, TheCacheSparesReadsAndNeverServesAnOldRecord) {
   };
   Load(0);
   EXPECT_EQ(reads, 1);
-  ASSERT_OK(Edit(0, {.cells = {{{1, 1, 1}, "Rock_Gold"}}}));
+  ASSERT_OK(Edit(0, {.cells = {{.position = {1, 1, 1}, .rotation = 1}}}));
   reads = 0;
   const StoredObject cached = Load(0);
   EXPECT_EQ(reads, 2);
@@ -96,8 +96,9 @@ TEST_F(RepackTest, ReplacingSectionsGivesWhatEditingTheWholeColumnDoes) {
       if (random.OneIn(2)) section.Get<BlockSection>()->ticking.Set(i, true);
       edit.sections[random.Between(-1, 3)] = section.Encode();
     }
+    Spill ignored;
     Document expected =
-        ApplyEdit(std::get<Document>(Load(0).Unpack().value()), {0, 0}, edit).value();
+        ApplyEdit(std::get<Document>(Load(0).Unpack().value()), {0, 0}, edit, ignored).value();
     ASSERT_OK(Edit(0, edit));
     ASSERT_TRUE(Load(0).records == PackObject(ObjectKind::kColumn, std::move(expected)).value())
         << i;

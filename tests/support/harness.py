@@ -133,6 +133,10 @@ def bson(value):
             kind, data = 2, struct.pack("<i", len(each.encode()) + 1) + each.encode() + b"\0"
         elif isinstance(each, bytes):
             kind, data = 5, struct.pack("<iB", len(each), 0) + each
+        elif each is None:
+            kind, data = 10, b""
+        elif isinstance(each, bool):
+            kind, data = 8, bytes([each])
         elif isinstance(each, int):
             kind, data = 16, struct.pack("<i", each)
         elif isinstance(each, float):
@@ -198,6 +202,19 @@ def install(prefix):
     command = ["cmake", "--install", Path(PROGRAM).parents[1], "--prefix", prefix]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return prefix
+
+
+def compare_with_real_save(test, saves, name, exported):
+    """By the independent reader. A template has no config.json, and its export has one."""
+    original, out = saves / name / "universe", exported
+    if not original.exists():
+        original, out = saves / name, exported / "worlds" / name
+        config = (out / "config.json").read_text()
+        test.assertEqual(json.loads(config), json.loads((original / "instance.bson").read_text()))
+        (out / "config.json").unlink()
+    command = [sys.executable, saves.parent / "tools/compare-saves", original, out]
+    result = subprocess.run(command, capture_output=True, text=True)
+    test.assertIn(" 0 differences", result.stdout, result.stderr)
 
 
 def real_saves():

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "worldkeep/chunks/internal/model_form.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/codecs/internal/text.h"
 
 namespace worldkeep {
