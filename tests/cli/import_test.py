@@ -18,7 +18,7 @@ from harness import (
     set_slot,
     write,
 )
-from stubs import Client, api, column_at
+from stubs import Client, column_at
 
 PLAYER_FILE = f"players/{PLAYER}.json"
 

@@ -2,8 +2,6 @@
 import json
 import os
 import shutil
-import subprocess
-import sys
 import unittest
 
 from harness import Case, compare_with_real_save, contents, differences, real_saves, write

@@ -1,7 +1,7 @@
 """Release 1.0.0 kept the layouts of game versions 0.6 and 0.7 unread. They are read where they lie.
 
 layouts-1.0.0.tar.gz has two saves of the demo's nine middle columns, `before` in the layout of 0.7
-and `after` in mixed ones and without the chest of column 0,0. Its data directory and its backups are
+and `after` in mixed ones and without the chest of column 0,0. Its data directory and backups are
 what 1.0.0 made of: import before; snapshot create first; backup create; fork copy; import after.
 """
 import unittest
