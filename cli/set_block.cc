@@ -63,7 +63,7 @@ absl::StatusOr<Outcome> RunSetBlock(const Arguments& arguments) {
       {{"world", reading.world().name}, {"revision", Count(revision->number)}},
       {fmt::format("{} {} {} is {}{}, as of revision {}", at.x, at.y, at.z, arguments.name,
                    arguments.ticking ? " and ticks" : "", revision->number)}};
-  if (nearby.is_large && arguments.name != kEmpty)
+  if (nearby.is_large && arguments.name != kEmpty && *revision != reading.universe().revision)
     outcome.remarks.push_back(
         fmt::format("\"{}\" fills several cells elsewhere, and gets only this one: a save "
                     "does not say what shape a block has. A prefab places all of them",

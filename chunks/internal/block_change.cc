@@ -145,8 +145,10 @@ void Spill::AddRemoved(const WholeBlock& block, const std::vector<BlockPos>& cel
              {std::max(reach.max.x, high.x), std::max(reach.max.z, high.z)}};
   }
   if (reach.min == reach.max) return;
+  const bool large = cells.size() > 1 || cells.front() != block.origin;
   Area::Around(own, 1).ForEach([&](ColumnPos each) {
-    if (each != own && reach.Contains(each)) removed[each].push_back(block);
+    if (each != own && reach.Contains(each))
+      removed[each].push_back({block.origin, block.name, large});
   });
 }
 
@@ -167,6 +169,7 @@ absl::Status CheckUnderstood(const std::vector<const KeptComponent*>& kept,
     const std::string what =
         fmt::format("component {} of version {} is kept as it came, and cannot be read", each->name,
                     VersionOfComponent(each->value));
+    if (absl::IsUnimplemented(each->problem)) return TooNew("{}", what);
     return each->problem.ok() ? Refused("{}", what) : At(what, each->problem);
   }
   return absl::OkStatus();

@@ -47,6 +47,7 @@ std::optional<int32_t> KeyAtOrBelow(const std::map<int32_t, T>& map, int32_t key
 struct WholeBlock {
   BlockPos origin;
   std::string name;
+  bool large = false;  // it is known to have several cells
 
   // The one that a cell with that name and filler is part of.
   static WholeBlock Of(BlockPos cell, std::string name, uint16_t filler);

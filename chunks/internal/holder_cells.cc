@@ -1,4 +1,6 @@
 #include "worldkeep/chunks/internal/holder_cells.h"
+#include "worldkeep/chunks/internal/unread.h"
+#include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
 
@@ -44,6 +46,11 @@ absl::StatusOr<bool> RemoveBlocks(const Schema& schema, Holder<ChunkStore>& colu
                                   Spill& spill) {
   bool any = false;
   for (const WholeBlock& block : blocks) {
+    const int32_t y = SectionOf(block.origin).y;
+    if (block.large) {
+      WK_RETURN_IF_ERROR(At(fmt::format("{} may have cells there", block.name),
+                            RefuseUnread(UnreadPartsOf(column, kBlocks, {y, y}))));
+    }
     const std::vector<BlockPos> cells = block.CellsIn(HolderParts(schema, column), position);
     if (cells.empty()) continue;
     WK_RETURN_IF_ERROR(SetBlock(schema, column, cells.front(), kEmpty, spill));

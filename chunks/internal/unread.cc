@@ -55,6 +55,13 @@ bool IsPlacedHolder(Value& value) {
 
 bool IsPayload(Value& value) { return value.As<Bytes>() != nullptr; }
 
+bool IsHoldersByCell(Value& value) {
+  auto* map = value.As<Document>();
+  return map != nullptr && !map->empty() && std::ranges::all_of(map->fields(), [](Field& each) {
+           return ParseInteger<int32_t>(each.key) && ComponentsOf(each.value) != nullptr;
+         });
+}
+
 // `holder` has the component.
 Contents UnreadIn(Field& component, const Document& holder, bool of_section) {
   const auto* built_in = Schema::Default().chunks().any().Find(component.key);
@@ -72,7 +79,10 @@ Contents UnreadIn(Field& component, const Document& holder, bool of_section) {
   // Where the usual component is missing, a later game may have put another in its place.
   const char* usual = of_section ? "Block" : "ChunkColumn";
   if (holder.Find(usual) == nullptr && AnyValueIn(component.value, IsPayload)) return kCells;
-  return AnyValueIn(component.value, IsPlacedHolder) ? kForeignEntities : 0;
+  if (of_section && holder.Find("Fluid") == nullptr && AnyValueIn(component.value, IsPayload))
+    return kFluids;
+  if (AnyValueIn(component.value, IsPlacedHolder)) return kForeignEntities;
+  return AnyValueIn(component.value, IsHoldersByCell) ? kBlockEntities : 0;
 }
 
 std::string DescribeContents(Contents contents) {
@@ -176,6 +186,8 @@ absl::Status RefuseUnread(const std::vector<UnreadPart>& parts) {
       names.push_back(part.Name());
   }
   if (parts.size() == 1) return Refused("{}", parts.front().ToString());
+  if (names.size() == 1)
+    return Refused("{}; so are {} more", parts.front().ToString(), parts.size() - 1);
   return Refused("{}; so are {} more ({})", parts.front().ToString(), parts.size() - 1,
                  fmt::join(names, ", "));
 }

@@ -3,6 +3,7 @@
 #include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/history/object_diff.h"
 #include "worldkeep/chunks/internal/holder_cells.h"
+#include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/confirm.h"
 #include "worldkeep/cli/edit/commit.h"
@@ -186,6 +187,8 @@ class Paster {
     }
     if (!old) ComponentsOf(entity)->Set("UUID", Document{{"UUID", uuid}});
     WK_ASSIGN_OR_RETURN(Column * column, ColumnAt(*at));
+    const int32_t y = SectionOf(*at).y;
+    WK_RETURN_IF_ERROR(AtBlock(*at, RefuseUnread(UnreadPartsOf(*column, kEntities, {y, y}))));
     WK_ASSIGN_OR_RETURN(column->Ensure(schema_.types().entity_chunk)->entities.emplace_back(),
                         Holder<EntityStore>::Decode(schema_.entities(), entity));
     return absl::OkStatus();

@@ -6,6 +6,7 @@
 #include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/bson.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/hytale/column/column_height.h"
 #include "worldkeep/hytale/column/payload_components.h"
 #include "worldkeep/hytale/column/section_environments.h"
@@ -55,6 +56,25 @@ void ToModel(Document& column) {
     }
   }
   note.AddTo(column);
+}
+
+// Release 1.0.0 put a block entity into the column's own list, beside the one that its section had.
+void ReplaceDoubledBlockEntities(Document& column) {
+  Document* own = BlockEntitiesOf(column);
+  if (own == nullptr || own->empty()) return;
+  for (const auto& [y, section] : SectionsOf(column)) {
+    Document* components = ComponentsOf(*section);
+    Value* list = components == nullptr ? nullptr : ValueAt(*components, "BlockComponent.Blocks");
+    if (list == nullptr || list->As<Document>() == nullptr) continue;
+    for (Field& each : list->As<Document>()->fields()) {
+      const std::optional<uint16_t> cell = ParseInteger<uint16_t>(each.key);
+      const std::string key = std::to_string(int64_t{y} * kSectionCells + cell.value_or(0));
+      if (!cell || own->Find(key) == nullptr) continue;
+      each.value = *own->Find(key);
+      own->Remove(key);
+    }
+  }
+  if (own->empty()) ComponentsOf(column)->Remove("BlockComponentChunk");
 }
 
 absl::Status FromModel(Document& column) {
@@ -187,6 +207,7 @@ bool ConvertKeptParts(Document& column) {
   if (unread == 0) return false;
   Document converted = column;
   if (HasLayoutNote(converted) && !FromModel(converted).ok()) return false;
+  ReplaceDoubledBlockEntities(converted);
   ToModel(converted);
   if (UnreadPartsOf(converted).size() >= unread) return false;
   column = std::move(converted);

@@ -28,7 +28,9 @@ LiveStore StoreOf(const Value* stated) {
 
 std::optional<LiveStore> LiveStore::Of(const Document& config, const Document& provider) {
   const auto states = [](const Document& file, const char* key) {
-    return file.Get<Document>(key) != nullptr && file.Get<Document>(key)->Find("Type") != nullptr;
+    const Value* stated = file.Find(key);
+    if (stated == nullptr || stated->is_null()) return false;
+    return stated->As<Document>() == nullptr || stated->As<Document>()->Find("Type") != nullptr;
   };
   const bool recorded = states(provider, "CurrentProvider");
   if (!recorded && !states(config, "ChunkStorage")) return std::nullopt;

@@ -16,8 +16,9 @@ absl::StatusOr<Rendered> Render(const Address& address, Content content) {
   auto bytes =
       is_column ? ColumnToBson(std::move(document)) : ToJson(document, JsonDialect::kHytale);
   WK_RETURN_IF_ERROR(At(address.ToString(), bytes.status()));
-  return Rendered{*std::move(bytes),
-                  fits.ok() ? "" : MessageOf(At(address.ToString(), fits)) + "; those are written"};
+  return Rendered{
+      *std::move(bytes),
+      fits.ok() ? "" : MessageOf(At(address.ToString(), fits)) + "; only 0 to 9 are written"};
 }
 
 }  // namespace worldkeep::hytale

@@ -8,6 +8,8 @@
 namespace worldkeep::hytale {
 namespace {
 
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 absl::StatusOr<std::string> ReadWhole(const FileTree& tree, const std::string& path) {
   WK_ASSIGN_OR_RETURN(const File file, tree.OpenFile(path, kMaxObjectBytes));
   return file.Read(0, kMaxObjectBytes);
@@ -21,6 +23,7 @@ bool IsJsonName(std::string_view name) {
 absl::StatusOr<Document> ParseAsGame(std::string_view text) {
   absl::StatusOr<Document> strict = FromJson(text, JsonDialect::kHytale);
   if (!absl::IsInvalidArgument(strict.status())) return strict;
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   absl::StatusOr<Document> loose = FromJson(TightenJson(text).value_or(""), JsonDialect::kHytale);
   return absl::IsInvalidArgument(loose.status()) ? strict : loose;
 }
@@ -36,7 +39,7 @@ absl::StatusOr<FileContent> ReadSaveFile(const FileTree& tree, const SaveFile& f
   }
   absl::StatusOr<Document> document = text.ok() ? ParseAsGame(*text) : text.status();
   if (document.ok()) {
-    const bool marked = text->starts_with("\xef\xbb\xbf") && file.has_backup;
+    const bool marked = text->starts_with(kByteOrderMark) && file.has_backup;
     return FileContent{*std::move(document),
                        marked ? "has a byte order mark, so the game reads its .bak instead" : ""};
   }

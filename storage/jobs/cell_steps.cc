@@ -5,6 +5,7 @@
 #include "worldkeep/chunks/cell.h"
 #include "worldkeep/chunks/internal/block_change.h"
 #include "worldkeep/chunks/internal/column_access.h"
+#include "worldkeep/chunks/internal/holder_cells.h"
 #include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/jobs/migration.h"
@@ -62,7 +63,7 @@ absl::Status ForEachCell(const PlanStep& step, const Palette<std::string>& palet
 }  // namespace
 
 absl::Status ApplyToCells(const PlanStep& step, const Address& address, Document& column,
-                          Counts& counts) {
+                          Counts& counts, Spill& spill) {
   const bool of_blocks = step.op == Op::kRenameBlock || step.op == Op::kReplaceBlock;
   WK_RETURN_IF_ERROR(RefuseUnread(UnreadPartsOf(column, of_blocks ? kBlocks : kFluids)));
   if (!Concerns(step, column, of_blocks)) return absl::OkStatus();
@@ -87,7 +88,7 @@ absl::Status ApplyToCells(const PlanStep& step, const Address& address, Document
       if (step.op == Op::kReplaceBlock) {
         // A block of several cells is replaced once, at its origin, in whichever column that is.
         return SetBlock(schema, holder, BlockInColumn(address.column, y * kSectionCells + cell),
-                        old_blocks->filler.Get(cell) == 0 ? name : kEmpty);
+                        old_blocks->filler.Get(cell) == 0 ? name : kEmpty, spill);
       }
       if (step.op == Op::kReplaceFluid) {
         const uint8_t old = fluids->levels.Get(cell);

@@ -92,7 +92,7 @@ absl::StatusOr<Job> JobRunner::Carry(Run& run, const std::stop_token& stop) {
   if (!order.scope.world.empty() && job.worlds.empty())
     return Refused("there is no world \"{}\"", order.scope.world);
   WK_ASSIGN_OR_RETURN(const JobTask task,
-                      order.kind == JobKind::kPrune ? PruneTask(order) : MigrationTask(order.plan));
+                      order.kind == JobKind::kPrune ? PruneTask(order) : MigrationTask(order));
   WK_ASSIGN_OR_RETURN(Job done, RunJob(universe_, job, task, options));
   if (order.forget && done.touched) {
     const auto world = static_cast<OwnerId>(universe.FindWorld(order.scope.world)->id);

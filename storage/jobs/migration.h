@@ -6,12 +6,12 @@
 
 namespace worldkeep {
 
-absl::StatusOr<JobTask> MigrationTask(std::string_view plan);
+absl::StatusOr<JobTask> MigrationTask(const JobOrder& order);
 
 // Each counts what it changes under a key that starts with the step's label. The first is for the
 // steps that are of cells, and the second for the others.
 absl::Status ApplyToCells(const PlanStep& step, const Address& address, Document& column,
-                          Counts& counts);
+                          Counts& counts, Spill& spill);
 absl::Status ApplyToDocument(const PlanStep& step, const Address& address, Document& document,
                              Counts& counts);
 

@@ -46,6 +46,13 @@ class Stores(SaveCase):
             differences(self.exported(), contents(self.universe)), {"worlds/default/db/CURRENT"}
         )
 
+    def test_a_provider_in_an_unknown_form_is_refused_and_a_hand_edited_one_is_read(self):
+        self.store(REGIONS, "RocksDb")
+        self.refused("ChunkStorage.json", "import", self.universe)
+        loose = "\ufeff{CurrentProvider: {Type: 'Hytale',},}".encode()
+        write(self.world / "resources/ChunkStorage.json", loose)
+        self.assertEqual(self.worldkeep("import", self.universe)["columns"]["written"], 49)
+
     def test_stale_region_files_are_neither_read_nor_written(self):
         self.worldkeep("import", self.universe)
         self.worldkeep("set-block", 1, 1, 1, "Rock_Ice")

@@ -74,6 +74,37 @@ class Unread(LayoutCase):
             self.says("Voxels of version 7", *line.split())
         self.refused("Voxels of version 7", "set-block", *CHEST, "Rock_Ice")
 
+    def test_fluids_under_another_name(self):
+        def change(_, sections):
+            sections[2]["Liquid"] = sections[2].pop("Fluid")
+
+        self.load(self.changed_save(change), status=3)
+        for line in (*COUNTS, "map m.png", "block 20 73 19"):
+            self.says("Liquid", *line.split())
+
+    def test_block_entities_under_another_name(self):
+        def change(_, sections):
+            sections[2]["Fixtures"] = sections[2].pop("BlockComponent")
+
+        self.load(self.changed_save(change), status=3)
+        for line in (*COUNTS, "block 20 73 19"):
+            self.says("Fixtures", *line.split())
+        self.refused("Fixtures", "block-entity", "get", *CHEST)
+
+    def test_no_paste_or_edit_reaches_into_it(self):
+        self.load(self.changed_save(sealed("Entity", 9)), status=3)
+        entity = dict(Components=dict(Transform=dict(Position=dict(X=0.5, Y=0.5, Z=0.5))))
+        prefab = dict(version=8, blockIdVersion=11, blocks=[])
+        write(self.root / "p.json", json.dumps(prefab | dict(entities=[entity])))
+        self.refused("Entity of version 9", "prefab", "paste", "p.json", 5, 70, 5, "--yes")
+        self.load(self.changed_save(sealed("Block", 8)), status=3)
+        part = dict(x=0, y=0, z=0, name="Gate", filler=1)  # its origin is in column 0,0
+        write(self.root / "p.json", json.dumps(prefab | dict(blocks=[part])))
+        self.worldkeep("set-block", 32, 94, 5, "Ice")
+        self.worldkeep("set-block", 32, 94, 5, "Empty")
+        self.worldkeep("prefab", "paste", "p.json", 32, 94, 5, "--yes")
+        self.refused("Gate may have cells there", "set-block", 32, 94, 5, "Empty")
+
     def test_entities_of_a_later_version(self):
         refused = ("entity get 00000000-0000-4000-8000-000000000001",)
         self.check("Entity of version 9", sealed("Entity", 9), OF_ENTITIES, refused=refused)

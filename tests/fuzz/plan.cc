@@ -1,5 +1,6 @@
 // A migration's plan, and what it does to a column.
 
+#include "worldkeep/chunks/internal/block_change.h"
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/storage/jobs/migration.h"
 #include "worldkeep/tests/fuzz/samples.h"
@@ -37,8 +38,10 @@ bool Try(std::string_view input) {
   Document column = kColumn;
   Counts counts;
   for (const PlanStep& step : *plan) {
-    if (!(step.is_of_cells() ? ApplyToCells : ApplyToDocument)(step, Address::Column("w", {}),
-                                                               column, counts)
+    const Address address = Address::Column("w", {});
+    Spill spill;
+    if (!(step.is_of_cells() ? ApplyToCells(step, address, column, counts, spill)
+                             : ApplyToDocument(step, address, column, counts))
              .ok())
       return true;
   }

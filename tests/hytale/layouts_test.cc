@@ -82,5 +82,21 @@ TEST(Layouts, WhateverItAcceptsOfADamagedColumnComesBackTheSame) {
   EXPECT_GT(with_unread, 50);
 }
 
+TEST(StoredByTheFirstRelease, ABlockEntityThatItPutReplacesThatOfTheSection) {
+  const auto holder = [](const char* name) {
+    return Document{{"Components", Document{{name, Document()}}}};
+  };
+  const auto column = [&](const char* in_section) {
+    const Document blocks = {{"Blocks", Document{{"7", holder(in_section)}}}};
+    const Document section = {{"Components", Document{{"BlockComponent", blocks}}}};
+    return Document{
+        {"Components", Document{{"ChunkColumn", Document{{"Sections", Array{section}}}}}}};
+  };
+  Document stored = column("Old");
+  (*EnsureBlockEntities(stored)).Append("7", holder("New"));
+  ASSERT_TRUE(ConvertKeptParts(stored));
+  EXPECT_EQ(ColumnToBson(stored), ToBson(column("New")));
+}
+
 }  // namespace
 }  // namespace worldkeep::hytale

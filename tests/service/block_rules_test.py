@@ -64,6 +64,13 @@ class BlockRules(LayoutCase):
     def counters(self, at=(0, 0)):
         return light_counters(self.exported_columns("--server", self.address)[at])
 
+    def test_a_migration_of_an_area_takes_the_cells_beyond_it(self):
+        self.build_gate()
+        step = dict(op="replace_block", matching="Gate", to="Ice")
+        write(self.root / "plan.json", json.dumps(dict(steps=[step])))
+        self.do("migrate", "plan.json", "--area", "0,0,0,0", "--yes")
+        self.assertEqual(self.gate(), [("Ice", 0, None)] + [("Empty", 0, None)] * 3)
+
     def test_replacing_any_cell_of_a_large_block_removes_the_others(self):
         def plain(at):
             self.put(
