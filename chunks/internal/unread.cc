@@ -55,6 +55,11 @@ bool IsPlacedHolder(Value& value) {
 
 bool IsPayload(Value& value) { return value.As<Bytes>() != nullptr; }
 
+// The first byte of a fluid's payload is the kind of its palette, and 0 if it has none.
+bool MayHoldFluid(Value& value) {
+  return IsPayload(value) && !value.As<Bytes>()->empty() && (*value.As<Bytes>())[0] != 0;
+}
+
 bool IsHoldersByCell(Value& value) {
   auto* map = value.As<Document>();
   return map != nullptr && !map->empty() && std::ranges::all_of(map->fields(), [](Field& each) {
@@ -79,7 +84,7 @@ Contents UnreadIn(Field& component, const Document& holder, bool of_section) {
   // Where the usual component is missing, a later game may have put another in its place.
   const char* usual = of_section ? "Block" : "ChunkColumn";
   if (holder.Find(usual) == nullptr && AnyValueIn(component.value, IsPayload)) return kCells;
-  if (of_section && holder.Find("Fluid") == nullptr && AnyValueIn(component.value, IsPayload))
+  if (of_section && holder.Find("Fluid") == nullptr && AnyValueIn(component.value, MayHoldFluid))
     return kFluids;
   if (AnyValueIn(component.value, IsPlacedHolder)) return kForeignEntities;
   return AnyValueIn(component.value, IsHoldersByCell) ? kBlockEntities : 0;

@@ -153,7 +153,7 @@ class Inputs(SaveCase):
         self.assertEqual(self.load(status=3)["kept_payloads"], 2)
         self.assert_exports(contents(self.universe))
         self.assertEqual(self.worldkeep("stats", status=3)["unread_components"], 2)
-        self.refused("has version 8", "block", 0, 0, 0)
+        self.refused("Block of version 8", "block", 0, 0, 0)
 
     def test_no_input_is_an_error_and_makes_no_data_directory(self):
         (self.root / "empty/universe/worlds").mkdir(parents=True)

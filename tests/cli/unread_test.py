@@ -76,7 +76,7 @@ class Unread(LayoutCase):
 
     def test_fluids_under_another_name(self):
         def change(_, sections):
-            sections[2]["Liquid"] = sections[2].pop("Fluid")
+            sections[2]["Liquid"] = sections[2].pop("Fluid") | dict(Data=b"\1" + bytes(99))
 
         self.load(self.changed_save(change), status=3)
         for line in (*COUNTS, "map m.png", "block 20 73 19"):
