@@ -4,6 +4,7 @@ worldkeep_library(chunks
           schema.cc section.cc subscription.cc surface.cc ticking_set.cc world.cc world_storage.cc
           internal/apply_edit.cc internal/block_change.cc internal/cell_scan.cc
           internal/claim_book.cc internal/column_access.cc internal/holder_cells.cc
+          internal/holder_values.cc internal/items.cc internal/placement.cc
           internal/section_change.cc internal/unread.cc
           internal/column_records.cc internal/compression.cc internal/files.cc
           internal/model_form.cc internal/names.cc internal/packing.cc internal/priority.cc
@@ -14,7 +15,7 @@ worldkeep_library(chunks
           internal/packing/dense_runs.cc internal/packing/map.cc internal/packing/mixing_coder.cc
           internal/packing/number_list.cc internal/packing/rows.cc internal/packing/runs.cc
           internal/history/entity_moves.cc internal/history/object_diff.cc
-          internal/history/past_reader.cc internal/history/scope.cc
+          internal/history/past_reader.cc internal/history/retention.cc internal/history/scope.cc
           internal/history/scope_walk.cc internal/history/when.cc
           internal/jobs/job.cc internal/jobs/job_claims.cc internal/jobs/job_run.cc
           internal/jobs/upgrade_job.cc

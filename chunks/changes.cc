@@ -34,6 +34,12 @@ Changes& Changes::Delete(Address address, Revision read) {
   return Add({std::move(address), read, {}});
 }
 
+Changes& Changes::MarkTouched() {
+  if (!changes_.empty()) changes_.back().touched = true;
+  request_id_ = Uuid::Random();
+  return *this;
+}
+
 Changes& Changes::Release(Claim claim) {
   if (claim.target() != nullptr) releases_.push_back(std::move(claim));
   request_id_ = Uuid::Random();
@@ -58,6 +64,7 @@ absl::StatusOr<CommitRequest> Changes::Pack(const std::string& author) const {
         change.value);
     WK_RETURN_IF_ERROR(At(change.address.ToString(), records.status()));
     write.records = *std::move(records);
+    write.edited = change.touched && !write.records.empty();
     size.Add(write);
     WK_RETURN_IF_ERROR(size.Check());  // early, so that no more than one commit's worth is packed
   }

@@ -33,6 +33,10 @@ class Changes {
   Changes& PutResource(Address address, Content content, Revision read);
   Changes& Delete(Address address, Revision read);
 
+  // Says that the column that was just put had changed since it was generated. Otherwise a column
+  // counts as untouched, and can be pruned as such, until it is written a second time.
+  Changes& MarkTouched();
+
   // Gives the claim up in the same commit, whatever other copies it has.
   Changes& Release(Claim claim);
 
@@ -45,6 +49,7 @@ class Changes {
     Revision read;
     std::variant<std::monostate, Holder<ChunkStore>, Holder<EntityStore>, Content, ColumnEdit>
         value;
+    bool touched = false;
   };
 
   Changes& Add(Change change);

@@ -4,7 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cstdlib>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -18,13 +21,34 @@ absl::StatusOr<int32_t> ParseNumber(std::string_view text) {
   return Invalid("\"{}\" is not a 32-bit whole number", text);
 }
 
+absl::StatusOr<int32_t> ParseCoordinate(std::string_view text) {
+  std::string digits(absl::StripAsciiWhitespace(std::string(text)));
+  if (digits.ends_with(',')) digits.pop_back();  // as in "-1275, 40, 1029"
+  double position = 0;
+  if (digits.find_first_not_of("+-.0123456789") == std::string::npos &&
+      absl::SimpleAtod(digits, &position) && position >= INT32_MIN && position < INT32_MAX + 1.0)
+    return static_cast<int32_t>(std::floor(position));
+  return Invalid("\"{}\" is not a coordinate, a number within 32 bits", text);
+}
+
+absl::StatusOr<std::string> WithHome(std::string_view type, const std::string& text) {
+  constexpr auto kPaths =
+      std::to_array<std::string_view>({"DIR", "FILE", "OUT", "PLAN", "REPO", "SAVE", "TO"});
+  if (std::ranges::count(kPaths, type) == 0 || (text != "~" && !text.starts_with("~/")))
+    return text;
+  const char* home = std::getenv("HOME");
+  if (home == nullptr || *home == '\0')
+    return Invalid("~ means nothing, since HOME is not set; write the path out");
+  return home + text.substr(1);
+}
+
 absl::StatusOr<std::vector<int32_t>> ParseNumbers(std::string_view text, size_t count,
                                                   const char* form) {
   const std::vector<std::string_view> parts = Split(text, ',');
   if (parts.size() != count) return Invalid("expected {}", form);
   std::vector<int32_t> numbers(count);
   for (size_t i = 0; i < count; ++i) {
-    WK_ASSIGN_OR_RETURN(numbers[i], ParseNumber(parts[i]));
+    WK_ASSIGN_OR_RETURN(numbers[i], ParseCoordinate(parts[i]));
   }
   return numbers;
 }
@@ -125,9 +149,39 @@ Command& Command::Area() {
 }
 
 Command& Command::Coordinate(const char* name, int32_t& value, const char* help) {
-  return Number(
-      name, "INT", INT32_MIN, [&value](size_t number) { value = static_cast<int32_t>(number); },
+  return Parsed(
+      name, "INT",
+      [&value](const std::string& text) -> absl::Status {
+        WK_ASSIGN_OR_RETURN(value, ParseCoordinate(text));
+        return absl::OkStatus();
+      },
       help);
+}
+
+Command& Command::Box(const char* help) {
+  return Parsed(
+      "--box", "X1,Y1,Z1,X2,Y2,Z2",
+      [&box = arguments().box](const std::string& text) -> absl::Status {
+        WK_ASSIGN_OR_RETURN(const std::vector<int32_t> at,
+                            ParseNumbers(text, 6, "X1,Y1,Z1,X2,Y2,Z2"));
+        box = {{std::min(at[0], at[3]), std::min(at[1], at[4]), std::min(at[2], at[5])},
+               {std::max(at[0], at[3]), std::max(at[1], at[4]), std::max(at[2], at[5])}};
+        return absl::OkStatus();
+      },
+      help);
+}
+
+Command& Command::Into(const char* help) {
+  Arguments& a = arguments();
+  return Text("--into", "SAVE", a.into, help)
+      .Text("--keep-in", "DIR", a.keep_in, "Where the files go that --into replaces")
+      .Flag("--server-stopped", a.server_stopped,
+            "With --into: the server is stopped, where the system cannot tell")
+      .Needs(
+          [](const Arguments& given) {
+            return given.into || (!given.keep_in && !given.server_stopped);
+          },
+          "--keep-in and --server-stopped go with --into");
 }
 
 Command& Command::Position() {

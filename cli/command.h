@@ -44,6 +44,8 @@ class Command {
   // Flags that many commands have.
   Command& World(const char* help = "The world (default: the only one, else \"default\")");
   Command& Area();
+  Command& Box(const char* help);
+  Command& Into(const char* help);  // with --keep-in and --server-stopped
   Command& Coordinate(const char* name, int32_t& value, const char* help);
   Command& Position();
   Command& Limit(int32_t least, const char* help);
@@ -66,9 +68,15 @@ class Command {
 
 // Always decimal.
 absl::StatusOr<int32_t> ParseNumber(std::string_view text);
-// So many numbers, with commas between them.
+// The block that holds a position, which may have a fraction.
+absl::StatusOr<int32_t> ParseCoordinate(std::string_view text);
+// So many of those, with commas between them.
 absl::StatusOr<std::vector<int32_t>> ParseNumbers(std::string_view text, size_t count,
                                                   const char* form);
+
+// For the value of a flag of that type: a path that begins with ~/ is one in the home folder, also
+// where no shell has seen it.
+absl::StatusOr<std::string> WithHome(std::string_view type, const std::string& text);
 
 // Each adds some of the commands.
 void DeclareSaveCommands(const Command& program);

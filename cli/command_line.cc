@@ -147,6 +147,7 @@ class Parser {
     const CLI::Option* outer = app_.get_option_no_throw("--" + name);
     if (option->count() > 0 || (outer != nullptr && outer->count() > 0)) return absl::OkStatus();
     const std::string type = option->get_type_name();
+    WK_ASSIGN_OR_RETURN(value, WithHome(type, value));
     if (type == "DIR" || type == "FILE" || type == "REPO") value = folder / value;
     if (option->get_expected_min() == 0 && value != "true" && value != "false")
       return Invalid("{} is true or false", name);
@@ -178,8 +179,10 @@ Command& Command::Parsed(const char* name, const char* type, Take take, const st
   const bool optional =
       std::erase_if(bare, [](char each) { return each == '[' || each == ']'; }) > 0 ||
       bare.starts_with('-');
-  const auto parse = [bare, take = std::move(take)](const std::string& text) {
-    if (const absl::Status status = take(text); !status.ok())
+  const auto parse = [bare, kind = std::string(bare.starts_with('-') ? type : bare),
+                      take = std::move(take)](const std::string& text) {
+    const absl::StatusOr<std::string> value = WithHome(kind, text);
+    if (const absl::Status status = value.ok() ? take(*value) : value.status(); !status.ok())
       throw CLI::ValidationError(bare, MessageOf(status));
   };
   node_->last = node_->app.add_option_function<std::string>(bare, parse, help)

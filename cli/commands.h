@@ -5,12 +5,12 @@
 #include <string>
 
 #include "worldkeep/chunks/coordinates.h"
+#include "worldkeep/chunks/internal/history/retention.h"
 #include "worldkeep/cli/forms.h"
 #include "worldkeep/cli/listed.h"
 #include "worldkeep/cli/output.h"
 #include "worldkeep/cli/session.h"
 #include "worldkeep/service/server.h"
-#include "worldkeep/storage/backup/retention.h"
 
 namespace worldkeep::cli {
 
@@ -19,21 +19,11 @@ struct ServeArguments {
   std::optional<std::string> tls_cert;
   std::optional<std::string> tls_key;
   bool insecure = false;
+  bool require_token = false;
   std::optional<std::string> advertise;
   std::optional<std::string> config;
   std::optional<std::string> backup_to;
   std::optional<std::chrono::seconds> backup_every;
-};
-
-// Both corners are included.
-struct Box {
-  BlockPos min;
-  BlockPos max;
-
-  bool Contains(BlockPos at) const {
-    return at.x >= min.x && at.x <= max.x && at.y >= min.y && at.y <= max.y && at.z >= min.z &&
-           at.z <= max.z;
-  }
 };
 
 enum class EditKind : uint8_t { kPlayer, kEntity, kBlockEntity, kResource };
@@ -79,7 +69,7 @@ struct Arguments {
   std::optional<std::string> backup_id;
   bool thorough = false;
   bool dense = false;
-  backup::Retention retention;
+  Retention retention;
   std::optional<std::string> backup_repository;
   bool items = false;
   bool components = false;
@@ -95,15 +85,27 @@ struct Arguments {
   std::optional<Box> box;
   bool no_air = false;
   bool no_entities = false;
+  bool inventory = false;
+  bool rank = false;
+  bool server_stopped = false;
+  std::vector<std::string> keep_blocks;
+  uint32_t margin = 0;
+  std::optional<std::string> map;
+  std::optional<std::string> from;
+  std::optional<std::string> from_save;
+  BlockPos offset;
   std::optional<std::string> shell;
   ServeArguments serve;
 };
 
 absl::StatusOr<Outcome> RunBackupCreate(const Arguments& arguments);
+absl::StatusOr<Outcome> RunBackupDelete(const Arguments& arguments);
+absl::StatusOr<Outcome> RunBackupInit(const Arguments& arguments);
 absl::StatusOr<Outcome> RunBackupList(const Arguments& arguments);
 absl::StatusOr<Outcome> RunBackupPrune(const Arguments& arguments);
 absl::StatusOr<Outcome> RunBackupRestore(const Arguments& arguments);
 absl::StatusOr<Outcome> RunBackupVerify(const Arguments& arguments);
+absl::StatusOr<Outcome> RunBlame(const Arguments& arguments);
 absl::StatusOr<Outcome> RunBlock(const Arguments& arguments);
 absl::StatusOr<Outcome> RunClaims(const Arguments& arguments);
 absl::StatusOr<Outcome> RunClaimsRevoke(const Arguments& arguments);
@@ -111,6 +113,7 @@ absl::StatusOr<Outcome> RunColumn(const Arguments& arguments);
 absl::StatusOr<Outcome> RunCompact(const Arguments& arguments);
 absl::StatusOr<Outcome> RunCompletion(const Arguments& arguments);
 absl::StatusOr<Outcome> RunComponents(const Arguments& arguments);
+absl::StatusOr<Outcome> RunCopy(const Arguments& arguments);
 absl::StatusOr<Outcome> RunDemo(const Arguments& arguments);
 absl::StatusOr<Outcome> RunDiff(const Arguments& arguments);
 absl::StatusOr<Outcome> RunEntities(const Arguments& arguments);
@@ -134,6 +137,7 @@ absl::StatusOr<Outcome> RunPrefabPaste(const Arguments& arguments);
 absl::StatusOr<Outcome> RunPrefabSave(const Arguments& arguments);
 absl::StatusOr<Outcome> RunPrune(const Arguments& arguments);
 absl::StatusOr<Outcome> RunPut(const Arguments& arguments);
+absl::StatusOr<Outcome> RunRank(const Arguments& arguments);
 absl::StatusOr<Outcome> RunRepair(const Arguments& arguments);
 absl::StatusOr<Outcome> RunResourceList(const Arguments& arguments);
 absl::StatusOr<Outcome> RunRollback(const Arguments& arguments);

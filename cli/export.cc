@@ -1,75 +1,21 @@
 #include <fmt/ranges.h>
 
 #include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/confirm.h"
 #include "worldkeep/cli/progress_bar.h"
+#include "worldkeep/cli/write_back.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/hytale/export.h"
-#include "worldkeep/hytale/patch.h"
 
 namespace worldkeep::cli {
-namespace {
-
-Outcome Describe(hytale::PatchReport report, Revision revision, bool dry_run) {
-  Rows rows = {{"from", fmt::format("revision {}", revision.number)},
-               {"columns written", Grouped(report.columns)},
-               {"columns removed", Grouped(report.removed)},
-               {"players written", Grouped(report.players)},
-               {"the same already", Grouped(report.unchanged)}};
-  for (const std::string& file : report.files)
-    rows.emplace_back(dry_run ? "would write" : "wrote", file);
-  if (!report.kept_in.empty()) rows.emplace_back("old files", report.kept_in);
-  return {{{"columns", Count(report.columns)},
-           {"removed", Count(report.removed)},
-           {"players", Count(report.players)},
-           {"unchanged", Count(report.unchanged)},
-           {"files", Texts(report.files)},
-           {"kept_in", TextOrNull(Printable(report.kept_in))},
-           {"revision", Count(revision.number)},
-           {"dry_run", dry_run}},
-          Table(rows),
-          std::move(report.remarks),
-          std::move(report.left_out)};
-}
-
-absl::StatusOr<Outcome> ExportInto(RemoteStore& store, const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const auto now, PastReader::Open(store, When()));
-  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(*now, arguments));
-  WK_ASSIGN_OR_RETURN(const auto then,
-                      PastReader::Open(store, arguments.as_of.value_or(When()), scope));
-  then->FollowRenames(*now->Describe());
-  WallTime imported;
-  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, store.ListJobs());
-  for (const Job& job : jobs) {
-    const bool of_it =
-        job.order.kind == JobKind::kImport && std::ranges::count(job.worlds, scope.world) > 0;
-    if (of_it && job.state == JobState::kDone) imported = std::max(imported, job.time);
-  }
-  const auto run = [&](bool dry_run) -> absl::StatusOr<Outcome> {
-    WK_ASSIGN_OR_RETURN(hytale::PatchReport report,
-                        hytale::Patch(*then, *now, *arguments.into,
-                                      {scope, arguments.as, arguments.keep_in, dry_run, imported}));
-    if (!report.files.empty())
-      report.remarks.emplace_back(
-          "items that have been carried elsewhere since may then exist twice");
-    return Describe(std::move(report), then->point().revision, dry_run);
-  };
-  if (arguments.dry_run || !arguments.yes) {
-    WK_ASSIGN_OR_RETURN(Outcome preview, run(true));
-    if (arguments.dry_run || preview.json.Get<Array>("files")->empty()) return preview;
-    Preview(preview);
-    WK_RETURN_IF_ERROR(Confirm("replace those files of a server that must be stopped"));
-  }
-  return run(false);
-}
-
-}  // namespace
 
 absl::StatusOr<Outcome> RunExport(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   RemoteStore& store = *session.store();
-  if (arguments.into) return ExportInto(store, arguments);
+  if (arguments.into) {
+    WriteBack write_back(store, arguments);
+    WK_RETURN_IF_ERROR(write_back.CatchUp());
+    return write_back.Export();
+  }
   WK_ASSIGN_OR_RETURN(const UniverseInfo now, store.Describe());
   const WorldInfo* world = arguments.world ? now.FindWorld(*arguments.world) : nullptr;
   const bool live = world != nullptr && world->temporary && !arguments.as_of;

@@ -39,4 +39,12 @@ Document JsonOf(const std::map<std::string, uint64_t>& counts) {
 
 Value TextOrNull(const std::string& text) { return text.empty() ? Value() : Value(text); }
 
+Document JsonOf(const ItemChanges& items) {
+  Document json;
+  for (const auto& [id, change] : items) {
+    if (change != 0) json.Append(id, Count(change));
+  }
+  return json;
+}
+
 }  // namespace worldkeep::cli

@@ -22,6 +22,7 @@ Document JsonOf(const Address& address);
 Value JsonOf(std::optional<BlockPos> at);
 Value JsonOf(std::optional<Vector3> at);
 Document JsonOf(const std::map<std::string, uint64_t>& counts);
+Document JsonOf(const ItemChanges& items);
 Value TextOrNull(const std::string& text);
 
 }  // namespace worldkeep::cli

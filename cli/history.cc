@@ -27,7 +27,8 @@ absl::StatusOr<Outcome> RunHistory(const Arguments& arguments) {
        {"dry_run", arguments.dry_run}},
       Table({{"oldest", DescribePoint(history.oldest)},
              {"size", ByteSize(history.bytes)},
-             {"pinned", ByteSize(history.pinned_bytes) + " more, for snapshots and forks"},
+             {"pinned",
+              ByteSize(history.pinned_bytes) + " more, for restore points, snapshots and forks"},
              {arguments.dry_run ? "limits would be" : "limits",
               fmt::format("{} and {} MiB", FormatAge(limits.age), Grouped(limits.bytes >> 20))}})};
 }

@@ -1,6 +1,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
+#include "absl/time/time.h"
+#include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/cli/commands.h"
 #include "worldkeep/cli/confirm.h"
 #include "worldkeep/cli/progress_bar.h"
@@ -72,21 +76,11 @@ absl::Status CheckOutsideSave(const Target& target, const hytale::Save& save) {
                  target.directory());
 }
 
-}  // namespace
-
-absl::StatusOr<Outcome> RunImport(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::Find(arguments.path));
-  WK_RETURN_IF_ERROR(CheckOutsideSave(arguments.target, save));
-  if ((arguments.mirror || arguments.overwrite) && !arguments.yes && !arguments.dry_run) {
-    WK_RETURN_IF_ERROR(Confirm(arguments.overwrite ? "discard changes that were made in worldkeep"
-                                                   : "delete what is gone from the save"));
-  }
-  WK_ASSIGN_OR_RETURN(const Session session,
-                      Session::OpenToFill(arguments.target, arguments.dry_run));
-
+absl::StatusOr<Outcome> ImportOne(RemoteStore& store, const hytale::Save& save,
+                                  const std::filesystem::path& path, const Arguments& arguments) {
   ProgressBar progress("importing");
   WK_ASSIGN_OR_RETURN(hytale::ImportReport report,
-                      hytale::Import(save, *session.store(),
+                      hytale::Import(save, store,
                                      {.world = arguments.world,
                                       .as = arguments.as,
                                       .group = arguments.group,
@@ -96,7 +90,84 @@ absl::StatusOr<Outcome> RunImport(const Arguments& arguments) {
                                       .dated = arguments.dated,
                                       .author = Author("import"),
                                       .progress = progress.Callback()}));
+  if (!arguments.dated && !report.restore_point.empty() && path.extension() == ".zip") {
+    report.remarks.push_back(
+        fmt::format("{} is dated {}. Where a ZIP has no times in UTC, its times are taken to be of "
+                    "this machine's zone, {}; --dated gives another date",
+                    path.filename().string(), FormatTime(save.Modified()),
+                    absl::FormatTime("%Z", absl::FromUnixMicros(UnixMicros(save.Modified())),
+                                     absl::LocalTimeZone())));
+  }
   return Describe(std::move(report), arguments.dry_run);
+}
+
+// The outcome is that of the last, with what all have left out.
+absl::StatusOr<Outcome> ImportArchives(RemoteStore& store,
+                                       const std::vector<std::filesystem::path>& archives,
+                                       const Arguments& arguments) {
+  std::vector<std::string> left_out;
+  std::set<std::pair<WallTime, std::filesystem::path>> by_date;
+  for (const std::filesystem::path& path : archives) {
+    const absl::StatusOr<hytale::Save> save = hytale::Save::Find(path);
+    if (save.ok()) by_date.emplace(save->Modified(), path);
+    if (!save.ok()) left_out.push_back(MessageOf(save.status()));
+  }
+  if (by_date.empty()) return Refused("{}", left_out.front());
+  // An earlier run has taken all up to the latest that has a restore point of its date.
+  WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> points, store.ListSnapshots());
+  auto first = by_date.begin();
+  for (auto each = by_date.begin(); each != by_date.end(); ++each) {
+    if (std::ranges::count(points, each->first, &SnapshotInfo::time) > 0) first = each;
+  }
+  if (std::ranges::count(points, first->first, &SnapshotInfo::time) > 0) ++first;
+  Outcome outcome{{{"dry_run", arguments.dry_run}}};
+  std::vector<std::string> remarks;
+  Listed listed({"archive", "time", "snapshot"});
+  for (auto each = first; each != by_date.end(); ++each) {
+    const auto& [date, path] = *each;
+    WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::Find(path));
+    absl::StatusOr<Outcome> one = ImportOne(store, save, path, arguments);
+    if (!one.ok() && !absl::IsFailedPrecondition(one.status()) &&
+        !absl::IsAlreadyExists(one.status()))
+      return At(path.string(), one.status());
+    for (const std::string& item : one.ok() ? one->left_out : std::vector{MessageOf(one.status())})
+      left_out.push_back(fmt::format("{}: {}", path.string(), item));
+    if (!one.ok()) continue;
+    listed.Add({path.string(), FormatTime(date), *one->json.Find("snapshot")});
+    remarks = std::move(one->remarks);
+    outcome.json = std::move(one->json);
+  }
+  if (listed.size() > 0) listed.AddTo(outcome);
+  if (listed.size() == 0) outcome.lines.emplace_back("no archive was imported");
+  outcome.json.Append("archives", listed.Json());
+  outcome.remarks = std::move(remarks);
+  outcome.left_out = std::move(left_out);
+  return outcome;
+}
+
+}  // namespace
+
+absl::StatusOr<Outcome> RunImport(const Arguments& arguments) {
+  const absl::StatusOr<hytale::Save> save = hytale::Save::Find(arguments.path);
+  const bool none_found = !save.ok() && MessageOf(save.status()).starts_with(hytale::kNoWorldFound);
+  const auto archives =
+      none_found ? hytale::Save::ArchivesIn(arguments.path) : std::vector<std::filesystem::path>();
+  if (archives.empty()) {
+    WK_RETURN_IF_ERROR(save.status());
+    WK_RETURN_IF_ERROR(CheckOutsideSave(arguments.target, *save));
+  } else if (arguments.dated) {
+    return Invalid("each archive in {} has its own date; give --dated with one of them",
+                   arguments.path);
+  }
+  if ((arguments.mirror || arguments.overwrite) && !arguments.yes && !arguments.dry_run) {
+    WK_RETURN_IF_ERROR(Confirm(arguments.overwrite ? "discard changes that were made in worldkeep"
+                                                   : "delete what is gone from the save"));
+  }
+  WK_ASSIGN_OR_RETURN(const Session session,
+                      Session::OpenToFill(arguments.target, arguments.dry_run));
+  WK_RETURN_IF_ERROR(CheckNotRestoring(*session.store()));
+  return archives.empty() ? ImportOne(*session.store(), *save, arguments.path, arguments)
+                          : ImportArchives(*session.store(), archives, arguments);
 }
 
 }  // namespace worldkeep::cli

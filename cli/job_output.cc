@@ -1,6 +1,10 @@
 #include "worldkeep/cli/job_output.h"
 
+#include <algorithm>
+
+#include "worldkeep/chunks/internal/items.h"
 #include "worldkeep/cli/confirm.h"
+#include "worldkeep/cli/progress_bar.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
@@ -13,7 +17,15 @@ Outcome DescribeJob(const Job& job, bool dry_run) {
                {"added", Grouped(report.added)},
                {"changed", Grouped(report.changed)},
                {"removed", Grouped(report.removed)}};
+  Counts counts;
+  ItemChanges items;
   for (const auto& [what, count] : report.counts) {
+    if (const bool back = what.starts_with(kItemsBack); back || what.starts_with(kItemsLost)) {
+      items[what.substr((back ? kItemsBack : kItemsLost).size())] +=
+          (back ? 1 : -1) * static_cast<int64_t>(count);
+      continue;
+    }
+    counts[what] = count;
     rows.emplace_back("  " + what, what == "bytes" ? ByteSize(count) : Grouped(count));
   }
   Outcome outcome{{{"job", dry_run ? Value() : Value(job.short_id())},
@@ -21,7 +33,8 @@ Outcome DescribeJob(const Job& job, bool dry_run) {
                    {"added", Count(report.added)},
                    {"changed", Count(report.changed)},
                    {"removed", Count(report.removed)},
-                   {"counts", JsonOf(report.counts)},
+                   {"counts", JsonOf(counts)},
+                   {"items", JsonOf(items)},
                    {"first_changes", Texts(report.samples)},
                    {"snapshot", undoable ? Value(job.SnapshotName()) : Value()},
                    {"revision", Count(dry_run ? job.before : job.after)},
@@ -29,6 +42,7 @@ Outcome DescribeJob(const Job& job, bool dry_run) {
                   {},
                   report.notes,
                   report.left_out};
+  std::ranges::copy(DescribeItemChanges(items), std::back_inserter(outcome.remarks));
   if (dry_run) outcome.lines = report.samples;
   if (dry_run && report.changes() > report.samples.size())
     outcome.lines.push_back(
@@ -50,11 +64,33 @@ absl::StatusOr<Job> AskAndRun(const Arguments& arguments, const std::string& act
   WK_ASSIGN_OR_RETURN(const Job preview, run(true));
   const JobReport& report = preview.step.report;
   if (report.changed + report.removed > 0 || arguments.force ||
-      (report.added > 0 && preview.order.kind == JobKind::kRollback)) {
+      (report.added > 0 && preview.order.kind != JobKind::kRestore)) {
     Preview(DescribeJob(preview, true));
     WK_RETURN_IF_ERROR(Confirm(action));
   }
   return run(false);
+}
+
+absl::StatusOr<Job> Order(const Session& session, const Arguments& arguments, const JobOrder& order,
+                          const std::string& action) {
+  return AskAndRun(arguments, action, [&](bool dry_run) {
+    ProgressBar progress(dry_run ? "looking" : NameOf(order.kind));
+    return session.store()->RunJob({Uuid::Random(), order, Author(NameOf(order.kind)), dry_run},
+                                   progress.Callback());
+  });
+}
+
+JobOrder PruneOrderOf(const Arguments& arguments, const std::string& world) {
+  JobOrder order{.kind = JobKind::kPrune,
+                 .scope = {world, arguments.area},
+                 .force = arguments.force,
+                 .untouched = arguments.untouched,
+                 .forget = arguments.forget,
+                 .keep_blocks = arguments.keep_blocks,
+                 .margin = arguments.margin};
+  const BlockPos centre = arguments.around.value_or(BlockPos());
+  if (arguments.beyond) order.beyond = {centre.x, centre.z, *arguments.beyond};
+  return order;
 }
 
 }  // namespace worldkeep::cli

@@ -18,4 +18,11 @@ using JobCall = std::function<absl::StatusOr<Job>(bool dry_run)>;
 absl::StatusOr<Job> AskAndRun(const Arguments& arguments, const std::string& action,
                               const JobCall& run);
 
+// Has the service run it, as AskAndRun.
+absl::StatusOr<Job> Order(const Session& session, const Arguments& arguments, const JobOrder& order,
+                          const std::string& action);
+
+// That of `prune`.
+JobOrder PruneOrderOf(const Arguments& arguments, const std::string& world);
+
 }  // namespace worldkeep::cli

@@ -5,23 +5,15 @@
 #include "worldkeep/cli/job_output.h"
 #include "worldkeep/cli/progress_bar.h"
 #include "worldkeep/cli/text_file.h"
+#include "worldkeep/cli/write_back.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/jobs/plan.h"
 
 namespace worldkeep::cli {
 namespace {
 
-absl::StatusOr<Job> Order(const Session& session, const Arguments& arguments, const JobOrder& order,
-                          const std::string& action) {
-  return AskAndRun(arguments, action, [&](bool dry_run) {
-    ProgressBar progress(dry_run ? "looking" : NameOf(order.kind));
-    return session.store()->RunJob({Uuid::Random(), order, Author(NameOf(order.kind)), dry_run},
-                                   progress.Callback());
-  });
-}
-
 absl::StatusOr<Job> FindJob(const Session& session, const std::string& id) {
-  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, session.store()->ListJobs());
+  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, session.store()->ListJobs(id));
   const auto found = std::ranges::find_if(
       jobs, [&id](const Job& job) { return job.short_id() == id || job.id().ToString() == id; });
   if (found == jobs.end()) return Refused("there is no job {}; `worldkeep jobs` lists them", id);
@@ -30,9 +22,12 @@ absl::StatusOr<Job> FindJob(const Session& session, const std::string& id) {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunRollback(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+absl::StatusOr<Outcome> RunRollback(const Arguments& given) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(given.target, false));
   RemoteStore& store = *session.store();
+  std::optional<WriteBack> write_back;
+  if (given.into) WK_RETURN_IF_ERROR(write_back.emplace(store, given).CatchUp());
+  const Arguments& arguments = write_back ? write_back->arguments() : given;
   absl::StatusOr<Scope> scope = ChooseScope(store, arguments);
   if (arguments.player && !scope.ok()) {  // the player may be gone, or have had that name only then
     WK_ASSIGN_OR_RETURN(const auto then, PastReader::Open(store, *arguments.as_of));
@@ -41,48 +36,56 @@ absl::StatusOr<Outcome> RunRollback(const Arguments& arguments) {
   WK_RETURN_IF_ERROR(scope.status());
   if (scope->is_everything() && !arguments.all) {
     WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
-    WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(universe, {}));
+    WK_ASSIGN_OR_RETURN(
+        const WorldInfo world,
+        ChooseWorld(universe, write_back ? write_back->main_world() : std::nullopt));
     scope->world = world.name;
   }
+  if (arguments.box) scope->area = arguments.box->columns();
+  if (write_back) WK_RETURN_IF_ERROR(write_back->CheckBeforeJob(*scope));
   // Resolved once, so that what is done is what was shown.
   WK_ASSIGN_OR_RETURN(const Point to, store.Resolve({*arguments.as_of, *scope}));
   const std::string point = DescribePoint(to);
-  WK_ASSIGN_OR_RETURN(
-      const Job job,
-      Order(session, arguments, {JobKind::kRollback, *scope, arguments.force, to.revision},
-            "put that back to " + point));
+  WK_ASSIGN_OR_RETURN(const Job job, Order(session, arguments,
+                                           {.kind = JobKind::kRollback,
+                                            .scope = *scope,
+                                            .force = arguments.force,
+                                            .to = to.revision,
+                                            .box = arguments.box,
+                                            .inventory = arguments.inventory},
+                                           "put that back to " + point));
   Outcome outcome = DescribeJob(job, arguments.dry_run);
   outcome.json.Append("to_revision", Count(to.revision.number));
   outcome.lines.insert(outcome.lines.begin(), "back to " + point);
+  WK_RETURN_IF_ERROR(write_back ? write_back->AfterJob(*scope, outcome)
+                                : NoteSaveUnchanged(store, job, outcome));
   return outcome;
 }
 
 absl::StatusOr<Outcome> RunPrune(const Arguments& arguments) {
+  if (arguments.map) {
+    Arguments drawing = arguments;
+    drawing.path = *arguments.map;
+    drawing.overlay = "prune";
+    WK_RETURN_IF_ERROR(RunMap(drawing).status());
+  }
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, session.store()->Describe());
   WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(universe, arguments.world));
-  JobOrder order{.kind = JobKind::kPrune,
-                 .scope = {world.name, arguments.area},
-                 .force = arguments.force,
-                 .untouched = arguments.untouched,
-                 .forget = arguments.forget};
-  const BlockPos centre = arguments.around.value_or(BlockPos());
-  if (arguments.beyond) order.beyond = {centre.x, centre.z, *arguments.beyond};
+  const JobOrder order = PruneOrderOf(arguments, world.name);
   WK_ASSIGN_OR_RETURN(
       const Job job,
       Order(session, arguments, order,
-            arguments.forget ? "delete those columns for good, and all history of their world"
-                             : "delete those columns"));
+            arguments.forget
+                ? "delete those columns for good, and all history and restore points of their world"
+                : "delete those columns"));
   Outcome outcome = DescribeJob(job, arguments.dry_run);
   const Counts& counts = job.step.report.counts;
-  if (!arguments.forget && counts.contains("bytes")) {
-    WK_ASSIGN_OR_RETURN(const HistoryInfo history, session.store()->DescribeHistory());
+  if (!arguments.forget && counts.contains("bytes"))
     outcome.remarks.emplace_back(
-        counts.at("bytes") > history.limits.bytes
-            ? "that is more than history may hold, so it can be undone for only ten minutes, and "
-              "pushes all older history out"
-            : "the space comes back as history is trimmed; --forget frees it at once");
-  }
+        "the space comes back as history and restore points let go of them; --forget frees it at "
+        "once");
+  WK_RETURN_IF_ERROR(NoteSaveUnchanged(*session.store(), job, outcome));
   return outcome;
 }
 
@@ -99,16 +102,18 @@ absl::StatusOr<Outcome> RunMigrate(const Arguments& arguments) {
   const Counts& counts = job.step.report.counts;
   for (const PlanStep& step : *steps) {
     const auto first = counts.lower_bound(step.label);
-    if (!counts.contains("others") &&
+    const bool is_last_of_its_step = &step == &steps->back() || (&step + 1)->label != step.label;
+    if (is_last_of_its_step && !counts.contains("others") &&
         (first == counts.end() || !first->first.starts_with(step.label)))
       outcome.remarks.push_back(step.label + ": changes nothing");
   }
+  WK_RETURN_IF_ERROR(NoteSaveUnchanged(*session.store(), job, outcome));
   return outcome;
 }
 
 absl::StatusOr<Outcome> RunJobList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
-  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, session.store()->ListJobs());
+  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, session.store()->ListJobs(""));
   Listed listed({"job", "kind", "state", "seen", "objects", "change_count", "before_revision",
                  "time", "worlds", "author"});
   for (const Job& job : jobs) {

@@ -40,6 +40,7 @@ absl::StatusOr<ServerOptions> OptionsOf(const ServeArguments& serve) {
   } else if (options.always_needs_token) {
     return Exposed(*options.listen, "TLS (--tls-cert and --tls-key) and a token");
   }
+  if (serve.require_token && !serve.insecure) options.always_needs_token = true;
   return options;
 }
 
@@ -77,7 +78,9 @@ bool Serving::Stopping() {
 
 absl::Status Serving::Serve(Universe& universe, const std::string& name,
                             const std::function<void(const std::string&)>& started) {
-  if (options_.always_needs_token && universe.feed().moment()->tokens->empty()) {
+  WK_RETURN_IF_ERROR(At(name, CheckNotRestoring(universe)));
+  if (options_.always_needs_token && !IsOnLoopback(*options_.listen) &&
+      universe.feed().moment()->tokens->empty()) {
     return Exposed(*options_.listen, "a token (worldkeep token create)");
   }
   WK_ASSIGN_OR_RETURN(const auto server, Server::Start(universe, options_));
@@ -108,11 +111,15 @@ absl::StatusOr<Outcome> RunServe(const Arguments& arguments) {
     return Outcome();
   }
   const std::string folder = arguments.target.directory();
-  WK_ASSIGN_OR_RETURN(
-      const auto directory,
-      DataDirectory::Open(folder, true, arguments.target.cache_bytes, {.log = Log}));
+  WK_ASSIGN_OR_RETURN(const auto directory,
+                      DataDirectory::Open(folder, true, arguments.target.cache_bytes,
+                                          {.log = Log, .served = true}));
+  const ServerOptions::SideDoor door{
+      fmt::format("{}worldkeep-{}", kSideDoorScheme, Uuid::Random().ToString()),
+      NewSecret().value_or("")};
+  if (!door.secret.empty()) serving.options().side_door = door;
   WK_RETURN_IF_ERROR(serving.Serve(directory->universe(), folder, [&](const std::string& address) {
-    directory->Announce(address);
+    directory->Announce(address, door.address + ' ' + door.secret);
   }));
   return Outcome();
 }

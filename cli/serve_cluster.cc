@@ -54,7 +54,8 @@ absl::Status ServeCluster(Serving& serving) {
     TellSystemd();
     WK_ASSIGN_OR_RETURN(Standing standing, StandBy(serving, campaign, *standby));
     if (!standing.engine) break;
-    const auto universe = OpenCluster(std::move(standing.engine), cluster, {.log = Log});
+    const auto universe =
+        OpenCluster(std::move(standing.engine), cluster, {.log = Log, .served = true});
     absl::Status lost = universe.status();
     if (universe.ok()) {
       standby.reset();

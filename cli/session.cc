@@ -32,7 +32,23 @@ absl::StatusOr<RemoteOptions> OptionsOf(const Target& target) {
   return options;
 }
 
+// Null unless a service has the data directory, and this user may have it too.
+std::shared_ptr<RemoteStore> ReachServiceOf(const Target& target) {
+  const std::string access = DataDirectory::AccessTo(target.directory());
+  const std::vector<std::string_view> words = Split(access, ' ');
+  if (words.size() != 2 || !words[0].starts_with(kSideDoorScheme)) return nullptr;
+  RemoteOptions options = Defaults();
+  options.token = words[1];
+  return RemoteStore::Connect(std::string(words[0]), options).value_or(nullptr);
+}
+
 }  // namespace
+
+absl::Status CheckNotRestoring(RecordStore& store) {
+  WK_ASSIGN_OR_RETURN(const Settings settings, store.ReadSettings());
+  return settings.restoring ? Refused("its restore has not finished; run `backup restore` again")
+                            : absl::OkStatus();
+}
 
 Target::Target() : cache_bytes(OpenOptions().cache_bytes) {}
 
@@ -57,8 +73,10 @@ absl::StatusOr<Session> Session::Start(const Target& target, bool create,
     WK_ASSIGN_OR_RETURN(session.universe_, OpenCluster(std::move(standing.engine), cluster));
     options.leads = standing.leads;
   } else {
-    WK_ASSIGN_OR_RETURN(directory,
-                        DataDirectory::Open(target.directory(), create, target.cache_bytes));
+    auto opened = DataDirectory::Open(target.directory(), create, target.cache_bytes);
+    if (!opened.ok() && !listen) session.store_ = ReachServiceOf(target);
+    if (session.store_) return session;
+    WK_ASSIGN_OR_RETURN(directory, std::move(opened));
     session.universe_ = {directory, &directory->universe()};
   }
   WK_ASSIGN_OR_RETURN(session.server_, Server::Start(*session.universe_, options));
@@ -68,6 +86,12 @@ absl::StatusOr<Session> Session::Start(const Target& target, bool create,
 }
 
 absl::StatusOr<Session> Session::Open(const Target& target, bool create) {
+  WK_ASSIGN_OR_RETURN(Session session, Reach(target, create));
+  if (!target.server) WK_RETURN_IF_ERROR(CheckNotRestoring(*session.store()));
+  return session;
+}
+
+absl::StatusOr<Session> Session::Reach(const Target& target, bool create) {
   if (!target.server) return Start(target, create, std::nullopt);
   Session session;
   WK_ASSIGN_OR_RETURN(const RemoteOptions options, OptionsOf(target));
@@ -81,15 +105,20 @@ absl::StatusOr<Session> Session::Open(const Target& target, bool create) {
 }
 
 absl::StatusOr<Session> Session::OpenToFill(const Target& target, bool dry_run) {
-  if (!dry_run) return Open(target, true);
+  if (!dry_run) return Reach(target, true);
   if (target.server || target.engine || DataDirectory::Exists(target.directory())) {
-    absl::StatusOr<Session> existing = Open(target, false);
+    absl::StatusOr<Session> existing = Reach(target, false);
     if (!absl::IsNotFound(existing.status())) return existing;
   }
+  return Scratch(target);
+}
+
+absl::StatusOr<Session> Session::Scratch(const Target& target) {
   WK_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
   const auto scratch = std::make_shared<TemporaryFolder>(std::move(folder));
   Target instead = target;
   instead.engine.reset();
+  instead.server.reset();
   instead.data = scratch->path();
   WK_ASSIGN_OR_RETURN(Session session, Open(instead, true));
   session.scratch_ = scratch;

@@ -1,5 +1,5 @@
 // A command's way to a universe. It is always a client of the service: with --data or --engine,
-// of one that runs in this process.
+// of one that runs in this process, unless a service has that data directory.
 #pragma once
 
 #include <memory>
@@ -36,12 +36,20 @@ struct Target {
 
 bool IsEngineAddress(std::string_view text);
 
+// Of the address at which a service takes those who have its data directory.
+inline constexpr std::string_view kSideDoorScheme = "unix-abstract:";
+
+// Until then the universe is as one of its earlier restore points.
+absl::Status CheckNotRestoring(RecordStore& store);
+
 class Session {
  public:
   // With `create`, a data directory is made if there is none.
   static absl::StatusOr<Session> Open(const Target& target, bool create);
   // With `create`, but that a dry run gets a scratch directory in place of a new one.
   static absl::StatusOr<Session> OpenToFill(const Target& target, bool dry_run);
+  // An empty universe that goes with the session.
+  static absl::StatusOr<Session> Scratch(const Target& target);
   // Serves the data directory at HOST:PORT for as long as the session lives.
   static absl::StatusOr<Session> Serve(const Target& target, const std::string& listen);
 
@@ -50,6 +58,7 @@ class Session {
   const std::string& address() const;
 
  private:
+  static absl::StatusOr<Session> Reach(const Target& target, bool create);
   static absl::StatusOr<Session> Start(const Target& target, bool create,
                                        const std::optional<std::string>& listen);
 

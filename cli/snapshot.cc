@@ -13,7 +13,7 @@ absl::StatusOr<Outcome> RunSnapshotCreate(const Arguments& arguments) {
   }
   WK_ASSIGN_OR_RETURN(
       const SnapshotInfo made,
-      session.store()->CreateSnapshot(arguments.name, point.revision, Author("snapshot")));
+      session.store()->CreateSnapshot({arguments.name, point.revision, Author("snapshot")}));
   Outcome outcome{
       {{"name", made.name}, {"revision", Count(made.revision)}, {"time", FormatTime(made.time)}},
       {fmt::format("snapshot \"{}\" is revision {}", made.name, made.revision)}};
@@ -27,10 +27,11 @@ absl::StatusOr<Outcome> RunSnapshotCreate(const Arguments& arguments) {
 absl::StatusOr<Outcome> RunSnapshotList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> snapshots, session.store()->ListSnapshots());
-  Listed listed({"name", "revision", "time", "expires", "author"});
+  Listed listed({"name", "revision", "time", "expires", "author", "partial", "only_worlds"});
   for (const SnapshotInfo& each : snapshots)
     listed.Add({each.name, Count(each.revision), FormatTime(each.time), each.expires,
-                TextOrNull(each.author)});
+                TextOrNull(each.author), each.partial,
+                each.worlds ? Value(Texts(*each.worlds)) : Value()});
   return listed.As("snapshots");
 }
 

@@ -36,7 +36,8 @@ absl::StatusOr<Outcome> RunTokenRevoke(const Arguments& arguments) {
   Outcome outcome{{{"name", arguments.name}},
                   {fmt::format("revoked token \"{}\"", arguments.name)}};
   if (before.size() == 1)
-    outcome.remarks.emplace_back("that was the last; a service on loopback now needs none");
+    outcome.remarks.emplace_back(
+        "that was the last; a service on loopback now needs none, unless it has --require-token");
   return outcome;
 }
 

@@ -10,20 +10,16 @@
 #include "worldkeep/hytale/column/column_document.h"
 #include "worldkeep/hytale/internal/import_plan.h"
 #include "worldkeep/hytale/internal/import_writer.h"
+#include "worldkeep/hytale/internal/losses.h"
 
 namespace worldkeep::hytale {
 namespace {
 
-constexpr uint64_t kMaxRegionBytes = uint64_t{8} << 30;
 constexpr int kSlotsAtOnce = 128;
 
 const ListedObject* Find(const StoredObjects& stored, const Address& address) {
   const auto found = stored.find(address);
   return found == stored.end() ? nullptr : &found->second;
-}
-
-uint64_t HashOf(const Content& content) {
-  return std::visit([](const auto& value) { return ContentHash(value); }, content);
 }
 
 // A file of the universe is a player if it is players/UUID.json, as the game spells that.
@@ -33,12 +29,6 @@ Address AddressInGroup(const std::string& name, const std::string& group) {
     return Address::Player(*uuid, group);
   }
   return Address::GroupResource(name, group);
-}
-
-std::vector<WorldInfo> TargetsOf(const ImportPlan& plan) {
-  std::vector<WorldInfo> targets(plan.worlds.size());
-  std::ranges::transform(plan.worlds, targets.begin(), &ImportPlan::World::target);
-  return targets;
 }
 
 struct SlotContent {
@@ -55,8 +45,10 @@ class Importer {
         store_(store),
         options_(options),
         plan_(std::move(plan)),
-        writer_(store, options, plan_.save, TargetsOf(plan_),
-                std::vector<std::string>(save.universe ? 1 : 0, plan_.group), report_) {
+        writer_(store, options, plan_, std::vector<std::string>(save.universe ? 1 : 0, plan_.group),
+                options.dated ? *options.dated : save.Modified(), report_),
+        losses_(store, writer_, options, report_) {
+    report_.left_out = plan_.left_out;
     report_.group = plan_.group;
     for (const ImportPlan::World& world : plan_.worlds) {
       report_.worlds.push_back(world.target.name);
@@ -81,8 +73,9 @@ class Importer {
       }));
     }
 
+    WK_RETURN_IF_ERROR(losses_.Settle());
     for (const std::string& world : plan_.gone_worlds) WK_RETURN_IF_ERROR(MirrorGoneWorld(world));
-    WK_RETURN_IF_ERROR(writer_.Finish(options_.dated ? *options_.dated : save_.Modified()));
+    WK_RETURN_IF_ERROR(writer_.Finish(losses_.incomplete()));
     WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
     report_.revision = universe.revision;
     report_.kept_payloads = unread_.count();
@@ -100,11 +93,12 @@ class Importer {
   absl::Status RefuseClashingPlayers(const SaveFolder& universe, const StoredObjects& stored) {
     for (const auto& [name, file] : universe.files) {
       const ListedObject* player = Find(stored, AddressInGroup(name, plan_.group));
-      if (player == nullptr || player->address.is_resource() || !writer_.FromOtherSave(*player)) {
+      if (player == nullptr || player->never_read() || player->address.is_resource() ||
+          !writer_.FromOtherSave(*player)) {
         continue;
       }
       const auto read = ReadSaveFile(*save_.tree, file);
-      if (!read.ok() || !writer_.Needs(player, HashOf(read->content))) continue;
+      if (!read.ok() || !writer_.Needs(player, HashOfContent(read->content))) continue;
       return Exists(
           "{} came from another save, and differs from {}; use --group NAME to keep this "
           "save's players apart",
@@ -135,21 +129,21 @@ class Importer {
       done_ += kMapCells;
     }
     if (world.is_new || !source.folder.unreadable.empty()) return absl::OkStatus();
-    return store_.ListAll({ObjectKind::kColumn, name}, [&](const Listing& listing) {
-      for (const ListedObject& column : listing.objects) {
-        if (source.regions.contains(RegionPos::Of(column.address.column))) continue;
-        if (options_.mirror && !source.has_chunks_folder && column.imported) {
-          return Refused("world \"{}\" has no chunks folder; its columns are not taken for deleted",
-                         source.name);
-        }
-        WK_RETURN_IF_ERROR(writer_.Gone(column));
-      }
-      return absl::OkStatus();
-    });
+    return store_.ListAll({.kind = ObjectKind::kColumn, .owner = name, .include_deleted = true},
+                          [&](const Listing& listing) {
+                            for (const ListedObject& column : listing.objects) {
+                              if (source.regions.contains(RegionPos::Of(column.address.column)))
+                                continue;
+                              losses_.Expect(column);
+                              losses_.Gone(column);
+                            }
+                            return absl::OkStatus();
+                          });
   }
 
   absl::Status ImportFiles(const SaveFolder& folder, StoredObjects stored,
                            const std::function<Address(const std::string&)>& address_of) {
+    for (const auto& [address, object] : stored) losses_.Expect(object);
     for (const auto& [name, file] : folder.files) {
       const Address address = address_of(name);
       WK_RETURN_IF_ERROR(ImportFile(file, address, Find(stored, address)));
@@ -157,7 +151,7 @@ class Importer {
     }
     for (const std::string& place : folder.unreadable) report_.left_out.push_back(place);
     if (!folder.unreadable.empty()) return absl::OkStatus();
-    for (const auto& [address, object] : stored) WK_RETURN_IF_ERROR(writer_.Gone(object));
+    for (const auto& [address, object] : stored) losses_.Gone(object);
     return absl::OkStatus();
   }
 
@@ -177,14 +171,14 @@ class Importer {
         report_.remarks.push_back(
             fmt::format("{}: {}{}", file.path, read.remark, bytes ? "; kept as it came" : ""));
       }
-      hash = HashOf(read.content);
+      hash = HashOfContent(read.content);
       if (!writer_.Needs(stored, hash)) return std::vector<Record>();
       return PackObject(address.kind, std::move(read.content));
     };
     absl::StatusOr<std::vector<Record>> records = read_and_pack();
     if (records.ok()) return writer_.Put(address, stored, hash, *std::move(records));
     LeaveOut(file.path, records.status());
-    return absl::OkStatus();
+    return writer_.MarkUnreadable(address, stored);
   }
 
   absl::StatusOr<SlotContent> ReadSlot(const RegionReader& reader, int slot,
@@ -207,11 +201,31 @@ class Importer {
     const absl::StatusOr<File> file = save_.tree->OpenFile(path, kMaxRegionBytes);
     const absl::StatusOr<RegionReader> reader =
         file.ok() ? RegionReader::Open(std::bind_front(&File::Read, &*file)) : file.status();
+    const auto address_at = [&](int slot) { return Address::Column(world, region.ColumnAt(slot)); };
     if (!reader.ok()) {
       LeaveOut(path, reader.status());
+      losses_.NoteIncomplete();
+      // Any slot may hold a column, unless an earlier import has shown which, or the file is empty.
+      const bool unknown = stored.empty() && (!file.ok() || file->Size().value_or(1) > 0);
+      for (int slot = 0; unknown && slot < kMapCells; ++slot)
+        WK_RETURN_IF_ERROR(writer_.MarkUnreadable(address_at(slot), nullptr));
       return absl::OkStatus();
     }
-    const auto address_at = [&](int slot) { return Address::Column(world, region.ColumnAt(slot)); };
+    size_t expected = 0;
+    size_t lost = 0;
+    for (const auto& [address, column] : stored) {
+      losses_.Expect(column);
+      if (!writer_.Expects(column)) continue;
+      ++expected;
+      lost += reader->IsEmpty(IndexInMap(address.column.x, address.column.z)) ? 1 : 0;
+    }
+    WK_ASSIGN_OR_RETURN(const bool wiped, losses_.LooksWiped(world, path, lost, expected));
+    const auto hold = [&] {
+      report_.disbelieved.emplace(world, region);
+      return absl::OkStatus();
+    };
+    if (wiped) return hold();
+    bool dated = false;
     for (int first = 0; first < kMapCells; first += kSlotsAtOnce) {
       std::vector<absl::StatusOr<SlotContent>> slots(kSlotsAtOnce);
       ParallelFor(kSlotsAtOnce, [&](size_t i) {
@@ -220,7 +234,15 @@ class Importer {
       });
       for (int i = 0; i < kSlotsAtOnce; ++i) {
         const Address address = address_at(first + i);
-        WK_RETURN_IF_ERROR(ImportSlot(path, address, Find(stored, address), std::move(slots[i])));
+        const ListedObject* column = Find(stored, address);
+        const bool replaces = slots[i].ok() && !slots[i]->records.empty() && column != nullptr &&
+                              !column->edited && writer_.Expects(*column);
+        if (replaces && !std::exchange(dated, true)) {
+          WK_ASSIGN_OR_RETURN(const bool old,
+                              losses_.WentBack(world, path, save_.tree->Modified(path)));
+          if (old) return hold();
+        }
+        WK_RETURN_IF_ERROR(ImportSlot(path, address, column, std::move(slots[i])));
       }
       if (options_.progress) options_.progress(done_ + first + kSlotsAtOnce, total_);
     }
@@ -233,17 +255,22 @@ class Importer {
       const auto [x, z] = address.column;
       LeaveOut(fmt::format("{}, slot {} (column {},{})", path, IndexInMap(x, z), x, z),
                slot.status());
+      if (RegionReader::IsCutShort(slot.status())) losses_.NoteIncomplete();
+      return writer_.MarkUnreadable(address, stored);
+    }
+    if (slot->empty) {
+      if (stored != nullptr) losses_.Gone(*stored);
       return absl::OkStatus();
     }
-    if (slot->empty) return stored == nullptr ? absl::OkStatus() : writer_.Gone(*stored);
     unread_.Add(address, slot->unread);
     return writer_.Put(address, stored, slot->hash, std::move(slot->records));
   }
 
   absl::Status MirrorGoneWorld(const std::string& world) {
-    if (!options_.mirror) {
-      report_.remarks.push_back(
-          fmt::format("world \"{}\" is gone from the save; --mirror deletes it", world));
+    if (!options_.mirror || losses_.incomplete()) {
+      report_.remarks.push_back(fmt::format(
+          "world \"{}\" is gone from the save{}", world,
+          options_.mirror ? ", and stays while that looks incomplete" : "; --mirror deletes it"));
       return absl::OkStatus();
     }
     bool changed = false;
@@ -258,6 +285,11 @@ class Importer {
                Conflict("is gone from the save but changed in worldkeep; --overwrite deletes it"));
       return absl::OkStatus();
     }
+    if (!world.starts_with(kInstancePrefix)) {
+      WK_ASSIGN_OR_RETURN(const std::string kept, writer_.KeepLastCopy(world));
+      report_.remarks.push_back(fmt::format(
+          "world \"{}\" is gone from the save; snapshot {} keeps the last copy", world, kept));
+    }
     absl::Status status = writer_.DeleteWorld(world);
     if (!absl::IsAborted(status)) return status;
     report_.left_out.push_back(MessageOf(status));  // it is claimed
@@ -270,6 +302,7 @@ class Importer {
   ImportPlan plan_;
   ImportReport report_;
   ImportWriter writer_;
+  Losses losses_;
   UnreadTally unread_;
   uint64_t done_ = 0;  // these two count slots
   uint64_t total_ = 0;
@@ -279,8 +312,7 @@ class Importer {
 
 absl::StatusOr<ImportReport> Import(const Save& save, RecordStore& store,
                                     const ImportOptions& options) {
-  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
-  WK_ASSIGN_OR_RETURN(ImportPlan plan, PlanImport(save, universe, options));
+  WK_ASSIGN_OR_RETURN(ImportPlan plan, PlanImport(save, store, options));
   return Importer(save, store, options, std::move(plan)).Run();
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,14 @@ struct ImportOptions {
   std::optional<std::string> world{};  // the only world of the save to take
   std::optional<std::string> as{};     // the name to give that world, or the save's first
   std::optional<std::string> group{};  // if none, that of the world's last import, or the default
-  bool mirror = false;     // delete what an earlier import brought and the save has lost
-  bool overwrite = false;  // also where it was changed in worldkeep since
+  // The game is where the world is played: what is gone there is deleted, and what has changed
+  // there replaces an edit.
+  bool mirror = false;
+  // The save wins over every edit, also if it is older, or looks wiped.
+  bool overwrite = false;
+  // Takes only the worlds that were imported before, under the names that they have.
+  bool known_only = false;
+  std::set<Address> written{};  // what worldkeep has just written into the save, or removed there
   bool dry_run = false;
   std::optional<WallTime> dated{};  // if none, that of the save's newest file
   std::string author{};
@@ -42,9 +49,14 @@ struct ImportReport {
   uint64_t kept_payloads = 0;  // components of the save's columns that cannot be read
   std::vector<std::string> remarks;
   std::vector<std::string> left_out;  // each with its place and cause
+  // The regions of each world that stay as they were stored, since they look wiped or old.
+  std::set<std::pair<std::string, RegionPos>> disbelieved;
   Revision revision;
   std::string restore_point;  // its snapshot; empty if nothing changed
 };
+
+// How the refusal of a save that is older than the last import begins.
+inline constexpr std::string_view kOlderSave = "the save is older than the last import";
 
 // What the save clashes with is refused before anything is written. After a later failure the
 // worlds stay marked incomplete, and running it again finishes them.

@@ -6,12 +6,19 @@
 #include <algorithm>
 #include <set>
 
+#include "absl/strings/match.h"
 #include "worldkeep/chunks/internal/history/entity_moves.h"
+#include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/chunks/internal/items.h"
+#include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/json.h"
+#include "worldkeep/codecs/internal/inspect.h"
+#include "worldkeep/hytale/column/column_document.h"
 #include "worldkeep/hytale/internal/file_swaps.h"
+#include "worldkeep/hytale/internal/import_writer.h"
 #include "worldkeep/hytale/internal/render.h"
+#include "worldkeep/hytale/internal/world_config.h"
 #include "worldkeep/hytale/save.h"
 
 namespace worldkeep::hytale {
@@ -42,142 +49,302 @@ fs::path DefaultKeep(const Save& save) {
   return beside.parent_path() / "worldkeep-replaced" / time;
 }
 
-absl::StatusOr<const SaveWorld*> FindWorld(const Save& save, const WorldInfo& world,
-                                           const std::optional<std::string>& as) {
-  std::vector<std::string> names;
+// Null if the save has none that is that world, or is called `as`.
+const SaveWorld* FindWorld(const Save& save, const WorldInfo& world,
+                           const std::optional<std::string>& as) {
   const SaveWorld* found = nullptr;
   for (const SaveWorld& each : save.worlds) {
-    names.push_back(each.name);
     const bool is_it = as                        ? each.name == *as
                        : world.origin.world == 0 ? each.name == world.name
                                                  : each.identity == world.origin.world;
     if (is_it && (found == nullptr || each.name == world.name)) found = &each;
   }
-  if (found == nullptr) {
-    return Refused("the save has no world {} \"{}\"; say with --as which to write into: {}",
-                   as ? "called" : "that is known to be", as.value_or(world.name),
-                   fmt::join(names, ", "));
-  }
+  return found;
+}
+
+absl::Status CheckTakesColumns(const SaveWorld* found) {
   WK_RETURN_IF_ERROR(found->readable);
   if (found->stores_nothing)
     return Refused("the game keeps no columns of world \"{}\", whose chunk storage is \"Empty\"",
                    found->name);
-  return found;
+  return absl::OkStatus();
+}
+
+absl::Status CheckNoneOpen(const Save& save, const fs::path& root, bool server_stopped) {
+  std::vector<fs::path> files;
+  for (const SaveWorld& world : save.worlds) {
+    for (const auto& [region, file] : world.regions) files.push_back(root / file);
+  }
+  // A server that has loaded no column still holds the lock of its log.
+  const fs::path logs = save.place.parent_path() / "logs";
+  for (const std::string& name : FileNames(logs).value_or(std::vector<std::string>())) {
+    if (name.ends_with(".lck")) files.push_back(logs / name);
+  }
+  for (const fs::path& file : files) {
+    const absl::StatusOr<bool> open = IsOpenElsewhere(file);
+    if (open.value_or(false))
+      return Refused("{} is open in another program; stop the server first", file.string());
+    if (!open.ok() && !server_stopped) {
+      return Refused(
+          "cannot tell whether a server has {} open: {}. Run this as the server's user or as root, "
+          "or say --server-stopped",
+          file.string(), MessageOf(open.status()));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<StoredObjects> ListOf(RecordReader& reader, ListRequest request,
+                                     std::vector<std::string>& gaps) {
+  StoredObjects listed;
+  request.include_deleted = true;
+  WK_RETURN_IF_ERROR(reader.ListAll(request, [&](const Listing& listing) {
+    for (const ListedObject& object : listing.objects) listed[object.address] = object;
+    gaps.insert(gaps.end(), listing.gaps.begin(), listing.gaps.end());
+    return absl::OkStatus();
+  }));
+  return listed;
 }
 
 class Patcher {
  public:
-  Patcher(RecordReader& then, const Save& save, const fs::path& root, const PatchOptions& options)
+  Patcher(RecordReader& then, RecordReader& now, const Save& save, const fs::path& root,
+          const PatchOptions& options)
       : then_(then),
+        now_(now),
         save_(save),
         root_(root),
         options_(options),
         keep_in_(options.keep_in ? fs::path(*options.keep_in) : DefaultKeep(save)),
         swaps_(root / save.path, keep_in_) {}
 
-  absl::StatusOr<PatchReport> Run(RecordReader& now) {
-    if (options_.scope.area) WK_RETURN_IF_ERROR(PatchArea(now));
-    if (options_.scope.player) WK_RETURN_IF_ERROR(PatchPlayer());
-    if (!options_.dry_run) WK_RETURN_IF_ERROR(swaps_.Swap());
+  absl::StatusOr<PatchReport> Run() {
+    WK_ASSIGN_OR_RETURN(const UniverseInfo universe, then_.Describe());
+    WK_ASSIGN_OR_RETURN(present_, now_.Describe());
+    const Scope& scope = options_.scope;
+    std::string group = scope.group;
+    if (!scope.world.empty()) {
+      const WorldInfo* world = universe.FindWorld(scope.world);
+      if (world == nullptr)
+        return Refused("there is no world \"{}\" at revision {}", scope.world,
+                       universe.revision.number);
+      WK_RETURN_IF_ERROR(PatchWorld(*world, FindWorld(save_, *world, options_.as)));
+    } else if (scope.is_everything()) {
+      const std::vector<const WorldInfo*> worlds = WorldsOfSave(save_, universe);
+      if (worlds.empty())
+        return Refused("no world was imported from {}; say with --world which to write",
+                       root_.string());
+      if (save_.universe) group = worlds.front()->origin.group;
+      for (const WorldInfo* world : worlds) {
+        const SaveWorld* target = FindWorld(save_, *world, {});
+        if (target != nullptr || !options_.only_edits)
+          WK_RETURN_IF_ERROR(PatchWorld(*world, target));
+      }
+    }
+    if (!group.empty()) WK_RETURN_IF_ERROR(PatchGroup(group));
+    if (options_.dry_run) return std::move(report_);
+    WK_RETURN_IF_ERROR(
+        CheckNoneOpen(save_, root_, options_.server_stopped));  // staging may take long
+    WK_RETURN_IF_ERROR(swaps_.Swap());
     return std::move(report_);
   }
 
  private:
-  absl::Status Replace(const fs::path& path, bool exists, std::string_view content) {
+  // Without content the file is removed.
+  absl::Status Replace(const fs::path& path, std::optional<std::string_view> content,
+                       bool keep_old) {
     report_.files.push_back(path.lexically_normal());
     if (options_.dry_run) return absl::OkStatus();
-    if (exists) report_.kept_in = keep_in_;
-    return swaps_.Stage(path, content);
+    if (keep_old) report_.kept_in = keep_in_;
+    if (content) return swaps_.Stage(path, *content, keep_old);
+    swaps_.StageRemoval(path, keep_old);
+    return absl::OkStatus();
   }
 
-  absl::Status PatchArea(RecordReader& now) {
-    const Scope& scope = options_.scope;
-    WK_ASSIGN_OR_RETURN(const UniverseInfo universe, then_.Describe());
-    const WorldInfo* world = universe.FindWorld(scope.world);
-    if (world == nullptr)
-      return Refused("there is no world \"{}\" at revision {}", scope.world,
-                     universe.revision.number);
-    if (world->incomplete)
-      return Refused("world \"{}\" is incomplete at revision {}", scope.world,
-                     universe.revision.number);
-    WK_ASSIGN_OR_RETURN(const SaveWorld* target, FindWorld(save_, *world, options_.as));
-    WK_ASSIGN_OR_RETURN(moves_, EntityMoves::Find(then_, now, scope));
-    report_.remarks = moves_.notes();
-    report_.left_out = moves_.unread();
-    if (save_.Modified() > options_.imported) {
-      report_.remarks.emplace_back(
-          "the save is newer than its last import, so an entity that has crossed the area's border "
-          "since is doubled or lost; import it first");
-    }
+  bool IsWanted(const ListedObject& object) const {
+    return !options_.only_edits || ChangedInStore(object);
+  }
 
+  bool IsDisbelieved(const Address& address) const {
+    return address.kind == ObjectKind::kColumn &&
+           options_.disbelieved.contains({known_.value_or(""), RegionPos::Of(address.column)});
+  }
+
+  // Whether what the save has there is in worldkeep too, so that replacing it loses nothing.
+  // `hash` is none if it has nothing that can be read.
+  bool MayReplace(Address address, std::optional<uint64_t> hash, const StoredObjects& imported) {
+    if (!known_) return true;
+    address.owner = *known_;
+    const auto found = imported.find(address);
+    const bool listed = found != imported.end();
+    const bool is_imported =
+        listed && found->second.imported && found->second.imported->content == hash;
+    const bool disbelieved =
+        !options_.only_edits && (options_.save_is_older || IsDisbelieved(address));
+    if (hash && !is_imported && !disbelieved) {
+      const bool edited = listed && ChangedInStore(found->second) && !found->second.never_read();
+      if (options_.behind && !edited) return options_.of_past;
+      report_.left_out.push_back(
+          fmt::format("{}: the game has changed it too, and worldkeep does not have that; take it "
+                      "in with `import --mirror`, and do this again",
+                      address.ToString()));
+      return false;
+    }
+    report_.written.insert(std::move(address));
+    return true;
+  }
+
+  absl::StatusOr<StoredObjects> Imported(ListRequest request) {
+    if (!known_) return StoredObjects();
+    request.owner = *known_;
+    std::vector<std::string> gaps;  // what they hide is not replaced
+    return ListOf(now_, request, gaps);
+  }
+
+  absl::Status PatchWorld(const WorldInfo& world, const SaveWorld* target) {
+    if (world.incomplete)
+      return Refused("world \"{}\" is incomplete; finish its import or restore", world.name);
+    const std::optional<Area>& area = options_.scope.area;
+    SaveWorld added;
+    if (target == nullptr) {
+      added.name = options_.as.value_or(
+          world.origin.world != 0 && !world.origin.name.empty() ? world.origin.name : world.name);
+      std::vector<std::string> names(save_.worlds.size());
+      std::ranges::transform(save_.worlds, names.begin(), &SaveWorld::name);
+      const auto is_taken = [&](const std::string& name) {
+        return absl::EqualsIgnoreCase(name, added.name);
+      };
+      if (area || !save_.universe || std::ranges::any_of(names, is_taken)) {
+        return Refused("the save has no world {} \"{}\"; say with --as which to write into: {}",
+                       options_.as ? "called" : "that is known to be",
+                       options_.as.value_or(world.name), fmt::join(names, ", "));
+      }
+      WK_RETURN_IF_ERROR(CheckName("world", added.name));
+      added.path = JoinPath(JoinPath(save_.path, "worlds"), added.name);
+      target = &added;
+    }
+    WK_RETURN_IF_ERROR(CheckTakesColumns(target));
+    const WorldInfo* known = target == &added ? nullptr : ImportedFrom(*target, present_);
+    known_ = known == nullptr ? std::nullopt : std::optional(known->name);
+    WK_RETURN_IF_ERROR(PatchColumns(world.name, *target));
+    if (area) return absl::OkStatus();
+    // A copy needs a UUID of its own.
+    std::map<std::string, Document> settings;
+    if (world.origin.world != target->identity &&
+        (world.origin.world == 0 || target->name != world.origin.name)) {
+      WK_ASSIGN_OR_RETURN(settings,
+                          WorldConfigs(then_, report_.remarks).FilesFor(world, target->name));
+    }
+    return PatchFiles({{ObjectKind::kWorldResource, world.name}}, target->folder, target->path,
+                      settings);
+  }
+
+  absl::Status PatchColumns(const std::string& world, const SaveWorld& target) {
+    const std::optional<Area>& area = options_.scope.area;
+    moves_ = {};
+    if (options_.of_past) {
+      WK_ASSIGN_OR_RETURN(moves_, EntityMoves::Find(then_, now_, {world, area}));
+      std::ranges::copy(moves_.notes(), std::back_inserter(report_.remarks));
+      std::ranges::copy(moves_.unread(), std::back_inserter(report_.left_out));
+    }
     std::set<RegionPos> regions;
     WK_RETURN_IF_ERROR(
-        then_.ListAll({ObjectKind::kColumn, scope.world, scope.area}, [&](const Listing& listing) {
-          for (const ListedObject& column : listing.objects)
-            regions.insert(RegionPos::Of(column.address.column));
+        then_.ListAll({ObjectKind::kColumn, world, area, "", true}, [&](const Listing& listing) {
+          for (const ListedObject& column : listing.objects) {
+            if (IsWanted(column)) regions.insert(RegionPos::Of(column.address.column));
+          }
           return absl::OkStatus();
         }));
-    const RegionPos min = RegionPos::Of(scope.area->min);
-    const RegionPos max = RegionPos::Of(scope.area->max);
-    for (const auto& [region, file] : target->regions) {
-      if (Area{{min.x, min.z}, {max.x, max.z}}.Contains({region.x, region.z}))
+    for (const auto& [region, file] : target.regions) {
+      const RegionPos min = RegionPos::Of(area.value_or(region.area()).min);
+      const RegionPos max = RegionPos::Of(area.value_or(region.area()).max);
+      if (!options_.only_edits &&
+          Area{{min.x, min.z}, {max.x, max.z}}.Contains({region.x, region.z}))
         regions.insert(region);
     }
     for (const RegionPos region : regions) {
-      const fs::path path = root_ / target->path / "chunks" / region.FileName();
-      WK_RETURN_IF_ERROR(At(path.lexically_normal().string(), PatchRegion(region, path)));
+      const fs::path path = root_ / target.path / "chunks" / region.FileName();
+      WK_RETURN_IF_ERROR(At(path.lexically_normal().string(), PatchRegion(world, region, path)));
     }
-    if (report_.columns + report_.removed + report_.unchanged > 0 || !report_.left_out.empty())
+    if (!area || report_.columns + report_.removed + report_.unchanged > 0 ||
+        !report_.left_out.empty())
       return absl::OkStatus();
-    return Refused("neither world \"{}\" nor the save has a column in that area", scope.world);
+    return Refused("neither world \"{}\" nor the save has a column in that area", world);
   }
 
-  absl::Status PatchRegion(RegionPos region, const fs::path& path) {
-    const Area& area = *options_.scope.area;
+  std::vector<Address> ColumnsToWrite(const std::string& world, RegionPos region,
+                                      const StoredObjects& listed) const {
+    std::vector<Address> addresses;
+    if (options_.only_edits) {
+      for (const auto& [address, column] : listed) {
+        if (IsWanted(column)) addresses.push_back(address);
+      }
+    } else {
+      region.area().ForEach([&](ColumnPos at) {
+        if (options_.scope.area.value_or(region.area()).Contains(at))
+          addresses.push_back(Address::Column(world, at));
+      });
+    }
+    return addresses;
+  }
+
+  absl::Status PatchRegion(const std::string& world, RegionPos region, const fs::path& path) {
     WK_ASSIGN_OR_RETURN(std::string file, ReadIfThere(path));
     const bool exists = !file.empty();
     const RegionReader::Source source = [&file](uint64_t offset, size_t size) {
       return file.substr(std::min(offset, file.size()), size);
     };
+    WK_ASSIGN_OR_RETURN(
+        const StoredObjects listed,
+        ListOf(then_, {ObjectKind::kColumn, world, region.area()}, report_.left_out));
+    const std::vector<Address> addresses = ColumnsToWrite(world, region, listed);
     // Nothing is lost by replacing a file that is damaged throughout, if all of it is to be
     // written.
-    const bool covered = area.Contains(region.area().min) && area.Contains(region.area().max);
-    if (!exists || (covered && absl::IsDataLoss(RegionReader::Open(source).status())))
-      file = RegionWriter::EmptyFile();
+    const bool ruined = exists && addresses.size() == kMapCells &&
+                        absl::IsDataLoss(RegionReader::Open(source).status());
+    if (!exists || ruined) file = RegionWriter::EmptyFile();
     WK_ASSIGN_OR_RETURN(const RegionReader reader, RegionReader::Open(source));
+    WK_ASSIGN_OR_RETURN(const StoredObjects imported,
+                        Imported({ObjectKind::kColumn, world, region.area()}));
 
-    std::vector<Address> addresses;
-    region.area().ForEach([&](ColumnPos at) {
-      if (area.Contains(at)) addresses.push_back(Address::Column(options_.scope.world, at));
-    });
     std::map<int, std::string> blobs;
-    WK_RETURN_IF_ERROR(then_
-                           .Load(std::move(addresses), {},
-                                 [&](const StoredObject& column) -> absl::Status {
-                                   const absl::StatusOr<std::optional<std::string>> bson =
-                                       BsonOf(column);
-                                   if (!bson.ok() && !IsPassing(bson.status())) {
-                                     report_.left_out.push_back(MessageOf(bson.status()));
-                                     return absl::OkStatus();
-                                   }
-                                   WK_RETURN_IF_ERROR(bson.status());
-                                   const int slot =
-                                       IndexInMap(column.address.column.x, column.address.column.z);
-                                   if (reader.Read(slot) == bson) {
-                                     report_.unchanged += *bson ? 1 : 0;
-                                   } else {
-                                     ++(*bson ? report_.columns : report_.removed);
-                                     blobs[slot] = *bson ? RegionWriter::MakeBlob(**bson) : "";
-                                   }
-                                   return absl::OkStatus();
-                                 })
-                           .status());
+    // A trim is to free space, and a restore point has what it removes.
+    bool keep_old = ruined || !known_ || options_.keep_in || !options_.has_restore_point ||
+                    IsDisbelieved(Address::Column(world, region.area().min));
+    const RecordReader::Sink take = [&](const StoredObject& column) -> absl::Status {
+      const int slot = IndexInMap(column.address.column.x, column.address.column.z);
+      const absl::StatusOr<std::optional<std::string>> old = reader.Read(slot);
+      const absl::StatusOr<std::optional<std::string>> bson = BsonOf(column);
+      if (IsPassing(bson.status())) return bson.status();
+      if (!bson.ok()) {
+        // At a partial restore point, no column that it lacks can be read.
+        if (!reader.IsEmpty(slot) || listed.contains(column.address))
+          report_.left_out.push_back(MessageOf(bson.status()));
+      } else if (old == bson) {
+        report_.unchanged += *bson ? 1 : 0;
+      } else if (const std::optional<std::string> had = old.value_or(std::nullopt); MayReplace(
+                     column.address, had ? std::optional(ContentHash(Bytes(*had))) : std::nullopt,
+                     imported)) {
+        ++(*bson ? report_.columns : report_.removed);
+        keep_old = keep_old || bson->has_value() || !old.ok();
+        blobs[slot] = *bson ? RegionWriter::MakeBlob(**bson) : "";
+        for (const auto& [side, sign] : {std::pair(&had, -1), std::pair(&*bson, 1)}) {
+          absl::StatusOr<Document> document = ColumnFromBson(side->value_or(""));
+          if (document.ok()) CountItems(column.address, *document, sign, report_.items);
+        }
+      }
+      return absl::OkStatus();
+    };
+    WK_RETURN_IF_ERROR(then_.Load(addresses, {}, take).status());
     if (blobs.empty()) {
       swaps_.Leave(path);
       return absl::OkStatus();
     }
     WK_ASSIGN_OR_RETURN(const std::string patched, reader.WithBlobs(std::move(blobs)));
-    return Replace(path, exists, patched);
+    return Replace(path,
+                   patched == RegionWriter::EmptyFile() ? std::nullopt
+                                                        : std::optional<std::string_view>(patched),
+                   exists && keep_old);
   }
 
   absl::StatusOr<std::optional<std::string>> BsonOf(const StoredObject& column) {
@@ -189,51 +356,126 @@ class Patcher {
     return std::move(rendered.bytes);
   }
 
-  absl::Status PatchPlayer() {
+  absl::Status PatchGroup(const std::string& group) {
     if (!save_.universe)
       return Refused("{} is a world on its own, and has no players", root_.string());
-    const Address address = Address::Player(*options_.scope.player, options_.scope.group);
-    WK_ASSIGN_OR_RETURN(const StoredObject player, then_.LoadOne(address));
-    WK_ASSIGN_OR_RETURN(Content content, player.Unpack());
-    WK_ASSIGN_OR_RETURN(const Rendered rendered, Render(address, std::move(content)));
-    const std::string& text = rendered.bytes;
-    const fs::path path = root_ / save_.path / "players" / (address.player.ToString() + ".json");
-    WK_ASSIGN_OR_RETURN(const std::string old, ReadIfThere(path));
-    if (FromJson(old, JsonDialect::kHytale) == FromJson(text, JsonDialect::kHytale)) {
-      ++report_.unchanged;
+    const auto came_with = [&](const SaveWorld& world) {
+      const WorldInfo* stored = ImportedFrom(world, present_);
+      return stored != nullptr && stored->origin.group == group;
+    };
+    known_ = std::ranges::any_of(save_.worlds, came_with) ? std::optional(group) : std::nullopt;
+    const std::optional<Uuid> player = options_.scope.player;
+    if (player) {
+      // A mistyped UUID or a wrong time must not pass for a wish to delete the player.
+      WK_ASSIGN_OR_RETURN(const StoredObject stored,
+                          then_.LoadOne(Address::Player(*player, group)));
+      WK_RETURN_IF_ERROR(stored.status);
+    }
+    for (const ScopePart& part : PartsOf({"", {}, group, player}, {}, {group}))
+      WK_RETURN_IF_ERROR(PatchFiles(part, *save_.universe, save_.path, {}));
+    return absl::OkStatus();
+  }
+
+  // `settings` stand in for the resources of their names. A file is removed only if it was
+  // imported.
+  absl::Status PatchFiles(const ScopePart& part, const SaveFolder& folder, const std::string& place,
+                          const std::map<std::string, Document>& settings) {
+    WK_ASSIGN_OR_RETURN(StoredObjects listed, ListOf(then_, part.list, report_.left_out));
+    WK_ASSIGN_OR_RETURN(const StoredObjects imported, Imported(part.list));
+    for (auto [address, object] : imported) {
+      object.address.owner = part.list.owner;
+      if (!options_.only_edits && object.imported) listed.emplace(object.address, object);
+    }
+    for (const auto& [name, document] : settings) {
+      const Address address = Address::WorldResource(part.list.owner, name);
+      listed.try_emplace(address, ListedObject{address});
+    }
+    for (const auto& [address, object] : listed) {
+      if (!IsWanted(object) || part.only.value_or(address) != address) continue;
+      WK_ASSIGN_OR_RETURN(const StoredObject stored, then_.LoadOne(address));
+      if (IsPassing(stored.status)) return stored.status;
+      absl::StatusOr<Content> content = settings.contains(address.name)
+                                            ? absl::StatusOr<Content>(settings.at(address.name))
+                                            : stored.Unpack();
+      if (content.ok() || absl::IsNotFound(content.status())) {
+        WK_RETURN_IF_ERROR(
+            PatchFile(address, content.ok() ? std::optional(*std::move(content)) : std::nullopt,
+                      folder, place, imported));
+      } else {
+        report_.left_out.push_back(MessageOf(content.status()));
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status PatchFile(const Address& address, std::optional<Content> content,
+                         const SaveFolder& folder, const std::string& place,
+                         const StoredObjects& imported) {
+    WK_RETURN_IF_ERROR(CheckAddress(address));  // a service is not trusted with our paths
+    const std::string name = address.is_resource()
+                                 ? address.name
+                                 : fmt::format("players/{}.json", address.player.ToString());
+    const fs::path path = root_ / place / name;
+    const auto file = folder.files.find(name);
+    const bool exists = file != folder.files.end();
+    std::optional<Content> old;
+    if (auto read = exists ? ReadSaveFile(*save_.tree, file->second) : Absent("");
+        read.ok() && !read->broken)
+      old = std::move(read->content);
+    if (content ? old == content : !exists || !known_) {
+      report_.unchanged += content ? 1 : 0;
       swaps_.Leave(path);
       return absl::OkStatus();
     }
-    ++report_.players;
-    return Replace(path, !old.empty(), text);
+    const absl::StatusOr<Rendered> rendered = content ? Render(address, *content) : Rendered();
+    if (!rendered.ok()) report_.left_out.push_back(MessageOf(rendered.status()));
+    if (!rendered.ok() ||
+        !MayReplace(address, old ? std::optional(HashOfContent(*old)) : std::nullopt, imported))
+      return absl::OkStatus();
+    ++(address.is_resource() ? report_.resources : report_.players);
+    for (const auto& [side, sign] : {std::pair(&old, -1), std::pair(&content, 1)}) {
+      if (auto* document = *side ? std::get_if<Document>(&**side) : nullptr)
+        CountItems(address, *document, sign, report_.items);
+    }
+    if (content) return Replace(path, rendered->bytes, exists && file->second.present);
+    // The game would read that in its place.
+    if (file->second.has_backup)
+      WK_RETURN_IF_ERROR(Replace(path.string() + ".bak", std::nullopt, true));
+    return file->second.present ? Replace(path, std::nullopt, true) : absl::OkStatus();
   }
 
   RecordReader& then_;
+  RecordReader& now_;
   const Save& save_;
   const fs::path& root_;
   const PatchOptions& options_;
   fs::path keep_in_;
   FileSwaps swaps_;
+  UniverseInfo present_;
+  // The world or group in `now_` that was imported from the one that is being written into.
+  std::optional<std::string> known_;
   EntityMoves moves_;
   PatchReport report_;
 };
 
+absl::StatusOr<Save> FindFolder(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_regular_file(path, ignored))
+    return Refused("{} is an archive; only a folder can be written into", path.string());
+  return Save::FindToFill(path);
+}
+
 }  // namespace
+
+absl::Status CheckStopped(const fs::path& path, bool server_stopped) {
+  WK_ASSIGN_OR_RETURN(const Save save, FindFolder(path));
+  return CheckNoneOpen(save, path, server_stopped);
+}
 
 absl::StatusOr<PatchReport> Patch(RecordReader& then, RecordReader& now, const fs::path& path,
                                   const PatchOptions& options) {
-  WK_ASSIGN_OR_RETURN(const Save save, Save::Find(path));
-  std::error_code ignored;
-  if (!fs::is_directory(path, ignored))
-    return Refused("{} is an archive; only a folder can be written into", path.string());
-  for (const SaveWorld& world : save.worlds) {
-    for (const auto& [region, file] : world.regions) {
-      if (!options.dry_run && IsOpenElsewhere(path / file))
-        return Refused("{} is open in another program; stop the server first",
-                       (path / file).string());
-    }
-  }
-  return Patcher(then, save, path, options).Run(now);
+  WK_ASSIGN_OR_RETURN(const Save save, FindFolder(path));
+  return Patcher(then, now, save, path, options).Run();
 }
 
 }  // namespace worldkeep::hytale

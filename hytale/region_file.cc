@@ -133,10 +133,25 @@ absl::StatusOr<std::optional<std::string>> RegionReader::Read(int slot) const {
   return Unavailable("it changed each of the {} times that it was read", kAttempts);
 }
 
+bool RegionReader::IsCutShort(const absl::Status& failure) {
+  return MessageOf(failure).ends_with("is cut short");
+}
+
 absl::StatusOr<std::string> RegionReader::WithBlobs(std::map<int, std::string> blobs) const {
+  std::map<int, std::string> others;
+  absl::Status damage;
+  for (int slot = 0; slot < kMapCells && damage.ok(); ++slot) {
+    if (blobs.contains(slot)) continue;
+    int32_t first = 0;
+    absl::StatusOr<std::string> blob = ReadBlob(slot, first);
+    damage = At(fmt::format("slot {}", slot), blob.status());
+    if (blob.ok()) others[slot] = *std::move(blob);
+  }
+  if (chained_) WK_RETURN_IF_ERROR(damage);
+  if (damage.ok()) blobs.merge(others);
   WK_ASSIGN_OR_RETURN(std::string file,
-                      chained_ ? RegionWriter::EmptyFile() : source_(0, SIZE_MAX));
-  const size_t segment_bytes = chained_ ? kSegmentBytes : segment_bytes_;
+                      damage.ok() ? RegionWriter::EmptyFile() : source_(0, SIZE_MAX));
+  const size_t segment_bytes = damage.ok() ? kSegmentBytes : segment_bytes_;
   const auto next_segment = [&] {
     const size_t count =
         (file.size() - kHeaderBytes - kTableBytes + segment_bytes - 1) / segment_bytes;
@@ -146,14 +161,10 @@ absl::StatusOr<std::string> RegionReader::WithBlobs(std::map<int, std::string> b
   const int32_t first_new = next_segment();
   for (int slot = 0; slot < kMapCells; ++slot) {
     if (blobs.contains(slot)) continue;
-    int32_t first = SwapBytes(LoadLittle<int32_t>(&file[kHeaderBytes], slot));
+    const int32_t first = SwapBytes(LoadLittle<int32_t>(&file[kHeaderBytes], slot));
     // It would come to point at another column's data.
     if (first >= first_new)
       return Damaged("slot {} points past the end; include its column in the area", slot);
-    if (!chained_) continue;
-    absl::StatusOr<std::string> blob = ReadBlob(slot, first);
-    WK_RETURN_IF_ERROR(At(fmt::format("slot {}", slot), blob.status()));
-    blobs[slot] = *std::move(blob);
   }
   for (const auto& [slot, blob] : blobs) {
     const int32_t first = blob.empty() ? 0 : next_segment();

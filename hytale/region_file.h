@@ -15,6 +15,8 @@
 
 namespace worldkeep::hytale {
 
+inline constexpr uint64_t kMaxRegionBytes = uint64_t{8} << 30;
+
 struct RegionPos {
   int32_t x = 0;
   int32_t z = 0;
@@ -43,8 +45,13 @@ class RegionReader {
   // again. Damage to one slot is DATA_LOSS, and does not affect the others.
   absl::StatusOr<std::optional<std::string>> Read(int slot) const;
 
-  // The file with these slots replaced, or emptied where a blob is empty. All else stays as it is,
-  // but that a file of version 0 becomes one of version 1.
+  // By the table alone.
+  bool IsEmpty(int slot) const { return FirstSegment(slot).value_or(1) == 0; }
+  // Whether a failure of Read says that the file ends too soon.
+  static bool IsCutShort(const absl::Status& failure);
+
+  // A file of version 1 with these slots replaced, or emptied where a blob is empty, and no unused
+  // space. If another slot is damaged, all else stays where it is.
   absl::StatusOr<std::string> WithBlobs(std::map<int, std::string> blobs) const;
 
  private:

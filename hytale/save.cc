@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
 #include "worldkeep/hytale/internal/live_store.h"
@@ -67,6 +68,50 @@ absl::StatusOr<std::vector<Place>> FindPlaces(const FileTree& tree) {
   return places;
 }
 
+// Of a backup repository or a data directory.
+bool IsWorldkeeps(const FileTree::Entries& entries) {
+  return (Has(entries, "packs", Kind::kFolder) && Has(entries, "backups", Kind::kFolder)) ||
+         (Has(entries, "FORMAT", Kind::kFile) && Has(entries, "db", Kind::kFolder));
+}
+
+// Empty unless the name is that of an archive.
+std::string WithoutArchiveSuffix(const std::string& name) {
+  for (const std::string_view suffix :
+       {".zip", ".tar", ".tgz", ".tar.gz", ".tar.zst", ".tar.xz", ".tar.bz2"}) {
+    if (absl::AsciiStrToLower(name).ends_with(suffix))
+      return name.substr(0, name.size() - suffix.size());
+  }
+  return "";
+}
+
+WallTime NewestRegionIn(const FileTree& tree, const std::string& universe) {
+  WallTime newest;
+  const std::string worlds = JoinPath(universe, "worlds");
+  for (const auto& [world, kind] : tree.List(worlds).value_or(FileTree::Entries())) {
+    const std::string chunks = JoinPath(JoinPath(worlds, world), "chunks");
+    for (const auto& [name, file] : tree.List(chunks).value_or(FileTree::Entries()))
+      newest = std::max(newest, tree.Modified(JoinPath(chunks, name)));
+  }
+  return newest;
+}
+
+// A server that was moved into a folder of its own leaves its old universe above that.
+void AddNewerBelow(const FileTree& tree, std::vector<Place>& places) {
+  if (places.size() != 1 || fs::path(places.front().path).filename() != "universe") return;
+  const std::string found = places.front().path;
+  const std::string around = fs::path(found).parent_path();
+  for (const auto& [name, kind] : tree.List(around).value_or(FileTree::Entries())) {
+    if (kind != Kind::kFolder || name == "universe" || name == "mods" || name == "backups")
+      continue;
+    for (const char* below : {"universe", "Server/universe"}) {
+      const std::string other = JoinPath(JoinPath(around, name), below);
+      if (const WallTime newest = NewestRegionIn(tree, other);
+          newest != WallTime() && newest > NewestRegionIn(tree, found))
+        places.push_back({other, true});
+    }
+  }
+}
+
 class Surveyor {
  public:
   Surveyor(Save& save, const fs::path& root, Place place)
@@ -84,7 +129,8 @@ class Surveyor {
     } else if (!place_.path.empty()) {
       AddWorld(fs::path(place_.path).filename(), place_.path);
     } else {
-      AddWorld(root_.extension() == ".zip" ? root_.stem() : root_.filename(), "");
+      const std::string stem = WithoutArchiveSuffix(root_.filename());
+      AddWorld(stem.empty() ? root_.filename().string() : stem, "");
     }
     std::ranges::stable_partition(save_.worlds,
                                   [](const SaveWorld& world) { return world.name == "default"; });
@@ -98,7 +144,7 @@ class Surveyor {
     auto entries = tree_.List(folder);
     if (std::ranges::count(within, '/') > kDeepest) entries = Invalid("lies too deep in folders");
     if (!entries.ok()) return out.unreadable.push_back(MessageOf(At(folder, entries.status())));
-    if (world != nullptr && within == "chunks") world->has_chunks_folder = true;
+    if (!within.empty() && IsWorldkeeps(*entries)) return;
     for (const auto& [name, kind] : *entries) {
       const std::string path = JoinPath(folder, name);
       const auto region = RegionPos::FromFileName(name);
@@ -230,25 +276,48 @@ class Surveyor {
 
 }  // namespace
 
-absl::StatusOr<Save> Save::Find(const fs::path& path) {
+namespace {
+
+absl::StatusOr<Save> FindSave(const fs::path& path, bool may_be_empty) {
   Save save;
   WK_ASSIGN_OR_RETURN(save.tree, FileTree::Open(path));
-  WK_ASSIGN_OR_RETURN(const std::vector<Place> places, FindPlaces(*save.tree));
+  WK_ASSIGN_OR_RETURN(std::vector<Place> places, FindPlaces(*save.tree));
+  AddNewerBelow(*save.tree, places);
   if (places.size() > 1) {
     std::vector<std::string> paths(places.size());
     std::ranges::transform(places, paths.begin(), &Place::path);
     return Refused("{} holds several saves ({}); name one, or the universe folder that holds them",
                    path.string(), fmt::join(paths, ", "));
   }
-  if (!places.empty()) Surveyor(save, path, places.front()).Run();
-  if (save.worlds.empty()) {
+  if (!places.empty()) {
+    save.tree->Narrow(places.front().path);
+    Surveyor(save, path, places.front()).Run();
+  }
+  if (save.worlds.empty() &&
+      !(may_be_empty && save.universe && save.universe->unreadable.empty())) {
     const bool blocked = save.universe && !save.universe->unreadable.empty();
-    return Refused("no Hytale world found in {}: {}", path.string(),
+    return Refused("{} in {}: {}", kNoWorldFound, path.string(),
                    blocked ? save.universe->unreadable.front()
                            : "expected a server folder, a universe (with worlds/), a world (with "
-                             "chunks/) or a ZIP backup");
+                             "chunks/) or a ZIP or tar archive of one");
   }
   return save;
+}
+
+}  // namespace
+
+absl::StatusOr<Save> Save::Find(const fs::path& path) { return FindSave(path, false); }
+
+absl::StatusOr<Save> Save::FindToFill(const fs::path& path) { return FindSave(path, true); }
+
+std::vector<fs::path> Save::ArchivesIn(const fs::path& folder) {
+  std::vector<fs::path> archives;
+  for (const fs::path& place : {folder / "archive", folder}) {
+    for (const std::string& name : FileNames(place).value_or(std::vector<std::string>())) {
+      if (!WithoutArchiveSuffix(name).empty()) archives.push_back(place / name);
+    }
+  }
+  return archives;
 }
 
 WallTime Save::Modified() const {

@@ -27,7 +27,6 @@ struct SaveWorld {
   // would not do: many templates were copied from one.
   uint64_t identity = 0;
   bool has_uuid = false;
-  bool has_chunks_folder = false;
   SaveFolder folder;
   std::map<RegionPos, std::string> regions;  // with their paths in the tree
   // Not OK if its columns are in a store that we cannot read.
@@ -37,10 +36,18 @@ struct SaveWorld {
   bool has_stale_rocksdb = false;
 };
 
+// How the failure of Find begins that says so.
+inline constexpr std::string_view kNoWorldFound = "no Hytale world found";
+
 struct Save {
-  // Takes a server folder, a universe, one world, a template, or a ZIP of any of these. Of a server
-  // folder it reads only the universe. Fails if it finds no save, or several.
+  // Takes a server folder, a universe, one world, a template, or an archive of any of these. Of a
+  // server folder it reads only the universe. Fails if it finds no save, or several.
   static absl::StatusOr<Save> Find(const std::filesystem::path& path);
+  // The same, but that a universe will do without any world.
+  static absl::StatusOr<Save> FindToFill(const std::filesystem::path& path);
+
+  // The archives in a folder that is no save and in its `archive/`, as the game keeps its backups.
+  static std::vector<std::filesystem::path> ArchivesIn(const std::filesystem::path& folder);
 
   // That of its newest file.
   WallTime Modified() const;
@@ -48,7 +55,7 @@ struct Save {
   std::unique_ptr<FileTree> tree;
   std::string path;                    // in the tree
   std::filesystem::path place;         // of the universe or the lone world, with links resolved
-  std::vector<SaveWorld> worlds;       // at least one; "default" comes first
+  std::vector<SaveWorld> worlds;       // "default" comes first
   std::optional<SaveFolder> universe;  // none for a world on its own
 };
 

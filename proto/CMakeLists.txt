@@ -43,7 +43,7 @@ foreach(name admin history jobs live plain worldkeep worlds)
 endforeach()
 set_source_files_properties(${api_sources} PROPERTIES COMPILE_OPTIONS -w)
 worldkeep_library(api
-  SOURCES internal/history_wire.cc internal/jobs_wire.cc internal/live_wire.cc
+  SOURCES internal/admin_wire.cc internal/history_wire.cc internal/jobs_wire.cc internal/live_wire.cc
           internal/plain_document.cc internal/wire.cc internal/worlds_wire.cc ${api_sources}
   PUBLIC worldkeep::chunks gRPC::grpc++ protobuf::libprotobuf
   PRIVATE absl::synchronization)

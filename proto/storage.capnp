@@ -17,6 +17,17 @@ struct Universe {
   trimmedUnixMicros @5 :Int64;
   maxHistorySeconds @6 :Int64;
   maxHistoryBytes @7 :UInt64;
+  id @8 :UInt64;
+  # Stays through a restore. 0: it is the epoch.
+  repositories @9 :List(UInt64);
+  # A hash of each path that it was backed up to.
+  restoring @10 :Bool;
+  elapsedSeconds @11 :Int64;
+  # The time by which history ages. It follows the clock, but not its jumps.
+  seenUnixSeconds @12 :Int64;
+  # What the clock said then.
+  startUnixSeconds @13 :Int64;
+  # And when no time had elapsed.
 }
 
 struct Owner {
@@ -102,6 +113,8 @@ struct JournalEntry {
   requestId @4 :Data;
   event @5 :Text;
   # For a person: what was done to those, or which job the commit is of.
+  elapsedSeconds @6 :Int64;
+  # As the universe's. 0: format 1 wrote it.
 
   struct Change {
     objectKey @0 :Data;
@@ -152,5 +165,8 @@ struct Pin {
   author @1 :Text;
   unixMicros @2 :Int64;
   blindOwnerIds @3 :List(UInt32);
-  # The worlds whose history there had been forgotten before the pin was made.
+  # The worlds whose history there had been forgotten before the pin was made, or that it is not of.
+  ofRestorePoint @4 :Bool;
+  narrow @5 :Bool;
+  # It was made for some worlds only.
 }

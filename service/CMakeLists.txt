@@ -7,4 +7,4 @@ worldkeep_library(service
           internal/worlds_service.cc internal/listening.cc standby.cc
   PUBLIC worldkeep::storage
   PRIVATE worldkeep::api absl::strings gRPC::grpc++_reflection
-          PkgConfig::prometheus)
+          OpenSSL::Crypto PkgConfig::prometheus)

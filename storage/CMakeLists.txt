@@ -5,8 +5,9 @@ worldkeep_library(storage
           engines/rocksdb_fence.cc engines/rocksdb_gather.cc engines/rocksdb_log.cc
           engines/rocksdb_manifest.cc engines/rocksdb_screen.cc engines/rocksdb_wreck.cc
           backup/backup_reader.cc backup/create.cc backup/manifest.cc backup/packs.cc
-          backup/prune.cc backup/repository.cc backup/tree.cc backup/verify.cc backup/walk.cc
-          internal/catalog.cc internal/claims.cc internal/cluster.cc internal/commit_check.cc
+          backup/prune.cc backup/replay.cc backup/repository.cc
+          backup/tree.cc backup/verify.cc backup/walk.cc
+          internal/blame.cc internal/catalog.cc internal/claims.cc internal/cluster.cc internal/commit_check.cc
           internal/committer.cc internal/data_directory.cc internal/definitions.cc
           internal/entries.cc internal/envelope.cc internal/feed.cc internal/job_book.cc
           internal/job_entry.cc internal/journal.cc internal/keys.cc internal/lease_entries.cc
@@ -18,8 +19,9 @@ worldkeep_library(storage
           internal/ticking_cursor.cc internal/tidier.cc internal/timeline.cc internal/tokens.cc
           internal/transaction.cc internal/transfer.cc internal/universe.cc
           internal/universe_history.cc internal/universe_live.cc internal/universe_worlds.cc
-          internal/upkeep.cc internal/view_cursor.cc
-          jobs/cell_steps.cc jobs/document_steps.cc jobs/job_runner.cc jobs/migration.cc
+          internal/thinning.cc internal/universe_settings.cc internal/upkeep.cc internal/view_cursor.cc
+          jobs/box_copy.cc jobs/cell_steps.cc jobs/copy_task.cc jobs/mod_step.cc jobs/partial_restore.cc
+          jobs/document_steps.cc jobs/job_runner.cc jobs/migration.cc
           jobs/plan.cc jobs/prune_task.cc jobs/restore_task.cc
   PUBLIC worldkeep::chunks worldkeep::hytale_column absl::flat_hash_map
   PRIVATE worldkeep::records absl::strings absl::time OpenSSL::Crypto

@@ -83,9 +83,10 @@ function(worldkeep_python_test test seconds)
     ENVIRONMENT "${environment}")
 endfunction()
 
-foreach(test cli/backup cli/commands cli/edit cli/failures cli/game_rules cli/history cli/import
-             cli/inspect cli/layouts cli/live cli/real_admin cli/real_history cli/real_saves
-             cli/repair cli/terminal cli/unread compat/layouts compat/samples compat/surface
+foreach(test cli/backup cli/backup_rules cli/commands cli/edit cli/failures cli/game_rules
+             cli/history cli/import cli/inspect cli/layouts cli/live cli/mending cli/mirror
+             cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal cli/unread
+             cli/write_back cli/year compat/layouts compat/samples compat/surface
              examples/examples service/api service/block_rules service/comments service/conservation
              service/layouts service/limits service/operation service/streams stress/stress)
   worldkeep_python_test(${test} 1200)

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <tuple>
 
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -200,6 +201,19 @@ absl::StatusOr<TemporaryFolder> TemporaryFolder::Create() {
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
+}
+
+void GiveBackToOwner(const std::filesystem::path& folder) {
+  struct stat owner {};
+  if (geteuid() != 0 || stat(folder.c_str(), &owner) != 0 || owner.st_uid == 0) return;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator at(folder, error), end; at != end;
+       at.increment(error)) {
+    struct stat file {};
+    const char* path = at->path().c_str();
+    if (lstat(path, &file) == 0 && file.st_uid == 0 && at->path().filename() != "lost+found")
+      std::ignore = lchown(path, owner.st_uid, owner.st_gid);
+  }
 }
 
 }  // namespace worldkeep

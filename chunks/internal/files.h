@@ -62,6 +62,9 @@ absl::Status LinkOrCopy(const std::filesystem::path& from, const std::filesystem
 // Sorted. A folder that is not there has none.
 absl::StatusOr<std::vector<std::string>> FileNames(const std::filesystem::path& folder);
 
+// If this is root, and the folder is another user's, gives that user what root has made in it.
+void GiveBackToOwner(const std::filesystem::path& folder);
+
 // What a file is called until it is whole.
 inline constexpr std::string_view kUnfinishedSuffix = ".unfinished";
 // Atomic and durable, whether the file exists or not.

@@ -33,6 +33,9 @@ struct ImportMark {
   uint64_t save = 0;     // which save; never 0
   uint64_t content = 0;  // a hash of the object as the save had it
 
+  // In place of a hash, on a deletion: the save has something there that could not be read.
+  static constexpr uint64_t kUnreadable = UINT64_MAX;
+
   friend bool operator==(const ImportMark&, const ImportMark&) = default;
 };
 
@@ -58,6 +61,11 @@ struct ListedObject {
   bool deleted = false;  // after an import; only with include_deleted
   bool damaged = false;  // its head is, so that only the address is known
   bool unread = false;   // it is known to have parts that cannot be read
+
+  // No import has ever been able to read it. It counts as damaged.
+  bool never_read() const {
+    return damaged && imported && imported->content == ImportMark::kUnreadable;
+  }
 };
 
 struct Listing {
@@ -65,6 +73,9 @@ struct Listing {
   std::vector<std::string> gaps;  // stretches in which damage may hide objects
   std::string next_page;
 };
+
+// The game gives this to the name of each instance, a world that it makes for one visit.
+inline constexpr std::string_view kInstancePrefix = "instance-";
 
 // Where an imported world came from.
 struct WorldOrigin {

@@ -16,6 +16,7 @@
 #include "worldkeep/chunks/internal/jobs/job.h"
 #include "worldkeep/chunks/internal/lease_calls.h"
 #include "worldkeep/chunks/internal/published.h"
+#include "worldkeep/chunks/internal/settings.h"
 #include "worldkeep/chunks/internal/view_calls.h"
 
 namespace worldkeep {
@@ -41,7 +42,7 @@ struct Write {
   std::function<absl::StatusOr<Content>(std::optional<Document>, Spill&)> rewrite{};
   // In a commit with a lease, a column or a player needs that lease's claim unless this is set.
   bool unclaimed = false;
-  // With `imported`: it had changed after that import.
+  // It had changed after that import or, without `imported`, after it was generated.
   bool edited = false;
   // The content was stored once, so today's published definitions do not judge it.
   bool restores = false;
@@ -95,6 +96,8 @@ class RecordStore : public RecordReader {
 
   virtual absl::StatusOr<Point> Resolve(const ResolveRequest& request) = 0;
   virtual absl::Status Release(uint64_t hold) = 0;
+  virtual absl::StatusOr<SnapshotInfo> CreateSnapshot(const SnapshotRequest& request) = 0;
+  virtual absl::StatusOr<std::vector<SnapshotInfo>> ListSnapshots() = 0;
 
   // Atomic, and durable on return. A commit that changes nothing makes no new revision.
   virtual absl::StatusOr<Revision> Commit(CommitRequest request, const std::stop_token& stop) = 0;
@@ -112,8 +115,11 @@ class RecordStore : public RecordReader {
   // Called again by that run, it stores the lease. Until the job has changed something, its
   // `before` moves to now.
   virtual absl::StatusOr<Job> BeginJob(const Job& job) = 0;
-  // Takes its state, its report and an import's time, and ends its lease. A run of 0 ends any run.
+  // Takes its state, its report and an import's time and point, and ends its lease. A run of 0 ends
+  // any run.
   virtual absl::StatusOr<Job> EndJob(const Job& job) = 0;
+  // The latest that finished and took that world.
+  virtual absl::StatusOr<std::optional<Job>> LastImport(const std::string& world) = 0;
 
   // A call with a lease that has ended is ABORTED.
   virtual absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& request,
@@ -135,6 +141,12 @@ class RecordStore : public RecordReader {
                                     const std::function<absl::Status(TickingUpdate)>& sink) = 0;
 
   virtual absl::Status Publish(const std::vector<PublishedComponent>& components) = 0;
+  virtual absl::StatusOr<std::vector<PublishedComponent>> ListPublished() = 0;
+
+  virtual absl::StatusOr<Settings> ReadSettings() = 0;
+  // Tokens are taken only if there are none, and repositories are added.
+  virtual absl::Status RestoreSettings(const Settings& settings) = 0;
+  virtual absl::Status NoteRepository(uint64_t place) = 0;
 };
 
 }  // namespace worldkeep

@@ -5,7 +5,7 @@
 namespace worldkeep::cli {
 
 void AddRetention(Command& command) {
-  backup::Retention& keep = command.arguments().retention;
+  Retention& keep = command.arguments().retention;
   const auto add = [&command](const char* name, int32_t least, size_t& count, const char* what) {
     command.Number(
         name, "COUNT", least, [&count](size_t given) { count = given; },
@@ -15,6 +15,7 @@ void AddRetention(Command& command) {
   add("--keep-hourly", 0, keep.hourly, "The hours of which to keep the last backup");
   add("--keep-daily", 0, keep.daily, "The days of which to keep the last backup");
   add("--keep-weekly", 0, keep.weekly, "The weeks of which to keep the last backup");
+  add("--keep-monthly", 0, keep.monthly, "The months of which to keep the last backup");
 }
 
 void DeclareBackupCommands(const Command& program) {
@@ -30,6 +31,12 @@ void DeclareBackupCommands(const Command& program) {
       .AsOf()
       .Flag("--thorough", a.thorough, "Read what it shares with earlier backups, and mend that")
       .Flag("--dense", a.dense, "Store new records in the dense packing, which takes longer");
+  add("init", RunBackupInit, "Start an empty repository, also where one has gone",
+      "backup init /mnt/backups");
+  add("delete", RunBackupDelete, "Remove one backup",
+      "backup delete /mnt/backups 20261225T120000Z-0123456789ab")
+      .Text("ID", a.name, "The backup, as `backup list` shows it")
+      .Confirms();
   add("list", RunBackupList, "List the backups", "backup list /mnt/backups");
   add("verify", RunBackupVerify, "Read and check every file and every record",
       "backup verify /mnt/backups");
@@ -37,7 +44,8 @@ void DeclareBackupCommands(const Command& program) {
       "backup restore /mnt/backups --player Alice --as-of 1d")
       .Text("--id", "ID", a.backup_id,
             "This backup, as `backup list` shows it (default: the newest)")
-      .Point("--as-of", a.as_of, "The newest backup by this time, age or revision")
+      .Point("--as-of", a.as_of,
+             "The newest backup by this time, age or revision; or a snapshot in one")
       .World("Only this world")
       .Area()
       .Player()
@@ -45,14 +53,9 @@ void DeclareBackupCommands(const Command& program) {
       .Force()
       .Confirms()
       .Needs([](const Arguments& given) { return !given.backup_id || !given.as_of; },
-             "give --id or --as-of, not both")
-      .Needs(
-          [](const Arguments& given) {
-            return !given.as_of || !std::holds_alternative<std::string>(*given.as_of);
-          },
-          "backups have no snapshots; give a time, an age or a revision, or --id");
+             "give --id or --as-of, not both");
   Command prune =
-      add("prune", RunBackupPrune, "Keep hourly, daily and weekly backups, and remove the rest",
+      add("prune", RunBackupPrune, "Keep hourly to monthly backups, and remove the rest",
           "backup prune /mnt/backups --keep-daily 14 --yes");
   AddRetention(prune.Confirms());
 }

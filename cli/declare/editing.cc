@@ -95,18 +95,11 @@ void DeclareEditingCommands(const Command& program) {
   const Command prefab =
       program.Add("prefab", nullptr, "Copy a box of blocks to a Hytale prefab, or from one",
                   "prefab save house.prefab.json --box 0,60,0,15,75,15");
-  const auto take_box = [&a](const std::string& text) -> absl::Status {
-    WK_ASSIGN_OR_RETURN(const std::vector<int32_t> at, ParseNumbers(text, 6, "X1,Y1,Z1,X2,Y2,Z2"));
-    a.box = {{std::min(at[0], at[3]), std::min(at[1], at[4]), std::min(at[2], at[5])},
-             {std::max(at[0], at[3]), std::max(at[1], at[4]), std::max(at[2], at[5])}};
-    return absl::OkStatus();
-  };
   prefab
       .Add("save", RunPrefabSave, "Write the blocks, fluids and entities of a box",
            "prefab save house.prefab.json --box 0,60,0,15,75,15 --as-of 1d")
       .Text("FILE", a.path, "The prefab file to write")
-      .Parsed("--box", "X1,Y1,Z1,X2,Y2,Z2", take_box,
-              "Two corners, in blocks; the lowest becomes the anchor")
+      .Box("Two corners, in blocks; the lowest becomes the anchor")
       .Required()
       .Flag("--no-air", a.no_air, "Leave air out, so that pasting clears nothing")
       .Flag("--no-entities", a.no_entities, "Leave entities out, so that pasting copies none")

@@ -1,5 +1,9 @@
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
 #include "worldkeep/cli/command.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -21,6 +25,11 @@ void DeclareLooking(const Command& program) {
       .Area()
       .Player()
       .Limit(0, "The differences to list for each object (default 10)");
+
+  program.Add("blame", RunBlame, "List the changes of one cell and its container", "blame 20 73 19")
+      .Position()
+      .World()
+      .Limit(1, "The changes to list, newest first (default 50)");
 
   const Command snapshot =
       program.Add("snapshot", RunSnapshotList, "Keep a point of history under a name",
@@ -58,9 +67,46 @@ void DeclareJobs(const Command& program) {
       .World()
       .Area()
       .Player()
+      .Box("Exactly the cells, block entities and entities between these corners")
+      .Flag("--inventory", a.inventory, "Only the items of --player")
       .All("Every world and every player")
+      .Into("Import this save of a stopped server first, and write the result into it")
       .Force()
-      .Confirms();
+      .Confirms()
+      .Needs(
+          [](const Arguments& given) {
+            return !given.box || (!given.area && !given.player && !given.group && !given.all);
+          },
+          "--box takes no --area, --player, --group or --all")
+      .Needs(
+          [](const Arguments& given) {
+            return !given.inventory || (given.player && !given.world && !given.area);
+          },
+          "--inventory needs --player, and takes no --world or --area");
+  const auto take_offset = [&a](const std::string& text) -> absl::Status {
+    const bool flat = std::ranges::count(text, ',') == 1;
+    WK_ASSIGN_OR_RETURN(const std::vector<int32_t> by,
+                        ParseNumbers(text, flat ? 2 : 3, "X,Z or X,Y,Z"));
+    a.offset = {by.front(), flat ? 0 : by[1], by.back()};
+    return absl::OkStatus();
+  };
+  program
+      .Add("copy", RunCopy, "Copy an area or a box to another place, world or universe",
+           "copy --from creative --area 0,0,99,99 --offset 640,0")
+      .World("The world to copy into (default: the only one, else \"default\")")
+      .Text("--from", "NAME", a.from,
+            "The world to copy from (default: that one, or the save's main one)")
+      .Text("--from-save", "SAVE", a.from_save, "The save or archive that has that world")
+      .AsOf()
+      .Area()
+      .Box("Exactly the cells between these corners")
+      .Parsed("--offset", "X,Y,Z", take_offset, "How far to move it, in blocks; or X,Z")
+      .Force()
+      .Confirms()
+      .Needs([](const Arguments& given) { return given.area.has_value() != given.box.has_value(); },
+             "give either --area or --box")
+      .Needs([](const Arguments& given) { return !given.from_save || !given.as_of; },
+             "a save has no --as-of");
   program
       .Add("migrate", RunMigrate, "Rename, replace or drop blocks, components, fields and values",
            "migrate plan.json --dry-run")
@@ -84,13 +130,33 @@ void DeclareJobs(const Command& program) {
           "--beyond", "BLOCKS", 0, [&a](size_t radius) { a.beyond = radius; },
           "Only columns that lie wholly further away than this")
       .Parsed("--around", "X,Z", take_centre, "The centre for --beyond (default 0,0)")
-      .Flag("--untouched", a.untouched,
-            "Only columns that have not changed since they were imported or first saved")
+      .Flag("--untouched", a.untouched, "Only columns that are known to be as they were generated")
+      .Parsed(
+          "--keep-blocks", "PATTERNS",
+          [&a](const std::string& text) {
+            for (const std::string_view each : Split(text, ','))
+              absl::StripAsciiWhitespace(&a.keep_blocks.emplace_back(each));
+            return std::ranges::count(a.keep_blocks, "") == 0 ? absl::OkStatus()
+                                                              : Invalid("has an empty name");
+          },
+          "Only columns that have no such block; commas between names or patterns")
+      .Number(
+          "--margin", "BLOCKS", 0, [&a](size_t margin) { a.margin = margin; },
+          "Keep this much around each column that --untouched or --keep-blocks keeps")
+      .Text("--map", "OUT", a.map, "Draw what would go, as a PNG")
       .Flag("--forget", a.forget, "Free the space at once, by dropping the world's history")
       .Force()
       .Confirms()
-      .Needs([](const Arguments& given) { return given.area || given.beyond || given.untouched; },
-             "say which columns: --area, --beyond or --untouched")
+      .Needs(
+          [](const Arguments& given) {
+            return given.area || given.beyond || given.untouched || !given.keep_blocks.empty();
+          },
+          "say which columns: --area, --beyond, --keep-blocks or --untouched")
+      .Needs(
+          [](const Arguments& given) {
+            return given.margin == 0 || given.untouched || !given.keep_blocks.empty();
+          },
+          "--margin needs --keep-blocks or --untouched")
       .Needs([](const Arguments& given) { return given.beyond || !given.around; },
              "--around needs --beyond");
 

@@ -15,12 +15,15 @@ void DeclareSaveCommands(const Command& program) {
   program
       .Add("import", RunImport, "Bring in a Hytale save, or catch up with it",
            "import /srv/lobby --as lobby --group lobby")
-      .Text("SAVE", a.path, "A server folder, universe, world, template or ZIP")
+      .Text("SAVE", a.path,
+            "A server folder, universe, world, template or archive, or a folder of backups")
       .World("Take only this world of the save")
       .Text("--as", "NAME", a.as, "Rename that world, or the save's main one")
       .Text("--group", "NAME", a.group, "The group for its players")
-      .Flag("--mirror", a.mirror, "Delete what is gone from the save")
-      .Flag("--overwrite", a.overwrite, "Let the save win over what was changed in worldkeep since")
+      .Flag("--mirror", a.mirror,
+            "Follow the game: delete what is gone, and let its changes replace edits")
+      .Flag("--overwrite", a.overwrite,
+            "Let the save win over every edit, also if it is older or looks wiped")
       .Parsed(
           "--dated", "TIME",
           [&a](const std::string& text) -> absl::Status {
@@ -34,27 +37,29 @@ void DeclareSaveCommands(const Command& program) {
       .Confirms();
 
   program
-      .Add("export", RunExport, "Write a Hytale save, or put an area or a player back into one",
+      .Add("export", RunExport, "Write a Hytale save, or write back into one",
            "export --into /srv/hytale --area 0,0,99,99 --as-of 2h")
       .Text("[OUT]", a.path, "A new or empty folder, to become the universe")
       .World("Write only this world")
       .Text("--as", "NAME", a.as, "That world's name in the save")
       .AsOf()
-      .Text("--into", "SAVE", a.into,
-            "Put --area or --player into the save of a server that is stopped")
+      .Into("Write into the save of a stopped server: a scope, or else all that was edited")
       .Area()
       .Player()
-      .Text("--keep-in", "DIR", a.keep_in, "Where the files go that --into replaces")
       .Confirms()
       .Needs([](const Arguments& given) { return given.path.empty() == given.into.has_value(); },
              "give either OUT or --into SAVE")
-      .Needs([](const Arguments& given) { return !given.into || given.area || given.player; },
-             "--into needs --area or --player")
       .Needs(
           [](const Arguments& given) {
-            return given.into || (!given.area && !given.player && !given.keep_in && !given.dry_run);
+            return !given.into || !given.as_of || given.world || given.area || given.player ||
+                   given.group;
           },
-          "--area, --player, --keep-in and --dry-run go with --into");
+          "--into with --as-of needs --world, --area, --player or --group")
+      .Needs(
+          [](const Arguments& given) {
+            return given.into || (!given.area && !given.player && !given.dry_run);
+          },
+          "--area, --player and --dry-run go with --into");
 }
 
 }  // namespace worldkeep::cli

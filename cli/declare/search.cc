@@ -13,8 +13,15 @@ void DeclareSearchCommands(const Command& program) {
       .Flag("--blocks", a.blocks, "Only blocks and fluids")
       .Flag("--items", a.items, "Only items, in containers, entities and players")
       .Flag("--components", a.components, "Only components")
+      .Flag("--rank", a.rank,
+            "List who and what holds most of the items, in all worlds unless told")
       .Player()
-      .Limit(0, "The places to list (default 100)");
+      .Limit(0, "The places to list (default 100)")
+      .Needs(
+          [](const Arguments& given) {
+            return !given.rank || (!given.blocks && !given.components);
+          },
+          "--rank is of items");
   add("entities", RunEntities, "List entities",
       "entities --component NPC --where 'RoleName=Sheep*'")
       .Text("--component", "NAME", a.component, "Only those that have this component")

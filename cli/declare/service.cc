@@ -30,6 +30,8 @@ void DeclareServe(const Command& program) {
           .Text("--tls-cert", "FILE", serve.tls_cert, "The certificate chain, as PEM")
           .Text("--tls-key", "FILE", serve.tls_key, "Its private key, as PEM")
           .Flag("--insecure", serve.insecure, "Listen beyond loopback without TLS or tokens")
+          .Flag("--require-token", serve.require_token,
+                "Refuse calls without a token, also while there is none")
           .Text("--metrics", "HOST:PORT", serve.server.metrics,
                 "Serve /metrics for Prometheus at this address")
           .Number(

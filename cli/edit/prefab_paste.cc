@@ -3,11 +3,11 @@
 #include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/history/object_diff.h"
 #include "worldkeep/chunks/internal/holder_cells.h"
+#include "worldkeep/chunks/internal/placement.h"
 #include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/confirm.h"
 #include "worldkeep/cli/edit/commit.h"
-#include "worldkeep/cli/edit/placement.h"
 #include "worldkeep/cli/edit/prefab_file.h"
 #include "worldkeep/cli/text_file.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -143,15 +143,7 @@ class Paster {
       return absl::OkStatus();
     }
     Document holder = *block.components;
-    // Earlier versions of the game have a container say where in its column it is.
-    for (Field& component : ComponentsOf(holder)->fields()) {
-      Document* position = component.value.As<Document>() == nullptr
-                               ? nullptr
-                               : component.value.As<Document>()->Get<Document>("Position");
-      if (position != nullptr && position->Get<int32_t>("X") != nullptr &&
-          position->fields().size() == 3)
-        *position = {{"X", at.x & 31}, {"Y", at.y}, {"Z", at.z & 31}};
-    }
+    PlaceBlockEntity(holder, at);
     if (place == all.end()) place = all.insert(place, {index, {}});
     WK_ASSIGN_OR_RETURN(place->holder, Column::Decode(schema_.chunks(), holder));
     return absl::OkStatus();
@@ -176,16 +168,7 @@ class Paster {
     const std::optional<Vector3> position = PositionOf(entity);
     const std::optional<BlockPos> at = position ? BlockOf(*position) : std::nullopt;
     if (!at) return Invalid("an entity of the prefab has no position");
-    // A copy is another entity, wherever it names itself.
-    const std::optional<Uuid> old = UuidOf(entity);
-    const Uuid uuid = Uuid::Random();
-    for (Field& component : ComponentsOf(entity)->fields()) {
-      Uuid* own = component.value.As<Document>() == nullptr
-                      ? nullptr
-                      : component.value.As<Document>()->Get<Uuid>("UUID");
-      if (own != nullptr && *own == old) *own = uuid;
-    }
-    if (!old) ComponentsOf(entity)->Set("UUID", Document{{"UUID", uuid}});
+    RenewUuid(entity);
     WK_ASSIGN_OR_RETURN(Column * column, ColumnAt(*at));
     const int32_t y = SectionOf(*at).y;
     WK_RETURN_IF_ERROR(AtBlock(*at, RefuseUnread(UnreadPartsOf(*column, kEntities, {y, y}))));

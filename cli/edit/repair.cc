@@ -79,8 +79,9 @@ std::optional<std::vector<Record>> Merge(ObjectKind kind, const Remains& remains
 
 class Mender {
  public:
-  Mender(RemoteStore& store, backup::Repository* repository)
-      : store_(store), repository_(repository) {}
+  // `backups` are those in the repository that are of this universe.
+  Mender(RemoteStore& store, backup::Repository* repository, std::vector<backup::Manifest> backups)
+      : store_(store), repository_(repository), backups_(std::move(backups)) {}
 
   absl::StatusOr<Mending> Plan(const Address& address) {
     WK_ASSIGN_OR_RETURN(const Remains remains, store_.Examine(address));
@@ -119,9 +120,8 @@ class Mender {
     if (!remains.earlier.empty()) newest = Copy{remains.earlier, remains.earlier_until, "history"};
     if (repository_ == nullptr) return newest;
     WK_ASSIGN_OR_RETURN(const backup::Packs* packs, repository_->OpenPacks());
-    const std::vector<backup::Manifest>& backups = repository_->backups();
-    for (auto each = backups.rbegin();
-         each != backups.rend() && (!newest || each->time > newest->time); ++each) {
+    for (auto each = backups_.rbegin();
+         each != backups_.rend() && (!newest || each->time > newest->time); ++each) {
       absl::StatusOr<StoredObject> stored = backup::BackupReader(*packs, *each).LoadOne(address);
       if (stored.ok() && stored->status.ok())
         return Copy{std::move(stored->records), each->time, "backup " + each->id,
@@ -132,6 +132,7 @@ class Mender {
 
   RemoteStore& store_;
   backup::Repository* repository_;
+  std::vector<backup::Manifest> backups_;
 };
 
 // Each has a commit of its own, so that one that is claimed keeps out no other.
@@ -174,7 +175,11 @@ absl::StatusOr<Outcome> RunRepair(const Arguments& arguments) {
   RemoteStore& store = *reading.store();
   const auto ignore = [](const Address&, Document&) {};
   WK_ASSIGN_OR_RETURN(Damage damage, FindDamage(reading, arguments, ignore));
-  Mender mender(store, repository.get());
+  WK_ASSIGN_OR_RETURN(const Settings settings, store.ReadSettings());
+  WK_ASSIGN_OR_RETURN(std::vector<backup::Manifest> backups,
+                      repository ? repository->BackupsFor(settings.universe, reading.universe())
+                                 : std::vector<backup::Manifest>());
+  Mender mender(store, repository.get(), std::move(backups));
   if (arguments.dry_run || !arguments.yes) {
     WK_ASSIGN_OR_RETURN(Outcome preview, Mend(store, mender, damage, arguments, true));
     if (arguments.dry_run || (damage.files.empty() && preview.json.Get<Array>("repairs")->empty()))

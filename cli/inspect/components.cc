@@ -1,7 +1,7 @@
 #include <set>
 
+#include "worldkeep/chunks/internal/holder_values.h"
 #include "worldkeep/chunks/internal/model_form.h"
-#include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/cli/inspect/sweep.h"
 #include "worldkeep/codecs/internal/errors.h"
 

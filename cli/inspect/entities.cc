@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "worldkeep/cli/inspect/holders.h"
+#include "worldkeep/chunks/internal/holder_values.h"
 #include "worldkeep/cli/inspect/sweep.h"
 #include "worldkeep/codecs/internal/compact_json.h"
 #include "worldkeep/codecs/internal/errors.h"

@@ -1,7 +1,8 @@
 #include <set>
 
 #include "worldkeep/chunks/internal/block_change.h"
-#include "worldkeep/cli/inspect/holders.h"
+#include "worldkeep/chunks/internal/holder_values.h"
+#include "worldkeep/chunks/internal/items.h"
 #include "worldkeep/cli/inspect/sweep.h"
 #include "worldkeep/cli/suggest.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -153,7 +154,7 @@ class Finder {
   absl::Status InValues(const Spot& spot) {
     absl::Status status;
     ForEachValue(spot, [&](const std::string& path, const Value& value) {
-      if (const auto stack = StackIn(value); stack && IsWanted(stack->id))
+      if (const auto stack = StackIn(value); stack && !IsInSavedHotbar(path) && IsWanted(stack->id))
         AddInHolder("item", stack->id, stack->quantity, spot, path);
       const auto* bytes = value.As<Bytes>();
       if (bytes == nullptr || bytes->size() <= sizeof(Uuid)) return;
@@ -183,6 +184,7 @@ class Finder {
 }  // namespace
 
 absl::StatusOr<Outcome> RunFind(const Arguments& arguments) {
+  if (arguments.rank) return RunRank(arguments);
   WK_ASSIGN_OR_RETURN(Sweep sweep, Sweep::Open(arguments, !arguments.blocks || arguments.items ||
                                                               arguments.components));
   Finder finder(arguments, sweep);

@@ -1,8 +1,8 @@
 // Listing players, and what one has.
 #include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/chunks/internal/holder_values.h"
 #include "worldkeep/cli/choose.h"
 #include "worldkeep/cli/claims.h"
-#include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {

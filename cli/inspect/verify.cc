@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "worldkeep/chunks/internal/block_change.h"
+#include "worldkeep/chunks/internal/holder_values.h"
 #include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/cli/inspect/damage.h"
-#include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/hytale/column/column_height.h"
 

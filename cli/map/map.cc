@@ -4,13 +4,15 @@
 #include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/chunks/internal/holder_values.h"
 #include "worldkeep/cli/claims.h"
 #include "worldkeep/cli/confirm.h"
-#include "worldkeep/cli/inspect/holders.h"
 #include "worldkeep/cli/inspect/sweep.h"
+#include "worldkeep/cli/job_output.h"
 #include "worldkeep/cli/map/chart.h"
 #include "worldkeep/cli/totals.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/jobs/prune_task.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -83,6 +85,26 @@ absl::StatusOr<uint64_t> MarkChanges(const Reading& reading, const When& since,
   return count;
 }
 
+absl::StatusOr<uint64_t> MarkPrune(RecordReader& reader, const JobOrder& order, Chart& chart,
+                                   Chart::Captions& captions) {
+  WK_ASSIGN_OR_RETURN(const PruneChoice choice, PruneChoice::Make(reader, order));
+  captions.classes = {"would go"};
+  uint64_t count = 0;
+  WK_RETURN_IF_ERROR(reader.ListAll({ObjectKind::kColumn, order.scope.world, order.scope.area},
+                                    [&](const Listing& listing) -> absl::Status {
+                                      for (const ListedObject& column : listing.objects) {
+                                        if (!choice.MayGo(column)) continue;
+                                        WK_ASSIGN_OR_RETURN(const StoredObject stored,
+                                                            reader.LoadOne(column.address));
+                                        if (choice.HasBlocksToKeep(stored)) continue;
+                                        chart.MarkColumn(column.address.column, 1);
+                                        ++count;
+                                      }
+                                      return absl::OkStatus();
+                                    }));
+  return count;
+}
+
 // For the overlays that the column's content gives.
 uint64_t MarkContent(const std::string& overlay, const StoredObject& stored, Document& object,
                      const Holder<ChunkStore>& column, Chart& chart) {
@@ -120,7 +142,11 @@ absl::StatusOr<Outcome> RunMap(const Arguments& arguments) {
                   arguments.slice ? fmt::format(", at y {}", *arguments.slice) : ""),
       overlay};
   uint64_t marked = 0;
-  if (overlay == "claims" || overlay == "changes") {
+  if (overlay == "prune") {
+    WK_ASSIGN_OR_RETURN(
+        marked,
+        MarkPrune(reading.reader(), PruneOrderOf(arguments, part.list.owner), chart, captions));
+  } else if (overlay == "claims" || overlay == "changes") {
     WK_ASSIGN_OR_RETURN(
         marked, overlay == "claims"
                     ? MarkClaims(*reading.store(), {part.list.owner}, bounds, chart, captions)

@@ -2,7 +2,10 @@
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/client/internal/caller.h"
 #include "worldkeep/client/internal/remote_store.h"
+#include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/proto/admin.grpc.pb.h"
+#include "worldkeep/proto/internal/admin_wire.h"
+#include "worldkeep/proto/internal/history_wire.h"
 
 namespace worldkeep {
 
@@ -19,10 +22,7 @@ absl::StatusOr<std::vector<TokenInfo>> RemoteStore::ListTokens() {
   WK_ASSIGN_OR_RETURN(const auto response,
                       caller_->Repeatable(&v1::Tokens::Stub::ListTokens, v1::ListTokensRequest()));
   std::vector<TokenInfo> tokens;
-  for (const auto& each : response.tokens()) {
-    tokens.push_back(
-        {each.name(), static_cast<Role>(each.role()), each.created_unix_micros() / 1'000'000});
-  }
+  for (const auto& each : response.tokens()) tokens.push_back(FromWire(each));
   return tokens;
 }
 
@@ -81,6 +81,35 @@ absl::StatusOr<Remains> RemoteStore::Examine(const Address& address) {
                 return absl::OkStatus();
               }));
   return remains;
+}
+
+absl::StatusOr<Settings> RemoteStore::ReadSettings() {
+  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&v1::Upkeep::Stub::ReadSettings,
+                                                               v1::ReadSettingsRequest()));
+  return FromWire(response.settings());
+}
+
+absl::Status RemoteStore::RestoreSettings(const Settings& settings) {
+  v1::RestoreSettingsRequest request;
+  ToWire(settings, *request.mutable_settings());
+  return caller_->Repeatable(&v1::Upkeep::Stub::RestoreSettings, request).status();
+}
+
+absl::Status RemoteStore::NoteRepository(uint64_t place) {
+  v1::NoteRepositoryRequest request;
+  request.set_place(place);
+  return caller_->Once(&v1::Upkeep::Stub::NoteRepository, request).status();
+}
+
+absl::StatusOr<Ranking> RemoteStore::RankHolders(const RankQuery& query) {
+  v1::RankHoldersRequest request;
+  ToWire(query.scope, *request.mutable_scope());
+  request.set_pattern(Printable(query.pattern));
+  request.set_limit(query.limit);
+  ToWire(query.as_of, *request.mutable_as_of());
+  WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&v1::Upkeep::Stub::RankHolders, request,
+                                                         {}, Caller::kLongCall));
+  return FromWire(response);
 }
 
 }  // namespace worldkeep

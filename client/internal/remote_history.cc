@@ -38,22 +38,32 @@ absl::StatusOr<LogPage> RemoteStore::Log(const LogQuery& query) {
   return FromWire(response);
 }
 
-absl::StatusOr<SnapshotInfo> RemoteStore::CreateSnapshot(const std::string& name, Revision as_of,
-                                                         const std::string& author) {
-  WK_RETURN_IF_ERROR(CheckSnapshotName(name));
+absl::StatusOr<BlamePage> RemoteStore::Blame(const BlameQuery& query) {
+  v1::BlameRequest request;
+  request.set_world(Printable(query.world));
+  ToWire(query.position, *request.mutable_position());
+  request.set_up_to_revision_number(query.up_to);
+  request.set_limit(query.limit);
+  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&History::Blame, request));
+  return FromWire(response);
+}
+
+absl::StatusOr<SnapshotInfo> RemoteStore::CreateSnapshot(const SnapshotRequest& snapshot) {
+  WK_RETURN_IF_ERROR(CheckSnapshotName(snapshot.name));
   v1::CreateSnapshotRequest request;
-  request.set_name(name);
-  request.set_author(Printable(author));
-  ToWire(as_of, *request.mutable_as_of());
+  ToWire(snapshot, request);
   WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&History::CreateSnapshot, request));
   return FromWire(response.snapshot());
 }
 
 absl::StatusOr<std::vector<SnapshotInfo>> RemoteStore::ListSnapshots() {
-  WK_ASSIGN_OR_RETURN(const auto response,
-                      caller_->Repeatable(&History::ListSnapshots, v1::ListSnapshotsRequest()));
   std::vector<SnapshotInfo> snapshots;
-  for (const v1::Snapshot& each : response.snapshots()) snapshots.push_back(FromWire(each));
+  v1::ListSnapshotsRequest request;
+  do {
+    WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&History::ListSnapshots, request));
+    for (const v1::Snapshot& each : response.snapshots()) snapshots.push_back(FromWire(each));
+    request.set_page(response.next_page());
+  } while (!request.page().empty());
   return snapshots;
 }
 

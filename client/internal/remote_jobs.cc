@@ -36,13 +36,25 @@ absl::StatusOr<v1::CommitResponse> CommitStep(Caller& caller, v1::CommitRequest 
   return caller.Repeatable(&Jobs::CommitStep, request, stop);
 }
 
-absl::StatusOr<std::vector<Job>> RemoteStore::ListJobs() {
-  WK_ASSIGN_OR_RETURN(const auto response,
-                      caller_->Repeatable(&Jobs::ListJobs, v1::ListJobsRequest()));
+absl::StatusOr<std::optional<Job>> RemoteStore::LastImport(const std::string& world) {
+  v1::ListJobsRequest request;
+  request.set_last_import_of(Printable(world));
+  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Jobs::ListJobs, request));
+  if (response.jobs().empty()) return std::nullopt;
+  return FromWire(response.jobs(0));
+}
+
+absl::StatusOr<std::vector<Job>> RemoteStore::ListJobs(const std::string& id) {
   std::vector<Job> jobs;
-  for (const v1::Job& each : response.jobs()) {
-    WK_ASSIGN_OR_RETURN(jobs.emplace_back(), FromWire(each));
-  }
+  v1::ListJobsRequest request;
+  request.set_job(Printable(id));
+  do {
+    WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Jobs::ListJobs, request));
+    for (const v1::Job& each : response.jobs()) {
+      WK_ASSIGN_OR_RETURN(jobs.emplace_back(), FromWire(each));
+    }
+    request.set_page(response.next_page());
+  } while (!request.page().empty());
   return jobs;
 }
 

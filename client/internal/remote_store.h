@@ -16,6 +16,8 @@ class Channel;
 namespace worldkeep {
 
 class Caller;
+struct RankQuery;
+struct Ranking;
 
 class RemoteStore final : public RecordStore {
  public:
@@ -49,9 +51,9 @@ class RemoteStore final : public RecordStore {
   absl::StatusOr<Point> Resolve(const ResolveRequest& query) override;
   absl::Status Release(uint64_t hold) override;
   absl::StatusOr<LogPage> Log(const LogQuery& query);
-  absl::StatusOr<SnapshotInfo> CreateSnapshot(const std::string& name, Revision as_of,
-                                              const std::string& author);
-  absl::StatusOr<std::vector<SnapshotInfo>> ListSnapshots();
+  absl::StatusOr<BlamePage> Blame(const BlameQuery& query);
+  absl::StatusOr<SnapshotInfo> CreateSnapshot(const SnapshotRequest& snapshot) override;
+  absl::StatusOr<std::vector<SnapshotInfo>> ListSnapshots() override;
   absl::Status DeleteSnapshot(const std::string& name);
   absl::StatusOr<HistoryInfo> DescribeHistory();
   absl::Status LimitHistory(HistoryLimits limits);
@@ -60,7 +62,9 @@ class RemoteStore final : public RecordStore {
   // remote_jobs.cc has these.
   absl::StatusOr<Job> BeginJob(const Job& job) override;
   absl::StatusOr<Job> EndJob(const Job& job) override;
-  absl::StatusOr<std::vector<Job>> ListJobs();
+  absl::StatusOr<std::optional<Job>> LastImport(const std::string& world) override;
+  // Those whose ids begin so.
+  absl::StatusOr<std::vector<Job>> ListJobs(const std::string& id);
   // Waits for its end, also across a restart of the service. `progress` may be empty.
   absl::StatusOr<Job> RunJob(const JobRequest& job,
                              const std::function<void(uint64_t seen, uint64_t total)>& progress);
@@ -84,7 +88,11 @@ class RemoteStore final : public RecordStore {
   absl::StatusOr<std::string> CreateToken(const std::string& name, Role role);
   absl::StatusOr<std::vector<TokenInfo>> ListTokens();
   absl::Status RevokeToken(const std::string& name);
-  absl::StatusOr<std::vector<PublishedComponent>> ListPublished();
+  absl::StatusOr<std::vector<PublishedComponent>> ListPublished() override;
+  absl::StatusOr<Settings> ReadSettings() override;
+  absl::Status RestoreSettings(const Settings& settings) override;
+  absl::Status NoteRepository(uint64_t place) override;
+  absl::StatusOr<Ranking> RankHolders(const RankQuery& query);
   absl::StatusOr<std::vector<std::string>> CheckFiles();
   absl::StatusOr<RebuildReport> RebuildFiles();
   absl::StatusOr<Remains> Examine(const Address& address);

@@ -1,4 +1,4 @@
-# Apart from the rest of hytale/, since storage needs it and must not need libzip.
+# Apart from the rest of hytale/, since storage needs it and must not need libarchive.
 worldkeep_library(hytale_column
   SOURCES column_document.cc column_height.cc environment_payload.cc layout_note.cc
           map_payloads.cc payload_components.cc section_environments.cc section_holders.cc

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
 
 namespace worldkeep::hytale {
 
@@ -18,8 +18,10 @@ class FileSwaps {
   // Removes what has not been swapped in.
   ~FileSwaps();
 
-  // The new file gets the owner and the mode of the old one, so that the server can write to it.
-  absl::Status Stage(const std::filesystem::path& path, std::string_view content);
+  // The new file gets the owner, the mode and the ACL of the old one, or goes by its folder, so
+  // that the server can write to it. Fails if it cannot be given those.
+  absl::Status Stage(const std::filesystem::path& path, std::string_view content, bool keep_old);
+  void StageRemoval(const std::filesystem::path& path, bool keep_old);
   // For a file that is right already. A run that was cut short may have left it so without a sync.
   void Leave(const std::filesystem::path& path);
   absl::Status Swap();
@@ -27,8 +29,9 @@ class FileSwaps {
  private:
   struct Staged {
     std::filesystem::path path;
-    std::filesystem::path target;  // with links resolved
-    std::filesystem::path unfinished;
+    std::filesystem::path target;      // with links resolved
+    std::filesystem::path unfinished;  // empty for a removal
+    bool keep_old;
   };
 
   absl::Status Keep(const Staged& file) const;
@@ -39,7 +42,7 @@ class FileSwaps {
   std::set<std::filesystem::path> folders_of_left_;
 };
 
-// False where the system cannot tell.
-bool IsOpenElsewhere(const std::filesystem::path& path);
+// Fails where the system cannot tell.
+absl::StatusOr<bool> IsOpenElsewhere(const std::filesystem::path& path);
 
 }  // namespace worldkeep::hytale

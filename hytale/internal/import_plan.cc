@@ -12,12 +12,14 @@ namespace worldkeep::hytale {
 namespace {
 
 absl::StatusOr<std::vector<const SaveWorld*>> ChooseWorlds(const Save& save,
+                                                           const UniverseInfo& universe,
                                                            const ImportOptions& options) {
   std::vector<const SaveWorld*> chosen;
   std::vector<std::string> names;
   for (const SaveWorld& world : save.worlds) {
     names.push_back(world.name);
     if (options.world.value_or(world.name) != world.name) continue;
+    if (options.known_only && ImportedFrom(world, universe) == nullptr) continue;
     WK_RETURN_IF_ERROR(world.readable);
     chosen.push_back(&world);
   }
@@ -82,16 +84,81 @@ uint64_t IdentifySave(const Save& save, const UniverseInfo& universe, bool renam
   return (ContentHash(first.target.name) ^ first.source->identity) | 1;
 }
 
+// Whether the stored world came from this very save, as its other worlds or its place show.
+absl::StatusOr<bool> CameFrom(const Save& save, uint64_t place, const WorldInfo& stored,
+                              const UniverseInfo& universe, RecordStore& store) {
+  if (stored.origin.world == 0) return false;
+  for (const SaveWorld& world : save.worlds) {
+    const WorldInfo* sibling = universe.FindWorld(world.name);
+    if (sibling != nullptr && sibling->origin.world == world.identity &&
+        sibling->origin.save != 0 && sibling->origin.save == stored.origin.save)
+      return true;
+  }
+  WK_ASSIGN_OR_RETURN(const std::optional<Job> last, store.LastImport(stored.name));
+  return last && last->point.place == place;
+}
+
 }  // namespace
 
-absl::StatusOr<ImportPlan> PlanImport(const Save& save, const UniverseInfo& universe,
-                                      const ImportOptions& options) {
-  ImportPlan plan;
-  WK_ASSIGN_OR_RETURN(const auto chosen, ChooseWorlds(save, options));
-  for (const SaveWorld* source : chosen) {
-    const std::string name = plan.worlds.empty() ? options.as.value_or(source->name) : source->name;
-    WK_RETURN_IF_ERROR(AddWorld(*source, name, universe, options.as.has_value(), plan));
+const WorldInfo* ImportedFrom(const SaveWorld& source, const UniverseInfo& universe) {
+  const WorldInfo* found = nullptr;
+  for (const WorldInfo& world : universe.worlds) {
+    if (world.origin.world != source.identity) continue;
+    if (world.name == source.name) return &world;
+    if (found == nullptr && (world.origin.name.empty() || world.origin.name == source.name))
+      found = &world;
   }
+  return found;
+}
+
+std::vector<const WorldInfo*> WorldsOfSave(const Save& save, const UniverseInfo& universe) {
+  std::vector<const WorldInfo*> worlds;
+  std::set<uint64_t> saves;
+  for (const SaveWorld& each : save.worlds) {
+    if (const WorldInfo* world = ImportedFrom(each, universe))
+      saves.insert(worlds.emplace_back(world)->origin.save);
+  }
+  // One that has lost all of its worlds can only be the only save that there is.
+  for (size_t i = 0; save.worlds.empty() && i < universe.worlds.size(); ++i)
+    saves.insert(universe.worlds[i].origin.save);
+  saves.erase(0);
+  for (const WorldInfo& world : universe.worlds) {
+    const auto is_it = [&](const SaveWorld& each) {
+      return each.identity == world.origin.world || each.name == world.origin.name;
+    };
+    if (save.universe && saves == std::set{world.origin.save} &&
+        !world.name.starts_with(kInstancePrefix) && std::ranges::none_of(save.worlds, is_it))
+      worlds.push_back(&world);
+  }
+  return worlds;
+}
+
+absl::StatusOr<ImportPlan> PlanImport(const Save& save, RecordStore& store,
+                                      const ImportOptions& options) {
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
+  ImportPlan plan;
+  plan.place = ContentHash(save.place.string());
+  WK_ASSIGN_OR_RETURN(const auto chosen, ChooseWorlds(save, universe, options));
+  for (const SaveWorld* source : chosen) {
+    std::string name = source == chosen.front() ? options.as.value_or(source->name) : source->name;
+    if (options.known_only) name = ImportedFrom(*source, universe)->name;
+    const absl::Status added = AddWorld(*source, name, universe, options.as.has_value(), plan);
+    const WorldInfo* stored = universe.FindWorld(name);
+    if (added.ok()) continue;
+    if (!options.mirror || stored == nullptr || stored->origin.world == source->identity)
+      return added;
+    WK_ASSIGN_OR_RETURN(const bool ours, CameFrom(save, plan.place, *stored, universe, store));
+    if (ours && source->has_uuid) {
+      const WorldOrigin origin{source->identity, stored->origin.save, stored->origin.group,
+                               source->name};
+      plan.worlds.push_back({source, {name, false, origin}, true, true});
+    } else if (ours || std::ranges::any_of(plan.worlds, std::not_fn(&ImportPlan::World::is_new))) {
+      plan.left_out.push_back(MessageOf(added));
+    } else {
+      return added;
+    }
+  }
+  if (plan.worlds.empty()) return Exists("{}", plan.left_out.front());
   const WorldInfo& first = plan.worlds.front().target;
   const std::string last_group = first.origin.group;
   plan.group = options.group.value_or(last_group.empty() ? kDefaultGroup : last_group);
@@ -112,9 +179,16 @@ absl::StatusOr<ImportPlan> PlanImport(const Save& save, const UniverseInfo& univ
   if (options.world || !save.universe || !save.universe->unreadable.empty()) return plan;
   for (const WorldInfo& stored : universe.worlds) {
     const auto is_it = [&](const SaveWorld& world) {
-      return world.name == stored.name || world.identity == stored.origin.world;
+      // A copy of a world has its identity, so that counts only where its name in the save is not
+      // known.
+      return world.name == stored.name || world.name == stored.origin.name ||
+             (stored.origin.name.empty() && world.identity == stored.origin.world);
     };
-    if (stored.origin.save == plan.save && std::ranges::none_of(save.worlds, is_it)) {
+    const auto is_taken = [&](const ImportPlan::World& world) {
+      return world.target.name == stored.name;
+    };
+    if (stored.origin.save == plan.save && std::ranges::none_of(plan.worlds, is_taken) &&
+        std::ranges::none_of(save.worlds, is_it)) {
       plan.gone_worlds.push_back(stored.name);
     }
   }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/hytale/import.h"
+#include "worldkeep/hytale/internal/import_plan.h"
 
 namespace worldkeep::hytale {
 
@@ -18,10 +18,10 @@ inline bool ChangedInStore(const ListedObject& stored) { return stored.edited ||
 
 class ImportWriter {
  public:
-  // `save` marks what is written. `worlds` are marked incomplete from the first write until Finish.
-  ImportWriter(RecordStore& store, const ImportOptions& options, uint64_t save,
-               std::vector<WorldInfo> worlds, std::vector<std::string> groups,
-               ImportReport& report);
+  // The plan's worlds are marked incomplete from the first write until Finish. `dated` is the
+  // save's date.
+  ImportWriter(RecordStore& store, const ImportOptions& options, const ImportPlan& plan,
+               std::vector<std::string> groups, WallTime dated, ImportReport& report);
 
   // Adds to `objects`, deleted ones too.
   absl::Status List(ListRequest request, StoredObjects& objects);
@@ -39,29 +39,45 @@ class ImportWriter {
   // Whether the store has the object as a document.
   bool HasDocument(const Address& address);
 
+  // For what the save has and cannot be read, so that it is not taken for absent.
+  absl::Status MarkUnreadable(const Address& address, const ListedObject* stored);
+
+  // Whether an import of this save brought the object, so that the save should have it.
+  bool Expects(const ListedObject& stored) const;
   // For a stored object that the save does not have.
   absl::Status Gone(const ListedObject& stored);
 
-  // Begins the job, creates the worlds that are new, and marks the others.
+  // Makes a snapshot of a world as it was before this import, or with an empty name of the groups
+  // alone. Returns its name.
+  absl::StatusOr<std::string> KeepLastCopy(const std::string& world);
+
+  // Begins the job, creates the worlds that are new, and marks the others. Refuses a save that is
+  // older than the last import.
   absl::Status Begin();
   absl::Status DeleteWorld(const std::string& name);
-  // Makes a restore point of that date, if anything has changed.
-  absl::Status Finish(WallTime dated);
+  // Makes a restore point, if anything has changed. `partial` is as in RestorePoint.
+  absl::Status Finish(bool partial);
 
  private:
   Tally& TallyOf(const Address& address);
   void LeaveOut(const Address& address, std::string_view why);
   bool StoreHasSame(const Address& address, const std::vector<Record>& records);
+  absl::Status CheckNotOlder();
+  absl::Status ReplaceResetWorlds();
+  absl::Status Displace(const ListedObject& stored);
+  absl::StatusOr<std::vector<uint64_t>> Bases();
   absl::Status Add(Write write);
   absl::Status Flush();
   absl::Status Commit(const std::vector<Write>& writes);
 
   RecordStore& store_;
   const ImportOptions& options_;
-  uint64_t save_;
-  std::vector<WorldInfo> worlds_;
+  const ImportPlan& plan_;
+  WallTime dated_;
   ImportReport& report_;
   bool begun_ = false;
+  uint64_t last_edit_ = 0;  // the latest revision of the edits that stay
+  std::map<std::string, std::string> last_copies_;
   Job job_;
   std::vector<Write> batch_;
   CommitSize batch_size_;

@@ -2,6 +2,7 @@
 
 #include "worldkeep/chunks/internal/records.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/inspect.h"
 #include "worldkeep/codecs/json.h"
 #include "worldkeep/hytale/internal/loose_json.h"
 
@@ -62,6 +63,10 @@ absl::StatusOr<FileContent> ReadSaveFile(const FileTree& tree, const SaveFile& f
   }
   WK_RETURN_IF_ERROR(text.status());
   return FileContent{Bytes(*std::move(text)), cause, broken};
+}
+
+uint64_t HashOfContent(const Content& content) {
+  return std::visit([](const auto& value) { return ContentHash(value); }, content);
 }
 
 }  // namespace worldkeep::hytale

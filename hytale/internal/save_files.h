@@ -24,4 +24,7 @@ struct FileContent {
 // A document if the file is JSON that a document holds exactly; otherwise its bytes.
 absl::StatusOr<FileContent> ReadSaveFile(const FileTree& tree, const SaveFile& file);
 
+// As an import marks it.
+uint64_t HashOfContent(const Content& content);
+
 }  // namespace worldkeep::hytale

@@ -108,10 +108,20 @@ void ToWire(const SnapshotInfo& snapshot, v1::Snapshot& out) {
   out.set_unix_micros(UnixMicros(snapshot.time));
   out.set_author(snapshot.author);
   out.set_expires(snapshot.expires);
+  out.mutable_imported()->Add(snapshot.imported.begin(), snapshot.imported.end());
+  out.set_pinned(snapshot.pinned);
+  out.set_partial(snapshot.partial);
+  if (const auto& worlds = snapshot.worlds)
+    out.mutable_only()->mutable_names()->Add(worlds->begin(), worlds->end());
 }
 
 SnapshotInfo FromWire(const v1::Snapshot& in) {
-  return {in.name(), in.revision_number(), WallTimeOf(in.unix_micros()), in.author(), in.expires()};
+  SnapshotInfo snapshot{
+      in.name(),   in.revision_number(), WallTimeOf(in.unix_micros()),
+      in.author(), in.expires(),         {in.imported().begin(), in.imported().end()},
+      in.pinned(), in.partial()};
+  if (in.has_only()) snapshot.worlds.emplace(in.only().names().begin(), in.only().names().end());
+  return snapshot;
 }
 
 void ToWire(HistoryLimits limits, v1::HistoryLimits& out) {
@@ -121,6 +131,62 @@ void ToWire(HistoryLimits limits, v1::HistoryLimits& out) {
 
 HistoryLimits FromWire(const v1::HistoryLimits& in) {
   return {std::chrono::seconds(in.max_age_seconds()), in.max_bytes()};
+}
+
+void ToWire(const SnapshotRequest& request, v1::CreateSnapshotRequest& out) {
+  out.set_name(request.name);
+  out.set_author(Printable(request.author));
+  ToWire(request.as_of, *out.mutable_as_of());
+  if (const auto& worlds = request.worlds)
+    out.mutable_only()->mutable_names()->Add(worlds->begin(), worlds->end());
+  out.set_unix_micros(UnixMicros(request.time));
+}
+
+SnapshotRequest FromWire(const v1::CreateSnapshotRequest& in) {
+  SnapshotRequest request{
+      in.name(), FromWire(in.as_of()), in.author(), {}, WallTimeOf(in.unix_micros())};
+  if (in.has_only()) request.worlds.emplace(in.only().names().begin(), in.only().names().end());
+  return request;
+}
+
+void ToWire(BlockPos position, v1::BlockPosition& out) {
+  out.set_x(position.x);
+  out.set_y(position.y);
+  out.set_z(position.z);
+}
+
+BlockPos FromWire(const v1::BlockPosition& in) { return {in.x(), in.y(), in.z()}; }
+
+void ToWire(const BlamePage& page, v1::BlameResponse& out) {
+  for (const CellChange& each : page.changes) {
+    auto& change = *out.add_changes();
+    change.set_revision_number(each.revision);
+    change.set_unix_micros(UnixMicros(each.time));
+    change.set_author(each.author);
+    change.set_block(each.block);
+    change.set_fluid(each.fluid);
+    change.set_block_entity(each.block_entity);
+    change.mutable_items()->insert(each.items.begin(), each.items.end());
+    change.set_unread(Printable(each.unread));
+    change.set_oldest(each.oldest);
+  }
+  out.set_next_revision_number(page.next);
+}
+
+BlamePage FromWire(const v1::BlameResponse& in) {
+  BlamePage page{{}, in.next_revision_number()};
+  for (const auto& each : in.changes()) {
+    page.changes.push_back({each.revision_number(),
+                            WallTimeOf(each.unix_micros()),
+                            each.author(),
+                            each.block(),
+                            each.fluid(),
+                            each.block_entity(),
+                            {each.items().begin(), each.items().end()},
+                            each.unread(),
+                            each.oldest()});
+  }
+  return page;
 }
 
 }  // namespace worldkeep

@@ -26,4 +26,13 @@ SnapshotInfo FromWire(const v1::Snapshot& in);
 void ToWire(HistoryLimits limits, v1::HistoryLimits& out);
 HistoryLimits FromWire(const v1::HistoryLimits& in);
 
+void ToWire(const SnapshotRequest& request, v1::CreateSnapshotRequest& out);
+SnapshotRequest FromWire(const v1::CreateSnapshotRequest& in);
+
+void ToWire(BlockPos position, v1::BlockPosition& out);
+BlockPos FromWire(const v1::BlockPosition& in);
+
+void ToWire(const BlamePage& page, v1::BlameResponse& out);
+BlamePage FromWire(const v1::BlameResponse& in);
+
 }  // namespace worldkeep

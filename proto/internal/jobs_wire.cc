@@ -34,6 +34,15 @@ void ToWire(const JobOrder& order, v1::JobOrder& out) {
   }
   out.set_untouched(order.untouched);
   out.set_forget(order.forget);
+  ToWire(order.keep_blocks, *out.mutable_keep_blocks());
+  out.set_margin(order.margin);
+  if (order.box) {
+    ToWire(order.box->min, *out.mutable_box()->mutable_min());
+    ToWire(order.box->max, *out.mutable_box()->mutable_max());
+  }
+  out.set_inventory(order.inventory);
+  out.set_from(Printable(order.from));
+  if (order.offset != BlockPos()) ToWire(order.offset, *out.mutable_offset());
 }
 
 absl::StatusOr<JobOrder> FromWire(const v1::JobOrder& in) {
@@ -47,7 +56,14 @@ absl::StatusOr<JobOrder> FromWire(const v1::JobOrder& in) {
                  in.plan(),
                  {},
                  in.untouched(),
-                 in.forget()};
+                 in.forget(),
+                 FromWire(in.keep_blocks()),
+                 in.margin(),
+                 {},
+                 in.inventory(),
+                 in.from(),
+                 FromWire(in.offset())};
+  if (in.has_box()) order.box = {FromWire(in.box().min()), FromWire(in.box().max())};
   if (in.has_beyond()) order.beyond = {in.beyond().x(), in.beyond().z(), in.beyond().radius()};
   return order;
 }
@@ -103,22 +119,31 @@ void ToWire(const Job& job, v1::Job& out) {
   out.set_before_revision_number(job.before);
   out.set_after_revision_number(job.after);
   out.set_unix_micros(UnixMicros(job.time));
+  if (!job.is_restore_point()) return;
+  v1::Job::RestorePoint& point = *out.mutable_point();
+  point.set_place(job.point.place);
+  point.set_partial(job.point.partial);
+  point.mutable_base_revision_numbers()->Add(job.point.bases.begin(), job.point.bases.end());
+  point.set_name(job.point.name);
 }
 
 absl::StatusOr<Job> FromWire(const v1::Job& in) {
   WK_ASSIGN_OR_RETURN(JobStep step, FromWire(in.step()));
   WK_ASSIGN_OR_RETURN(JobOrder order, in.has_order() ? FromWire(in.order()) : JobOrder());
-  return Job{std::move(step),
-             std::move(order),
-             in.author(),
-             FromWire(in.worlds()),
-             FromWire(in.groups()),
-             LeaseId{in.lease()},
-             static_cast<JobState>(in.state()),
-             in.touched(),
-             in.before_revision_number(),
-             in.after_revision_number(),
-             WallTimeOf(in.unix_micros())};
+  const auto& bases = in.point().base_revision_numbers();
+  return Job{
+      std::move(step),
+      std::move(order),
+      in.author(),
+      FromWire(in.worlds()),
+      FromWire(in.groups()),
+      LeaseId{in.lease()},
+      static_cast<JobState>(in.state()),
+      in.touched(),
+      in.before_revision_number(),
+      in.after_revision_number(),
+      WallTimeOf(in.unix_micros()),
+      {in.point().place(), in.point().partial(), {bases.begin(), bases.end()}, in.point().name()}};
 }
 
 }  // namespace worldkeep

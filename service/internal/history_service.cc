@@ -1,7 +1,9 @@
 #include "worldkeep/proto/history.grpc.pb.h"
 #include "worldkeep/proto/internal/history_wire.h"
 #include "worldkeep/service/internal/paced_call.h"
+#include "worldkeep/service/internal/paging.h"
 #include "worldkeep/service/internal/services.h"
+#include "worldkeep/storage/internal/blame.h"
 #include "worldkeep/storage/internal/universe.h"
 
 namespace worldkeep {
@@ -42,12 +44,23 @@ class HistoryService final : public v1::History::CallbackService {
     });
   }
 
+  Reactor* Blame(Context* context, const v1::BlameRequest* request,
+                 v1::BlameResponse* response) override {
+    return Answer(host_.gate, host_.past_loads, context, request, [=, this]() -> absl::Status {
+      WK_ASSIGN_OR_RETURN(const BlamePage page,
+                          worldkeep::Blame(host_.universe.feed().moment(),
+                                           {request->world(), FromWire(request->position()),
+                                            request->up_to_revision_number(), request->limit()}));
+      ToWire(page, *response);
+      return absl::OkStatus();
+    });
+  }
+
   Reactor* CreateSnapshot(Context* context, const v1::CreateSnapshotRequest* request,
                           v1::CreateSnapshotResponse* response) override {
     return Answer(host_.gate, host_.writes, context, request, [=, this]() -> absl::Status {
       WK_ASSIGN_OR_RETURN(const SnapshotInfo made,
-                          host_.universe.CreateSnapshot(request->name(), FromWire(request->as_of()),
-                                                        request->author()));
+                          host_.universe.CreateSnapshot(FromWire(*request)));
       ToWire(made, *response->mutable_snapshot());
       return absl::OkStatus();
     });
@@ -55,10 +68,14 @@ class HistoryService final : public v1::History::CallbackService {
 
   Reactor* ListSnapshots(Context* context, const v1::ListSnapshotsRequest* request,
                          v1::ListSnapshotsResponse* response) override {
-    return Answer(host_.gate, host_.loads, context, request, [=, this] {
-      for (const SnapshotInfo& each : host_.universe.ListSnapshots())
-        ToWire(each, *response->add_snapshots());
-      return absl::OkStatus();
+    return Answer(host_.gate, host_.loads, context, request, [=, this]() -> absl::Status {
+      WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> all, host_.universe.ListSnapshots());
+      return FillPage(all, request->page(), size_t{3} << 20, *response,
+                      [&](const SnapshotInfo& each) {
+                        v1::Snapshot* snapshot = response->add_snapshots();
+                        ToWire(each, *snapshot);
+                        return snapshot;
+                      });
     });
   }
 

@@ -2,6 +2,7 @@
 #include "worldkeep/proto/jobs.grpc.pb.h"
 #include "worldkeep/service/internal/decode_write.h"
 #include "worldkeep/service/internal/paced_call.h"
+#include "worldkeep/service/internal/paging.h"
 #include "worldkeep/service/internal/services.h"
 #include "worldkeep/storage/internal/universe.h"
 #include "worldkeep/storage/jobs/job_runner.h"
@@ -58,15 +59,26 @@ class JobsService final : public v1::Jobs::CallbackService {
 
   Reactor* ListJobs(Context* context, const v1::ListJobsRequest* request,
                     v1::ListJobsResponse* response) override {
-    return Answer(host_.gate, host_.loads, context, request, [=, this] {
-      for (Job& job : host_.universe.ListJobs()) {
+    return Answer(host_.gate, host_.loads, context, request, [=, this]() -> absl::Status {
+      std::vector<Job> jobs;
+      if (request->last_import_of().empty()) {
+        jobs = host_.universe.ListJobs();
+      } else {
+        WK_ASSIGN_OR_RETURN(const std::optional<Job> last,
+                            host_.universe.LastImport(request->last_import_of()));
+        if (last) jobs.push_back(*last);
+      }
+      std::erase_if(
+          jobs, [&](const Job& job) { return !job.id().ToString().starts_with(request->job()); });
+      return FillPage(jobs, request->page(), size_t{3} << 20, *response, [&](Job job) {
         const JobReport& all = job.step.report;
         job.step.report = {all.seen,    all.total,   all.added,
                            all.changed, all.removed, all.left_out_count};
         job.order.plan.clear();
-        ToWire(job, *response->add_jobs());
-      }
-      return absl::OkStatus();
+        v1::Job* out = response->add_jobs();
+        ToWire(job, *out);
+        return out;
+      });
     });
   }
 

@@ -35,6 +35,8 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Listen(
   grpc::ServerBuilder builder;
   int port = 0;
   if (listen) builder.AddListeningPort(*listen, CredentialsOf(options), &port);
+  if (options.side_door)
+    builder.AddListeningPort(options.side_door->address, grpc::InsecureServerCredentials());
   // gRPC has a request in its buffers before the gate sees it.
   builder.SetResourceQuota(grpc::ResourceQuota()
                                .Resize(options.max_call_bytes + 2 * size_t{kMaxRequestBytes})

@@ -1,4 +1,5 @@
 #include "worldkeep/proto/admin.grpc.pb.h"
+#include "worldkeep/proto/internal/admin_wire.h"
 #include "worldkeep/service/internal/paced_call.h"
 #include "worldkeep/service/internal/services.h"
 #include "worldkeep/storage/internal/tokens.h"
@@ -27,12 +28,8 @@ class TokensService final : public v1::Tokens::CallbackService {
   grpc::ServerUnaryReactor* ListTokens(Context* context, const v1::ListTokensRequest* request,
                                        v1::ListTokensResponse* response) override {
     return Answer(host_.gate, host_.loads, context, request, [=, this] {
-      for (const TokenInfo& each : host_.universe.feed().moment()->tokens->List()) {
-        auto& token = *response->add_tokens();
-        token.set_name(each.name);
-        token.set_role(static_cast<v1::Role>(each.role));
-        token.set_created_unix_micros(each.created_unix_seconds * 1'000'000);
-      }
+      for (const TokenInfo& each : host_.universe.feed().moment()->tokens->List())
+        ToWire(each, *response->add_tokens());
       return absl::OkStatus();
     });
   }

@@ -1,6 +1,9 @@
-#include "absl/strings/numbers.h"
+#include "worldkeep/chunks/internal/history/past_reader.h"
 #include "worldkeep/proto/admin.grpc.pb.h"
+#include "worldkeep/proto/internal/admin_wire.h"
+#include "worldkeep/proto/internal/history_wire.h"
 #include "worldkeep/service/internal/paced_call.h"
+#include "worldkeep/service/internal/paging.h"
 #include "worldkeep/service/internal/services.h"
 #include "worldkeep/storage/internal/definitions.h"
 #include "worldkeep/storage/internal/remains.h"
@@ -44,19 +47,12 @@ class UpkeepService final : public v1::Upkeep::CallbackService {
   Reactor* ListPublished(Context* context, const v1::ListPublishedRequest* request,
                          v1::ListPublishedResponse* response) override {
     return Answer(host_.gate, host_.loads, context, request, [=, this] {
-      constexpr size_t kPageBytes = size_t{1} << 20;
-      const std::vector<PublishedComponent> all =
-          host_.universe.feed().moment()->definitions->List();
-      size_t next = 0;  // a page is named by the position of its first entry
-      if (!request->page().empty() && !absl::SimpleAtoi(request->page(), &next))
-        return Invalid("page: is not a next_page of ListPublished");
-      for (size_t bytes = 0; next < all.size() && bytes < kPageBytes; ++next) {
-        auto& component = *response->add_components();
-        ToWire(all[next], component);
-        bytes += component.ByteSizeLong();
-      }
-      if (next < all.size()) response->set_next_page(std::to_string(next));
-      return absl::OkStatus();
+      return FillPage(host_.universe.feed().moment()->definitions->List(), request->page(),
+                      size_t{1} << 20, *response, [&](const PublishedComponent& each) {
+                        auto* component = response->add_components();
+                        ToWire(each, *component);
+                        return component;
+                      });
     });
   }
 
@@ -77,6 +73,48 @@ class UpkeepService final : public v1::Upkeep::CallbackService {
       response->set_lost_history(report.lost_history);
       return absl::OkStatus();
     });
+  }
+
+  Reactor* RankHolders(Context* context, const v1::RankHoldersRequest* request,
+                       v1::RankHoldersResponse* response) override {
+    return Answer(host_.gate, host_.past_loads, context, request, [=, this]() -> absl::Status {
+      WK_ASSIGN_OR_RETURN(const Scope scope, FromWire(request->scope()));
+      WK_ASSIGN_OR_RETURN(const UniverseInfo then,
+                          host_.universe.DescribeAsOf(FromWire(request->as_of())));
+      WK_ASSIGN_OR_RETURN(const auto reader,
+                          PastReader::Open(host_.universe, When(then.revision.number)));
+      WK_ASSIGN_OR_RETURN(
+          const Ranking ranking,
+          worldkeep::RankHolders(*reader, {scope, request->pattern(), request->limit()},
+                                 [context] { return context->IsCancelled(); }));
+      ToWire(ranking, *response);
+      return absl::OkStatus();
+    });
+  }
+
+  Reactor* ReadSettings(Context* context, const v1::ReadSettingsRequest* request,
+                        v1::ReadSettingsResponse* response) override {
+    return Answer(host_.gate, host_.loads, context, request, [=, this]() -> absl::Status {
+      WK_ASSIGN_OR_RETURN(const Settings settings, host_.universe.ReadSettings());
+      ToWire(settings, *response->mutable_settings());
+      return absl::OkStatus();
+    });
+  }
+
+  Reactor* RestoreSettings(Context* context, const v1::RestoreSettingsRequest* request,
+                           v1::RestoreSettingsResponse* /*response*/) override {
+    return Answer(host_.gate, host_.writes, context, request, [=, this] {
+      const v1::HistoryLimits& limits = request->settings().limits();
+      if (!limits.has_max_age_seconds() || !limits.has_max_bytes())
+        return Invalid("give both limits; ReadSettings has the present ones");
+      return host_.universe.RestoreSettings(FromWire(request->settings()));
+    });
+  }
+
+  Reactor* NoteRepository(Context* context, const v1::NoteRepositoryRequest* request,
+                          v1::NoteRepositoryResponse* /*response*/) override {
+    return Answer(host_.gate, host_.writes, context, request,
+                  [=, this] { return host_.universe.NoteRepository(request->place()); });
   }
 
   grpc::ServerWriteReactor<v1::ExamineResponse>* Examine(

@@ -3,13 +3,14 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
+#include "worldkeep/chunks/internal/history/retention.h"
 #include "worldkeep/chunks/internal/record_store.h"
 #include "worldkeep/storage/backup/manifest.h"
-#include "worldkeep/storage/backup/retention.h"
 
 namespace worldkeep::backup {
 
@@ -23,6 +24,7 @@ struct CreateOptions {
   bool dense = false;  // the packing of the records that it adds
   Progress progress{};
   std::stop_token stop{};
+  bool scheduled = false;
 };
 
 struct CreateReport {
@@ -56,7 +58,12 @@ struct PruneReport {
   std::vector<std::string> remarks{};
 };
 
+// Each universe, each copy of it and each world that is backed up alone has a series of its own.
+// With `schedule`, only the scheduled backups of that universe are thinned.
 absl::StatusOr<PruneReport> Prune(const std::filesystem::path& path, const Retention& retention,
-                                  bool dry_run);
+                                  bool dry_run, std::optional<uint64_t> schedule = {});
+// Removes that one backup.
+absl::StatusOr<PruneReport> Delete(const std::filesystem::path& path, const std::string& id,
+                                   bool dry_run);
 
 }  // namespace worldkeep::backup

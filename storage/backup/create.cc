@@ -13,12 +13,14 @@ namespace {
 
 class Creator {
  public:
-  Creator(RecordStore& store, PastReader& source, const Repository& repository, Packs& packs,
-          const CreateOptions& options, CreateReport& report)
-      : store_(store),
-        source_(source),
-        repository_(repository),
+  // The revisions in `earlier` tell what has not changed. `whole` are the blobs that are known to
+  // be.
+  Creator(PastReader& source, const std::vector<Manifest::Tree>& earlier, Packs& packs,
+          absl::flat_hash_set<BlobId>& whole, const CreateOptions& options, CreateReport& report)
+      : source_(source),
+        earlier_(earlier),
         packs_(packs),
+        whole_(whole),
         options_(options),
         report_(report) {}
 
@@ -28,21 +30,15 @@ class Creator {
       total_ += count;
     }
     for (const ScopePart& part : parts) WK_RETURN_IF_ERROR(AddTree(part.list));
-    return packs_.Flush();
+    return absl::OkStatus();
   }
 
  private:
-  // That of the newest backup from this same line of commits, whose revisions tell what has not
-  // changed.
   BlobId EarlierRoot(const ListRequest& request) const {
-    const std::vector<Manifest>& backups = repository_.backups();
-    for (auto each = backups.rbegin(); each != backups.rend() && !options_.thorough; ++each) {
-      const Manifest::Tree* tree = each->FindTree(request.kind, request.owner);
-      if (tree == nullptr || each->revision.epoch != report_.manifest.revision.epoch) continue;
-      const absl::StatusOr<Point> point = store_.Resolve({When(each->revision.number)});
-      return point.ok() && point->time == each->committed ? tree->root : BlobId();
-    }
-    return {};
+    const auto found = std::ranges::find_if(earlier_, [&](const Manifest::Tree& tree) {
+      return tree.kind == request.kind && tree.owner == request.owner;
+    });
+    return found == earlier_.end() ? BlobId() : found->root;
   }
 
   absl::Status AddTree(ListRequest request) {
@@ -126,10 +122,12 @@ class Creator {
   }
 
   bool HasObject(const BlobId& id) {
+    if (whole_.contains(id)) return true;
     const absl::StatusOr<RecordList> records = ReadRecords(packs_, id);
-    return records.ok() && std::ranges::all_of(*records, [this](const auto& each) {
-             return packs_.Has(each.second);
-           });
+    return records.ok() &&
+           std::ranges::all_of(*records,
+                               [this](const auto& each) { return packs_.Has(each.second); }) &&
+           whole_.insert(id).second;
   }
 
   absl::StatusOr<BlobId> Store(BlobKind kind, std::string_view blob) {
@@ -146,15 +144,102 @@ class Creator {
     return id;
   }
 
-  RecordStore& store_;
   PastReader& source_;
-  const Repository& repository_;
+  const std::vector<Manifest::Tree>& earlier_;
   Packs& packs_;
+  absl::flat_hash_set<BlobId>& whole_;
   const CreateOptions& options_;
   CreateReport& report_;
-  absl::flat_hash_set<BlobId> whole_;
   uint64_t total_ = 0;
 };
+
+// Those of the newest backups from this same line of commits, newest first.
+std::vector<Manifest::Tree> EarlierTrees(RecordStore& store, const Repository& repository,
+                                         uint64_t epoch) {
+  std::vector<Manifest::Tree> trees;
+  for (auto each = repository.backups().rbegin(); each != repository.backups().rend(); ++each) {
+    if (each->revision.epoch != epoch) continue;
+    const absl::StatusOr<Point> point = store.Resolve({When(each->revision.number)});
+    if (!point.ok() || point->time != each->committed) break;
+    trees.insert(trees.end(), each->trees.begin(), each->trees.end());
+    if (each->only_world.empty()) break;
+  }
+  return trees;
+}
+
+// Null unless the newest backup of everything has it.
+const Manifest::Point* EarlierPoint(const Repository& repository, uint64_t epoch,
+                                    const SnapshotInfo& snapshot) {
+  for (auto each = repository.backups().rbegin(); each != repository.backups().rend(); ++each) {
+    if (each->revision.epoch != epoch || each->points.empty()) continue;
+    const auto found = std::ranges::find_if(each->points, [&](const Manifest::Point& point) {
+      const SnapshotInfo& had = point.snapshot;
+      return had.name == snapshot.name && had.revision == snapshot.revision &&
+             had.time == snapshot.time;
+    });
+    return found == each->points.end() ? nullptr : &*found;
+  }
+  return nullptr;
+}
+
+// Adds the snapshots, and the restore points that outlast history. Each is read against the one
+// after it.
+absl::Status AddPoints(RecordStore& store, const Repository& repository, Packs& packs,
+                       absl::flat_hash_set<BlobId>& whole, CreateOptions options,
+                       CreateReport& report) {
+  Manifest& manifest = report.manifest;
+  options.progress = nullptr;
+  WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> all, store.ListSnapshots());
+  for (auto snapshot = all.rbegin(); snapshot != all.rend(); ++snapshot) {
+    if ((snapshot->expires && !snapshot->pinned) || snapshot->revision > manifest.revision.number)
+      continue;
+    const Manifest::Point* had = EarlierPoint(repository, manifest.revision.epoch, *snapshot);
+    if (had != nullptr && !options.thorough && repository.faults().empty()) {
+      manifest.points.push_back(*had);
+      continue;
+    }
+    const auto source = PastReader::Open(store, When(snapshot->revision));
+    if (absl::IsOutOfRange(source.status())) continue;  // it has just gone
+    WK_RETURN_IF_ERROR(source.status());
+    WK_ASSIGN_OR_RETURN(const UniverseInfo then, (*source)->Describe());
+    Manifest::Point point{*snapshot, {}, then.groups};
+    std::vector<std::string> worlds;
+    for (const WorldInfo& world : then.worlds) {
+      const bool forgotten =
+          absl::IsOutOfRange((*source)->List({ObjectKind::kWorldResource, world.name}).status());
+      if (world.incomplete || forgotten ||
+          (snapshot->worlds && std::ranges::count(*snapshot->worlds, world.name) == 0))
+        continue;
+      worlds.push_back(world.name);
+      point.worlds.push_back({world.name, false, world.origin});
+    }
+    WK_RETURN_IF_ERROR(packs.Flush());  // so that the trees before can be read
+    CreateReport own;
+    WK_RETURN_IF_ERROR(
+        Creator(**source, manifest.points.empty() ? manifest.trees : manifest.points.back().trees,
+                packs, whole, options, own)
+            .Run(PartsOf({}, worlds, point.groups)));
+    if (!own.left_out.empty() && snapshot->revision != manifest.revision.number)
+      report.remarks.push_back(fmt::format("in {}, {} could not be read: {}", snapshot->name,
+                                           own.left_out.size(), own.left_out.front()));
+    point.trees = std::move(own.manifest.trees);
+    manifest.points.push_back(std::move(point));
+  }
+  std::ranges::reverse(manifest.points);
+  return absl::OkStatus();
+}
+
+// A backup of the past takes its place among those of its time.
+int64_t SequenceFor(const Repository& repository, const Manifest& manifest, bool of_now) {
+  int64_t sequence = 0;
+  for (const Manifest& each : repository.backups()) {
+    const bool is_later = each.revision.epoch == manifest.revision.epoch &&
+                          each.revision.number > manifest.revision.number;
+    if (!of_now && is_later) return each.sequence;
+    sequence = each.sequence;
+  }
+  return sequence + 1;
+}
 
 // Backups must not go on standing still, unnoticed, at the start of a job that nobody finishes.
 absl::Status NoteStaleJobs(RecordStore& store, const UniverseInfo& universe, CreateReport& report) {
@@ -202,12 +287,32 @@ absl::StatusOr<CreateReport> Create(RecordStore& store, const std::filesystem::p
     return Refused("there is no world \"{}\", or it is temporary", options.world);
   if (worlds.empty() && manifest.groups.empty()) return Refused("there is nothing to back up");
 
+  WK_ASSIGN_OR_RETURN(manifest.settings, store.ReadSettings());
+  WK_ASSIGN_OR_RETURN(manifest.definitions, store.ListPublished());
+  const uint64_t place = Repository::PlaceOf(path);
+  const bool known = std::ranges::count(manifest.settings.repositories, place) > 0;
+  if (known && !Repository::IsOne(path)) {
+    return Refused(
+        "the backup repository {0} is gone; mount its disk, or start a new one with `worldkeep "
+        "backup init {0}`",
+        path.string());
+  }
   WK_ASSIGN_OR_RETURN(const auto repository, Repository::Open(path, Repository::Access::kCreate));
+  if (!known) store.NoteRepository(place).IgnoreError();  // a full disk must not stop a backup
   for (const std::string& fault : repository->faults())
     report.remarks.push_back(fault + "; run `backup verify`");
   WK_ASSIGN_OR_RETURN(Packs * packs, repository->OpenPacks());
-  WK_RETURN_IF_ERROR(Creator(store, *source, *repository, *packs, options, report)
+  const std::vector<Manifest::Tree> earlier =
+      options.thorough ? std::vector<Manifest::Tree>()
+                       : EarlierTrees(store, *repository, universe.revision.epoch);
+  absl::flat_hash_set<BlobId> whole;
+  WK_RETURN_IF_ERROR(Creator(*source, earlier, *packs, whole, options, report)
                          .Run(PartsOf(scope, worlds, manifest.groups)));
+  if (options.world.empty())
+    WK_RETURN_IF_ERROR(AddPoints(store, *repository, *packs, whole, options, report));
+  WK_RETURN_IF_ERROR(packs->Flush());
+  manifest.scheduled = options.scheduled;
+  manifest.sequence = SequenceFor(*repository, manifest, options.when == When());
   manifest.left_out = std::ssize(report.left_out);
   manifest.added_bytes = static_cast<int64_t>(packs->added_bytes());
   WK_RETURN_IF_ERROR(repository->Add(manifest));

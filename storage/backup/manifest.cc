@@ -4,6 +4,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/time/time.h"
+#include "worldkeep/codecs/bson.h"
 #include "worldkeep/codecs/builder_codec.h"
 #include "worldkeep/codecs/internal/compact_json.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -56,6 +57,53 @@ Codec<Manifest> ManifestCodec() {
                                                 .Field("Name", &WorldOrigin::name, OmitDefault()),
                                             OmitDefault());
   const auto time = ConvertedCodec<WallTime>(DefaultCodec<int64_t>(), UnixMicros, WallTimeOf);
+  const Codec<TokenInfo> token =
+      BuilderCodec<TokenInfo>()
+          .Field("Name", &TokenInfo::name, Required())
+          .Field("Role", &TokenInfo::role,
+                 EnumOf<Role>(
+                     {{Role::kRead, "Read"}, {Role::kWrite, "Write"}, {Role::kAdmin, "Admin"}}),
+                 Required())
+          .Field("UnixSeconds", &TokenInfo::created_unix_seconds);
+  const auto seconds = ConvertedCodec<std::chrono::seconds>(
+      DefaultCodec<int64_t>(), [](std::chrono::seconds age) { return int64_t{age.count()}; },
+      [](int64_t count) { return std::chrono::seconds(count); });
+  const Codec<Settings> settings =
+      BuilderCodec<Settings>()
+          .Field("Universe", &Settings::universe, number)
+          .Field("History", &Settings::limits,
+                 BuilderCodec<HistoryLimits>()
+                     .Field("Seconds", &HistoryLimits::age, seconds)
+                     .Field("Bytes", &HistoryLimits::bytes, number),
+                 OmitDefault())
+          .Field("Tokens", &Settings::tokens, MapOf(token), OmitDefault())
+          .Field("Repositories", &Settings::repositories, ListOf(number), OmitDefault());
+  // As BSON, since JSON would not keep the types of its numbers.
+  const auto exact = ConvertedCodec<Document>(
+      DefaultCodec<Bytes>(),
+      [](const Document& value) { return Bytes(ToBson(value).value_or("")); },
+      [](const Bytes& bson) { return FromBson(bson.view()); });
+  const Codec<PublishedComponent> definition =
+      BuilderCodec<PublishedComponent>()
+          .Field("Game", &PublishedComponent::game)
+          .Field("OfChunks", &PublishedComponent::of_chunks)
+          .Field("Name", &PublishedComponent::name)
+          .Field("Definition", &PublishedComponent::definition, exact);
+  const Codec<SnapshotInfo> snapshot =
+      BuilderCodec<SnapshotInfo>()
+          .Field("Name", &SnapshotInfo::name, Required())
+          .Field("Revision", &SnapshotInfo::revision, number)
+          .Field("UnixMicros", &SnapshotInfo::time, time)
+          .Field("Author", &SnapshotInfo::author)
+          .Field("Imported", &SnapshotInfo::imported, OmitDefault())
+          .Field("Partial", &SnapshotInfo::partial, OmitDefault())
+          .Field("OnlyWorlds", &SnapshotInfo::worlds);
+  const Codec<Manifest::Point> point =
+      BuilderCodec<Manifest::Point>()
+          .Field("Snapshot", &Manifest::Point::snapshot, snapshot, Required())
+          .Field("Worlds", &Manifest::Point::worlds, ListOf(world))
+          .Field("Groups", &Manifest::Point::groups)
+          .Field("Trees", &Manifest::Point::trees, ListOf(tree));
   return BuilderCodec<Manifest>()
       .Version(kFormat)
       .Field("UnixMicros", &Manifest::time, time, Required())
@@ -73,7 +121,12 @@ Codec<Manifest> ManifestCodec() {
       .Field("Resources", &Manifest::resources)
       .Field("LeftOut", &Manifest::left_out, OmitDefault())
       .Field("Notes", &Manifest::notes, OmitDefault())
-      .Field("AddedBytes", &Manifest::added_bytes);
+      .Field("AddedBytes", &Manifest::added_bytes)
+      .Field("Sequence", &Manifest::sequence)
+      .Field("Scheduled", &Manifest::scheduled, OmitDefault())
+      .Field("Settings", &Manifest::settings, settings)
+      .Field("Definitions", &Manifest::definitions, ListOf(definition), OmitDefault())
+      .Field("Points", &Manifest::points, ListOf(point), OmitDefault());
 }
 
 }  // namespace
@@ -89,6 +142,15 @@ const Manifest::Tree* Manifest::FindTree(ObjectKind kind, const std::string& own
   const auto found = std::ranges::find_if(
       trees, [&](const Tree& tree) { return tree.kind == kind && tree.owner == owner; });
   return found == trees.end() ? nullptr : &*found;
+}
+
+Manifest Manifest::At(const Point& point) const {
+  return {.id = id,
+          .time = point.snapshot.time,
+          .revision = {revision.epoch, point.snapshot.revision},
+          .worlds = point.worlds,
+          .groups = point.groups,
+          .trees = point.trees};
 }
 
 std::string Manifest::Seal() {
@@ -108,6 +170,7 @@ absl::StatusOr<Manifest> Manifest::Read(const std::string& id, std::string_view 
       document.ok() ? ManifestCodec().Decode(*document) : document.status();
   if (!manifest.ok()) return Damaged("{}", MessageOf(manifest.status()));
   manifest->id = id;
+  if (manifest->settings.universe == 0) manifest->settings.universe = manifest->revision.epoch;
   return manifest;
 }
 

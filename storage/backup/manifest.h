@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "worldkeep/chunks/internal/published.h"
 #include "worldkeep/chunks/internal/record_reader.h"
+#include "worldkeep/chunks/internal/settings.h"
 #include "worldkeep/storage/backup/packs.h"
 
 namespace worldkeep::backup {
@@ -18,6 +20,14 @@ struct Manifest {
     std::string owner{};
     BlobId root{};
     bool has_gaps = false;  // damage may have hidden objects from it
+  };
+
+  // A restore point or a snapshot.
+  struct Point {
+    SnapshotInfo snapshot{};
+    std::vector<WorldInfo> worlds{};
+    std::vector<std::string> groups{};
+    std::vector<Tree> trees{};
   };
 
   // Its time, and a hash of its text. Not a part of that text.
@@ -36,7 +46,15 @@ struct Manifest {
   int64_t left_out = 0;
   int64_t added_bytes = 0;
   std::vector<std::string> notes{};  // what it has as of an earlier revision
+  // The order of a repository's backups, which no clock decides. Format 1 has 0.
+  int64_t sequence = 0;
+  bool scheduled = false;
+  Settings settings{};  // in format 1, the epoch stands for the universe
+  std::vector<PublishedComponent> definitions{};
+  std::vector<Point> points{};  // oldest first
 
+  // The same backup with that point in place of its own revision.
+  Manifest At(const Point& point) const;
   // Null if there is none.
   const Tree* FindTree(ObjectKind kind, const std::string& owner) const;
 

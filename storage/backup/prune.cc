@@ -1,5 +1,6 @@
 // Prune: choosing the backups to keep, and removing what only the others need.
-#include <ranges>
+
+#include <map>
 
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/backup/backup.h"
@@ -12,33 +13,43 @@ namespace {
 // A pack is written anew once more than this share of it is not needed.
 constexpr double kMostWaste = 0.1;
 
-std::set<std::string> ToKeep(const std::vector<Manifest>& backups, const Retention& retention) {
-  using std::chrono::days;
-  struct Series {
-    size_t count = 0;
-    bool has_whole = false;
-    std::array<std::set<int64_t>, 3> periods{};
-  };
-  std::map<std::string, Series> all;
+using SeriesKey = std::tuple<uint64_t, uint64_t, std::string>;
+
+SeriesKey SeriesOf(const Manifest& manifest) {
+  return {manifest.settings.universe, manifest.revision.epoch, manifest.only_world};
+}
+
+std::set<std::string> ToKeep(const std::vector<Manifest>& backups, const Retention& retention,
+                             std::optional<uint64_t> schedule) {
   std::set<std::string> kept;
-  for (const Manifest& each : std::views::reverse(backups)) {
-    Series& series = all[each.only_world];
-    bool keep = ++series.count <= std::max<size_t>(retention.last, 1);
-    // Those from which something was left out never push out the last that is whole.
-    if (each.left_out == 0 && each.notes.empty() && !std::exchange(series.has_whole, true))
-      keep = true;
-    const int64_t day = floor<days>(each.time).time_since_epoch().count();
-    const int64_t hour = floor<std::chrono::hours>(each.time).time_since_epoch().count();
-    const std::array<std::pair<int64_t, size_t>, 3> tiers = {
-        {{hour, retention.hourly},
-         {day, retention.daily},
-         {(day + 3) / 7, retention.weekly}}};  // weeks begin on Monday
-    for (size_t i = 0; i < tiers.size(); ++i) {
-      if (series.periods[i].size() < tiers[i].second &&
-          series.periods[i].insert(tiers[i].first).second)
-        keep = true;
+  std::map<SeriesKey, std::vector<const Manifest*>> all;
+  for (const Manifest& each : backups) {
+    if (schedule && (!each.scheduled || each.settings.universe != *schedule)) {
+      kept.insert(each.id);
+    } else {
+      all[SeriesOf(each)].push_back(&each);
     }
-    if (keep) kept.insert(each.id);
+  }
+  for (const auto& [key, series] : all) {
+    std::vector<WallTime> dates(series.size());
+    std::ranges::transform(series, dates.begin(), &Manifest::time);
+    const std::vector<bool> keeps = retention.Keeps(dates);
+    // Those from which something was left out never push out the last that is whole, and none the
+    // last that has a world.
+    bool has_whole = false;
+    std::set<std::string> worlds;
+    for (size_t i = series.size(); i-- > 0;) {
+      const Manifest& each = *series[i];
+      const bool whole = each.left_out == 0 && each.notes.empty();
+      const auto is_last = [&](const WorldInfo& world) {
+        return !worlds.contains(world.name) && !world.name.starts_with(kInstancePrefix);
+      };
+      if (!keeps[i] && (!whole || has_whole) && std::ranges::none_of(each.worlds, is_last))
+        continue;
+      kept.insert(each.id);
+      has_whole = has_whole || whole;
+      for (const WorldInfo& world : each.worlds) worlds.insert(world.name);
+    }
   }
   return kept;
 }
@@ -121,10 +132,11 @@ class Sweep {
   std::map<BlobId, Packs::Place> chosen_;
 };
 
-}  // namespace
+using Choice =
+    absl::FunctionRef<absl::StatusOr<std::set<std::string>>(const std::vector<Manifest>&)>;
 
-absl::StatusOr<PruneReport> Prune(const std::filesystem::path& path, const Retention& retention,
-                                  bool dry_run) {
+absl::StatusOr<PruneReport> KeepOnly(const std::filesystem::path& path, Choice choose,
+                                     bool dry_run) {
   WK_ASSIGN_OR_RETURN(
       const auto repository,
       Repository::Open(path, dry_run ? Repository::Access::kRead : Repository::Access::kWrite));
@@ -136,16 +148,16 @@ absl::StatusOr<PruneReport> Prune(const std::filesystem::path& path, const Reten
   }
   if (repository->backups().empty()) return Refused("{} has no backups", path.string());
   WK_ASSIGN_OR_RETURN(Packs * packs, repository->OpenPacks());
-  const std::set<std::string> kept = ToKeep(repository->backups(), retention);
+  WK_ASSIGN_OR_RETURN(const std::set<std::string> kept, choose(repository->backups()));
   PruneReport report{.remarks = repository->faults()};
   Walk walk(*packs);
   Walk going_walk(*packs);
-  std::map<std::string, const Manifest*> newest;
+  std::map<SeriesKey, const Manifest*> newest;
   for (const Manifest& manifest : repository->backups()) {
     (kept.contains(manifest.id) ? report.kept : report.removed).push_back(manifest.id);
     if (kept.contains(manifest.id)) {
       WK_RETURN_IF_ERROR(CheckWhole(walk, manifest));
-      newest[manifest.only_world] = &manifest;
+      newest[SeriesOf(manifest)] = &manifest;
     } else {
       going_walk.Through(manifest, [](const auto&, const auto&) {});
     }
@@ -159,6 +171,27 @@ absl::StatusOr<PruneReport> Prune(const std::filesystem::path& path, const Reten
   if (!dry_run)
     WK_RETURN_IF_ERROR(repository->Remove({report.removed.begin(), report.removed.end()}, going));
   return report;
+}
+
+}  // namespace
+
+absl::StatusOr<PruneReport> Prune(const std::filesystem::path& path, const Retention& retention,
+                                  bool dry_run, std::optional<uint64_t> schedule) {
+  return KeepOnly(
+      path, [&](const auto& backups) { return ToKeep(backups, retention, schedule); }, dry_run);
+}
+
+absl::StatusOr<PruneReport> Delete(const std::filesystem::path& path, const std::string& id,
+                                   bool dry_run) {
+  const auto others = [&id](const auto& backups) -> absl::StatusOr<std::set<std::string>> {
+    std::set<std::string> kept;
+    for (const Manifest& each : backups) kept.insert(each.id);
+    if (kept.erase(id) == 0)
+      return Refused("there is no backup {}; `worldkeep backup list` shows those that there are",
+                     id);
+    return kept;
+  };
+  return KeepOnly(path, others, dry_run);
 }
 
 }  // namespace worldkeep::backup

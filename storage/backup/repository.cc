@@ -1,11 +1,15 @@
 #include "worldkeep/storage/backup/repository.h"
 
 #include <fcntl.h>
+#include <fmt/ranges.h>
 #include <sys/file.h>
 #include <unistd.h>
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/inspect.h"
 #include "worldkeep/codecs/internal/text.h"
 
 namespace worldkeep::backup {
@@ -36,15 +40,47 @@ absl::StatusOr<std::string> ReadText(const fs::path& path) {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Repository>> Repository::Open(const fs::path& path, Access access) {
-  std::unique_ptr<Repository> repository(new Repository(path));
-  WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, FileNames(path));
+bool Repository::IsOne(const fs::path& path) {
   const auto has_any = [&path](const char* folder, bool (*is_ours)(std::string_view)) {
     return std::ranges::any_of(FileNames(path / folder).value_or(std::vector<std::string>()),
                                is_ours);
   };
-  const bool is_one = ReadText(path / kIndex).value_or("").starts_with(kIndexHeader) ||
-                      has_any(kBackups, IsManifestName) || has_any(kPacks, Packs::IsPackName);
+  return ReadText(path / kIndex).value_or("").starts_with(kIndexHeader) ||
+         has_any(kBackups, IsManifestName) || has_any(kPacks, Packs::IsPackName);
+}
+
+uint64_t Repository::PlaceOf(const fs::path& path) {
+  std::error_code ignored;
+  return ContentHash((fs::absolute(path, ignored) / "").lexically_normal().string());
+}
+
+absl::StatusOr<std::vector<Manifest>> Repository::BackupsFor(uint64_t id,
+                                                             const UniverseInfo& universe) const {
+  if (backups_.empty()) return Refused("{} has no backups", path_.string());
+  // A copy that was restored for a trial has the same id, and another epoch.
+  std::vector<Manifest> own;
+  std::ranges::copy_if(backups_, std::back_inserter(own),
+                       [&](const Manifest& each) { return each.settings.universe == id; });
+  std::ranges::stable_partition(
+      own, [&](const Manifest& each) { return each.revision.epoch != universe.revision.epoch; });
+  if (!own.empty()) return own;
+  std::map<uint64_t, std::string> newest;
+  for (const Manifest& each : backups_) newest[each.settings.universe] = each.id;
+  const auto clashes = [&](const WorldInfo& world) {
+    const WorldInfo* here = universe.FindWorld(world.name);
+    return here != nullptr && here->origin.world != world.origin.world;
+  };
+  if (newest.size() == 1 && std::ranges::none_of(backups_.back().worlds, clashes)) return backups_;
+  return Refused("{} has backups of {}; choose one with --id. The newest of each: {}",
+                 path_.string(),
+                 newest.size() == 1 ? "another universe only" : "several other universes",
+                 fmt::join(newest | std::views::values, ", "));
+}
+
+absl::StatusOr<std::unique_ptr<Repository>> Repository::Open(const fs::path& path, Access access) {
+  std::unique_ptr<Repository> repository(new Repository(path));
+  WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, FileNames(path));
+  const bool is_one = IsOne(path);
   if (!is_one) {
     if (access != Access::kCreate) return Refused("{} is not a backup repository", path.string());
     const auto is_foreign = [](const std::string& name) {
@@ -65,7 +101,10 @@ absl::StatusOr<std::unique_ptr<Repository>> Repository::Open(const fs::path& pat
 
 Repository::~Repository() {
   std::error_code ignored;
-  if (lock_) fs::remove(path_ / kLock, ignored);
+  if (lock_) {
+    fs::remove(path_ / kLock, ignored);
+    GiveBackToOwner(path_);
+  }
   if (packs_folder_ >= 0) close(packs_folder_);
 }
 
@@ -150,8 +189,12 @@ absl::Status Repository::Survey() {
     WK_RETURN_IF_ERROR(At((path_ / file).string(), manifest.status()));
     backups_.push_back(*std::move(manifest));
   }
-  std::ranges::stable_sort(backups_, {}, [](const Manifest& each) {
-    return std::pair(each.time, each.revision.number);
+  // In format 1 only the revision can be trusted, and that only within an epoch.
+  std::map<uint64_t, WallTime> begun;
+  for (const Manifest& each : backups_) begun.try_emplace(each.revision.epoch, each.time);
+  std::ranges::stable_sort(backups_, {}, [&begun](const Manifest& each) {
+    return std::tuple(each.sequence, begun.at(each.revision.epoch), each.revision.number,
+                      each.time);
   });
   return absl::OkStatus();
 }

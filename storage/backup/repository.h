@@ -25,8 +25,15 @@ class Repository {
                                                           Access access);
   ~Repository();
 
+  static bool IsOne(const std::filesystem::path& path);
+  // What Settings remembers a repository by.
+  static uint64_t PlaceOf(const std::filesystem::path& path);
+
   // Those whose manifests are whole, oldest first.
   const std::vector<Manifest>& backups() const { return backups_; }
+  // Those of them that may stand in for a universe: its own; or else, if all are of one other,
+  // those that would replace no world of its own with a different one.
+  absl::StatusOr<std::vector<Manifest>> BackupsFor(uint64_t id, const UniverseInfo& universe) const;
   // Each names a file that is missing, or a manifest or the index that is damaged.
   const std::vector<std::string>& faults() const { return faults_; }
   const std::vector<std::string>& damaged_manifests() const { return damaged_manifests_; }

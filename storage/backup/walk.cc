@@ -29,6 +29,16 @@ void Walk::Through(const Manifest& manifest, const Loss& loss) {
   for (const Manifest::Tree& tree : manifest.trees) {
     if (!IsNone(tree.root)) Node(tree, tree.root, INT32_MAX, "", loss);
   }
+  for (const Manifest::Point& point : manifest.points) {
+    const Loss in_point = [&](const std::string& what, const absl::Status& cause) {
+      loss(fmt::format("{}, in {}", what, point.snapshot.name), cause);
+    };
+    for (const Manifest::Tree& tree : point.trees) {
+      const Manifest::Tree* own = manifest.FindTree(tree.kind, tree.owner);
+      if (!IsNone(tree.root) && (own == nullptr || own->root != tree.root))
+        Node(tree, tree.root, INT32_MAX, "", in_point);
+    }
+  }
 }
 
 bool Walk::Node(const Manifest::Tree& tree, const BlobId& id, int above,

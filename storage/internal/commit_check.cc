@@ -116,6 +116,7 @@ absl::StatusOr<Faults> Resolve(const Moment& moment, const StoredObject& object,
     WK_ASSIGN_OR_RETURN(std::optional<std::vector<Record>> records, patch->Apply());
     if (records) {
       write.records = *std::move(records);
+      for (const int32_t y : patch->shaded()) spill.AddLight({y, y});
       return std::move(checked.faults);
     }
   }

@@ -1,6 +1,7 @@
 #include "worldkeep/storage/internal/data_directory.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
@@ -19,6 +20,7 @@ constexpr const char* kFormatFile = "FORMAT";
 // a universe that has lost its files.
 constexpr const char* kUnfinishedFile = "FORMAT.new";
 constexpr const char* kLockFile = "LOCK";
+constexpr const char* kAccessFile = "ACCESS";
 constexpr const char* kEngineFolder = "db";
 
 absl::Status CheckFormat(const fs::path& path) {
@@ -48,20 +50,6 @@ absl::Status PrepareNewFolder(const fs::path& path) {
     return Refused("{} is not a worldkeep data directory, and is not empty", path.string());
   }
   return FileError("read", path, error);
-}
-
-absl::StatusOr<File> Lock(const fs::path& path) {
-  WK_ASSIGN_OR_RETURN(File lock, File::Open(path / kLockFile, O_RDWR | O_CREAT));
-  WK_ASSIGN_OR_RETURN(const bool locked, lock.TryLock());
-  if (locked) {
-    WK_RETURN_IF_ERROR(lock.Truncate());
-    return lock;
-  }
-  WK_ASSIGN_OR_RETURN(const std::string address, lock.Read(0, 300));
-  if (address.empty()) {
-    return Refused("{} is in use by another program; wait for it to end", path.string());
-  }
-  return Refused("{} is in use by a running service; use --server {}", path.string(), address);
 }
 
 std::string FormatText() { return fmt::format("{}{}\n", kFormatPrefix, kFormat); }
@@ -105,7 +93,7 @@ absl::Status Advised(const absl::Status& status) {
 }
 
 // Of a folder that holds a universe, or with `create` can.
-absl::StatusOr<File> CheckAndLock(const fs::path& path, bool create) {
+absl::StatusOr<DirectoryLock> CheckAndLock(const fs::path& path, bool create) {
   if (DataDirectory::Exists(path)) {
     WK_RETURN_IF_ERROR(Advised(CheckFormat(path)));
   } else if (HasLostItsFormat(path)) {
@@ -115,7 +103,7 @@ absl::StatusOr<File> CheckAndLock(const fs::path& path, bool create) {
   } else {
     return Refused("{} is not a worldkeep data directory", path.string());
   }
-  return Lock(path);
+  return DirectoryLock::Take(path);
 }
 
 absl::StatusOr<std::unique_ptr<Engine>> OpenEngine(const fs::path& path, size_t cache_bytes) {
@@ -126,7 +114,31 @@ absl::StatusOr<std::unique_ptr<Engine>> OpenEngine(const fs::path& path, size_t 
 
 }  // namespace
 
-DataDirectory::DataDirectory(File lock, std::unique_ptr<Universe> universe, const Leases::Log& log)
+absl::StatusOr<DirectoryLock> DirectoryLock::Take(const fs::path& path) {
+  WK_ASSIGN_OR_RETURN(File lock, File::Open(path / kLockFile, O_RDWR | O_CREAT));
+  WK_ASSIGN_OR_RETURN(const bool locked, lock.TryLock());
+  if (locked) {
+    WK_RETURN_IF_ERROR(lock.Truncate());
+    std::error_code ignored;
+    fs::remove(path / kAccessFile, ignored);  // of a service that was killed
+    return DirectoryLock(path, std::move(lock));
+  }
+  WK_ASSIGN_OR_RETURN(const std::string address, lock.Read(0, 300));
+  if (address.empty()) {
+    return Refused("{} is in use by another program; wait for it to end", path.string());
+  }
+  return Refused("{} is in use by a running service; use --server {}", path.string(), address);
+}
+
+DirectoryLock::~DirectoryLock() {
+  if (path_.empty()) return;
+  std::error_code ignored;
+  fs::remove(path_ / kAccessFile, ignored);
+  GiveBackToOwner(path_);
+}
+
+DataDirectory::DataDirectory(DirectoryLock lock, std::unique_ptr<Universe> universe,
+                             const Leases::Log& log)
     : lock_(std::move(lock)), universe_(std::move(universe)), upkeep_(*universe_, log) {}
 
 bool DataDirectory::Exists(const fs::path& path) {
@@ -138,7 +150,7 @@ bool DataDirectory::Exists(const fs::path& path) {
 absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::path& path,
                                                                    bool create, size_t cache_bytes,
                                                                    UniverseOptions options) {
-  WK_ASSIGN_OR_RETURN(File lock, CheckAndLock(path, create));
+  WK_ASSIGN_OR_RETURN(DirectoryLock lock, CheckAndLock(path, create));
   const auto initialize = [](Engine& engine) { return Universe::Initialize(engine, NewEpoch()); };
   if (!Exists(path)) WK_RETURN_IF_ERROR(At(path.string(), Create(path, cache_bytes, initialize)));
 
@@ -151,18 +163,19 @@ absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::pat
   const Leases::Log log = options.log;
   auto universe = Universe::Open(std::move(engine), std::move(options));
   WK_RETURN_IF_ERROR(Advised(At(path.string(), universe.status())));
+  GiveBackToOwner(path);  // also now, in case of a kill
   return std::shared_ptr<DataDirectory>(
       new DataDirectory(std::move(lock), *std::move(universe), log));
 }
 
 absl::Status DataDirectory::WithEngine(const fs::path& path, size_t cache_bytes, UseEngine use) {
-  WK_ASSIGN_OR_RETURN(const File lock, CheckAndLock(path, false));
+  WK_ASSIGN_OR_RETURN(const DirectoryLock lock, CheckAndLock(path, false));
   WK_ASSIGN_OR_RETURN(const auto engine, OpenEngine(path, cache_bytes));
   return use(*engine);
 }
 
 absl::Status DataDirectory::CreateWith(const fs::path& path, size_t cache_bytes, UseEngine fill) {
-  WK_ASSIGN_OR_RETURN(const File lock, CheckAndLock(path, true));
+  WK_ASSIGN_OR_RETURN(const DirectoryLock lock, CheckAndLock(path, true));
   if (Exists(path)) return worldkeep::Exists("{} holds a universe already", path.string());
   WK_RETURN_IF_ERROR(Create(path, cache_bytes, fill));
   return SyncFolder(path);
@@ -176,7 +189,7 @@ absl::StatusOr<SalvageReport> DataDirectory::Salvage(const fs::path& path, bool 
         "{} opens as it is; `worldkeep verify` finds damage there, and `repair` mends it",
         path.string());
   if (!absl::IsDataLoss(opened)) return opened;
-  WK_ASSIGN_OR_RETURN(const File lock, Lock(path));
+  WK_ASSIGN_OR_RETURN(const DirectoryLock lock, DirectoryLock::Take(path));
   SalvageReport report;
   WK_ASSIGN_OR_RETURN(
       report.kept,
@@ -188,6 +201,19 @@ absl::StatusOr<SalvageReport> DataDirectory::Salvage(const fs::path& path, bool 
 }
 
 // It is only a help, and a full disk must not keep a service from starting.
-void DataDirectory::Announce(std::string_view address) { lock_.Write(0, address).IgnoreError(); }
+void DataDirectory::Announce(std::string_view address, std::string_view access) {
+  lock_.file().Write(0, address).IgnoreError();
+  if (access.empty()) return;
+  // It is made with its mode, so that nobody else can have opened it.
+  const fs::path path = lock_.path() / kAccessFile;
+  if (mknod(path.c_str(), S_IFREG | S_IRUSR | S_IWUSR, 0) != 0) return;
+  if (absl::StatusOr<File> file = File::Open(path, O_WRONLY); file.ok())
+    file->Write(0, access).IgnoreError();
+}
+
+std::string DataDirectory::AccessTo(const fs::path& path) {
+  const absl::StatusOr<File> file = File::Open(path / kAccessFile, O_RDONLY);
+  return file.ok() ? file->Read(0, 300).value_or("") : "";
+}
 
 }  // namespace worldkeep

@@ -11,6 +11,26 @@
 
 namespace worldkeep {
 
+// While it lives no other process has the folder. Root leaves nothing there that its owner cannot
+// use.
+class DirectoryLock {
+ public:
+  static absl::StatusOr<DirectoryLock> Take(const std::filesystem::path& path);
+  DirectoryLock(DirectoryLock&& other) noexcept
+      : path_(std::exchange(other.path_, {})), file_(std::move(other.file_)) {}
+  ~DirectoryLock();
+
+  const std::filesystem::path& path() const { return path_; }
+  File& file() { return file_; }
+
+ private:
+  DirectoryLock(std::filesystem::path path, File file)
+      : path_(std::move(path)), file_(std::move(file)) {}
+
+  std::filesystem::path path_;
+  File file_;
+};
+
 class DataDirectory {
  public:
   // With `create`, a folder that is missing or empty becomes an empty universe. A folder of a later
@@ -33,15 +53,17 @@ class DataDirectory {
   // For a folder that Open refuses with DATA_LOSS.
   static absl::StatusOr<SalvageReport> Salvage(const std::filesystem::path& path, bool dry_run);
 
-  // Tells those who find the folder in use where it is served.
-  void Announce(std::string_view address);
+  // Tells those who find the folder in use where it is served. Only its owner can read `access`.
+  void Announce(std::string_view address, std::string_view access = {});
+  // That of the service that has the folder. Empty if there is none, or it is not ours to read.
+  static std::string AccessTo(const std::filesystem::path& path);
 
   Universe& universe() { return *universe_; }
 
  private:
-  DataDirectory(File lock, std::unique_ptr<Universe> universe, const Leases::Log& log);
+  DataDirectory(DirectoryLock lock, std::unique_ptr<Universe> universe, const Leases::Log& log);
 
-  File lock_;
+  DirectoryLock lock_;
   std::unique_ptr<Universe> universe_;
   Upkeep upkeep_;
 };

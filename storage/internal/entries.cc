@@ -11,6 +11,14 @@ uint64_t NewEpoch() {
   return std::uniform_int_distribution<uint64_t>(1)(random);
 }
 
+Stopwatch Stopwatch::At(WallTime time) const {
+  constexpr std::chrono::seconds kLongestGap = std::chrono::hours(25);  // a nightly job's
+  const auto now = floor<std::chrono::seconds>(time);
+  if (seen == std::chrono::sys_seconds()) return {now, now};
+  const auto gap = std::max(now - seen, std::chrono::seconds(0));
+  return {start, now, elapsed + (gap > kLongestGap ? std::chrono::hours(1) : gap)};
+}
+
 Mutation UniverseEntry::Encode() const {
   return Build<records::Universe>(std::string(kUniverseKey), revision.number, [&](auto out) {
     out.setEpoch(revision.epoch);
@@ -21,6 +29,12 @@ Mutation UniverseEntry::Encode() const {
     out.setMaxHistoryBytes(limits.bytes);
     out.setHistoryBytes(history_bytes);
     out.setPinnedBytes(pinned_bytes);
+    out.setId(id);
+    out.setRepositories(kj::arrayPtr(repositories.data(), repositories.size()));
+    out.setRestoring(restoring);
+    out.setElapsedSeconds(stopwatch.elapsed.count());
+    out.setSeenUnixSeconds(stopwatch.seen.time_since_epoch().count());
+    out.setStartUnixSeconds(stopwatch.start.time_since_epoch().count());
   });
 }
 
@@ -32,7 +46,14 @@ absl::StatusOr<UniverseEntry> UniverseEntry::Decode(const Envelope& envelope) {
              WallTimeOf(in.getTrimmedUnixMicros()),
              {std::chrono::seconds(in.getMaxHistorySeconds()), in.getMaxHistoryBytes()},
              in.getHistoryBytes(),
-             in.getPinnedBytes()};
+             in.getPinnedBytes(),
+             in.getId() != 0 ? in.getId() : in.getEpoch()};
+    for (const uint64_t place : in.getRepositories()) entry.repositories.push_back(place);
+    entry.restoring = in.getRestoring();
+    using std::chrono::seconds, std::chrono::sys_seconds;
+    entry.stopwatch = {sys_seconds(seconds(in.getStartUnixSeconds())),
+                       sys_seconds(seconds(in.getSeenUnixSeconds())),
+                       seconds(in.getElapsedSeconds())};
   });
 }
 
@@ -80,6 +101,7 @@ absl::StatusOr<Head> Head::Decode(const Envelope& envelope) {
 Mutation JournalEntry::Encode() const {
   return Build<records::JournalEntry>(JournalKey(revision), revision, [&](auto out) {
     out.setUnixMicros(UnixMicros(time));
+    out.setElapsedSeconds(elapsed.count());
     if (!event.empty()) out.setEvent(event);
     out.setAuthor(author);
     if (request_id != Uuid()) out.setRequestId(ToData(request_id.ToBytes()));
@@ -99,6 +121,7 @@ absl::StatusOr<JournalEntry> JournalEntry::Decode(const Envelope& envelope) {
   return Parse<records::JournalEntry, JournalEntry>(envelope, [&](auto in, JournalEntry& entry) {
     entry.revision = envelope.revision;
     entry.time = WallTimeOf(in.getUnixMicros());
+    entry.elapsed = std::chrono::seconds(in.getElapsedSeconds());
     entry.event = ToString(in.getEvent());
     entry.author = ToString(in.getAuthor());
     entry.request_id = ToUuid(in.getRequestId());

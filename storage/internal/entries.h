@@ -17,6 +17,18 @@ namespace worldkeep {
 // Random, and never 0.
 uint64_t NewEpoch();
 
+// The time by which history ages. It follows the clock, but never back, and of a long gap between
+// two readings it counts little: that may be a wrong clock, which must not make history old.
+struct Stopwatch {
+  std::chrono::sys_seconds start{};
+  std::chrono::sys_seconds seen{};  // zero before the first reading
+  std::chrono::seconds elapsed{1};
+
+  Stopwatch At(WallTime time) const;
+
+  friend bool operator==(const Stopwatch&, const Stopwatch&) = default;
+};
+
 struct UniverseEntry {
   Revision revision;
   uint32_t last_owner_id = 0;
@@ -25,6 +37,11 @@ struct UniverseEntry {
   HistoryLimits limits{};
   uint64_t history_bytes = 0;  // of the journal, and the versions that history keeps
   uint64_t pinned_bytes = 0;
+  // These three are as in Settings.
+  uint64_t id = 0;
+  std::vector<uint64_t> repositories{};
+  bool restoring = false;
+  Stopwatch stopwatch{};
 
   friend bool operator==(const UniverseEntry&, const UniverseEntry&) = default;
 
@@ -42,6 +59,10 @@ struct Head {
   bool deleted = false;
   std::optional<ImportMark> imported;
   Readability readability = Readability::kUnknown;
+
+  bool never_read() const {
+    return deleted && imported && imported->content == ImportMark::kUnreadable;
+  }
 
   Mutation Encode(std::string_view object_key) const;
   static absl::StatusOr<Head> Decode(const Envelope& envelope);
@@ -62,7 +83,8 @@ struct JournalEntry {
   std::vector<Change> changes;
   std::vector<OwnerId> owners;
   std::string event;
-  uint64_t bytes = 0;  // as it is stored
+  std::chrono::seconds elapsed{};  // by the stopwatch; zero in format 1
+  uint64_t bytes = 0;              // as it is stored
 
   Mutation Encode() const;
   static absl::StatusOr<JournalEntry> Decode(const Envelope& envelope);

@@ -7,6 +7,7 @@
 #include "worldkeep/storage/internal/job_entry.h"
 #include "worldkeep/storage/internal/past.h"
 #include "worldkeep/storage/internal/pins.h"
+#include "worldkeep/storage/internal/thinning.h"
 
 namespace worldkeep {
 namespace {
@@ -20,7 +21,7 @@ uint64_t SourcePin(const Job& job) { return BeforePin(job) | 1; }
 
 absl::Status Put(Transaction& transaction, const Job& job) {
   WK_ASSIGN_OR_RETURN(transaction.aside().emplace_back(), EncodeJob(job));
-  Edit(transaction.next().jobs).jobs[job.id()] = std::make_shared<const Job>(job);
+  Edit(transaction.next().jobs).Put(job);
   return absl::OkStatus();
 }
 
@@ -79,6 +80,28 @@ absl::StatusOr<Job> FindRun(const Moment& moment, const JobStep& step) {
   return *found->second;
 }
 
+absl::Status TakePoint(Transaction& transaction, const RestorePoint& point, Job& ended) {
+  constexpr size_t kMaxBases = 4096;
+  if (point.bases.size() > kMaxBases)
+    return Invalid("a restore point has at most {} bases", kMaxBases);
+  if (!point.name.empty()) WK_RETURN_IF_ERROR(CheckName("snapshot", point.name));
+  ended.point = point;
+  std::erase_if(ended.point.bases,
+                [&](uint64_t base) { return !CheckInHistory(transaction.base(), base).ok(); });
+  // A backup may have brought one of that name.
+  const auto is_taken = [&](const Job* other) {
+    return other->SnapshotName() == ended.SnapshotName();
+  };
+  while (std::ranges::any_of(transaction.base().jobs->points, is_taken))
+    ended.point.name = ended.SnapshotName() + "b";
+  if (ended.point.is_view()) {  // the present must not be read so
+    transaction.Sign(ended.author);
+    transaction.Note("made restore point " + ended.SnapshotName());
+    transaction.Revise();
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<JobBook> JobBook::Load(const Snapshot& snapshot) {
@@ -86,10 +109,22 @@ absl::StatusOr<JobBook> JobBook::Load(const Snapshot& snapshot) {
   WK_RETURN_IF_ERROR(
       ScanSealed(snapshot, kJobSpace, [&](auto, const Envelope& envelope) -> absl::Status {
         WK_ASSIGN_OR_RETURN(const Job job, DecodeJob(envelope));
-        book.jobs[job.id()] = std::make_shared<const Job>(job);
+        book.Put(job);
         return absl::OkStatus();
       }));
   return book;
+}
+
+void JobBook::Put(const Job& job) {
+  const auto kept = std::make_shared<const Job>(job);
+  Erase(kept->id());
+  jobs[kept->id()] = kept;
+  if (kept->is_restore_point())
+    points.insert(std::ranges::upper_bound(points, kept->after, {}, &Job::after), kept.get());
+}
+
+void JobBook::Erase(Uuid id) {
+  if (const auto job = jobs.extract(id)) std::erase(points, job.mapped().get());
 }
 
 bool JobBook::NeedsPin(uint64_t pin) const {
@@ -118,7 +153,7 @@ const Job* UnfinishedJobOf(const Moment& moment, const std::string& world) {
 absl::Status InTheWay(const Job& job) {
   const std::string id = job.short_id();
   std::string remedy = "run it again to finish it";
-  if (RunsInService(job.order.kind))
+  if (job.order.runs_in_service())
     remedy = fmt::format("see it through with `worldkeep jobs resume {}`", id);
   if (job.order.kind == JobKind::kRestore)
     remedy += " with --id " + job.order.plan.substr(0, job.order.plan.find(' '));
@@ -152,12 +187,11 @@ absl::StatusOr<Job> BeginJob(Transaction& transaction, const Job& job) {
   Pins& pins = Edit(transaction.next().pins);
   if (earlier == nullptr && begun.order.to != Revision()) {
     WK_RETURN_IF_ERROR(CheckInHistory(base, begun.order.to.number));
-    pins.Add({SourcePin(begun), begun.order.to.number}, *base.catalog, transaction.aside());
+    pins.Add({SourcePin(begun), begun.order.to.number}, base, transaction.aside());
   }
   if (!begun.touched) {
     begun.before = base.universe.revision.number;
-    if (!begun.order.forget)
-      pins.Add({BeforePin(begun), begun.before}, *base.catalog, transaction.aside());
+    if (!begun.order.forget) pins.Add({BeforePin(begun), begun.before}, base, transaction.aside());
   }
   // An import's commits do not name their job.
   begun.touched = begun.touched || begun.order.kind == JobKind::kImport;
@@ -172,7 +206,8 @@ absl::StatusOr<Job> EndJob(Transaction& transaction, const Job& job) {
   ended.after = transaction.base().universe.revision.number;
   ended.order.plan.clear();
   if (job.step.run != 0) ended.step.report = job.step.report;
-  if (ended.order.kind == JobKind::kImport && ended.state == JobState::kDone) {
+  if (ended.is_restore_point()) {
+    WK_RETURN_IF_ERROR(TakePoint(transaction, job.point, ended));
     ended.time =
         job.time == WallTime() ? transaction.time() : std::min(job.time, transaction.time());
   }
@@ -181,8 +216,9 @@ absl::StatusOr<Job> EndJob(Transaction& transaction, const Job& job) {
     pins.Remove(pin, transaction.aside());
   if (ended.touched) {
     WK_RETURN_IF_ERROR(Put(transaction, ended));
+    if (ended.is_restore_point()) ThinRestorePoints(transaction);
   } else {
-    Edit(transaction.next().jobs).jobs.erase(ended.id());
+    Edit(transaction.next().jobs).Erase(ended.id());
     transaction.aside().push_back({JobKey(ended.id()), std::nullopt});
   }
   return ended;
@@ -231,10 +267,12 @@ absl::Status RenameInJobs(Transaction& transaction, const std::string& from,
 void DropExpiredJobs(Transaction& transaction) {
   JobBook* book = nullptr;
   for (const auto& [id, job] : transaction.base().jobs->jobs) {
-    if (job->state == JobState::kUnfinished || job->after >= transaction.next().universe.trimmed_to)
+    if (job->state == JobState::kUnfinished ||
+        job->after >= transaction.next().universe.trimmed_to ||
+        (job->is_restore_point() && transaction.next().pins->OfPoint(job->after) != nullptr))
       continue;
     if (book == nullptr) book = &Edit(transaction.next().jobs);
-    book->jobs.erase(id);
+    book->Erase(id);
     transaction.aside().push_back({JobKey(id), std::nullopt});
   }
 }

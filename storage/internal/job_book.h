@@ -1,8 +1,9 @@
-// The jobs that are unfinished, and those whose changes are still in history.
+// The jobs that are unfinished, those whose changes are still in history, and restore points.
 #pragma once
 
 #include <map>
 #include <memory>
+#include <vector>
 
 #include "worldkeep/storage/internal/transaction.h"
 
@@ -14,7 +15,12 @@ struct JobBook {
 
   bool NeedsPin(uint64_t pin) const;
 
+  void Put(const Job& job);
+  void Erase(Uuid id);
+
+  // Only those two change these.
   std::map<Uuid, std::shared_ptr<const Job>> jobs;
+  std::vector<const Job*> points;  // the finished imports, in order
 };
 
 bool Concerns(const Job& job, bool in_world, const std::string& owner);

@@ -21,7 +21,16 @@ Codec<ColumnPos> PositionCodec() {
   return BuilderCodec<ColumnPos>().Field("X", &ColumnPos::x).Field("Z", &ColumnPos::z);
 }
 
+Codec<BlockPos> CellCodec() {
+  return BuilderCodec<BlockPos>()
+      .Field("X", &BlockPos::x)
+      .Field("Y", &BlockPos::y)
+      .Field("Z", &BlockPos::z);
+}
+
 Codec<JobOrder> OrderCodec() {
+  const Codec<Box> box =
+      BuilderCodec<Box>().Field("Min", &Box::min, CellCodec()).Field("Max", &Box::max, CellCodec());
   using Beyond = JobOrder::Beyond;
   const Codec<Area> area = BuilderCodec<Area>()
                                .Field("Min", &Area::min, PositionCodec())
@@ -46,7 +55,13 @@ Codec<JobOrder> OrderCodec() {
       .Field("Plan", &JobOrder::plan)
       .Field("Beyond", &JobOrder::beyond, OptionalOf(beyond))
       .Field("Untouched", &JobOrder::untouched)
-      .Field("Forget", &JobOrder::forget);
+      .Field("Forget", &JobOrder::forget)
+      .Field("KeepBlocks", &JobOrder::keep_blocks, OmitDefault())
+      .Field("Margin", &JobOrder::margin, AsInt64<uint32_t>(), OmitDefault())
+      .Field("Box", &JobOrder::box, OptionalOf(box))
+      .Field("Inventory", &JobOrder::inventory, OmitDefault())
+      .Field("From", &JobOrder::from, OmitDefault())
+      .Field("Offset", &JobOrder::offset, CellCodec(), OmitDefault());
 }
 
 Codec<JobStep> StepCodec() {
@@ -89,6 +104,12 @@ const Codec<Job>& JobCodec() {
           .Field("After", &Job::after, Number())
           .Field("UnixMicros", &Job::time,
                  ConvertedCodec<WallTime>(DefaultCodec<int64_t>(), UnixMicros, WallTimeOf))
+          .Field("Point", &Job::point,
+                 BuilderCodec<RestorePoint>()
+                     .Field("Place", &RestorePoint::place, Number())
+                     .Field("Partial", &RestorePoint::partial)
+                     .Field("Bases", &RestorePoint::bases, ListOf(Number()))
+                     .Field("Name", &RestorePoint::name))
           .Build());
   return *kCodec;
 }

@@ -126,7 +126,8 @@ class Lister {
     const auto read = moment_.ReadHead(owner_, request_.kind, key);
     if (read.ok()) {
       const std::optional<Head>& head = *read;
-      if (!head || (head->deleted && !(request_.include_deleted && head->imported)))
+      if (!head ||
+          (head->deleted && !head->never_read() && !(request_.include_deleted && head->imported)))
         return absl::OkStatus();
       object.address.name = head->name;
       object.revision = {moment_.universe.revision.epoch, std::max(head->revision, owner_.since)};
@@ -134,6 +135,8 @@ class Lister {
       object.edited = head->edited;
       object.deleted = head->deleted;
       object.unread = head->readability == Readability::kPartial;
+      if (head->never_read())
+        object = {.address = object.address, .imported = head->imported, .damaged = true};
     } else if (!absl::IsDataLoss(read.status())) {
       return read.status();
     } else if (object.address.is_resource()) {

@@ -39,12 +39,34 @@ absl::StatusOr<std::optional<Envelope>> GetHead(const Snapshot& snapshot,
   return head;
 }
 
+bool IsInView(const Moment& moment, const Owner& owner) {
+  return moment.view && moment.view->owners.contains(owner.id);
+}
+
+// The head that the object had before it was edited in worldkeep, if it was; or else `sealed`.
+absl::StatusOr<std::optional<Envelope>> HeadOfGame(const Moment& moment, const std::string& key,
+                                                   const Envelope& sealed) {
+  WK_ASSIGN_OR_RETURN(const Head head, Head::Decode(sealed));
+  if (!head.edited || !head.imported || head.never_read()) return sealed;
+  const std::vector<uint64_t>& bases = moment.view->point.bases;
+  for (auto base = bases.rbegin(); base != bases.rend(); ++base) {
+    WK_ASSIGN_OR_RETURN(const auto earlier, GetHead(*moment.snapshot, key, *base));
+    if (!earlier) continue;
+    WK_ASSIGN_OR_RETURN(const Head was, Head::Decode(*earlier));
+    if (!was.edited && was.imported == head.imported) return earlier;
+  }
+  return sealed;
+}
+
 // Of the owner's own layer, or else of the nearest that it was forked from.
 absl::StatusOr<std::optional<Envelope>> FindHead(const Moment& moment, const Owner& owner,
                                                  ObjectKind kind, std::string_view listing_key) {
   auto envelope =
       GetHead(*moment.snapshot, ObjectPrefix(kind, owner.id).append(listing_key),
               moment.past ? std::optional(moment.universe.revision.number) : std::nullopt);
+  if (envelope.ok() && *envelope && IsInView(moment, owner))
+    envelope =
+        HeadOfGame(moment, ObjectPrefix(kind, owner.id).append(listing_key), envelope->value());
   for (auto base = owner.bases.begin(); envelope.ok() && !*envelope && base != owner.bases.end();
        ++base) {
     envelope = GetHead(*moment.snapshot, ObjectPrefix(kind, base->owner).append(listing_key),
@@ -85,6 +107,8 @@ absl::Status ReadInto(const Moment& moment, const Moment::RecordFilter* wanted,
                       FindHead(moment, *owner, address.kind, key));
   if (!sealed && owner->info.incomplete && not_yet == Moment::NotYet::kUnavailable)
     return Unavailable("is not there yet: the world's import or restore has not finished");
+  if (!sealed && IsInView(moment, *owner) && moment.view->point.partial && !address.is_resource())
+    return Damaged("is not known: the save looked incomplete when it was imported");
   if (!sealed) return Absent("is absent");
   const auto reported = [owner](uint64_t revision) { return std::max(revision, owner->since); };
   const Revision revision{moment.universe.revision.epoch, reported(sealed->revision)};
@@ -112,6 +136,7 @@ absl::Status ReadInto(const Moment& moment, const Moment::RecordFilter* wanted,
     return take(*known);
 
   WK_ASSIGN_OR_RETURN(Head head, Head::Decode(*sealed));
+  if (head.never_read()) return Damaged("is not known: the import could not read it in the save");
   if (head.deleted || head.name != address.name) return Absent("is absent");
   object.revision = revision;
   // Only all of its records tell whether they have to be converted.

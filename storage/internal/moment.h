@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -23,6 +24,12 @@ struct ChangedColumn {
   ColumnPos position;
 };
 
+// How some worlds and groups are read at a restore point that is a view.
+struct PointView {
+  RestorePoint point;
+  std::set<OwnerId> owners;
+};
+
 struct Moment {
   UniverseEntry universe;
   std::shared_ptr<const Catalog> catalog;
@@ -34,6 +41,7 @@ struct Moment {
   std::shared_ptr<ObjectCache> cache;
   // The snapshot is of a later revision. Only the revision, the catalog and the objects are not.
   bool past = false;
+  std::shared_ptr<const PointView> view{};
 
   // A world that does not exist is FAILED_PRECONDITION, so that it is never taken for an absent
   // column. A group that does not exist is null.

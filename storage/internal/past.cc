@@ -2,10 +2,33 @@
 
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/internal/job_book.h"
 #include "worldkeep/storage/internal/journal.h"
 #include "worldkeep/storage/internal/pins.h"
 
 namespace worldkeep {
+
+namespace {
+
+// Null unless the revision is that of a restore point that is a view.
+std::shared_ptr<const PointView> ViewAt(const Moment& now, const Catalog& then, uint64_t revision) {
+  for (const Job* job : now.jobs->points) {
+    if (job->after != revision || !job->point.is_view()) continue;
+    PointView view{job->point, {}};
+    for (const bool in_world : {true, false}) {
+      for (const std::string& name : in_world ? job->worlds : job->groups) {
+        // The job has the name that a world has now, or had last.
+        for (const Owner* owner : {now.catalog->Find(in_world, name), then.Find(in_world, name)}) {
+          if (owner != nullptr) view.owners.insert(owner->id);
+        }
+      }
+    }
+    return std::make_shared<const PointView>(std::move(view));
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 Point OldestPoint(const Moment& now) {
   const UniverseEntry& universe = now.universe;
@@ -47,8 +70,9 @@ absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment>
     if (owner->info.temporary || owner->created > number ||
         (owner->deleted != 0 && owner->deleted <= number))
       continue;
-    const bool forgotten = number < owner->floor && !now->pins->Seeing(id, number, number + 1);
-    if (forgotten && owner->deleted != 0) continue;
+    const bool pinned = now->pins->Seeing(id, number, number + 1).has_value();
+    const bool forgotten = number < owner->floor && !pinned;
+    if (forgotten ? owner->deleted != 0 : number < now->universe.trimmed_to && !pinned) continue;
     Owner then = *owner;
     if (owner->written > number) {
       const auto version = ReadVersion(*now->snapshot, OwnerKey(id), number);
@@ -66,6 +90,7 @@ absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment>
   past->universe.revision = revision;
   past->catalog = catalog;
   past->past = true;
+  past->view = ViewAt(*now, *catalog, number);
   return past;
 }
 

@@ -1,6 +1,7 @@
 #include "worldkeep/storage/internal/pins.h"
 
 #include "worldkeep/storage/internal/entry_io.h"
+#include "worldkeep/storage/internal/moment.h"
 
 namespace worldkeep {
 
@@ -9,6 +10,8 @@ Mutation Pin::Encode() const {
     out.setName(name);
     out.setAuthor(author);
     out.setUnixMicros(UnixMicros(time));
+    out.setOfRestorePoint(of_point);
+    out.setNarrow(narrow);
     auto ids = out.initBlindOwnerIds(blind.size());
     uint32_t next = 0;
     for (const OwnerId owner : blind) ids.set(next++, static_cast<uint32_t>(owner));
@@ -23,6 +26,8 @@ absl::StatusOr<Pins> Pins::Load(const Snapshot& snapshot) {
           pin = {NumberOfKey(key), envelope.revision, ToString(in.getName()),
                  ToString(in.getAuthor()), WallTimeOf(in.getUnixMicros())};
           for (const uint32_t id : in.getBlindOwnerIds()) pin.blind.insert(OwnerId{id});
+          pin.of_point = in.getOfRestorePoint();
+          pin.narrow = in.getNarrow();
         };
         WK_ASSIGN_OR_RETURN(Pin pin, (Parse<records::Pin, Pin>(envelope, read)));
         pins.Put(std::move(pin));
@@ -36,9 +41,10 @@ void Pins::Put(Pin pin) {
   by_id_[pin.id] = std::move(pin);
 }
 
-void Pins::Add(Pin pin, const Catalog& catalog, Batch& batch) {
-  for (const auto& [id, owner] : catalog.all()) {
-    if (owner->info.temporary || owner->created > pin.revision || owner->floor <= pin.revision)
+void Pins::Add(Pin pin, const Moment& now, Batch& batch) {
+  for (const auto& [id, owner] : now.catalog->all()) {
+    if (owner->info.temporary || owner->created > pin.revision ||
+        std::max(owner->floor, now.universe.trimmed_to) <= pin.revision)
       continue;
     if (!Seeing(id, pin.revision, pin.revision + 1)) pin.blind.insert(id);
   }
@@ -65,6 +71,14 @@ const Pin* Pins::At(uint64_t revision) const {
   const auto found = by_revision_.lower_bound({revision, 0});
   return found == by_revision_.end() || found->first != revision ? nullptr
                                                                  : &by_id_.at(found->second);
+}
+
+const Pin* Pins::OfPoint(uint64_t revision) const {
+  for (auto each = by_revision_.lower_bound({revision, 0});
+       each != by_revision_.end() && each->first == revision; ++each) {
+    if (const Pin& pin = by_id_.at(each->second); pin.of_point) return &pin;
+  }
+  return nullptr;
 }
 
 // The latest snapshot if there is one, since that is likely to last longest.

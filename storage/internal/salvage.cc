@@ -156,7 +156,8 @@ class Mender {
     WK_ASSIGN_OR_RETURN(const Pins pins, Pins::Load(copy_));
     WK_ASSIGN_OR_RETURN(const JobBook jobs, JobBook::Load(copy_));
     for (const auto& [id, pin] : pins.all()) {
-      if (pin.name.empty() && !jobs.NeedsPin(id)) batch_.push_back({PinKey(id), std::nullopt});
+      if (pin.name.empty() && !pin.of_point && !jobs.NeedsPin(id))
+        batch_.push_back({PinKey(id), std::nullopt});
     }
     return absl::OkStatus();
   }

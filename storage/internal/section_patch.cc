@@ -36,8 +36,31 @@ absl::StatusOr<T> DecodeComponent(const Document* components, ComponentType<Chun
   return Codec<T>(*type.definition().codec).Decode(*stored);
 }
 
+// Makes the height over a changed cell true, if it is in the section and stays there.
+bool FollowHeight(const Palette<std::string>& blocks, int32_t y, uint16_t cell, int16_t& height) {
+  if (height >> 5 != y) return false;
+  const auto block_at = [&](int level) -> const std::string& {
+    return blocks.Get(level * kMapCells + cell % kMapCells);
+  };
+  const int level = YFromBlockInColumn(cell);
+  if (level > (height & 31)) {
+    if (block_at(height & 31) == kEmpty) return false;
+    if (Schema::Default().IsOpaque(block_at(level)))
+      height = static_cast<int16_t>(y * kSectionSize + level);
+    return true;
+  }
+  for (int below = level; below >= 0; --below) {
+    if (!Schema::Default().IsOpaque(block_at(below))) continue;
+    height = static_cast<int16_t>(y * kSectionSize + below);
+    return true;
+  }
+  return false;
+}
+
+// `surface` is read when it is first needed, and gets the new heights.
 absl::StatusOr<bool> ChangesOnlyItself(const StoredObject& stored, int32_t y,
-                                       const Document& section) {
+                                       const Document& section, Holder<ChunkStore>& surface,
+                                       std::set<int32_t>& shaded) {
   const Schema::BuiltIns& types = Schema::Default().types();
   WK_ASSIGN_OR_RETURN(Document old, Unpacked(stored, {RecordKind::kSection, y}));
   WK_ASSIGN_OR_RETURN(const BlockSection before, DecodeComponent(ComponentsOf(old), types.block));
@@ -45,8 +68,20 @@ absl::StatusOr<bool> ChangesOnlyItself(const StoredObject& stored, int32_t y,
                       DecodeComponent(section.Get<Document>("Components"), types.block));
   const std::vector<uint16_t> cells = ChangedCells(before.blocks, after.blocks);
   if (cells.empty()) return true;
-  WK_ASSIGN_OR_RETURN(const Document maps, Unpacked(stored, {RecordKind::kSurface}));
-  WK_ASSIGN_OR_RETURN(const BlockChunk surface, DecodeComponent(&maps, types.block_chunk));
+  if (surface.Get<BlockChunk>() == nullptr) {
+    WK_ASSIGN_OR_RETURN(Document maps, Unpacked(stored, {RecordKind::kSurface}));
+    WK_ASSIGN_OR_RETURN(surface, Holder<ChunkStore>::Decode(Schema::Default().chunks(),
+                                                            With("Components", std::move(maps))));
+  }
+  auto* maps = surface.Get<BlockChunk>();
+  if (maps == nullptr) return false;
+  for (auto cell = cells.rbegin(); cell != cells.rend(); ++cell) {
+    int16_t& height = maps->heights[*cell % kMapCells];
+    const int16_t old = height;
+    if (y * kSectionSize + YFromBlockInColumn(*cell) < old) continue;
+    if (!FollowHeight(after.blocks, y, *cell, height)) return false;
+    if (height != old) shaded.insert(y);
+  }
   WK_ASSIGN_OR_RETURN(const Document block_entities,
                       Unpacked(stored, {RecordKind::kBlockEntities, y}));
   const auto has_block_entity = [&](const Field& each) {
@@ -55,10 +90,7 @@ absl::StatusOr<bool> ChangesOnlyItself(const StoredObject& stored, int32_t y,
   };
   return !std::ranges::binary_search(stored.records, RecordId{RecordKind::kBlockEntities, y, 1}, {},
                                      &Record::id) &&
-         std::ranges::none_of(block_entities.fields(), has_block_entity) &&
-         std::ranges::all_of(cells, [&](uint16_t cell) {
-           return y * kSectionSize + YFromBlockInColumn(cell) < surface.heights[cell % kMapCells];
-         });
+         std::ranges::none_of(block_entities.fields(), has_block_entity);
 }
 
 }  // namespace
@@ -68,13 +100,14 @@ std::optional<SectionPatch> SectionPatch::Of(const StoredObject& stored, const W
   if (!edit || write.rewrite || !stored.status.ok() || stored.readability != Readability::kWhole ||
       !edit->cells.empty() || !edit->remove_entities.empty() || !edit->put_entities.empty())
     return std::nullopt;
+  SectionPatch patch(stored, write);
   Array sections;
   Array ys;
   for (const auto& [y, section] : edit->sections) {
     if (section.Get<Document>("Components") == nullptr ||
         !std::ranges::binary_search(stored.records, RecordId{RecordKind::kSection, y}, {},
                                     &Record::id) ||
-        !ChangesOnlyItself(stored, y, section).value_or(false))
+        !ChangesOnlyItself(stored, y, section, patch.surface_, patch.shaded_).value_or(false))
       return std::nullopt;
     sections.emplace_back(section);
     ys.emplace_back(y);
@@ -83,7 +116,6 @@ std::optional<SectionPatch> SectionPatch::Of(const StoredObject& stored, const W
   chunk_column.Append("SectionYs", std::move(ys));
   Document column = With("Components", With("ChunkColumn", std::move(chunk_column)));
   if (!UnreadPartsOf(column).empty()) return std::nullopt;
-  SectionPatch patch(stored, write);
   patch.column_ = std::move(column);
   return patch;
 }
@@ -98,6 +130,11 @@ absl::StatusOr<std::optional<std::vector<Record>>> SectionPatch::Apply() {
   size_t removed = 0;
   for (const Record& record : stored_->records) {
     const RecordId id = record.id;
+    if (id.kind == RecordKind::kSurface && !shaded_.empty()) {
+      Document encoded = surface_.Encode();
+      WK_ASSIGN_OR_RETURN(records.emplace_back(), PackRecord(id, *ComponentsOf(encoded)));
+      continue;
+    }
     if ((id.kind != RecordKind::kSection && id.kind != RecordKind::kTicking) ||
         !write_->edit->sections.contains(id.section)) {
       records.push_back(record);

@@ -1,8 +1,10 @@
-// An edit that only replaces sections which have records of their own, and no block that the
-// column's heights or block entities depend on. It changes no other record.
+// An edit that only replaces sections which have records of their own, changes no block that
+// has a block entity, and moves no height out of its section. Of the other records it changes only
+// the surface.
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "worldkeep/chunks/internal/record_store.h"
 
@@ -16,6 +18,9 @@ class SectionPatch {
   // A column of the new sections alone, for checking.
   Content& column() { return column_; }
 
+  // The sections in which heights have moved.
+  const std::set<int32_t>& shaded() const { return shaded_; }
+
   // All records of the stored column afterwards. Nothing if more has to change: a section has
   // become so small that it belongs in the layout, or the column too large.
   absl::StatusOr<std::optional<std::vector<Record>>> Apply();
@@ -26,6 +31,8 @@ class SectionPatch {
   const StoredObject* stored_;
   const Write* write_;
   Content column_;
+  std::set<int32_t> shaded_;
+  Holder<ChunkStore> surface_;  // has only the column's BlockChunk
 };
 
 }  // namespace worldkeep

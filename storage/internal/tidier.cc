@@ -4,6 +4,7 @@
 #include "worldkeep/storage/internal/job_book.h"
 #include "worldkeep/storage/internal/journal.h"
 #include "worldkeep/storage/internal/pins.h"
+#include "worldkeep/storage/internal/thinning.h"
 
 namespace worldkeep {
 namespace {
@@ -54,7 +55,12 @@ absl::StatusOr<bool> TrimEntry(Transaction& transaction, Budget& budget) {
   // A damaged entry has no age, and is of no use.
   if (!absl::IsDataLoss(entry.status())) {
     WK_RETURN_IF_ERROR(entry.status());
-    const auto age = transaction.time() - entry->time;
+    const Stopwatch now = universe.stopwatch.At(transaction.time());
+    const auto age =
+        entry->elapsed.count() > 0
+            ? now.elapsed - entry->elapsed
+            : now.elapsed + std::max(now.start - floor<std::chrono::seconds>(entry->time),
+                                     std::chrono::seconds(0));
     if (age < Tidier::kLeastAge ||
         (age < universe.limits.age && universe.history_bytes <= universe.limits.bytes))
       return false;
@@ -79,8 +85,21 @@ bool NothingSees(const Moment& moment, const Owner& world) {
 
 }  // namespace
 
+absl::StatusOr<bool> Tidier::Thin(Transaction& transaction) {
+  const Moment& base = transaction.base();
+  if (thinned_ == std::tie(base.catalog, base.pins, base.jobs)) return false;
+  ThinRestorePoints(transaction);
+  // Only once there is nothing left to write, since a write may fail.
+  if (transaction.aside().empty()) thinned_ = {base.catalog, base.pins, base.jobs};
+  return false;
+}
+
 absl::StatusOr<bool> Tidier::Trim(Transaction& transaction) {
-  const UniverseEntry& universe = transaction.next().universe;
+  UniverseEntry& universe = transaction.next().universe;
+  // A quiet service must not take its own silence for a jump of the clock.
+  if (const Stopwatch now = universe.stopwatch.At(transaction.time());
+      abs(now.seen - universe.stopwatch.seen) >= std::chrono::hours(1))
+    universe.stopwatch = now;
   std::string next = trim_next_;
   Budget budget;
   for (bool due = true; due && budget.left();) {

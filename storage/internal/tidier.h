@@ -5,6 +5,7 @@
 #include <chrono>
 #include <memory>
 #include <string>
+#include <tuple>
 
 #include "worldkeep/storage/internal/transaction.h"
 
@@ -19,6 +20,8 @@ class Tidier {
   // Once.
   static constexpr std::chrono::minutes kLeastAge{10};
 
+  // The restore points that are no longer to outlast history.
+  absl::StatusOr<bool> Thin(Transaction& transaction);
   // The oldest commits beyond the limits, with their request ids and the versions that they
   // replaced.
   absl::StatusOr<bool> Trim(Transaction& transaction);
@@ -36,6 +39,10 @@ class Tidier {
     std::string next;
   };
 
+  // As they were when the points were last thinned.
+  std::tuple<std::shared_ptr<const Catalog>, std::shared_ptr<const Pins>,
+             std::shared_ptr<const JobBook>>
+      thinned_;
   std::string trim_next_;
   std::optional<Forgetting> forgetting_;
   std::string release_next_;  // empty between passes

@@ -14,8 +14,12 @@
 namespace worldkeep {
 namespace {
 
-bool IsRestorePoint(const Job& job) {
-  return job.order.kind == JobKind::kImport && job.state == JobState::kDone;
+// Whether any of the worlds that it has can still be read at that revision.
+bool HasAWorldLeft(const Moment& now, const Job& job, uint64_t revision) {
+  return job.worlds.empty() || std::ranges::any_of(job.worlds, [&](const std::string& name) {
+           const Owner* world = now.catalog->Find(true, name);
+           return world == nullptr || world->floor <= revision;
+         });
 }
 
 class Timeline {
@@ -38,21 +42,30 @@ class Timeline {
           (Concerns(**job, true, subject_.world) || WasAtWork(**job, *committed)))
         committed = (*job)->before;
     }
+    for (const Job* job : imports_) {
+      if (job->is_restore_point() && job->point.is_view() && committed == job->after + 1)
+        committed = job->after;
+    }
     // The save was like this at that time, even though it was imported later.
     const Job* point = nullptr;
     for (const Job* job : imports_) {
-      if (IsRestorePoint(*job) && job->time <= time &&
+      if (job->is_restore_point() && job->time <= time &&
           (point == nullptr || job->time > point->time))
         point = job;
     }
+    // After the last import the subject may have been played here, and that history is gone.
+    if (!committed && point != nullptr && point == imports_.back() &&
+        point->after + 1 < now_.universe.trimmed_to && time > point->time)
+      point = nullptr;
     if (point != nullptr && point->after > committed.value_or(0)) {
+      if (!committed || !point->point.name.empty()) return point->after;
       WK_ASSIGN_OR_RETURN(const bool mirrored, OnlyImportsBetween(committed.value_or(0), *point));
       if (mirrored) return point->after;
     }
     if (committed.value_or(0) > 0) return *committed;
     absl::Status gone = Gone(now_, FormatTime(time));
     const auto first =
-        std::ranges::find_if(imports_, [](const Job* job) { return IsRestorePoint(*job); });
+        std::ranges::find_if(imports_, [](const Job* job) { return job->is_restore_point(); });
     if (first == imports_.end()) return gone;
     return OutOfRange("{}, and the oldest import is dated {}", MessageOf(gone),
                       FormatTime((*first)->time));
@@ -61,12 +74,14 @@ class Timeline {
   // Of the commit that made it, or the date of the import that ended there.
   WallTime TimeOf(uint64_t revision) const {
     for (const Job* job : imports_) {
-      if (IsRestorePoint(*job) && job->after == revision) return job->time;
+      if (job->is_restore_point() && job->after == revision) return job->time;
     }
     if (revision == now_.universe.trimmed_to) return now_.universe.trimmed_time;
     if (const auto entry = ReadJournalEntry(now_, revision); entry.ok()) return entry->time;
-    const Pin* pin = now_.pins->At(revision);
-    return pin == nullptr ? WallTime() : pin->time;
+    for (const auto& [id, pin] : now_.pins->all()) {
+      if (pin.revision == revision && pin.time != WallTime()) return pin.time;
+    }
+    return {};
   }
 
  private:
@@ -105,7 +120,7 @@ class Timeline {
   absl::StatusOr<bool> OnlyImportsBetween(uint64_t from, const Job& point) const {
     uint64_t start = from;
     for (const Job* job : imports_) {
-      if (IsRestorePoint(*job) && job->after <= from) start = job->after;
+      if (job->is_restore_point() && job->after <= from) start = job->after;
     }
     const JournalFilter filter(now_, subject_);
     bool only_imports = true;
@@ -131,13 +146,26 @@ class Timeline {
 std::vector<SnapshotInfo> SnapshotsOf(const Moment& now) {
   std::vector<SnapshotInfo> all;
   for (const auto& [id, pin] : now.pins->all()) {
-    if (!pin.name.empty()) all.push_back({pin.name, pin.revision, pin.time, pin.author});
+    if (pin.name.empty()) continue;
+    SnapshotInfo& snapshot =
+        all.emplace_back(SnapshotInfo{pin.name, pin.revision, pin.time, pin.author});
+    if (!pin.narrow) continue;
+    std::vector<std::string>& worlds = snapshot.worlds.emplace();
+    for (const auto& [world, owner] : now.catalog->all()) {
+      if (!owner->is_group && !owner->info.temporary && !pin.blind.contains(world) &&
+          owner->created <= pin.revision)
+        worlds.push_back(owner->info.name);
+    }
   }
   for (const auto& [id, job] : now.jobs->jobs) {
-    const uint64_t revision = IsRestorePoint(*job) ? job->after : job->before;
-    const bool kept = job->state == JobState::kUnfinished || revision >= now.universe.trimmed_to;
-    if (job->touched && !job->order.forget && kept)
-      all.push_back({job->SnapshotName(), revision, job->time, job->author, true});
+    const uint64_t revision = job->is_restore_point() ? job->after : job->before;
+    const bool pinned = job->is_restore_point() && now.pins->OfPoint(revision) != nullptr;
+    const bool kept =
+        pinned || job->state == JobState::kUnfinished || revision >= now.universe.trimmed_to;
+    if (job->touched && !job->order.forget && kept && HasAWorldLeft(now, *job, revision))
+      all.push_back({job->SnapshotName(), revision, job->time, job->author, true,
+                     job->is_restore_point() ? job->worlds : std::vector<std::string>(), pinned,
+                     job->point.partial});
   }
   std::ranges::sort(all, {},
                     [](const SnapshotInfo& each) { return std::tie(each.revision, each.name); });

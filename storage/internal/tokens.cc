@@ -4,6 +4,7 @@
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
+#include "absl/strings/escaping.h"
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/internal/entry_io.h"
@@ -30,6 +31,13 @@ Mutation EncodeToken(std::string key, const TokenInfo& token) {
 }
 
 }  // namespace
+
+absl::StatusOr<std::string> NewSecret() {
+  std::array<unsigned char, 32> random{};
+  if (RAND_bytes(random.data(), random.size()) != 1)
+    return Unavailable("there is no source of randomness");
+  return fmt::format("wk_{:02x}", fmt::join(random, ""));
+}
 
 Batch Tokens::Encode() const {
   Batch batch;
@@ -60,10 +68,7 @@ absl::StatusOr<std::string> Tokens::Create(const TokenInfo& token, Batch& batch)
     return Exists("token \"{}\" exists", token.name);
   }
   if (by_key_.size() == kMaxTokens) return Refused("the limit of {} tokens is reached", kMaxTokens);
-  std::array<unsigned char, 32> random{};
-  if (RAND_bytes(random.data(), random.size()) != 1)
-    return Unavailable("there is no source of randomness");
-  std::string secret = fmt::format("wk_{:02x}", fmt::join(random, ""));
+  WK_ASSIGN_OR_RETURN(std::string secret, NewSecret());
   by_key_[KeyOf(secret)] = token;
   batch.push_back(EncodeToken(KeyOf(secret), token));
   return secret;
@@ -75,6 +80,28 @@ absl::Status Tokens::Revoke(const std::string& name, Batch& batch) {
   if (found == by_key_.end()) return Refused("there is no token \"{}\"", Printable(name));
   batch.push_back({found->first, std::nullopt});
   by_key_.erase(found);
+  return absl::OkStatus();
+}
+
+std::map<std::string, TokenInfo> Tokens::ByHash() const {
+  std::map<std::string, TokenInfo> all;
+  for (const auto& [key, token] : by_key_)
+    all[absl::BytesToHexString(key.substr(kTokenSpace.size()))] = token;
+  return all;
+}
+
+absl::Status Tokens::Restore(const std::map<std::string, TokenInfo>& by_hash, Batch& batch) {
+  if (by_hash.size() > kMaxTokens) return Refused("the limit of {} tokens is reached", kMaxTokens);
+  for (const auto& [hash, token] : by_hash) {
+    WK_RETURN_IF_ERROR(CheckName("token", token.name));
+    if (hash.size() != size_t{2} * SHA256_DIGEST_LENGTH ||
+        hash.find_first_not_of("0123456789abcdef") != std::string::npos ||
+        token.role < Role::kRead || token.role > Role::kAdmin)
+      return Invalid("token \"{}\" needs a role, and a SHA-256 in hexadecimal", token.name);
+    const std::string key = std::string(kTokenSpace) + absl::HexStringToBytes(hash);
+    by_key_[key] = token;
+    batch.push_back(EncodeToken(key, token));
+  }
   return absl::OkStatus();
 }
 

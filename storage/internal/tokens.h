@@ -11,6 +11,9 @@
 
 namespace worldkeep {
 
+// Of 256 random bits.
+absl::StatusOr<std::string> NewSecret();
+
 class Tokens {
  public:
   static absl::StatusOr<Tokens> Load(const Snapshot& snapshot);
@@ -18,6 +21,10 @@ class Tokens {
   // Returns the secret.
   absl::StatusOr<std::string> Create(const TokenInfo& token, Batch& batch);
   absl::Status Revoke(const std::string& name, Batch& batch);
+
+  // As Settings has them.
+  std::map<std::string, TokenInfo> ByHash() const;
+  absl::Status Restore(const std::map<std::string, TokenInfo>& by_hash, Batch& batch);
 
   // Null if there is none.
   const TokenInfo* Find(std::string_view secret) const;

@@ -169,11 +169,14 @@ absl::Status Transaction::Apply(const Write& write, std::optional<uint64_t> clai
         claimed_since));
 
   Head head = stored.value_or(Head());
+  // The mark of what no import could read gives way to any other write.
+  const bool unmarks = head.never_read() && head.imported != write.imported;
+  if (unmarks) head.imported.reset();
   const bool known = exists || head.imported;
   WK_ASSIGN_OR_RETURN(std::string changed, ReplaceRecords(*owner, write, head));
   const bool new_mark = write.imported && (known || write.edited) &&
                         (head.imported != write.imported || head.edited != write.edited);
-  if (changed.empty() && !new_mark && !mends) return absl::OkStatus();
+  if (changed.empty() && !new_mark && !mends && !unmarks) return absl::OkStatus();
 
   const std::string key = ObjectKey(address, owner->id);
   if (stored && owner->WriterOf(stored->revision) == owner->id)
@@ -198,6 +201,8 @@ absl::Status Transaction::Apply(const Write& write, std::optional<uint64_t> clai
 Batch Transaction::Finish() {
   if (revises()) {
     next_.universe.revision.number = revision();
+    next_.universe.stopwatch = next_.universe.stopwatch.At(time());
+    journal_.elapsed = next_.universe.stopwatch.elapsed;
     next_.universe.history_bytes += batch_.emplace_back(journal_.Encode()).value->size();
     if (journal_.request_id != Uuid()) {
       batch_.push_back(Seal(RequestKey(journal_.request_id), journal_.revision, ""));

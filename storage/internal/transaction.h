@@ -46,8 +46,10 @@ class Transaction {
   // For what is no part of any revision, such as claims.
   Batch& aside() { return batch_; }
 
+  // Has it make a revision even if nothing changes.
+  void Revise() { revises_ = true; }
   // Whether it makes a revision.
-  bool revises() const { return !journal_.changes.empty() || !journal_.owners.empty(); }
+  bool revises() const { return revises_ || !journal_.changes.empty() || !journal_.owners.empty(); }
 
   // Adds the journal entry and the new revision. Empty if there is nothing to write.
   Batch Finish();
@@ -68,6 +70,7 @@ class Transaction {
   Moment next_;
   JournalEntry journal_;
   Batch batch_;
+  bool revises_ = false;
   std::vector<ChangedColumn> changed_columns_;
 };
 

@@ -6,6 +6,7 @@
 #include "worldkeep/storage/internal/commit_check.h"
 #include "worldkeep/storage/internal/definitions.h"
 #include "worldkeep/storage/internal/job_book.h"
+#include "worldkeep/storage/internal/journal.h"
 #include "worldkeep/storage/internal/listing.h"
 #include "worldkeep/storage/internal/mend_copy.h"
 #include "worldkeep/storage/internal/object_cache.h"
@@ -32,7 +33,8 @@ absl::Status Universe::Initialize(Engine& engine, uint64_t epoch) {
 Universe::Universe(std::unique_ptr<Engine> engine, UniverseOptions options)
     : engine_(std::move(engine)),
       leases_(static_cast<uint32_t>(Uuid::Random().low) | 1, std::move(options.log)),
-      committer_(*engine_, feed_, std::move(options.clock)) {}
+      committer_(*engine_, feed_, std::move(options.clock)),
+      may_tidy_(options.served) {}
 
 absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine> engine,
                                                          UniverseOptions options) {
@@ -43,7 +45,19 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
   WK_RETURN_IF_ERROR(At("the universe's revision", sealed.status()));
   const std::optional<Envelope>& envelope = *sealed;
   if (!envelope) return Damaged("the universe's revision is missing");
-  WK_ASSIGN_OR_RETURN(const UniverseEntry entry, UniverseEntry::Decode(*envelope));
+  WK_ASSIGN_OR_RETURN(UniverseEntry entry, UniverseEntry::Decode(*envelope));
+  if (entry.stopwatch.seen == std::chrono::sys_seconds()) {  // as in format 1
+    const auto last = ReadJournalEntry({.universe = entry,
+                                        .catalog = {},
+                                        .definitions = {},
+                                        .tokens = {},
+                                        .pins = {},
+                                        .jobs = {},
+                                        .snapshot = universe->engine_->NewSnapshot(),
+                                        .cache = {}},
+                                       entry.revision.number);
+    if (last.ok()) entry.stopwatch = entry.stopwatch.At(last->time);
+  }
   WK_ASSIGN_OR_RETURN(const auto catalog, ReadAll<Catalog>("the list of worlds", *snapshot));
   WK_ASSIGN_OR_RETURN(const auto pins, ReadAll<Pins>("the snapshots", *snapshot));
   WK_ASSIGN_OR_RETURN(const auto jobs, ReadAll<JobBook>("the jobs", *snapshot));
@@ -102,6 +116,7 @@ absl::StatusOr<UniverseInfo> Universe::DescribeAsOf(Revision as_of) {
 
 absl::StatusOr<Revision> Universe::Transact(const std::string& author, Committer::Build build) {
   WK_RETURN_IF_ERROR(CheckAuthor(author));
+  may_tidy_ = true;
   return committer_.Run([&](Transaction& transaction) {
     transaction.Sign(author);
     return build(transaction);
@@ -149,6 +164,7 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
 
 absl::StatusOr<Revision> Universe::Commit(CommitRequest request, const std::stop_token& /*stop*/) {
   WK_RETURN_IF_ERROR(CheckRequest(request));
+  may_tidy_ = true;
   const auto given = std::ssize(request.writes);
   while (true) {
     WK_ASSIGN_OR_RETURN(const std::optional<Revision> revision, TryCommit(request));
@@ -158,40 +174,6 @@ absl::StatusOr<Revision> Universe::Commit(CommitRequest request, const std::stop
       if (write.edit) write.records.clear();  // they are of the column as it was
     }
   }
-}
-
-absl::Status Universe::Publish(const std::vector<PublishedComponent>& components) {
-  return committer_
-      .Run([&](Transaction& transaction) {
-        Definitions& definitions = Edit(transaction.next().definitions);
-        for (const PublishedComponent& each : components) {
-          WK_RETURN_IF_ERROR(At("component " + Printable(each.name),
-                                definitions.Publish(each, transaction.aside())));
-        }
-        return absl::OkStatus();
-      })
-      .status();
-}
-
-absl::StatusOr<std::string> Universe::CreateToken(const std::string& name, Role role) {
-  absl::StatusOr<std::string> secret;
-  WK_RETURN_IF_ERROR(
-      committer_
-          .Run([&](Transaction& transaction) {
-            const TokenInfo token{name, role, UnixMicros(transaction.time()) / 1'000'000};
-            secret = Edit(transaction.next().tokens).Create(token, transaction.aside());
-            return secret.status();
-          })
-          .status());
-  return secret;
-}
-
-absl::Status Universe::RevokeToken(const std::string& name) {
-  return committer_
-      .Run([&](Transaction& transaction) {
-        return Edit(transaction.next().tokens).Revoke(name, transaction.aside());
-      })
-      .status();
 }
 
 absl::StatusOr<RebuildReport> Universe::RebuildFiles() {

@@ -2,6 +2,7 @@
 // share it. Commits take turns; reads never wait for them.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 
@@ -19,6 +20,7 @@ struct UniverseOptions {
 
   size_t cache_bytes = size_t{8} << 20;  // for whole objects, beside the engine's own
   Leases::Log log = [](const Document&) {};
+  bool served = false;  // it is tidied even if nothing is written
 };
 
 class Universe final : public RecordStore {
@@ -34,6 +36,8 @@ class Universe final : public RecordStore {
   absl::Status Housekeep(std::chrono::milliseconds elapsed);
   // Removes a bounded amount of what nothing needs any more. Returns whether there may be more.
   absl::StatusOr<bool> Tidy();
+  // Whether it is served or has been written to. A program that only reads removes nothing.
+  bool may_tidy() const { return may_tidy_; }
   // Removes all of that, and has the engine give back the space: a world's, or all.
   absl::Status Compact(std::optional<OwnerId> world = {});
   // As repack.h says.
@@ -50,17 +54,21 @@ class Universe final : public RecordStore {
   Leases& leases() { return leases_; }
   uint64_t syncs() const { return committer_.syncs(); }
 
-  // Returns the secret.
-  absl::StatusOr<std::string> CreateToken(const std::string& name, Role role);
-  absl::Status RevokeToken(const std::string& name);
-
   using RecordStore::Commit;
   absl::StatusOr<Revision> LoadAsOf(Revision as_of, const Selection& selection,
                                     const std::stop_token& stop, const Sink& sink) override;
   absl::StatusOr<Listing> ListAsOf(Revision as_of, const ListRequest& request) override;
   absl::StatusOr<UniverseInfo> DescribeAsOf(Revision as_of) override;
   absl::StatusOr<Revision> Commit(CommitRequest request, const std::stop_token& stop) override;
+
+  // universe_settings.cc has these. The first returns the secret.
+  absl::StatusOr<std::string> CreateToken(const std::string& name, Role role);
+  absl::Status RevokeToken(const std::string& name);
   absl::Status Publish(const std::vector<PublishedComponent>& components) override;
+  absl::StatusOr<std::vector<PublishedComponent>> ListPublished() override;
+  absl::StatusOr<Settings> ReadSettings() override;
+  absl::Status RestoreSettings(const Settings& settings) override;
+  absl::Status NoteRepository(uint64_t place) override;
 
   // universe_worlds.cc has these.
   absl::StatusOr<Revision> CreateWorld(const WorldInfo& world, const std::string& author) override;
@@ -77,15 +85,15 @@ class Universe final : public RecordStore {
   // universe_history.cc has these.
   absl::StatusOr<Point> Resolve(const ResolveRequest& request) override;
   absl::Status Release(uint64_t hold) override;
-  absl::StatusOr<SnapshotInfo> CreateSnapshot(const std::string& name, Revision as_of,
-                                              const std::string& author);
+  absl::StatusOr<SnapshotInfo> CreateSnapshot(const SnapshotRequest& request) override;
   absl::Status DeleteSnapshot(const std::string& name);
-  std::vector<SnapshotInfo> ListSnapshots() const;
+  absl::StatusOr<std::vector<SnapshotInfo>> ListSnapshots() override;
   absl::StatusOr<LogPage> Log(const LogQuery& query) const;
   HistoryInfo DescribeHistory() const;
   absl::Status LimitHistory(HistoryLimits limits);
   absl::StatusOr<Job> BeginJob(const Job& job) override;
   absl::StatusOr<Job> EndJob(const Job& job) override;
+  absl::StatusOr<std::optional<Job>> LastImport(const std::string& world) override;
   // The unfinished ones, and then the newest.
   std::vector<Job> ListJobs() const;
 
@@ -118,6 +126,7 @@ class Universe final : public RecordStore {
   Leases leases_;
   Committer committer_;
   Tidier tidier_;
+  std::atomic<bool> may_tidy_;
   std::chrono::milliseconds since_round_{};  // Housekeep's
 };
 

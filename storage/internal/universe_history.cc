@@ -17,7 +17,6 @@ namespace worldkeep {
 namespace {
 
 constexpr size_t kMaxPins = 8192;
-constexpr size_t kMaxListedJobs = 1000;
 
 absl::StatusOr<uint64_t> AddPin(Transaction& transaction, Pin pin) {
   const Moment& base = transaction.base();
@@ -25,7 +24,7 @@ absl::StatusOr<uint64_t> AddPin(Transaction& transaction, Pin pin) {
     return Exhausted("the limit of {} snapshots and holds is reached", kMaxPins);
   WK_RETURN_IF_ERROR(CheckInHistory(base, pin.revision));
   const uint64_t id = pin.id = Uuid::Random().low | kPinBit;
-  Edit(transaction.next().pins).Add(std::move(pin), *base.catalog, transaction.aside());
+  Edit(transaction.next().pins).Add(std::move(pin), base, transaction.aside());
   return id;
 }
 
@@ -72,27 +71,39 @@ void Universe::EndIdleHolds(Transaction& transaction, std::chrono::milliseconds 
   }
 }
 
-absl::StatusOr<SnapshotInfo> Universe::CreateSnapshot(const std::string& name, Revision as_of,
-                                                      const std::string& author) {
+absl::StatusOr<SnapshotInfo> Universe::CreateSnapshot(const SnapshotRequest& request) {
+  const std::string& name = request.name;
+  const std::string& author = request.author;
+  const Revision as_of = request.as_of;
   WK_RETURN_IF_ERROR(CheckSnapshotName(name));
-  SnapshotInfo made{.name = name, .author = author};
-  WK_RETURN_IF_ERROR(
-      Transact(author, [&](Transaction& transaction) -> absl::Status {
-        const Moment& base = transaction.base();
-        if (base.pins->Named(name) != nullptr) return Exists("snapshot \"{}\" exists", name);
-        if (as_of != Revision() && as_of.epoch != base.universe.revision.epoch)
-          return OutOfRange("revision {} is not one of this universe", as_of.number);
-        WK_ASSIGN_OR_RETURN(const Point point,
-                            ResolvePoint(base, as_of == Revision() ? When() : When(as_of.number),
-                                         {}, transaction.time()));
-        made.revision = point.revision.number;
-        made.time = point.time;
-        return AddPin(transaction, {0, made.revision, name, author, made.time}).status();
-      }).status());
+  SnapshotInfo made{.name = name, .author = author, .worlds = request.worlds};
+  WK_RETURN_IF_ERROR(Transact(author, [&](Transaction& transaction) -> absl::Status {
+                       const Moment& base = transaction.base();
+                       if (base.pins->Named(name) != nullptr)
+                         return Exists("snapshot \"{}\" exists", name);
+                       if (as_of != Revision() && as_of.epoch != base.universe.revision.epoch)
+                         return OutOfRange("revision {} is not one of this universe", as_of.number);
+                       WK_ASSIGN_OR_RETURN(
+                           const Point point,
+                           ResolvePoint(base, as_of == Revision() ? When() : When(as_of.number), {},
+                                        transaction.time()));
+                       made.revision = point.revision.number;
+                       made.time = request.time == WallTime() ? point.time : request.time;
+                       Pin pin{0, made.revision, name, author, made.time};
+                       pin.narrow = request.worlds.has_value();
+                       for (const auto& [id, owner] : base.catalog->all()) {
+                         const bool gone = owner->deleted != 0 && owner->deleted <= made.revision;
+                         if (pin.narrow && !owner->is_group &&
+                             (gone || std::ranges::count(*request.worlds, owner->info.name) == 0))
+                           pin.blind.insert(id);
+                       }
+                       return AddPin(transaction, std::move(pin)).status();
+                     }).status());
   return made;
 }
 
 absl::Status Universe::DeleteSnapshot(const std::string& name) {
+  may_tidy_ = true;
   return committer_
       .Run([&](Transaction& transaction) {
         if (const Pin* pin = transaction.base().pins->Named(name)) {
@@ -102,12 +113,15 @@ absl::Status Universe::DeleteSnapshot(const std::string& name) {
         if (std::ranges::count(SnapshotsOf(transaction.base()), name, &SnapshotInfo::name) == 0)
           return Refused("there is no snapshot \"{}\"", Printable(name));
         return Refused(
-            "snapshot \"{}\" is a job's; it keeps nothing of its own, and goes with history", name);
+            "snapshot \"{}\" is a job's or a restore point, and goes with history or the thinning",
+            name);
       })
       .status();
 }
 
-std::vector<SnapshotInfo> Universe::ListSnapshots() const { return SnapshotsOf(*feed_.moment()); }
+absl::StatusOr<std::vector<SnapshotInfo>> Universe::ListSnapshots() {
+  return SnapshotsOf(*feed_.moment());
+}
 
 absl::StatusOr<LogPage> Universe::Log(const LogQuery& query) const {
   return ReadLog(*feed_.moment(), query);
@@ -122,6 +136,7 @@ HistoryInfo Universe::DescribeHistory() const {
 absl::Status Universe::LimitHistory(HistoryLimits limits) {
   if (limits.age.count() < 0 || limits.age > std::chrono::years(100))
     return Invalid("history is kept for at most a hundred years");
+  may_tidy_ = true;
   return committer_
       .Run([&](Transaction& transaction) {
         transaction.next().universe.limits = limits;
@@ -135,7 +150,7 @@ absl::StatusOr<bool> Universe::Tidy() {
   absl::Status status;
   // Each has a transaction of its own, so that damage stops only the one that meets it.
   for (const Tidier::Chore chore :
-       {&Tidier::Trim, &Tidier::Forget, &Tidier::Bury, &Tidier::Release}) {
+       {&Tidier::Thin, &Tidier::Trim, &Tidier::Forget, &Tidier::Bury, &Tidier::Release}) {
     status.Update(committer_
                       .Run([&](Transaction& transaction) -> absl::Status {
                         WK_ASSIGN_OR_RETURN(const bool goes_on, (tidier_.*chore)(transaction));
@@ -195,6 +210,15 @@ absl::StatusOr<Job> Universe::EndJob(const Job& job) {
   return ended;
 }
 
+absl::StatusOr<std::optional<Job>> Universe::LastImport(const std::string& world) {
+  const auto now = feed_.moment();
+  const std::vector<const Job*>& points = now->jobs->points;
+  for (auto job = points.rbegin(); job != points.rend(); ++job) {
+    if (Concerns(**job, true, world)) return **job;
+  }
+  return std::nullopt;
+}
+
 std::vector<Job> Universe::ListJobs() const {
   const auto now = feed_.moment();
   std::vector<Job> jobs;
@@ -202,7 +226,6 @@ std::vector<Job> Universe::ListJobs() const {
   std::ranges::sort(jobs, std::greater(), [](const Job& job) {
     return std::pair(job.state == JobState::kUnfinished, job.before);
   });
-  jobs.resize(std::min(jobs.size(), kMaxListedJobs));
   return jobs;
 }
 

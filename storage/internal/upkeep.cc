@@ -32,14 +32,17 @@ Upkeep::Upkeep(Universe& universe, const Leases::Log& log) : universe_(universe)
     WK_RETURN_IF_ERROR(universe_.Housekeep(kRound));
     return false;
   });
-  tidier_ = Repeat(std::chrono::seconds(1), log, [this] { return universe_.Tidy(); });
+  tidier_ = Repeat(std::chrono::seconds(1), log,
+                   [this] { return universe_.may_tidy() ? universe_.Tidy() : false; });
 }
 
 Upkeep::~Upkeep() {
   housekeeper_ = {};
   tidier_ = {};
   const auto until = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-  while (universe_.Tidy().value_or(false) && std::chrono::steady_clock::now() < until) continue;
+  while (universe_.may_tidy() && universe_.Tidy().value_or(false) &&
+         std::chrono::steady_clock::now() < until)
+    continue;
 }
 
 }  // namespace worldkeep

@@ -125,7 +125,9 @@ absl::Status ApplyToDocument(const PlanStep& step, const Address& address, Docum
     WK_RETURN_IF_ERROR(RefuseUnread(unread));
   }
   absl::Status status;
-  if (step.component.empty()) {
+  if (step.op == Op::kRemoveMod) {
+    RemoveMod(step, address, document, counts);
+  } else if (step.component.empty()) {
     changer.ReplaceIn(document);
   } else {
     ForEachHolder(address, document, [&](const Spot& spot) {

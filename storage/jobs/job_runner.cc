@@ -7,6 +7,7 @@
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/internal/job_book.h"
 #include "worldkeep/storage/internal/universe.h"
+#include "worldkeep/storage/jobs/copy_task.h"
 #include "worldkeep/storage/jobs/migration.h"
 #include "worldkeep/storage/jobs/prune_task.h"
 #include "worldkeep/storage/jobs/restore_task.h"
@@ -73,9 +74,16 @@ absl::StatusOr<Job> JobRunner::Carry(Run& run, const std::stop_token& stop) {
                            }};
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, universe_.Describe());
 
+  const bool has_source = order.kind == JobKind::kRollback || order.kind == JobKind::kCopy;
+  if (has_source && order.to.epoch != universe.revision.epoch)
+    return OutOfRange("revision {} is not one of this universe", order.to.number);
+  if (!has_source && (order.box || order.inventory))
+    return Invalid("a {} takes no box and no inventory", NameOf(order.kind));
+  if (order.kind == JobKind::kCopy) {
+    WK_ASSIGN_OR_RETURN(const auto source, PastReader::Open(universe_, When(order.to.number)));
+    return RunCopy(universe_, *source, order.from, job, options);
+  }
   if (order.kind == JobKind::kRollback) {
-    if (order.to.epoch != universe.revision.epoch)
-      return OutOfRange("revision {} is not one of this universe", order.to.number);
     const WorldInfo* world = universe.FindWorld(order.scope.world);
     if (world != nullptr && world->temporary)
       return Refused("world \"{}\" is temporary, and has no history", world->name);
@@ -91,8 +99,9 @@ absl::StatusOr<Job> JobRunner::Carry(Run& run, const std::stop_token& stop) {
   job.groups = order.scope.GroupsOf(universe);
   if (!order.scope.world.empty() && job.worlds.empty())
     return Refused("there is no world \"{}\"", order.scope.world);
-  WK_ASSIGN_OR_RETURN(const JobTask task,
-                      order.kind == JobKind::kPrune ? PruneTask(order) : MigrationTask(order));
+  WK_ASSIGN_OR_RETURN(const JobTask task, order.kind == JobKind::kPrune
+                                              ? PruneTask(universe_, order)
+                                              : MigrationTask(order));
   WK_ASSIGN_OR_RETURN(Job done, RunJob(universe_, job, task, options));
   if (order.forget && done.touched) {
     const auto world = static_cast<OwnerId>(universe.FindWorld(order.scope.world)->id);
@@ -125,12 +134,12 @@ absl::StatusOr<std::unique_ptr<JobRunner::Watch>> JobRunner::Start(JobRequest re
       ended->Tell({.outcome = job});
       return std::make_unique<Watch>(ended, std::move(wake));
     }
-    if (!RunsInService(job.order.kind)) return InTheWay(job);
+    if (!job.order.runs_in_service()) return InTheWay(job);
     request = {request.id, job.order, job.author};
   }
   if (!request.order) return Refused("there is no job {}", request.id.ToString());
-  if (!RunsInService(request.order->kind))
-    return Invalid("the service runs only rollbacks, prunes and migrations");
+  if (!request.order->runs_in_service())
+    return Invalid("the service runs only rollbacks, prunes, migrations and copies");
   if (runs_.size() == kMaxRuns)
     return Exhausted("the limit of {} running jobs is reached", kMaxRuns);
 
@@ -153,7 +162,7 @@ absl::StatusOr<std::unique_ptr<JobRunner::Watch>> JobRunner::Start(JobRequest re
 
 void JobRunner::ResumeAll() {
   for (const Job& job : universe_.ListJobs()) {
-    if (job.state == JobState::kUnfinished && RunsInService(job.order.kind))
+    if (job.state == JobState::kUnfinished && job.order.runs_in_service())
       Start({job.id()}, [] {}).IgnoreError();
   }
 }

@@ -24,7 +24,7 @@ struct Form {
   std::string_view optional;
 };
 
-constexpr std::array<Form, 11> kForms = {{
+constexpr std::array<Form, 12> kForms = {{
     {"rename_block", Op::kRenameBlock, "from to", ""},
     {"replace_block", Op::kReplaceBlock, "to", "from matching"},
     {"rename_fluid", Op::kRenameFluid, "from to", ""},
@@ -36,6 +36,7 @@ constexpr std::array<Form, 11> kForms = {{
     {"default_field", Op::kDefaultField, "component field value", "version"},
     {"drop_field", Op::kDropField, "component field", "version"},
     {"replace_value", Op::kReplaceValue, "from to", "key component version"},
+    {"remove_mod", Op::kRemoveMod, "matching", ""},
 }};
 
 // These hold a column together.
@@ -106,6 +107,11 @@ class StepReader {
     for (const Field& field : fields_.fields()) {
       key_ = field.key;
       WK_RETURN_IF_ERROR(AtKey(key_, Take(field.value)));
+    }
+    if (step_.op == Op::kRemoveMod &&
+        step_.matching.find_first_not_of("*?_") == std::string::npos) {
+      key_ = "matching";
+      return Invalid("matching: that is every name; give the mod's own, such as MyMod_*");
     }
     key_ = "to";
     if (step_.op == Op::kReplaceBlock || step_.op == Op::kReplaceFluid) {
@@ -247,7 +253,7 @@ absl::StatusOr<std::vector<PlanStep>> ParsePlan(std::string_view text) {
     return lines.At(-1, "steps", Invalid("expected \"steps\", with a list of at least one"));
   std::vector<PlanStep> steps;
   for (const Value& value : *list) {
-    const int index = static_cast<int>(steps.size());
+    const auto index = static_cast<int>(&value - list->data());
     const std::string name = fmt::format("step {}", index + 1);
     if (value.As<Document>() == nullptr)
       return lines.At(index, "", Invalid("{}: expected an object with \"op\"", name));
@@ -255,6 +261,10 @@ absl::StatusOr<std::vector<PlanStep>> ParsePlan(std::string_view text) {
     absl::StatusOr<PlanStep> step = reader.Read();
     if (!step.ok()) return lines.At(index, reader.key(), At(name, step.status()));
     step->label = fmt::format("{}, {}", name, step->label);
+    if (step->op == Op::kRemoveMod) {
+      for (const Op op : {Op::kReplaceBlock, Op::kReplaceFluid})
+        steps.push_back({.op = op, .label = step->label, .to = kEmpty, .matching = step->matching});
+    }
     steps.push_back(*std::move(step));
   }
   return steps;

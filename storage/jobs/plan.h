@@ -22,7 +22,8 @@ struct PlanStep {
     kRenameField,
     kDefaultField,
     kDropField,
-    kReplaceValue
+    kReplaceValue,
+    kRemoveMod
   };
 
   Op op = Op::kRenameBlock;

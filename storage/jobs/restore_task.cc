@@ -6,8 +6,10 @@
 #include "worldkeep/chunks/internal/history/object_diff.h"
 #include "worldkeep/chunks/internal/history/past_reader.h"
 #include "worldkeep/chunks/internal/history/scope_walk.h"
+#include "worldkeep/chunks/internal/items.h"
 #include "worldkeep/chunks/internal/record_documents.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/jobs/partial_restore.h"
 
 namespace worldkeep {
 namespace {
@@ -27,45 +29,92 @@ std::string CaveatFor(const StoredObject& then, const StoredObject& now, Content
                      now.address.ToString(), MessageOf(RefuseUnread(parts)));
 }
 
-// `counts` says whether to count the cells that change, which takes as long again.
-Decision Restore(const ListedPair& pair, StoredObject then, const StoredObject& now,
-                 const EntityMoves& moves, bool counts) {
-  if (absl::IsNotFound(then.status)) {
-    if (pair.is_there())
-      return JobChange{{.address = {}, .read = {}, .records = {}, .restores = true}};
-    if (!pair.then || pair.now) return std::nullopt;
-    // The mark of an imported object that was deleted, so that no import brings it back.
-    return JobChange{{.address = {},
-                      .read = {},
-                      .records = {},
-                      .imported = pair.then->imported,
-                      .edited = true}};
-  }
-  WK_RETURN_IF_ERROR(then.status);
-  if (moves.Concern(pair.address)) {
-    WK_ASSIGN_OR_RETURN(Content content, then.Unpack());
-    WK_RETURN_IF_ERROR(moves.Apply(pair.address, std::get<Document>(content)));
-    WK_ASSIGN_OR_RETURN(then.records, PackObject(ObjectKind::kColumn, std::move(content)));
-  }
-  if (now.status.ok() && SameContent(then.records, now.records)) return std::nullopt;
-  JobChange change;
-  if (counts && now.status.ok()) {
-    if (const auto diff = DiffObject(now, then, 0); diff.ok() && *diff)
-      change.counts = (*diff)->counts;
-  }
-  change.caveat = CaveatFor(then, now, moves.unread().empty() ? 0 : kEntities | kForeignEntities);
-  change.write.records = std::move(then.records);
-  change.write.restores = true;
-  if (!pair.is_there() && pair.then) {
-    change.write.imported = pair.then->imported;
-    change.write.edited = pair.then->edited;
-  }
-  return change;
+// The mark of what is not there: an imported object that was deleted, so that no import brings it
+// back, or one that no import could read.
+JobChange MarkOf(const ListedObject& then) {
+  return {{.address = {}, .read = {}, .records = {}, .imported = then.imported, .edited = true}};
 }
+
+void CountItemChanges(const StoredObject& now, const std::vector<Record>& then, Counts& counts) {
+  ItemChanges items;
+  for (const auto& [records, sign] : {std::pair(&then, 1), std::pair(&now.records, -1)}) {
+    if (records->empty()) continue;
+    absl::StatusOr<Content> content = now.address.kind == ObjectKind::kColumn
+                                          ? absl::StatusOr<Content>(UnpackOutline(*records))
+                                          : UnpackObject(now.address.kind, *records);
+    if (auto* object = content.ok() ? std::get_if<Document>(&*content) : nullptr)
+      CountItems(now.address, *object, sign, items);
+  }
+  for (const auto& [id, change] : items)
+    counts[std::string(change > 0 ? kItemsBack : kItemsLost).append(id)] += std::abs(change);
+}
+
+struct Restorer {
+  JobOrder order;
+  bool counts_cells = false;  // which takes as long again
+  EntityMoves moves{};
+  std::optional<BoxRestore> box{};
+
+  // Gives `then` what is to be stored, where that is not simply what it was.
+  absl::Status Blend(StoredObject& then, const StoredObject& now, Counts& counts) const {
+    if (!moves.Concern(then.address) && !box && !order.inventory) return absl::OkStatus();
+    WK_ASSIGN_OR_RETURN(Content content, then.Unpack());
+    auto& was = std::get<Document>(content);
+    WK_RETURN_IF_ERROR(moves.Apply(then.address, was));
+    if (box || order.inventory) {
+      WK_ASSIGN_OR_RETURN(Content current, now.Unpack());
+      auto& is = std::get<Document>(current);
+      absl::StatusOr<Document> blended =
+          box ? box->Apply(then.address.column, std::move(was), std::move(is), counts)
+              : RestoreInventory(std::move(was), std::move(is));
+      WK_RETURN_IF_ERROR(At(then.address.ToString(), blended.status()));
+      content = *std::move(blended);
+    }
+    WK_ASSIGN_OR_RETURN(then.records, PackObject(then.address.kind, std::move(content)));
+    return absl::OkStatus();
+  }
+
+  Decision Decide(const ListedPair& pair, StoredObject then, const StoredObject& now) const {
+    JobChange change{{.address = {}, .read = {}, .records = {}, .restores = true}};
+    if (absl::IsNotFound(then.status)) {
+      if (!pair.is_there())
+        return pair.then && !pair.now ? Decision(MarkOf(*pair.then)) : std::nullopt;
+      if (box)
+        return Refused("{}: was not there then, and stays as it is", pair.address.ToString());
+    } else if (pair.then && pair.then->never_read() && !pair.now) {
+      change = MarkOf(*pair.then);
+      change.caveat = MessageOf(then.status);
+      return change;
+    } else {
+      WK_RETURN_IF_ERROR(then.status);
+      WK_RETURN_IF_ERROR(Blend(then, now, change.counts));
+      if (now.status.ok() && SameContent(then.records, now.records)) return std::nullopt;
+      if (counts_cells && now.status.ok()) {
+        if (auto diff = DiffObject(now, then, 0); diff.ok() && *diff)
+          change.counts.merge((*diff)->counts);
+      }
+      change.caveat =
+          CaveatFor(then, now, moves.unread().empty() ? 0 : kEntities | kForeignEntities);
+      if (!pair.is_there() && pair.then) {
+        change.write.imported = pair.then->imported;
+        change.write.edited = pair.then->edited;
+      }
+    }
+    // Nothing can have been carried out of everything.
+    if (!order.scope.is_everything()) CountItemChanges(now, then.records, change.counts);
+    change.write.records = std::move(then.records);
+    return change;
+  }
+};
 
 absl::Status CheckSource(RecordReader& source, const UniverseInfo& then, const UniverseInfo& now,
                          const std::string& source_name, const Job& job) {
   const Scope& scope = job.order.scope;
+  if (job.order.box && (scope.area != job.order.box->columns() || !scope.group.empty() ||
+                        !job.order.box->Contains(job.order.box->min)))
+    return Invalid("a box needs the area of its columns for its scope, and no more");
+  if (job.order.inventory && (!scope.player || !scope.world.empty()))
+    return Invalid("an inventory needs one player for its scope, and no more");
   if (!scope.world.empty() && job.worlds.empty())
     return Refused("{} has no world \"{}\"", source_name, scope.world);
   if (job.worlds.empty() && job.groups.empty()) return Refused("{} has nothing", source_name);
@@ -110,19 +159,19 @@ absl::StatusOr<JobTask> RestoreTask(RecordStore& store, RecordReader& source,
       notes.push_back(
           fmt::format("world \"{}\" stays as it is: {} does not have it", name, source_name));
   }
-  if (!scope.is_everything() && !now.worlds.empty())
-    notes.emplace_back(
-        "items that have been carried elsewhere since may then exist twice, and those that were "
-        "brought in are lost");
 
-  const auto moves = std::make_shared<EntityMoves>();
+  const auto restorer = std::make_shared<Restorer>(Restorer{job.order, options.dry_run});
   JobTask task{.source = &source, .claims_scope = true};
-  task.prepare = [&store, &source, scope, notes, moves,
+  task.prepare = [&store, &source, scope, notes, restorer,
                   stop = options.stop](Job& begun) -> absl::Status {
     for (const std::string& note : notes) begun.step.report.Note(note);
     if (scope.world.empty()) return absl::OkStatus();
     // Every run of the job goes by the state before the first.
     WK_ASSIGN_OR_RETURN(const auto before, PastReader::Open(store, When(begun.before)));
+    if (const std::optional<Box>& box = begun.order.box) {
+      WK_ASSIGN_OR_RETURN(restorer->box, BoxRestore::Prepare(source, *before, scope, *box));
+    }
+    EntityMoves* moves = &restorer->moves;
     WK_ASSIGN_OR_RETURN(*moves, EntityMoves::Find(source, *before, scope, stop));
     for (const std::string& note : moves->notes()) begun.step.report.Note(note);
     // A run that takes the job up finds these in its report.
@@ -132,9 +181,9 @@ absl::StatusOr<JobTask> RestoreTask(RecordStore& store, RecordReader& source,
   };
   // A backup may also be meant to replace what is damaged, and that has the same revision.
   task.wants = [rollback](const ListedPair& pair) { return !rollback || !pair.unchanged(); };
-  task.decide = [moves, counts = options.dry_run](const ListedPair& pair, const StoredObject& old,
-                                                  const StoredObject& current) {
-    return Restore(pair, old, current, *moves, counts);
+  task.decide = [restorer](const ListedPair& pair, const StoredObject& old,
+                           const StoredObject& current) {
+    return restorer->Decide(pair, old, current);
   };
   return task;
 }

@@ -62,7 +62,7 @@ class Backups(Case):
         self.assertEqual(self.exported(), expected)
         again = self.worldkeep("import", self.universe)["columns"]
         self.assertEqual((again["written"], again["edits_kept"]), (0, 2))
-        self.assertEqual(self.worldkeep("prune", "--untouched", "--dry-run")["removed"], 47)
+        self.assertEqual(again["unchanged"], 47)
 
     def test_a_world_an_area_or_a_player_is_restored_into_a_running_service(self):
         original = self.exported()
@@ -223,7 +223,8 @@ class Backups(Case):
                 "revision"
             ]
             wait_until(lambda: sum(each["revision"] == revision for each in done()) == 2)
-        self.assertEqual({each["revision"] for each in self.backup("list")["backups"]}, {revision})
+        scheduled = [each for each in self.backup("list")["backups"] if each["scheduled"]]
+        self.assertEqual({each["revision"] for each in scheduled}, {revision})
 
 
 class StockServer(Case):
@@ -282,7 +283,7 @@ class StockServer(Case):
             PLAYER,
         )
         self.refused("add --yes", *command)
-        self.assertIn("import it first", self.worldkeep(*command, "--dry-run")["notes"][-2])
+        self.assertIn("imports the save", self.worldkeep(*command, "--dry-run")["notes"][-1])
         with self.region.open():
             self.refused("stop the server first", *command, "--yes")
         self.assertEqual(files(self.universe), before)

@@ -63,7 +63,7 @@ class Commands(Case):
             ("fetch --area 1,2,3", "X1,Z1,X2,Z2"),
             ("completion tcsh", "bash, zsh, fish"),
             ("salvage --server 127.0.0.1:0", "give --data"),
-            ("backup restore repo --as-of start", "no snapshots"),
+            ("backup restore repo --as-of start --id 1", "not both"),
             ("serve --listen nonsense", "HOST:PORT"),
             ("serve --listen 127.0.0.1:0 --tls-cert cert", "--tls-key"),
             ("serve --listen 127.0.0.1:0 --tls", "go with --server"),
@@ -126,7 +126,8 @@ class Commands(Case):
 
     def test_a_directory_in_use_names_the_server_to_use(self):
         with self.serving() as address:
-            self.refused(f"use --server {address}", "stats")
+            self.refused(f"use --server {address}", "transfer", self.root / "copy")
+            self.assertEqual(self.worldkeep("stats")["columns"], 49)
             self.refused("cannot listen", "serve", "--listen", address, "--data", self.root / "b")
         self.refused(f"no worldkeep service answers at {address}", "stats", "--server", address)
 

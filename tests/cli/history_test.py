@@ -98,7 +98,7 @@ class History(Case):
             command = ("rollback", "--to", "start", "--area", "0,0,31,31", *server)
             preview = self.worldkeep(*command, "--dry-run")
             self.assertEqual((preview["changed"], preview["counts"]), (1, {"blocks": 1}))
-            self.assertIn("may then exist twice", preview["notes"][0])
+            self.assertEqual((preview["items"], preview["notes"]), ({}, []))
             self.refused("add --yes", *command)
             client.claim(client.lease("game"), column_at(0, 0, "demo"))
             self.refused('claimed by "game"', *command, "--yes")

@@ -144,7 +144,7 @@ class Inputs(SaveCase):
         for item, place in zip(report["left_out"], places, strict=True):
             self.assertIn(place, item)
         lost = {("default", 2, 0), ("default", 1, 1)}
-        self.assertEqual(differences(self.exported(), self.original), lost)
+        self.assertEqual(differences(self.exported(status=3), self.original), lost)
 
     def test_a_payload_of_an_unknown_version_is_kept_and_counted(self):
         version = b"\x10Version\0"
@@ -191,13 +191,16 @@ class Again(SaveCase):
         set_slot(self.region, 1, 9999)
         gone = set(columns(self.world / "chunks/-1.-1.region.bin")) | {(0, 0)}
         (self.world / "chunks/-1.-1.region.bin").unlink()
+        whole = (self.world / "chunks/0.-1.region.bin").read_bytes()
         write(self.world / "chunks/0.-1.region.bin", b"damaged")
         (self.universe / PLAYER_FILE).unlink()
         self.assertEqual(self.load(status=3)["columns"]["not_mirrored"], len(gone))
         self.refused("--yes", "import", self.universe, "--mirror")
-        self.assertEqual(self.load("--mirror", "--dry-run", status=3)["players"]["deleted"], 1)
+        self.assertEqual(self.load("--mirror", "--dry-run", status=3)["players"]["deleted"], 0)
+        self.load("--mirror", "--overwrite", "--yes", status=3)
         self.assert_exports(self.original)
-        self.load("--mirror", "--yes", status=3)
+        write(self.world / "chunks/0.-1.region.bin", whole)
+        self.load("--mirror", "--overwrite", "--yes", status=3)
         expected = {("default", *at) for at in gone} | {PLAYER_FILE}
         self.assertEqual(differences(self.exported(), self.original), expected)
 
@@ -220,9 +223,15 @@ class Again(SaveCase):
         edited = self.exported()
         save_slot(self.region, 1, self.original["default", 1, 1])
         set_slot(self.region, 2, 0)
+        self.assertEqual(len(self.load(status=3)["left_out"]), 1)
+        self.assert_exports(edited)
         report = self.load("--mirror", "--yes", status=3)
         self.assertEqual((report["columns"]["edits_kept"], len(report["left_out"])), (2, 2))
-        self.assert_exports(edited)
+        self.assertEqual(
+            differences(self.exported(), edited), {("default", 1, 0), ("default", 2, 0)}
+        )
+        [kept] = [each for each in self.worldkeep("snapshot")["snapshots"] if not each["expires"]]
+        self.assertEqual(self.exported("--as-of", kept["name"]), edited)
         self.load("--mirror", "--overwrite", "--yes")
         own = {("default", 20, 0)}
         self.assertEqual(differences(self.exported(), contents(self.universe)), own)
@@ -268,7 +277,7 @@ class Again(SaveCase):
         self.assertEqual(len(self.load("--mirror", "--yes", status=3)["left_out"]), 2)
         self.assert_exports(self.original)
         shutil.rmtree(self.world / "chunks")
-        self.refused("no chunks folder", "import", self.universe, "--mirror", "--yes")
+        self.assertIn("looks wiped", self.load("--mirror", "--yes", status=3)["left_out"][-1])
         self.assertEqual(self.worldkeep("fetch")["columns"], 49)
 
     def test_overwrite_mends_damage_from_the_save(self):

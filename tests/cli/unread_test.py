@@ -156,7 +156,9 @@ class Unread(LayoutCase):
             for scope in (HERE.split(), ["--all"]):
                 self.says(said, "rollback", "--to", "then", *scope, "--dry-run")
             if name == "Entity":
-                self.says(said, "export", "--into", save, "--as-of", "then", *HERE.split(), "--yes")
+                self.says(
+                    said, "export", "--into", save, "--as-of", "then", *HERE.split(), "--dry-run"
+                )
             self.says(said, "rollback", "--to", "then", *HERE.split(), "--yes")
             self.assertEqual(self.worldkeep("diff", "then")["changed"], 0)
 

@@ -31,10 +31,10 @@ class Samples(SampleCase):
             self.data, self.backups = here / "data", here / "backups"
             yield expected
 
-    def restored(self, *flags):
+    def restored(self, *flags, token=None):
         self.data = self.data.with_name(self.data.name + " again")
         self.worldkeep("backup", "restore", self.backups, "--yes", *flags)
-        with self.serving() as address, Client(address) as client:
+        with self.serving() as address, Client(address, token) as client:
             return digests(client)
 
     def test_a_data_directory_opens_whole_with_every_packing_and_its_claim(self):
@@ -59,7 +59,7 @@ class Samples(SampleCase):
                 flags = self.as_admin(address, expected["token"])
                 self.worldkeep("rollback", "--all", "--to", len(then), "--force", "--yes", *flags)
                 self.assertEqual(digests(client), then[-1])
-            self.assertEqual(self.restored(), changed)
+            self.assertEqual(self.restored(token=expected["token"]), changed)
 
     def test_each_backup_restores_whole(self):
         for expected in self.each_release():

@@ -183,6 +183,7 @@ class Guides(Reader):
         self.service.wait()
 
         shutil.rmtree(self.root / "backups")
+        self.worldkeep("backup", "init", "backups")
         self.serve("--config", "schedule.conf")
         wait_until(lambda: "backup_done" in self.log.read_text())
         self.assertEqual(len(self.worldkeep("backup", "list", "backups")["backups"]), 1)

@@ -57,7 +57,8 @@ class ExportScript final : public Script {
     fs::remove_all(step == 0 ? save_ : kept_, ignored);  // as the refusal of a second try says
     if (step == 0) return hytale::Export(*versions[0], save_, {}).status();
     const Scope scope{"w", Area{{0, 0}, {40, 0}}, kDefaultGroup, Uuid{1, 1}};
-    return hytale::Patch(*versions[1], *versions[0], save_, {.scope = scope, .keep_in = kept_})
+    return hytale::Patch(*versions[1], *versions[0], save_,
+                         {.scope = scope, .keep_in = kept_, .of_past = true})
         .status();
   }
 
@@ -105,7 +106,7 @@ class BackupScript final : public Script {
   size_t size() const override { return kVersions + 1; }
 
   absl::Status Take(size_t step) override {
-    if (step == kVersions) return backup::Prune(path_, {1, 0, 0, 0}, false).status();
+    if (step == kVersions) return backup::Prune(path_, {1, 0, 0, 0, 0}, false).status();
     const Source& source = TheSource();
     return backup::Create(source.directory->universe(), path_,
                           {.when = When(source.versions[step]->point().revision.number)})

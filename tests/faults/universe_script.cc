@@ -102,8 +102,7 @@ UniverseScript::UniverseScript(const fs::path& folder) : path_(folder / "new" / 
                     },
                     false});
   AddCommit({Column(0), Column(3), Player()}, 2);
-  steps_.push_back({"snapshot",
-                    [this] { return OrDone(universe().CreateSnapshot("early", {}, "")); },
+  steps_.push_back({"snapshot", [this] { return OrDone(universe().CreateSnapshot({"early"})); },
                     [](Stamps& stamps) { Copy(stamps, "", "early: "); }});
   AddClaims();
   for (int stamp = 10; stamp < 15; ++stamp)
@@ -117,13 +116,16 @@ UniverseScript::UniverseScript(const fs::path& folder) : path_(folder / "new" / 
   AddCommit({Column(3), Column(2, "f")}, kAbsentStamp);
   steps_.push_back({"reopen", [this] {
                       directory_.reset();
-                      return Open(0);
+                      return Open();
                     }});
   AddJobs();
   AddCommit({Column(0), Column(7)}, 30);
   steps_.push_back({"trim", [this]() -> absl::Status {
-                      for (bool more = true; more;) {
-                        WK_ASSIGN_OR_RETURN(more, universe().Tidy());
+                      for (int day = 0; day < 9; ++day) {
+                        ++days_;
+                        for (bool more = true; more;) {
+                          WK_ASSIGN_OR_RETURN(more, universe().Tidy());
+                        }
                       }
                       return universe().DescribeHistory().oldest.revision.number > 1
                                  ? absl::OkStatus()
@@ -215,8 +217,7 @@ size_t UniverseScript::StepsTo(std::string_view name) const {
   return std::ranges::find(steps_, name, &Step::name) - steps_.begin() + 1;
 }
 
-absl::Status UniverseScript::Open(size_t step) {
-  if (step + 1 >= StepsTo("trim")) days_ = 30;
+absl::Status UniverseScript::Open() {
   if (directory_ != nullptr) return absl::OkStatus();
   const auto clock = [this] {
     return std::chrono::system_clock::now() + std::chrono::days(days_.load());
@@ -226,7 +227,7 @@ absl::Status UniverseScript::Open(size_t step) {
 }
 
 absl::Status UniverseScript::Take(size_t step) {
-  WK_RETURN_IF_ERROR(Open(step));
+  WK_RETURN_IF_ERROR(Open());
   // As a service does by itself each second; it settles a write that has failed.
   WK_RETURN_IF_ERROR(universe().Publish({}));
   return At(steps_[step].name, steps_[step].take());
@@ -239,9 +240,10 @@ Stamps UniverseScript::Expected(size_t done) const {
 }
 
 absl::StatusOr<Stamps> UniverseScript::Observe(size_t done) {
-  WK_RETURN_IF_ERROR(Open(std::max<size_t>(done, 1) - 1));
+  WK_RETURN_IF_ERROR(Open());
   WK_ASSIGN_OR_RETURN(Stamps stamps, ReadStamps(universe()));
-  for (const SnapshotInfo& snapshot : universe().ListSnapshots()) {
+  WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> snapshots, universe().ListSnapshots());
+  for (const SnapshotInfo& snapshot : snapshots) {
     if (snapshot.expires) continue;
     WK_ASSIGN_OR_RETURN(const auto past, PastReader::Open(universe(), When(snapshot.name)));
     WK_ASSIGN_OR_RETURN(Stamps then, ReadStamps(*past, snapshot.name + ": "));

@@ -50,7 +50,7 @@ class UniverseScript final : public Script {
   void AddCommit(const std::vector<Address>& addresses, int64_t stamp, size_t noise = 1000);
   void AddClaims();
   void AddJobs();
-  absl::Status Open(size_t step);
+  absl::Status Open();
   absl::StatusOr<LeaseId> GamesLease();
 
   std::filesystem::path path_;

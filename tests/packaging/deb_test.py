@@ -29,6 +29,7 @@ class Deb(Case):
         make_repository(self.home / "origin")
         self.choose_save()
         game = replaced(text_of("game-server", "cpp game.cc"), self.place)
+        game = game.replace(", schema)", ', schema, {.token = std::getenv("WORLDKEEP_TOKEN")})')
         project = text_of("game-server", "cmake CMakeLists.txt")
         fetch = text_of("game-server", "cmake fetch.cmake")
         fetching = project.replace("find_package(worldkeep 1.0 REQUIRED)", fetch)
@@ -76,6 +77,9 @@ class Deb(Case):
         start, tokens, restart = [b.text for b in blocks("service") if b.kind == "sh systemd"]
         printed = self.type(
             f"""{start}
+            if worldkeep stats {SERVER}; then exit 1; fi
+            export WORLDKEEP_TOKEN=$(cat admin.token)
+            sudo worldkeep import /srv/hytale --mirror --yes --data /var/lib/worldkeep
             worldkeep fetch {SERVER} --json > fetched.json
             installed/build/game > blocks && fetched/build/game >> blocks
             openssl req -x509 -newkey rsa:2048 -nodes -subj /CN={HOST} -keyout key.pem -out cert.pem

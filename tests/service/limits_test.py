@@ -197,8 +197,7 @@ class Bombs(Case):
         ):
             self.assertIn(text, lines)
         names = {name for name in self.exported() if isinstance(name, str)}
-        # In a name that is not marked as UTF-8, code page 437 has a symbol for that byte.
-        self.assertEqual([name for name in names if name.endswith((".bin", ".txt"))], ["bell•.txt"])
+        self.assertEqual([name for name in names if name.endswith((".bin", ".txt"))], [])
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ ROLES = ["read", "write", "admin"]
 READ = {"Load", "List", "ListWorlds", "ListClaims", "WatchViews", "WatchTicking"}
 READ |= {"Resolve", "ReleaseHold", "ReadLog", "ListSnapshots", "DescribeHistory", "ListJobs"}
 READ |= {"ListPublished", "CheckFiles", "Examine"}
+READ |= {"Blame", "RankHolders", "ReadSettings", "NoteRepository"}
 WRITE = {"Commit", "Publish", "CreateWorld", "OpenLease", "RenewLease", "CloseLease", "Claim"}
 WRITE |= {"ForkTemporary", "DiscardWorld"}
 METHODS = [

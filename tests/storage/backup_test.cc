@@ -48,7 +48,7 @@ TEST_F(Backups, TiersKeepHoursDaysAndWeeksAndTwentyThreeOfThemCostLittleMoreThan
     if (i % 28 == 27 || i > 7 * 28) Create();
   }
   ASSERT_OK_AND_ASSIGN(const backup::PruneReport report,
-                       backup::Prune(repository.path(), {1, 20, 7, 3}, false));
+                       backup::Prune(repository.path(), {1, 20, 7, 3, 0}, false));
   // Twenty quarters of a day reach five days back; two more days; and the end of the week before
   // those.
   std::vector<std::string> days;
@@ -57,7 +57,7 @@ TEST_F(Backups, TiersKeepHoursDaysAndWeeksAndTwentyThreeOfThemCostLittleMoreThan
   ASSERT_EQ(days.size(), 24);
   EXPECT_THAT(std::vector(days.begin(), days.begin() + 6),
               ElementsAre("0222T18", "0301T18", "0302T18", "0303T18", "0304T00", "0304T06"));
-  ASSERT_OK(backup::Prune(repository.path(), {1, 20, 7, 2}, false));
+  ASSERT_OK(backup::Prune(repository.path(), {1, 20, 7, 2, 0}, false));
   ASSERT_OK_AND_ASSIGN(const backup::VerifyReport verified, backup::Verify(repository.path(), {}));
   EXPECT_EQ(verified.backups.size(), 23);
   EXPECT_TRUE(verified.faults.empty() &&
@@ -87,7 +87,7 @@ TEST_F(Backups, IntactWhatIsDamagedIsLeftOutAndNeverReadAsAbsentAndAWholeCopyIsK
   ASSERT_OK(Read(At(1)).Unpack());
   EXPECT_FAILS(Read(At(5)).status, Code::kDataLoss, "was damaged when the backup was made");
   EXPECT_FAILS(Read(At(6)).status, Code::kNotFound, "");
-  EXPECT_THAT(backup::Prune(repository.path(), {1, 0, 0, 0}, false)->kept,
+  EXPECT_THAT(backup::Prune(repository.path(), {1, 0, 0, 0, 0}, false)->kept,
               testing::Contains(whole));
 }
 

@@ -164,7 +164,7 @@ TEST_F(Commits, TheJournalIsTrimmedByAgeAndSizeButNeverWithinTheWindowOfOnce) {
 TEST_F(Commits, GapFreeATickingStreamResumesUpToTheEdgeOfTheJournalAndSaysWhenItCannot) {
   const Revision gone = Now();
   ASSERT_OK_AND_ASSIGN(const Revision edge, universe->Commit(SetBlock(0, "A", gone)));
-  now += HistoryLimits().age;
+  Pass(HistoryLimits().age);
   ASSERT_OK(universe->Commit({"", {{At(1), edge, {}}}}));
   Tidy();
   const TickingUpdate resumed = Resume(edge);

@@ -67,6 +67,23 @@ TEST_P(Conformance, ASectionIsReplacedWithItsTickingSet) {
   }
 }
 
+TEST_P(Conformance, HeightsFollowASectionThatIsReplacedAtTheSurface) {
+  Holder<ChunkStore> column = SampleColumn(modded, {}, 1);
+  ASSERT_OK_AND_ASSIGN(Revision read, Put({}, column));
+  const int ground = column.Get<BlockChunk>()->heights[0];
+  const std::vector<std::pair<int, const char*>> steps = {{1, "Rock"},     {3, "Rock"}, {3, kEmpty},
+                                                          {1, "Rock_Ice"}, {1, kEmpty}, {0, kEmpty},
+                                                          {32, "Rock"},    {32, kEmpty}};
+  for (const auto& [above, block] : steps) {
+    const BlockPos at{0, ground + above, 0};
+    ASSERT_OK(SetBlock(modded, column, at, block));
+    const Document section = column.Get<ChunkColumn>()->sections.at(at.y >> 5).Encode();
+    ASSERT_OK_AND_ASSIGN(
+        read, storage->Commit(Changes().EditColumn("w", {}, {{{at.y >> 5, section}}}, read)).Get());
+    EXPECT_EQ(Load({})->Get<BlockChunk>()->heights, column.Get<BlockChunk>()->heights) << above;
+  }
+}
+
 TEST_P(Conformance, AtomicAMoveBetweenWorldsLeavesOneCopyWheneverTheServiceIsKilled) {
   const std::array<std::string, 2> worlds = {"w", "nether"};
   ASSERT_OK(storage->CreateWorld(worlds[1]).Get());

@@ -57,7 +57,7 @@ class HistoryTest : public UniverseTest {
   Revision Now() { return universe->Describe()->revision; }
 
   void TrimAll() {
-    now += universe->DescribeHistory().limits.age;
+    Pass(universe->DescribeHistory().limits.age);
     Tidy();
   }
 

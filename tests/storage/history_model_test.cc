@@ -89,7 +89,7 @@ class HistoryModel : public HistoryTest {
       if (MustSee(revision, world)) seen.insert(world.id);
     }
     const std::string name = NewName();
-    ASSERT_OK(universe->CreateSnapshot(name, {77, revision}, ""));
+    ASSERT_OK(universe->CreateSnapshot({name, {77, revision}}));
     snapshots[name] = {revision, seen};
   }
 

@@ -49,7 +49,7 @@ TEST(When, ReadsRevisionsAgesTimesAndNames) {
 TEST_F(History, ASnapshotKeepsOnlyTheVersionsThatItCanRead) {
   const Revision first = Set("w", 5, 1);
   const Revision kept = Set("w", 5, 2);
-  ASSERT_OK(universe->CreateSnapshot("kept", {}, ""));
+  ASSERT_OK(universe->CreateSnapshot({"kept"}));
   for (int value = 3; value < 9; ++value) Set("w", 5, value);
   Set("w", 6, 1);
   Set("w", 6, 2);
@@ -279,7 +279,7 @@ TEST_F(History, ATemporaryForkEndsWithItsLeaseOrItsAgeAndLeavesNothing) {
   ASSERT_OK_AND_ASSIGN(const LeaseId other, universe->OpenLease({"other", 600s}, {}));
   ASSERT_OK(universe->ForkWorld({.from = "w", .name = "leased", .lease = lease}));
   ASSERT_OK(universe->ForkWorld({.from = "w", .name = "aged", .lifetime = 1h}));
-  ASSERT_OK(universe->CreateSnapshot("s", {}, ""));
+  ASSERT_OK(universe->CreateSnapshot({"s"}));
   const Revision then = Set("aged", 0, 1);
   Set("aged", 0, 2);
   EXPECT_EQ(CountKeys(kVersionSpace), 0);
@@ -300,12 +300,12 @@ TEST_F(History, ForgettingDropsOneWorldsHistoryAndSparesSnapshotsAndOtherWorlds)
   ASSERT_OK(universe->CreateWorld({"other"}, ""));
   Set("other", 5, 1);
   const Revision kept = Set("w", 5, 1);
-  ASSERT_OK(universe->CreateSnapshot("kept", {}, ""));
+  ASSERT_OK(universe->CreateSnapshot({"kept"}));
   const Revision forgotten = Set("w", 5, 2);
   Set("other", 5, 2);
   ASSERT_OK(
       RunOrder({.kind = JobKind::kPrune, .scope = {"w", Area{{5, 0}, {5, 0}}}, .forget = true}));
-  ASSERT_OK(universe->CreateSnapshot("late", forgotten, ""));
+  ASSERT_OK(universe->CreateSnapshot({"late", forgotten}));
   EXPECT_FAILS(Get("w", 5, forgotten), Code::kOutOfRange,
                "has been forgotten; the oldest that is left is revision");
   EXPECT_EQ(Get("w", 5, kept).value(), 1);

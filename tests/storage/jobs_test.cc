@@ -89,7 +89,7 @@ TEST_F(Jobs, ARollbackNeitherDoublesAnEntityThatLeftNorLosesOneThatCameIn) {
   EXPECT_EQ(job.after, job.before + 1);
   for (const char* note : {"0001 has moved to world \"w\", column 20,0",
                            "doubtful: world \"w\", column 10,0: an entity without a UUID",
-                           "may then exist twice", "no past to compare: copy, pruned"})
+                           "no past to compare: copy, pruned"})
     EXPECT_THAT(job.step.report.notes, Contains(HasSubstr(note)));
 }
 
@@ -167,7 +167,7 @@ TEST_F(Jobs, ARepairKeepsAJobWhoseEntryIsLost) {
 
 TEST_F(Jobs, ASalvageDropsThePinOfAJobThatIsLostAndNoOther) {
   ASSERT_OK(universe->CreateWorld({"nether"}, ""));
-  ASSERT_OK(universe->CreateSnapshot("kept", {}, ""));
+  ASSERT_OK(universe->CreateSnapshot({"kept"}));
   const std::string key = JobKey(BeginRestore("w").id());
   const Job other = BeginRestore("nether");
   ASSERT_OK(engine->Write({{key, std::nullopt}}));

@@ -60,6 +60,14 @@ class UniverseTest : public testing::Test {
     while (universe->Tidy().value()) continue;
   }
 
+  // Hour by hour, as a service sees it: a jump of the clock does not age history.
+  void Pass(std::chrono::seconds time) {
+    for (const auto end = now + time; now < end;) {
+      Tidy();
+      now = std::min(end, now + std::chrono::hours(1));
+    }
+  }
+
   int CountKeys(std::string_view space) {
     int keys = 0;
     EXPECT_TRUE(engine->NewSnapshot()

@@ -99,7 +99,7 @@ TEST_F(UniverseTest, DeletingLeavesNoKeysBehind) {
   EXPECT_EQ(CountKeys(kRecordSpace), before - own);
   // Tidying that fails is finished after the next opening.
   ASSERT_OK(universe->DeleteWorld("w", "", false));
-  now += HistoryLimits().age;
+  Pass(HistoryLimits().age);
   engine->before_read = [](auto) { return absl::UnavailableError("not now"); };
   EXPECT_FAILS(universe->Tidy(), Code::kUnavailable, "not now");
   Reopen();

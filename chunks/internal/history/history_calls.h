@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -37,7 +38,22 @@ struct SnapshotInfo {
   uint64_t revision = 0;
   WallTime time{};
   std::string author{};
-  bool expires = false;  // it is a job's, and goes with history
+  bool expires = false;  // it is a job's or a restore point
+  // These three are of a restore point: the worlds that were imported, whether it outlasts history
+  // for now, and whether the save looked incomplete.
+  std::vector<std::string> imported{};
+  bool pinned = false;
+  bool partial = false;
+  // The only worlds that it keeps, beside the groups. None: all.
+  std::optional<std::vector<std::string>> worlds{};
+};
+
+struct SnapshotRequest {
+  std::string name;
+  Revision as_of{};
+  std::string author{};
+  std::optional<std::vector<std::string>> worlds{};  // as in SnapshotInfo
+  WallTime time{};                                   // zero: that of its revision
 };
 
 struct HistoryLimits {
@@ -89,6 +105,34 @@ struct LogEntry {
 struct LogPage {
   std::vector<LogEntry> entries;  // newest first
   uint64_t next = 0;              // the `up_to` of the next page; 0 after the last
+};
+
+// How many of each item were gained, or lost if it is negative.
+using ItemChanges = std::map<std::string, int64_t>;
+
+struct BlameQuery {
+  std::string world;
+  BlockPos position;
+  uint64_t up_to = 0;  // a revision; 0 for now
+  uint32_t limit = 0;  // 0: as many as fit
+};
+
+// A state of a cell, and the change that led to it.
+struct CellChange {
+  uint64_t revision = 0;
+  WallTime time{};
+  std::string author{};
+  std::string block{};  // empty if its column was absent, or could not be read
+  std::string fluid{};
+  std::string block_entity{};  // as JSON
+  ItemChanges items{};
+  std::string unread{};  // why it could not be read
+  bool oldest = false;   // nothing is known of what it was before
+};
+
+struct BlamePage {
+  std::vector<CellChange> changes;  // newest first
+  uint64_t next = 0;                // the `up_to` of the next page; 0 after the last
 };
 
 struct ForkRequest {

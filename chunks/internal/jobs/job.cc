@@ -50,8 +50,7 @@ absl::Status JobReport::Check() const {
 }
 
 std::string Job::SnapshotName() const {
-  if (order.kind == JobKind::kImport && state == JobState::kDone)
-    return fmt::format("import-{}", after);
+  if (is_restore_point()) return point.name.empty() ? fmt::format("import-{}", after) : point.name;
   return fmt::format("before-{}-{}", NameOf(order.kind), before);
 }
 

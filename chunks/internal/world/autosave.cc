@@ -35,7 +35,8 @@ Cut Autosave::TakeCut(bool with_refused) {
     }
     CutGroup& group = cut.emplace_back(CutGroup{{}, suspect});
     for (Resident* member : members) {
-      group.objects.push_back({member->address, member->revision, keeper_.Snapshot(*member)});
+      group.objects.push_back(
+          {member->address, member->revision, keeper_.Snapshot(*member), member->touched});
       member->dirty = false;
       member->saving = true;
       member->joined.clear();

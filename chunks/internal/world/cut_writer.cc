@@ -13,9 +13,10 @@ namespace {
 Changes ChangesOf(std::span<const CutGroup> groups) {
   Changes changes;
   for (const CutGroup& group : groups) {
-    for (const auto& [address, read, holder, bytes] : group.objects) {
+    for (const auto& [address, read, holder, touched, bytes] : group.objects) {
       if (const auto* column = std::get_if<Holder<ChunkStore>>(holder.get())) {
         changes.PutColumn(address.owner, address.column, *column, read);
+        if (touched) changes.MarkTouched();
       } else {
         changes.PutPlayer(address.player, std::get<Holder<EntityStore>>(*holder), read,
                           address.owner);

@@ -14,7 +14,8 @@ struct CutObject {
   Address address;
   Revision read;
   std::shared_ptr<const SavedHolder> holder;  // dropped by the writer
-  size_t bytes = 0;                           // of a column, set by the writer
+  bool touched = false;
+  size_t bytes = 0;  // of a column, set by the writer
 };
 
 // Objects that are saved together or not at all.

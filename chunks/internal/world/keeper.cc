@@ -156,7 +156,10 @@ void Keeper::Discard(const std::vector<Resident*>& group) {
 }
 
 void Keeper::Sync() {
-  for (const ColumnPos position : chunks_.TakeChanged()) residents_.Find(position)->dirty = true;
+  for (const ColumnPos position : chunks_.TakeChanged()) {
+    Resident& column = *residents_.Find(position);
+    column.dirty = column.touched = true;
+  }
   homes_.Update(entities_.TakeChanged());
   std::erase_if(transfers_, [this](const std::pair<Party, Party>& transfer) {
     const auto waits = [this](const Party& party) {

@@ -25,6 +25,7 @@ struct Resident {
   std::shared_ptr<const SavedHolder> parked{};
 
   bool dirty = false;    // since the last cut
+  bool touched = false;  // a column whose cells or block entities have ever changed here
   bool saving = false;   // in the cut that is being written
   bool refused = false;  // the last time it was written
   // Those that must be saved in one commit with it. Both sides list each other, and are dirty.

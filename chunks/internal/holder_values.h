@@ -7,7 +7,7 @@
 #include "absl/functional/function_ref.h"
 #include "worldkeep/chunks/internal/column_access.h"
 
-namespace worldkeep::cli {
+namespace worldkeep {
 
 // Each value in a holder, with its path from the components down, but none of the holders in it and
 // no cells.
@@ -27,4 +27,4 @@ std::string LabelOf(Document& holder);
 // A shell pattern, in any case.
 bool Matches(const std::string& pattern, const std::string& name);
 
-}  // namespace worldkeep::cli
+}  // namespace worldkeep

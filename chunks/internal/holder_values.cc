@@ -1,4 +1,4 @@
-#include "worldkeep/cli/inspect/holders.h"
+#include "worldkeep/chunks/internal/holder_values.h"
 
 #include <fnmatch.h>
 
@@ -9,7 +9,7 @@
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/standard_codecs.h"
 
-namespace worldkeep::cli {
+namespace worldkeep {
 namespace {
 
 void VisitValue(std::string& path, std::string_view key, Value& value,
@@ -62,4 +62,4 @@ bool Matches(const std::string& pattern, const std::string& name) {
   return pattern == name || fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
 }
 
-}  // namespace worldkeep::cli
+}  // namespace worldkeep

@@ -1,0 +1,55 @@
+#include <fmt/ranges.h>
+
+#include "worldkeep/chunks/internal/history/when.h"
+#include "worldkeep/cli/choose.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/json.h"
+
+namespace worldkeep::cli {
+
+absl::StatusOr<Outcome> RunBlame(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
+  const size_t limit = arguments.limit.value_or(50);
+  BlameQuery query{reading.world().name, arguments.position};
+  Listed listed({"revision", "time", "block", "fluid", "items", "author"});
+  Outcome outcome;
+  Array changes;
+  do {
+    query.limit = limit - listed.size();
+    WK_ASSIGN_OR_RETURN(const BlamePage page, reading.store()->Blame(query));
+    for (const CellChange& each : page.changes) {
+      std::vector<std::string> items;
+      for (const auto& [id, change] : each.items)
+        items.push_back(fmt::format("{:+} {}", change, id));
+      const Value time = each.time == WallTime() ? Value() : Value(FormatTime(each.time));
+      const Value fluid = each.fluid == kEmpty ? Value() : TextOrNull(each.fluid);
+      const char* instead = each.unread.empty() ? "(no column)" : "(cannot be read)";
+      listed.Add({Count(each.revision), time, each.block.empty() ? instead : each.block, fluid,
+                  Texts(items), TextOrNull(each.author)});
+      const absl::StatusOr<Document> block_entity = FromJson(each.block_entity);
+      changes.emplace_back(
+          Document{{"revision", Count(each.revision)},
+                   {"time", time},
+                   {"author", TextOrNull(each.author)},
+                   {"block", TextOrNull(each.block)},
+                   {"fluid", TextOrNull(each.fluid)},
+                   {"block_entity", block_entity.ok() ? Value(*block_entity) : Value()},
+                   {"items", JsonOf(each.items)},
+                   {"oldest", each.oldest}});
+      if (!each.unread.empty())
+        outcome.left_out.push_back(fmt::format("revision {}: {}", each.revision, each.unread));
+      if (each.oldest)
+        outcome.remarks.push_back(
+            fmt::format("nothing is known from before revision {}", each.revision));
+    }
+    query.up_to = page.next;
+  } while (query.up_to != 0 && listed.size() < limit);
+  if (changes.empty())
+    return Absent("{}: is absent, and was as far back as is known",
+                  Address::Column(query.world, ColumnOf(query.position)).ToString());
+  listed.AddTo(outcome);
+  outcome.json.Append("changes", std::move(changes));
+  return outcome;
+}
+
+}  // namespace worldkeep::cli
