@@ -218,7 +218,7 @@ absl::Status ImportWriter::Commit(const std::vector<Write>& writes) {
 
 absl::Status ImportWriter::CheckNotOlder() {
   constexpr std::chrono::seconds kCoarsest(2);  // a ZIP's times
-  if (options_.overwrite || !options_.written.empty()) return absl::OkStatus();
+  if (begun_ || options_.overwrite || !options_.written.empty()) return absl::OkStatus();
   for (const std::string& world : job_.worlds) {
     WK_ASSIGN_OR_RETURN(const std::optional<Job> last, store_.LastImport(world));
     // One that is dated in the future was made by a wrong clock, or this one is wrong.
@@ -250,8 +250,8 @@ absl::Status ImportWriter::ReplaceResetWorlds() {
 }
 
 absl::Status ImportWriter::Begin() {
-  if (std::exchange(begun_, true)) return absl::OkStatus();
   WK_RETURN_IF_ERROR(CheckNotOlder());
+  if (std::exchange(begun_, true)) return absl::OkStatus();
   WK_RETURN_IF_ERROR(ReplaceResetWorlds());
   if (options_.dry_run) return absl::OkStatus();
   WK_ASSIGN_OR_RETURN(job_, store_.BeginJob(job_));

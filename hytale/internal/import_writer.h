@@ -57,12 +57,12 @@ class ImportWriter {
   absl::Status DeleteWorld(const std::string& name);
   // Makes a restore point, if anything has changed. `partial` is as in RestorePoint.
   absl::Status Finish(bool partial);
+  absl::Status CheckNotOlder();
 
  private:
   Tally& TallyOf(const Address& address);
   void LeaveOut(const Address& address, std::string_view why);
   bool StoreHasSame(const Address& address, const std::vector<Record>& records);
-  absl::Status CheckNotOlder();
   absl::Status ReplaceResetWorlds();
   absl::Status Displace(const ListedObject& stored);
   absl::StatusOr<std::vector<uint64_t>> Bases();

@@ -76,6 +76,7 @@ absl::StatusOr<bool> Losses::WentBack(const std::string& world, const std::strin
   if ((!options_.mirror && !options_.known_only) || options_.dated) return false;
   WK_ASSIGN_OR_RETURN(const SnapshotInfo last, LastWholePoint(world));
   if (last.time > WallNow() || modified + kDrift >= last.time) return false;
+  WK_RETURN_IF_ERROR(writer_.CheckNotOlder());
   return Doubt(world, fmt::format("{} has changed, yet is older than the last import", file));
 }
 

@@ -36,25 +36,17 @@ absl::StatusOr<T> DecodeComponent(const Document* components, ComponentType<Chun
   return Codec<T>(*type.definition().codec).Decode(*stored);
 }
 
-// Makes the height over a changed cell true, if it is in the section and stays there.
+// Follows a change above a height in the same section. Any other may need the whole column.
 bool FollowHeight(const Palette<std::string>& blocks, int32_t y, uint16_t cell, int16_t& height) {
   if (height >> 5 != y) return false;
   const auto block_at = [&](int level) -> const std::string& {
     return blocks.Get(level * kMapCells + cell % kMapCells);
   };
   const int level = YFromBlockInColumn(cell);
-  if (level > (height & 31)) {
-    if (block_at(height & 31) == kEmpty) return false;
-    if (Schema::Default().IsOpaque(block_at(level)))
-      height = static_cast<int16_t>(y * kSectionSize + level);
-    return true;
-  }
-  for (int below = level; below >= 0; --below) {
-    if (!Schema::Default().IsOpaque(block_at(below))) continue;
-    height = static_cast<int16_t>(y * kSectionSize + below);
-    return true;
-  }
-  return false;
+  if (level <= (height & 31) || block_at(height & 31) == kEmpty) return false;
+  if (Schema::Default().IsOpaque(block_at(level)))
+    height = static_cast<int16_t>(y * kSectionSize + level);
+  return true;
 }
 
 // `surface` is read when it is first needed, and gets the new heights.
@@ -112,6 +104,8 @@ std::optional<SectionPatch> SectionPatch::Of(const StoredObject& stored, const W
     sections.emplace_back(section);
     ys.emplace_back(y);
   }
+  // The light of the sections between them may change too.
+  if (!patch.shaded_.empty() && edit->sections.size() > 1) return std::nullopt;
   Document chunk_column = With("Sections", std::move(sections));
   chunk_column.Append("SectionYs", std::move(ys));
   Document column = With("Components", With("ChunkColumn", std::move(chunk_column)));

@@ -1,9 +1,10 @@
 """A backup knows its universe, and gives back all that made it safe."""
 import json
+import os
 import shutil
 import unittest
 
-from harness import wait_until, write
+from harness import on_disk, wait_until, write
 from stock import DAY, HOUR, StockCase
 from stubs import Client
 from worldkeep.proto import jobs_pb2 as jobs
@@ -44,6 +45,25 @@ class BackupRules(StockCase):
         self.assertEqual(self.worldkeep("block", 40, 200, 5)["block"], "Rock_Ice")
         self.restore("--as-of", "edited", to="one point")
         self.assertEqual(self.stored(), states["edited"])
+
+    def test_after_half_a_year_a_restore_removes_nothing_even_on_a_full_disk(self):
+        for _ in range(3):
+            self.wait(DAY)
+            self.build()
+            self.cron()
+            self.back_up()
+        points, backups = self.snapshots(), self.backups()
+        self.wait(183 * DAY)
+        self.assertEqual((self.snapshots(), self.backups()), (points, backups))
+        target, full = self.root / "restored", self.root / "full"
+        full.touch()
+        command = ("backup", "restore", "backups", "--yes", "--data", target)
+        run = self.raw(*command, env=os.environ | on_disk(target, FULL=full))
+        self.assertEqual(run.returncode, 1)
+        self.assertIn(str(target), run.stderr)
+        self.restore()
+        self.assertEqual((self.snapshots(), self.backups()), (points, backups))
+        self.assertEqual(self.stored(), self.saved())
 
     def test_tokens_and_limits_come_along_and_a_revoked_token_stays_so(self):
         for name in ("kept", "revoked"):

@@ -188,7 +188,8 @@ class Again(SaveCase):
 
     def test_deletions_are_mirrored_only_on_request_and_never_for_what_is_unreadable(self):
         set_slot(self.region, 0, 0)
-        set_slot(self.region, 1, 9999)
+        save_slot(self.region, 1, self.original["default", 1, 0])
+        write(self.region, self.region.read_bytes()[:-64] + bytes(64))
         gone = set(columns(self.world / "chunks/-1.-1.region.bin")) | {(0, 0)}
         (self.world / "chunks/-1.-1.region.bin").unlink()
         whole = (self.world / "chunks/0.-1.region.bin").read_bytes()

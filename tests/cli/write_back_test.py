@@ -5,7 +5,7 @@ import shutil
 import struct
 import unittest
 
-from harness import PLAYER, contents, differences, write
+from harness import PLAYER, contents, differences, on_disk, write
 from stock import HOUR, StockCase, area_of
 
 GAME, TOOL, GROUP = 4001, 4002, 4000
@@ -34,6 +34,28 @@ class WriteBack(StockCase):
         self.rollback(done["snapshot"], area_of((0, 0)))
         self.assertEqual(contents(self.universe), griefed)
         self.assertIsNone(self.cron()["snapshot"])
+
+    def test_a_full_disk_changes_nothing_and_is_named(self):
+        self.worldkeep("set-block", 40, 200, 5, "Rock_Ice")
+        edited, full = self.stored(), self.root / "full"
+        full.touch()
+        command = ("export", "--into", self.server, "--yes", "--data", self.data)
+        run = self.raw(*command, env=os.environ | on_disk(self.server, FULL=full))
+        self.assertEqual(run.returncode, 1)
+        self.assertIn(str(self.server), run.stderr)
+        self.assertIn("No space left", run.stderr)
+        self.assertEqual(contents(self.universe), self.good)
+        self.into()
+        self.assertEqual(self.saved(), edited)
+
+    def test_a_linked_world_is_written_through_its_link(self):
+        self.world.rename(self.root / "disk")
+        self.world.symlink_to(self.root / "disk")
+        self.worldkeep("set-block", 40, 200, 5, "Rock_Ice")
+        edited = self.stored()
+        self.into()
+        self.assertTrue(self.world.is_symlink())
+        self.assertEqual(self.saved(), edited)
 
     def test_edits_go_back_and_what_the_game_wrote_since_stays(self):
         self.worldkeep("set-block", 40, 200, 5, "Rock_Ice")

@@ -157,7 +157,7 @@ class Year(StockCase):
     def live(self, steps):
         self.random.shuffle(steps)
         for step in steps:
-            self.wait(self.random.randint(2 * 3600, 7 * DAY))
+            self.wait(self.random.randint(2 * 3600, self.random.choice((DAY, 13 * DAY))))
             self.wrong_for -= 1
             if self.error and self.wrong_for == 0:
                 self.wait(-self.error)

@@ -23,7 +23,7 @@ class Damage : public testing::Test {
   void TearDown() override { disk::Watch(""); }
 
   void Reach(const char* step) {
-    done = UniverseScript(folder.path()).StepsTo(step);
+    const size_t done = UniverseScript(folder.path()).StepsTo(step);
     expected = UniverseScript(folder.path()).Expected(done);
     files = FilesAfter(UniverseScript::New, done).value();
     // A compaction may have been under way. The tests decide whether a table is unfinished.
@@ -34,7 +34,7 @@ class Damage : public testing::Test {
     disk::Watch(canonical(folder.path()));  // only to spare the syncs
     disk::WriteFiles(folder.path(), files);
     UniverseScript whole(folder.path());
-    ASSERT_EQ(whole.Observe(done).value(), expected);
+    ASSERT_EQ(whole.Observe().value(), expected);
     last = whole.universe().Describe()->revision;
   }
 
@@ -63,7 +63,7 @@ class Damage : public testing::Test {
     disk::WriteFiles(folder.path(), damaged);
   }
 
-  absl::StatusOr<Stamps> Observe() { return UniverseScript(folder.path()).Observe(done); }
+  absl::StatusOr<Stamps> Observe() { return UniverseScript(folder.path()).Observe(); }
   absl::StatusOr<SalvageReport> Salvage(bool dry_run = false) {
     return DataDirectory::Salvage(UniverseScript(folder.path()).path(), dry_run);
   }
@@ -95,7 +95,7 @@ class Damage : public testing::Test {
     ++salvaged;
     ASSERT_OK_AND_ASSIGN(const SalvageReport report, Salvage());
     UniverseScript script(folder.path());
-    seen = script.Observe(done);
+    seen = script.Observe();
     ASSERT_TRUE(seen.ok() || (absl::IsDataLoss(seen.status()) && !report.lost.empty()))
         << seen.status();
     EXPECT_TRUE(!report.lost.empty() || IsRightOrReported(*seen)) << testing::PrintToString(*seen);
@@ -106,7 +106,6 @@ class Damage : public testing::Test {
   }
 
   TemporaryFolder folder = TemporaryFolder::Create().value();
-  size_t done = 0;
   Stamps expected;
   Revision last;
   disk::Files files;
@@ -167,8 +166,7 @@ TEST_F(Damage, GarbageInALogIsHarmlessAtItsEndAndRefusedBeforeWhateverTypeItSeem
 
 TEST_F(Damage, ASalvageGoesBackToOneRevisionListsWhatIsLostAndTakesNoOldRevision) {
   UniverseScript script(folder.path());
-  const size_t before = done;
-  ASSERT_OK(script.Observe(done));
+  ASSERT_OK(script.Observe());
   const Address column = Address::Column("w", {0, 0});
   // The first fills a block of the log, beyond which the second can still be read.
   ASSERT_OK(CommitStamp(script.universe(), {column}, 50, 40'000));
@@ -189,7 +187,7 @@ TEST_F(Damage, ASalvageGoesBackToOneRevisionListsWhatIsLostAndTakesNoOldRevision
   EXPECT_TRUE(
       disk::ReadFiles(saved.path() / report.kept).at(Named(".log").substr(std::strlen(kDb))) ==
       files[Named(".log")]);
-  EXPECT_EQ(saved.Observe(before).value(), expected);
+  EXPECT_EQ(saved.Observe().value(), expected);
   Universe& universe = saved.universe();
   EXPECT_FAILS(universe.Commit({"", {{column, last, {}}}}), Code::kAborted,
                "not one of this universe");

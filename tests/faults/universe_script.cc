@@ -239,7 +239,7 @@ Stamps UniverseScript::Expected(size_t done) const {
   return stamps;
 }
 
-absl::StatusOr<Stamps> UniverseScript::Observe(size_t done) {
+absl::StatusOr<Stamps> UniverseScript::Observe() {
   WK_RETURN_IF_ERROR(Open());
   WK_ASSIGN_OR_RETURN(Stamps stamps, ReadStamps(universe()));
   WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> snapshots, universe().ListSnapshots());
@@ -260,7 +260,7 @@ absl::StatusOr<Stamps> UniverseScript::Observe(size_t done) {
 
 absl::Status UniverseScript::Check(size_t done, bool amid) {
   if (done == 0 && !DataDirectory::Exists(path_)) return absl::OkStatus();
-  WK_ASSIGN_OR_RETURN(Stamps seen, Observe(done));
+  WK_ASSIGN_OR_RETURN(Stamps seen, Observe());
   WK_ASSIGN_OR_RETURN(const std::vector<std::string> damaged, universe().CheckFiles());
   if (!damaged.empty()) return Invalid("{} is damaged", damaged.front());
   Stamps before = Expected(done);

@@ -35,7 +35,7 @@ class UniverseScript final : public Script {
   size_t StepsTo(std::string_view name) const;
   Stamps Expected(size_t done) const;
   // It opens the directory.
-  absl::StatusOr<Stamps> Observe(size_t done);
+  absl::StatusOr<Stamps> Observe();
   const std::filesystem::path& path() const { return path_; }
   Universe& universe() { return directory_->universe(); }
 
