@@ -93,7 +93,8 @@ bool IsInSavedHotbar(std::string_view path) {
 void CountItems(const Address& address, Document& object, int sign, ItemChanges& items) {
   ForEachHolder(address, object, [&](const Spot& spot) {
     ForEachStack(spot, [&](const Stack& stack) {
-      if ((items[stack.id] += sign * stack.quantity) == 0) items.erase(stack.id);
+      items[stack.id] += sign * stack.quantity;
+      if (items[stack.id] == 0) items.erase(stack.id);
     });
   });
 }

@@ -1,6 +1,7 @@
 #include "worldkeep/storage/internal/section_patch.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/column_records.h"
@@ -67,11 +68,11 @@ absl::StatusOr<bool> ChangesOnlyItself(const StoredObject& stored, int32_t y,
   }
   auto* maps = surface.Get<BlockChunk>();
   if (maps == nullptr) return false;
-  for (auto cell = cells.rbegin(); cell != cells.rend(); ++cell) {
-    int16_t& height = maps->heights[*cell % kMapCells];
+  for (const uint16_t cell : std::views::reverse(cells)) {
+    int16_t& height = maps->heights[cell % kMapCells];
     const int16_t old = height;
-    if (y * kSectionSize + YFromBlockInColumn(*cell) < old) continue;
-    if (!FollowHeight(after.blocks, y, *cell, height)) return false;
+    if (y * kSectionSize + YFromBlockInColumn(cell) < old) continue;
+    if (!FollowHeight(after.blocks, y, cell, height)) return false;
     if (height != old) shaded.insert(y);
   }
   WK_ASSIGN_OR_RETURN(const Document block_entities,

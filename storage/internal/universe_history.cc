@@ -1,5 +1,6 @@
 // The calls of a Universe that are about history and jobs.
 #include <algorithm>
+#include <ranges>
 
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -212,9 +213,8 @@ absl::StatusOr<Job> Universe::EndJob(const Job& job) {
 
 absl::StatusOr<std::optional<Job>> Universe::LastImport(const std::string& world) {
   const auto now = feed_.moment();
-  const std::vector<const Job*>& points = now->jobs->points;
-  for (auto job = points.rbegin(); job != points.rend(); ++job) {
-    if (Concerns(**job, true, world)) return **job;
+  for (const Job* job : std::views::reverse(now->jobs->points)) {
+    if (Concerns(*job, true, world)) return *job;
   }
   return std::nullopt;
 }
