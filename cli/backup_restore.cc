@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/cli/choose.h"
@@ -30,18 +31,18 @@ absl::StatusOr<Manifest> ChooseBackup(const std::vector<Manifest>& all,
   const auto* name = std::get_if<std::string>(&when);
   const bool needs_all = !arguments.world || arguments.player || arguments.group;
   const Manifest* partial = nullptr;
-  for (auto each = all.rbegin(); each != all.rend(); ++each) {
+  for (const auto& each : std::views::reverse(all)) {
     if (name != nullptr) {
-      for (const Manifest::Point& point : each->points) {
-        if (point.snapshot.name == *name) return each->At(point);
+      for (const Manifest::Point& point : each.points) {
+        if (point.snapshot.name == *name) return each.At(point);
       }
       continue;
     }
-    if (!IsBy(*each, when) ||
-        (arguments.world && each->FindTree(ObjectKind::kColumn, *arguments.world) == nullptr))
+    if (!IsBy(each, when) ||
+        (arguments.world && each.FindTree(ObjectKind::kColumn, *arguments.world) == nullptr))
       continue;
-    if (!needs_all || each->only_world.empty()) return *each;
-    if (partial == nullptr) partial = &*each;
+    if (!needs_all || each.only_world.empty()) return each;
+    if (partial == nullptr) partial = &each;
   }
   if (partial != nullptr) return *partial;
   // What is older than every backup may be a restore point in one.

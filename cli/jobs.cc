@@ -22,39 +22,39 @@ absl::StatusOr<Job> FindJob(const Session& session, const std::string& id) {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunRollback(const Arguments& given) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(given.target, false));
+absl::StatusOr<Outcome> RunRollback(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   RemoteStore& store = *session.store();
   std::optional<WriteBack> write_back;
-  if (given.into) WK_RETURN_IF_ERROR(write_back.emplace(store, given).CatchUp());
-  const Arguments& arguments = write_back ? write_back->arguments() : given;
-  absl::StatusOr<Scope> scope = ChooseScope(store, arguments);
-  if (arguments.player && !scope.ok()) {  // the player may be gone, or have had that name only then
-    WK_ASSIGN_OR_RETURN(const auto then, PastReader::Open(store, *arguments.as_of));
-    if (auto earlier = ChooseScope(*then, arguments); earlier.ok()) scope = *earlier;
+  if (arguments.into) WK_RETURN_IF_ERROR(write_back.emplace(store, arguments).CatchUp());
+  const Arguments& asked = write_back ? write_back->arguments() : arguments;
+  absl::StatusOr<Scope> scope = ChooseScope(store, asked);
+  if (asked.player && !scope.ok()) {  // the player may be gone, or have had that name only then
+    WK_ASSIGN_OR_RETURN(const auto then, PastReader::Open(store, *asked.as_of));
+    if (auto earlier = ChooseScope(*then, asked); earlier.ok()) scope = *earlier;
   }
   WK_RETURN_IF_ERROR(scope.status());
-  if (scope->is_everything() && !arguments.all) {
+  if (scope->is_everything() && !asked.all) {
     WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
     WK_ASSIGN_OR_RETURN(
         const WorldInfo world,
         ChooseWorld(universe, write_back ? write_back->main_world() : std::nullopt));
     scope->world = world.name;
   }
-  if (arguments.box) scope->area = arguments.box->columns();
+  if (asked.box) scope->area = asked.box->columns();
   if (write_back) WK_RETURN_IF_ERROR(write_back->CheckBeforeJob(*scope));
   // Resolved once, so that what is done is what was shown.
-  WK_ASSIGN_OR_RETURN(const Point to, store.Resolve({*arguments.as_of, *scope}));
+  WK_ASSIGN_OR_RETURN(const Point to, store.Resolve({*asked.as_of, *scope}));
   const std::string point = DescribePoint(to);
-  WK_ASSIGN_OR_RETURN(const Job job, Order(session, arguments,
+  WK_ASSIGN_OR_RETURN(const Job job, Order(session, asked,
                                            {.kind = JobKind::kRollback,
                                             .scope = *scope,
-                                            .force = arguments.force,
+                                            .force = asked.force,
                                             .to = to.revision,
-                                            .box = arguments.box,
-                                            .inventory = arguments.inventory},
+                                            .box = asked.box,
+                                            .inventory = asked.inventory},
                                            "put that back to " + point));
-  Outcome outcome = DescribeJob(job, arguments.dry_run);
+  Outcome outcome = DescribeJob(job, asked.dry_run);
   outcome.json.Append("to_revision", Count(to.revision.number));
   outcome.lines.insert(outcome.lines.begin(), "back to " + point);
   WK_RETURN_IF_ERROR(write_back ? write_back->AfterJob(*scope, outcome)

@@ -1,4 +1,6 @@
 // Create: making a backup.
+#include <ranges>
+
 #include "absl/container/flat_hash_set.h"
 #include "worldkeep/chunks/internal/history/past_reader.h"
 #include "worldkeep/chunks/internal/history/scope_walk.h"
@@ -157,12 +159,12 @@ class Creator {
 std::vector<Manifest::Tree> EarlierTrees(RecordStore& store, const Repository& repository,
                                          uint64_t epoch) {
   std::vector<Manifest::Tree> trees;
-  for (auto each = repository.backups().rbegin(); each != repository.backups().rend(); ++each) {
-    if (each->revision.epoch != epoch) continue;
-    const absl::StatusOr<Point> point = store.Resolve({When(each->revision.number)});
-    if (!point.ok() || point->time != each->committed) break;
-    trees.insert(trees.end(), each->trees.begin(), each->trees.end());
-    if (each->only_world.empty()) break;
+  for (const auto& each : std::views::reverse(repository.backups())) {
+    if (each.revision.epoch != epoch) continue;
+    const absl::StatusOr<Point> point = store.Resolve({When(each.revision.number)});
+    if (!point.ok() || point->time != each.committed) break;
+    trees.insert(trees.end(), each.trees.begin(), each.trees.end());
+    if (each.only_world.empty()) break;
   }
   return trees;
 }
@@ -170,14 +172,14 @@ std::vector<Manifest::Tree> EarlierTrees(RecordStore& store, const Repository& r
 // Null unless the newest backup of everything has it.
 const Manifest::Point* EarlierPoint(const Repository& repository, uint64_t epoch,
                                     const SnapshotInfo& snapshot) {
-  for (auto each = repository.backups().rbegin(); each != repository.backups().rend(); ++each) {
-    if (each->revision.epoch != epoch || each->points.empty()) continue;
-    const auto found = std::ranges::find_if(each->points, [&](const Manifest::Point& point) {
+  for (const auto& each : std::views::reverse(repository.backups())) {
+    if (each.revision.epoch != epoch || each.points.empty()) continue;
+    const auto found = std::ranges::find_if(each.points, [&](const Manifest::Point& point) {
       const SnapshotInfo& had = point.snapshot;
       return had.name == snapshot.name && had.revision == snapshot.revision &&
              had.time == snapshot.time;
     });
-    return found == each->points.end() ? nullptr : &*found;
+    return found == each.points.end() ? nullptr : &*found;
   }
   return nullptr;
 }
@@ -190,25 +192,25 @@ absl::Status AddPoints(RecordStore& store, const Repository& repository, Packs& 
   Manifest& manifest = report.manifest;
   options.progress = nullptr;
   WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> all, store.ListSnapshots());
-  for (auto snapshot = all.rbegin(); snapshot != all.rend(); ++snapshot) {
-    if ((snapshot->expires && !snapshot->pinned) || snapshot->revision > manifest.revision.number)
+  for (const auto& snapshot : std::views::reverse(all)) {
+    if ((snapshot.expires && !snapshot.pinned) || snapshot.revision > manifest.revision.number)
       continue;
-    const Manifest::Point* had = EarlierPoint(repository, manifest.revision.epoch, *snapshot);
+    const Manifest::Point* had = EarlierPoint(repository, manifest.revision.epoch, snapshot);
     if (had != nullptr && !options.thorough && repository.faults().empty()) {
       manifest.points.push_back(*had);
       continue;
     }
-    const auto source = PastReader::Open(store, When(snapshot->revision));
+    const auto source = PastReader::Open(store, When(snapshot.revision));
     if (absl::IsOutOfRange(source.status())) continue;  // it has just gone
     WK_RETURN_IF_ERROR(source.status());
     WK_ASSIGN_OR_RETURN(const UniverseInfo then, (*source)->Describe());
-    Manifest::Point point{*snapshot, {}, then.groups};
+    Manifest::Point point{snapshot, {}, then.groups};
     std::vector<std::string> worlds;
     for (const WorldInfo& world : then.worlds) {
       const bool forgotten =
           absl::IsOutOfRange((*source)->List({ObjectKind::kWorldResource, world.name}).status());
       if (world.incomplete || forgotten ||
-          (snapshot->worlds && std::ranges::count(*snapshot->worlds, world.name) == 0))
+          (snapshot.worlds && std::ranges::count(*snapshot.worlds, world.name) == 0))
         continue;
       worlds.push_back(world.name);
       point.worlds.push_back({world.name, false, world.origin});
@@ -219,8 +221,8 @@ absl::Status AddPoints(RecordStore& store, const Repository& repository, Packs& 
         Creator(**source, manifest.points.empty() ? manifest.trees : manifest.points.back().trees,
                 packs, whole, options, own)
             .Run(PartsOf({}, worlds, point.groups)));
-    if (!own.left_out.empty() && snapshot->revision != manifest.revision.number)
-      report.remarks.push_back(fmt::format("in {}, {} could not be read: {}", snapshot->name,
+    if (!own.left_out.empty() && snapshot.revision != manifest.revision.number)
+      report.remarks.push_back(fmt::format("in {}, {} could not be read: {}", snapshot.name,
                                            own.left_out.size(), own.left_out.front()));
     point.trees = std::move(own.manifest.trees);
     manifest.points.push_back(std::move(point));

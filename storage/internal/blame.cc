@@ -127,7 +127,8 @@ class Blamer {
     CellChange change = state.shown;
     change.oldest = earlier == nullptr;
     for (const auto& [id, count] : earlier == nullptr ? ItemChanges() : earlier->shown.items) {
-      if ((change.items[id] -= count) == 0) change.items.erase(id);
+      change.items[id] -= count;
+      if (change.items[id] == 0) change.items.erase(id);
     }
     const bool in_history = state.since > now_->universe.trimmed_to;
     change.revision = in_history ? state.since : state.read_at;

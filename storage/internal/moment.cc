@@ -1,5 +1,7 @@
 #include "worldkeep/storage/internal/moment.h"
 
+#include <ranges>
+
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/hytale/column/column_document.h"
@@ -49,8 +51,8 @@ absl::StatusOr<std::optional<Envelope>> HeadOfGame(const Moment& moment, const s
   WK_ASSIGN_OR_RETURN(const Head head, Head::Decode(sealed));
   if (!head.edited || !head.imported || head.never_read()) return sealed;
   const std::vector<uint64_t>& bases = moment.view->point.bases;
-  for (auto base = bases.rbegin(); base != bases.rend(); ++base) {
-    WK_ASSIGN_OR_RETURN(const auto earlier, GetHead(*moment.snapshot, key, *base));
+  for (const auto& base : std::views::reverse(bases)) {
+    WK_ASSIGN_OR_RETURN(const auto earlier, GetHead(*moment.snapshot, key, base));
     if (!earlier) continue;
     WK_ASSIGN_OR_RETURN(const Head was, Head::Decode(*earlier));
     if (!was.edited && was.imported == head.imported) return earlier;
