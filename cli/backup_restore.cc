@@ -197,9 +197,7 @@ absl::StatusOr<Outcome> RunBackupRestore(const Arguments& arguments) {
   RemoteStore& store = *session.store();
   const JobCall run = [&](bool dry_run) -> absl::StatusOr<Job> {
     ProgressBar progress(dry_run ? "looking" : "restoring");
-    const RunOptions options{dry_run, {}, [&progress](const Job& now) {
-                               progress.Update(now.step.report.seen, now.step.report.total);
-                             }};
+    const RunOptions options = OptionsWith(progress, dry_run);
     Job job{{Uuid::Random()},
             {JobKind::kRestore,
              scope,

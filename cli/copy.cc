@@ -31,11 +31,9 @@ absl::StatusOr<Job> CopyFromSave(const Session& session, const Arguments& argume
   order.plan = fmt::format("{} {}", save.worlds.front().identity, world);
   return AskAndRun(arguments, kCopyAction, [&](bool dry_run) {
     ProgressBar progress(dry_run ? "looking" : "copying");
-    const RunOptions options{dry_run, {}, [&progress](const Job& now) {
-                               progress.Update(now.step.report.seen, now.step.report.total);
-                             }};
     return worldkeep::RunCopy(*session.store(), *source.store(), "source",
-                              {{Uuid::Random()}, order, Author("copy")}, options);
+                              {{Uuid::Random()}, order, Author("copy")},
+                              OptionsWith(progress, dry_run));
   });
 }
 

@@ -4,7 +4,6 @@
 
 #include "worldkeep/chunks/internal/items.h"
 #include "worldkeep/cli/confirm.h"
-#include "worldkeep/cli/progress_bar.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
@@ -69,6 +68,13 @@ absl::StatusOr<Job> AskAndRun(const Arguments& arguments, const std::string& act
     WK_RETURN_IF_ERROR(Confirm(action));
   }
   return run(false);
+}
+
+RunOptions OptionsWith(ProgressBar& progress, bool dry_run) {
+  const auto show = [&progress](const Job& now) {
+    progress.Update(now.step.report.seen, now.step.report.total);
+  };
+  return {dry_run, {}, show};
 }
 
 absl::StatusOr<Job> Order(const Session& session, const Arguments& arguments, const JobOrder& order,

@@ -4,8 +4,9 @@
 #include <functional>
 #include <string>
 
-#include "worldkeep/chunks/internal/jobs/job.h"
+#include "worldkeep/chunks/internal/jobs/job_run.h"
 #include "worldkeep/cli/commands.h"
+#include "worldkeep/cli/progress_bar.h"
 
 namespace worldkeep::cli {
 
@@ -17,6 +18,9 @@ using JobCall = std::function<absl::StatusOr<Job>(bool dry_run)>;
 // be changed or removed. `action` completes "This will ...".
 absl::StatusOr<Job> AskAndRun(const Arguments& arguments, const std::string& action,
                               const JobCall& run);
+
+// For a job that runs in this process. The bar must outlive them.
+RunOptions OptionsWith(ProgressBar& progress, bool dry_run);
 
 // Has the service run it, as AskAndRun.
 absl::StatusOr<Job> Order(const Session& session, const Arguments& arguments, const JobOrder& order,

@@ -137,12 +137,17 @@ absl::StatusOr<Outcome> WriteBack::Write(const Scope& scope, const When& when, b
   WK_ASSIGN_OR_RETURN(const auto now, PastReader::Open(store_, When()));
   WK_ASSIGN_OR_RETURN(const auto then, PastReader::Open(store_, when, scope));
   then->FollowRenames(*now->Describe());
-  WK_ASSIGN_OR_RETURN(
-      hytale::PatchReport report,
-      hytale::Patch(*then, *now, arguments_.into.value_or(""),
-                    {scope, arguments_.as, arguments_.keep_in, dry_run, only_edits,
-                     arguments_.server_stopped, arguments_.dry_run, when != When(),
-                     found_.save_is_older, found_.disbelieved, found_.has_restore_point}));
+  hytale::PatchOptions options = found_;
+  options.scope = scope;
+  options.as = arguments_.as;
+  options.keep_in = arguments_.keep_in;
+  options.dry_run = dry_run;
+  options.only_edits = only_edits;
+  options.server_stopped = arguments_.server_stopped;
+  options.behind = arguments_.dry_run;
+  options.of_past = when != When();
+  WK_ASSIGN_OR_RETURN(hytale::PatchReport report,
+                      hytale::Patch(*then, *now, arguments_.into.value_or(""), options));
   if (!dry_run && !report.written.empty()) WK_RETURN_IF_ERROR(Import(std::move(report.written)));
   const bool undoable = !dry_run && !report.files.empty() && !restore_point_.empty();
   Outcome outcome = DescribePatch(std::move(report), then->point().revision, dry_run);

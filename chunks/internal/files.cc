@@ -39,14 +39,6 @@ absl::StatusOr<File> File::Open(const std::filesystem::path& path, int flags) {
   return File(path, descriptor);
 }
 
-absl::StatusOr<File> File::Temporary() {
-  WK_ASSIGN_OR_RETURN(std::string path, TemporaryPattern());
-  const int descriptor = mkostemp(path.data(), O_CLOEXEC);
-  if (descriptor < 0) return FileError("create", path, LastError());
-  unlink(path.c_str());
-  return File(path, descriptor);
-}
-
 File::~File() {
   if (descriptor_ >= 0) close(descriptor_);
 }

@@ -22,8 +22,6 @@ class File {
  public:
   // `flags` are those of open(2).
   static absl::StatusOr<File> Open(const std::filesystem::path& path, int flags);
-  // One that has no name, in the system's temporary folder.
-  static absl::StatusOr<File> Temporary();
 
   File(File&& other) noexcept
       : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}

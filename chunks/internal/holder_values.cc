@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "worldkeep/chunks/internal/block_change.h"
 #include "worldkeep/chunks/internal/model_form.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/standard_codecs.h"
@@ -60,6 +61,11 @@ std::string LabelOf(Document& holder) {
 
 bool Matches(const std::string& pattern, const std::string& name) {
   return pattern == name || fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+}
+
+bool MatchesBlock(const std::string& pattern, const std::string& name) {
+  const std::string_view block = WithoutState(name);
+  return Matches(pattern, name) || (block != name && Matches(pattern, std::string(block)));
 }
 
 }  // namespace worldkeep

@@ -26,5 +26,7 @@ std::string LabelOf(Document& holder);
 
 // A shell pattern, in any case.
 bool Matches(const std::string& pattern, const std::string& name);
+// The same, but that a block's name stands for its states too.
+bool MatchesBlock(const std::string& pattern, const std::string& name);
 
 }  // namespace worldkeep

@@ -27,7 +27,7 @@ class Cutter {
     auto& object = std::get<Document>(content);
     WK_ASSIGN_OR_RETURN(const auto column,
                         Holder<ChunkStore>::Decode(Schema::Default().chunks(), object));
-    AddCells(stored.address.column, column);
+    AddCells(stored.address.column, object, column);
     ForEachHolder(stored.address, object, [this](const Spot& spot) {
       const std::optional<BlockPos> at = spot.position ? BlockOf(*spot.position) : std::nullopt;
       if (entities_ && spot.kind == Spot::Kind::kEntity && !spot.nested && at && box_.Contains(*at))
@@ -51,7 +51,7 @@ class Cutter {
 
  private:
   // What cannot be read is not air, so the prefab has nothing there.
-  void AddCells(ColumnPos position, const Holder<ChunkStore>& column) {
+  void AddCells(ColumnPos position, Document& object, const Holder<ChunkStore>& column) {
     std::map<int32_t, const Holder<ChunkStore>*> block_entities;
     if (const auto* all = column.Get<BlockComponentChunk>()) {
       for (const BlockEntity& each : all->block_entities)
@@ -62,7 +62,7 @@ class Cutter {
     for (int32_t y = box_.min.y >> 5; y <= box_.max.y >> 5; ++y) {
       const Holder<ChunkStore>& section =
           sections != nullptr && sections->sections.contains(y) ? sections->sections.at(y) : air;
-      if (!UnreadPartsOf(column, kCells, {y, y}).empty()) continue;
+      if (!UnreadPartsOf(object, kCells, {y, y}).empty()) continue;
       const BlockSection& blocks =
           *(section.Get<BlockSection>() != nullptr ? section : air).Get<BlockSection>();
       const FluidSection& fluids =

@@ -1,6 +1,5 @@
 #include <set>
 
-#include "worldkeep/chunks/internal/block_change.h"
 #include "worldkeep/chunks/internal/holder_values.h"
 #include "worldkeep/chunks/internal/items.h"
 #include "worldkeep/cli/inspect/sweep.h"
@@ -72,12 +71,9 @@ class Finder {
   }
 
  private:
-  // A block's name stands for its states too.
   bool IsWanted(const std::string& name) {
     if (names_.size() < kMaxNames) names_.insert(name);
-    const std::string_view block = WithoutState(name);
-    return name != kEmpty &&
-           (Matches(pattern_, name) || (block != name && Matches(pattern_, std::string(block))));
+    return name != kEmpty && MatchesBlock(pattern_, name);
   }
 
   bool InPalette(const Document& section, const char* component) {

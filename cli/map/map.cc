@@ -90,18 +90,16 @@ absl::StatusOr<uint64_t> MarkPrune(RecordReader& reader, const JobOrder& order, 
   WK_ASSIGN_OR_RETURN(const PruneChoice choice, PruneChoice::Make(reader, order));
   captions.classes = {"would go"};
   uint64_t count = 0;
-  WK_RETURN_IF_ERROR(reader.ListAll({ObjectKind::kColumn, order.scope.world, order.scope.area},
-                                    [&](const Listing& listing) -> absl::Status {
-                                      for (const ListedObject& column : listing.objects) {
-                                        if (!choice.MayGo(column)) continue;
-                                        WK_ASSIGN_OR_RETURN(const StoredObject stored,
-                                                            reader.LoadOne(column.address));
-                                        if (choice.HasBlocksToKeep(stored)) continue;
-                                        chart.MarkColumn(column.address.column, 1);
-                                        ++count;
-                                      }
-                                      return absl::OkStatus();
-                                    }));
+  const auto mark = [&](const Listing& listing) {
+    for (const ListedObject& column : listing.objects) {
+      if (!choice.MayGo(column)) continue;
+      chart.MarkColumn(column.address.column, 1);
+      ++count;
+    }
+    return absl::OkStatus();
+  };
+  WK_RETURN_IF_ERROR(
+      reader.ListAll({ObjectKind::kColumn, order.scope.world, order.scope.area}, mark));
   return count;
 }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "worldkeep/chunks/internal/block_change.h"
 #include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/chunks/internal/holder_values.h"
 #include "worldkeep/chunks/internal/record_documents.h"
@@ -91,8 +90,7 @@ std::optional<std::set<std::string>> PruneChoice::PatternsIn(const StoredObject&
       const auto* name = (*keys)[i].As<std::string>();
       if (name == nullptr || *name == kEmpty) continue;
       for (const std::string& pattern : order_.keep_blocks) {
-        if (Matches(pattern, *name) || Matches(pattern, std::string(WithoutState(*name))))
-          found.insert(pattern);
+        if (MatchesBlock(pattern, *name)) found.insert(pattern);
       }
     }
   }

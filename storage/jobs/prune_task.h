@@ -13,8 +13,9 @@ class PruneChoice {
   // Reads the columns that may keep themselves or their neighbours.
   static absl::StatusOr<PruneChoice> Make(RecordReader& reader, const JobOrder& order);
 
-  // As far as the listing tells.
+  // By the listing, and by the blocks as Make read them.
   bool MayGo(const ListedObject& column) const;
+  // For a column that may have changed since.
   bool HasBlocksToKeep(const StoredObject& column) const;
   // The columns that `untouched` keeps since nothing tells whether they were built on.
   uint64_t unknown() const { return unknown_; }
