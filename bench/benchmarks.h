@@ -28,6 +28,7 @@ absl::StatusOr<Document> Backup(const Options& options);
 absl::StatusOr<Document> Cluster(const Options& options);
 absl::StatusOr<Document> Ecs(const Options& options);
 absl::StatusOr<Document> Flight(const Options& options);
+absl::StatusOr<Document> Game(const Options& options);
 absl::StatusOr<Document> Live(const Options& options);
 absl::StatusOr<Document> Load(const Options& options);
 absl::StatusOr<Document> Memory(const Options& options);
@@ -38,6 +39,9 @@ absl::StatusOr<Document> Size(const Options& options);
 // Parts of Ecs.
 absl::StatusOr<Document> ParticleTicks();
 absl::StatusOr<Document> AutosavePause(const Options& options);
+
+// A part of Game, on its world.
+absl::StatusOr<Document> AcrossABorder(const std::string& address);
 
 // `process` is its id, or "self".
 inline double ResidentMib(const std::string& process) {

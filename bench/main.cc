@@ -25,7 +25,7 @@ int Run(int argc, char** argv) {
   const std::map<std::string, absl::StatusOr<Document> (*)(const Options&)> benchmarks = {
       {"admin", Admin},   {"backup", Backup}, {"cluster", Cluster}, {"ecs", Ecs},
       {"flight", Flight}, {"live", Live},     {"load", Load},       {"memory", Memory},
-      {"save", Save},     {"scale", Scale},   {"size", Size}};
+      {"save", Save},     {"scale", Scale},   {"size", Size},       {"world", Game}};
   std::string name;
   std::string saves;
   std::string engine;

@@ -1,9 +1,10 @@
-// Columns as entities: taking them apart and putting them together. chunk_store_cells.cc has the
-// calls about cells.
+// Columns as entities: taking them apart and putting them together. The other chunk_store_*.cc
+// have the calls about cells.
 #include "worldkeep/chunks/chunk_store.h"
 
 #include <algorithm>
 
+#include "worldkeep/chunks/internal/block_ticks.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -17,7 +18,13 @@ ChunkStore::ChunkStore(const Schema& schema, Heights heights, ProblemSink report
     : Store(schema.chunks(), this),
       schema_(schema),
       heights_(heights),
-      report_(std::move(report)) {}
+      report_(std::move(report)),
+      ticking_(std::make_unique<TickingIndex>()),
+      scheduled_(std::make_unique<TickSchedule>()) {
+  any().TrackComponents();
+}
+
+ChunkStore::~ChunkStore() = default;
 
 Chunk ChunkStore::ColumnAt(ColumnPos position) const {
   const auto column = columns_.find(position);
@@ -49,12 +56,6 @@ void ChunkStore::SetPlace(detail::AnyRef ref, Place place) {
   places_[ref.index] = place;
 }
 
-std::optional<ColumnPos> ChunkStore::ColumnOfPart(Chunk ref) const {
-  const Place place = PlaceOf(ref);
-  if (place.kind == Place::Kind::kNone || !columns_.contains(place.column)) return std::nullopt;
-  return place.column;
-}
-
 void ChunkStore::Added(detail::AnyRef any, AddReason /*reason*/) {
   if (PlaceOf(Chunk(any)).kind == Place::Kind::kNone && this->any().ArchetypeOf(any)->has_saved()) {
     report_(Refused("a chunk entity that belongs to no block is not saved; use AddBlockEntity"));
@@ -76,6 +77,7 @@ void ChunkStore::Removing(detail::AnyRef any) {
   Column& column = columns_.at(place.column);
   column.block_entities.erase(place.key);
   this->any().MarkChanged(column.ref.any());
+  edits_.block_entities.push_back(BlockInColumn(place.column, place.key));
   places_[any.index] = {};
 }
 
@@ -108,6 +110,10 @@ void ChunkStore::InsertBlockEntity(detail::AnyRef reserved, BlockPos position,
 void ChunkStore::InsertColumn(ColumnPos position, Holder<ChunkStore> holder) {
   holder.Remove(schema_.types().column_revision.name());
   if (auto* chunk = holder.Get<WorldChunk>()) chunk->position = position;
+  if (const auto* ticks = holder.Get<ScheduledTicks>()) {
+    scheduled_->Add(position, *ticks);
+    holder.Remove(schema_.types().scheduled_ticks.name());
+  }
   Column& column = columns_[position];
   column.ref = Chunk(any().Reserve());
   if (auto* all = holder.Get<ChunkColumn>()) {
@@ -137,7 +143,8 @@ std::vector<Chunk> ChunkStore::PartsOf(ColumnPos position) const {
 }
 
 void ChunkStore::EraseColumn(ColumnPos position) {
-  for (const auto& [y, ref] : columns_.at(position).sections) ticking_.erase({position, y});
+  for (const auto& [y, ref] : columns_.at(position).sections) ticking_->Note({position, y}, false);
+  scheduled_->Drop(position);
   for (const Chunk ref : PartsOf(position)) {
     places_[ref.any().index] = {};
     any().Erase(ref.any());
@@ -151,6 +158,8 @@ Holder<ChunkStore> ChunkStore::CopyColumn(ColumnPos position) const {
   for (const auto& [y, ref] : column.sections) {
     holder.Ensure(schema_.types().chunk_column)->sections[y] = *Copy(ref);
   }
+  if (scheduled_->Has(position))
+    holder.Put(schema_.types().scheduled_ticks, scheduled_->Of(position));
   if (column.block_entities.empty()) return holder;
 
   std::vector<std::pair<int32_t, Ranked>> ranked(column.block_entities.begin(),
@@ -164,24 +173,17 @@ Holder<ChunkStore> ChunkStore::CopyColumn(ColumnPos position) const {
   return holder;
 }
 
-void ChunkStore::NoteTicking(Chunk ref) {
-  const Place place = PlaceOf(ref);
-  if (place.kind != Place::Kind::kSection) return;
-  const BlockSection* blocks = Get(ref, schema_.types().block);
-  if (blocks != nullptr && blocks->ticking.size() > 0) {
-    ticking_.insert({place.column, place.key});
-  } else {
-    ticking_.erase({place.column, place.key});
-  }
-}
-
-std::vector<ColumnPos> ChunkStore::TakeChanged() {
-  std::vector<ColumnPos> changed;
+ChunkStore::Edits ChunkStore::TakeEdits() {
   for (const detail::AnyRef ref : any().TakeChanged()) {
     NoteTicking(Chunk(ref));
-    if (const auto column = ColumnOfPart(Chunk(ref))) changed.push_back(*column);
+    const Place place = PlaceOf(Chunk(ref));
+    if (place.kind != Place::Kind::kNone) edits_.parts.push_back(place);
   }
-  return changed;
+  for (const auto& [ref, definition] : any().TakeComponentChanges()) {
+    const Place place = PlaceOf(Chunk(ref));
+    if (place.kind != Place::Kind::kNone) edits_.components.emplace_back(place, definition);
+  }
+  return std::exchange(edits_, {});
 }
 
 }  // namespace worldkeep

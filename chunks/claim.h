@@ -12,6 +12,8 @@
 
 namespace worldkeep {
 
+class LeaseClient;
+
 // What to do if another lease has it.
 enum class ClaimMode : uint8_t {
   kTry,    // fail with ABORTED, naming the holder
@@ -40,7 +42,7 @@ class Claim {
   const Address* target() const { return hold_.get(); }
 
  private:
-  friend class Lease;
+  friend class LeaseClient;
 
   explicit Claim(std::shared_ptr<const Address> hold) : hold_(std::move(hold)) {}
 

@@ -125,6 +125,12 @@ Codec<EntityChunk> EntityChunk::MakeCodec(const Registry<EntityStore>& registry)
                                         ListOf(Holder<EntityStore>::CodecFor(registry))));
 }
 
+Codec<ScheduledTicks> ScheduledTicks::MakeCodec() {
+  return BuilderCodec<ScheduledTicks>()
+      .Field("Cells", &ScheduledTicks::cells)
+      .Field("Millis", &ScheduledTicks::millis, Unit{"milliseconds"});
+}
+
 Codec<BlockHealthChunk> BlockHealthChunk::MakeCodec() {
   return BuilderCodec<BlockHealthChunk>().Field("Data", &BlockHealthChunk::data);
 }

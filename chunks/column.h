@@ -67,6 +67,15 @@ struct EntityChunk {
   static Codec<EntityChunk> MakeCodec(const Registry<EntityStore>& registry);
 };
 
+// "ScheduledTicks": the cells that start to tick later. In a World, ChunkStore::ScheduleTick takes
+// its place.
+struct ScheduledTicks {
+  std::vector<int32_t> cells;   // each an IndexBlockInColumn
+  std::vector<int64_t> millis;  // for each, the game time that is left
+
+  static Codec<ScheduledTicks> MakeCodec();
+};
+
 // "BlockHealthChunk": damaged and fragile blocks, in Hytale's own encoding. The default is none.
 struct BlockHealthChunk {
   Bytes data{std::string("\x02\0\0\0\0\0\0\0\0", 9)};

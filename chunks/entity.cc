@@ -24,4 +24,8 @@ Codec<Parent> Parent::MakeCodec() {
       .Field("Local", &Parent::local);
 }
 
+Codec<CurrentWorld> CurrentWorld::MakeCodec() {
+  return BuilderCodec<CurrentWorld>().Field("Name", &CurrentWorld::name);
+}
+
 }  // namespace worldkeep

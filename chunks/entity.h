@@ -1,6 +1,8 @@
 // The components of an entity or a player that worldkeep itself understands.
 #pragma once
 
+#include <string>
+
 #include "worldkeep/codecs/duration.h"
 #include "worldkeep/codecs/vocabulary.h"
 
@@ -44,6 +46,13 @@ struct Parent {
   Transform local;
 
   static Codec<Parent> MakeCodec();
+};
+
+// "CurrentWorld": where World::MoveEntity has sent a player, so that a game knows where to add it.
+struct CurrentWorld {
+  std::string name;
+
+  static Codec<CurrentWorld> MakeCodec();
 };
 
 }  // namespace worldkeep

@@ -64,6 +64,7 @@ void EntityStore::Added(detail::AnyRef any, AddReason reason) {
   const bool repeated = id != nullptr && by_uuid_.contains(id->uuid);
   if (id != nullptr) IndexUuid(ref, id->uuid);
   if (placed) Locate(ref);
+  if (on_added_) on_added_(ref);
   const bool missing = id == nullptr && Get(ref, types_.unsaved) == nullptr;
   if (!missing && !repeated) return;
   if (reason == AddReason::kSpawn) {

@@ -49,6 +49,7 @@ class EntityStore final : public Store<EntityStore>, private detail::StoreHooks 
 
  private:
   friend class Keeper;
+  friend class RemoteEntities;
 
   struct Entry {
     std::optional<Uuid> uuid;
@@ -72,6 +73,7 @@ class EntityStore final : public Store<EntityStore>, private detail::StoreHooks 
 
   const Schema::BuiltIns& types_;
   ProblemSink report_;
+  std::function<void(Ref<EntityStore>)> on_added_;
   std::function<void(Ref<EntityStore>)> on_removing_;
 
   std::vector<Entry> entries_;  // by slot, as far as any is needed

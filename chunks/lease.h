@@ -15,6 +15,7 @@
 
 namespace worldkeep {
 
+class LeaseClient;
 class RecordStore;
 
 class Lease {
@@ -41,12 +42,12 @@ class Lease {
 
  private:
   friend class WorldStorage;
-  class Impl;
 
   Lease(std::shared_ptr<RecordStore> records, const Schema& schema, std::string holder,
         std::chrono::milliseconds time);
 
-  std::unique_ptr<Impl> impl_;
+  const Schema& schema_;
+  std::unique_ptr<LeaseClient> client_;
 };
 
 }  // namespace worldkeep

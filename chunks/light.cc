@@ -69,6 +69,22 @@ std::vector<uint16_t> Light::Values() const {
   return values;
 }
 
+uint16_t Light::Get(int cell) const {
+  ByteReader tree(layout_.tree.view());
+  for (int part = kSectionCells / 8;; part /= 8) {
+    const auto mask = tree.Big<uint8_t>();
+    for (int i = 0; i < cell / part; ++i) {
+      if ((mask >> i & 1) != 0) {
+        ReadNode(tree, part, nullptr);
+      } else {
+        tree.Big<uint16_t>();
+      }
+    }
+    if ((mask >> cell / part & 1) == 0) return tree.Big<uint16_t>();
+    cell %= part;
+  }
+}
+
 void Light::SetValues(std::span<const uint16_t, kSectionCells> values) {
   std::string tree;
   WriteNode(values, tree);

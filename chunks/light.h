@@ -33,6 +33,7 @@ class Light {
 
   // One for each cell, current or not; all 0 if there is no light.
   std::vector<uint16_t> Values() const;
+  uint16_t Get(int cell) const;
   void SetValues(std::span<const uint16_t, kSectionCells> values);
   // Drops the light, so that the game computes it again. The game goes by the counter alone, so
   // this also changes a section that has no light.

@@ -34,7 +34,11 @@ Schema::BuiltIns RegisterBuiltIns(Registry<ChunkStore>& chunks, Registry<EntityS
       chunks.RegisterTransient<Revision>("StoredRevision", kRevision).value(),
       entities.RegisterTransient<Revision>("StoredRevision", kRevision).value(),
       saved(chunks, "BlockHealthSection", BlockHealthSection::MakeCodec(),
-            "A section's damaged blocks.")};
+            "A section's damaged blocks."),
+      saved(chunks, "ScheduledTicks", ScheduledTicks::MakeCodec(),
+            "A column's cells that start to tick later."),
+      saved(entities, "CurrentWorld", CurrentWorld::MakeCodec(),
+            "The world that a player has been moved to.")};
 }
 
 bool LooksOpaque(std::string_view block) {

@@ -1,4 +1,4 @@
-// The two registries of a game, with worldkeep's own components already in them.
+// The registries of a game, with worldkeep's own components already in them.
 //
 // Register the game's components first; after that, threads may share the schema. It must outlive
 // every holder and storage that uses it.
@@ -14,6 +14,15 @@
 #include "worldkeep/chunks/surface.h"
 
 namespace worldkeep {
+
+// Two more kinds of things that are declared like components. A world has one of each resource,
+// stored as `resources/NAME.json`, and a message goes to whichever server has a column.
+class WorldResources;
+class Messages;
+template <class T>
+using ResourceType = ComponentType<WorldResources, T>;
+template <class T>
+using MessageType = ComponentType<Messages, T>;
 
 class Schema {
  public:
@@ -39,6 +48,8 @@ class Schema {
     ComponentType<ChunkStore, Revision> column_revision;
     ComponentType<EntityStore, Revision> player_revision;
     ComponentType<ChunkStore, BlockHealthSection> block_health_section;
+    ComponentType<ChunkStore, ScheduledTicks> scheduled_ticks;
+    ComponentType<EntityStore, CurrentWorld> current_world;
   };
 
   Schema();
@@ -50,6 +61,10 @@ class Schema {
   const Registry<ChunkStore>& chunks() const { return chunks_; }
   Registry<EntityStore>& entities() { return entities_; }
   const Registry<EntityStore>& entities() const { return entities_; }
+  Registry<WorldResources>& resources() { return resources_; }
+  const Registry<WorldResources>& resources() const { return resources_; }
+  Registry<Messages>& messages() { return messages_; }
+  const Registry<Messages>& messages() const { return messages_; }
   const BuiltIns& types() const { return types_; }
 
   // Air, with the components and the ten sections that Hytale gives a new column.
@@ -64,6 +79,8 @@ class Schema {
  private:
   Registry<ChunkStore> chunks_;
   Registry<EntityStore> entities_;
+  Registry<WorldResources> resources_;
+  Registry<Messages> messages_;
   BuiltIns types_;
   std::function<bool(std::string_view)> opaque_;
 };

@@ -7,8 +7,8 @@
 #include "worldkeep/chunks/internal/backoff.h"
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/record_store.h"
-#include "worldkeep/chunks/internal/world/autosave.h"
 #include "worldkeep/chunks/internal/world/built_in_systems.h"
+#include "worldkeep/chunks/internal/world/neighbours.h"
 #include "worldkeep/chunks/internal/world/player_loader.h"
 #include "worldkeep/chunks/internal/world/task_queue.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -30,6 +30,7 @@ absl::Status CheckOptions(const WorldOptions& options) {
   WK_RETURN_IF_ERROR(At("ticks_per_second", InRange(1, 10'000)(options.ticks_per_second)));
   WK_RETURN_IF_ERROR(At("generator_threads", InRange(1, 256)(options.generator_threads)));
   WK_RETURN_IF_ERROR(At("lease_time", CheckLeaseTime(options.lease_time)));
+  WK_RETURN_IF_ERROR(At("share_interval", InRange(1, 60'000)(options.share_interval.count())));
   return At("view_radius", InRange(0, kMaxViewRadius)(options.view_radius));
 }
 
@@ -51,12 +52,19 @@ class World::Impl {
   Impl(WorldStorage& storage, const std::string& name, Heights heights, WorldOptions given)
       : schema(storage.schema()),
         options(std::move(given)),
-        keeper(schema, heights, options.group, options.on_problem),
+        keeper(schema, name, heights, options),
         schedule(keeper.entities(), keeper.chunks()),
-        lease(storage.OpenLease(options.lease_time)),
-        columns(storage, *lease, name, keeper, options),
+        lease(std::make_unique<LeaseClient>(
+            storage.records(), LeaseRequest{storage.author(), options.lease_time, true})),
+        copies(storage, keeper, options),
+        columns(*lease, keeper, copies, options),
         players(*lease, keeper, columns, options),
-        autosave(*lease, keeper, options, tasks, [this](ColumnPos at) { columns.Forget(at); }),
+        resources(storage, *lease, keeper, options),
+        departures(keeper, options),
+        post_office(storage, keeper, columns, options),
+        autosave(*lease, *storage.records(), keeper, columns, departures, options, tasks),
+        neighbours(*lease, *storage.records(), keeper,
+                   {copies, columns, resources, post_office, autosave}, options),
         // Rounded up, so that a whole second of ticks is never short of a second.
         period_((Duration(std::chrono::seconds(1)) - Duration(1)) / options.ticks_per_second +
                 Duration(1)) {
@@ -87,8 +95,9 @@ class World::Impl {
     const Working working(this);
     RunTasks();
     absl::Status status = schedule.Run(period_);
-    now_ += period_;
+    keeper.SetTime(keeper.now() + period_);
     Keep();
+    keeper.feed().EndTick();
     return status;
   }
 
@@ -114,14 +123,19 @@ class World::Impl {
     autosave.TakeLoss().IgnoreError();  // the game has heard of those
     RunTasks();
     schedule.Stop();
-    KeepUntil([&] { return !columns.visiting() || Clock::now() > deadline; });
+    post_office.Close();
+    KeepUntil(
+        [&] { return (!columns.visiting() && !departures.due()) || Clock::now() > deadline; });
+    departures.Cancel(Closed());
+    neighbours.Close();
     players.Close();
+    resources.Close();
     columns.Close();
     autosave.BeginClosing();
     const auto all_saved = [&] {
       players.Close();  // a task may have added one
       if (Clock::now() > deadline) autosave.GiveUp();
-      return keeper.residents().All().empty() && !autosave.busy();
+      return keeper.residents().empty() && !autosave.busy() && keeper.pieces().Dirty().empty();
     };
     KeepUntil(all_saved);
     tasks.Close();
@@ -143,6 +157,16 @@ class World::Impl {
     return Future<T>(promise);
   }
 
+  std::optional<detail::AnyRef> RefOf(const TransferParty& party) const {
+    return party.resource_ != nullptr ? resources.RefOf(*party.resource_) : party.ref_;
+  }
+
+  // For a call on the world's thread that starts something.
+  template <class Start>
+  Future<Done> UnlessClosed(Start start) {
+    return closed_ ? Future<Done>::Ready(Closed()) : start();
+  }
+
   struct Waiter {
     Area area;
     std::shared_ptr<detail::FutureState<Done>> promise;
@@ -153,10 +177,15 @@ class World::Impl {
   TaskQueue tasks;
   Keeper keeper;
   Schedule schedule;
-  std::unique_ptr<Lease> lease;  // until the world is closed
+  std::unique_ptr<LeaseClient> lease;  // until the world is closed
+  Copies copies;
   ColumnLoader columns;
   PlayerLoader players;
+  ResourceLoader resources;
+  Departures departures;
+  PostOffice post_office;
   Autosave autosave;
+  Neighbours neighbours;
   std::vector<std::pair<std::weak_ptr<const Area>, Area>> tickets;
   std::vector<Waiter> waiters;
 
@@ -180,16 +209,11 @@ class World::Impl {
     }
   }
 
-  void PlayBack() {
-    while (keeper.entities().any().PlayBack() || keeper.chunks().any().PlayBack()) {
-    }
-  }
-
   void RunTasks() {
-    PlayBack();
+    keeper.PlayBack();
     for (const TaskQueue::Task& task : tasks.Take()) {
       task();
-      PlayBack();
+      keeper.PlayBack();
     }
   }
 
@@ -210,7 +234,7 @@ class World::Impl {
 
   void TakeNotice(Resident& resident) {
     if (const absl::Status lost = resident.notice->lost(); !lost.ok()) {
-      if (!autosave.Lose(resident, lost)) keeper.residents().any_notice() = true;
+      if (!autosave.Lose(Address(resident.address), lost)) keeper.residents().any_notice() = true;
       return;
     }
     const std::optional<std::string> by = resident.notice->TakeAsked();
@@ -220,7 +244,7 @@ class World::Impl {
     autosave.Hurry();
     Resident* still = keeper.residents().Find(address);  // the game may have removed it
     if (still == nullptr || !still->live) return;
-    still->is_player() ? keeper.Unload(*still) : columns.HandOver(address.column);
+    still->is_column() ? columns.HandOver(address.column) : keeper.Unload(*still);
   }
 
   void TakeNotices() {
@@ -241,19 +265,28 @@ class World::Impl {
     TakeNotices();
     players.TakeArrivals();
     players.MoveViews();
+    resources.Update();
     std::erase_if(tickets, [this](const auto& ticket) {
       const bool ended = ticket.first.expired();
       if (ended) columns.Release(ticket.second);
       return ended;
     });
     columns.TakeArrivals();
+    for (const ColumnPos position : keeper.TakeEntered()) {
+      autosave.NoteEntered();
+      post_office.NoteEntered(position);
+    }
+    neighbours.Receive();
+    post_office.Update(schedule.started());
+    keeper.PlayBack();
     keeper.Sync();
     for (const ColumnPos position : keeper.homes().TakeWanted()) columns.Visit(position);
-    columns.Unload(now_);
+    columns.Unload(keeper.now());
     columns.StartLoads();
-    PlayBack();
+    keeper.PlayBack();
     if (columns.needs_saving()) autosave.Hurry();
-    if (!columns.visiting() || keeper.homes().CheckAllHoused().ok()) autosave.Begin(now_);
+    if (!columns.visiting() || keeper.homes().CheckAllHoused().ok()) autosave.Begin();
+    neighbours.Call();
     std::erase_if(waiters, [this](const Waiter& waiter) { return Answer(waiter); });
   }
 
@@ -262,7 +295,6 @@ class World::Impl {
   }
 
   const Duration period_;
-  Duration now_{};
   std::atomic<bool> running_ = false;
   bool closed_ = false;
   std::jthread thread_;
@@ -281,8 +313,13 @@ absl::StatusOr<std::unique_ptr<World>> World::Open(WorldStorage& storage, const 
     if (!absl::IsAlreadyExists(created)) WK_RETURN_IF_ERROR(created);
   }
   WK_ASSIGN_OR_RETURN(const Heights heights, storage.HeightsOf(name).Get());
-  return std::unique_ptr<World>(
+  std::unique_ptr<World> world(
       new World(std::make_unique<Impl>(storage, name, heights, std::move(options))));
+  Impl& impl = *world->impl_;
+  WK_RETURN_IF_ERROR(impl.WorkUntil(
+      [&impl] { return impl.neighbours.started() && impl.resources.FirstOutcome().has_value(); }));
+  WK_RETURN_IF_ERROR(impl.resources.FirstOutcome().value_or(absl::OkStatus()));
+  return world;
 }
 
 World::World(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
@@ -293,6 +330,8 @@ World::~World() {
 
 EntityStore& World::entities() { return impl_->keeper.entities(); }
 ChunkStore& World::chunks() { return impl_->keeper.chunks(); }
+RemoteEntities& World::remote() { return impl_->neighbours.remote(); }
+const TickChanges& World::changes() { return impl_->keeper.feed().last(); }
 Schedule& World::schedule() { return impl_->schedule; }
 const Schema& World::schema() const { return impl_->schema; }
 
@@ -333,14 +372,57 @@ Future<Done> World::WhenLoaded(Area area) {
   });
 }
 
-Future<Ref<EntityStore>> World::AddPlayer(Uuid uuid, Holder<EntityStore> first_time) {
+Future<Ref<EntityStore>> World::AddPlayer(Uuid uuid, Holder<EntityStore> first_time,
+                                          std::optional<Duration> patience) {
   return impl_->Ask<Ref<EntityStore>>(
-      [impl = impl_.get(), uuid, first_time = std::move(first_time)](const auto& promise) mutable {
-        impl->players.Add(uuid, std::move(first_time), promise);
+      [impl = impl_.get(), uuid, patience,
+       first_time = std::move(first_time)](const auto& promise) mutable {
+        impl->players.Add(uuid, std::move(first_time), patience, promise);
       });
 }
 
-absl::Status World::Join(detail::AnyRef a, detail::AnyRef b) { return impl_->keeper.Join(a, b); }
+const void* World::FindResource(const detail::ComponentDefinition& type) const {
+  return impl_->keeper.resources().any().Find(impl_->resources.RefOf(type), type.id);
+}
+
+void* World::EditResource(const detail::ComponentDefinition& type) {
+  if (!impl_->resources.Owns(type)) return nullptr;
+  detail::AnyStore& store = impl_->keeper.resources().any();
+  store.MarkChanged(impl_->resources.RefOf(type), type);
+  return store.Find(impl_->resources.RefOf(type), type.id);
+}
+
+Future<Done> World::AcquireResource(const detail::ComponentDefinition& type) {
+  return impl_->resources.Acquire(type);
+}
+
+Future<Done> World::SendMessage(ColumnPos to, const detail::ComponentDefinition& type,
+                                const void* message, TransferParty with) {
+  return impl_->UnlessClosed(
+      [&] { return impl_->post_office.Send(to, type, message, impl_->RefOf(with)); });
+}
+
+void World::HandleMessages(const detail::ComponentDefinition& type,
+                           std::function<void(ColumnPos, const void*)> handle) {
+  impl_->post_office.Handle(type, std::move(handle));
+}
+
+Future<Done> World::Request(CellEdit edit, TransferParty with) {
+  return impl_->UnlessClosed(
+      [&] { return impl_->post_office.Request({std::move(edit)}, impl_->RefOf(with)); });
+}
+
+Future<Done> World::MoveEntity(Ref<EntityStore> ref, std::string world, const Transform& to) {
+  return impl_->UnlessClosed([&] { return impl_->departures.Move(ref, std::move(world), to); });
+}
+
+absl::Status World::DeclareTransfer(TransferParty from, TransferParty to) {
+  Keeper& keeper = impl_->keeper;
+  WK_ASSIGN_OR_RETURN(const auto a, keeper.PartyOf(impl_->RefOf(from).value_or(detail::AnyRef())));
+  WK_ASSIGN_OR_RETURN(const auto b, keeper.PartyOf(impl_->RefOf(to).value_or(detail::AnyRef())));
+  keeper.DeclareTransfer(a, b);
+  return absl::OkStatus();
+}
 
 Future<Done> World::Save() {
   return impl_->Ask<Done>(
@@ -352,15 +434,16 @@ absl::StatusOr<Holder<ChunkStore>> World::CopyColumn(ColumnPos position) {
   if (column == nullptr || !column->live) {
     return Unavailable("column {},{} is not loaded", position.x, position.z);
   }
-  return std::get<Holder<ChunkStore>>(*impl_->keeper.Snapshot(*column));
+  return impl_->keeper.CopyColumn(*column);
 }
 
 WorldStats World::stats() const {
   WorldStats stats{.bytes = impl_->keeper.residents().bytes(),
                    .autosave_pause = impl_->autosave.pause()};
   for (const Resident* each : impl_->keeper.residents().All()) {
-    if (each->live) ++(each->is_player() ? stats.players : stats.columns);
-    if (each->dirty || each->saving) ++stats.unsaved;
+    if (each->live && !each->address.is_resource())
+      ++(each->is_player() ? stats.players : stats.columns);
+    if (each->unsaved()) ++stats.unsaved;
   }
   return stats;
 }

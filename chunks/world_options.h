@@ -13,10 +13,10 @@
 
 namespace worldkeep {
 
-// A column, with its entities, or a player.
+// A column, with its entities; a player; or a holder whose one component is a resource.
 using SavedHolder = std::variant<Holder<ChunkStore>, Holder<EntityStore>>;
 
-// Columns and players that have to be saved together, and that storage has refused.
+// The columns and players of changes that storage has refused for good, or that are lost.
 struct Refusal {
   struct Object {
     Address address;
@@ -25,7 +25,8 @@ struct Refusal {
 
   absl::Status cause;
   std::vector<Object> objects;
-  // The claim on one of them has been lost, so they are discarded whatever the answer.
+  // The claim on the first has been lost. Whatever the answer, it is discarded, and in the others
+  // all that it has exchanged with them since they were saved is undone.
   bool lost = false;
 };
 
@@ -64,17 +65,24 @@ struct WorldOptions {
   // begun is seen through, which over gRPC can take ConnectOptions::patience.
   Duration close_timeout = std::chrono::seconds(30);
 
-  // These four are called on the world's thread.
+  // These are called on the world's thread.
 
   // After on_problem. The default is to keep. While the world closes, this is the last chance to
   // put the objects somewhere: they are discarded either way.
   std::function<RefusalAction(const Refusal&)> on_refusal{};
-  // Another server asks for a column or a player. The default is to save and release it. After
-  // false it is asked again within a few seconds.
+  // Another server asks for a column, a player or a resource. The default is to save and release
+  // it. After false it is asked again within a few seconds.
   std::function<bool(const Address&, const std::string& by)> on_hand_over{};
   // ChunkStore::ReadOnlyColumn has changed.
   std::function<void(ColumnPos)> on_copy{};
   ProblemSink on_problem = PrintProblem;
+  // An entity stands in another server's column. The default is to hand it over. After false it
+  // stays with this server, which asks again when it next saves.
+  std::function<bool(Ref<EntityStore>, ColumnPos to)> on_leave{};
+
+  // How often, in real time, this server shows its neighbours what they watch, and hands entities
+  // over. What it sees of them is at most three of these and a few ticks old.
+  std::chrono::milliseconds share_interval{100};
 };
 
 }  // namespace worldkeep

@@ -192,6 +192,8 @@ std::unique_ptr<TickingSubscription> WorldStorage::WatchTicking(TickingQuery que
 }
 
 const Schema& WorldStorage::schema() const { return impl_->schema(); }
+const std::shared_ptr<RecordStore>& WorldStorage::records() const { return impl_->records(); }
+const std::string& WorldStorage::author() const { return impl_->author(); }
 
 Future<Revision> WorldStorage::LoadArea(std::string world, Area area, ColumnSink sink,
                                         Revision as_of) {

@@ -104,7 +104,12 @@ class WorldStorage {
   const Schema& schema() const;
 
  private:
+  friend class World;
   class Impl;
+
+  const std::shared_ptr<RecordStore>& records() const;
+  const std::string& author() const;
+
   std::unique_ptr<Impl> impl_;
 };
 

@@ -13,7 +13,8 @@ constexpr const char* kVersionKey = "Version";
 absl::Status CheckDeclaration(const StructDeclaration& declaration) {
   std::set<std::string> keys;
   for (const FieldDeclaration& field : declaration.fields) {
-    WK_RETURN_IF_ERROR(CheckKey(field.key));
+    WK_RETURN_IF_ERROR(CheckKey(field.declared_key.empty() ? field.key : field.declared_key));
+    WK_RETURN_IF_ERROR(CheckStoredKey(field.key));
     WK_RETURN_IF_ERROR(AtKey(field.key, field.codec.status));
     std::vector<std::string> names = field.aliases;
     names.push_back(field.key);

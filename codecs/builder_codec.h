@@ -32,6 +32,10 @@ struct OmitDefault {};
 struct Alias {
   std::string key;
 };
+// The key that saves already have for the field, in any case. It is read and written under that.
+struct StoredAs {
+  std::string key;
+};
 
 // These two are for the reference page and for editors.
 struct Description {
@@ -161,6 +165,8 @@ class BuilderCodec {
       field.omit_default = true;
     } else if constexpr (std::same_as<Option, Alias>) {
       field.aliases.push_back(std::move(option.key));
+    } else if constexpr (std::same_as<Option, StoredAs>) {
+      field.declared_key = std::exchange(field.key, std::move(option.key));
     } else if constexpr (std::same_as<Option, Description>) {
       field.description = std::move(option.text);
     } else if constexpr (std::same_as<Option, Unit>) {

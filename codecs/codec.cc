@@ -142,4 +142,9 @@ absl::Status CheckKey(std::string_view key) {
   return Invalid("\"{}\" must be printable and start with an uppercase letter", Printable(key));
 }
 
+absl::Status CheckStoredKey(std::string_view key) {
+  if (!key.empty() && Printable(key) == key) return absl::OkStatus();
+  return Invalid("\"{}\" must be printable, and not empty", Printable(key));
+}
+
 }  // namespace worldkeep::detail

@@ -35,6 +35,8 @@ Value ApplyChanges(const Value& stored, const Value& before, Value after);
 
 // Whether a declared key or component name starts with an uppercase letter.
 absl::Status CheckKey(std::string_view key);
+// Whether a name that saves already have can be bound: it may be in any case.
+absl::Status CheckStoredKey(std::string_view key);
 
 }  // namespace detail
 

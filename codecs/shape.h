@@ -18,7 +18,8 @@ enum class Audience : uint8_t { kNobody, kOwner, kEveryone };
 struct Shape;
 
 struct FieldShape {
-  std::string key;
+  std::string key;           // as it is stored
+  std::string declared_key;  // empty unless StoredAs has given it another
   std::shared_ptr<const Shape> shape;
   Value default_value;
   std::vector<std::string> aliases;

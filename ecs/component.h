@@ -26,6 +26,9 @@ struct ComponentOptions {
   std::string description{};
   // A stored component of one of these names loads as this one, and is saved under the new name.
   std::vector<std::string> former_names{};
+  // The name that saves already have for it, in any case. It takes the place of the declared one
+  // wherever the component is named.
+  std::string stored_as{};
 };
 
 namespace detail {

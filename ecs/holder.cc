@@ -144,6 +144,15 @@ Value AnyHolder::WriteEntry(const Entry& entry) {
   return ApplyChanges(entry.stored->value, definition.Write(before->value), std::move(after));
 }
 
+Value AnyHolder::Encode(const ComponentDefinition& definition) const {
+  for (const Entry& entry : entries_) {
+    if (entry.definition != nullptr && definition.codec &&
+        SameComponent(*entry.definition, definition))
+      return WriteEntry(entry);
+  }
+  return {};
+}
+
 Document AnyHolder::Encode() const {
   Document components;
   for (const Entry& entry : entries_) {

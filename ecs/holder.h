@@ -42,6 +42,8 @@ class AnyHolder {
   std::vector<std::string> Names() const;
   std::vector<const KeptComponent*> Kept() const;
   Document Encode() const;
+  // As Encode has it. Null unless that component is live and saved.
+  Value Encode(const ComponentDefinition& definition) const;
   absl::Status Decode(const AnyRegistry& registry, const Value& value);
 
   // Calls `visit` with the definition and the address of each live component.

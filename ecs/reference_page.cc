@@ -80,7 +80,7 @@ std::string RowsOf(const Shape& shape, const std::string& path) {
 std::string ReferencePage(const AnyRegistry& registry) {
   std::string page;
   for (const auto& [name, definition] : registry.definitions()) {
-    const auto& [description, former_names] = definition.options;
+    const auto& [description, former_names, stored_as] = definition.options;
     const Shape* shape = definition.codec ? definition.codec->shape.get() : nullptr;
     std::vector<std::string> notes;
     if (!description.empty()) notes.push_back(description);

@@ -14,6 +14,7 @@ struct JsonHeader {
   std::string name;
   std::string description;
   std::vector<std::string> former_names;
+  std::string stored_as;
   Document rest;
 };
 
@@ -28,8 +29,10 @@ absl::Status AnyRegistry::CheckFree(std::string_view name) const {
 }
 
 absl::StatusOr<const ComponentDefinition*> AnyRegistry::Add(ComponentDefinition definition) {
+  WK_RETURN_IF_ERROR(At("component", CheckKey(definition.name)));
+  if (!definition.options.stored_as.empty()) definition.name = definition.options.stored_as;
   const std::string name = definition.name;
-  WK_RETURN_IF_ERROR(At("component", CheckKey(name)));
+  WK_RETURN_IF_ERROR(At("component", CheckStoredKey(name)));
   if (definition.codec) WK_RETURN_IF_ERROR(At("component " + name, definition.codec->status));
   WK_RETURN_IF_ERROR(CheckFree(name));
   for (const std::string& former : definition.options.former_names) {
@@ -58,6 +61,7 @@ absl::StatusOr<const ComponentDefinition*> AnyRegistry::AddJson(std::string_view
                     .Field("Name", &JsonHeader::name, Required())
                     .Field("Description", &JsonHeader::description)
                     .Field("FormerNames", &JsonHeader::former_names)
+                    .Field("StoredAs", &JsonHeader::stored_as)
                     .UnknownFields(&JsonHeader::rest)
                     .Build()
                     .Decode(*std::move(document));
@@ -69,7 +73,7 @@ absl::StatusOr<const ComponentDefinition*> AnyRegistry::AddJson(std::string_view
               OpsOf<DataComponent>(),
               DataComponent(*codec),
               DataComponent::MakeCodec(*codec).any(),
-              {header->description, header->former_names}});
+              {header->description, header->former_names, header->stored_as}});
 }
 
 absl::Status AnyRegistry::Retire(std::string name, Migration migration) {

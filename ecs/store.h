@@ -94,7 +94,8 @@ class Store {
     requires(!Immutable<T>)
   T* Edit(Ref<Kind> ref, ComponentType<Kind, T> type) {
     void* component = store_.Find(ref.any(), type.definition().id);
-    if (component != nullptr && type.definition().codec) store_.MarkChanged(ref.any());
+    if (component != nullptr && type.definition().codec)
+      store_.MarkChanged(ref.any(), type.definition());
     return static_cast<T*>(component);
   }
 

@@ -1,6 +1,7 @@
 #include "worldkeep/ecs/view.h"
 
 #include <algorithm>
+#include <cstring>
 
 namespace worldkeep::detail {
 
@@ -20,6 +21,28 @@ void AnyView::Narrow(AnyQuery query) {
   examined_ = 0;
 }
 
+void AnyView::VisitAndCompare(const Archetype& archetype,
+                              absl::FunctionRef<void(const Archetype&)> visit) {
+  std::vector<std::byte> before = std::exchange(scratch_, {});  // loops over a view may nest
+  for (const ComponentDefinition* each : written_) {
+    const Archetype::Array& array = *archetype.Find(each->id);
+    if (each->codec && array.trivial)
+      before.insert(before.end(), array.data, array.At(archetype.size()));
+  }
+  visit(archetype);
+  size_t offset = 0;
+  for (const ComponentDefinition* each : written_) {
+    const Archetype::Array& array = *archetype.Find(each->id);
+    for (uint32_t row = 0; each->codec && row < archetype.size(); ++row) {
+      if (!array.trivial || std::memcmp(&before[offset], array.At(row), array.stride) != 0)
+        store_->MarkChanged(store_->RefOfSlot(archetype.slots()[row]), *each);
+      if (array.trivial) offset += array.stride;
+    }
+  }
+  before.clear();
+  scratch_ = std::move(before);
+}
+
 void AnyView::Visit(absl::FunctionRef<void(const Archetype&)> visit) {
   for (; examined_ < store_->archetypes().size(); ++examined_) {
     Archetype& archetype = *store_->archetypes()[examined_];
@@ -31,6 +54,10 @@ void AnyView::Visit(absl::FunctionRef<void(const Archetype&)> visit) {
   const AnyStore::Lock lock(*store_);
   for (Archetype* archetype : matches_) {
     if (archetype->size() == 0) continue;
+    if (writes_saved_ && store_->tracks_components()) {
+      VisitAndCompare(*archetype, visit);
+      continue;
+    }
     visit(*archetype);
     if (writes_saved_) store_->MarkAllChanged(*archetype);
   }

@@ -3,9 +3,10 @@
 //   store.Select(Mutable(position), velocity).Where(!frozen)
 //       .ForEach([](Position& position, const Velocity& velocity) { ... });
 //
-// Every entity that a loop reaches with a Mutable saved component counts as changed. To change a
-// few among many, read them and call Store::Edit. A view is used on its store's thread; keeping one
-// saves finding its archetypes again.
+// In a World, a loop with a Mutable saved component marks it as changed: where its bytes differ
+// afterwards if it is trivially copyable, and otherwise in every entity that the loop reaches. To
+// change a few of those among many, read them and call Store::Edit. A view is used on its store's
+// thread; keeping one saves finding its archetypes again.
 #pragma once
 
 #include <array>
@@ -80,13 +81,16 @@ class AnyView {
   const std::vector<const ComponentDefinition*>& written() const { return written_; }
 
  private:
+  void VisitAndCompare(const Archetype& archetype, absl::FunctionRef<void(const Archetype&)> visit);
+
   AnyStore* store_;
   std::vector<const ComponentDefinition*> components_;
   std::vector<const ComponentDefinition*> written_;
   bool writes_saved_ = false;
   AnyQuery query_;
   std::vector<Archetype*> matches_;
-  size_t examined_ = 0;  // how many of the store's archetypes
+  size_t examined_ = 0;             // how many of the store's archetypes
+  std::vector<std::byte> scratch_;  // kept for its capacity
 };
 
 }  // namespace detail

@@ -1,6 +1,6 @@
-// One of two game servers that share a world, split at x = 0. A player walks back and forth across
-// that line, laying bricks from a backpack. Whichever server it stands on has it.
-#include <iostream>
+// One of two game servers that share a world, split at x = 0. A sheep walks east along a row of
+// wheat and eats it, first on one server and then on the other. What it has eaten grows back.
+#include <thread>
 
 #include "example.h"
 #include "worldkeep/client/connect.h"
@@ -8,104 +8,86 @@
 namespace worldkeep::examples {
 namespace {
 
-using Entity = Ref<EntityStore>;
+using namespace std::chrono_literals;
 
-constexpr Uuid kWalker{0x3a1c000000004000, 0x8000000000000001};
-constexpr const char* kBrick = "Rock_Stone_Brick";
-constexpr int kRow = 8;
-constexpr int kBricks = 4 * kRow;
 constexpr Area kField{{-1, 0}, {0, 0}};
+constexpr Box kRow{{-4, 32, 0}, {3, 32, 0}};
+constexpr const char* kWheat = "Plant_Wheat";
+constexpr const char* kStubble = "Plant_Stubble";
 
-struct Backpack {
-  int bricks = kBricks;
+struct Sheep {
+  int eaten = 0;
 };
-
-// The path runs east along one row, and west along the next.
-BlockPos PathAt(int step) {
-  const int row = step / kRow;
-  const int along = row % 2 == 0 ? step % kRow : kRow - 1 - step % kRow;
-  return {along - kRow / 2, 32, row};
-}
-
-class GameServer {
- public:
-  GameServer(World& world, ComponentType<EntityStore, Backpack> backpack, std::string side)
-      : world_(world), backpack_(backpack), side_(std::move(side)) {}
-
-  static bool IsOn(const std::string& side, int x) { return (x < 0) == (side == "west"); }
-
-  // Returns once the whole path can be seen from here.
-  absl::Status Play() {
-    std::optional<Future<Entity>> joining;
-    while (BricksOn(true) + BricksOn(false) < kBricks) {
-      if (!joining) joining = world_.AddPlayer(kWalker, Holder(backpack_()));
-      WK_RETURN_IF_ERROR(world_.Tick());
-      if (!joining->WaitFor(std::chrono::milliseconds(10))) continue;
-      WK_ASSIGN_OR_RETURN(const Entity player, std::exchange(joining, std::nullopt)->Get());
-      WK_RETURN_IF_ERROR(Walk(player));
-    }
-    Say(std::to_string(BricksOn(true)) + " bricks here, and " + std::to_string(BricksOn(false)) +
-        " in the copy of the other side");
-    return absl::OkStatus();
-  }
-
- private:
-  // Until the next step is the other server's.
-  absl::Status Walk(Entity player) {
-    EntityStore& entities = world_.entities();
-    const int brought = entities.Get(player, backpack_)->bricks;
-    int bricks = brought;
-    for (; bricks > 0 && IsOn(side_, PathAt(kBricks - bricks).x); --bricks) {
-      const BlockPos at = PathAt(kBricks - bricks);
-      WK_RETURN_IF_ERROR(world_.SetBlock(at, kBrick));
-      WK_RETURN_IF_ERROR(world_.DeclareTransfer(player, world_.chunks().ColumnAt(ColumnOf(at))));
-      entities.Put(player, backpack_, {bricks - 1});
-      entities.Put(player, world_.schema().types().transform,
-                   {{at.x + 0.5, at.y + 1.0, at.z + 0.5}, {}});
-    }
-    if (bricks < brought)
-      Say("the player comes with " + std::to_string(brought) + " bricks, and leaves with " +
-          std::to_string(bricks));
-    WK_RETURN_IF_ERROR(entities.RemoveEntity(player, RemoveReason::kUnload).status());
-    return world_.Await(world_.Save()).status();
-  }
-
-  int BricksOn(bool this_side) const {
-    int count = 0;
-    for (int step = 0; step < kBricks; ++step) {
-      const BlockPos at = PathAt(step);
-      if (IsOn(side_, at.x) == this_side && world_.chunks().GetBlock(at).value_or("") == kBrick)
-        ++count;
-    }
-    return count;
-  }
-
-  void Say(const std::string& text) const { std::cout << side_ + ": " + text + "\n" << std::flush; }
-
-  World& world_;
-  ComponentType<EntityStore, Backpack> backpack_;
-  std::string side_;
+struct Harvest {
+  int eaten = 0;
 };
 
 absl::Status Run(Arguments arguments) {
   const std::string side = arguments[1];
-  if (side != "west" && side != "east")
-    return absl::InvalidArgumentError("the side is west or east");
+  const bool west = side == "west";
+  if (!west && side != "east") return absl::InvalidArgumentError("the side is west or east");
+  const auto say = [&side](const std::string& text) {
+    std::cout << side + ": " + text + "\n" << std::flush;
+  };
+
   Schema schema;
-  const Codec<Backpack> codec =
-      BuilderCodec<Backpack>().Field("Bricks", &Backpack::bricks, InRange(0, kBricks));
-  WK_ASSIGN_OR_RETURN(const auto backpack, schema.entities().Register("Backpack", codec));
+  const auto transform = schema.types().transform;
+  const Codec<Sheep> sheep_codec = BuilderCodec<Sheep>().Field("Eaten", &Sheep::eaten);
+  const Codec<Harvest> harvest_codec = BuilderCodec<Harvest>().Field("Eaten", &Harvest::eaten);
+  WK_ASSIGN_OR_RETURN(const auto sheep, schema.entities().Register("Sheep", sheep_codec));
+  WK_ASSIGN_OR_RETURN(const auto harvest, schema.resources().Register("Harvest", harvest_codec));
   WK_ASSIGN_OR_RETURN(const auto storage, Connect(arguments[0], schema, {.author = side}));
 
   WorldOptions options = FlatWorld(schema);
-  options.view_radius = 0;
-  options.may_claim = [side](ColumnPos column) { return GameServer::IsOn(side, column.x); };
-  // The player leaves when it walks out, not when the other server asks.
-  options.on_hand_over = [](const Address&, const std::string&) { return false; };
+  options.may_claim = [west](ColumnPos column) { return (column.x < 0) == west; };
   WK_ASSIGN_OR_RETURN(const auto world, World::Open(*storage, "shared", options));
   WK_ASSIGN_OR_RETURN(const Ticket ticket, world->Hold(kField));
   WK_RETURN_IF_ERROR(world->Await(world->WhenLoaded(kField)).status());
-  WK_RETURN_IF_ERROR(GameServer(*world, backpack, side).Play());
+  ChunkStore& chunks = world->chunks();
+  EntityStore& entities = world->entities();
+
+  // The sheep steps over the border like anywhere else, and is then the other server's.
+  absl::Status status;
+  world->schedule()
+      .Add("Graze", entities.Select(Mutable(transform), Mutable(sheep)),
+           [&](const Step&, Transform& place, Sheep& grazer) {
+             const BlockPos at{static_cast<int>(place.position.x), 32, 0};
+             if ((at.x < 0) != west || at.x > kRow.max.x) return;
+             status.Update(chunks.SetBlock(at, kStubble));
+             status.Update(chunks.ScheduleTick(at, 1s));
+             ++grazer.eaten;
+             ++place.position.x;
+           })
+      .Every(100ms);
+  world->schedule().Add("Regrow", [&](const Step&) {
+    chunks.ForEachTicking({.blocks = kStubble}, [&](BlockPos at, std::string_view) {
+      status.Update(chunks.SetBlock(at, kWheat));
+      return BlockTickStrategy::kSleep;
+    });
+  });
+
+  WK_RETURN_IF_ERROR(
+      chunks.Fill(west ? Box{kRow.min, {-1, 32, 0}} : Box{{0, 32, 0}, kRow.max}, kWheat));
+  if (west) entities.Spawn(transform({{kRow.min.x, 32, 0}, {}}), sheep());
+
+  // Each reads the other's blocks and the world's resources as it does its own.
+  const auto grown = [&](BlockPos at) { return chunks.GetBlock(at).value_or("") == kWheat; };
+  while (status.ok() && (world->Get(harvest)->eaten == 0 || !grown(kRow.max))) {
+    std::this_thread::sleep_for(33ms);
+    status.Update(world->Tick());
+    for (const auto& gone : world->changes().entities.removed) {
+      if (gone.reason == RemoveReason::kUnload) say("the sheep has left");
+    }
+    for (const auto ref : entities.InRange({kRow.max.x + 1, 32, 0}, 0.5, sheep)) {
+      WK_RETURN_IF_ERROR(world->Await(world->Acquire(harvest)).status());
+      world->Edit(harvest)->eaten += entities.Get(ref, sheep)->eaten;
+      WK_RETURN_IF_ERROR(world->DeclareTransfer(ref, harvest));
+      WK_RETURN_IF_ERROR(entities.RemoveEntity(ref, RemoveReason::kRemove).status());
+      say("the sheep is home");
+    }
+  }
+  WK_RETURN_IF_ERROR(status);
+  say(std::to_string(world->Get(harvest)->eaten) + " eaten, and grown again");
   return world->Close();
 }
 

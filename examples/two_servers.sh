@@ -10,7 +10,7 @@ pids=($!)
 trap 'kill "${pids[@]}" 2>/dev/null; wait; rm -r "$scratch"' EXIT
 read -r serving <"$scratch/out" || { cat "$scratch/log" >&2 && exit 1; }
 
-echo "Two game servers share one world, and hand a walking player back and forth:"
+echo "Two game servers share one world, and a sheep grazes from one to the other:"
 for side in west east; do
   "$bin/example-game-server" "${serving##* }" $side &
   pids+=($!)

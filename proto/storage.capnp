@@ -93,6 +93,9 @@ struct Head {
   readability @8 :UInt8;
   # Of a column. 1: all of it can be read. 2: some cannot. 0: format 1 stored it, and did not look.
 
+  deliveryAge @9 :UInt64;
+  # The head's revision less that of the last change that was not a delivery.
+
   struct Entry {
     kind @0 :UInt8;
     part @1 :UInt16;
@@ -136,6 +139,7 @@ struct Lease {
   lastRequest @3 :Data;
   lastRevision @4 :UInt64;
   # What that request was answered with.
+  takesDeliveries @5 :Bool;
 }
 
 struct Claim {
@@ -148,6 +152,8 @@ struct Claim {
   player @4 :Data;
   lost @5 :Bool;
   # It was taken away, and its lease has not acknowledged that.
+  name @6 :Text;
+  # A resource's.
 }
 
 struct Token {

@@ -7,7 +7,7 @@ worldkeep_library(storage
           backup/backup_reader.cc backup/create.cc backup/manifest.cc backup/packs.cc
           backup/prune.cc backup/replay.cc backup/repository.cc
           backup/tree.cc backup/verify.cc backup/walk.cc
-          internal/blame.cc internal/catalog.cc internal/claims.cc internal/cluster.cc internal/commit_check.cc
+          internal/blame.cc internal/board.cc internal/catalog.cc internal/column_patch.cc internal/claims.cc internal/cluster.cc internal/commit_check.cc
           internal/committer.cc internal/data_directory.cc internal/definitions.cc
           internal/entries.cc internal/envelope.cc internal/feed.cc internal/job_book.cc
           internal/job_entry.cc internal/journal.cc internal/keys.cc internal/lease_entries.cc

@@ -30,9 +30,10 @@ worldkeep_test(ecs
   SOURCES definitions_test.cc holder_test.cc schedule_test.cc store_model_test.cc store_test.cc)
 worldkeep_test(chunks
   SOURCES built_ins_test.cc entity_store_test.cc files_test.cc model_test.cc packing_test.cc
-          real_worlds_test.cc records_test.cc
-          world_blocks_test.cc world_fixture.cc world_loading_test.cc world_saving_test.cc
-          world_sharing_test.cc
+          hytale_items_test.cc real_worlds_test.cc records_test.cc
+          world_blocks_test.cc world_borders_test.cc world_building_test.cc world_changes_test.cc
+          world_fixture.cc world_loading_test.cc world_resources_test.cc world_saving_test.cc
+          world_scale_test.cc world_sharing_test.cc world_ticks_test.cc world_values_test.cc
   LINK PkgConfig::libhwy worldkeep::hytale worldkeep::storage worldkeep::tools)
 target_compile_definitions(chunks_test PRIVATE WORLDKEEP_DOCS="${PROJECT_SOURCE_DIR}/docs"
   WORLDKEEP_PYTHON="${WORLDKEEP_PYTHON}")
@@ -54,9 +55,11 @@ foreach(folder disk faults fuzz stress)
   add_subdirectory(${folder})
 endforeach()
 
-add_executable(test-trader service/trader.cc)
-worldkeep_configure(test-trader)
-target_link_libraries(test-trader PRIVATE worldkeep::client)
+foreach(game trader wanderer)
+  add_executable(test-${game} service/${game}.cc)
+  worldkeep_configure(test-${game})
+  target_link_libraries(test-${game} PRIVATE worldkeep::client)
+endforeach()
 
 set(stubs ${CMAKE_CURRENT_BINARY_DIR}/python)
 file(MAKE_DIRECTORY ${stubs})
@@ -87,7 +90,8 @@ foreach(test cli/backup cli/backup_rules cli/commands cli/edit cli/failures cli/
              cli/history cli/import cli/inspect cli/layouts cli/live cli/mending cli/mirror
              cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal cli/unread
              cli/write_back cli/year compat/layouts compat/samples compat/surface
-             examples/examples service/api service/block_rules service/comments service/conservation
+             examples/examples service/api service/block_rules service/borders service/comments
+             service/conservation service/deliveries
              service/layouts service/limits service/operation service/streams stress/stress)
   worldkeep_python_test(${test} 1200)
 endforeach()

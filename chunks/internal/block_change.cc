@@ -45,14 +45,6 @@ std::optional<int32_t> FindTop(const Schema& schema, const ColumnParts& column, 
   return none;
 }
 
-absl::Status CheckCellName(std::string_view name) {
-  if (name.size() > kMaxNameBytes) {
-    return Invalid("the name is longer than the limit of {} bytes", kMaxNameBytes);
-  }
-  if (!name.empty() && Printable(name) == name) return absl::OkStatus();
-  return Invalid("\"{}\" is not a name: it must be printable text", Printable(name));
-}
-
 // Nothing for air.
 std::optional<WholeBlock> WholeBlockAt(const ColumnParts& column, BlockPos position) {
   const std::string_view name = BlockAt(column, position);
@@ -180,6 +172,14 @@ absl::Status CheckHeight(int32_t section, Heights heights) {
   return Invalid("section {} (y {} to {}) is outside the limits of this world, y {} to {}", section,
                  int64_t{section} * kSectionSize, (int64_t{section} + 1) * kSectionSize - 1,
                  heights.min * kSectionSize, (heights.max + 1) * kSectionSize - 1);
+}
+
+absl::Status CheckCellName(std::string_view name) {
+  if (name.size() > kMaxNameBytes) {
+    return Invalid("the name is longer than the limit of {} bytes", kMaxNameBytes);
+  }
+  if (!name.empty() && Printable(name) == name) return absl::OkStatus();
+  return Invalid("\"{}\" is not a name: it must be printable text", Printable(name));
 }
 
 absl::Status CheckRotation(int rotation) {

@@ -77,6 +77,7 @@ absl::Status CheckUnderstood(const std::vector<const KeptComponent*>& kept,
 // Fails unless the section lies within the world's heights.
 absl::Status CheckHeight(int32_t section, Heights heights);
 
+absl::Status CheckCellName(std::string_view name);
 absl::Status CheckRotation(int rotation);
 absl::Status CheckFluid(const Fluid& fluid);
 

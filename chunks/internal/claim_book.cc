@@ -7,7 +7,7 @@
 namespace worldkeep {
 namespace {
 
-constexpr size_t kClaimsAtOnce = 64;
+constexpr size_t kClaimsAtOnce = 128;
 constexpr size_t kNamesAtOnce = 4096;
 
 bool IsGranted(const StoredObject& object) {
@@ -26,6 +26,7 @@ RecordStore::Sink Into(std::vector<StoredObject>& objects) {
 void ClaimBook::SetState(const Address& target, State state) {
   by_state_[std::exchange(entries_[target].state, state)].erase(target);
   by_state_[state].insert(target);
+  if (state == State::kUnsent) unsent_.push_back(target);
 }
 
 std::vector<Address> ClaimBook::First(State state, size_t most) {
@@ -37,6 +38,8 @@ void ClaimBook::Want(const Address& target, Request request) {
   const bool fresh = !entries_.contains(target);
   entries_[target].requests.push_back(std::move(request));
   if (fresh) SetState(target, State::kUnsent);
+  // A player who joins is not to wait behind a view full of columns.
+  if (fresh && target.kind != ObjectKind::kColumn) unsent_.push_front(target);
   DropCancelled(target);
 }
 
@@ -86,6 +89,7 @@ absl::Status ClaimBook::EnsureLease(const std::stop_token& stop) {
     hooks_.opened(lease_);
   }
   while (!by_state_[State::kToTakeBack].empty()) WK_RETURN_IF_ERROR(TakeBack(stop));
+  ready_lease_ = lease_;
   return absl::OkStatus();
 }
 
@@ -159,13 +163,18 @@ void ClaimBook::Arrive(StoredObject object, Revision revision) {
 }
 
 void ClaimBook::SendClaims() {
-  std::vector<Address> targets = First(State::kUnsent, kClaimsAtOnce);
   // Only those of one mode and one world, so that a world that is not there fails no others.
-  const auto kind_of = [this](const Address& target) {
-    return std::pair(entries_.at(target).requests.front().options.mode, target.owner);
-  };
-  const auto kind = kind_of(targets.front());
-  std::erase_if(targets, [&](const Address& each) { return kind_of(each) != kind; });
+  std::vector<Address> targets;
+  std::pair<ClaimMode, std::string> kind;
+  for (; !unsent_.empty() && targets.size() < kClaimsAtOnce; unsent_.pop_front()) {
+    const Address& next = unsent_.front();
+    if (!by_state_[State::kUnsent].contains(next) || std::ranges::count(targets, next) > 0)
+      continue;
+    const std::pair its(entries_.at(next).requests.front().options.mode, next.owner);
+    if (!targets.empty() && its != kind) break;
+    kind = its;
+    targets.push_back(next);
+  }
 
   std::vector<StoredObject> answers;
   const auto attempt = [&]() -> absl::StatusOr<Revision> {
@@ -216,7 +225,7 @@ void ClaimBook::WaitAgain() {
 }
 
 void ClaimBook::StartOver() {
-  lease_ = {};
+  ready_lease_ = lease_ = {};
   for (const Address& target : First(State::kHeld, SIZE_MAX)) {
     SetState(target, State::kToTakeBack);
     if (target.kind == ObjectKind::kWorld) Lose(target, "the lease ended");
@@ -252,7 +261,10 @@ absl::StatusOr<Revision> ClaimBook::Attempt(CommitRequest request) {
   WK_RETURN_IF_ERROR(EnsureLease({}));
   request.lease = lease_;
   request.sequence = ++sequence_;
+  Sent sent{request.id, lease_};
   for (Write& write : request.writes) {
+    if (write.delivery) continue;
+    sent.exists[write.address] = !write.deletes();
     const Entry* own = Granted(write.address);
     const Entry* cover = own != nullptr || !write.address.in_world()
                              ? own
@@ -265,8 +277,6 @@ absl::StatusOr<Revision> ClaimBook::Attempt(CommitRequest request) {
       write.read = own->known;
     }
   }
-  Sent sent{request.id, lease_};
-  for (const Write& write : request.writes) sent.exists[write.address] = !write.deletes();
   absl::StatusOr<Revision> revision = store_.Commit(std::move(request), {});
   if (revision.ok()) NoteApplied(sent, *revision);
   if (IsPassing(revision.status())) doubtful_ = std::move(sent);

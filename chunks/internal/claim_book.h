@@ -2,6 +2,7 @@
 // with that. Its calls block, and one thread makes them all.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <map>
@@ -45,6 +46,11 @@ class ClaimBook {
   // Asks storage what has become of the lease and its claims.
   void Refresh(bool waits_forgotten, const std::stop_token& stop);
 
+  // Opens the lease if need be, and takes back what an earlier one had.
+  absl::Status EnsureLease(const std::stop_token& stop);
+  // Any thread. Zero until that has been done.
+  LeaseId ready_lease() const { return ready_lease_; }
+
   absl::StatusOr<Revision> Commit(CommitRequest request, const std::vector<Claim>& releases);
 
   absl::Status Fork(ForkRequest request);
@@ -83,7 +89,6 @@ class ClaimBook {
 
   void WaitAgain();
   void StartOver();
-  absl::Status EnsureLease(const std::stop_token& stop);
   absl::Status TakeBack(const std::stop_token& stop);
   void NoteApplied(const Sent& commit, Revision revision);
   void SendClaims();
@@ -97,10 +102,12 @@ class ClaimBook {
   Hooks hooks_;
 
   LeaseId lease_{};
+  std::atomic<LeaseId> ready_lease_{};
   uint64_t sequence_ = 0;
   uint64_t serial_ = 0;
   std::map<Address, Entry> entries_;
   std::map<State, std::set<Address>> by_state_;
+  std::deque<Address> unsent_;    // in the order of asking; some have another state by now
   std::optional<Sent> doubtful_;  // the last commit that got no answer
   std::vector<Address> strays_;   // lost to the game, though storage may have granted them again
 };

@@ -195,16 +195,20 @@ bool JoinTicking(Document& section, Document ticking) {
   return true;
 }
 
+RecordDocuments SplitEntities(Array entities) {
+  RecordDocuments records;
+  PartWriter writer(records, {RecordKind::kEntities});
+  for (Value& entity : entities) writer.Add("", std::move(entity));
+  return records;
+}
+
 RecordDocuments SplitColumn(Document column) {
   // Every column has a surface record, so that storage can tell a lost head from an absent column.
   RecordDocuments records = {{kSurface, {}}};
   SplitSections(column, records);
   std::string order = SplitBlockEntities(column, records);
-  if (Array* entities = EntitiesOf(column)) {
-    PartWriter writer(records, {RecordKind::kEntities});
-    for (Value& entity : *entities) writer.Add("", std::move(entity));
-    entities->clear();
-  }
+  if (Array* entities = EntitiesOf(column))
+    records.merge(SplitEntities(std::exchange(*entities, {})));
   if (auto* components = ComponentsOf(column)) SplitComponents(*components, records);
 
   Document& layout = records[kLayout];

@@ -11,6 +11,9 @@ namespace worldkeep {
 RecordDocuments SplitColumn(Document column);
 absl::StatusOr<Document> JoinColumn(RecordDocuments records);
 
+// The entity records alone.
+RecordDocuments SplitEntities(Array entities);
+
 bool HasTicking(Document& section);
 // Takes the ticking record out of a section's holder, if it has one.
 std::optional<Document> CutTicking(Document& section);

@@ -27,6 +27,35 @@ BlockSection& HolderParts::EditBlocks(int32_t y) {
   return *sections.at(y).Ensure(schema_.types().block);
 }
 
+Cell CellParts::At(BlockPos position) const {
+  const auto [x, y, z] = position;
+  const int index = IndexInSection(x, y, z);
+  Cell cell;
+  if (blocks != nullptr) {
+    cell.block = blocks->blocks.Get(index);
+    cell.rotation = blocks->rotation.Get(index);
+    cell.filler = blocks->filler.Get(index);
+    cell.ticking = blocks->ticking.Contains(index);
+    cell.local_light = blocks->local_light.Get(index);
+    cell.global_light = blocks->global_light.Get(index);
+  }
+  if (fluids != nullptr) {
+    cell.fluid = fluids->fluids.Get(index);
+    cell.fluid_level = fluids->levels.Get(index);
+  }
+  if (physics != nullptr) cell.support = physics->support.Get(index);
+  if (surface != nullptr) {
+    const int16_t height = surface->heights[IndexInMap(x, z)];
+    if (height != kNoHeight) cell.height = height;
+    cell.tint = surface->tints[IndexInMap(x, z)];
+  }
+  if (environments != nullptr) {
+    const std::string_view name = environments->Get(IndexInMap(x, z), y);
+    if (!name.empty()) cell.environment = name;
+  }
+  return cell;
+}
+
 absl::Status SetBlock(const Schema& schema, Holder<ChunkStore>& column, BlockPos position,
                       std::string_view block, Spill& spill) {
   HolderParts parts(schema, column);

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "worldkeep/chunks/cell.h"
 #include "worldkeep/chunks/internal/block_change.h"
 
 namespace worldkeep {
@@ -38,6 +39,18 @@ class HolderParts final : public ColumnParts {
 
   const Schema& schema_;
   Holder<ChunkStore>& column_;
+};
+
+// The components that say something about one cell. Each is null if there is none.
+struct CellParts {
+  const BlockSection* blocks = nullptr;
+  const FluidSection* fluids = nullptr;
+  const BlockPhysics* physics = nullptr;
+  const BlockChunk* surface = nullptr;
+  const EnvironmentChunk* environments = nullptr;
+
+  // All but its block entity.
+  Cell At(BlockPos position) const;
 };
 
 // As that of cell.h.

@@ -28,6 +28,7 @@ inline absl::Status CheckLeaseTime(std::chrono::milliseconds time) {
 struct LeaseRequest {
   std::string holder;
   std::chrono::milliseconds time = kDefaultLeaseTime;
+  bool takes_deliveries = false;
 };
 
 // What is so now, not what has happened: each stays listed until it has been dealt with.

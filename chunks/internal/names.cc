@@ -57,8 +57,9 @@ absl::Status CheckAddress(const Address& address) {
 }
 
 absl::Status CheckTarget(const Address& target) {
-  if (target.is_resource()) return Invalid("only a column, a player or a world can be claimed");
-  return CheckOwnerName(target.kind, target.owner);
+  if (target.kind == ObjectKind::kGroupResource)
+    return Invalid("only a column, a player, a world or a resource of a world can be claimed");
+  return target.is_resource() ? CheckAddress(target) : CheckOwnerName(target.kind, target.owner);
 }
 
 }  // namespace worldkeep

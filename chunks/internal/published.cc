@@ -1,8 +1,25 @@
 #include "worldkeep/chunks/internal/published.h"
 
+#include <cmath>
+
 #include "worldkeep/codecs/internal/data_codec.h"
 
 namespace worldkeep {
+
+absl::Status CheckByDefinitions(const std::vector<Codec<Document>>& definitions,
+                                const Value& component) {
+  const auto* fields = component.As<Document>();
+  const Value* stated = fields == nullptr ? nullptr : fields->Find("Version");
+  const double version = stated == nullptr ? 0 : detail::ReadNumber(*stated, HUGE_VAL).value_or(0);
+  absl::Status cause;
+  for (const Codec<Document>& codec : definitions) {
+    if (codec.shape().version != version) continue;
+    cause = codec.Decode(component).status();
+    // What has a newer version inside it is not for this definition to judge.
+    if (cause.ok() || absl::IsUnimplemented(cause)) return absl::OkStatus();
+  }
+  return cause;
+}
 
 std::vector<PublishedComponent> DefinitionsOf(const Schema& schema, const std::string& game) {
   std::vector<PublishedComponent> all;

@@ -18,6 +18,11 @@ struct PublishedComponent {
   friend bool operator==(const PublishedComponent&, const PublishedComponent&) = default;
 };
 
+// Takes the definitions of the component's name. Fails if some are of its version, and none of
+// those accepts it.
+absl::Status CheckByDefinitions(const std::vector<Codec<Document>>& definitions,
+                                const Value& component);
+
 // Of the saved components that are not built in.
 std::vector<PublishedComponent> DefinitionsOf(const Schema& schema, const std::string& game);
 

@@ -1,9 +1,13 @@
 #include "worldkeep/chunks/internal/record_documents.h"
 
+#include <algorithm>
+
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/column_records.h"
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
+#include "worldkeep/codecs/internal/payload_size.h"
 
 namespace worldkeep {
 
@@ -96,6 +100,37 @@ absl::StatusOr<RecordDocuments> UnpackRecords(const std::vector<Record>& records
     }
   }
   return documents;
+}
+
+size_t UnpackedBytesOf(const std::vector<Record>& records) {
+  size_t bytes = 0;
+  for (const Record& record : records) bytes += UnpackedSizeOf(record.payload).value_or(0);
+  return bytes;
+}
+
+absl::StatusOr<std::vector<Record>> PackEntities(Array entities) {
+  std::vector<Record> records;
+  for (const auto& [id, document] : SplitEntities(std::move(entities))) {
+    WK_ASSIGN_OR_RETURN(records.emplace_back(), PackRecord(id, document));
+  }
+  return records;
+}
+
+absl::StatusOr<Array> UnpackEntities(const std::vector<Record>& column) {
+  std::vector<Record> records;
+  std::ranges::copy_if(column, std::back_inserter(records), &Record::of_entities);
+  WK_ASSIGN_OR_RETURN(RecordDocuments documents, UnpackRecords(records));
+  Array entities;
+  for (auto& [id, document] : documents) {
+    for (Field& field : document.fields()) entities.push_back(std::move(field.value));
+  }
+  return entities;
+}
+
+Document ColumnWith(Array entities) {
+  Document column;
+  *EnsureEntities(column) = std::move(entities);
+  return column;
 }
 
 absl::StatusOr<Document> UnpackOutline(const std::vector<Record>& column) {

@@ -12,6 +12,15 @@ absl::StatusOr<Content> JoinObject(ObjectKind kind, RecordDocuments documents);
 absl::StatusOr<Record> PackRecord(RecordId id, const Document& document);
 absl::StatusOr<RecordDocuments> UnpackRecords(const std::vector<Record>& records);
 
+// Without unpacking them. One that is malformed counts for nothing.
+size_t UnpackedBytesOf(const std::vector<Record>& records);
+
+// These two are of a column's entity records. The second passes over any others.
+absl::StatusOr<std::vector<Record>> PackEntities(Array entities);
+absl::StatusOr<Array> UnpackEntities(const std::vector<Record>& column);
+// A column of nothing but these entities.
+Document ColumnWith(Array entities);
+
 // A stored column without its cells, maps and runs. It shows what components there are, and cannot
 // be decoded.
 absl::StatusOr<Document> UnpackOutline(const std::vector<Record>& column);

@@ -17,17 +17,30 @@
 #include "worldkeep/chunks/internal/lease_calls.h"
 #include "worldkeep/chunks/internal/published.h"
 #include "worldkeep/chunks/internal/settings.h"
+#include "worldkeep/chunks/internal/share_calls.h"
 #include "worldkeep/chunks/internal/view_calls.h"
 
 namespace worldkeep {
 
 inline constexpr size_t kMaxCommitBytes = size_t{32} << 20;
 inline constexpr size_t kMaxCommitRecords = 10'000;
+// For changes that cannot be divided. This is more than a World's default memory budget can hold.
+inline constexpr size_t kMaxLargeCommitBytes = size_t{120} << 20;
+inline constexpr size_t kMaxLargeCommitRecords = 200'000;
 
 // No object ever has it, so a write that names it is refused, and a copy held at it is out of date.
 inline constexpr Revision kImpossibleRevision{0, UINT64_MAX};
 
 struct Spill;
+
+// Some records of a column. The others stay as they are stored.
+struct RecordPatch {
+  std::vector<Record> put{};
+  std::vector<RecordId> remove{};
+  // The entity records of `put` take the place of this many entities, from the first. Any further
+  // ones have been delivered since, and stay. Without this, all entities stay.
+  std::optional<uint32_t> replaces_entities{};
+};
 
 struct Write {
   Address address;
@@ -48,8 +61,13 @@ struct Write {
   bool restores = false;
   // Storage sets this once it has checked the records.
   Readability readability = Readability::kUnknown;
+  std::optional<RecordPatch> patch{};
+  // Entities to add to the column, whoever has it. `read` does not count.
+  std::optional<Array> delivery{};
+  // Storage sets this for those two: the records that the column has beside `records`.
+  std::vector<RecordId> kept{};
 
-  bool deletes() const { return records.empty() && !edit && !rewrite; }
+  bool deletes() const { return records.empty() && !edit && !rewrite && !patch && !delivery; }
 };
 
 struct CommitRequest {
@@ -61,6 +79,7 @@ struct CommitRequest {
   uint64_t sequence = 0;  // with a lease: above that of each earlier commit
   std::vector<Address> release{};
   std::optional<JobStep> job{};
+  bool large = false;  // it has the higher limits
 };
 
 // What writes count for against the limits of a commit. A deletion is one record.
@@ -69,7 +88,7 @@ struct CommitSize {
   size_t records = 0;
 
   void Add(const Write& write);
-  absl::Status Check() const;
+  absl::Status Check(bool large = false) const;
   bool Exceeds(const CommitSize& limit) const {
     return bytes > limit.bytes || records > limit.records;
   }
@@ -134,6 +153,8 @@ class RecordStore : public RecordReader {
   virtual absl::StatusOr<ClaimPage> ListClaims(const ClaimPageRequest& request) = 0;
   // Returns how many claims that ended.
   virtual absl::StatusOr<uint64_t> Revoke(const RevokeRequest& request) = 0;
+
+  virtual absl::StatusOr<ShareNews> Share(ShareRequest request, const std::stop_token& stop) = 0;
 
   // These two go on until `stop`, or a failure.
   virtual std::unique_ptr<ViewStream> WatchViews(const std::stop_token& stop) = 0;

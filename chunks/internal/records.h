@@ -52,6 +52,8 @@ struct Record {
   RecordId id;
   std::string payload;
 
+  bool of_entities() const { return id.kind == RecordKind::kEntities; }
+
   friend bool operator==(const Record&, const Record&) = default;
 };
 

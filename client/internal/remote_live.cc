@@ -52,6 +52,7 @@ absl::StatusOr<LeaseId> RemoteStore::OpenLease(const LeaseRequest& lease,
   v1::OpenLeaseRequest request;
   request.set_holder(Printable(lease.holder));
   request.set_timeout_millis(lease.time.count());
+  request.set_takes_deliveries(lease.takes_deliveries);
   WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Leases::OpenLease, request, stop));
   return LeaseId{response.lease()};
 }
@@ -109,6 +110,20 @@ absl::StatusOr<uint64_t> RemoteStore::Revoke(const RevokeRequest& revoke) {
   for (const LeaseId id : revoke.leases) request.add_leases(static_cast<uint64_t>(id));
   WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&Leases::RevokeClaims, request));
   return response.claims_ended();
+}
+
+absl::StatusOr<ShareNews> RemoteStore::Share(ShareRequest share, const std::stop_token& stop) {
+  constexpr std::chrono::seconds kTimeout(10);
+  v1::ShareRequest request;
+  ToWire(std::move(share), request);
+  Caller::Try attempt(*caller_, stop, kTimeout);
+  absl::StatusOr<ShareNews> news = Unavailable("the stream ended");
+  WK_RETURN_IF_ERROR(ReadAll(attempt, *caller_->stub<Leases>().Share(attempt.context(), request),
+                             [&news](const v1::ShareResponse& response) {
+                               news = FromWire(response);
+                               return news.status();
+                             }));
+  return news;
 }
 
 std::unique_ptr<ViewStream> RemoteStore::WatchViews(const std::stop_token& stop) {

@@ -65,6 +65,18 @@ absl::Status EditToWire(ColumnEdit& edit, v1::ColumnEdit& out) {
   return absl::OkStatus();
 }
 
+void PatchToWire(RecordPatch patch, v1::RecordPatch& out) {
+  if (patch.replaces_entities) out.set_replaces_entities(*patch.replaces_entities);
+  if (!patch.put.empty()) ToWire(std::move(patch.put), *out.mutable_put());
+  for (const RecordId id : patch.remove) ToWire(std::vector{Record{id, {}}}, *out.mutable_remove());
+}
+
+absl::Status DeliveryToWire(const Array& entities, v1::Delivery& out) {
+  for (const Value& entity : entities)
+    WK_RETURN_IF_ERROR(PackHolder(*entity.As<Document>(), *out.add_entities()));
+  return absl::OkStatus();
+}
+
 absl::Status WriteToWire(Write write, v1::Write& out) {
   WK_RETURN_IF_ERROR(CheckAddress(write.address));
   ToWire(write.address, *out.mutable_address());
@@ -74,8 +86,11 @@ absl::Status WriteToWire(Write write, v1::Write& out) {
   out.set_restores(write.restores);
   if (write.imported) ToWire(*write.imported, *out.mutable_imported());
   if (write.edit) return At(write.address.ToString(), EditToWire(*write.edit, *out.mutable_edit()));
+  if (write.delivery) return DeliveryToWire(*write.delivery, *out.mutable_deliver());
   if (write.deletes()) {
     out.mutable_remove();
+  } else if (write.patch) {
+    PatchToWire(*std::move(write.patch), *out.mutable_patch());
   } else {
     ToWire(std::move(write.records), *out.mutable_put()->mutable_packed());
   }
@@ -180,12 +195,13 @@ absl::StatusOr<Revision> RemoteStore::Commit(CommitRequest commit, const std::st
   request.set_lease(static_cast<uint64_t>(commit.lease));
   request.set_sequence(commit.sequence);
   ToWire(commit.release, *request.mutable_release());
+  request.set_large(commit.large);
   CommitSize size;
   for (Write& write : commit.writes) {
     size.Add(write);
     WK_RETURN_IF_ERROR(WriteToWire(std::move(write), *request.add_writes()));
   }
-  WK_RETURN_IF_ERROR(size.Check());
+  WK_RETURN_IF_ERROR(size.Check(commit.large));
   if (request.ByteSizeLong() > kMaxRequestBytes)
     return Invalid("the commit is beyond the limit of {} MiB for a message",
                    kMaxRequestBytes >> 20);

@@ -80,6 +80,7 @@ class RemoteStore final : public RecordStore {
   // All that follows comes as one page, since the service's pages are opaque.
   absl::StatusOr<ClaimPage> ListClaims(const ClaimPageRequest& query) override;
   absl::StatusOr<uint64_t> Revoke(const RevokeRequest& revoke) override;
+  absl::StatusOr<ShareNews> Share(ShareRequest share, const std::stop_token& stop) override;
   std::unique_ptr<ViewStream> WatchViews(const std::stop_token& stop) override;
   absl::Status WatchTicking(const TickingQuery& query, const std::stop_token& stop,
                             const std::function<absl::Status(TickingUpdate)>& sink) override;

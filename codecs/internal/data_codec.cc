@@ -125,7 +125,10 @@ absl::StatusOr<detail::FieldDeclaration> ReadField(Document definition) {
   definition.Remove("Default");
   Keys keys(std::move(definition));
   detail::FieldDeclaration field;
+  std::optional<std::string> stored_as;
   keys.Take("Key", field.key);
+  keys.Take("StoredAs", stored_as);
+  if (stored_as) field.declared_key = std::exchange(field.key, *stored_as);
   keys.Take("Aliases", field.aliases);
   keys.Take("Description", field.description);
   keys.Take("Unit", field.unit);

@@ -23,6 +23,8 @@ Document TypeOf(const Shape& shape) {
 
 Document Describe(const FieldShape& field) {
   Document described = {{"Key", field.key}};
+  if (!field.declared_key.empty())
+    described = {{"Key", field.declared_key}, {"StoredAs", field.key}};
   const Document type = TypeOf(*field.shape);
   for (const Field& each : type.fields()) described.fields().push_back(each);
   // Not every C++ field can be said in full: a range may be of durations, or not hold the default.

@@ -127,13 +127,21 @@ void AnyStore::AnnounceRemoval(AnyRef ref, RemoveReason reason) {
   }
 }
 
+void AnyStore::RemoveRow(Slot& slot) {
+  slots_[slot.archetype->slots()[slot.archetype->size() - 1]].row = slot.row;
+  std::exchange(slot.archetype, nullptr)->RemoveRow(slot.row);
+}
+
+void AnyStore::Replace(AnyRef ref, AnyHolder holder) {
+  RemoveRow(slots_[ref.index]);
+  Insert(ref, std::move(holder));
+}
+
 void AnyStore::Erase(AnyRef ref) {
   if (ref.index < shells_.size()) shells_[ref.index].reset();
   changes_.Forget(ref.index);
   Slot& slot = slots_[ref.index];
-  slots_[slot.archetype->slots()[slot.archetype->size() - 1]].row = slot.row;
-  slot.archetype->RemoveRow(slot.row);
-  slot.archetype = nullptr;
+  RemoveRow(slot);
   // A slot that has used up its generations is never used again.
   if (++slot.generation != UINT32_MAX) slot.row = std::exchange(first_free_, ref.index);
 }
@@ -200,7 +208,7 @@ bool AnyStore::Put(AnyRef ref, const ComponentDefinition& definition, void* valu
   const TypeOps& ops = *definition.ops;
   const bool had = slot.archetype->Find(definition.id) != nullptr;
   if (!had) Move(slot, ref.index, With(*slot.archetype, definition));
-  if (definition.codec) MarkChanged(ref);
+  if (definition.codec) MarkChanged(ref, definition);
   void* place = slot.archetype->Find(definition.id)->At(slot.row);
   if (!IsWatched(definition)) {
     if (had) ops.destroy(place);
@@ -227,7 +235,7 @@ bool AnyStore::Remove(AnyRef ref, const ComponentDefinition& definition) {
   Slot& slot = slots_[ref.index];
   Archetype* known = slot.archetype->Neighbour(definition.id);
   Move(slot, ref.index, known != nullptr ? *known : Toggle(*slot.archetype, definition));
-  if (definition.codec) MarkChanged(ref);
+  if (definition.codec) MarkChanged(ref, definition);
   return true;
 }
 
@@ -265,10 +273,6 @@ void AnyStore::Watch(const ComponentDefinition& definition, ComponentWatcher wat
     watchers_by_id_[id].push_back(watcher);
   });
   PlayBack();
-}
-
-bool AnyStore::IsChanged(AnyRef ref) const {
-  return changes_.IsMarked(ref.index) || slots_[ref.index].archetype->all_changed;
 }
 
 void AnyStore::SpreadChanges() {

@@ -39,6 +39,14 @@ struct ComponentWatcher {
   std::function<void(AnyRef, const void* before, const void* after)> changed;
 };
 
+// A saved component that has been changed, put or removed.
+struct ComponentChange {
+  AnyRef ref;
+  const ComponentDefinition* definition;
+
+  friend auto operator<=>(const ComponentChange&, const ComponentChange&) = default;
+};
+
 class AnyStore {
  public:
   // While one exists no entity moves, and commands wait. The last to end plays them back.
@@ -117,6 +125,8 @@ class AnyStore {
   void AnnounceAdded(AnyRef ref, AddReason reason);
   void AnnounceRemoval(AnyRef ref, RemoveReason reason);
   void Erase(AnyRef ref);
+  // Gives the entity these components in the place of its own. It marks nothing, and tells nobody.
+  void Replace(AnyRef ref, AnyHolder holder);
 
   // Commands
 
@@ -133,13 +143,22 @@ class AnyStore {
   // Changes to saved state
 
   void MarkChanged(AnyRef ref) { changes_.Mark(ref.index); }
+  void MarkChanged(AnyRef ref, const ComponentDefinition& definition) {
+    changes_.Mark(ref.index);
+    if (tracks_components_) component_changes_.push_back({ref, &definition});
+  }
   void MarkAllChanged(Archetype& archetype) {
     if (!std::exchange(archetype.all_changed, true)) all_changed_.push_back(&archetype);
   }
-  bool IsChanged(AnyRef ref) const;
   // See ChangeLog.
   std::vector<AnyRef> LookAtChanged();
   std::vector<AnyRef> TakeChanged();
+  // From now on the store also lists which components change, for an owner that takes that list.
+  void TrackComponents() { tracks_components_ = true; }
+  bool tracks_components() const { return tracks_components_; }
+  std::vector<ComponentChange> TakeComponentChanges() {
+    return std::exchange(component_changes_, {});
+  }
 
  private:
   static constexpr uint32_t kNoSlot = UINT32_MAX;
@@ -175,6 +194,7 @@ class AnyStore {
   Archetype& Toggle(Archetype& from, const ComponentDefinition& definition);
   void UpdateSpawnsHeard(Archetype& archetype) const;
   void Move(Slot& slot, uint32_t index, Archetype& to);
+  void RemoveRow(Slot& slot);
 
   absl::Status Remove(AnyRef ref, RemoveReason reason, AnyHolder* holder);
   AnyHolder Gather(AnyRef ref, AnyHolder shell, bool move) const;
@@ -204,6 +224,8 @@ class AnyStore {
 
   ChangeLog changes_;
   std::vector<Archetype*> all_changed_;
+  bool tracks_components_ = false;
+  std::vector<ComponentChange> component_changes_;
 };
 
 }  // namespace worldkeep::detail

@@ -50,7 +50,71 @@ absl::Status DetailsFromWire(const v1::WatchTickingResponse::Column& in,
   return absl::OkStatus();
 }
 
+using WireTopics = google::protobuf::RepeatedPtrField<v1::Topic>;
+
+void TopicsToWire(Topics topics, WireTopics& out) {
+  for (auto& [address, posts] : topics) {
+    v1::Topic& topic = *out.Add();
+    worldkeep::ToWire(address, *topic.mutable_address());
+    for (Post& each : posts) {
+      v1::Post& post = *topic.add_posts();
+      post.set_key(each.key);
+      post.set_payload(std::move(each.payload));
+      post.set_lease(static_cast<uint64_t>(each.by));
+    }
+  }
+}
+
+absl::StatusOr<Topics> TopicsFromWire(const WireTopics& in) {
+  Topics topics;
+  for (const v1::Topic& topic : in) {
+    WK_ASSIGN_OR_RETURN(const Address address, worldkeep::FromWire(topic.address()));
+    std::vector<Post>& posts = topics[address];
+    for (const v1::Post& post : topic.posts())
+      posts.push_back({post.key(), post.payload(), LeaseId{post.lease()}});
+  }
+  return topics;
+}
+
 }  // namespace
+
+void ToWire(ShareRequest request, v1::ShareRequest& out) {
+  out.set_lease(static_cast<uint64_t>(request.lease));
+  out.set_world(request.world);
+  out.set_version(request.version);
+  ToWire(request.watch, *out.mutable_watch());
+  TopicsToWire(std::move(request.topics), *out.mutable_topics());
+}
+
+absl::StatusOr<ShareRequest> FromWire(const v1::ShareRequest& in) {
+  ShareRequest request{LeaseId{in.lease()}, in.world(), in.version()};
+  WK_ASSIGN_OR_RETURN(request.watch, FromWire(in.watch()));
+  WK_ASSIGN_OR_RETURN(request.topics, TopicsFromWire(in.topics()));
+  return request;
+}
+
+void ToWire(ShareNews news, v1::ShareResponse& out) {
+  out.set_version(news.version);
+  out.set_afresh(news.afresh);
+  ToWire(news.watched, *out.mutable_watched());
+  ToWire(news.unattended, *out.mutable_unattended());
+  TopicsToWire(std::move(news.topics), *out.mutable_topics());
+  for (const ColumnPos position : news.delivered) ToWire(position, *out.add_delivered());
+  for (const auto& [name, is_there] : news.letters)
+    is_there ? out.add_new_letters(name) : out.add_gone_letters(name);
+  out.set_full(news.full);
+}
+
+absl::StatusOr<ShareNews> FromWire(const v1::ShareResponse& in) {
+  ShareNews news{.version = in.version(), .afresh = in.afresh(), .full = in.full()};
+  WK_ASSIGN_OR_RETURN(news.watched, FromWire(in.watched()));
+  WK_ASSIGN_OR_RETURN(news.unattended, FromWire(in.unattended()));
+  WK_ASSIGN_OR_RETURN(news.topics, TopicsFromWire(in.topics()));
+  for (const v1::Position& position : in.delivered()) news.delivered.insert(FromWire(position));
+  for (const std::string& name : in.new_letters()) news.letters[name] = true;
+  for (const std::string& name : in.gone_letters()) news.letters[name] = false;
+  return news;
+}
 
 void ToWire(const LeaseNews& news, v1::RenewLeaseResponse& out) {
   out.set_version(news.version);

@@ -12,6 +12,11 @@ absl::StatusOr<LeaseNews> FromWire(const v1::RenewLeaseResponse& in);
 void ToWire(const ClaimRequest& request, v1::ClaimRequest& out);
 absl::StatusOr<ClaimRequest> FromWire(const v1::ClaimRequest& in);
 
+void ToWire(ShareRequest request, v1::ShareRequest& out);
+absl::StatusOr<ShareRequest> FromWire(const v1::ShareRequest& in);
+void ToWire(ShareNews news, v1::ShareResponse& out);
+absl::StatusOr<ShareNews> FromWire(const v1::ShareResponse& in);
+
 // All but `next_page`, whose form is the service's own.
 void ToWire(const ClaimPage& page, v1::ListClaimsResponse& out);
 absl::StatusOr<ClaimPage> FromWire(const v1::ListClaimsResponse& in);

@@ -69,6 +69,14 @@ class EditDecoder {
     return edit;
   }
 
+  absl::StatusOr<Array> Decode(const v1::Delivery& in) {
+    Array entities;
+    for (const auto& entity : in.entities()) {
+      WK_ASSIGN_OR_RETURN(entities.emplace_back(), DecodeHolder(entity));
+    }
+    return entities;
+  }
+
  private:
   absl::StatusOr<Document> DecodeHolder(const v1::AnyHolder& in) {
     if (in.kind_case() == v1::AnyHolder::KIND_NOT_SET)
@@ -147,8 +155,24 @@ absl::Status DecodePut(const v1::Content& in, Write& write) {
   return absl::OkStatus();
 }
 
+absl::Status DecodePatch(const v1::RecordPatch& in, RecordPatch& patch) {
+  if (in.has_replaces_entities()) patch.replaces_entities = in.replaces_entities();
+  if (in.has_put()) {
+    WK_ASSIGN_OR_RETURN(patch.put, FromWire(in.put()));
+  }
+  if (!in.has_remove()) return absl::OkStatus();
+  WK_ASSIGN_OR_RETURN(const std::vector<Record> removed, FromWire(in.remove()));
+  for (const Record& record : removed) patch.remove.push_back(record.id);
+  return absl::OkStatus();
+}
+
 absl::Status DecodeChange(const v1::Write& in, size_t& budget, Write& write) {
   if (in.has_remove()) return absl::OkStatus();
+  if (in.has_patch()) return DecodePatch(in.patch(), write.patch.emplace());
+  if (in.has_deliver()) {
+    WK_ASSIGN_OR_RETURN(write.delivery, EditDecoder(budget).Decode(in.deliver()));
+    return absl::OkStatus();
+  }
   if (!in.has_edit()) return DecodePut(in.put(), write);
   Sections of_hytale;
   WK_ASSIGN_OR_RETURN(write.edit, EditDecoder(budget).Decode(in.edit(), write.records, of_hytale));
@@ -175,6 +199,7 @@ absl::StatusOr<CommitRequest> DecodeCommit(const v1::CommitRequest& in) {
                        LeaseId{in.lease()},
                        in.sequence()};
   WK_ASSIGN_OR_RETURN(commit.release, FromWire(in.release()));
+  commit.large = in.large();
   CommitSize size;
   size_t budget = kMaxObjectBytes;
   for (const v1::Write& each : in.writes()) {
@@ -187,7 +212,7 @@ absl::StatusOr<CommitRequest> DecodeCommit(const v1::CommitRequest& in) {
     if (each.has_imported()) write.imported = FromWire(each.imported());
     WK_RETURN_IF_ERROR(At(write.address.ToString(), DecodeChange(each, budget, write)));
     size.Add(write);
-    WK_RETURN_IF_ERROR(size.Check());
+    WK_RETURN_IF_ERROR(size.Check(commit.large));
   }
   return commit;
 }

@@ -113,6 +113,24 @@ class ClaimCall final : public PacedStream<v1::ClaimRequest, v1::LoadResponse> {
   std::optional<Vigil> vigil_;
 };
 
+class ShareCall final : public PacedStream<v1::ShareRequest, v1::ShareResponse> {
+ public:
+  ShareCall(const Host& host, Context& context, const v1::ShareRequest& request)
+      : PacedStream(host.gate, host.streams, context), host_(host), request_(request) {}
+
+ private:
+  absl::StatusOr<Progress> Step(v1::ShareResponse& response) override {
+    WK_RETURN_IF_ERROR(Charge(2 * request_.ByteSizeLong()));
+    WK_ASSIGN_OR_RETURN(ShareRequest request, FromWire(request_));
+    WK_ASSIGN_OR_RETURN(ShareNews news, host_.universe.Share(std::move(request), {}));
+    ToWire(std::move(news), response);
+    return Progress::kSendAndFinish;
+  }
+
+  const Host& host_;
+  const v1::ShareRequest& request_;
+};
+
 class LeasesService final : public v1::Leases::CallbackService {
  public:
   explicit LeasesService(const Host& host) : host_(host) {}
@@ -123,8 +141,9 @@ class LeasesService final : public v1::Leases::CallbackService {
       const milliseconds time = request->timeout_millis() == 0
                                     ? kDefaultLeaseTime
                                     : milliseconds(request->timeout_millis());
-      WK_ASSIGN_OR_RETURN(const LeaseId id,
-                          host_.universe.OpenLease({request->holder(), time}, {}));
+      WK_ASSIGN_OR_RETURN(
+          const LeaseId id,
+          host_.universe.OpenLease({request->holder(), time, request->takes_deliveries()}, {}));
       response->set_lease(static_cast<uint64_t>(id));
       return absl::OkStatus();
     });
@@ -144,6 +163,11 @@ class LeasesService final : public v1::Leases::CallbackService {
   grpc::ServerWriteReactor<v1::LoadResponse>* Claim(Context* context,
                                                     const v1::ClaimRequest* request) override {
     return (new ClaimCall(host_, *context, *request))->Start();
+  }
+
+  grpc::ServerWriteReactor<v1::ShareResponse>* Share(Context* context,
+                                                     const v1::ShareRequest* request) override {
+    return (new ShareCall(host_, *context, *request))->Start();
   }
 
   grpc::ServerUnaryReactor* ListClaims(Context* context, const v1::ListClaimsRequest* request,

@@ -8,6 +8,10 @@ namespace {
 constexpr size_t kMaxClaimsOfLease = 262'144;
 constexpr size_t kMaxClaims = 4 * kMaxClaimsOfLease;
 
+bool IsPartOfWorld(const Address& target) {
+  return target.in_world() && target.kind != ObjectKind::kWorld;
+}
+
 }  // namespace
 
 const Leases::Target* Leases::Find(const Address& target) const {
@@ -26,20 +30,28 @@ void Leases::ForEachOverlap(const Address& target,
     visit_one(Address::World(target.owner));
     return;
   }
-  for (auto each = targets_.lower_bound(Address::Column(target.owner, {INT32_MIN, INT32_MIN}));
-       each != targets_.end() && each->first.kind == ObjectKind::kColumn &&
-       each->first.owner == target.owner;
-       ++each) {
-    if (each->second.holder != LeaseId{} && !visit(each->first, each->second)) return;
+  for (const ObjectKind kind : {ObjectKind::kColumn, ObjectKind::kWorldResource}) {
+    for (auto each = targets_.lower_bound({kind, target.owner, {INT32_MIN, INT32_MIN}});
+         each != targets_.end() && each->first.kind == kind && each->first.owner == target.owner;
+         ++each) {
+      if (each->second.holder != LeaseId{} && !visit(each->first, each->second)) return;
+    }
   }
 }
 
-std::optional<Leases::Blocker> Leases::HolderOf(const Address& target, LeaseId id) const {
+LeaseId Leases::HolderOf(const Address& object) const {
+  const std::lock_guard lock(mutex_);
+  const std::optional<Blocker> holder = RivalOf(object, {});
+  return holder ? holder->lease : LeaseId{};
+}
+
+std::optional<Leases::Blocker> Leases::RivalOf(const Address& target, LeaseId id) const {
   std::optional<Blocker> blocker;
   ForEachOverlap(target, [&](const Address& overlap, const Target& claim) {
     if (claim.holder != id)
       blocker = {claim.holder, overlap == target                    ? "is claimed"
                                : overlap.kind == ObjectKind::kWorld ? "its world is claimed"
+                               : overlap.is_resource()              ? "has resources claimed"
                                                                     : "has columns claimed"};
     return !blocker;
   });
@@ -48,14 +60,14 @@ std::optional<Leases::Blocker> Leases::HolderOf(const Address& target, LeaseId i
 
 // What is free belongs to the first in line, and a world that is asked for takes no new claims.
 std::optional<Leases::Blocker> Leases::BlockerOf(const Address& target, LeaseId id) const {
-  if (auto holder = HolderOf(target, id)) return holder;
+  if (auto holder = RivalOf(target, id)) return holder;
   // Those in line wait for this lease anyway.
   bool has_part = false;
   ForEachOverlap(target, [&has_part](const Address&, const Target&) { return !(has_part = true); });
   if (has_part) return std::nullopt;
   const Target* own = Find(target);
   const Address world = Address::World(target.owner);
-  if (target.kind == ObjectKind::kColumn && asked_.contains(world)) {
+  if (IsPartOfWorld(target) && asked_.contains(world)) {
     const LeaseId first = Find(world)->waiters.front().lease;
     if (first != id) return Blocker{first, "its world is awaited"};
     return std::nullopt;
@@ -99,7 +111,7 @@ void Leases::Freed(const Address& target) {
   if (own != nullptr && own->holder != LeaseId{}) return;
   tell_waiters(own);
   if (own != nullptr && own->waiters.empty()) targets_.erase(target);
-  if (target.kind == ObjectKind::kColumn) tell_waiters(Find(Address::World(target.owner)));
+  if (IsPartOfWorld(target)) tell_waiters(Find(Address::World(target.owner)));
   if (target.kind != ObjectKind::kWorld) return;
   for (const auto& [id, state] : leases_) {
     if (!state.awaited.empty()) Tell(id);
@@ -194,7 +206,7 @@ LeaseId Leases::OwnerOf(const Address& target) const {
 
 absl::StatusOr<std::optional<uint64_t>> Leases::CheckWrite(LeaseId id, const Write& write) const {
   const std::lock_guard lock(mutex_);
-  WK_RETURN_IF_ERROR(Explain(HolderOf(write.address, id)));
+  WK_RETURN_IF_ERROR(Explain(RivalOf(write.address, id)));
   std::optional<uint64_t> since;
   ForEachOverlap(write.address, [&since](const Address&, const Target& claim) {
     since = std::min(since.value_or(claim.since), claim.since);
@@ -206,7 +218,7 @@ absl::StatusOr<std::optional<uint64_t>> Leases::CheckWrite(LeaseId id, const Wri
 
 absl::Status Leases::CheckUnclaimed(const std::string& world) const {
   const std::lock_guard lock(mutex_);
-  return At(Address::World(world).ToString(), Explain(HolderOf(Address::World(world), {})));
+  return At(Address::World(world).ToString(), Explain(RivalOf(Address::World(world), {})));
 }
 
 void Leases::TakeAll(const std::string& world, Batch& batch) {

@@ -11,8 +11,8 @@
 #include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/codecs/internal/payload_size.h"
 #include "worldkeep/hytale/column/column_document.h"
+#include "worldkeep/storage/internal/column_patch.h"
 #include "worldkeep/storage/internal/definitions.h"
 #include "worldkeep/storage/internal/save_limits.h"
 #include "worldkeep/storage/internal/section_patch.h"
@@ -58,24 +58,33 @@ absl::StatusOr<Checked> CheckContent(const Moment& moment, Write& write, Content
 
 // A component that is already stored, in any object of the commit, may stay or move: a game keeps
 // what it cannot read, and must still be able to save.
+// `faults` has those of each write.
 absl::Status CheckNoneIsNew(const Moment& moment, const std::vector<Write>& writes,
-                            const Faults& faults) {
-  if (faults.empty()) return absl::OkStatus();
-  std::set<uint64_t> stored;
+                            const std::map<size_t, Faults>& faults) {
   const auto hash = [](const Definitions::Fault& fault) {
     return ContentHash(Document{fault.component});
   };
-  for (const Write& write : writes) {
-    if (write.address.is_resource()) continue;
-    absl::StatusOr<Content> content = moment.Read(write.address).Unpack();
-    if (!content.ok()) continue;
-    for (const auto& fault :
-         moment.definitions->FindFaults(write.address, std::get<Document>(*content))) {
-      stored.insert(hash(fault));
-    }
+  std::set<uint64_t> unmatched;
+  std::vector<size_t> order;  // most have stayed where they were, so those writes come first
+  for (const auto& [index, found] : faults) {
+    order.push_back(index);
+    for (const auto& fault : found) unmatched.insert(hash(fault));
   }
-  for (const auto& fault : faults) {
-    if (!stored.contains(hash(fault))) return fault.cause;
+  for (size_t i = 0; !faults.empty() && i < writes.size(); ++i) {
+    if (!faults.contains(i)) order.push_back(i);
+  }
+  for (auto next = order.begin(); next != order.end() && !unmatched.empty(); ++next) {
+    const Address& address = writes[*next].address;
+    Content content = moment.Read(address).Unpack().value_or(Content());
+    auto* stored = std::get_if<Document>(&content);
+    if (stored == nullptr) continue;
+    for (const auto& fault : moment.definitions->FindFaults(address, *stored))
+      unmatched.erase(hash(fault));
+  }
+  for (const auto& [index, found] : faults) {
+    for (const auto& fault : found) {
+      if (unmatched.contains(hash(fault))) return At(writes[index].address.ToString(), fault.cause);
+    }
   }
   return absl::OkStatus();
 }
@@ -100,6 +109,22 @@ absl::StatusOr<Faults> CheckRecords(const Moment& moment, Write& write) {
   }
   if (write.read != Revision()) KeepDenseRecords(moment, write);
   return std::move(checked.faults);
+}
+
+absl::StatusOr<Faults> CheckEntities(const Moment& moment, const Address& address, Array entities) {
+  if (!std::ranges::all_of(entities, IsHolder)) return Invalid("an entity is not a holder");
+  Document column = ColumnWith(std::move(entities));
+  WK_RETURN_IF_ERROR(CheckDocument(column));
+  return moment.definitions->FindFaults(address, column);
+}
+
+// One of entities alone leaves the rest of the column packed.
+absl::StatusOr<Faults> CheckPatch(const Moment& moment, Write& write,
+                                  std::optional<Revision>& base) {
+  WK_ASSIGN_OR_RETURN(base, MergePatch(moment, write));
+  if (write.kept.empty()) return CheckRecords(moment, write);
+  WK_ASSIGN_OR_RETURN(Array entities, UnpackEntities(write.patch->put));
+  return CheckEntities(moment, write.address, std::move(entities));
 }
 
 absl::StatusOr<Content> Rewrite(const Write& write, std::optional<Document> stored, Spill& spill) {
@@ -163,23 +188,25 @@ absl::Status CheckRequest(const CommitRequest& request) {
     };
     if (!seen.insert(write.address).second) return fault("is written twice in one commit");
     if (write.imported && write.imported->save == 0) return fault("its import mark names no save");
-    if (write.edit && write.address.kind != ObjectKind::kColumn)
-      return fault("only a column takes an edit");
+    if ((write.edit || write.patch || write.delivery) && write.address.kind != ObjectKind::kColumn)
+      return fault("only a column takes an edit, a patch or a delivery");
+    if ((write.patch || write.delivery) && (write.imported || write.restores))
+      return fault("a patch or a delivery neither imports nor restores");
     size.Add(write);
-    for (const Record& record : write.records)
-      unpacked += UnpackedSizeOf(record.payload).value_or(0);
+    unpacked += UnpackedBytesOf(write.patch ? write.patch->put : write.records);
   }
   if (unpacked > kMaxUnpackedCommitBytes)
     return Invalid("the commit is beyond the limit of {} GiB unpacked",
                    kMaxUnpackedCommitBytes >> 30);
-  return size.Check();
+  return size.Check(request.large);
 }
 
 absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment& moment,
-                                                                   std::vector<Write>& writes) {
+                                                                   CommitRequest& request) {
+  std::vector<Write>& writes = request.writes;
   std::vector<std::optional<Revision>> bases(writes.size());
   CommitSize size;
-  Faults faults;
+  std::map<size_t, Faults> faults;
   std::map<Address, Spill> spills;
   for (size_t i = 0; i < writes.size(); ++i) {
     Write& write = writes[i];
@@ -191,14 +218,17 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment&
       Spill spill;
       found = Resolve(moment, object, write, spill);
       if (object.status.ok() && spill.light) spills.emplace(write.address, std::move(spill));
+    } else if (write.patch) {
+      found = CheckPatch(moment, write, bases[i]);
+    } else if (write.delivery) {
+      found = CheckEntities(moment, write.address, *write.delivery);
     } else {
       found = CheckRecords(moment, write);
     }
     if (!found.ok()) return At(write.address.ToString(), found.status());
     size.Add(write);
-    WK_RETURN_IF_ERROR(size.Check());
-    for (auto& [component, cause] : *found)
-      faults.push_back({std::move(component), At(write.address.ToString(), cause)});
+    WK_RETURN_IF_ERROR(size.Check(request.large));
+    if (!found->empty()) faults.emplace(i, *std::move(found));
   }
   WK_RETURN_IF_ERROR(CheckNoneIsNew(moment, writes, faults));
   WK_RETURN_IF_ERROR(AddSpills(moment, spills, writes));

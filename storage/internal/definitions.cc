@@ -1,7 +1,5 @@
 #include "worldkeep/storage/internal/definitions.h"
 
-#include <cmath>
-
 #include "worldkeep/codecs/capnp.h"
 #include "worldkeep/codecs/internal/data_codec.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -21,12 +19,6 @@ Codec<PublishedComponent> StoredForm() {
       .Field("OfChunks", &PublishedComponent::of_chunks)
       .Field("Name", &PublishedComponent::name)
       .Field("Definition", &PublishedComponent::definition);
-}
-
-double VersionOf(const Value& component) {
-  const auto* fields = component.As<Document>();
-  const Value* version = fields == nullptr ? nullptr : fields->Find("Version");
-  return version == nullptr ? 0 : detail::ReadNumber(*version, HUGE_VAL).value_or(0);
 }
 
 }  // namespace
@@ -56,7 +48,7 @@ absl::Status Definitions::Publish(const PublishedComponent& component, Batch& ba
     return Invalid("is beyond the limit of {} bytes for a name or {} KiB for a definition",
                    kMaxNameBytes, kMaxDefinitionBytes >> 10);
   }
-  WK_RETURN_IF_ERROR(detail::CheckKey(component.name));
+  WK_RETURN_IF_ERROR(detail::CheckStoredKey(component.name));
   WK_ASSIGN_OR_RETURN(const Codec<Document> codec, DataCodec(component.definition));
   const bool withdraws = component.definition.empty();
   const std::pair name(component.of_chunks, component.name);
@@ -83,17 +75,14 @@ void Definitions::CheckHolder(const Spot& spot, std::vector<Fault>& faults) cons
   const bool of_chunks = spot.kind <= Spot::Kind::kBlockEntity;
   const bool is_part = spot.kind != Spot::Kind::kColumn && spot.kind != Spot::Kind::kPlayer;
   for (const Field& component : components->fields()) {
-    absl::Status cause;
-    for (auto [each, end] = entries_.equal_range({of_chunks, component.key}); each != end; ++each) {
-      const Codec<Document>& codec = each->second.codec;
-      if (codec.shape().version != VersionOf(component.value)) continue;
-      cause = codec.Decode(component.value).status();
-      // What has a newer version inside it is not for this definition to judge.
-      if (absl::IsUnimplemented(cause)) cause = absl::OkStatus();
-      if (cause.ok()) break;
-    }
+    std::vector<Codec<Document>> codecs;
+    for (auto [each, end] = entries_.equal_range({of_chunks, component.key}); each != end; ++each)
+      codecs.push_back(each->second.codec);
+    const absl::Status cause = CheckByDefinitions(codecs, component.value);
     if (cause.ok()) continue;
-    const std::string place = is_part ? fmt::format("{} {} ", NameOf(spot.kind), spot.index) : "";
+    const std::optional<Uuid> uuid = UuidOf(spot.holder);
+    const std::string which = uuid ? uuid->ToString() : std::to_string(spot.index);
+    const std::string place = is_part ? fmt::format("{} {} ", NameOf(spot.kind), which) : "";
     faults.push_back(
         {component, At(place + "breaks its published definition", AtKey(component.key, cause))});
   }

@@ -74,6 +74,7 @@ Mutation Head::Encode(std::string_view object_key) const {
     out.setEdited(edited);
     out.setDeleted(deleted);
     out.setReadability(static_cast<uint8_t>(readability));
+    out.setDeliveryAge(delivery_age);
     if (imported) {
       out.setImportSave(imported->save);
       out.setImportContent(imported->content);
@@ -94,6 +95,7 @@ absl::StatusOr<Head> Head::Decode(const Envelope& envelope) {
     head.edited = in.getEdited();
     head.deleted = in.getDeleted();
     head.readability = Readability{in.getReadability()};
+    head.delivery_age = in.getDeliveryAge();
     if (in.getImportSave() != 0) head.imported = {in.getImportSave(), in.getImportContent()};
   });
 }

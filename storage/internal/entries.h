@@ -59,6 +59,7 @@ struct Head {
   bool deleted = false;
   std::optional<ImportMark> imported;
   Readability readability = Readability::kUnknown;
+  uint64_t delivery_age = 0;  // for how many revisions only deliveries have changed it
 
   bool never_read() const {
     return deleted && imported && imported->content == ImportMark::kUnreadable;

@@ -8,6 +8,7 @@ Mutation LeaseEntry::Encode() const {
   return Build<records::Lease>(LeaseKey(id), 0, [&](auto out) {
     out.setHolder(holder);
     out.setMillis(time.count());
+    out.setTakesDeliveries(takes_deliveries);
     out.setLastRevision(last_revision);
     out.setLastSequence(last_sequence);
     out.setLastRequest(ToData(last_request.ToBytes()));
@@ -19,6 +20,7 @@ absl::StatusOr<LeaseEntry> LeaseEntry::Decode(std::string_view key, const Envelo
     entry = {LeaseOfKey(key),
              ToString(in.getHolder()),
              std::chrono::milliseconds(in.getMillis()),
+             in.getTakesDeliveries(),
              in.getLastSequence(),
              ToUuid(in.getLastRequest()),
              in.getLastRevision()};
@@ -32,6 +34,7 @@ Mutation ClaimEntry::Encode() const {
     out.setX(target.column.x);
     out.setZ(target.column.z);
     if (target.kind == ObjectKind::kPlayer) out.setPlayer(ToData(target.player.ToBytes()));
+    if (target.is_resource()) out.setName(target.name);
     out.setLost(lost);
   });
 }
@@ -41,7 +44,8 @@ absl::StatusOr<ClaimEntry> ClaimEntry::Decode(std::string_view key, const Envelo
     const Address target{ObjectKind{in.getKind()},
                          ToString(in.getOwner()),
                          {in.getX(), in.getZ()},
-                         ToUuid(in.getPlayer())};
+                         ToUuid(in.getPlayer()),
+                         ToString(in.getName())};
     entry = {LeaseOfKey(key), target, envelope.revision, in.getLost()};
   });
 }

@@ -9,6 +9,7 @@ struct LeaseEntry {
   LeaseId id{};
   std::string holder;
   std::chrono::milliseconds time{};
+  bool takes_deliveries = false;
   uint64_t last_sequence = 0;
   Uuid last_request{};
   uint64_t last_revision = 0;

@@ -46,8 +46,8 @@ absl::Status Leases::Open(LeaseId id, const LeaseRequest& request, Batch& batch)
   const std::lock_guard lock(mutex_);
   if (leases_.size() >= kMaxLeases)
     return Exhausted("the limit of {} leases is reached", kMaxLeases);
-  const auto [state, added] =
-      leases_.emplace(id, State{{id, request.holder, request.time}, now_ + request.time});
+  const auto [state, added] = leases_.emplace(
+      id, State{{id, request.holder, request.time, request.takes_deliveries}, now_ + request.time});
   if (!added) return Unavailable("the lease's id is taken");
   batch.push_back(state->second.entry.Encode());
   log_({{"event", "lease_opened"}, {"lease", ToString(id)}, {"holder", request.holder}});
@@ -141,6 +141,16 @@ absl::StatusOr<std::optional<LeaseNews>> Leases::News(LeaseId id, uint64_t known
     });
   }
   return news;
+}
+
+void Leases::Wake(LeaseId id) {
+  const std::lock_guard lock(mutex_);
+  if (leases_.contains(id)) Tell(id);
+}
+
+bool Leases::TakesDeliveries(LeaseId id) const {
+  const std::lock_guard lock(mutex_);
+  return leases_.contains(id) && leases_.at(id).entry.takes_deliveries;
 }
 
 void Leases::Tell(LeaseId id) {

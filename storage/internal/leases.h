@@ -40,6 +40,9 @@ class Leases {
   absl::StatusOr<std::optional<uint64_t>> CheckWrite(LeaseId id, const Write& write) const;
   absl::Status CheckUnclaimed(const std::string& world) const;
   absl::Status CheckOpen(LeaseId id) const;
+  // The lease that has claimed the object or its world. Zero if none has.
+  LeaseId HolderOf(const Address& object) const;
+  bool TakesDeliveries(LeaseId id) const;
   // For a world that ends.
   void TakeAll(const std::string& world, Batch& batch);
   void NoteCommit(const CommitRequest& request, uint64_t revision, Batch& batch);
@@ -57,6 +60,9 @@ class Leases {
   // Calls `wake`, which must not block, whenever the lease's news may have changed, for as long as
   // the result is kept.
   std::shared_ptr<void> Listen(LeaseId id, std::function<void()> wake);
+
+  // Has its heartbeat answer now.
+  void Wake(LeaseId id);
 
   ClaimPage List(const ClaimPageRequest& request) const;
   // Leases and claims.
@@ -95,7 +101,7 @@ class Leases {
   void ForEachOverlap(const Address& target,
                       absl::FunctionRef<bool(const Address&, const Target&)> visit) const;
   // Another lease that has the target, and one that has it or comes before `id`.
-  std::optional<Blocker> HolderOf(const Address& target, LeaseId id) const;
+  std::optional<Blocker> RivalOf(const Address& target, LeaseId id) const;
   std::optional<Blocker> BlockerOf(const Address& target, LeaseId id) const;
   // Its holder, or the first in line if it is kept free for that one.
   LeaseId OwnerOf(const Address& target) const;

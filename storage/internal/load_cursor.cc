@@ -27,10 +27,11 @@ absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const Moment> momen
 Revision LoadCursor::revision() const { return moment_->universe.revision; }
 
 LoadCursor LoadCursor::OfClaims(std::shared_ptr<const Moment> moment, const ClaimRequest& request,
-                                std::vector<absl::Status> answers) {
+                                std::vector<absl::Status> answers, bool takes_deliveries) {
   LoadCursor cursor(std::move(moment), request.targets);
   cursor.answers_ = std::move(answers);
   cursor.with_records_ = request.load;
+  cursor.takes_deliveries_ = takes_deliveries;
   return cursor;
 }
 
@@ -43,7 +44,15 @@ StoredObject LoadCursor::Next() {
   const absl::Status answer = answers_.empty() ? absl::OkStatus() : answers_[next_];
   const Address& address = addresses_[next_++];
   if (!answer.ok() || address.kind == ObjectKind::kWorld) return {address, answer};
-  return with_records_ ? moment_->Read(address) : moment_->ReadRevision(address);
+  if (with_records_) return moment_->Read(address);
+  StoredObject object = moment_->ReadRevision(address);
+  if (!takes_deliveries_ || !object.status.ok() || address.kind != ObjectKind::kColumn)
+    return object;
+  const Owner& world = *moment_->catalog->Find(true, address.owner);
+  const std::optional<Head> head =
+      moment_->ReadHead(world, address.kind, ListingKey(address)).value_or(std::nullopt);
+  if (head) object.revision.number = std::max(head->revision - head->delivery_age, world.since);
+  return object;
 }
 
 absl::StatusOr<Revision> LoadCursor::Drain(const std::stop_token& stop,

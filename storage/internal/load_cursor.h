@@ -16,9 +16,10 @@ class LoadCursor {
   static absl::StatusOr<LoadCursor> Start(std::shared_ptr<const Moment> moment,
                                           Selection selection);
 
-  // `answers` says for each target whether it was granted.
+  // `answers` says for each target whether it was granted. For a lease that takes deliveries and
+  // loads nothing, those do not count as changes.
   static LoadCursor OfClaims(std::shared_ptr<const Moment> moment, const ClaimRequest& request,
-                             std::vector<absl::Status> answers);
+                             std::vector<absl::Status> answers, bool takes_deliveries);
 
   // Gives `sink` all the rest.
   absl::StatusOr<Revision> Drain(const std::stop_token& stop, const RecordStore::Sink& sink);
@@ -39,6 +40,7 @@ class LoadCursor {
   std::vector<Address> addresses_;
   std::vector<absl::Status> answers_;  // empty for a load
   bool with_records_ = true;
+  bool takes_deliveries_ = false;
   size_t next_ = 0;
 };
 

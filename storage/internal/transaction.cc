@@ -1,5 +1,7 @@
 #include "worldkeep/storage/internal/transaction.h"
 
+#include <algorithm>
+
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -94,9 +96,12 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
   };
   // This comes mostly from the cache, which a repair must not trust.
   const bool unchecked = !head.layout.empty() && head.readability == Readability::kUnknown;
+  const auto is_given = [&write](RecordId id, uint64_t) {
+    return !std::ranges::binary_search(write.kept, id);
+  };
   StoredObject current = head.records.empty() || (write.restores && !unchecked)
                              ? StoredObject()
-                             : base_.Read(write.address);
+                             : base_.Read(write.address, is_given);
   if (current.converted && !write.restores && SameContent(current.records, write.records))
     return "";
   // Readers have the converted records, so none of the stored ones may pass for what they have.
@@ -113,6 +118,7 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
   };
   std::string changed;
   auto old = std::exchange(head.records, {});
+  for (const RecordId id : write.kept) head.records.insert(old.extract(id));
   if (write.records.empty()) head.layout.clear();
   for (const auto& [id, payload] : write.records) {
     if (id.kind == RecordKind::kLayout) {
@@ -181,6 +187,7 @@ absl::Status Transaction::Apply(const Write& write, std::optional<uint64_t> clai
   const std::string key = ObjectKey(address, owner->id);
   if (stored && owner->WriterOf(stored->revision) == owner->id)
     WK_RETURN_IF_ERROR(ledger().Retire(HeadKey(key), stored->revision, revision()));
+  head.delivery_age = write.delivery ? head.delivery_age + revision() - head.revision : 0;
   head.revision = revision();
   head.name = address.name;
   head.deleted = write.records.empty();

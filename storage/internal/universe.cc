@@ -1,8 +1,10 @@
 #include "worldkeep/storage/internal/universe.h"
 
+#include "worldkeep/chunks/internal/letters.h"
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/storage/internal/column_patch.h"
 #include "worldkeep/storage/internal/commit_check.h"
 #include "worldkeep/storage/internal/definitions.h"
 #include "worldkeep/storage/internal/job_book.h"
@@ -123,13 +125,41 @@ absl::StatusOr<Revision> Universe::Transact(const std::string& author, Committer
   });
 }
 
+absl::StatusOr<std::vector<Write>> Universe::Deliver(Transaction& transaction, LeaseId by,
+                                                     const Write& delivery) {
+  const Address& column = delivery.address;
+  WK_RETURN_IF_ERROR(transaction.base().FindOwner(true, column.owner).status());
+  std::vector<Write> writes;
+  if (delivery.delivery->empty()) return writes;
+  // Any other holder would write over them.
+  if (const LeaseId holder = leases_.HolderOf(column);
+      holder == LeaseId{} || leases_.TakesDeliveries(holder)) {
+    Write write = delivery;
+    const absl::StatusOr<Revision> read = MergePatch(transaction.base(), write);
+    if (IsPassing(read.status())) return read.status();
+    if (read.ok()) {
+      write.read = *read;
+      WK_RETURN_IF_ERROR(transaction.Apply(writes.emplace_back(std::move(write)), std::nullopt));
+      return writes;
+    }
+  }
+  for (const Value& entity : *delivery.delivery) {
+    Write& write = writes.emplace_back(Write{NewLetter(column, Letter::Kind::kEntity), {}, {}});
+    WK_ASSIGN_OR_RETURN(write.records, PackObject(write.address.kind, *entity.As<Document>()));
+    WK_ASSIGN_OR_RETURN(const auto since, leases_.CheckWrite(by, write));
+    WK_RETURN_IF_ERROR(transaction.Apply(write, since));
+  }
+  return writes;
+}
+
 absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& request) {
   const std::shared_ptr<const Moment> start = feed_.moment();
   // Asked first too, since an edit that was applied may not apply again.
   WK_ASSIGN_OR_RETURN(std::optional<Revision> earlier, start->FindCommit(request.id));
   if (earlier) return earlier;
   start->ReadAhead(request.writes.size(), [&](size_t i) { return request.writes[i].address; });
-  WK_ASSIGN_OR_RETURN(const auto bases, PrepareWrites(*start, request.writes));
+  WK_ASSIGN_OR_RETURN(const auto bases, PrepareWrites(*start, request));
+  std::vector<Write> delivered;
   bool outdated = false;
   const auto revision = committer_.Run([&](Transaction& transaction) -> absl::Status {
     WK_ASSIGN_OR_RETURN(earlier, transaction.base().FindCommit(request.id));
@@ -143,12 +173,22 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
     transaction.Sign(request.author, request.id);
     if (request.job) WK_RETURN_IF_ERROR(BeforeStep(transaction, request));
     for (size_t i = 0; i < request.writes.size(); ++i) {
-      const Write& write = request.writes[i];
+      Write& write = request.writes[i];
+      if (write.delivery) {
+        auto made = Deliver(transaction, request.lease, write);
+        if (!made.ok()) return At(write.address.ToString(), made.status());
+        std::ranges::move(*made, std::back_inserter(delivered));
+        continue;
+      }
+      // Only a delivery can have come between. Starting over for each might never end.
+      if (write.patch && transaction.base().ReadRevision(write.address).revision != bases[i])
+        WK_RETURN_IF_ERROR(
+            At(write.address.ToString(), MergePatch(transaction.base(), write).status()));
       const auto since = leases_.CheckWrite(request.lease, write);
       const absl::Status status = since.ok() ? transaction.Apply(write, *since) : since.status();
       if (!status.ok()) return At(write.address.ToString(), status);
       // An unclaimed write that names its base has just been checked against it.
-      const bool checked = !*since && write.read == bases[i];
+      const bool checked = write.patch || (!*since && write.read == bases[i]);
       outdated = bases[i] && !checked &&
                  transaction.base().ReadRevision(write.address).revision != *bases[i];
       if (outdated) return absl::CancelledError();
@@ -159,6 +199,7 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
   });
   if (outdated && absl::IsCancelled(revision.status())) return std::nullopt;
   WK_RETURN_IF_ERROR(revision.status());
+  board_.Announce(delivered);
   return earlier.value_or(*revision);
 }
 
@@ -168,7 +209,10 @@ absl::StatusOr<Revision> Universe::Commit(CommitRequest request, const std::stop
   const auto given = std::ssize(request.writes);
   while (true) {
     WK_ASSIGN_OR_RETURN(const std::optional<Revision> revision, TryCommit(request));
-    if (revision) return *revision;
+    if (revision) {
+      board_.Announce(request.writes);
+      return *revision;
+    }
     request.writes.erase(request.writes.begin() + given, request.writes.end());
     for (Write& write : request.writes) {
       if (write.edit) write.records.clear();  // they are of the column as it was

@@ -8,6 +8,7 @@
 
 #include "worldkeep/chunks/internal/remains.h"
 #include "worldkeep/chunks/internal/token_info.h"
+#include "worldkeep/storage/internal/board.h"
 #include "worldkeep/storage/internal/committer.h"
 #include "worldkeep/storage/internal/leases.h"
 #include "worldkeep/storage/internal/load_cursor.h"
@@ -107,6 +108,7 @@ class Universe final : public RecordStore {
                                  const Sink& sink) override;
   absl::StatusOr<ClaimPage> ListClaims(const ClaimPageRequest& request) override;
   absl::StatusOr<uint64_t> Revoke(const RevokeRequest& request) override;
+  absl::StatusOr<ShareNews> Share(ShareRequest request, const std::stop_token& stop) override;
   std::unique_ptr<ViewStream> WatchViews(const std::stop_token& stop) override;
   absl::Status WatchTicking(const TickingQuery& query, const std::stop_token& stop,
                             const std::function<absl::Status(TickingUpdate)>& sink) override;
@@ -116,6 +118,9 @@ class Universe final : public RecordStore {
 
   // None if an object that it edits changed while it was being prepared.
   absl::StatusOr<std::optional<Revision>> TryCommit(CommitRequest& request);
+  // Returns the writes that it has made of the delivery: one of the column, or else letters.
+  absl::StatusOr<std::vector<Write>> Deliver(Transaction& transaction, LeaseId by,
+                                             const Write& delivery);
   absl::StatusOr<Revision> Transact(const std::string& author, Committer::Build build);
   // Goes after whatever ends a lease.
   void EndTemporaryWorlds(Transaction& transaction);
@@ -124,6 +129,7 @@ class Universe final : public RecordStore {
   std::unique_ptr<Engine> engine_;
   Feed feed_;
   Leases leases_;
+  Board board_{leases_};
   Committer committer_;
   Tidier tidier_;
   std::atomic<bool> may_tidy_;

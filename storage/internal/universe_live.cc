@@ -64,6 +64,7 @@ class LocalViewStream final : public ViewStream {
 
 absl::Status Universe::Housekeep(std::chrono::milliseconds elapsed) {
   feed_.Nudge();
+  board_.DropEnded();
   const std::vector<LeaseId> expired = leases_.Advance(elapsed);
   since_round_ += elapsed;
   if (expired.empty() && since_round_ < std::chrono::seconds(1)) return absl::OkStatus();
@@ -106,13 +107,13 @@ absl::StatusOr<LeaseNews> Universe::RenewLease(LeaseId lease, uint64_t known,
 }
 
 absl::Status Universe::CloseLease(LeaseId lease) {
-  return committer_
-      .Run([&](Transaction& transaction) {
-        leases_.End(lease, "lease_closed", transaction.aside());
-        EndTemporaryWorlds(transaction);
-        return absl::OkStatus();
-      })
-      .status();
+  const absl::StatusOr<Revision> closed = committer_.Run([&](Transaction& transaction) {
+    leases_.End(lease, "lease_closed", transaction.aside());
+    EndTemporaryWorlds(transaction);
+    return absl::OkStatus();
+  });
+  board_.DropEnded();
+  return closed.status();
 }
 
 absl::StatusOr<LoadCursor> Universe::StartClaim(const ClaimRequest& request) {
@@ -134,7 +135,8 @@ absl::StatusOr<LoadCursor> Universe::StartClaim(const ClaimRequest& request) {
             return absl::OkStatus();
           })
           .status());
-  return LoadCursor::OfClaims(feed_.moment(), request, std::move(answers));
+  return LoadCursor::OfClaims(feed_.moment(), request, std::move(answers),
+                              leases_.TakesDeliveries(request.lease));
 }
 
 absl::StatusOr<Revision> Universe::Claim(const ClaimRequest& request, const std::stop_token& stop,
@@ -160,6 +162,10 @@ absl::StatusOr<uint64_t> Universe::Revoke(const RevokeRequest& request) {
                          })
                          .status());
   return ended;
+}
+
+absl::StatusOr<ShareNews> Universe::Share(ShareRequest request, const std::stop_token& /*stop*/) {
+  return board_.Share(std::move(request));
 }
 
 std::unique_ptr<ViewStream> Universe::WatchViews(const std::stop_token& stop) {

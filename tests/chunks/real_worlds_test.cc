@@ -1,4 +1,5 @@
 // Real saves in a running World. WORLDKEEP_TEST_SAVES names their folder.
+#include "worldkeep/chunks/hytale_items.h"
 #include "worldkeep/hytale/export.h"
 #include "worldkeep/hytale/import.h"
 #include "worldkeep/storage/internal/data_directory.h"
@@ -19,6 +20,7 @@ class RealWorlds : public WorldTest, public testing::WithParamInterface<const ch
     if (given == nullptr || !fs::exists(given)) GTEST_SKIP() << "no real saves";
     saves = given;
     options.generator = nullptr;
+    items = HytaleItems::Register(schema).value();
   }
 
   // Loads and ticks the world a square at a time, and saves each column as it then is into `copy`.
@@ -51,6 +53,7 @@ class RealWorlds : public WorldTest, public testing::WithParamInterface<const ch
   }
 
   fs::path saves;
+  HytaleItems items;
 };
 
 INSTANTIATE_TEST_SUITE_P(, RealWorlds,
@@ -81,6 +84,28 @@ TEST_P(RealWorlds, LosslessThroughLiveComponentsAndUntouchedTheyWriteNothing) {
 }
 
 using RealWorld = RealWorlds;
+
+TEST_F(RealWorld, EveryStackOfEveryPlayerCanBeReadAndIsWrittenBackTheSame) {
+  size_t stacks = 0;
+  for (const char* save : {"built", "small", "three-worlds"}) {
+    const TemporaryFolder scratch = TemporaryFolder::Create().value();
+    const auto data = DataDirectory::Open(scratch.path() / "data", true, 8 << 20).value();
+    ASSERT_OK(hytale::Import(*hytale::Save::Find(saves / save), data->universe(), {}));
+    WorldStorage typed({data, &data->universe()}, schema, "");
+    WorldStorage untyped({data, &data->universe()}, Schema::Default(), "");
+    const auto lobby = World::Open(typed, typed.ListWorlds().Get()->front(), options).value();
+    const AddressPage players = typed.List({ObjectKind::kPlayer, kDefaultGroup}).Get().value();
+    for (const Address& each : players.addresses) {
+      const Entity player = lobby->Await(lobby->AddPlayer(each.player)).value();
+      EXPECT_EQ(lobby->entities().Copy(player)->Encode(),
+                untyped.LoadPlayer(each.player).Get()->Encode());
+      const ItemContainer* hotbar = items.Get(*lobby, {player, Compartment::kHotbar});
+      stacks += hotbar == nullptr ? 0 : hotbar->items.size();
+    }
+  }
+  EXPECT_GT(stacks, 0);
+  EXPECT_THAT(problems, testing::Each(testing::HasSubstr("UUID")));
+}
 
 TEST_F(RealWorld, OneEditWritesOnlyItsOwnRecords) {
   ASSERT_OK(hytale::Import(*hytale::Save::Find(saves / "small"), *universe, {.as = "w"}));

@@ -1,5 +1,7 @@
 #include "worldkeep/tests/chunks/world_fixture.h"
 
+#include <thread>
+
 #include "worldkeep/chunks/cell.h"
 #include "worldkeep/storage/engines/rocksdb_engine.h"
 
@@ -41,11 +43,25 @@ void WorldTest::Tick(int times) {
 }
 
 void WorldTest::WorkUntil(const std::function<bool()>& condition) {
-  while (!condition()) {
+  const auto work = [](World& each) {
     const auto turn = std::make_shared<detail::FutureState<Done>>();
-    world->Execute([turn] { turn->Complete(Done()); });
-    ASSERT_OK(world->Await(Future(turn)));
+    each.Execute([turn] { turn->Complete(Done()); });
+    return each.Await(Future(turn)).status();
+  };
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(2);
+  while (!condition()) {
+    ASSERT_OK(work(*world));
+    for (const auto& [held, other] : others) ASSERT_OK(work(*other));
+    if (std::chrono::steady_clock::now() > deadline) throw std::runtime_error("it never came true");
+    std::this_thread::yield();
   }
+}
+
+World& WorldTest::OpenOther(const std::string& name, Area area) {
+  std::unique_ptr<World> other = World::Open(*storage, name, options).value();
+  Ticket held = other->Hold(area).value();
+  EXPECT_EQ(other->Await(other->WhenLoaded(area)).status(), absl::OkStatus());
+  return *others.emplace_back(std::move(held), std::move(other)).second;
 }
 
 Entity WorldTest::Join(Uuid uuid) {
@@ -56,9 +72,9 @@ std::string WorldTest::StoredBlock(BlockPos position) {
   return ReadCell(Stored(ColumnOf(position)).value(), position).value().block;
 }
 
-std::vector<int> WorldTest::StoredCoins(int x) {
+std::vector<int> WorldTest::StoredCoins(int x, const std::string& in) {
   std::vector<int> counts;
-  const Holder<ChunkStore> column = Stored({x, 0}).value();
+  const Holder<ChunkStore> column = storage->LoadColumn(in, {x, 0}).Get().value();
   for (const auto& entity : column.Get<EntityChunk>()->entities) {
     if (const Coins* held = entity.Get(coins)) counts.push_back(held->count);
   }

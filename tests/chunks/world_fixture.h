@@ -30,6 +30,8 @@ class WorldTest : public testing::Test {
   void Tick(int times = 1);
   // Works, with game time standing still, until the condition holds.
   void WorkUntil(const std::function<bool()>& condition);
+  // Another server, with `options` as they are now. From now on WorkUntil works for it too.
+  World& OpenOther(const std::string& name, Area area);
   absl::Status Save() { return world->Await(world->Save()).status(); }
 
   // In the middle of column x,0.
@@ -37,13 +39,19 @@ class WorldTest : public testing::Test {
     return types.transform({{x * 32 + 16.0, 5, 16}, {}});
   }
   Entity Join(Uuid uuid);
+  // Until the future is ready.
+  template <class T>
+  absl::StatusOr<T> WorkFor(Future<T> future) {
+    WorkUntil([&] { return future.ready(); });
+    return future.Get();
+  }
 
   absl::StatusOr<Holder<ChunkStore>> Stored(ColumnPos position) {
     return storage->LoadColumn("w", position).Get();
   }
   std::string StoredBlock(BlockPos position);
   // Of the stored entities of column x,0.
-  std::vector<int> StoredCoins(int x);
+  std::vector<int> StoredCoins(int x, const std::string& in = "w");
 
   uint64_t revision() { return universe->Describe()->revision.number; }
 
@@ -64,6 +72,7 @@ class WorldTest : public testing::Test {
   WorldOptions options;
   Ticket ticket;
   std::unique_ptr<World> world;
+  std::vector<std::pair<Ticket, std::unique_ptr<World>>> others;
 };
 
 }  // namespace worldkeep

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "worldkeep/chunks/cell.h"
+#include "worldkeep/storage/internal/keys.h"
 #include "worldkeep/tests/chunks/world_fixture.h"
 #include "worldkeep/tests/support/random.h"
 
@@ -16,8 +17,19 @@ using testing::IsEmpty;
 
 class WorldSaving : public WorldTest {
  protected:
-  // More than an object may hold, so that storage refuses it for good.
-  Cargo TooMuch() const { return {Bytes(size_t{65} << 20, 1)}; }
+  // Has storage refuse every write of column x,0 for good, while `refusing` is set.
+  void Refuse(int x) {
+    refusing = true;
+    engine->before_read = [this, head = HeadKey(ObjectKey(Address::Column("w", {x, 0}),
+                                                          OwnerId{1}))](std::string_view key) {
+      return refusing && key == head ? absl::FailedPreconditionError("not this one")
+                                     : absl::OkStatus();
+    };
+  }
+
+  ~WorldSaving() override { world.reset(); }
+
+  std::atomic<bool> refusing = false;
 };
 
 TEST_F(WorldSaving, EveryWayOfChangingSurvivesAnUnloadAndReadingWritesNothing) {
@@ -196,26 +208,47 @@ TEST_F(WorldSaving, ARefusedGroupGoesToTheGameWholeAndBlocksNoOther) {
   const Entity mule = world->entities().Spawn(In(0), coins({1}));
   ASSERT_OK(Save());
   world->entities().Put(mule, types.transform, In(1).value);
-  world->entities().Put(mule, cargo, TooMuch());
+  Refuse(1);
   ASSERT_OK(world->SetBlock({64, 0, 0}, "Rock"));
-  EXPECT_FAILS(Save(), Code::kInvalidArgument, "column 1,0");
+  EXPECT_FAILS(Save(), Code::kFailedPrecondition, "column 1,0");
   EXPECT_THAT(refused, ElementsAre(Address::Column("w", {0, 0}), Address::Column("w", {1, 0})));
   EXPECT_EQ(StoredBlock({64, 0, 0}), "Rock");
   EXPECT_THAT(StoredCoins(0), ElementsAre(1));
 
-  world->entities().Remove(mule, cargo);
+  refusing = false;
   ASSERT_OK(Save());
   EXPECT_THAT(StoredCoins(0), IsEmpty());
   EXPECT_THAT(StoredCoins(1), ElementsAre(1));
 }
 
+TEST_F(WorldSaving, APlayerWhoLeavesDoesNotWaitForAColumnThatIsRefused) {
+  Reopen();
+  const Entity player = Join({1, 1});
+  const auto box = world->chunks().AddBlockEntity({32, 0, 0}, Holder(chest({7}))).value();
+  ASSERT_OK(Save());
+  Refuse(1);
+  world->entities().Edit(player, coins)->count =
+      std::exchange(world->chunks().Edit(box, chest)->count, 0);
+  ASSERT_OK(world->DeclareTransfer(box, player));
+  ASSERT_OK(world->entities().RemoveEntity(player, RemoveReason::kUnload));
+  World& next = OpenOther("lobby", {});
+  ASSERT_OK_AND_ASSIGN(const Entity there, WorkFor(next.AddPlayer({1, 1})));
+  EXPECT_EQ(next.entities().Get(there, coins)->count, 0);
+  EXPECT_EQ(world->chunks().Get(box, chest)->count, 7);
+  refusing = false;
+}
+
 TEST_F(WorldSaving, ADiscardedColumnGoesBackToWhatIsStored) {
-  options.on_refusal = [](const Refusal&) { return RefusalAction::kDiscard; };
+  options.on_refusal = [&](const Refusal&) {
+    refusing = false;
+    return RefusalAction::kDiscard;
+  };
   Reopen({});
   ASSERT_OK(world->SetBlock({}, "Saved"));
   ASSERT_OK(Save());
   ASSERT_OK(world->SetBlock({}, "Lost"));
-  world->entities().Spawn(In(0), cargo(TooMuch()));
+  world->entities().Spawn(In(0));
+  Refuse(0);
   EXPECT_FALSE(Save().ok());
   ASSERT_OK(world->Await(world->WhenLoaded({})));
   EXPECT_EQ(*world->chunks().GetBlock({}), "Saved");
@@ -225,8 +258,8 @@ TEST_F(WorldSaving, ADiscardedColumnGoesBackToWhatIsStored) {
 TEST_F(WorldSaving, OneFailureAtCloseIsReturnedAndTheOthersPersist) {
   Reopen();
   for (int x = 0; x < 4; ++x) ASSERT_OK(world->SetBlock({x * 32, 0, 0}, "Rock"));
-  world->entities().Spawn(In(1), cargo(TooMuch()));
-  EXPECT_FAILS(world->Close(), Code::kInvalidArgument, "column 1,0");
+  Refuse(1);
+  EXPECT_FAILS(world->Close(), Code::kFailedPrecondition, "column 1,0");
   for (const int x : {0, 2, 3}) EXPECT_EQ(StoredBlock({x * 32, 0, 0}), "Rock");
 }
 

@@ -31,11 +31,11 @@ TEST_F(WorldSharing, ANeighboursColumnIsALiveReadOnlyCopyUntilItIsReleased) {
 
   world->entities().Spawn(In(1), coins({6}));
   ASSERT_OK(Save());
-  EXPECT_THAT(StoredCoins(0), ElementsAre(6));
+  WorkUntil([&] { return world->entities().size() == 0 && world->stats().unsaved == 0; });
+  EXPECT_THAT(StoredCoins(1), ElementsAre(5, 6));
   ASSERT_OK(neighbour->Close());
   ASSERT_OK(world->Await(world->WhenLoaded({{1, 0}, {1, 0}})));
-  ASSERT_OK(Save());
-  EXPECT_THAT(StoredCoins(1), ElementsAre(5, 6));
+  EXPECT_EQ(world->entities().size(), 2);
   EXPECT_THAT(StoredCoins(0), IsEmpty());
   EXPECT_EQ(generated, 2);
 }
@@ -85,6 +85,34 @@ TEST_F(WorldSharing, FencedALostClaimTakesItsWholeGroupBackToWhatIsStored) {
   EXPECT_EQ(world->entities().Get(world->entities().InColumn({1, 0}).at(0), coins)->count, 5);
   ASSERT_OK(world->Close());
   EXPECT_EQ(StoredBlock({64, 0, 0}), "Unrelated");
+}
+
+TEST_F(WorldSharing, FencedALostColumnTakesItsOwnEntitiesAlongAndSendsVisitorsHome) {
+  Reopen();
+  const Entity leaver = world->entities().Spawn(In(1), coins({1}));
+  const Entity visitor = world->entities().Spawn(In(0), coins({2}));
+  ASSERT_OK(Save());
+  world->entities().Put(leaver, types.transform, In(2).value);
+  world->entities().Put(visitor, types.transform, In(1).value);
+  ASSERT_OK(world->SetBlock({64, 0, 0}, "Kept"));
+  Tick();
+  ASSERT_OK(universe->Revoke({{Address::Column("w", {1, 0})}}));
+  WorkUntil([&] { return !world->entities().Contains(leaver); });
+  ASSERT_OK(world->Await(world->WhenLoaded({{1, 0}, {1, 0}})));
+  EXPECT_EQ(world->entities().size(), 2);
+  ASSERT_OK(world->Close());
+  EXPECT_THAT(StoredCoins(0), ElementsAre(2));
+  EXPECT_THAT(StoredCoins(1), ElementsAre(1));
+  EXPECT_THAT(StoredCoins(2), IsEmpty());
+  EXPECT_EQ(StoredBlock({64, 0, 0}), "Kept");
+}
+
+TEST_F(WorldSharing, AddPlayerCanGiveUpAndSaysWhoHasThePlayer) {
+  options.on_hand_over = [](const Address&, const std::string&) { return false; };
+  Reopen({});
+  Join({1, 1});
+  EXPECT_FAILS(WorkFor(OpenOther("lobby", {}).AddPlayer({1, 1}, {}, std::chrono::milliseconds(50))),
+               Code::kAborted, "is claimed by \"game\"");
 }
 
 TEST_F(WorldSharing, ASaveFailsIfItsChangesAreLostWithAClaim) {

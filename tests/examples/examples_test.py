@@ -41,14 +41,12 @@ class Examples(Case):
         ]
         self.assertEqual(self.example("particles"), expected)
 
-    def test_two_servers_hand_the_player_back_and_forth_and_see_each_others_bricks(self):
+    def test_a_sheep_grazes_across_two_servers_and_both_see_the_harvest(self):
         command = [EXAMPLES / "two_servers.sh", Path(PROGRAM).parent]
         lines = subprocess.check_output(command, text=True).splitlines()
-        legs = zip(["west", "east"] * 3, (32, 28, 20, 12, 4), (28, 20, 12, 4, 0))
-        walk = "{}: the player comes with {} bricks, and leaves with {}"
-        self.assertEqual(lines[1:6], [walk.format(*leg) for leg in legs])
-        seen = "{}: 16 bricks here, and 16 in the copy of the other side"
-        self.assertEqual(sorted(lines[6:]), [seen.format("east"), seen.format("west")])
+        east = ["east: the sheep is home", "east: 8 eaten, and grown again"]
+        west = ["west: the sheep has left", "west: 8 eaten, and grown again"]
+        self.assertEqual(sorted(lines[1:], key=lambda line: line[:4]), east + west)
 
     def test_the_python_game_survives_a_restart_of_the_service(self):
         service = self.start_service()

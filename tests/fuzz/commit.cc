@@ -96,8 +96,7 @@ bool Try(std::string_view input) {
   if (!wire.ParseFromArray(input.data(), input.size())) return false;
   absl::StatusOr<CommitRequest> request = DecodeCommit(wire);
   const std::shared_ptr<const Moment> moment = kSample.directory->universe().feed().moment();
-  if (!request.ok() || !CheckRequest(*request).ok() ||
-      !PrepareWrites(*moment, request->writes).ok())
+  if (!request.ok() || !CheckRequest(*request).ok() || !PrepareWrites(*moment, *request).ok())
     return false;
   Transaction transaction(*moment, {});
   for (Write& write : request->writes) {

@@ -19,7 +19,7 @@ class Bare(unittest.TestCase):
     def test_the_demo_and_then_the_packages(self):
         printed = self.debian.run(f"cd worldkeep\n{DEMO}")
         self.assertIn("the tower", printed)
-        self.assertIn("east: 16 bricks here", printed)
+        self.assertIn("east: 8 eaten", printed)
         self.debian.run("cd worldkeep\n" + text_of("install", "sh dev"))
         suffixes = sorted(each.suffix for each in (self.clone / "build/packages").iterdir())
         self.assertEqual(suffixes, [".deb", ".gz"])

@@ -10,19 +10,11 @@ from pathlib import Path
 
 import grpc
 from harness import PROGRAM, Case, wait_until
-from stubs import Client, api, column_at, live, live_rpc, rpc, worlds, worlds_rpc
+from stubs import Client, api, column_at, document, field, live, live_rpc, rpc, worlds, worlds_rpc
 
 COLUMNS = [column_at(x, 0, "market") for x in range(6)]
 PLAYERS = [api.Address(player=dict(uuid=f"00000000-0000-0000-0000-{n:012}")) for n in (1, 2, 3)]
 START = (100 * (2 * len(COLUMNS) + len(PLAYERS)), len(COLUMNS))
-
-
-def field(key, **value):
-    return dict(key=key, value=value)
-
-
-def document(key, *fields):
-    return field(key, document_value=dict(fields=fields))
 
 
 def coins_of(holder):

@@ -23,7 +23,7 @@ READ |= {"Resolve", "ReleaseHold", "ReadLog", "ListSnapshots", "DescribeHistory"
 READ |= {"ListPublished", "CheckFiles", "Examine"}
 READ |= {"Blame", "RankHolders", "ReadSettings", "NoteRepository"}
 WRITE = {"Commit", "Publish", "CreateWorld", "OpenLease", "RenewLease", "CloseLease", "Claim"}
-WRITE |= {"ForkTemporary", "DiscardWorld"}
+WRITE |= {"ForkTemporary", "DiscardWorld", "Share"}
 METHODS = [
     method
     for module in (api, worlds, live, admin, history, jobs)

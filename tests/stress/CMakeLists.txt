@@ -25,7 +25,7 @@ wrap(WK_FIND_COMMIT storage internal/moment.cc
 wrap(WK_NEXT storage internal/load_cursor.cc
   _ZN9worldkeep10LoadCursor4NextEv)
 wrap(WK_PREPARE storage internal/commit_check.cc
-  _ZN9worldkeep13PrepareWritesERKNS_6MomentERSt6vectorINS_5WriteESaIS4_EE)
+  _ZN9worldkeep13PrepareWritesERKNS_6MomentERNS_13CommitRequestE)
 wrap(WK_PUBLISH storage internal/feed.cc
   _ZN9worldkeep4Feed7PublishESt10shared_ptrIKNS_6MomentEERKSt6vectorINS_13ChangedColumnESaIS6_EE)
 wrap(WK_TO_BSON hytale column_document.cc

@@ -53,15 +53,15 @@ WK_WRAP(WK_FIND_COMMIT, Earlier, FindCommit, const Moment* moment, Uuid id) {
   return RealFindCommit(moment, Strikes("forgotten-id") ? Uuid() : id);
 }
 
-WK_WRAP(WK_PREPARE, Bases, Prepare, const Moment& moment, std::vector<Write>& writes) {
-  if (writes.size() > 1 && Strikes("torn-commit", 3)) writes.pop_back();
+WK_WRAP(WK_PREPARE, Bases, Prepare, const Moment& moment, CommitRequest& request) {
+  if (request.writes.size() > 1 && Strikes("torn-commit", 3)) request.writes.pop_back();
   if (Strikes("leak")) {
     static std::mutex mutex;
     static std::vector<std::string> leaked;
     const std::lock_guard lock(mutex);
     leaked.emplace_back(size_t{4} << 20, 'x');
   }
-  return RealPrepare(moment, writes);
+  return RealPrepare(moment, request);
 }
 
 WK_WRAP(WK_NEXT, StoredObject, Next, LoadCursor* cursor) {

@@ -18,6 +18,28 @@ def cell(cells, index):
     return cells.palette[cells.indices[index] if cells.indices else 0]
 
 
+def field(key, **value):
+    return dict(key=key, value=value)
+
+
+def document(key, *fields):
+    return field(key, document_value=dict(fields=fields))
+
+
+def plain(fields):
+    """Fields of the PLAIN encoding as a dict."""
+
+    def of(value):
+        kind = value.WhichOneof("kind")
+        if kind == "document_value":
+            return plain(value.document_value.fields)
+        if kind == "array_value":
+            return [of(each) for each in value.array_value.values]
+        return getattr(value, kind)
+
+    return {each.key: of(each.value) for each in fields}
+
+
 def whole(responses):
     """The responses of a stream, joined where they come in fragments."""
     pieces = b""

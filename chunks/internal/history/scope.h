@@ -27,18 +27,4 @@ struct Scope {
   friend bool operator==(const Scope&, const Scope&) = default;
 };
 
-// Of cells. Both corners are included.
-struct Box {
-  BlockPos min;
-  BlockPos max;
-
-  bool Contains(BlockPos at) const {
-    return at.x >= min.x && at.x <= max.x && at.y >= min.y && at.y <= max.y && at.z >= min.z &&
-           at.z <= max.z;
-  }
-  Area columns() const { return {ColumnOf(min), ColumnOf(max)}; }
-
-  friend bool operator==(const Box&, const Box&) = default;
-};
-
 }  // namespace worldkeep

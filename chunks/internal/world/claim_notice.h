@@ -23,6 +23,10 @@ class ClaimNotice : public std::enable_shared_from_this<ClaimNotice> {
   }
 
   bool waiting() const { return waiting_; }
+  bool any() const {
+    const std::lock_guard lock(mutex_);
+    return asked_by_ || !lost_.ok();
+  }
   std::optional<std::string> TakeAsked() {
     const std::lock_guard lock(mutex_);
     return std::exchange(asked_by_, std::nullopt);

@@ -9,8 +9,11 @@
 namespace worldkeep {
 namespace {
 
+// Enough to keep storage busy from one tick to the next.
+constexpr size_t kMaxLoads = 512;
 // These bound the time that one tick spends on columns coming and going.
-constexpr size_t kMaxLoads = 64;
+constexpr size_t kMaxStartsPerTick = 256;
+constexpr std::chrono::milliseconds kArrivalTimePerTick(4);
 constexpr int kMaxUnloadsPerTick = 128;
 
 constexpr size_t kTypicalColumnBytes = 256 << 10;  // until some have been measured
@@ -18,13 +21,12 @@ constexpr double kFirst = -1;                      // as a distance
 
 }  // namespace
 
-ColumnLoader::ColumnLoader(WorldStorage& storage, Lease& lease, const std::string& world,
-                           Keeper& keeper, const WorldOptions& options)
+ColumnLoader::ColumnLoader(LeaseClient& lease, Keeper& keeper, Copies& copies,
+                           const WorldOptions& options)
     : lease_(lease),
-      world_(world),
       keeper_(keeper),
+      copies_(copies),
       options_(options),
-      copies_(storage, world, keeper, options),
       generators_(options.generator_threads) {}
 
 ColumnLoader::Column& ColumnLoader::Want(ColumnPos position, double distance) {
@@ -60,6 +62,8 @@ void ColumnLoader::Release(Area area) {
 void ColumnLoader::Visit(ColumnPos position) {
   if (closed_) return;
   Column& column = Want(position, kFirst);
+  if (column.state == State::kWaiting || column.state == State::kCopy)
+    keeper_.homes().NoteForeign(position);
   if (column.state > State::kRetrying) return;
   if (!std::exchange(column.visit, true)) ++visits_;
 }
@@ -74,7 +78,7 @@ void ColumnLoader::Drop(ColumnPos position, Duration linger) {
   }
   queue_.erase({column.distance, position});
   for (auto* loads : {&loads_, &waits_}) {
-    if (auto load = loads->extract(position)) load.mapped().Cancel();
+    if (auto load = loads->extract(position)) load.mapped().arrival.Cancel();
   }
   copies_.Drop(position);
   columns_.erase(position);
@@ -109,33 +113,31 @@ void ColumnLoader::Close() {
   for (const ColumnPos position : positions) Drop(position, {});
 }
 
-Future<ColumnLoader::Arrival> ColumnLoader::Prepare(ColumnPos position,
-                                                    absl::StatusOr<Claimed<ChunkStore>> claimed) {
-  if (!claimed.ok()) return Future<Arrival>::Ready(claimed.status());
-  const bool absent = !claimed->holder;
-  if (absent && !options_.generator) return Future<Arrival>::Ready(Absent("is absent"));
-  auto prepare = [this, position, absent,
-                  claimed = *std::move(claimed)]() mutable -> absl::StatusOr<Arrival> {
-    absl::StatusOr<Holder<ChunkStore>> holder =
-        absent ? options_.generator(position) : *std::move(claimed.holder);
-    if (!holder.ok()) {
-      // NOT_FOUND would pass for an absent column.
-      const absl::Status cause = absl::IsNotFound(holder.status())
-                                     ? Refused("{}", MessageOf(holder.status()))
-                                     : holder.status();
-      return At(Address::Column(world_, position).ToString(), At("generating", cause));
-    }
-    const size_t bytes = EstimateBytes(*holder);
-    return Arrival{std::move(claimed.claim), *std::move(holder), bytes, absent};
+Future<ColumnLoader::Arrival> ColumnLoader::Generate(ColumnPos position, Claim claim) {
+  if (!options_.generator) return Future<Arrival>::Ready(Absent("is absent"));
+  auto generate = [this, position, claim = std::move(claim)]() mutable -> absl::StatusOr<Arrival> {
+    absl::StatusOr<Holder<ChunkStore>> holder = options_.generator(position);
+    if (holder.ok())
+      return Arrival{std::move(claim),
+                     LoadedColumn::Generated(keeper_.schema(), *std::move(holder))};
+    // NOT_FOUND would pass for an absent column.
+    const absl::Status cause = absl::IsNotFound(holder.status())
+                                   ? Refused("{}", MessageOf(holder.status()))
+                                   : holder.status();
+    return At(Address::Column(keeper_.world(), position).ToString(), At("generating", cause));
   };
-  return RunOn<Arrival>(absent ? generators_ : measurer_, std::move(prepare));
+  return RunOn<Arrival>(generators_, std::move(generate));
 }
 
 void ColumnLoader::Conclude(ColumnPos position, State state) {
   Column& column = columns_.at(position);
   column.state = state;
-  state == State::kWaiting || state == State::kCopy ? copies_.Want(position)
-                                                    : copies_.Drop(position);
+  if (state == State::kWaiting || state == State::kCopy) {
+    copies_.Want(position);
+    keeper_.homes().NoteForeign(position);
+  } else {
+    copies_.Drop(position);
+  }
   if (std::exchange(column.visit, false)) --visits_;
   if (column.holds == 0) Drop(position, {});
 }
@@ -159,36 +161,53 @@ void ColumnLoader::Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival,
     if (!absl::IsNotFound(failure)) options_.on_problem(failure);
     return;
   }
+  std::optional<LoadedColumn>& loaded = arrival->column;
+  if (!loaded) {
+    column.state = State::kLoading;
+    loads_.emplace(position,
+                   Load{Generate(position, std::move(arrival->claim)), std::move(notice), true});
+    return;
+  }
   Resident& resident =
-      keeper_.residents().Add(Address::Column(world_, position),
-                              arrival->generated ? Revision() : RevisionOf(arrival->holder),
-                              std::move(arrival->claim), std::move(notice));
-  resident.dirty = arrival->generated;
-  keeper_.residents().Resize(resident, arrival->bytes);
+      keeper_.AddColumn(position, std::move(arrival->claim), std::move(notice), *std::move(loaded));
   Conclude(position, State::kLive);
-  keeper_.Enter(resident, std::move(arrival->holder));
+  keeper_.Enter(resident);
 }
 
 void ColumnLoader::TakeArrivals() {
-  for (auto next = waits_.begin(); next != waits_.end() && loads_.size() < 2 * kMaxLoads;) {
-    const auto wait = next++;
-    if (wait->second.claimed.ready()) loads_.insert(waits_.extract(wait));
-  }
-  for (auto next = loads_.begin(); next != loads_.end();) {
-    const ColumnPos position = next->first;
-    Load& load = (next++)->second;
-    if (!load.prepared && load.claimed.ready()) {
-      load.prepared = Prepare(position, load.claimed.Get());
-    }
-    if (!load.prepared && load.notice->waiting()) {
-      waits_.insert(loads_.extract(position));
-      Conclude(position, State::kWaiting);
-    } else if (load.prepared && load.prepared->ready()) {
-      Load done = std::move(loads_.extract(position).mapped());
-      Arrive(position, done.prepared->Get(), std::move(done.notice));
+  std::vector<std::pair<double, ColumnPos>> ready;
+  std::vector<ColumnPos> waiting;
+  for (const auto* loads : {&loads_, &waits_}) {
+    for (const auto& [position, load] : *loads) {
+      if (load.arrival.ready()) {
+        ready.emplace_back(columns_.at(position).distance, position);
+      } else if (loads == &loads_ && !load.generates && load.notice->waiting()) {
+        waiting.push_back(position);
+      }
     }
   }
-  copies_.Update();
+  for (const ColumnPos position : waiting) {
+    waits_.insert(loads_.extract(position));
+    Conclude(position, State::kWaiting);
+  }
+  std::ranges::sort(ready);
+  const Clock::time_point until = Clock::now() + kArrivalTimePerTick;
+  for (const auto& [distance, position] : ready) {
+    Load done = std::move((loads_.contains(position) ? loads_ : waits_).extract(position).mapped());
+    Arrive(position, done.arrival.Get(), std::move(done.notice));
+    if (Clock::now() > until) break;
+  }
+}
+
+std::vector<ColumnPos> ColumnLoader::ClaimedOrAwaited() {
+  std::vector<ColumnPos> positions;
+  for (const Resident* each : keeper_.residents().All()) {
+    if (each->is_column()) positions.push_back(each->address.column);
+  }
+  for (const auto* loads : {&loads_, &waits_}) {
+    for (const auto& [position, load] : *loads) positions.push_back(position);
+  }
+  return positions;
 }
 
 void ColumnLoader::Unload(Duration now) {
@@ -206,7 +225,7 @@ void ColumnLoader::Unload(Duration now) {
 bool ColumnLoader::HasRoomFor(size_t columns) const {
   const Residents& residents = keeper_.residents();
   const size_t count = residents.column_count();
-  columns += copies_.size();
+  columns += copies_.wanted().size();
   if (count == 0 && columns <= 1) return true;
   const size_t each = count == 0 ? kTypicalColumnBytes : residents.bytes() / count;
   return residents.bytes() + columns * each <= options_.memory_budget;
@@ -234,7 +253,15 @@ void ColumnLoader::Start(ColumnPos position) {
   columns_.at(position).state = State::kLoading;
   const auto notice = std::make_shared<ClaimNotice>();
   ClaimOptions options = notice->Options(ClaimMode::kWait, keeper_.residents().any_notice());
-  loads_.emplace(position, Load{lease_.ClaimColumn(world_, position, std::move(options)), notice});
+  const auto take_apart = [&schema = keeper_.schema()](
+                              Claim claim, StoredObject object) -> absl::StatusOr<Arrival> {
+    if (absl::IsNotFound(object.status)) return Arrival{std::move(claim), std::nullopt};
+    WK_ASSIGN_OR_RETURN(LoadedColumn column, LoadedColumn::Of(schema, std::move(object)));
+    return Arrival{std::move(claim), std::move(column)};
+  };
+  loads_.emplace(position, Load{lease_.Want<Arrival>(Address::Column(keeper_.world(), position),
+                                                     std::move(options), take_apart),
+                                notice});
 }
 
 void ColumnLoader::StartLoads() {
@@ -246,8 +273,8 @@ void ColumnLoader::StartLoads() {
     if (released) Requeue(position, State::kHandingOver);
     return released;
   });
-  for (size_t started = 0; started < kMaxLoads && loads_.size() < kMaxLoads && !queue_.empty();
-       ++started) {
+  for (size_t started = 0;
+       started < kMaxStartsPerTick && loads_.size() < kMaxLoads && !queue_.empty(); ++started) {
     const ColumnPos position = queue_.begin()->second;
     Resident* parked = keeper_.residents().Find(position);
     if (parked == nullptr && !columns_.at(position).visit && !HasRoomFor(loads_.size() + 1)) {
@@ -256,7 +283,7 @@ void ColumnLoader::StartLoads() {
     queue_.erase(queue_.begin());
     if (parked != nullptr) {
       Conclude(position, State::kLive);
-      keeper_.Enter(*parked, std::get<Holder<ChunkStore>>(*parked->parked));
+      keeper_.Enter(*parked);
     } else {
       Start(position);
     }
@@ -266,7 +293,7 @@ void ColumnLoader::StartLoads() {
 
 std::optional<absl::Status> ColumnLoader::OutcomeOf(ColumnPos position) const {
   const auto entry = columns_.find(position);
-  const auto place = [&] { return Address::Column(world_, position).ToString(); };
+  const auto place = [&] { return Address::Column(keeper_.world(), position).ToString(); };
   if (entry == columns_.end()) return Refused("{}: is not held, so it is not loaded", place());
   const Column& column = entry->second;
   if (column.state == State::kLive || column.state == State::kFailed) return column.failure;

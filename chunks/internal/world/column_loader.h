@@ -6,24 +6,22 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <string>
 #include <unordered_map>
 #include <utility>
 
-#include "worldkeep/chunks/internal/thread_pool.h"
+#include "worldkeep/chunks/internal/lease_client.h"
 #include "worldkeep/chunks/internal/world/copies.h"
 
 namespace worldkeep {
 
 class ColumnLoader {
  public:
-  ColumnLoader(WorldStorage& storage, Lease& lease, const std::string& world, Keeper& keeper,
-               const WorldOptions& options);
+  ColumnLoader(LeaseClient& lease, Keeper& keeper, Copies& copies, const WorldOptions& options);
 
   // Holds are counted.
   void Hold(Area area);
   void Release(Area area);
-  // Loads a column once, for a stray to move into.
+  // Loads a column once, for a stray to move into, or says that it is another server's.
   void Visit(ColumnPos position);
   // The column is about to be discarded. If it is held, it is loaded again.
   void Forget(ColumnPos position);
@@ -39,6 +37,13 @@ class ColumnLoader {
 
   // None while it is being loaded. An absent column is NOT_FOUND.
   std::optional<absl::Status> OutcomeOf(ColumnPos position) const;
+
+  // Whether storage may have granted the column, though it is not a resident yet.
+  bool IsLoading(ColumnPos position) const {
+    return loads_.contains(position) || waits_.contains(position);
+  }
+  // Those, and the residents.
+  std::vector<ColumnPos> ClaimedOrAwaited();
 
   bool visiting() const { return visits_ > 0; }
   // Whether loads wait for memory that saving would free.
@@ -70,23 +75,18 @@ class ColumnLoader {
 
   struct Arrival {
     Claim claim;
-    Holder<ChunkStore> holder;
-    size_t bytes;
-    bool generated;
+    std::optional<LoadedColumn> column;  // none if it is absent
   };
 
-  // First the one, then the other.
   struct Load {
-    Future<Claimed<ChunkStore>> claimed;
+    Future<Arrival> arrival;  // from storage, and then from the generator if it is absent
     std::shared_ptr<ClaimNotice> notice;
-    std::optional<Future<Arrival>> prepared{};
-
-    void Cancel() { prepared ? prepared->Cancel() : claimed.Cancel(); }
+    bool generates = false;
   };
 
   Column& Want(ColumnPos position, double distance);
   void Drop(ColumnPos position, Duration linger);
-  Future<Arrival> Prepare(ColumnPos position, absl::StatusOr<Claimed<ChunkStore>> claimed);
+  Future<Arrival> Generate(ColumnPos position, Claim claim);
   void Start(ColumnPos position);
   void Requeue(ColumnPos position, State from);
   void Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival,
@@ -95,9 +95,9 @@ class ColumnLoader {
   bool HasRoomFor(size_t columns) const;
   void NoteStarved(bool starved);
 
-  Lease& lease_;
-  std::string world_;
+  LeaseClient& lease_;
   Keeper& keeper_;
+  Copies& copies_;
   const WorldOptions& options_;
 
   std::unordered_map<ColumnPos, Column, ColumnPosHash> columns_;
@@ -105,7 +105,6 @@ class ColumnLoader {
   std::map<ColumnPos, Load> loads_;
   std::map<ColumnPos, Load> waits_;
   std::set<ColumnPos> handing_over_;
-  Copies copies_;
   std::multimap<Clock::time_point, ColumnPos> retries_;
   std::set<std::pair<Duration, ColumnPos>> idle_;  // live, and not held
   Duration now_{};
@@ -115,8 +114,6 @@ class ColumnLoader {
   bool starved_ = false;          // a load waits for memory
   bool stuck_ = false;            // and nothing is going to free any
 
-  // Apart, so that a slow generator does not hold up stored columns.
-  ThreadPool measurer_{1};
   ThreadPool generators_;
 };
 

@@ -1,34 +1,27 @@
 // Writes one cut of a World. It blocks, and shares nothing with the world's thread.
+//
+// Each commit takes some groups of changes, and gives each column that they concern the entities
+// that it has stored, less those that leave in this commit and with those that come. So a cut can
+// be divided between any two groups, however many entities have crossed between columns.
 #pragma once
 
-#include <memory>
 #include <stop_token>
-#include <vector>
 
-#include "worldkeep/chunks/world_options.h"
-#include "worldkeep/chunks/world_storage.h"
+#include "worldkeep/chunks/internal/lease_client.h"
+#include "worldkeep/chunks/internal/world/cut.h"
 
 namespace worldkeep {
 
-struct CutObject {
-  Address address;
-  Revision read;
-  std::shared_ptr<const SavedHolder> holder;  // dropped by the writer
-  bool touched = false;
-  size_t bytes = 0;  // of a column, set by the writer
+struct CutStorage {
+  LeaseClient& lease;
+  RecordStore& records;
+  const Schema& schema;
+  std::stop_token give_up;
+  ProblemSink report;
 };
 
-// Objects that are saved together or not at all.
-struct CutGroup {
-  std::vector<CutObject> objects;
-  bool suspect = false;  // it was refused before, so it is kept from spoiling the others' commit
-  absl::StatusOr<Revision> outcome{};
-};
-
-using Cut = std::vector<CutGroup>;
-
-// Commits all groups as one, and halves what is refused until each has its own outcome. A passing
-// fault is reported once, and tried again until `give_up`.
-void WriteCut(Lease& lease, Cut& cut, const std::stop_token& give_up, const ProblemSink& report);
+// Makes as few commits as the limits allow, and halves what is refused until each group has its own
+// outcome. A passing fault is reported once, and tried again until `give_up`.
+void WriteCut(const CutStorage& storage, Cut& cut);
 
 }  // namespace worldkeep

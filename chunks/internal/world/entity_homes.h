@@ -1,10 +1,9 @@
-// Which resident each entity is saved with: its home. That is the column it stands in, once that
-// one is loaded. Until then the entity is a stray, saved with its last column or, if it is new,
-// with the nearest, so that no cut ever lacks it.
+// Which column each entity is saved with: its home. That is the one it stands in, once this server
+// has that. Until then the entity is a stray, saved with its last column or, if it is new, with the
+// nearest, so that no cut ever lacks it.
 #pragma once
 
 #include <map>
-#include <optional>
 #include <set>
 #include <vector>
 
@@ -15,55 +14,49 @@ namespace worldkeep {
 
 class EntityHomes {
  public:
-  EntityHomes(const Schema& schema, EntityStore& entities, Residents& residents,
+  EntityHomes(const Schema& schema, EntityStore& entities, Residents& residents, Pieces& pieces,
               ProblemSink report);
 
-  // Null if it has none.
-  Resident* HomeOf(Ref<EntityStore> ref) const;
-
-  // These two mark nothing as changed.
-  void Attach(Ref<EntityStore> ref, Resident& home);
-  void Forget(Ref<EntityStore> ref);
-
-  // The entity is leaving the store for good, or to be added again as a holder.
-  void Removed(Ref<EntityStore> ref);
-  // Marks the homes of these dirty, and moves those that have crossed into another column.
-  void Update(const std::vector<detail::AnyRef>& changed);
-  // The next update tries the strays again.
-  void ColumnArrived() { column_arrived_ = true; }
-  // All that has happened so far is in a cut.
-  void CutTaken() { removed_from_.clear(); }
+  // `home` may be null. It marks nothing as changed.
+  void Attach(Piece& entity, Resident* home);
+  // For one that leaves the store.
+  void ForgetStray(Piece& entity);
+  // Moves it if it has crossed into another column.
+  void Settle(Piece& entity);
+  // After settling: tries the strays of columns that have arrived, and reports what stands nowhere.
+  void Finish();
+  void ColumnArrived(ColumnPos position) { arrived_.push_back(position); }
 
   // The columns that strays have walked into since the last call.
   std::vector<ColumnPos> TakeWanted() { return std::exchange(wanted_, {}); }
+  // Says that such a column is another server's.
+  void NoteForeign(ColumnPos position);
+  // Whether that has been said of any since the next was last called.
+  bool has_leavers() const { return has_leavers_; }
+  std::vector<PieceId> TakeLeavers();
+
   // Fails if an entity has no home because no column at all is loaded.
   absl::Status CheckAllHoused() const;
 
  private:
-  struct Home {
-    Resident* resident = nullptr;
-    uint64_t rank = 0;
-    std::optional<ColumnPos> strayed_into;
-    bool reported = false;
+  struct Strays {
+    std::set<PieceId> ids;
+    bool foreign = false;
   };
-
-  Home& EntryOf(Ref<EntityStore> ref);
-  void Settle(Ref<EntityStore> ref);
-  void Move(Ref<EntityStore> ref, Resident& to);
 
   const Schema::BuiltIns& types_;
   EntityStore& entities_;
   Residents& residents_;
+  Pieces& pieces_;
   ProblemSink report_;
-  uint32_t change_target_id_;
 
-  std::vector<Home> homes_;  // by slot
   uint64_t next_rank_ = 0;
-  std::set<Ref<EntityStore>> strays_;
-  bool column_arrived_ = false;
+  std::map<ColumnPos, Strays> strays_;
+  std::set<PieceId> homeless_;  // among those
+  std::vector<ColumnPos> arrived_;
   std::vector<ColumnPos> wanted_;
-  std::map<Uuid, ColumnPos> removed_from_;
-  std::vector<Ref<EntityStore>> placeless_;  // found by this update
+  bool has_leavers_ = false;
+  std::vector<Ref<EntityStore>> placeless_;  // found since Finish
 };
 
 }  // namespace worldkeep

@@ -1,6 +1,7 @@
 #include "worldkeep/chunks/internal/world/keeper.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "worldkeep/chunks/internal/block_change.h"
 #include "worldkeep/chunks/internal/unread.h"
@@ -12,11 +13,14 @@ namespace {
 using Entity = Ref<EntityStore>;
 using Lock = detail::AnyStore::Lock;
 
-std::vector<Entity> RefsOf(const Resident& resident) {
-  std::vector<Entity> refs;
-  refs.reserve(resident.entities.size());
-  for (const auto& [rank, ref] : resident.entities) refs.push_back(ref);
-  return refs;
+// The entities, or the player, that are in the store.
+std::vector<Piece*> LiveIn(const Resident& resident) {
+  std::vector<Piece*> live;
+  if (resident.is_player()) live.push_back(resident.body);
+  for (const auto& [rank, piece] : resident.entities) {
+    if (piece->live()) live.push_back(piece);
+  }
+  return live;
 }
 
 void ReportUnreadable(const ProblemSink& report, const Resident& resident,
@@ -32,109 +36,205 @@ void ReportUnreadable(const ProblemSink& report, const Resident& resident,
 
 }  // namespace
 
-Keeper::Keeper(const Schema& schema, Heights heights, std::string group, ProblemSink report)
-    : types_(schema.types()),
-      group_(std::move(group)),
-      report_(std::move(report)),
-      entities_(schema, report_),
-      chunks_(schema, heights, report_),
-      homes_(schema, entities_, residents_, report_) {
+Keeper::Keeper(const Schema& schema, std::string world, Heights heights,
+               const WorldOptions& options)
+    : schema_(schema),
+      world_(std::move(world)),
+      options_(options),
+      entities_(schema, options.on_problem),
+      chunks_(schema, heights, options.on_problem),
+      resources_(schema.resources()),
+      homes_(schema, entities_, residents_, pieces_, options.on_problem) {
+  entities_.any().TrackComponents();
+  resources_.any().TrackComponents();
+  entities_.on_added_ = [this](Entity ref) {
+    const bool is_player = entities_.Get(ref, types().player_revision) != nullptr;
+    if (pieces_.Of(ref.any()) == nullptr && !is_player && IsSaved(ref)) Track(ref);
+  };
   entities_.on_removing_ = [this](Entity ref) { Removing(ref); };
-  entities_.AddRefSystem({.query = types_.player_revision && types_.uuid,
+  entities_.AddRefSystem({.query = types().player_revision && types().uuid,
                           .added = [this](Entity ref, AddReason reason) {
                             if (reason == AddReason::kLoad) AdoptPlayer(ref);
                           }});
+  entities_.AddRefSystem(
+      {.added = [this](Entity ref, AddReason) { feed_.next().entities.added.push_back(ref); },
+       .removed =
+           [this](Entity ref, RemoveReason reason) {
+             const EntityStore::Entry& entry = entities_.EntryOf(ref);
+             feed_.next().entities.removed.push_back(
+                 {ref, entry.uuid.value_or(Uuid()), entry.network_id, reason});
+           }});
 }
 
-// A player that the game loaded and added by itself is saved as a player too, without a claim.
-void Keeper::AdoptPlayer(Entity ref) {
-  if (homes_.HomeOf(ref) != nullptr) return;
-  const Address address = Address::Player(entities_.Get(ref, types_.uuid)->uuid, group_);
-  Resident* player = residents_.Find(address);
-  if (player != nullptr && player->live) {
-    entities_.Put(ref, types_.unsaved);
-    return report_(Exists("{}: was added twice, and only the first is saved", address.ToString()));
-  }
-  if (player == nullptr) {
-    player = &residents_.Add(address, *entities_.Get(ref, types_.player_revision));
-  }
-  player->live = true;
-  player->parked.reset();
-  homes_.Attach(ref, *player);
+void Keeper::PlayBack() {
+  while (entities_.any().PlayBack() || chunks_.any().PlayBack()) continue;
 }
 
-void Keeper::Enter(Resident& column, Holder<ChunkStore> holder) {
-  const Lock entities_lock(entities_.any());
-  const Lock chunks_lock(chunks_.any());
-  column.live = true;
-  column.parked.reset();
-  column.takes_entities = CheckUnderstood(holder.Kept(), {"EntityChunk"}).ok();
-  if (auto* list = holder.Get<EntityChunk>()) {
-    for (Holder<EntityStore>& entity : std::exchange(list->entities, {})) {
-      const detail::AnyRef ref = entities_.any().Reserve();
-      entities_.any().Insert(ref, std::move(entity.any()));
-      homes_.Attach(Entity(ref), column);
+void Keeper::SetTime(Duration now) {
+  now_ = now;
+  chunks_.StartDueTicks(now);
+}
+
+Resident& Keeper::AddColumn(ColumnPos position, Claim claim, std::shared_ptr<ClaimNotice> notice,
+                            LoadedColumn loaded) {
+  Resident& column = residents_.Add(Address::Column(world_, position), loaded.revision,
+                                    std::move(claim), std::move(notice));
+  Resident* stored_in = loaded.generated ? nullptr : &column;
+  column.body = &pieces_.Add(Piece::Kind::kTerrain);
+  column.body->home = &column;
+  column.body->stored_in = stored_in;
+  column.body->saved = std::move(loaded.generated);
+  if (stored_in == nullptr) pieces_.MarkChanged(*column.body);
+  column.takes_entities = CheckUnderstood(loaded.terrain.Kept(), {"EntityChunk"}).ok();
+  column.parked_terrain = std::move(loaded.terrain);
+  std::vector<StoredEntity> stored;
+  for (const SharedHolder& holder : loaded.entities) {
+    Piece& entity = pieces_.Add(Piece::Kind::kEntity);
+    entity.parked = entity.saved = holder;
+    entity.stored_in = stored_in;
+    homes_.Attach(entity, &column);
+    if (stored_in == nullptr) {
+      pieces_.MarkChanged(entity);
+    } else {
+      stored.push_back({entity.id, entity.rank, holder});
     }
   }
-  chunks_.InsertColumn(column.address.column, std::move(holder));
-  homes_.ColumnArrived();
-  for (const Ref<ChunkStore> part : chunks_.PartsOf(column.address.column)) {
-    ReportUnreadable(report_, column, chunks_.Kept(part),
+  column.stored = std::move(loaded.stored);
+  column.stored.entities = std::make_shared<const std::vector<StoredEntity>>(std::move(stored));
+  residents_.Measure(column);
+  return column;
+}
+
+Resident& Keeper::AddWhole(const Address& address, Revision revision, Claim claim,
+                           std::shared_ptr<ClaimNotice> notice, SharedHolder holder, bool stored) {
+  Resident& resident = residents_.Add(address, revision, std::move(claim), std::move(notice));
+  resident.body =
+      &pieces_.Add(resident.is_player() ? Piece::Kind::kPlayer : Piece::Kind::kResource);
+  resident.body->home = &resident;
+  resident.body->stored_in = stored ? &resident : nullptr;
+  resident.body->parked = resident.body->saved = std::move(holder);
+  return resident;
+}
+
+void Keeper::InsertEntity(Piece& piece) {
+  Holder<EntityStore> holder = Typed<EntityStore>(*piece.parked);
+  if (piece.kind == Piece::Kind::kPlayer) holder.Put(types().player_revision, piece.home->revision);
+  const detail::AnyRef ref = entities_.any().Reserve();
+  entities_.any().Insert(ref, std::move(holder.any()));
+  pieces_.Bind(piece, ref);
+}
+
+void Keeper::AnnounceEntity(const Piece& piece) {
+  if (piece.home != nullptr)
+    ReportUnreadable(options_.on_problem, *piece.home, entities_.Kept(Entity(piece.ref)));
+  entities_.any().AnnounceAdded(piece.ref, AddReason::kLoad);
+}
+
+void Keeper::EraseEntity(Piece& piece) {
+  const detail::AnyRef ref = piece.ref;
+  homes_.ForgetStray(piece);
+  pieces_.Unbind(piece);
+  entities_.Unindex(Entity(ref));
+  entities_.any().Erase(ref);
+}
+
+void Keeper::InsertTerrain(Resident& column, Holder<ChunkStore> terrain) {
+  const ColumnPos position = column.address.column;
+  chunks_.InsertColumn(position, std::move(terrain));
+  column.ticks_saved = now_;
+  feed_.next().loaded.push_back(position);
+  for (const Ref<ChunkStore> part : chunks_.PartsOf(position)) {
+    ReportUnreadable(options_.on_problem, column, chunks_.Kept(part),
                      chunks_.PlaceOf(part).kind == ChunkStore::Place::Kind::kSection);
     chunks_.any().AnnounceAdded(part.any(), AddReason::kLoad);
   }
-  for (const Entity ref : RefsOf(column)) {
-    ReportUnreadable(report_, column, entities_.Kept(ref));
-    entities_.any().AnnounceAdded(ref.any(), AddReason::kLoad);
+}
+
+void Keeper::AnnounceTerrainRemoval(const Resident& column) {
+  const std::vector<Ref<ChunkStore>> parts = chunks_.PartsOf(column.address.column);
+  for (const Ref<ChunkStore> part : std::views::reverse(parts))
+    chunks_.any().AnnounceRemoval(part.any(), RemoveReason::kUnload);
+  feed_.Unloaded(column.address.column);
+}
+
+void Keeper::Enter(Resident& resident, detail::AnyRef resource) {
+  resident.live = true;
+  Piece& body = *resident.body;
+  if (resident.address.is_resource()) {
+    resources_.any().Replace(resource, *std::exchange(body.parked, nullptr));
+    body.ref = resource;
+    own_resources_[resource] = body.id;
+    return;
+  }
+  const Lock entities_lock(entities_.any());
+  const Lock chunks_lock(chunks_.any());
+  if (resident.is_player()) return Unpark(body);
+  for (const auto& [rank, entity] : resident.entities) {
+    if (!entity->errand) InsertEntity(*entity);
+  }
+  homes_.ColumnArrived(resident.address.column);
+  entered_.push_back(resident.address.column);
+  InsertTerrain(resident, *std::exchange(resident.parked_terrain, std::nullopt));
+  for (const Piece* entity : LiveIn(resident)) {
+    AnnounceEntity(*entity);
+    // One that was saved before it could be handed over has yet to be.
+    const Transform* transform = entities_.Get(Entity(entity->ref), types().transform);
+    const auto column = transform == nullptr ? std::nullopt : ColumnOfPoint(transform->position);
+    if (column && *column != resident.address.column && options_.may_claim &&
+        !options_.may_claim(*column))
+      entities_.any().MarkChanged(entity->ref);
   }
 }
 
-Entity Keeper::Enter(Resident& player, Holder<EntityStore> holder) {
-  player.live = true;
-  player.parked.reset();
-  holder.Put(types_.player_revision, player.revision);
-  ReportUnreadable(report_, player, holder.Kept());
-  const detail::AnyRef ref = entities_.any().Reserve();
-  entities_.any().Insert(ref, std::move(holder.any()));
-  homes_.Attach(Entity(ref), player);
-  entities_.any().AnnounceAdded(ref, AddReason::kLoad);
-  return Entity(ref);
+void Keeper::Unpark(Piece& piece) {
+  const Lock lock(entities_.any());
+  InsertEntity(piece);
+  AnnounceEntity(piece);
 }
 
-void Keeper::Removing(Entity ref) {
-  Resident* player = homes_.HomeOf(ref);
-  if (player == nullptr || !player->is_player()) return homes_.Removed(ref);
-  player->dirty = player->dirty || entities_.any().IsChanged(ref.any());
-  player->parked = Snapshot(*player);
-  player->live = false;
-  player_parked_ = true;
-  homes_.Forget(ref);
-  residents_.EraseIfDone(*player);
+Piece& Keeper::Admit(Resident& column, SharedHolder holder) {
+  Piece& entity = pieces_.Add(Piece::Kind::kEntity);
+  entity.parked = entity.saved = std::move(holder);
+  homes_.Attach(entity, &column);
+  Unpark(entity);
+  return entity;
+}
+
+void Keeper::Park(const std::vector<Piece*>& pieces) {
+  const Lock lock(entities_.any());
+  for (const Piece* piece : pieces)
+    entities_.any().AnnounceRemoval(piece->ref, RemoveReason::kUnload);
+  Sync();  // for what the game's systems did on hearing of it
+  for (Piece* piece : pieces) {
+    piece->parked = ValueOf(*piece);
+    EraseEntity(*piece);
+  }
 }
 
 void Keeper::Leave(Resident& resident, bool park) {
-  const std::vector<Entity> entities = RefsOf(resident);
-  for (const Entity ref : entities) {
-    entities_.any().AnnounceRemoval(ref.any(), RemoveReason::kUnload);
-  }
-  if (!resident.is_player()) {
-    std::vector<Ref<ChunkStore>> parts = chunks_.PartsOf(resident.address.column);
-    std::ranges::reverse(parts);
-    for (const Ref<ChunkStore> part : parts) {
-      chunks_.any().AnnounceRemoval(part.any(), RemoveReason::kUnload);
-    }
-  }
+  Piece& body = *resident.body;
+  const std::vector<Piece*> live = LiveIn(resident);
+  for (const Piece* piece : live)
+    entities_.any().AnnounceRemoval(piece->ref, RemoveReason::kUnload);
+  if (resident.is_column()) AnnounceTerrainRemoval(resident);
   resident.live = false;
-  if (park) {
-    Sync();  // for what the game's systems did on hearing of it
-    if (resident.dirty || resident.saving) resident.parked = Snapshot(resident);
+  if (resident.is_column() && resident.ticks_saved != now_ &&
+      chunks_.HasScheduledTicks(resident.address.column))
+    pieces_.MarkChanged(body);
+  Sync();  // for what the game's systems did on hearing of it
+  park = park && (resident.unsaved() || resident.saving);
+  for (Piece* piece : live) {
+    if (park) piece->parked = ValueOf(*piece);
+    EraseEntity(*piece);
   }
-  for (const Entity ref : entities) {
-    homes_.Forget(ref);
-    entities_.Unindex(ref);
-    entities_.any().Erase(ref.any());
+  if (resident.is_column()) {
+    if (park) resident.parked_terrain = chunks_.CopyColumn(resident.address.column);
+    chunks_.EraseColumn(resident.address.column);
+  } else if (resident.address.is_resource()) {
+    body.parked = ValueOf(body);
+    own_resources_.erase(std::exchange(body.ref, {}));
   }
-  if (!resident.is_player()) chunks_.EraseColumn(resident.address.column);
+  if (park) (resident.is_player() ? player_parked_ : column_parked_) = true;
 }
 
 void Keeper::Unload(Resident& resident) {
@@ -142,75 +242,74 @@ void Keeper::Unload(Resident& resident) {
   const Lock chunks_lock(chunks_.any());
   Sync();  // so that whoever has walked out is not taken along
   Leave(resident, true);
-  if (resident.parked) (resident.is_player() ? player_parked_ : column_parked_) = true;
-  residents_.EraseIfDone(resident);
+  EraseIfDone(resident);
 }
 
-void Keeper::Discard(const std::vector<Resident*>& group) {
+void Keeper::EraseIfDone(Resident& resident) {
+  if (resident.live || resident.saving) return;
+  if (!resident.unsaved()) return Discard(resident);
+  if (!resident.refused) column_parked_ = true;
+}
+
+void Keeper::Discard(Resident& resident) {
   const Lock entities_lock(entities_.any());
   const Lock chunks_lock(chunks_.any());
-  for (Resident* resident : group) {
-    if (resident->live) Leave(*resident, false);
-    residents_.Erase(*resident);
+  if (resident.live) Leave(resident, false);
+  for (Piece* piece : PiecesOf(resident)) {
+    if (piece->live()) EraseEntity(*piece);  // a system has moved it on hearing of the others
+    if (piece->kind == Piece::Kind::kEntity) homes_.Attach(*piece, nullptr);
+    transfers_.Forget(transfers_.Reach(transfers_.TouchesOf(piece->id)));
+    pieces_.Erase(*piece);
   }
+  residents_.Erase(resident);
 }
 
-void Keeper::Sync() {
-  for (const ColumnPos position : chunks_.TakeChanged()) {
+void Keeper::ReplaceTerrain(Resident& column, Holder<ChunkStore> terrain) {
+  const Lock lock(chunks_.any());
+  AnnounceTerrainRemoval(column);
+  Sync();
+  chunks_.EraseColumn(column.address.column);
+  InsertTerrain(column, std::move(terrain));
+}
+
+detail::AnyStore& Keeper::StoreOf(const Piece& piece) {
+  return piece.kind == Piece::Kind::kResource ? resources_.any() : entities_.any();
+}
+
+SharedHolder Keeper::ValueOf(const Piece& piece) {
+  if (piece.kind == Piece::Kind::kTerrain) {
+    const Resident& column = *piece.home;
+    return Shared(column.parked_terrain ? *column.parked_terrain
+                                        : chunks_.CopyColumn(column.address.column));
+  }
+  if (!piece.live()) return piece.parked;
+  return std::make_shared<const detail::AnyHolder>(*StoreOf(piece).Copy(piece.ref));
+}
+
+Holder<ChunkStore> Keeper::CopyColumn(const Resident& column) {
+  Holder<ChunkStore> holder = Typed<ChunkStore>(*ValueOf(*column.body));
+  for (const auto& [rank, entity] : column.entities) {
+    if (entity->errand) continue;
+    holder.Ensure(types().entity_chunk)->entities.push_back(Typed<EntityStore>(*ValueOf(*entity)));
+  }
+  return holder;
+}
+
+std::vector<Piece*> Keeper::PiecesOf(const Resident& resident) {
+  std::vector<Piece*> all = {resident.body};
+  for (const auto& [rank, entity] : resident.entities) all.push_back(entity);
+  for (const StoredEntity& stored : *resident.stored.entities) {
+    Piece* entity = pieces_.Find(stored.id);
+    if (entity != nullptr && entity->home != &resident) all.push_back(entity);
+  }
+  return all;
+}
+
+void Keeper::MarkScheduledTicks(Duration age) {
+  for (const ColumnPos position : chunks_.ColumnsWithScheduledTicks()) {
     Resident& column = *residents_.Find(position);
-    column.dirty = column.touched = true;
+    if (now_ - column.ticks_saved >= age) pieces_.MarkChanged(*column.body);
   }
-  homes_.Update(entities_.TakeChanged());
-  std::erase_if(transfers_, [this](const std::pair<Party, Party>& transfer) {
-    const auto waits = [this](const Party& party) {
-      const auto* ref = std::get_if<Entity>(&party);
-      return ref != nullptr && entities_.any().IsReserved(ref->any());
-    };
-    if (waits(transfer.first) || waits(transfer.second)) return false;
-    Resident* a = ResidentOf(transfer.first);
-    Resident* b = ResidentOf(transfer.second);
-    if (a != nullptr && b != nullptr) Residents::Join(*a, *b);
-    return true;
-  });
-}
-
-std::shared_ptr<const SavedHolder> Keeper::Snapshot(const Resident& resident) const {
-  if (resident.parked) return resident.parked;
-  if (resident.is_player()) {
-    return std::make_shared<const SavedHolder>(*entities_.Copy(resident.entities.begin()->second));
-  }
-  Holder<ChunkStore> column = chunks_.CopyColumn(resident.address.column);
-  if (!resident.entities.empty()) {
-    auto& list = column.Ensure(types_.entity_chunk)->entities;
-    list.reserve(list.size() + resident.entities.size());
-    for (const auto& [rank, ref] : resident.entities) list.push_back(*entities_.Copy(ref));
-  }
-  return std::make_shared<const SavedHolder>(std::move(column));
-}
-
-absl::StatusOr<Keeper::Party> Keeper::PartyOf(detail::AnyRef ref) {
-  if (const std::optional<ColumnPos> column = chunks_.ColumnOfPart(Ref<ChunkStore>(ref))) {
-    return Party(residents_.Find(*column)->address);
-  }
-  if (const Resident* home = homes_.HomeOf(Entity(ref))) return Party(home->address);
-  if (entities_.Contains(Entity(ref)) || entities_.any().IsReserved(ref)) return Party(Entity(ref));
-  return Absent("a transfer names something that is not in this world, or no longer");
-}
-
-Resident* Keeper::ResidentOf(const Party& party) {
-  const auto* address = std::get_if<Address>(&party);
-  return address != nullptr ? residents_.Find(*address) : homes_.HomeOf(std::get<Entity>(party));
-}
-
-absl::Status Keeper::Join(detail::AnyRef a, detail::AnyRef b) {
-  WK_ASSIGN_OR_RETURN(Party first, PartyOf(a));
-  WK_ASSIGN_OR_RETURN(Party second, PartyOf(b));
-  // Dirty at once, so that neither is released before the Sync that joins them.
-  for (const Party* party : {&first, &second}) {
-    if (Resident* resident = ResidentOf(*party)) resident->dirty = true;
-  }
-  transfers_.emplace_back(std::move(first), std::move(second));
-  return absl::OkStatus();
 }
 
 }  // namespace worldkeep

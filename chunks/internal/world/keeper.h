@@ -1,66 +1,148 @@
-// Moves residents into the stores and out again, and carries what changes there over to the ledger.
+// Moves residents into the stores and out again, and carries what changes there over to their
+// pieces. keeper_sync.cc has the second.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "worldkeep/chunks/chunk_store.h"
+#include "worldkeep/chunks/internal/world/change_feed.h"
 #include "worldkeep/chunks/internal/world/entity_homes.h"
+#include "worldkeep/chunks/internal/world/transfers.h"
+#include "worldkeep/chunks/world_options.h"
 
 namespace worldkeep {
 
 class Keeper {
  public:
-  Keeper(const Schema& schema, Heights heights, std::string group, ProblemSink report);
+  // One side of a transfer: a part of a piece, or an entity that has no piece yet.
+  struct Party {
+    Touch part{};
+    detail::AnyRef entity{};
 
-  const Schema::BuiltIns& types() const { return types_; }
+    friend auto operator<=>(const Party&, const Party&) = default;
+  };
+
+  Keeper(const Schema& schema, std::string world, Heights heights, const WorldOptions& options);
+
+  const Schema& schema() const { return schema_; }
+  const Schema::BuiltIns& types() const { return schema_.types(); }
+  const std::string& world() const { return world_; }
   EntityStore& entities() { return entities_; }
   ChunkStore& chunks() { return chunks_; }
+  // It has an entity for each resource, whether that is this server's or not.
+  Store<WorldResources>& resources() { return resources_; }
   Residents& residents() { return residents_; }
+  Pieces& pieces() { return pieces_; }
   EntityHomes& homes() { return homes_; }
-  ChunkStore::CopyMap& copies() { return chunks_.copies_; }
+  Transfers& transfers() { return transfers_; }
+  ChangeFeed& feed() { return feed_; }
 
-  // These and Unload need both stores unlocked. The game's systems hear of a column's parts only
-  // once all of them are in.
-  void Enter(Resident& column, Holder<ChunkStore> holder);
-  Ref<EntityStore> Enter(Resident& player, Holder<EntityStore> holder);
+  // Runs the commands of both stores.
+  void PlayBack();
+  // Also has the scheduled ticks start that are due by then.
+  void SetTime(Duration now);
 
-  // Parks the resident if it has unsaved changes, and otherwise erases it.
+  // Coming and going. These need both stores unlocked.
+
+  // These two add a resident that is not live yet. `stored` is false for a new player or resource.
+  Resident& AddColumn(ColumnPos position, Claim claim, std::shared_ptr<ClaimNotice> notice,
+                      LoadedColumn loaded);
+  Resident& AddWhole(const Address& address, Revision revision, Claim claim,
+                     std::shared_ptr<ClaimNotice> notice, SharedHolder holder, bool stored);
+  // The game's systems hear of a column's parts only once all of them are in. A resource takes the
+  // entity that stands for it.
+  void Enter(Resident& resident, detail::AnyRef resource = {});
+  // Parks the resident if anything of it is unsaved, and otherwise erases it.
   void Unload(Resident& resident);
-  // Erases them with their changes.
-  void Discard(const std::vector<Resident*>& group);
+  void EraseIfDone(Resident& resident);
+  // With its changes, and the entities that are at home in it.
+  void Discard(Resident& resident);
+  // Gives a live column other terrain. Its entities stay.
+  void ReplaceTerrain(Resident& column, Holder<ChunkStore> terrain);
 
-  // Brings the ledger up to date.
-  void Sync();
-  std::shared_ptr<const SavedHolder> Snapshot(const Resident& resident) const;
+  // Adds an entity to a live column, as loaded.
+  Piece& Admit(Resident& column, SharedHolder holder);
+  // Puts a parked entity or player into the store, as loaded.
+  void Unpark(Piece& piece);
+  // Takes live entities or players out of the store, as unloaded. Their homes stay.
+  void Park(const std::vector<Piece*>& pieces);
 
-  // Each is an entity of either store. One that is still to be added is joined at the next Sync.
-  absl::Status Join(detail::AnyRef a, detail::AnyRef b);
+  // What it is now. Of terrain, without the entities.
+  SharedHolder ValueOf(const Piece& piece);
+  detail::AnyStore& StoreOf(const Piece& piece);
+  Holder<ChunkStore> CopyColumn(const Resident& column);
+  // The terrain, the player or the resource, and each entity that is stored or at home there.
+  std::vector<Piece*> PiecesOf(const Resident& resident);
+  // Marks the columns whose scheduled ticks were saved that long ago, or longer.
+  void MarkScheduledTicks(Duration age);
+  Duration now() const { return now_; }
 
-  // Whether a resident has been parked since the last call of each.
+  // Changes
+
+  // Brings the pieces up to date, and links the changes of each transfer since the last call.
+  void Sync() { Sync(nullptr); }
+  // The same, and links all changes since the last call with a letter that has caused them.
+  void Sync(const Piece* cause);
+  // `ref` is of any of the three stores.
+  absl::StatusOr<Party> PartyOf(detail::AnyRef ref);
+  void DeclareTransfer(const Party& a, const Party& b);
+  // For a piece that has come or gone.
+  void NoteExistence(Piece& piece);
+
+  // Each since its last call.
+  std::vector<ColumnPos> TakeEntered() { return std::exchange(entered_, {}); }
   bool TakeColumnParked() { return std::exchange(column_parked_, false); }
   bool TakePlayerParked() { return std::exchange(player_parked_, false); }
 
  private:
-  using Party = std::variant<Address, Ref<EntityStore>>;
-
-  absl::StatusOr<Party> PartyOf(detail::AnyRef ref);
-  Resident* ResidentOf(const Party& party);
-  void AdoptPlayer(Ref<EntityStore> ref);
-  void Removing(Ref<EntityStore> ref);
+  void InsertEntity(Piece& piece);
+  void AnnounceEntity(const Piece& piece);
+  void EraseEntity(Piece& piece);
+  void InsertTerrain(Resident& column, Holder<ChunkStore> terrain);
+  void AnnounceTerrainRemoval(const Resident& column);
   void Leave(Resident& resident, bool park);
 
-  const Schema::BuiltIns& types_;
-  std::string group_;
-  ProblemSink report_;
+  bool IsSaved(Ref<EntityStore> ref) const;
+  Piece& Track(Ref<EntityStore> ref);
+  void AdoptPlayer(Ref<EntityStore> ref);
+  void Removing(Ref<EntityStore> ref);
+  Piece* PieceOf(detail::AnyRef entity);
+  // With `touches`, these list each change there.
+  void SyncChunks(std::vector<Touch>* touches, const Piece* cause);
+  void SyncEntities(std::vector<Touch>* touches, bool with_moves);
+  void SyncResources(std::vector<Touch>* touches);
+  // `touches` are sorted.
+  void AddTouchesOf(const Party& party, const std::vector<Touch>& touches, std::vector<Touch>& to);
+  void Link(const std::vector<Touch>& touches);
+
+  const Schema& schema_;
+  std::string world_;
+  const WorldOptions& options_;
   EntityStore entities_;
   ChunkStore chunks_;
+  Store<WorldResources> resources_;
   Residents residents_;
+  Pieces pieces_;
   EntityHomes homes_;
-  std::vector<std::pair<Party, Party>> transfers_;
+  Transfers transfers_;
+  ChangeFeed feed_;
+  Duration now_{};
+  std::map<detail::AnyRef, PieceId> own_resources_;
+
+  // Since the last Sync.
+  std::set<std::pair<Party, Party>> declared_;
+  std::vector<Touch> came_or_went_;
+  std::multimap<ColumnPos, PieceId> came_or_went_in_;
+  std::map<detail::AnyRef, PieceId> removed_refs_;
+  // Those that may come back as holders, while they are not yet saved as gone.
+  std::map<Uuid, PieceId> removed_;
+  size_t removed_limit_ = 0;  // at which those that have been saved are swept out
+
+  std::vector<ColumnPos> entered_;
   bool column_parked_ = false;
   bool player_parked_ = false;
 };

@@ -14,10 +14,12 @@ class PlayerLoader {
  public:
   using Promise = std::shared_ptr<detail::FutureState<Ref<EntityStore>>>;
 
-  PlayerLoader(Lease& lease, Keeper& keeper, ColumnLoader& columns, const WorldOptions& options)
+  PlayerLoader(LeaseClient& lease, Keeper& keeper, ColumnLoader& columns,
+               const WorldOptions& options)
       : lease_(lease), keeper_(keeper), columns_(columns), options_(options) {}
 
-  void Add(Uuid uuid, Holder<EntityStore> first_time, Promise promise);
+  void Add(Uuid uuid, Holder<EntityStore> first_time, std::optional<Duration> patience,
+           Promise promise);
 
   // Called between ticks.
   void TakeArrivals();
@@ -32,6 +34,8 @@ class PlayerLoader {
   struct Load {
     Holder<EntityStore> first_time;
     Promise promise;
+    std::optional<Clock::time_point> deadline;
+    bool last_try = false;  // whose answer names the holder
     std::optional<Future<Claimed<EntityStore>>> claimed{};
     std::shared_ptr<ClaimNotice> notice{};
     int failures = 0;
@@ -40,9 +44,11 @@ class PlayerLoader {
 
   // None while the load goes on.
   std::optional<absl::StatusOr<Ref<EntityStore>>> Advance(Uuid uuid, Load& load);
+  void StartClaim(Uuid uuid, Load& load);
+  Ref<EntityStore> Enter(Resident& player);
   Ref<EntityStore> Arrive(Uuid uuid, Claimed<EntityStore> claimed, Load& load);
 
-  Lease& lease_;
+  LeaseClient& lease_;
   Keeper& keeper_;
   ColumnLoader& columns_;
   const WorldOptions& options_;

@@ -1,23 +1,37 @@
 #include "worldkeep/chunks/internal/world/residents.h"
 
-#include "worldkeep/codecs/internal/inspect.h"
+#include <algorithm>
 
 namespace worldkeep {
 namespace {
 
 template <class Key>
-Resident* FindIn(std::map<Key, Resident>& map, Key key) {
+Resident* FindIn(std::map<Key, Resident>& map, const Key& key) {
   const auto found = map.find(key);
   return found == map.end() ? nullptr : &found->second;
 }
 
 }  // namespace
 
+// If all that are at home here are saved, they are stored here, so any further one has left.
+bool Resident::unsaved() const {
+  return body->unsaved() || entities.size() != stored.entities->size() ||
+         std::ranges::any_of(entities, [](const auto& each) { return each.second->unsaved(); });
+}
+
+std::vector<int32_t> Resident::UnsavedSections() const {
+  std::vector<int32_t> ys;
+  ys.reserve(unsaved_sections.size());
+  for (const auto& [y, version] : unsaved_sections) ys.push_back(y);
+  return ys;
+}
+
 Resident* Residents::Find(ColumnPos position) { return FindIn(columns_, position); }
 
 Resident* Residents::Find(Uuid player) { return FindIn(players_, player); }
 
 Resident* Residents::Find(const Address& address) {
+  if (address.is_resource()) return FindIn(resources_, address.name);
   return address.kind == ObjectKind::kPlayer ? Find(address.player) : Find(address.column);
 }
 
@@ -35,60 +49,39 @@ Resident* Residents::NearestHost(ColumnPos position) {
 
 Resident& Residents::Add(const Address& address, Revision revision, Claim claim,
                          std::shared_ptr<ClaimNotice> notice) {
-  if (notice && !notice->lost().ok()) any_notice_ = true;
-  Resident resident{address, std::move(claim), std::move(notice), revision};
-  return resident.is_player() ? players_.emplace(address.player, std::move(resident)).first->second
-                              : columns_.emplace(address.column, std::move(resident)).first->second;
+  // What came before it was here has found no resident.
+  if (notice && notice->any()) any_notice_ = true;
+  Resident& resident = address.is_resource()                 ? resources_[address.name]
+                       : address.kind == ObjectKind::kPlayer ? players_[address.player]
+                                                             : columns_[address.column];
+  resident = {address, std::move(claim), std::move(notice), revision};
+  return resident;
 }
 
-void Residents::Resize(Resident& resident, size_t bytes) {
-  bytes_ += bytes - std::exchange(resident.bytes, bytes);
+void Residents::Measure(Resident& column) {
+  const size_t bytes = column.stored.bytes();
+  bytes_ += bytes - std::exchange(column.bytes, bytes);
 }
 
 void Residents::Erase(Resident& resident) {
-  for (Resident* other : resident.joined) other->joined.erase(&resident);
-  Resize(resident, 0);
+  bytes_ -= resident.bytes;
   const Address address = resident.address;
-  if (resident.is_player()) {
+  if (address.is_resource()) {
+    resources_.erase(address.name);
+  } else if (resident.is_player()) {
     players_.erase(address.player);
   } else {
     columns_.erase(address.column);
   }
 }
 
-void Residents::EraseIfDone(Resident& resident) {
-  if (!resident.live && !resident.dirty && !resident.saving) Erase(resident);
-}
-
-void Residents::Join(Resident& a, Resident& b) {
-  a.dirty = b.dirty = true;
-  if (&a == &b) return;
-  a.joined.insert(&b);
-  b.joined.insert(&a);
-}
-
-std::vector<Resident*> Residents::GroupOf(Resident& resident) {
-  std::vector<Resident*> group = {&resident};
-  std::set<Resident*> seen = {&resident};
-  for (size_t i = 0; i < group.size(); ++i) {
-    for (Resident* other : group[i]->joined) {
-      if (seen.insert(other).second) group.push_back(other);
-    }
-  }
-  return group;
-}
-
 std::vector<Resident*> Residents::All() {
   std::vector<Resident*> all;
-  all.reserve(columns_.size() + players_.size());
+  all.reserve(columns_.size() + players_.size() + resources_.size());
   for (auto& [uuid, player] : players_) all.push_back(&player);
   for (auto& [position, column] : columns_) all.push_back(&column);
+  for (auto& [name, resource] : resources_) all.push_back(&resource);
   return all;
-}
-
-size_t EstimateBytes(const Holder<ChunkStore>& column) {
-  constexpr size_t kStructsAndTables = 16 << 10;
-  return kStructsAndTables + UnpackedSize(column.Encode());
 }
 
 }  // namespace worldkeep

@@ -1,15 +1,12 @@
-// The ledger of a World: each column and player that it has claimed, and what of it is unsaved.
-// Like all in this folder that does not say otherwise, it is used on the world's thread.
+// Each column, player and resource that a World has claimed.
 #pragma once
 
 #include <map>
 #include <memory>
-#include <set>
 #include <vector>
 
 #include "worldkeep/chunks/internal/world/claim_notice.h"
-#include "worldkeep/chunks/world_options.h"
-#include "worldkeep/chunks/world_storage.h"
+#include "worldkeep/chunks/internal/world/stored_column.h"
 
 namespace worldkeep {
 
@@ -18,24 +15,29 @@ struct Resident {
   Claim claim{};
   std::shared_ptr<ClaimNotice> notice{};  // null if it has no claim
   Revision revision{};                    // what its next write names as read
+  Piece* body = nullptr;                  // the terrain, the player or the resource
+
+  // It is in the stores. If not, it stays until all that concerns it is saved.
+  bool live = false;
+  bool saving = false;   // the cut that is being written concerns it
+  bool refused = false;  // something of it was, the last time it was written
+
+  // The rest is of a column.
+  std::map<uint64_t, Piece*> entities{};  // those at home here, by rank
+  StoredColumn stored{};
   size_t bytes = 0;
+  std::optional<Holder<ChunkStore>> parked_terrain{};
+  // By y, the version of the terrain at which each last changed.
+  std::map<int32_t, uint64_t> unsaved_sections{};
+  uint64_t terrain_saved = 0;   // the revision that last saved it
+  Duration ticks_saved{};       // the game time from which its stored ticks count
+  bool touched = false;         // its cells or block entities have ever changed here
+  bool takes_entities = false;  // its list of entities can be read
 
-  bool live = false;  // it is in the stores
-  // What it was when it left them, until that is saved.
-  std::shared_ptr<const SavedHolder> parked{};
-
-  bool dirty = false;    // since the last cut
-  bool touched = false;  // a column whose cells or block entities have ever changed here
-  bool saving = false;   // in the cut that is being written
-  bool refused = false;  // the last time it was written
-  // Those that must be saved in one commit with it. Both sides list each other, and are dirty.
-  std::set<Resident*> joined{};
-
-  bool takes_entities = false;  // a column whose list of entities can be read
-  // Those saved with a column, in their stored order. Of a player, itself.
-  std::map<uint64_t, Ref<EntityStore>> entities{};
-
+  bool is_column() const { return address.kind == ObjectKind::kColumn; }
   bool is_player() const { return address.kind == ObjectKind::kPlayer; }
+  bool unsaved() const;
+  std::vector<int32_t> UnsavedSections() const;
 };
 
 class Residents {
@@ -49,16 +51,13 @@ class Residents {
 
   Resident& Add(const Address& address, Revision revision, Claim claim = {},
                 std::shared_ptr<ClaimNotice> notice = {});
-  void Resize(Resident& resident, size_t bytes);
-  // These release the claim. The second does so only if it has left the stores and is saved.
+  // Follows a change of what it has stored.
+  void Measure(Resident& column);
+  // This releases the claim.
   void Erase(Resident& resident);
-  void EraseIfDone(Resident& resident);
-
-  static void Join(Resident& a, Resident& b);
-  // It and all that are joined to it, directly or not.
-  static std::vector<Resident*> GroupOf(Resident& resident);
 
   std::vector<Resident*> All();
+  bool empty() const { return columns_.empty() && players_.empty() && resources_.empty(); }
   const std::map<Uuid, Resident>& players() const { return players_; }
   size_t column_count() const { return columns_.size(); }
   size_t bytes() const { return bytes_; }
@@ -68,12 +67,9 @@ class Residents {
  private:
   std::map<ColumnPos, Resident> columns_;
   std::map<Uuid, Resident> players_;
+  std::map<std::string, Resident> resources_;
   size_t bytes_ = 0;
   std::atomic<bool> any_notice_ = false;
 };
-
-// About what a column takes in memory once it is in the stores. It is too slow for the world's
-// thread.
-size_t EstimateBytes(const Holder<ChunkStore>& column);
 
 }  // namespace worldkeep

@@ -1,0 +1,25 @@
+// Gathers what changes during a tick, and makes the TickChanges of it once somebody asks.
+#pragma once
+
+#include <vector>
+
+#include "worldkeep/chunks/tick_changes.h"
+
+namespace worldkeep {
+
+class ChangeFeed {
+ public:
+  // To add to. Its lists may have repeats, and need no order.
+  TickChanges& next() { return next_; }
+  void Unloaded(ColumnPos position);
+
+  void EndTick();
+  const TickChanges& last();
+
+ private:
+  TickChanges next_;
+  TickChanges last_;
+  bool tidy_ = true;  // of last_
+};
+
+}  // namespace worldkeep
