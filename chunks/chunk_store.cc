@@ -152,11 +152,13 @@ void ChunkStore::EraseColumn(ColumnPos position) {
   columns_.erase(position);
 }
 
-Holder<ChunkStore> ChunkStore::CopyColumn(ColumnPos position) const {
+Holder<ChunkStore> ChunkStore::CopyColumn(ColumnPos position,
+                                          const std::vector<int32_t>& blank) const {
   const Column& column = columns_.at(position);
   Holder<ChunkStore> holder = *Copy(column.ref);
   for (const auto& [y, ref] : column.sections) {
-    holder.Ensure(schema_.types().chunk_column)->sections[y] = *Copy(ref);
+    holder.Ensure(schema_.types().chunk_column)->sections[y] =
+        std::ranges::binary_search(blank, y) ? Holder<ChunkStore>() : *Copy(ref);
   }
   if (scheduled_->Has(position))
     holder.Put(schema_.types().scheduled_ticks, scheduled_->Of(position));

@@ -171,7 +171,8 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   void EraseColumn(ColumnPos position);
   // The column, its sections, then its block entities.
   std::vector<Ref<ChunkStore>> PartsOf(ColumnPos position) const;
-  Holder<ChunkStore> CopyColumn(ColumnPos position) const;
+  // The sections in `blank`, which rise, come without components.
+  Holder<ChunkStore> CopyColumn(ColumnPos position, const std::vector<int32_t>& blank = {}) const;
   // Since the last call.
   Edits TakeEdits();
   // Sets the game time, and has the cells that are due by then tick.

@@ -52,31 +52,30 @@ size_t ChunkStore::ForEachTicking(
     absl::FunctionRef<BlockTickStrategy(BlockPos, std::string_view)> visit) {
   const detail::AnyStore::Lock lock(any());
   const Schema::BuiltIns& types = schema_.types();
-  for (const detail::AnyRef ref : any().LookAtChanged()) NoteTicking(Ref<ChunkStore>(ref));
+  const auto note_changes = [this] {
+    for (const detail::AnyRef ref : any().LookAtChanged()) NoteTicking(Ref<ChunkStore>(ref));
+  };
   const auto find = [&](SectionPos at) {
     const Ref<ChunkStore> ref = SectionAt(at);
     return TickingKind::Components(Get(ref, types.block), Get(ref, types.fluid));
   };
+  note_changes();
   const std::shared_ptr<TickingKind> kind = ticking_->Of(filter);
-  const bool names_fluid = filter.blocks.empty() && !filter.fluids.empty();
   size_t handled = 0;
-  std::optional<SectionPos> current;
-  TickingKind::Components section;
-  std::string name;  // a copy, since the visit may change the palette
-  for (const BlockPos at : kind->Next(filter.at_most, find)) {
-    if (std::exchange(current, SectionOf(at)) != SectionOf(at)) section = find(SectionOf(at));
-    const auto [blocks, fluids] = section;
-    const int cell = CellOf(at);
-    if (!blocks->ticking.Contains(cell) || !kind->Matches(section, cell)) continue;
-    name = !names_fluid        ? blocks->blocks.Get(cell)
-           : fluids != nullptr ? std::string_view(fluids->fluids.Get(cell))
-                               : kEmpty;
-    const BlockTickStrategy next = visit(at, name);
-    if (next == BlockTickStrategy::kIgnored) continue;
-    ++handled;
-    const bool ticks = next == BlockTickStrategy::kContinue;
-    if (blocks->ticking.Contains(cell) != ticks)
-      Touch(SectionAt(SectionOf(at)), types.block)->ticking.Set(cell, ticks);
+  for (const auto& [matching, cells] : kind->Next(filter.at_most, find)) {
+    const SectionPos at = matching->section;
+    for (auto [cell, name] : cells) {
+      if (!matching->current) name = kind->NameIfMatching(find(at), cell);
+      if (name == nullptr) continue;
+      const BlockTickStrategy next =
+          visit(BlockInColumn(at.column, at.y * kSectionCells + cell), *name);
+      note_changes();
+      if (next == BlockTickStrategy::kIgnored) continue;
+      ++handled;
+      const bool ticks = next == BlockTickStrategy::kContinue;
+      if ((matching->current || find(at).first->ticking.Contains(cell)) != ticks)
+        Touch(SectionAt(at), types.block)->ticking.Set(cell, ticks);
+    }
   }
   return handled;
 }
@@ -85,7 +84,7 @@ absl::Status ChunkStore::ScheduleTick(BlockPos position, Duration delay) {
   WK_RETURN_IF_ERROR(CheckWritable(position));
   WK_RETURN_IF_ERROR(Check(position, {"Block"}));
   const Ref<ChunkStore> column = ColumnAt(ColumnOf(position));
-  WK_RETURN_IF_ERROR(AtBlock(position, CheckUnderstood(Kept(column), {"ScheduledTicks"})));
+  WK_RETURN_IF_ERROR(AtBlock(position, CheckUnderstood(Kept(column), {"WorldkeepScheduledTicks"})));
   scheduled_->Set(position, delay);
   any().MarkChanged(column.any());
   return absl::OkStatus();

@@ -67,8 +67,8 @@ struct EntityChunk {
   static Codec<EntityChunk> MakeCodec(const Registry<EntityStore>& registry);
 };
 
-// "ScheduledTicks": the cells that start to tick later. In a World, ChunkStore::ScheduleTick takes
-// its place.
+// "WorldkeepScheduledTicks": the cells that start to tick later. In a World,
+// ChunkStore::ScheduleTick takes its place.
 struct ScheduledTicks {
   std::vector<int32_t> cells;   // each an IndexBlockInColumn
   std::vector<int64_t> millis;  // for each, the game time that is left

@@ -48,7 +48,8 @@ struct Parent {
   static Codec<Parent> MakeCodec();
 };
 
-// "CurrentWorld": where World::MoveEntity has sent a player, so that a game knows where to add it.
+// "WorldkeepCurrentWorld": where World::MoveEntity has sent a player, so that a game knows where to
+// add it.
 struct CurrentWorld {
   std::string name;
 

@@ -35,9 +35,9 @@ Schema::BuiltIns RegisterBuiltIns(Registry<ChunkStore>& chunks, Registry<EntityS
       entities.RegisterTransient<Revision>("StoredRevision", kRevision).value(),
       saved(chunks, "BlockHealthSection", BlockHealthSection::MakeCodec(),
             "A section's damaged blocks."),
-      saved(chunks, "ScheduledTicks", ScheduledTicks::MakeCodec(),
+      saved(chunks, "WorldkeepScheduledTicks", ScheduledTicks::MakeCodec(),
             "A column's cells that start to tick later."),
-      saved(entities, "CurrentWorld", CurrentWorld::MakeCodec(),
+      saved(entities, "WorldkeepCurrentWorld", CurrentWorld::MakeCodec(),
             "The world that a player has been moved to.")};
 }
 

@@ -57,8 +57,9 @@ struct WorldOptions {
   int view_radius = 8;
   // How long a column stays after it is last wanted, if the budget has room.
   Duration linger = std::chrono::seconds(5);
-  // For columns that are loaded, or unloaded and not yet saved, by an estimate of their size.
-  size_t memory_budget = size_t{2} << 30;
+  // For columns that are loaded, or unloaded and not yet saved, by an estimate of their size. One
+  // of natural terrain takes up to 0.7 MiB, so this holds the views of twenty players.
+  size_t memory_budget = size_t{4} << 30;
 
   Duration autosave_interval = std::chrono::seconds(10);
   // How long, in real time, Close goes on trying a storage that does not answer. A try that has

@@ -70,27 +70,34 @@ std::vector<ColumnPos> TickSchedule::Columns() const {
   return columns;
 }
 
-bool TickingKind::Pattern::Matches(const std::string& name) {
-  if (text.empty()) return true;
+const std::string* TickingKind::Pattern::Match(const std::string& name) {
   const auto [answer, added] = answers.try_emplace(name);
-  if (added) answer->second = MatchesBlock(text, name);
-  return answer->second;
+  if (added) answer->second = text.empty() || MatchesBlock(text, name);
+  return answer->second ? &answer->first : nullptr;
 }
 
 bool TickingKind::Pattern::MatchesAny(const Palette<std::string>* palette) {
-  if (palette == nullptr || palette->layout().entries.empty()) return Matches(kEmpty);
+  if (text.empty()) return true;
+  if (palette == nullptr || palette->layout().entries.empty()) return Match(kEmpty) != nullptr;
   return std::ranges::any_of(palette->layout().entries,
-                             [this](const auto& entry) { return Matches(entry.key); });
+                             [this](const auto& entry) { return Match(entry.key) != nullptr; });
 }
 
-bool TickingKind::Matches(Components section, int cell) {
+const std::string* TickingKind::NameIfMatching(Components section, int cell) {
+  if (!section.first->ticking.Contains(cell)) return nullptr;
+  const std::string* block = blocks_.Match(section.first->blocks.Get(cell));
+  if (block == nullptr || fluids_.text.empty()) return block;
   const Palette<std::string>* fluids = FluidsOf(section);
-  return blocks_.Matches(section.first->blocks.Get(cell)) &&
-         (fluids == nullptr ? fluids_.Matches(kEmpty) : fluids_.Matches(fluids->Get(cell)));
+  const std::string* fluid =
+      fluids == nullptr ? fluids_.Match(kEmpty) : fluids_.Match(fluids->Get(cell));
+  return fluid == nullptr || blocks_.text.empty() ? fluid : block;
 }
 
 void TickingKind::Note(SectionPos section, bool ticks) {
-  if (const auto old = cells_.extract(section)) count_ -= old.mapped().size();
+  if (const auto old = found_.extract(section)) {
+    count_ -= old.mapped()->cells.size();
+    old.mapped()->current = false;
+  }
   if (ticks) {
     stale_.insert(section);
   } else {
@@ -98,31 +105,35 @@ void TickingKind::Note(SectionPos section, bool ticks) {
   }
 }
 
-std::vector<BlockPos> TickingKind::Next(size_t most,
-                                        absl::FunctionRef<Components(SectionPos)> find) {
-  for (const SectionPos at : std::exchange(stale_, {})) {
-    const Components section = find(at);
-    if (!blocks_.MatchesAny(&section.first->blocks) || !fluids_.MatchesAny(FluidsOf(section)))
-      continue;
-    std::vector<uint16_t> cells = section.first->ticking.Cells();
-    std::erase_if(cells, [&](int cell) { return !Matches(section, cell); });
-    count_ += cells.size();
-    if (!cells.empty()) cells_[at] = {cells.begin(), cells.end()};
+void TickingKind::Search(SectionPos at, Components section) {
+  if (!blocks_.MatchesAny(&section.first->blocks) || !fluids_.MatchesAny(FluidsOf(section))) return;
+  Matching matching{at};
+  for (const int cell : section.first->ticking.Cells()) {
+    if (const std::string* name = NameIfMatching(section, cell))
+      matching.cells.push_back({cell, name});
   }
-  std::vector<BlockPos> found;
-  const size_t wanted = std::min(most, count_);
-  found.reserve(wanted);
-  for (auto section = cells_.lower_bound(next_.first); found.size() < wanted; ++section) {
-    if (section == cells_.end()) section = cells_.begin();
-    const auto& [at, cells] = *section;
-    const int first = found.empty() && at == next_.first ? std::exchange(next_.second, 0) : 0;
-    for (auto cell = std::ranges::lower_bound(cells, first);
-         cell != cells.end() && found.size() < wanted; ++cell) {
-      found.push_back(BlockInColumn(at.column, at.y * kSectionCells + *cell));
-      next_ = {at, *cell + 1};
-    }
+  count_ += matching.cells.size();
+  if (!matching.cells.empty()) found_[at] = std::make_shared<Matching>(std::move(matching));
+}
+
+std::vector<TickingKind::Run> TickingKind::Next(size_t most,
+                                                absl::FunctionRef<Components(SectionPos)> find) {
+  for (const SectionPos at : std::exchange(stale_, {})) Search(at, find(at));
+  std::vector<Run> runs;
+  size_t left = std::min(most, count_);
+  for (auto each = found_.lower_bound(next_.first); left > 0; ++each) {
+    if (each == found_.end()) each = found_.begin();
+    const auto& [at, matching] = *each;
+    const int first = runs.empty() && at == next_.first ? std::exchange(next_.second, 0) : 0;
+    const std::span cells(
+        std::ranges::lower_bound(matching->cells, first, {}, &Matching::Cell::index),
+        matching->cells.end());
+    if (cells.empty()) continue;
+    const Run& run = runs.emplace_back(Run{matching, cells.first(std::min(left, cells.size()))});
+    left -= run.cells.size();
+    next_ = {at, run.cells.back().index + 1};
   }
-  return found;
+  return runs;
 }
 
 void TickingIndex::Note(SectionPos section, bool ticks) {

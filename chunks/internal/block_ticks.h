@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -41,27 +42,47 @@ class TickingKind {
   // The second is null if the section has no fluids.
   using Components = std::pair<const BlockSection*, const FluidSection*>;
 
+  // What a search of a section has found. With it a visit need not touch the section's memory.
+  struct Matching {
+    struct Cell {
+      int index;
+      const std::string* name;  // lasts as long as the kind
+    };
+
+    SectionPos section;
+    std::vector<Cell> cells{};
+    bool current = true;  // the section has not changed since
+  };
+  struct Run {
+    std::shared_ptr<const Matching> of;
+    std::span<const Matching::Cell> cells;
+  };
+
   TickingKind(const TickingFilter& filter, std::set<SectionPos> sections)
       : blocks_{filter.blocks}, fluids_{filter.fluids}, stale_(std::move(sections)) {}
 
   void Note(SectionPos section, bool ticks);
   // In turn, from where the last call stopped.
-  std::vector<BlockPos> Next(size_t most, absl::FunctionRef<Components(SectionPos)> find);
-  bool Matches(Components section, int cell);
+  std::vector<Run> Next(size_t most, absl::FunctionRef<Components(SectionPos)> find);
+  // The cell's block, or its fluid if only fluids are asked for. Null unless it ticks and matches.
+  const std::string* NameIfMatching(Components section, int cell);
 
  private:
   struct Pattern {
     std::string text;
     std::unordered_map<std::string, bool> answers{};
 
-    bool Matches(const std::string& name);
+    // A lasting copy of the name, or null.
+    const std::string* Match(const std::string& name);
     bool MatchesAny(const Palette<std::string>* palette);
   };
+
+  void Search(SectionPos at, Components section);
 
   Pattern blocks_;
   Pattern fluids_;
   std::set<SectionPos> stale_;
-  std::map<SectionPos, std::vector<uint16_t>> cells_;
+  std::map<SectionPos, std::shared_ptr<Matching>> found_;
   size_t count_ = 0;
   std::pair<SectionPos, int> next_{{{INT32_MIN, INT32_MIN}, INT32_MIN}, 0};
 };

@@ -47,6 +47,7 @@ std::vector<const KeptComponent*> AnyStore::Kept(AnyRef ref) const {
 
 AnyHolder AnyStore::Gather(AnyRef ref, AnyHolder shell, bool move) const {
   const Slot& slot = slots_[ref.index];
+  shell.entries_.reserve(slot.archetype->arrays().size());
   for (const Archetype::Array& array : slot.archetype->arrays()) {
     auto entry = std::ranges::find(shell.entries_, array.definition, &AnyHolder::Entry::definition);
     if (entry == shell.entries_.end()) {

@@ -82,6 +82,24 @@ TEST_F(WorldBuilding, FillingABoxIsSettingEachOfItsCells) {
                Code::kInvalidArgument, "limit");
 }
 
+TEST_F(WorldBuilding, WhatIsLiveIsWhatIsSavedAsSectionsGainAndLoseTheirRecords) {
+  Random random;
+  for (int round = 0; round < 60; ++round) {
+    const BlockPos at{random.Between(0, 31), 32 * random.Between(0, 3), 0};
+    const Ref<ChunkStore> section = chunks().SectionAt(SectionOf(at));
+    if (random.OneIn(3)) {
+      *chunks().Edit(section, types.block) = {};
+    } else if (random.OneIn(2)) {
+      ASSERT_OK(chunks().SetBlock(at, "Rock_" + std::to_string(round)));
+    } else {
+      ASSERT_OK(chunks().SetTicking(at, !*chunks().IsTicking(at)));
+    }
+    if (random.OneIn(3)) continue;
+    ASSERT_OK(Save());
+    ASSERT_EQ(Stored({})->Encode(), world->CopyColumn({})->Encode()) << round;
+  }
+}
+
 TEST_F(WorldBuilding, ARayStopsAtTheFirstBlockAndNamesTheFace) {
   ASSERT_OK(chunks().Fill({{-4, 0, 0}, {-4, 9, 9}}, "Glass"));
   ASSERT_OK(chunks().Fill({{-8, 0, 0}, {-8, 9, 9}}, "Rock"));

@@ -54,6 +54,24 @@ TEST_F(WorldTicks, AFilterFollowsEveryWayInWhichACellComesToMatchOrStops) {
   EXPECT_THAT(Visit(crops), ElementsAre(33));
 }
 
+TEST_F(WorldTicks, ACellIsVisitedAsEarlierVisitsHaveLeftIt) {
+  Reopen({{0, 0}, {1, 0}});
+  for (const int x : {1, 2, 3, 4, 33, 34}) Plant(x, "Crop_Young");
+  ChunkStore& chunks = world->chunks();
+  std::vector<std::pair<int, std::string>> visited;
+  chunks.ForEachTicking({.blocks = "Crop_*"}, [&](BlockPos at, std::string_view name) {
+    visited.emplace_back(at.x, name);
+    if (at.x != 1) return BlockTickStrategy::kSleep;
+    EXPECT_EQ(chunks.SetBlock({2, 5, 0}, "Rock"), absl::OkStatus());
+    EXPECT_EQ(chunks.SetBlock({33, 5, 0}, "Crop_Ripe"), absl::OkStatus());
+    for (const int x : {1, 3, 34}) EXPECT_EQ(chunks.SetTicking({x, 5, 0}, false), absl::OkStatus());
+    return BlockTickStrategy::kContinue;
+  });
+  EXPECT_THAT(visited, ElementsAre(std::pair(1, "Crop_Young"), std::pair(4, "Crop_Young"),
+                                   std::pair(33, "Crop_Ripe")));
+  EXPECT_THAT(Visit({.blocks = "Crop_*"}), ElementsAre(1));
+}
+
 TEST_F(WorldTicks, ALimitedCallGoesOnWhereTheLastStopped) {
   Reopen({{0, 0}, {1, 0}});
   for (const int x : {1, 2, 3, 33, 34}) Plant(x, "Fire");

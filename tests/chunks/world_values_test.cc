@@ -79,6 +79,15 @@ TEST_F(WorldValues, OneThatOnlyALaterBuildsDefinitionRefusesIsFoundToo) {
   EXPECT_THAT(StoredCoins(2), testing::UnorderedElementsAre(50, 1));
 }
 
+TEST_F(WorldValues, APositionThatIsNoNumberStopsNoSaving) {
+  const Entity mob = entities().Spawn(In(0), coins({1}));
+  ASSERT_OK(Save());
+  entities().Edit(mob, types.transform)->position.x = NAN;
+  entities().Edit(mob, coins)->count = 2;
+  ASSERT_OK(Save());
+  EXPECT_THAT(StoredCoins(0), ElementsAre(2));
+}
+
 TEST_F(WorldValues, ANewEntityGoesBackToWhatItWasSpawnedWithOrLosesTheComponent) {
   const Entity spoilt = entities().Spawn(In(0), coins({3}));
   const Entity born_bad = entities().Spawn(In(0), coins({-3}), nickname());

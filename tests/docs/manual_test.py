@@ -226,6 +226,8 @@ class Guides(Reader):
         [player] = self.worldkeep("player", "--server", self.address)["players"]
         saved = self.worldkeep("player", "get", player["uuid"], "--server", self.address)
         self.assertEqual(saved["Components"]["Health"], dict(Points=17))
+        shutil.copyfile(self.root / "market.cc", self.root / "game.cc")
+        self.assertEqual(self.run_game(), "5 apples")
 
 
 if __name__ == "__main__":

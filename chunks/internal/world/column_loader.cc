@@ -14,7 +14,10 @@ constexpr size_t kMaxLoads = 512;
 // These bound the time that one tick spends on columns coming and going.
 constexpr size_t kMaxStartsPerTick = 256;
 constexpr std::chrono::milliseconds kArrivalTimePerTick(4);
-constexpr int kMaxUnloadsPerTick = 128;
+// As a share of those that wait, between these two. Without room, or on closing, the third counts.
+constexpr size_t kMinUnloadsPerTick = 4;
+constexpr size_t kMaxUnloadsPerTick = 16;
+constexpr size_t kUrgentUnloadsPerTick = 128;
 
 constexpr size_t kTypicalColumnBytes = 256 << 10;  // until some have been measured
 constexpr double kFirst = -1;                      // as a distance
@@ -212,10 +215,11 @@ std::vector<ColumnPos> ColumnLoader::ClaimedOrAwaited() {
 
 void ColumnLoader::Unload(Duration now) {
   now_ = now;
-  for (int i = 0; i < kMaxUnloadsPerTick && !idle_.empty(); ++i) {
+  const size_t share = std::clamp(idle_.size() / 32, kMinUnloadsPerTick, kMaxUnloadsPerTick);
+  for (size_t i = 0; i < kUrgentUnloadsPerTick && !idle_.empty(); ++i) {
     const auto [leave_at, position] = *idle_.begin();
     const size_t wanted = std::min(loads_.size() + queue_.size(), kMaxLoads);
-    if (leave_at > now && HasRoomFor(wanted)) break;
+    if ((leave_at > now || (i >= share && !closed_)) && HasRoomFor(wanted)) break;
     idle_.erase(idle_.begin());
     columns_.erase(position);
     keeper_.Unload(*keeper_.residents().Find(position));

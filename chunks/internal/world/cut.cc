@@ -71,12 +71,13 @@ class CutTaker {
     if (piece.errand) {
       change.value = piece.errand->holder;
       PlaceOf(piece.home);  // it may have to take the entity back
+    } else if (piece.kind == Piece::Kind::kTerrain) {
+      change.value = Shared(keeper_.UnsettledTerrain(*piece.home));
+      change.sections = piece.home->UnsavedSections();
+      piece.home->ticks_saved = keeper_.now();
     } else if (piece.home != nullptr) {
       change.value = keeper_.ValueOf(piece);
     }
-    if (piece.kind != Piece::Kind::kTerrain) return;
-    change.sections = piece.home->UnsavedSections();
-    piece.home->ticks_saved = keeper_.now();
   }
 
   Keeper& keeper_;

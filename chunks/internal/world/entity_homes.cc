@@ -18,6 +18,7 @@ void EntityHomes::Attach(Piece& entity, Resident* home) {
   if (entity.home != nullptr) entity.home->entities.erase(entity.rank);
   entity.home = home;
   if (home == nullptr) return;
+  entity.home_at = home->address.column;
   entity.rank = next_rank_++;
   home->entities.emplace_hint(home->entities.end(), entity.rank, &entity);
   homeless_.erase(entity.id);
@@ -34,10 +35,11 @@ void EntityHomes::ForgetStray(Piece& entity) {
 }
 
 void EntityHomes::Settle(Piece& entity) {
-  if (entity.home != nullptr && !entity.home->live) return;
   const Transform* transform = entities_.Get(Entity(entity.ref), types_.transform);
   const auto column = transform == nullptr ? std::nullopt : ColumnOfPoint(transform->position);
-  if (!column || (entity.home != nullptr && entity.home->address.column == *column)) {
+  if (entity.home != nullptr && entity.home_at == column) return ForgetStray(entity);
+  if (entity.home != nullptr && !entity.home->live) return;
+  if (!column) {
     ForgetStray(entity);
     if (entity.home == nullptr && !std::exchange(entity.reported, true))
       placeless_.emplace_back(entity.ref);

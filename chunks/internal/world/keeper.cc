@@ -286,6 +286,12 @@ SharedHolder Keeper::ValueOf(const Piece& piece) {
   return std::make_shared<const detail::AnyHolder>(*StoreOf(piece).Copy(piece.ref));
 }
 
+Holder<ChunkStore> Keeper::UnsettledTerrain(const Resident& column) {
+  if (column.parked_terrain) return *column.parked_terrain;
+  return chunks_.CopyColumn(column.address.column,
+                            column.stored.SettledSections(column.UnsavedSections()));
+}
+
 Holder<ChunkStore> Keeper::CopyColumn(const Resident& column) {
   Holder<ChunkStore> holder = Typed<ChunkStore>(*ValueOf(*column.body));
   for (const auto& [rank, entity] : column.entities) {

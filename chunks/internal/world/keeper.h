@@ -73,6 +73,8 @@ class Keeper {
 
   // What it is now. Of terrain, without the entities.
   SharedHolder ValueOf(const Piece& piece);
+  // The same of a column's terrain, except that its settled sections may be blank.
+  Holder<ChunkStore> UnsettledTerrain(const Resident& column);
   detail::AnyStore& StoreOf(const Piece& piece);
   Holder<ChunkStore> CopyColumn(const Resident& column);
   // The terrain, the player or the resource, and each entity that is stored or at home there.

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <set>
 #include <unordered_map>
@@ -72,6 +73,7 @@ struct Piece {
   bool refused = false;     // the last time that it was written
 
   // Of an entity.
+  ColumnPos home_at{};  // spares each move a look at the home
   std::optional<ColumnPos> strayed_into{};
   bool bounced = false;   // it could not leave, and waits for the next autosave to try again
   bool reported = false;  // as standing nowhere
@@ -117,7 +119,9 @@ class Pieces {
   size_t sent_letters() const { return sent_letters_; }
 
  private:
-  std::unordered_map<PieceId, Piece> all_;
+  // Each tick looks at all that move. Scattered among the columns, each would cost a cache miss.
+  std::pmr::unsynchronized_pool_resource memory_;
+  std::pmr::unordered_map<PieceId, Piece> all_{&memory_};
   PieceId last_id_ = 0;
   std::vector<Piece*> by_slot_;
   std::vector<PieceId> dirty_;  // some have been saved or erased since, or are listed again

@@ -20,7 +20,7 @@ void PostKeeper::AddEntities(ColumnPos topic, std::vector<OpenPost>& posts) {
 PostContent PostKeeper::TerrainOf(const Resident& column) {
   PostContent content{.saved = static_cast<int64_t>(column.terrain_saved)};
   if (!column.body->unsaved()) return content;
-  Holder<ChunkStore> terrain = Typed<ChunkStore>(*keeper_.ValueOf(*column.body));
+  Holder<ChunkStore> terrain = keeper_.UnsettledTerrain(column);
   terrain.Remove(keeper_.types().entity_chunk.name());
   if (auto* all = terrain.Get<ChunkColumn>()) {
     std::erase_if(all->sections,

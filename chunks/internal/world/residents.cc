@@ -5,8 +5,8 @@
 namespace worldkeep {
 namespace {
 
-template <class Key>
-Resident* FindIn(std::map<Key, Resident>& map, const Key& key) {
+template <class Map>
+Resident* FindIn(Map& map, const typename Map::key_type& key) {
   const auto found = map.find(key);
   return found == map.end() ? nullptr : &found->second;
 }

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <memory_resource>
 #include <vector>
 
 #include "worldkeep/chunks/internal/world/claim_notice.h"
@@ -65,7 +66,8 @@ class Residents {
   std::atomic<bool>& any_notice() { return any_notice_; }
 
  private:
-  std::map<ColumnPos, Resident> columns_;
+  std::pmr::unsynchronized_pool_resource memory_;  // keeps them together, for a save to go through
+  std::pmr::map<ColumnPos, Resident> columns_{&memory_};
   std::map<Uuid, Resident> players_;
   std::map<std::string, Resident> resources_;
   size_t bytes_ = 0;

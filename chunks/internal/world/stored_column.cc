@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "worldkeep/chunks/changes.h"
+#include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/chunks/internal/record_documents.h"
 #include "worldkeep/codecs/internal/inspect.h"
@@ -19,6 +20,10 @@ std::vector<SharedHolder> TakeEntities(Holder<ChunkStore>& column) {
   return entities;
 }
 
+bool OfCells(RecordId id) {
+  return id.kind == RecordKind::kSection || id.kind == RecordKind::kTicking;
+}
+
 bool Holds(const Record& record, const Document& document) {
   const absl::StatusOr<Document> stored = FromCapnp(record.payload, VoxelPacker());
   return stored.ok() && *stored == document;
@@ -31,6 +36,16 @@ size_t StoredColumn::bytes() const {
   size_t packed = 0;
   for (size_t i = 0; terrain && i < terrain->size(); ++i) packed += (*terrain)[i].payload.size();
   return kStructsAndTables + packed + terrain_bytes + entity_bytes;
+}
+
+std::vector<int32_t> StoredColumn::SettledSections(const std::vector<int32_t>& changed) const {
+  std::vector<int32_t> settled;
+  for (size_t i = 0; terrain && i < terrain->size(); ++i) {
+    const RecordId id = (*terrain)[i].id;
+    if (id.kind == RecordKind::kSection && !std::ranges::binary_search(changed, id.section))
+      settled.push_back(id.section);
+  }
+  return settled;
 }
 
 absl::StatusOr<LoadedColumn> LoadedColumn::Of(const Schema& schema, StoredObject object) {
@@ -59,21 +74,32 @@ LoadedColumn LoadedColumn::Generated(const Schema& schema, Holder<ChunkStore> co
 
 absl::StatusOr<TerrainPatch> PatchTerrain(const StoredColumn& stored, const detail::AnyHolder& now,
                                           const std::vector<int32_t>& sections) {
+  const std::vector<int32_t> settled = stored.SettledSections(sections);
+  Document column = now.Encode();
+  for (const auto& [y, section] : SectionsOf(column)) {
+    if (std::ranges::binary_search(settled, y)) *section = Value();  // as if it had been cut out
+  }
   WK_ASSIGN_OR_RETURN(const RecordDocuments documents,
-                      SplitObject(ObjectKind::kColumn, now.Encode()));
-  TerrainPatch result;
+                      SplitObject(ObjectKind::kColumn, std::move(column)));
   std::map<RecordId, const Record*> old;
-  for (size_t i = 0; stored.terrain && i < stored.terrain->size(); ++i)
-    old.emplace((*stored.terrain)[i].id, &(*stored.terrain)[i]);
   std::vector<Record> after;
+  for (size_t i = 0; stored.terrain && i < stored.terrain->size(); ++i) {
+    const Record& record = (*stored.terrain)[i];
+    if (OfCells(record.id) && std::ranges::binary_search(settled, record.id.section)) {
+      after.push_back(record);
+    } else {
+      old.emplace(record.id, &record);
+    }
+  }
+  TerrainPatch result;
+  result.bytes = UnpackedBytesOf(after);
   for (const auto& [id, document] : documents) {
     // A list that cannot be read is saved with a new column, and never changes.
     const bool of_entities = id.kind == RecordKind::kEntities;
     if (of_entities && stored.terrain) continue;
     result.bytes += UnpackedSize(document);
-    const bool of_cells = id.kind == RecordKind::kSection || id.kind == RecordKind::kTicking;
     const auto was = old.extract(id);
-    if (was && ((of_cells && !std::ranges::binary_search(sections, id.section)) ||
+    if (was && ((OfCells(id) && !std::ranges::binary_search(sections, id.section)) ||
                 Holds(*was.mapped(), document))) {
       after.push_back(*was.mapped());
       continue;
@@ -82,6 +108,7 @@ absl::StatusOr<TerrainPatch> PatchTerrain(const StoredColumn& stored, const deta
     if (!of_entities) after.push_back(result.patch.put.back());
   }
   for (const auto& [id, record] : old) result.patch.remove.push_back(id);
+  std::ranges::sort(after, {}, &Record::id);
   result.after = std::make_shared<const std::vector<Record>>(std::move(after));
   return result;
 }

@@ -29,6 +29,9 @@ struct StoredColumn {
 
   // About what the column takes in memory once it is in the stores.
   size_t bytes() const;
+  // Those that a save need not look at: they have records of their own, and are not among
+  // `changed`. Both rise.
+  std::vector<int32_t> SettledSections(const std::vector<int32_t>& changed) const;
 };
 
 // A column, taken apart. Making one is too slow for the world's thread.
@@ -49,7 +52,8 @@ struct TerrainPatch {
   size_t bytes = 0;  // unpacked
 };
 
-// Only `sections` may differ among the sections. For an absent column, `put` has every record.
+// Only `sections` may differ among the sections, and those that are settled may be blank in `now`.
+// For an absent column, `put` has every record.
 absl::StatusOr<TerrainPatch> PatchTerrain(const StoredColumn& stored, const detail::AnyHolder& now,
                                           const std::vector<int32_t>& sections);
 
