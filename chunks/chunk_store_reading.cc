@@ -82,8 +82,9 @@ absl::StatusOr<std::optional<RayHit>> ChunkStore::Raycast(
     const std::function<bool(std::string_view)>& stops) const {
   constexpr double kMaxReach = 4096;
   const double length = std::hypot(direction.x, direction.y, direction.z);
-  if (!(length > 0 && std::isfinite(length))) return Invalid("the ray has no direction");
-  if (!(reach >= 0 && reach <= kMaxReach)) return Invalid("a ray's reach is 0 to {}", kMaxReach);
+  if (length == 0 || !std::isfinite(length)) return Invalid("the ray has no direction");
+  if (std::isnan(reach) || reach < 0 || reach > kMaxReach)
+    return Invalid("a ray's reach is 0 to {}", kMaxReach);
   const Vector3 margin{kMaxReach + 1, kMaxReach + 1, kMaxReach + 1};
   if (!BlockOf(from - margin) || !BlockOf(from + margin))
     return Invalid("the ray does not start within the world");

@@ -18,12 +18,12 @@ Codec<Slots> SlotsCodec() {
     for (const auto& [slot, stack] : slots) keyed.emplace(std::to_string(slot), stack);
     return keyed;
   };
-  const auto read = [](Keyed keyed) -> absl::StatusOr<Slots> {
+  const auto read = [](const Keyed& keyed) -> absl::StatusOr<Slots> {
     Slots slots;
-    for (auto& [key, stack] : keyed) {
+    for (const auto& [key, stack] : keyed) {
       const int32_t slot = ParseInteger<int32_t>(key).value_or(-1);
       if (slot < 0) return AtKey(key, Invalid("is not the number of a slot"));
-      slots.emplace(slot, std::move(stack));
+      slots.emplace(slot, stack);
     }
     return slots;
   };

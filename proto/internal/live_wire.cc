@@ -52,7 +52,7 @@ absl::Status DetailsFromWire(const v1::WatchTickingResponse::Column& in,
 
 using WireTopics = google::protobuf::RepeatedPtrField<v1::Topic>;
 
-void TopicsToWire(Topics topics, WireTopics& out) {
+void TopicsToWire(Topics&& topics, WireTopics& out) {
   for (auto& [address, posts] : topics) {
     v1::Topic& topic = *out.Add();
     worldkeep::ToWire(address, *topic.mutable_address());

@@ -219,6 +219,25 @@ TEST_F(WorldBorders, OnceAMessageWhoseEffectIsLostComesAgain) {
   EXPECT_THAT(StoredCoins(2), ElementsAre(4));
 }
 
+TEST_F(WorldBorders, AMessageWhoseHandlerWritesARefusedValueStays) {
+  const Entity payee = east->entities().Spawn(In(2), coins({1}));
+  SaveBoth();
+  east->OnMessage(gift, [&](ColumnPos, const Coins&) { east->entities().Put(payee, coins, {-1}); });
+  ASSERT_OK(WorkFor(world->Send({2, 0}, gift({4}))));
+  WorkUntil([&] { return problems.size() >= 2; });
+  EXPECT_THAT(problems, ElementsAre(HasSubstr("Coins.Count"), HasSubstr("stays where it is")));
+  problems.clear();
+  SaveBoth();
+  EXPECT_EQ(Letters(), 1);
+
+  east->OnMessage(gift, [&](ColumnPos, const Coins& given) {
+    east->entities().Edit(payee, coins)->count += given.count;
+  });
+  WorkUntil([&] { return Letters() == 0; });
+  EXPECT_THAT(StoredCoins(2), ElementsAre(5));
+  east->Close().IgnoreError();  // it names the refused value again
+}
+
 TEST_F(WorldBorders, AMessageThatCannotBePaidForIsNotSent) {
   const Entity payer = world->entities().Spawn(In(1), coins({1}));
   SaveBoth();

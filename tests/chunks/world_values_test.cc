@@ -88,6 +88,15 @@ TEST_F(WorldValues, APositionThatIsNoNumberStopsNoSaving) {
   EXPECT_THAT(StoredCoins(0), ElementsAre(2));
 }
 
+TEST_F(WorldValues, WhatIsGivenToAnEntityThatStandsNowhereIsSaved) {
+  const Entity giver = entities().Spawn(In(0), coins({5}));
+  ASSERT_OK(Save());
+  Give(giver, entities().Spawn(coins({0})), 2);
+  ASSERT_OK(Save());
+  EXPECT_THAT(StoredCoins(0), ElementsAre(3, 2));
+  problems.clear();
+}
+
 TEST_F(WorldValues, ANewEntityGoesBackToWhatItWasSpawnedWithOrLosesTheComponent) {
   const Entity spoilt = entities().Spawn(In(0), coins({3}));
   const Entity born_bad = entities().Spawn(In(0), coins({-3}), nickname());

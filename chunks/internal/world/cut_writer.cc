@@ -75,8 +75,8 @@ class Writer {
       if (change->kind != Piece::Kind::kTerrain) continue;
       const CutObject& column = cut_.objects[change->to];
       auto patch = PatchTerrain(column.stored, *change->value, change->sections);
-      if (patch.ok()) terrain_.emplace(change->id, *std::move(patch));
       if (!patch.ok()) unpackable.Update(At(column.address.ToString(), patch.status()));
+      if (patch.ok()) terrain_.emplace(change->id, *std::move(patch));
     }
     for (CutChange* change : group) change->held_back = !unreadable.ok();
     unpackable.Update(unreadable);

@@ -180,7 +180,12 @@ void Keeper::AddTouchesOf(const Party& party, const std::vector<Touch>& touches,
 
 void Keeper::Link(const std::vector<Touch>& touches) {
   for (const Touch& touch : touches) {
-    if (Piece* piece = pieces_.Find(touch.piece)) pieces_.MarkChanged(*piece);
+    Piece* piece = pieces_.Find(touch.piece);
+    if (piece == nullptr) continue;
+    pieces_.MarkChanged(*piece);
+    // Even one that stands nowhere has to be saved with the other side.
+    if (piece->kind == Piece::Kind::kEntity && piece->live() && piece->home == nullptr)
+      homes_.Attach(*piece, residents_.NearestHost({}));
   }
   transfers_.Link(touches);
 }

@@ -64,7 +64,7 @@ void Neighbours::SetUnattended(std::set<ColumnPos> unattended) {
   }
 }
 
-void Neighbours::TakePosts(const Topics& topics, std::vector<OpenPost> posts) {
+void Neighbours::TakePosts(const Topics& topics, std::vector<OpenPost>&& posts) {
   std::map<ColumnPos, std::set<Poster>> listed;
   std::set<ColumnPos> with_terrain;
   for (auto& [topic, key, content, by] : posts) {
@@ -175,7 +175,8 @@ void Neighbours::Call() {
   const bool busy =
       version_ == 0 || watches_ || !watch.empty() || !copies.empty() || !watched_.empty();
   const bool in_turn = Clock::now() >= next_call_;
-  if (!(busy && in_turn) && !(version_ != 0 && lease_.TakeBeat())) return;
+  const bool due = (busy && in_turn) || (version_ != 0 && lease_.TakeBeat());
+  if (!due) return;
   next_call_ = Clock::now() + options_.share_interval;
   for (const ColumnPos position : copies)
     watch.push_back(Address::Column(keeper_.world(), position));

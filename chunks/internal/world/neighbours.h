@@ -57,7 +57,7 @@ class Neighbours {
 
   absl::StatusOr<News> Exchange(ShareRequest request, const std::vector<OpenPost>& posts);
   void Take(News news);
-  void TakePosts(const Topics& topics, std::vector<OpenPost> posts);
+  void TakePosts(const Topics& topics, std::vector<OpenPost>&& posts);
   void SetUnattended(std::set<ColumnPos> unattended);
   void ShowStored(ColumnPos position);
   Ref<EntityStore> Show(Ref<EntityStore> ref, Holder<EntityStore> holder);

@@ -154,7 +154,10 @@ absl::Status PostOffice::Open(ColumnPos position, const Address& address, Entry&
   Resident& column = *keeper_.residents().Find(position);
   const auto take = [&]() -> Piece& {
     Piece& letter = keeper_.pieces().Add(Piece::Kind::kTakenLetter);
-    letter.errand = std::make_shared<const Errand>(Errand{address, resource.revision});
+    const auto promise = std::make_shared<detail::FutureState<Done>>();
+    letter.errand = std::make_shared<const Errand>(
+        Errand{.address = address, .read = resource.revision, .promise = promise});
+    entry.deletion = Future<Done>(promise);
     keeper_.pieces().MarkChanged(letter);
     keeper_.pieces().Hurry(letter);
     entry.piece = letter.id;
@@ -194,6 +197,15 @@ bool PostOffice::Empty(ColumnPos position, Mailbox& box, bool ticking) {
     if (taken || entry.set_aside) continue;
     ++looked_at;
     const Address address = Address::WorldResource(keeper_.world(), current->first);
+    // Taken again at once, it would only cause the same refused value.
+    if (std::optional<Future<Done>> deletion = std::exchange(entry.deletion, std::nullopt);
+        deletion && deletion->ready()) {
+      if (const absl::Status undone = deletion->Get().status(); absl::IsInvalidArgument(undone)) {
+        entry.set_aside = true;
+        options_.on_problem(At(address.ToString(), At("stays where it is", undone)));
+        continue;
+      }
+    }
     if (Load(address, entry)) {
       box.letters.erase(current);
       continue;

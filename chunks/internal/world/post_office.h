@@ -44,8 +44,9 @@ class PostOffice {
     Clock::time_point not_before{};
     std::optional<Future<Resource>> loading{};
     std::optional<Resource> content{};
-    PieceId piece = 0;       // while it has been taken, and that is not saved
-    bool set_aside = false;  // it cannot be taken, which has been reported
+    PieceId piece = 0;                       // while it has been taken, and that is not saved
+    bool set_aside = false;                  // it cannot be taken, which has been reported
+    std::optional<Future<Done>> deletion{};  // fails if what it has caused is undone
   };
 
   struct Mailbox {

@@ -94,7 +94,7 @@ void Undo::Letters(const std::vector<PieceId>& letters, const absl::Status& why)
   std::vector<Touch> touches;
   touches.reserve(letters.size());
   for (const PieceId id : letters) touches.push_back({id, Part::kSelf});
-  Run(keeper_.transfers().Reach(std::move(touches)), {why, true});
+  Run(keeper_.transfers().Reach(std::move(touches)), {why});
 }
 
 std::vector<Touch> Undo::TouchesOfAll(const Resident& resident) {
@@ -120,7 +120,7 @@ std::vector<Resident*> Undo::AffectedBy(const Resident& resident) {
 }
 
 void Undo::Drop(Resident& resident, const absl::Status& why) {
-  Run(keeper_.transfers().Reach(TouchesOfAll(resident)), {why, true, &resident});
+  Run(keeper_.transfers().Reach(TouchesOfAll(resident)), {why, &resident});
   keeper_.Discard(resident);
 }
 
@@ -195,7 +195,6 @@ void Undo::InTerrain(Piece& terrain, const std::vector<Touch>& touches) {
 
 void Undo::InPiece(Piece& piece, const std::vector<Touch>& touches, const Reason& reason) {
   if (piece.kind == Kind::kSentLetter || piece.kind == Kind::kTakenLetter) {
-    if (piece.kind == Kind::kTakenLetter && !reason.returns_letters) return;
     piece.errand->Complete(reason.why);
     return keeper_.pieces().Erase(piece);
   }

@@ -34,7 +34,6 @@ class Undo {
  private:
   struct Reason {
     absl::Status why;
-    bool returns_letters = false;  // those that were taken wait to be taken again
     const Resident* dropped = nullptr;
   };
 
