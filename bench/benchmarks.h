@@ -20,7 +20,8 @@ namespace worldkeep::bench {
 struct Options {
   std::filesystem::path program;  // worldkeep
   std::optional<std::filesystem::path> saves;
-  std::string engine{};  // for Cluster
+  std::string engine{};             // for Cluster
+  std::vector<std::string> only{};  // for Neighbours
 };
 
 absl::StatusOr<Document> Admin(const Options& options);
@@ -32,6 +33,7 @@ absl::StatusOr<Document> Game(const Options& options);
 absl::StatusOr<Document> Live(const Options& options);
 absl::StatusOr<Document> Load(const Options& options);
 absl::StatusOr<Document> Memory(const Options& options);
+absl::StatusOr<Document> Neighbours(const Options& options);
 absl::StatusOr<Document> Save(const Options& options);
 absl::StatusOr<Document> Scale(const Options& options);
 absl::StatusOr<Document> Size(const Options& options);

@@ -23,12 +23,23 @@ void PrintFields(const Document& document, int indent) {
 
 int Run(int argc, char** argv) {
   const std::map<std::string, absl::StatusOr<Document> (*)(const Options&)> benchmarks = {
-      {"admin", Admin},   {"backup", Backup}, {"cluster", Cluster}, {"ecs", Ecs},
-      {"flight", Flight}, {"live", Live},     {"load", Load},       {"memory", Memory},
-      {"save", Save},     {"scale", Scale},   {"size", Size},       {"world", Game}};
+      {"admin", Admin},
+      {"backup", Backup},
+      {"cluster", Cluster},
+      {"ecs", Ecs},
+      {"flight", Flight},
+      {"live", Live},
+      {"load", Load},
+      {"memory", Memory},
+      {"save", Save},
+      {"scale", Scale},
+      {"size", Size},
+      {"world", Game},
+      {"neighbours", Neighbours}};
   std::string name;
   std::string saves;
   std::string engine;
+  std::vector<std::string> only;
   bool json = false;
   CLI::App app("Measures worldkeep. docs/performance.md describes each benchmark.");
   app.add_option("NAME", name)->required()->check(CLI::IsMember(benchmarks));
@@ -37,6 +48,7 @@ int Run(int argc, char** argv) {
   app.add_option("--engine", engine,
                  "For `cluster`: the address of an empty database, which it fills")
       ->envname("WORLDKEEP_TEST_MONGODB");
+  app.add_option("--only", only, "For `neighbours`: these kinds of bad client alone");
   app.add_flag("--json", json, "Print one JSON document");
   try {
     app.parse(argc, argv);
@@ -47,6 +59,7 @@ int Run(int argc, char** argv) {
   Options options{std::filesystem::canonical("/proc/self/exe").replace_filename("worldkeep"), {}};
   if (!saves.empty()) options.saves = saves;
   options.engine = engine;
+  options.only = only;
   const absl::StatusOr<Document> result = benchmarks.at(name)(options);
   if (!result.ok()) {
     std::cerr << "worldkeep-bench: " << result.status().message() << '\n';

@@ -30,6 +30,7 @@ worldkeep_library(chunks
           internal/world/post_office.cc internal/world/posts.cc internal/world/residents.cc
           internal/world/resource_loader.cc internal/world/stored_column.cc
           internal/world/transfers.cc internal/world/undo.cc internal/world/value_check.cc
+          internal/working_memory.cc
   PUBLIC worldkeep::ecs Threads::Threads
   PRIVATE absl::strings absl::time PkgConfig::libhwy PkgConfig::libxxhash PkgConfig::libzstd)
 

@@ -11,7 +11,7 @@ add_executable(worldkeep
   block.cc choose.cc claims.cc command.cc command_line.cc
   completion.cc config_file.cc confirm.cc demo.cc diff.cc export.cc fetch.cc forms.cc history.cc
   import.cc job_output.cc jobs.cc listed.cc log.cc main.cc manual.cc output.cc progress_bar.cc
-  serve.cc serve_cluster.cc session.cc set_block.cc snapshot.cc stats.cc suggest.cc syntax.cc
+  serve.cc serve_cluster.cc service_log.cc session.cc set_block.cc snapshot.cc stats.cc suggest.cc syntax.cc
   text_file.cc ticking.cc token.cc totals.cc transfer.cc worlds.cc)
 worldkeep_configure(worldkeep)
 target_link_libraries(worldkeep PRIVATE

@@ -26,6 +26,9 @@ class Command {
   Command& Text(const char* name, const char* type, std::optional<std::string>& value,
                 const char* help);
   Command& Text(const char* name, std::string& value, const char* help);
+  // A flag that may be given several times.
+  Command& Texts(const char* name, const char* type, std::vector<std::string>& values,
+                 const char* help);
   Command& Number(const char* name, const char* type, int32_t least,
                   std::function<void(size_t)> take, const std::string& help);
   Command& Age(const char* name, std::optional<std::chrono::seconds>& value, const char* help);

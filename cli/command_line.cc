@@ -192,6 +192,13 @@ Command& Command::Parsed(const char* name, const char* type, Take take, const st
   return *this;
 }
 
+Command& Command::Texts(const char* name, const char* type, std::vector<std::string>& values,
+                        const char* help) {
+  node_->last = node_->app.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+  node_->syntax.parameters.push_back({name, type, help});
+  return *this;
+}
+
 Command& Command::Flag(const char* name, bool& value, const char* help) {
   node_->last = node_->app.add_flag_callback(
       name, [&value] { value = true; }, help);

@@ -50,6 +50,7 @@ struct Arguments {
   std::optional<std::string> player;
   std::optional<LeaseId> lease;
   Role role = Role::kRead;
+  Grant access;
   std::optional<When> as_of;
   std::optional<When> since;
   std::optional<WallTime> dated;

@@ -68,6 +68,7 @@ void SayAsides(const Outcome& outcome) {
 int Report(const absl::StatusOr<Outcome>& outcome, bool json) {
   if (!outcome.ok() && !std::cout && IsPipeClosed()) return 0;
   if (!outcome.ok()) return Fail(outcome.status(), json);
+  if (outcome->wrong_usage) return ReportWrongUsage(MessageOf(outcome->failure), json);
   SayAsides(*outcome);
   if (!json) {
     PrintLines(*outcome);

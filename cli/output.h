@@ -23,6 +23,7 @@ struct Outcome {
   std::vector<std::string> left_out{};  // with any, the command is done in part
   std::vector<size_t> headings{};       // the lines that are
   absl::Status failure{};               // it has a result, and that is a failure
+  bool wrong_usage = false;             // that failure is one of the flags or settings
 };
 
 // Prints the outcome or the failure, and returns the exit status.

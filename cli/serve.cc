@@ -1,15 +1,15 @@
 #include "worldkeep/cli/serve.h"
 
 #include <arpa/inet.h>
-#include <fmt/chrono.h>
+#include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
-#include <cstdio>
-
+#include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/cli/backup_schedule.h"
 #include "worldkeep/cli/text_file.h"
-#include "worldkeep/codecs/internal/compact_json.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/service/certificate.h"
 #include "worldkeep/storage/internal/data_directory.h"
 #include "worldkeep/storage/internal/tokens.h"
 
@@ -30,49 +30,77 @@ absl::Status Exposed(const std::string& listen, const char* lack) {
       listen, lack);
 }
 
-absl::StatusOr<ServerOptions> OptionsOf(const ServeArguments& serve) {
-  ServerOptions options = serve.server;
-  options.log = Log;
-  options.always_needs_token = !IsOnLoopback(*options.listen) && !serve.insecure;
-  if (serve.tls_cert) {
-    WK_ASSIGN_OR_RETURN(options.certificate_chain, ReadPemFile(*serve.tls_cert));
-    WK_ASSIGN_OR_RETURN(options.private_key, ReadPemFile(*serve.tls_key));
-  } else if (options.always_needs_token) {
-    return Exposed(*options.listen, "TLS (--tls-cert and --tls-key) and a token");
-  }
-  if (serve.require_token && !serve.insecure) options.always_needs_token = true;
-  return options;
+void AllowAllFiles() {
+  rlimit files{};
+  getrlimit(RLIMIT_NOFILE, &files);
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
 }
 
 }  // namespace
 
-void Log(const Document& event) {
-  const auto now = std::chrono::system_clock::now();
-  const auto millis =
-      duration_cast<std::chrono::milliseconds>(now.time_since_epoch()).count() % 1000;
-  Document line = {
-      {"time", fmt::format("{:%FT%T}.{:03}Z",
-                           fmt::gmtime(std::chrono::system_clock::to_time_t(now)), millis)}};
-  line.fields().insert(line.fields().end(), event.fields().begin(), event.fields().end());
-  std::fputs((TerminalJson(CompactJson(line)) + '\n').c_str(), stderr);
-}
-
 void TellSystemd() { sd_notify(0, "READY=1"); }
 
-Serving::Serving(const Arguments& arguments, ServerOptions options)
-    : arguments_(arguments), options_(std::move(options)) {
+Serving::Serving(const Arguments& arguments)
+    : arguments_(arguments), options_(arguments.serve.server) {
   sigemptyset(&signals_);
-  sigaddset(&signals_, SIGINT);
-  sigaddset(&signals_, SIGTERM);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals_, signal);
   pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  log_.emplace();
+  AllowAllFiles();
+}
+
+absl::Status Serving::Configure() {
+  const ServeArguments& serve = arguments_.serve;
+  options_.log = Log;
+  options_.always_needs_token = !IsOnLoopback(*options_.listen) && !serve.insecure;
+  if (serve.tls_cert) {
+    options_.certificate = certificate_ = std::make_shared<Certificate>();
+    WK_RETURN_IF_ERROR(LoadCertificate());
+  } else if (options_.always_needs_token) {
+    return Exposed(*options_.listen, "TLS (--tls-cert and --tls-key) and a token");
+  }
+  if (serve.require_token && !serve.insecure) options_.always_needs_token = true;
+  return absl::OkStatus();
+}
+
+absl::Status Serving::LoadCertificate() {
+  const ServeArguments& serve = arguments_.serve;
+  WK_ASSIGN_OR_RETURN(std::string chain, ReadPemFile(*serve.tls_cert));
+  WK_ASSIGN_OR_RETURN(std::string key, ReadPemFile(*serve.tls_key));
+  WK_RETURN_IF_ERROR(At(fmt::format("{} and {}", *serve.tls_cert, *serve.tls_key),
+                        certificate_->Set(std::move(chain), std::move(key))));
+  in_date_ = true;
+  return absl::OkStatus();
+}
+
+// It goes on all the same, since it may be the clock that is wrong.
+void Serving::CheckDates() {
+  const auto pair = certificate_->pair();
+  const auto now = floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  if (!std::exchange(in_date_, now >= pair->begins && now <= pair->ends) || in_date_) return;
+  Log({{"event", "certificate_failed"},
+       {"message", fmt::format("the certificate {} {}, so clients will refuse it",
+                               now < pair->begins ? "is not valid before" : "expired at",
+                               FormatTime(now < pair->begins ? pair->begins : pair->ends))}});
 }
 
 bool Serving::Stopping() {
   constexpr timespec kMoment{0, 100'000'000};
-  if (!stopping_ && sigtimedwait(&signals_, nullptr, &kMoment) > 0) {
-    stopping_ = true;
-    Log({{"event", "stopping"}});
+  if (stopping_) return true;
+  if (certificate_) CheckDates();
+  const int signal = sigtimedwait(&signals_, nullptr, &kMoment);
+  if (signal == SIGHUP && certificate_) {
+    if (const absl::Status loaded = LoadCertificate(); loaded.ok()) {
+      Log({{"event", "certificate_reloaded"},
+           {"certificate_ends", FormatTime(certificate_->pair()->ends)}});
+    } else {
+      Log({{"event", "certificate_failed"},
+           {"message", Printable(MessageOf(loaded)) + "; the one before stays in use"}});
+    }
   }
+  stopping_ = signal == SIGINT || signal == SIGTERM;
+  if (stopping_) Log({{"event", "stopping"}});
   return stopping_;
 }
 
@@ -88,6 +116,7 @@ absl::Status Serving::Serve(Universe& universe, const std::string& name,
   Document serving = {{"event", "serving"},
                       {"address", server->address()},
                       {"tls", arguments_.serve.tls_cert.has_value()}};
+  if (certificate_) serving.Append("certificate_ends", FormatTime(certificate_->pair()->ends));
   if (options_.metrics) serving.Append("metrics", server->metrics_address());
   Log(serving);
   TellSystemd();
@@ -104,8 +133,10 @@ absl::Status Serving::Serve(Universe& universe, const std::string& name,
 }
 
 absl::StatusOr<Outcome> RunServe(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(ServerOptions options, OptionsOf(arguments.serve));
-  Serving serving(arguments, std::move(options));
+  Serving serving(arguments);
+  // Starting again would not help, and the status tells systemd so.
+  if (const absl::Status configured = serving.Configure(); !configured.ok())
+    return Outcome{.json = {}, .failure = configured, .wrong_usage = true};
   if (arguments.target.engine) {
     WK_RETURN_IF_ERROR(ServeCluster(serving));
     return Outcome();

@@ -4,33 +4,40 @@
 #include <csignal>
 
 #include "worldkeep/cli/commands.h"
+#include "worldkeep/cli/service_log.h"
 
 namespace worldkeep::cli {
-
-// A line of the service's log.
-void Log(const Document& event);
 
 // That the service listens, if systemd started it.
 void TellSystemd();
 
 class Serving {
  public:
-  // Before any thread starts, so that only this sees the signals to stop.
-  Serving(const Arguments& arguments, ServerOptions options);
+  // Before any thread starts, so that only this sees the signals.
+  explicit Serving(const Arguments& arguments);
+
+  // Fails if the settings are wrong.
+  absl::Status Configure();
 
   const Arguments& arguments() const { return arguments_; }
   ServerOptions& options() { return options_; }
 
-  // Waits a moment, and returns whether it has been told to stop.
+  // Waits a moment, and returns whether it has been told to stop. SIGHUP is dealt with here.
   bool Stopping();
   // Until it is told to stop, or no longer leads. `started` gets the address.
   absl::Status Serve(Universe& universe, const std::string& name,
                      const std::function<void(const std::string&)>& started);
 
  private:
+  absl::Status LoadCertificate();
+  void CheckDates();
+
   const Arguments& arguments_;
   ServerOptions options_;
   sigset_t signals_{};
+  std::optional<LogWriter> log_;
+  std::shared_ptr<Certificate> certificate_;
+  bool in_date_ = true;
   bool stopping_ = false;
 };
 

@@ -7,14 +7,23 @@ namespace worldkeep::cli {
 absl::StatusOr<Outcome> RunTokenCreate(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, true));
   WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> before, session.store()->ListTokens());
-  if (before.empty() && arguments.target.server && arguments.role != Role::kAdmin) {
-    return Refused("from the first token on, every call needs one; make an admin's first");
+  if (before.empty() && arguments.target.server &&
+      (arguments.role != Role::kAdmin || arguments.access.limited())) {
+    return Refused("from the first token on, every call needs one; make an admin's first{}",
+                   arguments.access.limited() ? ", without --world or --group" : "");
   }
-  WK_ASSIGN_OR_RETURN(const std::string secret,
-                      session.store()->CreateToken(arguments.name, arguments.role));
+  WK_ASSIGN_OR_RETURN(
+      const std::string secret,
+      session.store()->CreateToken({arguments.name, arguments.role, 0, arguments.access}));
   Outcome outcome{{{"name", arguments.name}, {"role", NameOf(arguments.role)}, {"token", secret}},
                   {secret},
                   {"the token cannot be shown again"}};
+  if (const Grant& access = arguments.access; access.limited()) {
+    outcome.json.Append("worlds", Texts(access.worlds));
+    outcome.json.Append("groups", Texts(access.groups));
+    if (access.worlds.empty()) outcome.remarks.emplace_back("without --world it reaches no world");
+    if (access.groups.empty()) outcome.remarks.emplace_back("without --group it reaches no player");
+  }
   if (before.empty())
     outcome.remarks.emplace_back("from now on, every call to the service needs a token");
   return outcome;
@@ -23,9 +32,11 @@ absl::StatusOr<Outcome> RunTokenCreate(const Arguments& arguments) {
 absl::StatusOr<Outcome> RunTokenList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> tokens, session.store()->ListTokens());
-  Listed listed({"name", "role", "time"});
-  for (const auto& [name, role, created] : tokens)
-    listed.Add({name, NameOf(role), FormatTime(WallTime(std::chrono::seconds(created)))});
+  Listed listed({"name", "role", "time", "worlds", "groups"});
+  for (const auto& [name, role, created, access] : tokens) {
+    listed.Add({name, NameOf(role), FormatTime(WallTime(std::chrono::seconds(created))),
+                Texts(access.worlds), Texts(access.groups)});
+  }
   return listed.As("tokens");
 }
 

@@ -140,6 +140,8 @@ struct Lease {
   lastRevision @4 :UInt64;
   # What that request was answered with.
   takesDeliveries @5 :Bool;
+  token @6 :Text;
+  # The name of the one that opened it. Empty: only admins may use it. Null: anybody may.
 }
 
 struct Claim {
@@ -162,6 +164,9 @@ struct Token {
   name @0 :Text;
   role @1 :UInt8;
   createdUnixSeconds @2 :Int64;
+  worlds @3 :List(Text);
+  groups @4 :List(Text);
+  # With any of these two, it reaches nothing else.
 }
 
 struct Pin {

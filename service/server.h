@@ -16,15 +16,15 @@ class Channel;
 
 namespace worldkeep {
 
+class Certificate;
 class Universe;
 
 struct ServerOptions {
   // HOST:PORT, where port 0 takes any that is free. Without it, only Channel reaches the server,
   // and needs no token, and unfinished jobs are not taken up unasked.
   std::optional<std::string> listen{};
-  // As PEM. With both, it speaks TLS.
-  std::string certificate_chain{};
-  std::string private_key{};
+  // With one, it speaks TLS.
+  std::shared_ptr<const Certificate> certificate{};
   // Otherwise a call needs a token only while the universe has any.
   bool always_needs_token = false;
   // For whoever can read the data directory: a local address without TLS, and an admin's secret.
@@ -36,10 +36,10 @@ struct ServerOptions {
   std::optional<std::string> metrics{};
 
   size_t max_streams = 4096;
-  // For the requests that are in progress, and the columns that streams keep track of.
+  // For all that calls hold: requests, answers, and what is unpacked for them.
   size_t max_call_bytes = size_t{1} << 30;
 
-  // These two run on any thread.
+  // These two run on any thread, and must not block.
   std::function<void(const Document&)> log = [](const Document&) {};
   // Fails for good once the universe may have moved on at another node. Then so does every call.
   std::function<absl::Status()> leads = absl::OkStatus;

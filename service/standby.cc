@@ -29,13 +29,13 @@ class Standby::Pointer final : public grpc::CallbackGenericService {
 
   std::mutex mutex;  // guards leader
   std::string leader;
-  std::unique_ptr<grpc::Server> server;
+  std::unique_ptr<Listening> listening;
 };
 
 Standby::Standby() : pointer_(std::make_unique<Pointer>()) {}
 
 Standby::~Standby() {
-  if (pointer_->server) pointer_->server->Shutdown(std::chrono::system_clock::now());
+  if (pointer_->listening) pointer_->listening->Stop({});
 }
 
 absl::StatusOr<std::unique_ptr<Standby>> Standby::Start(const ServerOptions& options) {
@@ -44,8 +44,9 @@ absl::StatusOr<std::unique_ptr<Standby>> Standby::Start(const ServerOptions& opt
   const auto prepare = [&pointer](grpc::ServerBuilder& builder) {
     builder.RegisterCallbackGenericService(&pointer);
   };
-  WK_ASSIGN_OR_RETURN(pointer.server, Listen(options, prepare, standby->address_));
-  pointer.server->GetHealthCheckService()->SetServingStatus(false);
+  WK_ASSIGN_OR_RETURN(pointer.listening, Listening::Start(options, prepare));
+  standby->address_ = pointer.listening->address();
+  pointer.listening->server().GetHealthCheckService()->SetServingStatus(false);
   return standby;
 }
 

@@ -91,7 +91,8 @@ foreach(test cli/backup cli/backup_rules cli/commands cli/edit cli/failures cli/
              cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal cli/unread
              cli/write_back cli/year compat/layouts compat/samples compat/surface
              examples/examples service/api service/block_rules service/borders service/comments
-             service/conservation service/deliveries
+             service/authority service/conservation service/deliveries service/fairness
+             service/staying_up
              service/layouts service/limits service/operation service/streams stress/stress)
   worldkeep_python_test(${test} 1200)
 endforeach()

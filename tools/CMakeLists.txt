@@ -1,3 +1,7 @@
 worldkeep_library(tools
   SOURCES child.cc
   PUBLIC worldkeep::codecs)
+
+add_executable(worldkeep-pest pest.cc)
+worldkeep_configure(worldkeep-pest)
+target_link_libraries(worldkeep-pest PRIVATE worldkeep::api)

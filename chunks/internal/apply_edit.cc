@@ -1,6 +1,8 @@
 #include "worldkeep/chunks/internal/apply_edit.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "worldkeep/chunks/internal/holder_cells.h"
 #include "worldkeep/chunks/internal/section_change.h"
@@ -34,17 +36,49 @@ absl::Status EditFluid(ChunkHolder& section, int cell, const Fluid& fluid) {
   return absl::OkStatus();
 }
 
-absl::Status PutBlockEntity(ChunkHolder& column, int32_t index, const Document& encoded) {
-  WK_ASSIGN_OR_RETURN(ChunkHolder holder, ChunkHolder::Decode(Schema::Default().chunks(), encoded));
-  WK_ASSIGN_OR_RETURN(BlockComponentChunk * all, Ensure(column, Types().block_component_chunk));
-  auto place = std::ranges::find(all->block_entities, index, &BlockEntity::index);
-  if (place == all->block_entities.end()) place = all->block_entities.insert(place, {index, {}});
-  place->holder = std::move(holder);
-  return absl::OkStatus();
-}
+// The places in a list of the elements with each key, so that a change takes no search. What is
+// removed stays in the list until Sweep.
+template <class Key>
+struct Places {
+  std::multimap<Key, size_t> by_key{};
+  std::set<size_t> removed{};
 
-// All but the block.
-absl::Status EditCell(ChunkHolder& column, const CellEdit& edit) {
+  // Returns how many had it.
+  size_t Remove(Key key) {
+    for (auto [each, end] = by_key.equal_range(key); each != end; ++each)
+      removed.insert(each->second);
+    return by_key.erase(key);
+  }
+
+  // The first with that key, or else a new one.
+  template <class Element>
+  Element& Put(Key key, std::vector<Element>& list) {
+    const auto [first, end] = by_key.equal_range(key);
+    if (first != end) return list[first->second];
+    by_key.emplace(key, list.size());
+    return list.emplace_back();
+  }
+
+  template <class Element>
+  void Sweep(std::vector<Element>& list) const {
+    if (removed.empty()) return;
+    std::vector<Element> kept;
+    for (size_t i = 0; i < list.size(); ++i) {
+      if (!removed.contains(i)) kept.push_back(std::move(list[i]));
+    }
+    list = std::move(kept);
+  }
+};
+
+absl::Status EditCell(ChunkHolder& column, const CellEdit& edit, Places<int32_t>& block_entities,
+                      Spill& spill) {
+  const Schema& schema = Schema::Default();
+  if (edit.block) {
+    HolderParts parts(schema, column);
+    WK_RETURN_IF_ERROR(CheckBlockChange(parts, edit.position, *edit.block));
+    for (const BlockPos at : ChangeBlock(schema, parts, edit.position, *edit.block, spill))
+      block_entities.Remove(IndexBlockInColumn(at.x, at.y, at.z));
+  }
   const auto [x, y, z] = edit.position;
   const int cell = IndexInSection(x, y, z);
   WK_ASSIGN_OR_RETURN(ChunkHolder * section, SectionAt(column, SectionOf(edit.position).y));
@@ -57,18 +91,32 @@ absl::Status EditCell(ChunkHolder& column, const CellEdit& edit) {
   if (edit.fluid) WK_RETURN_IF_ERROR(EditFluid(*section, cell, *edit.fluid));
   if (!edit.block_entity) return absl::OkStatus();
   WK_RETURN_IF_ERROR(CheckUnderstood(section->Kept(), {"BlockComponent"}));
-  return PutBlockEntity(column, IndexBlockInColumn(x, y, z), *edit.block_entity);
+  WK_ASSIGN_OR_RETURN(ChunkHolder holder, ChunkHolder::Decode(schema.chunks(), *edit.block_entity));
+  WK_ASSIGN_OR_RETURN(BlockComponentChunk * all, Ensure(column, Types().block_component_chunk));
+  const int32_t index = IndexBlockInColumn(x, y, z);
+  block_entities.Put(index, all->block_entities) = {index, std::move(holder)};
+  return absl::OkStatus();
 }
 
-// Its place in the list, or the list's size if there is none.
-absl::StatusOr<size_t> FindEntity(const std::vector<Holder<EntityStore>>& all, Uuid uuid) {
-  const auto has_it = [uuid](const Holder<EntityStore>& each) {
-    return each.Get<UuidComponent>() != nullptr && each.Get<UuidComponent>()->uuid == uuid;
-  };
-  if (std::ranges::count_if(all, has_it) > 1) {
-    return Refused("several entities have the UUID {}; write the whole list", uuid.ToString());
+absl::Status EditCells(ChunkHolder& column, ColumnPos position, const std::vector<CellEdit>& cells,
+                       Spill& spill) {
+  if (cells.empty()) return absl::OkStatus();
+  std::set<int32_t> sections;
+  for (const CellEdit& cell : cells) {
+    if (ColumnOf(cell.position) != position)
+      return AtBlock(cell.position, Invalid("is not in this column"));
+    sections.insert(SectionOf(cell.position).y);
   }
-  return std::ranges::find_if(all, has_it) - all.begin();
+  WK_RETURN_IF_ERROR(MakeRoomForSections(sections.size()));
+  Places<int32_t> places;
+  if (const auto* all = column.Get<BlockComponentChunk>()) {
+    for (const BlockEntity& each : all->block_entities)
+      places.by_key.emplace(each.index, places.by_key.size());
+  }
+  for (const CellEdit& cell : cells)
+    WK_RETURN_IF_ERROR(AtBlock(cell.position, EditCell(column, cell, places, spill)));
+  if (auto* all = column.Get<BlockComponentChunk>()) places.Sweep(all->block_entities);
+  return absl::OkStatus();
 }
 
 absl::Status EditSections(ChunkHolder& column, ColumnPos position, const ColumnEdit& edit,
@@ -88,18 +136,27 @@ absl::Status EditEntities(ChunkHolder& column, const ColumnEdit& edit) {
   if (edit.remove_entities.empty() && edit.put_entities.empty()) return absl::OkStatus();
   WK_ASSIGN_OR_RETURN(EntityChunk * chunk, Ensure(column, Types().entity_chunk));
   std::vector<Holder<EntityStore>>& all = chunk->entities;
+  Places<Uuid> places;
+  for (size_t i = 0; i < all.size(); ++i) {
+    if (const auto* id = all[i].Get<UuidComponent>()) places.by_key.emplace(id->uuid, i);
+  }
+  const auto check_single = [&places](Uuid uuid) {
+    if (places.by_key.count(uuid) <= 1) return absl::OkStatus();
+    return Refused("several entities have the UUID {}; write the whole list", uuid.ToString());
+  };
   for (const Uuid uuid : edit.remove_entities) {
-    WK_ASSIGN_OR_RETURN(const size_t place, FindEntity(all, uuid));
-    if (place == all.size()) return Refused("has no entity {}", uuid.ToString());
-    all.erase(all.begin() + place);
+    WK_RETURN_IF_ERROR(check_single(uuid));
+    if (places.Remove(uuid) == 0) return Refused("has no entity {}", uuid.ToString());
   }
   for (const Document& encoded : edit.put_entities) {
     WK_ASSIGN_OR_RETURN(auto entity,
                         Holder<EntityStore>::Decode(Schema::Default().entities(), encoded));
     const auto* id = entity.Get<UuidComponent>();
-    WK_ASSIGN_OR_RETURN(const size_t place, id == nullptr ? all.size() : FindEntity(all, id->uuid));
-    (place == all.size() ? all.emplace_back() : all[place]) = std::move(entity);
+    if (id != nullptr) WK_RETURN_IF_ERROR(check_single(id->uuid));
+    auto& place = id == nullptr ? all.emplace_back() : places.Put(id->uuid, all);
+    place = std::move(entity);
   }
+  places.Sweep(all);
   return absl::OkStatus();
 }
 
@@ -110,13 +167,7 @@ absl::StatusOr<Document> ApplyEdit(Document column, ColumnPos position, const Co
   const Schema& schema = Schema::Default();
   WK_ASSIGN_OR_RETURN(ChunkHolder holder, ChunkHolder::Decode(schema.chunks(), std::move(column)));
   WK_RETURN_IF_ERROR(EditSections(holder, position, edit, spill));
-  for (const CellEdit& cell : edit.cells) {
-    if (ColumnOf(cell.position) != position) {
-      return AtBlock(cell.position, Invalid("is not in this column"));
-    }
-    if (cell.block) WK_RETURN_IF_ERROR(SetBlock(schema, holder, cell.position, *cell.block, spill));
-    WK_RETURN_IF_ERROR(AtBlock(cell.position, EditCell(holder, cell)));
-  }
+  WK_RETURN_IF_ERROR(EditCells(holder, position, edit.cells, spill));
   WK_RETURN_IF_ERROR(EditEntities(holder, edit));
   return holder.Encode();
 }

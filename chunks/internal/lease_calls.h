@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "worldkeep/chunks/claim.h"
+#include "worldkeep/chunks/internal/party.h"
 
 namespace worldkeep {
 
@@ -29,6 +30,7 @@ struct LeaseRequest {
   std::string holder;
   std::chrono::milliseconds time = kDefaultLeaseTime;
   bool takes_deliveries = false;
+  Party party{};  // the service's to set
 };
 
 // What is so now, not what has happened: each stays listed until it has been dealt with.

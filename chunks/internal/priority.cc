@@ -7,8 +7,16 @@
 #include <cstdint>
 
 namespace worldkeep {
+namespace {
+
+thread_local bool thread_yields = false;
+
+}  // namespace
+
+bool YieldsToGames() { return thread_yields; }
 
 void YieldToGames() {
+  thread_yields = true;
   // The first version of Linux's sched_attr, which glibc does not declare.
   struct {
     uint32_t size = 48;

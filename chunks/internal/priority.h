@@ -6,5 +6,7 @@ namespace worldkeep {
 // From now on the calling thread gives way to those that serve games. On a busy core it still gets
 // a tenth of the time.
 void YieldToGames();
+// Whether it has called that.
+bool YieldsToGames();
 
 }  // namespace worldkeep

@@ -6,6 +6,12 @@
 
 namespace worldkeep {
 
+Codec<Grant> GrantCodec() {
+  return BuilderCodec<Grant>()
+      .Field("Worlds", &Grant::worlds, OmitDefault())
+      .Field("Groups", &Grant::groups, OmitDefault());
+}
+
 absl::Status CheckByDefinitions(const std::vector<Codec<Document>>& definitions,
                                 const Value& component) {
   const auto* fields = component.As<Document>();

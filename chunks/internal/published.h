@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "worldkeep/chunks/internal/grant.h"
 #include "worldkeep/chunks/schema.h"
 
 namespace worldkeep {
@@ -14,9 +15,13 @@ struct PublishedComponent {
   std::string name;
   // What DataCodec takes. Empty to withdraw all of this game's versions.
   Document definition{};
+  Grant access{};  // what it judges: that of the token that published it
 
   friend bool operator==(const PublishedComponent&, const PublishedComponent&) = default;
 };
+
+// As definitions and backups store it.
+Codec<Grant> GrantCodec();
 
 // Takes the definitions of the component's name. Fails if some are of its version, and none of
 // those accepts it.

@@ -5,6 +5,7 @@
 #include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/column_records.h"
 #include "worldkeep/chunks/internal/packing.h"
+#include "worldkeep/chunks/internal/working_memory.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
 #include "worldkeep/codecs/internal/payload_size.h"
@@ -87,6 +88,8 @@ absl::StatusOr<Record> PackRecord(RecordId id, const Document& document) {
 }
 
 absl::StatusOr<RecordDocuments> UnpackRecords(const std::vector<Record>& records) {
+  // As it is packed, unpacked, and in the form that is made of it.
+  NeedMemory(3 * std::min(UnpackedBytesOf(records), kMaxObjectBytes));
   RecordDocuments documents;
   size_t bytes = 0;
   for (const Record& record : records) {

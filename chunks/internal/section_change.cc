@@ -6,6 +6,7 @@
 
 #include "worldkeep/chunks/internal/holder_cells.h"
 #include "worldkeep/chunks/internal/unread.h"
+#include "worldkeep/chunks/internal/working_memory.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -36,6 +37,28 @@ bool IsNewLight(const Light& light, const Light* before) {
 }
 
 }  // namespace
+
+absl::Status MakeRoomForSections(size_t count) {
+  constexpr size_t kMaxSections = 2048;
+  constexpr size_t kBytesOfSection = size_t{192} << 10;
+  if (count > kMaxSections) {
+    return Invalid("it changes the cells of more sections than the limit of {} for a column",
+                   kMaxSections);
+  }
+  NeedMemory(count * kBytesOfSection);
+  return absl::OkStatus();
+}
+
+absl::Status MakeRoomForReplaced(size_t count) {
+  constexpr size_t kMaxBlocks = size_t{4} << 20;
+  if (count > kMaxBlocks) {
+    return Invalid(
+        "it replaces more blocks at borders and beside fillers than the limit of {} for a commit",
+        kMaxBlocks);
+  }
+  NeedMemory(3 * count * sizeof(WholeBlock));
+  return absl::OkStatus();
+}
 
 std::vector<uint16_t> ChangedCells(const Palette<std::string>& before,
                                    const Palette<std::string>& after) {
@@ -82,13 +105,14 @@ class SectionChanges::Follower {
     if (!given_.heights)
       WK_RETURN_IF_ERROR(CheckUnderstood(column_.Kept(), {"BlockChunk", "HeightmapColumn"}));
     BlockPhysics* physics = given.support ? nullptr : parts_.EditPhysics(y);
+    const bool beside_fillers = HasFillers(y - 1) || HasFillers(y) || HasFillers(y + 1);
     for (const uint16_t cell : cells) {
       const BlockPos at = BlockInColumn(changes_.position_, y * kSectionCells + cell);
       if (now != nullptr && !given.rotation) now->rotation.Set(cell, 0);
       if (now != nullptr && !given.filler) now->filler.Set(cell, 0);
       if (physics != nullptr) physics->support.Set(cell, 0);
       const std::string& old = before.blocks.Get(cell);
-      if (old != kEmpty && !given.filler)
+      if (old != kEmpty && !given.filler && (beside_fillers || IsAtBorder(at)))
         replaced_.emplace_back(at, WholeBlock::Of(at, old, before.filler.Get(cell)));
       // A chest that opens is still that chest.
       if (old == kEmpty || WithoutState(old) == WithoutState(blocks.Get(cell))) continue;
@@ -96,7 +120,7 @@ class SectionChanges::Follower {
       emptied_.insert(IndexBlockInColumn(at.x, at.y, at.z));
     }
     FollowHeights(y, blocks, cells);
-    return absl::OkStatus();
+    return MakeRoomForReplaced(replaced_.size());
   }
 
   absl::Status Finish(Spill& spill) {
@@ -122,6 +146,20 @@ class SectionChanges::Follower {
   const BlockSection* Before(int32_t y) const {
     const auto found = changes_.before_.find(y);
     return found == changes_.before_.end() ? nullptr : &found->second;
+  }
+
+  bool HasFillers(int32_t y) const {
+    return std::ranges::any_of(std::array{Before(y), parts_.Blocks(y)}, [](const auto* blocks) {
+      return blocks != nullptr &&
+             std::ranges::any_of(blocks->filler.layout().entries,
+                                 [](const auto& each) { return each.key != 0; });
+    });
+  }
+
+  static bool IsAtBorder(BlockPos at) {
+    constexpr int32_t kLast = kSectionSize - 1;
+    const auto [low, high] = std::minmax({at.x & kLast, at.z & kLast});
+    return low == 0 || high == kLast;
   }
 
   // Whether the writer has just put that block there, so that it is not the one that was replaced.

@@ -10,6 +10,11 @@
 
 namespace worldkeep {
 
+// A few bytes of an edit can make or change a whole section, so this comes before it does.
+absl::Status MakeRoomForSections(size_t count);
+// The same for blocks that were replaced and may have cells elsewhere, which are remembered.
+absl::Status MakeRoomForReplaced(size_t count);
+
 // The cells whose names differ, rising.
 std::vector<uint16_t> ChangedCells(const Palette<std::string>& before,
                                    const Palette<std::string>& after);

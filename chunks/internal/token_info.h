@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string>
 
+#include "worldkeep/chunks/internal/grant.h"
+
 namespace worldkeep {
 
 // Each may do all that the ones before it may. These numbers are stored, and are those of the API.
@@ -19,6 +21,7 @@ struct TokenInfo {
   std::string name;
   Role role = Role::kRead;
   int64_t created_unix_seconds = 0;
+  Grant access{};
 };
 
 }  // namespace worldkeep

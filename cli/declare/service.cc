@@ -41,7 +41,7 @@ void DeclareServe(const Command& program) {
           .Number(
               "--max-memory", "MIB", 1,
               [&serve](size_t size) { serve.server.max_call_bytes = size << 20; },
-              "Memory for requests and streams, beside the cache (default 1024)")
+              "Memory for calls and what they unpack, beside the cache (default 1024)")
           .Text("--backup-to", "REPO", serve.backup_to,
                 "Take backups into this repository, and prune it")
           .Age("--backup-every", serve.backup_every, "The time between those backups (default 1h)")
@@ -121,7 +121,10 @@ void DeclareToken(const Command& program) {
            "token create lobby --role write > lobby.token")
       .Text("NAME", a.name, "A name for the new token")
       .Parsed("--role", "read|write|admin", take_role, "What its bearer may do")
-      .Required();
+      .Required()
+      .Texts("--world", "NAME", a.access.worlds,
+             "Limit it to this world, or with NAME* to all that begin so; may be repeated")
+      .Texts("--group", "NAME", a.access.groups, "Limit it to this group, in the same way");
   token.Add("revoke", RunTokenRevoke, "End a token at once", "token revoke lobby")
       .Text("NAME", a.name, "The token's name");
 }

@@ -23,7 +23,7 @@ absl::StatusOr<Outcome> RunComponents(const Arguments& arguments) {
   // By name, version, and whether it is of chunks.
   std::map<std::tuple<std::string, int64_t, bool>, Use> uses;
   Array definitions;
-  for (const auto& [game, of_chunks, name, definition] : published) {
+  for (const auto& [game, of_chunks, name, definition, access] : published) {
     uses[{name, VersionOfComponent(definition), of_chunks}].games.emplace_back(game);
     definitions.emplace_back(Document{
         {"name", name}, {"game", game}, {"of_chunks", of_chunks}, {"definition", definition}});

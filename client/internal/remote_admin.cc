@@ -9,11 +9,14 @@
 
 namespace worldkeep {
 
-absl::StatusOr<std::string> RemoteStore::CreateToken(const std::string& name, Role role) {
-  WK_RETURN_IF_ERROR(CheckName("token", name));
+absl::StatusOr<std::string> RemoteStore::CreateToken(const TokenInfo& token) {
+  WK_RETURN_IF_ERROR(CheckName("token", token.name));
+  for (const std::string& name : token.access.worlds) WK_RETURN_IF_ERROR(CheckName("world", name));
+  for (const std::string& name : token.access.groups) WK_RETURN_IF_ERROR(CheckName("group", name));
   v1::CreateTokenRequest request;
-  request.set_name(name);
-  request.set_role(static_cast<v1::Role>(role));
+  request.set_name(token.name);
+  request.set_role(static_cast<v1::Role>(token.role));
+  if (token.access.limited()) ToWire(token.access, *request.mutable_access());
   WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&v1::Tokens::Stub::CreateToken, request));
   return response.secret();
 }

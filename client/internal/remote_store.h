@@ -86,7 +86,7 @@ class RemoteStore final : public RecordStore {
                             const std::function<absl::Status(TickingUpdate)>& sink) override;
 
   // remote_admin.cc has these. The first returns the secret.
-  absl::StatusOr<std::string> CreateToken(const std::string& name, Role role);
+  absl::StatusOr<std::string> CreateToken(const TokenInfo& token);
   absl::StatusOr<std::vector<TokenInfo>> ListTokens();
   absl::Status RevokeToken(const std::string& name);
   absl::StatusOr<std::vector<PublishedComponent>> ListPublished() override;

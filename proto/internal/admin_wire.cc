@@ -9,12 +9,13 @@ void ToWire(const TokenInfo& token, v1::ListTokensResponse::Token& out) {
   out.set_name(token.name);
   out.set_role(static_cast<v1::Role>(token.role));
   out.set_created_unix_micros(token.created_unix_seconds * 1'000'000);
+  if (token.access.limited()) ToWire(token.access, *out.mutable_access());
 }
 
 TokenInfo FromWire(const v1::ListTokensResponse::Token& in) {
   return {in.name(),
           static_cast<Role>(v1::Role_IsValid(in.role()) ? in.role() : v1::ROLE_UNSPECIFIED),
-          in.created_unix_micros() / 1'000'000};
+          in.created_unix_micros() / 1'000'000, FromWire(in.access())};
 }
 
 void ToWire(const Settings& settings, v1::Settings& out) {

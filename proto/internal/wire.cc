@@ -269,16 +269,27 @@ absl::StatusOr<Listing> FromWire(const v1::ListResponse& in) {
   return listing;
 }
 
+void ToWire(const Grant& access, v1::Access& out) {
+  out.mutable_worlds()->Assign(access.worlds.begin(), access.worlds.end());
+  out.mutable_groups()->Assign(access.groups.begin(), access.groups.end());
+}
+
+Grant FromWire(const v1::Access& in) {
+  return {{in.worlds().begin(), in.worlds().end()}, {in.groups().begin(), in.groups().end()}};
+}
+
 void ToWire(const PublishedComponent& component, v1::PublishRequest::Component& out) {
   out.set_game(component.game);
   out.set_of_chunks(component.of_chunks);
   out.set_name(component.name);
+  if (component.access.limited()) ToWire(component.access, *out.mutable_access());
   FieldsToPlain(component.definition, *out.mutable_definition()->mutable_fields());
 }
 
 absl::StatusOr<PublishedComponent> FromWire(const v1::PublishRequest::Component& in) {
   WK_ASSIGN_OR_RETURN(Document definition, FieldsFromPlain(in.definition().fields()));
-  return PublishedComponent{in.game(), in.of_chunks(), in.name(), std::move(definition)};
+  return PublishedComponent{in.game(), in.of_chunks(), in.name(), std::move(definition),
+                            FromWire(in.access())};
 }
 
 }  // namespace worldkeep

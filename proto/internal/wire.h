@@ -67,6 +67,9 @@ absl::StatusOr<ListRequest> FromWire(const v1::ListRequest& in);
 void ToWire(const Listing& listing, v1::ListResponse& out);
 absl::StatusOr<Listing> FromWire(const v1::ListResponse& in);
 
+void ToWire(const Grant& access, v1::Access& out);
+Grant FromWire(const v1::Access& in);
+
 void ToWire(const PublishedComponent& component, v1::PublishRequest::Component& out);
 absl::StatusOr<PublishedComponent> FromWire(const v1::PublishRequest::Component& in);
 

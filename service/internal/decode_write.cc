@@ -4,6 +4,7 @@
 #include "worldkeep/chunks/internal/column_records.h"
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/chunks/internal/section_change.h"
+#include "worldkeep/chunks/internal/working_memory.h"
 #include "worldkeep/codecs/bson.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
@@ -24,6 +25,7 @@ absl::StatusOr<Content> EditWithHytaleSections(Document column, ColumnPos positi
   const Schema& schema = Schema::Default();
   WK_ASSIGN_OR_RETURN(auto holder, Holder<ChunkStore>::Decode(schema.chunks(), column));
   WK_RETURN_IF_ERROR(CheckUnderstood(holder.Kept(), {"ChunkColumn"}));
+  WK_RETURN_IF_ERROR(MakeRoomForSections(sections.size()));
   SectionChanges changes(schema, holder, position);
   for (const auto& [y, section] : sections) {
     WK_RETURN_IF_ERROR(CheckHeight(y, {}));
@@ -48,8 +50,10 @@ class EditDecoder {
                                     Sections& of_hytale) {
     ColumnEdit edit;
     for (const auto& section : in.sections()) {
-      std::erase_if(packed,
-                    [&section](const Record& each) { return each.id.section == section.y(); });
+      if (edit.sections.contains(section.y())) {
+        std::erase_if(packed,
+                      [&section](const Record& each) { return each.id.section == section.y(); });
+      }
       const bool is_bson = section.holder().has_bson();
       (is_bson ? edit.sections : of_hytale).erase(section.y());
       Document& holder = (is_bson ? of_hytale : edit.sections)[section.y()];
@@ -57,6 +61,7 @@ class EditDecoder {
       if (edit.sections.size() + of_hytale.size() > kMaxCommitRecords)
         return Invalid("the edit has more sections than the limit of {}", kMaxCommitRecords);
     }
+    edit.cells.reserve(in.cells_size());
     for (const auto& cell : in.cells()) {
       WK_ASSIGN_OR_RETURN(edit.cells.emplace_back(), DecodeCell(cell));
     }
@@ -89,6 +94,7 @@ class EditDecoder {
       return Invalid("the commit's edits are beyond the limit of {} MiB unpacked",
                      kMaxObjectBytes >> 20);
     budget_ -= size;
+    NeedMemory(3 * (kMaxObjectBytes - budget_));
     return holder;
   }
 

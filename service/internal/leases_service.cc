@@ -1,15 +1,16 @@
 #include "worldkeep/chunks/internal/names.h"
+#include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/proto/internal/live_wire.h"
-#include "worldkeep/proto/live.grpc.pb.h"
+#include "worldkeep/proto/internal/wire.h"
+#include "worldkeep/proto/live.pb.h"
 #include "worldkeep/service/internal/encodings.h"
-#include "worldkeep/service/internal/paced_call.h"
-#include "worldkeep/service/internal/services.h"
+#include "worldkeep/service/internal/routes.h"
+#include "worldkeep/service/internal/timers.h"
 #include "worldkeep/storage/internal/universe.h"
 
 namespace worldkeep {
 namespace {
 
-using Context = grpc::CallbackServerContext;
 using std::chrono::milliseconds;
 
 // A page is named by the last entry before it: a claim's target, or else a lease.
@@ -36,10 +37,10 @@ absl::StatusOr<ClaimPageRequest> ParseClaimPage(const std::string& page) {
 // Wakes a call when its lease has news, and when its time is up.
 class Vigil {
  public:
-  Vigil(const Host& host, LeaseId lease, milliseconds time, const std::function<void()>& poke)
+  Vigil(Call& call, LeaseId lease, milliseconds time)
       : over_(time == milliseconds()),
-        listening_(host.universe.leases().Listen(lease, poke)),
-        timer_(over_ ? nullptr : host.gate.timers().After(time, [this, poke] {
+        listening_(call.universe().leases().Listen(lease, call.poker())),
+        timer_(over_ ? nullptr : call.timers().Every(time, [this, poke = call.poker()] {
           over_ = true;
           poke();
         })) {}
@@ -52,41 +53,33 @@ class Vigil {
   std::shared_ptr<void> timer_;
 };
 
-class RenewCall final
-    : public PacedCall<grpc::ServerUnaryReactor, v1::RenewLeaseRequest, v1::RenewLeaseResponse> {
+class RenewCall final : public HandlerOf<v1::RenewLeaseRequest, v1::RenewLeaseResponse> {
  public:
-  RenewCall(const Host& host, Context& context, const v1::RenewLeaseRequest& request,
-            v1::RenewLeaseResponse& response)
-      : PacedCall(host.gate, host.heartbeats, context),
-        host_(host),
-        request_(request),
-        response_(response) {}
+  RenewCall(Call& call, const Request& request) : call_(call), request_(request) {}
 
  private:
-  absl::StatusOr<Progress> Step(v1::RenewLeaseResponse& /*unused*/) override {
-    Leases& leases = host_.universe.leases();
+  absl::StatusOr<Progress> Step(v1::RenewLeaseResponse& response) override {
+    Leases& leases = call_.universe().leases();
     const LeaseId lease{request_.lease()};
     if (!vigil_) {
       WK_ASSIGN_OR_RETURN(const milliseconds time, leases.Renew(lease));
-      vigil_.emplace(host_, lease, time / 3, poker());
+      vigil_.emplace(call_, lease, time / 3);
     }
     WK_ASSIGN_OR_RETURN(const std::optional<LeaseNews> news,
                         leases.News(lease, request_.version(), vigil_->over()));
     if (!news) return Progress::kWait;
-    ToWire(*news, response_);
+    ToWire(*news, response);
     return Progress::kSendAndFinish;
   }
 
-  const Host& host_;
+  Call& call_;
   const v1::RenewLeaseRequest& request_;
-  v1::RenewLeaseResponse& response_;
   std::optional<Vigil> vigil_;
 };
 
-class ClaimCall final : public PacedStream<v1::ClaimRequest, v1::LoadResponse> {
+class ClaimCall final : public HandlerOf<v1::ClaimRequest, v1::LoadResponse> {
  public:
-  ClaimCall(const Host& host, Context& context, const v1::ClaimRequest& request)
-      : PacedStream(host.gate, host.writes, context), host_(host), request_(request) {}
+  ClaimCall(Call& call, const Request& request) : call_(call), request_(request) {}
 
  private:
   absl::StatusOr<Progress> Step(v1::LoadResponse& response) override {
@@ -95,10 +88,9 @@ class ClaimCall final : public PacedStream<v1::ClaimRequest, v1::LoadResponse> {
       if (request.load) WK_RETURN_IF_ERROR(CheckEncoding(request_.encoding()));
       if (request_.wait_millis() > 600'000)
         return Invalid("wait_millis: is beyond the limit of 600,000");
-      WK_RETURN_IF_ERROR(Charge(2 * request.targets.size() * sizeof(Address)));
-      if (!vigil_)
-        vigil_.emplace(host_, request.lease, milliseconds(request_.wait_millis()), poker());
-      WK_ASSIGN_OR_RETURN(LoadCursor cursor, host_.universe.StartClaim(request));
+      call_.Keep(2 * request.targets.size() * sizeof(Address));
+      if (!vigil_) vigil_.emplace(call_, request.lease, milliseconds(request_.wait_millis()));
+      WK_ASSIGN_OR_RETURN(LoadCursor cursor, call_.universe().StartClaim(request));
       if (cursor.any_refused() && request.mode != ClaimMode::kTry && !vigil_->over())
         return Progress::kWait;
       cursor_ = std::move(cursor);
@@ -107,100 +99,65 @@ class ClaimCall final : public PacedStream<v1::ClaimRequest, v1::LoadResponse> {
     return cursor_->done() ? Progress::kSendAndFinish : Progress::kSend;
   }
 
-  const Host& host_;
+  Call& call_;
   const v1::ClaimRequest& request_;
   std::optional<LoadCursor> cursor_;
   std::optional<Vigil> vigil_;
 };
 
-class ShareCall final : public PacedStream<v1::ShareRequest, v1::ShareResponse> {
- public:
-  ShareCall(const Host& host, Context& context, const v1::ShareRequest& request)
-      : PacedStream(host.gate, host.streams, context), host_(host), request_(request) {}
+absl::Status OnShare(Call& call, const v1::ShareRequest& in, v1::ShareResponse& response) {
+  WK_ASSIGN_OR_RETURN(ShareRequest request, FromWire(in));
+  WK_ASSIGN_OR_RETURN(ShareNews news, call.universe().Share(std::move(request), {}));
+  ToWire(std::move(news), response);
+  return absl::OkStatus();
+}
 
- private:
-  absl::StatusOr<Progress> Step(v1::ShareResponse& response) override {
-    WK_RETURN_IF_ERROR(Charge(2 * request_.ByteSizeLong()));
-    WK_ASSIGN_OR_RETURN(ShareRequest request, FromWire(request_));
-    WK_ASSIGN_OR_RETURN(ShareNews news, host_.universe.Share(std::move(request), {}));
-    ToWire(std::move(news), response);
-    return Progress::kSendAndFinish;
-  }
+absl::Status OnOpenLease(Call& call, const v1::OpenLeaseRequest& request,
+                         v1::OpenLeaseResponse& response) {
+  const milliseconds time =
+      request.timeout_millis() == 0 ? kDefaultLeaseTime : milliseconds(request.timeout_millis());
+  WK_ASSIGN_OR_RETURN(
+      const LeaseId id,
+      call.universe().OpenLease(
+          {request.holder(), time, request.takes_deliveries(), call.bearer().party}, {}));
+  response.set_lease(static_cast<uint64_t>(id));
+  return absl::OkStatus();
+}
 
-  const Host& host_;
-  const v1::ShareRequest& request_;
-};
+absl::Status OnCloseLease(Call& call, const v1::CloseLeaseRequest& request,
+                          v1::CloseLeaseResponse& /*response*/) {
+  return call.universe().CloseLease(LeaseId{request.lease()});
+}
 
-class LeasesService final : public v1::Leases::CallbackService {
- public:
-  explicit LeasesService(const Host& host) : host_(host) {}
+absl::Status OnListClaims(Call& call, const v1::ListClaimsRequest& request,
+                          v1::ListClaimsResponse& response) {
+  WK_ASSIGN_OR_RETURN(const ClaimPageRequest query, ParseClaimPage(request.page()));
+  const ClaimPage page = call.universe().leases().List(query, call.bearer().access);
+  ToWire(page, response);
+  if (page.more) response.set_next_page(ClaimPageAfter(response));
+  return absl::OkStatus();
+}
 
-  grpc::ServerUnaryReactor* OpenLease(Context* context, const v1::OpenLeaseRequest* request,
-                                      v1::OpenLeaseResponse* response) override {
-    return Answer(host_.gate, host_.writes, context, request, [=, this]() -> absl::Status {
-      const milliseconds time = request->timeout_millis() == 0
-                                    ? kDefaultLeaseTime
-                                    : milliseconds(request->timeout_millis());
-      WK_ASSIGN_OR_RETURN(
-          const LeaseId id,
-          host_.universe.OpenLease({request->holder(), time, request->takes_deliveries()}, {}));
-      response->set_lease(static_cast<uint64_t>(id));
-      return absl::OkStatus();
-    });
-  }
-
-  grpc::ServerUnaryReactor* RenewLease(Context* context, const v1::RenewLeaseRequest* request,
-                                       v1::RenewLeaseResponse* response) override {
-    return (new RenewCall(host_, *context, *request, *response))->Start();
-  }
-
-  grpc::ServerUnaryReactor* CloseLease(Context* context, const v1::CloseLeaseRequest* request,
-                                       v1::CloseLeaseResponse* /*response*/) override {
-    return Answer(host_.gate, host_.writes, context, request,
-                  [=, this] { return host_.universe.CloseLease(LeaseId{request->lease()}); });
-  }
-
-  grpc::ServerWriteReactor<v1::LoadResponse>* Claim(Context* context,
-                                                    const v1::ClaimRequest* request) override {
-    return (new ClaimCall(host_, *context, *request))->Start();
-  }
-
-  grpc::ServerWriteReactor<v1::ShareResponse>* Share(Context* context,
-                                                     const v1::ShareRequest* request) override {
-    return (new ShareCall(host_, *context, *request))->Start();
-  }
-
-  grpc::ServerUnaryReactor* ListClaims(Context* context, const v1::ListClaimsRequest* request,
-                                       v1::ListClaimsResponse* response) override {
-    return Answer(host_.gate, host_.loads, context, request, [=, this]() -> absl::Status {
-      WK_ASSIGN_OR_RETURN(const ClaimPageRequest query, ParseClaimPage(request->page()));
-      const ClaimPage page = host_.universe.leases().List(query);
-      ToWire(page, *response);
-      if (page.more) response->set_next_page(ClaimPageAfter(*response));
-      return absl::OkStatus();
-    });
-  }
-
-  grpc::ServerUnaryReactor* RevokeClaims(Context* context, const v1::RevokeClaimsRequest* request,
-                                         v1::RevokeClaimsResponse* response) override {
-    return Answer(host_.gate, host_.writes, context, request, [=, this]() -> absl::Status {
-      RevokeRequest revoke;
-      WK_ASSIGN_OR_RETURN(revoke.targets, FromWire(request->targets()));
-      for (const uint64_t id : request->leases()) revoke.leases.push_back(LeaseId{id});
-      WK_ASSIGN_OR_RETURN(const uint64_t ended, host_.universe.Revoke(revoke));
-      response->set_claims_ended(ended);
-      return absl::OkStatus();
-    });
-  }
-
- private:
-  const Host& host_;
-};
+absl::Status OnRevokeClaims(Call& call, const v1::RevokeClaimsRequest& request,
+                            v1::RevokeClaimsResponse& response) {
+  RevokeRequest revoke;
+  WK_ASSIGN_OR_RETURN(revoke.targets, FromWire(request.targets()));
+  for (const uint64_t id : request.leases()) revoke.leases.push_back(LeaseId{id});
+  WK_ASSIGN_OR_RETURN(const uint64_t ended, call.universe().Revoke(revoke));
+  response.set_claims_ended(ended);
+  return absl::OkStatus();
+}
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewLeasesService(const Host& host) {
-  return std::make_unique<LeasesService>(host);
+void AddLeaseRoutes(Routes& routes) {
+  routes.Add<RenewCall>(Lane::kHeartbeat);
+  routes.Add<ClaimCall>(Lane::kWrite);
+  routes.Add(Lane::kRead, OnShare);
+  routes.Add(Lane::kWrite, OnOpenLease);
+  routes.Add(Lane::kWrite, OnCloseLease);
+  routes.Add(Lane::kRead, OnListClaims);
+  routes.Add(Lane::kWrite, OnRevokeClaims);
 }
 
 }  // namespace worldkeep

@@ -1,5 +1,7 @@
-// Starts a gRPC server at the address, and with the TLS, of its options.
+// A gRPC server at the addresses, and with the TLS, of its options.
 #pragma once
+
+#include <vector>
 
 #include "worldkeep/service/server.h"
 
@@ -10,11 +12,31 @@ class ServerBuilder;
 
 namespace worldkeep {
 
+class Acceptor;
+
 std::string WithPort(const std::string& address, int port);
 
-// `prepare` registers the services. `address` gets the port that was taken.
-absl::StatusOr<std::unique_ptr<grpc::Server>> Listen(
-    const ServerOptions& options, const std::function<void(grpc::ServerBuilder&)>& prepare,
-    std::string& address);
+class Listening {
+ public:
+  // `prepare` registers the services.
+  static absl::StatusOr<std::unique_ptr<Listening>> Start(
+      const ServerOptions& options, const std::function<void(grpc::ServerBuilder&)>& prepare);
+  ~Listening();
+
+  // Takes no more connections, and cancels the calls that are left after that time.
+  void Stop(std::chrono::seconds grace);
+
+  grpc::Server& server() { return *server_; }
+  // With the port that was taken. Empty if there is none.
+  const std::string& address() const { return address_; }
+
+ private:
+  Listening();
+
+  std::string address_;
+  std::shared_ptr<const Certificate> certificate_;
+  std::unique_ptr<grpc::Server> server_;
+  std::vector<std::unique_ptr<Acceptor>> acceptors_;
+};
 
 }  // namespace worldkeep

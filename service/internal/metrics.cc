@@ -56,7 +56,9 @@ Metrics::~Metrics() = default;
 
 absl::StatusOr<int> Metrics::Listen(const std::string& address) {
   try {
-    parts_->exposer = std::make_unique<prometheus::Exposer>(address, 1);
+    parts_->exposer = std::make_unique<prometheus::Exposer>(std::vector<std::string>{
+        // A connection has a thread until it has asked, so one that stays silent is soon closed.
+        "listening_ports", address, "num_threads", "32", "request_timeout_ms", "500"});
   } catch (const std::exception&) {
     return Refused("cannot serve metrics on {}: it is in use, or not an address of this machine",
                    address);

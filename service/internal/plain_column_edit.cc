@@ -166,6 +166,7 @@ absl::Status EditSection(Holder<ChunkStore>& section, const v1::Section& in) {
 }
 
 absl::Status EditSections(ChunkColumn& column, const v1::Column& in, SectionChanges& changes) {
+  WK_RETURN_IF_ERROR(MakeRoomForSections(in.sections_size()));
   for (const int32_t y : in.remove_sections()) {
     if (column.sections.erase(y) > 0) changes.Add(y, {false, false, false});
   }

@@ -1,4 +1,6 @@
+#include "worldkeep/chunks/internal/working_memory.h"
 #include "worldkeep/chunks/schema.h"
+#include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/proto/internal/plain_document.h"
 #include "worldkeep/service/internal/plain_column.h"
 
@@ -71,6 +73,30 @@ void SectionToPlain(Holder<ChunkStore> holder, v1::Section& out) {
   section.SendRest(*out.mutable_components());
 }
 
+// Each palette that is not uniform, and each light that may not be, takes four bytes a cell.
+absl::Status MakeRoomForIndices(const ChunkColumn& column) {
+  constexpr size_t kMaxBytes = size_t{256} << 20;
+  const auto varies = [](const auto& palette) { return palette.layout().cells.empty() ? 0 : 1; };
+  size_t lists = 0;
+  for (const auto& [y, section] : column.sections) {
+    if (const auto* fluids = section.Get<FluidSection>()) lists += varies(fluids->fluids);
+    const auto* blocks = section.Get<BlockSection>();
+    if (blocks == nullptr) continue;
+    lists += varies(blocks->blocks) + varies(blocks->rotation) + varies(blocks->filler);
+    for (const Light* light : {&blocks->local_light, &blocks->global_light})
+      lists += light->current() ? 1 : 0;
+    lists += blocks->ticking.size() > 0 ? 1 : 0;
+  }
+  const size_t bytes = lists * kSectionCells * sizeof(uint32_t);
+  if (bytes > kMaxBytes) {
+    return Refused(
+        "its cells are beyond the limit of {} MiB in PLAIN; take some heights of it in a view",
+        kMaxBytes >> 20);
+  }
+  NeedMemory(2 * bytes);
+  return absl::OkStatus();
+}
+
 void EnvironmentsToPlain(const EnvironmentChunk& environments, v1::Environments& out) {
   for (const auto& [id, name] : environments.layout().names) {
     v1::Environments::Name& added = *out.add_names();
@@ -92,6 +118,7 @@ absl::Status ColumnToPlain(Document column, v1::Column& out) {
   WK_ASSIGN_OR_RETURN(auto holder, Holder<ChunkStore>::Decode(schema.chunks(), std::move(column)));
   Unloader parts(std::move(holder));
   if (auto* sections = parts.Take(schema.types().chunk_column)) {
+    WK_RETURN_IF_ERROR(MakeRoomForIndices(*sections));
     for (auto& [y, section] : sections->sections) {
       v1::Section& added = *out.add_sections();
       added.set_y(y);

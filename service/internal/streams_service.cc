@@ -1,8 +1,9 @@
+#include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/proto/internal/live_wire.h"
-#include "worldkeep/proto/live.grpc.pb.h"
+#include "worldkeep/proto/internal/wire.h"
+#include "worldkeep/proto/live.pb.h"
 #include "worldkeep/service/internal/encodings.h"
-#include "worldkeep/service/internal/paced_call.h"
-#include "worldkeep/service/internal/services.h"
+#include "worldkeep/service/internal/routes.h"
 #include "worldkeep/storage/internal/ticking_cursor.h"
 #include "worldkeep/storage/internal/universe.h"
 #include "worldkeep/storage/internal/view_cursor.h"
@@ -10,68 +11,50 @@
 namespace worldkeep {
 namespace {
 
-using Context = grpc::CallbackServerContext;
-using ViewsReactor = grpc::ServerBidiReactor<v1::WatchViewsRequest, v1::WatchViewsResponse>;
-
 constexpr size_t kBytesOfWatchedColumn = 128;
 
-class ViewsCall final
-    : public PacedStream<v1::WatchViewsRequest, v1::WatchViewsResponse, ViewsReactor> {
+class ViewsCall final : public HandlerOf<v1::WatchViewsRequest, v1::WatchViewsResponse> {
  public:
-  ViewsCall(const Host& host, Context& context)
-      : PacedStream(host.gate, host.streams, context), cursor_(host.universe.feed(), poker()) {
-    if (admitted()) StartRead(&request_);
+  ViewsCall(Call& call, const Request& first)
+      : call_(call), first_(first), cursor_(call.universe().feed(), call.poker()) {
+    Hear(first);
   }
 
-  // A caller that has no more to say keeps its last views.
-  void OnReadDone(bool ok) override {
-    if (!ok) return;
-    if (!started_) {
-      world_ = request_.world();
-      encoding_ = request_.encoding();
-      as_of_ = FromWire(request_.as_of());
-      started_ = true;
-    }
-    ViewRequest request = FromWire(std::exchange(request_, {}));
+  void Hear(const Message& message) final {
+    ViewRequest request = FromWire(static_cast<const Request&>(message));
     // It may replace the first request before the cursor has taken that up.
-    request.world = world_;
-    request.as_of = as_of_;
-    request.kept_payloads = encoding_ != v1::ENCODING_PACKED;
+    request.world = first_.world();
+    request.as_of = FromWire(first_.as_of());
+    request.kept_payloads = first_.encoding() != v1::ENCODING_PACKED;
     cursor_.Move(std::move(request));
-    StartRead(&request_);  // only now, or the next request could overtake this one
   }
 
  private:
   absl::StatusOr<Progress> Step(v1::WatchViewsResponse& response) override {
-    if (!started_) return Progress::kWait;
-    WK_RETURN_IF_ERROR(CheckEncoding(encoding_));
+    WK_RETURN_IF_ERROR(CheckEncoding(first_.encoding()));
     WK_ASSIGN_OR_RETURN(std::optional<ViewBatch> batch, cursor_.Next());
     if (!batch) return Progress::kWait;
-    WK_RETURN_IF_ERROR(Charge(cursor_.columns() * kBytesOfWatchedColumn));
+    call_.Keep(cursor_.columns() * kBytesOfWatchedColumn);
     ToWire(*batch, response);
     for (ColumnUpdate& column : batch->columns) {
       const ColumnPos position = column.object.address.column;
       const bool present = column.object.status.ok();
       auto& update = *response.add_columns();
-      EncodeUpdate(std::move(column), encoding_, update);
+      EncodeUpdate(std::move(column), first_.encoding(), update);
       if (present && !update.object().has_content()) cursor_.NoteFailed(position);
     }
     return Progress::kSend;
   }
 
-  v1::WatchViewsRequest request_;
-  std::atomic<bool> started_ = false;  // the next three are set before it, and never again
-  std::string world_;
-  v1::Encoding encoding_{};
-  Revision as_of_;
+  Call& call_;
+  const Request& first_;
   ViewCursor cursor_;
 };
 
-class TickingCall final : public PacedStream<v1::WatchTickingRequest, v1::WatchTickingResponse> {
+class TickingCall final : public HandlerOf<v1::WatchTickingRequest, v1::WatchTickingResponse> {
  public:
-  TickingCall(const Host& host, Context& context, const v1::WatchTickingRequest& request)
-      : PacedStream(host.gate, host.streams, context),
-        cursor_(host.universe.feed(), FromWire(request), poker()) {}
+  TickingCall(Call& call, const Request& request)
+      : cursor_(call.universe().feed(), FromWire(request), call.poker()) {}
 
  private:
   absl::StatusOr<Progress> Step(v1::WatchTickingResponse& response) override {
@@ -84,27 +67,11 @@ class TickingCall final : public PacedStream<v1::WatchTickingRequest, v1::WatchT
   TickingCursor cursor_;
 };
 
-class StreamsService final : public v1::Streams::CallbackService {
- public:
-  explicit StreamsService(const Host& host) : host_(host) {}
-
-  ViewsReactor* WatchViews(Context* context) override {
-    return (new ViewsCall(host_, *context))->Start();
-  }
-
-  grpc::ServerWriteReactor<v1::WatchTickingResponse>* WatchTicking(
-      Context* context, const v1::WatchTickingRequest* request) override {
-    return (new TickingCall(host_, *context, *request))->Start();
-  }
-
- private:
-  const Host& host_;
-};
-
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewStreamsService(const Host& host) {
-  return std::make_unique<StreamsService>(host);
+void AddStreamRoutes(Routes& routes) {
+  routes.Add<ViewsCall>(Lane::kRead);
+  routes.Add<TickingCall>(Lane::kRead);
 }
 
 }  // namespace worldkeep

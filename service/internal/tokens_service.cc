@@ -1,53 +1,42 @@
-#include "worldkeep/proto/admin.grpc.pb.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/proto/admin.pb.h"
 #include "worldkeep/proto/internal/admin_wire.h"
-#include "worldkeep/service/internal/paced_call.h"
-#include "worldkeep/service/internal/services.h"
+#include "worldkeep/proto/internal/wire.h"
+#include "worldkeep/service/internal/routes.h"
 #include "worldkeep/storage/internal/tokens.h"
 #include "worldkeep/storage/internal/universe.h"
 
 namespace worldkeep {
 namespace {
 
-using Context = grpc::CallbackServerContext;
+absl::Status OnCreateToken(Call& call, const v1::CreateTokenRequest& request,
+                           v1::CreateTokenResponse& response) {
+  const auto role =
+      static_cast<Role>(v1::Role_IsValid(request.role()) ? request.role() : v1::ROLE_UNSPECIFIED);
+  WK_ASSIGN_OR_RETURN(
+      *response.mutable_secret(),
+      call.universe().CreateToken({request.name(), role, 0, FromWire(request.access())}));
+  return absl::OkStatus();
+}
 
-class TokensService final : public v1::Tokens::CallbackService {
- public:
-  explicit TokensService(const Host& host) : host_(host) {}
+absl::Status OnListTokens(Call& call, const v1::ListTokensRequest& /*request*/,
+                          v1::ListTokensResponse& response) {
+  for (const TokenInfo& each : call.universe().feed().moment()->tokens->List())
+    ToWire(each, *response.add_tokens());
+  return absl::OkStatus();
+}
 
-  grpc::ServerUnaryReactor* CreateToken(Context* context, const v1::CreateTokenRequest* request,
-                                        v1::CreateTokenResponse* response) override {
-    return Answer(host_.gate, host_.writes, context, request, [=, this]() -> absl::Status {
-      const auto role = static_cast<Role>(v1::Role_IsValid(request->role()) ? request->role()
-                                                                            : v1::ROLE_UNSPECIFIED);
-      WK_ASSIGN_OR_RETURN(*response->mutable_secret(),
-                          host_.universe.CreateToken(request->name(), role));
-      return absl::OkStatus();
-    });
-  }
-
-  grpc::ServerUnaryReactor* ListTokens(Context* context, const v1::ListTokensRequest* request,
-                                       v1::ListTokensResponse* response) override {
-    return Answer(host_.gate, host_.loads, context, request, [=, this] {
-      for (const TokenInfo& each : host_.universe.feed().moment()->tokens->List())
-        ToWire(each, *response->add_tokens());
-      return absl::OkStatus();
-    });
-  }
-
-  grpc::ServerUnaryReactor* RevokeToken(Context* context, const v1::RevokeTokenRequest* request,
-                                        v1::RevokeTokenResponse* /*response*/) override {
-    return Answer(host_.gate, host_.writes, context, request,
-                  [=, this] { return host_.universe.RevokeToken(request->name()); });
-  }
-
- private:
-  const Host& host_;
-};
+absl::Status OnRevokeToken(Call& call, const v1::RevokeTokenRequest& request,
+                           v1::RevokeTokenResponse& /*response*/) {
+  return call.universe().RevokeToken(request.name());
+}
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewTokensService(const Host& host) {
-  return std::make_unique<TokensService>(host);
+void AddTokenRoutes(Routes& routes) {
+  routes.Add(Lane::kWrite, OnCreateToken);
+  routes.Add(Lane::kRead, OnListTokens);
+  routes.Add(Lane::kWrite, OnRevokeToken);
 }
 
 }  // namespace worldkeep

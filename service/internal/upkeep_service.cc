@@ -1,10 +1,11 @@
 #include "worldkeep/chunks/internal/history/past_reader.h"
-#include "worldkeep/proto/admin.grpc.pb.h"
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/proto/admin.pb.h"
 #include "worldkeep/proto/internal/admin_wire.h"
 #include "worldkeep/proto/internal/history_wire.h"
-#include "worldkeep/service/internal/paced_call.h"
+#include "worldkeep/proto/internal/wire.h"
 #include "worldkeep/service/internal/paging.h"
-#include "worldkeep/service/internal/services.h"
+#include "worldkeep/service/internal/routes.h"
 #include "worldkeep/storage/internal/definitions.h"
 #include "worldkeep/storage/internal/remains.h"
 #include "worldkeep/storage/internal/universe.h"
@@ -12,124 +13,92 @@
 namespace worldkeep {
 namespace {
 
-using Context = grpc::CallbackServerContext;
-using Reactor = grpc::ServerUnaryReactor;
-
 // A stream, so that a large object can go in fragments.
-class ExamineCall final : public PacedStream<v1::ExamineRequest, v1::ExamineResponse> {
- public:
-  ExamineCall(const Host& host, Context& context, const v1::ExamineRequest& request)
-      : PacedStream(host.gate, host.loads, context), universe_(host.universe), request_(request) {}
+absl::Status OnExamine(Call& call, const v1::ExamineRequest& request,
+                       v1::ExamineResponse& response) {
+  WK_ASSIGN_OR_RETURN(const Address address, FromWire(request.address()));
+  WK_ASSIGN_OR_RETURN(Remains remains, RemainsOf(call.universe().feed().moment(), address));
+  std::vector<Record> lost;
+  lost.reserve(remains.lost.size());
+  for (const RecordId id : remains.lost) lost.push_back({id, {}});
+  if (remains.revision != Revision()) ToWire(remains.revision, *response.mutable_revision());
+  if (!remains.records.empty()) ToWire(std::move(remains.records), *response.mutable_whole());
+  if (!lost.empty()) ToWire(std::move(lost), *response.mutable_lost());
+  if (!remains.earlier.empty()) ToWire(std::move(remains.earlier), *response.mutable_earlier());
+  response.set_earlier_until_unix_micros(UnixMicros(remains.earlier_until));
+  return absl::OkStatus();
+}
 
- private:
-  absl::StatusOr<Progress> Step(v1::ExamineResponse& response) override {
-    WK_ASSIGN_OR_RETURN(const Address address, FromWire(request_.address()));
-    WK_ASSIGN_OR_RETURN(Remains remains, RemainsOf(universe_.feed().moment(), address));
-    std::vector<Record> lost;
-    lost.reserve(remains.lost.size());
-    for (const RecordId id : remains.lost) lost.push_back({id, {}});
-    if (remains.revision != Revision()) ToWire(remains.revision, *response.mutable_revision());
-    if (!remains.records.empty()) ToWire(std::move(remains.records), *response.mutable_whole());
-    if (!lost.empty()) ToWire(std::move(lost), *response.mutable_lost());
-    if (!remains.earlier.empty()) ToWire(std::move(remains.earlier), *response.mutable_earlier());
-    response.set_earlier_until_unix_micros(UnixMicros(remains.earlier_until));
-    return Progress::kSendAndFinish;
-  }
+absl::Status OnListPublished(Call& call, const v1::ListPublishedRequest& request,
+                             v1::ListPublishedResponse& response) {
+  return FillPage(call.universe().feed().moment()->definitions->List(), request.page(),
+                  size_t{1} << 20, response, [&](const PublishedComponent& each) {
+                    auto* component = response.add_components();
+                    ToWire(each, *component);
+                    return component;
+                  });
+}
 
-  Universe& universe_;
-  const v1::ExamineRequest& request_;
-};
+absl::Status OnCheckFiles(Call& call, const v1::CheckFilesRequest& /*request*/,
+                          v1::CheckFilesResponse& response) {
+  WK_ASSIGN_OR_RETURN(const std::vector<std::string> damaged, call.universe().CheckFiles());
+  response.mutable_damaged()->Add(damaged.begin(), damaged.end());
+  return absl::OkStatus();
+}
 
-class UpkeepService final : public v1::Upkeep::CallbackService {
- public:
-  explicit UpkeepService(const Host& host) : host_(host) {}
+absl::Status OnRebuildFiles(Call& call, const v1::RebuildFilesRequest& /*request*/,
+                            v1::RebuildFilesResponse& response) {
+  WK_ASSIGN_OR_RETURN(const RebuildReport report, call.universe().RebuildFiles());
+  response.mutable_kept()->Add(report.kept.begin(), report.kept.end());
+  response.set_lost_history(report.lost_history);
+  return absl::OkStatus();
+}
 
-  Reactor* ListPublished(Context* context, const v1::ListPublishedRequest* request,
-                         v1::ListPublishedResponse* response) override {
-    return Answer(host_.gate, host_.loads, context, request, [=, this] {
-      return FillPage(host_.universe.feed().moment()->definitions->List(), request->page(),
-                      size_t{1} << 20, *response, [&](const PublishedComponent& each) {
-                        auto* component = response->add_components();
-                        ToWire(each, *component);
-                        return component;
-                      });
-    });
-  }
+absl::Status OnRankHolders(Call& call, const v1::RankHoldersRequest& request,
+                           v1::RankHoldersResponse& response) {
+  WK_ASSIGN_OR_RETURN(const Scope scope, FromWire(request.scope()));
+  WK_ASSIGN_OR_RETURN(const UniverseInfo then,
+                      call.universe().DescribeAsOf(FromWire(request.as_of())));
+  WK_ASSIGN_OR_RETURN(const auto reader,
+                      PastReader::Open(call.universe(), When(then.revision.number)));
+  WK_ASSIGN_OR_RETURN(const Ranking ranking,
+                      worldkeep::RankHolders(*reader, {scope, request.pattern(), request.limit()},
+                                             [&call] { return call.cancelled(); }));
+  ToWire(ranking, response);
+  return absl::OkStatus();
+}
 
-  Reactor* CheckFiles(Context* context, const v1::CheckFilesRequest* request,
-                      v1::CheckFilesResponse* response) override {
-    return Answer(host_.gate, host_.writes, context, request, [=, this]() -> absl::Status {
-      WK_ASSIGN_OR_RETURN(const std::vector<std::string> damaged, host_.universe.CheckFiles());
-      response->mutable_damaged()->Add(damaged.begin(), damaged.end());
-      return absl::OkStatus();
-    });
-  }
+absl::Status OnReadSettings(Call& call, const v1::ReadSettingsRequest& /*request*/,
+                            v1::ReadSettingsResponse& response) {
+  WK_ASSIGN_OR_RETURN(const Settings settings, call.universe().ReadSettings());
+  ToWire(settings, *response.mutable_settings());
+  return absl::OkStatus();
+}
 
-  Reactor* RebuildFiles(Context* context, const v1::RebuildFilesRequest* request,
-                        v1::RebuildFilesResponse* response) override {
-    return Answer(host_.gate, host_.writes, context, request, [=, this]() -> absl::Status {
-      WK_ASSIGN_OR_RETURN(const RebuildReport report, host_.universe.RebuildFiles());
-      response->mutable_kept()->Add(report.kept.begin(), report.kept.end());
-      response->set_lost_history(report.lost_history);
-      return absl::OkStatus();
-    });
-  }
+absl::Status OnRestoreSettings(Call& call, const v1::RestoreSettingsRequest& request,
+                               v1::RestoreSettingsResponse& /*response*/) {
+  const v1::HistoryLimits& limits = request.settings().limits();
+  if (!limits.has_max_age_seconds() || !limits.has_max_bytes())
+    return Invalid("give both limits; ReadSettings has the present ones");
+  return call.universe().RestoreSettings(FromWire(request.settings()));
+}
 
-  Reactor* RankHolders(Context* context, const v1::RankHoldersRequest* request,
-                       v1::RankHoldersResponse* response) override {
-    return Answer(host_.gate, host_.past_loads, context, request, [=, this]() -> absl::Status {
-      WK_ASSIGN_OR_RETURN(const Scope scope, FromWire(request->scope()));
-      WK_ASSIGN_OR_RETURN(const UniverseInfo then,
-                          host_.universe.DescribeAsOf(FromWire(request->as_of())));
-      WK_ASSIGN_OR_RETURN(const auto reader,
-                          PastReader::Open(host_.universe, When(then.revision.number)));
-      WK_ASSIGN_OR_RETURN(
-          const Ranking ranking,
-          worldkeep::RankHolders(*reader, {scope, request->pattern(), request->limit()},
-                                 [context] { return context->IsCancelled(); }));
-      ToWire(ranking, *response);
-      return absl::OkStatus();
-    });
-  }
-
-  Reactor* ReadSettings(Context* context, const v1::ReadSettingsRequest* request,
-                        v1::ReadSettingsResponse* response) override {
-    return Answer(host_.gate, host_.loads, context, request, [=, this]() -> absl::Status {
-      WK_ASSIGN_OR_RETURN(const Settings settings, host_.universe.ReadSettings());
-      ToWire(settings, *response->mutable_settings());
-      return absl::OkStatus();
-    });
-  }
-
-  Reactor* RestoreSettings(Context* context, const v1::RestoreSettingsRequest* request,
-                           v1::RestoreSettingsResponse* /*response*/) override {
-    return Answer(host_.gate, host_.writes, context, request, [=, this] {
-      const v1::HistoryLimits& limits = request->settings().limits();
-      if (!limits.has_max_age_seconds() || !limits.has_max_bytes())
-        return Invalid("give both limits; ReadSettings has the present ones");
-      return host_.universe.RestoreSettings(FromWire(request->settings()));
-    });
-  }
-
-  Reactor* NoteRepository(Context* context, const v1::NoteRepositoryRequest* request,
-                          v1::NoteRepositoryResponse* /*response*/) override {
-    return Answer(host_.gate, host_.writes, context, request,
-                  [=, this] { return host_.universe.NoteRepository(request->place()); });
-  }
-
-  grpc::ServerWriteReactor<v1::ExamineResponse>* Examine(
-      Context* context, const v1::ExamineRequest* request) override {
-    return (new ExamineCall(host_, *context, *request))->Start();
-  }
-
- private:
-  const Host& host_;
-};
+absl::Status OnNoteRepository(Call& call, const v1::NoteRepositoryRequest& request,
+                              v1::NoteRepositoryResponse& /*response*/) {
+  return call.universe().NoteRepository(request.place());
+}
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewUpkeepService(const Host& host) {
-  return std::make_unique<UpkeepService>(host);
+void AddUpkeepRoutes(Routes& routes) {
+  routes.Add(Lane::kRead, OnExamine);
+  routes.Add(Lane::kRead, OnListPublished);
+  routes.Add(Lane::kUpkeep, OnCheckFiles);
+  routes.Add(Lane::kUpkeep, OnRebuildFiles);
+  routes.Add(Lane::kUpkeep, OnRankHolders);
+  routes.Add(Lane::kRead, OnReadSettings);
+  routes.Add(Lane::kWrite, OnRestoreSettings);
+  routes.Add(Lane::kWrite, OnNoteRepository);
 }
 
 }  // namespace worldkeep

@@ -1,103 +1,96 @@
+#include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/proto/internal/wire.h"
 #include "worldkeep/proto/internal/worlds_wire.h"
-#include "worldkeep/proto/worlds.grpc.pb.h"
-#include "worldkeep/service/internal/paced_call.h"
-#include "worldkeep/service/internal/services.h"
+#include "worldkeep/proto/worlds.pb.h"
+#include "worldkeep/service/internal/routes.h"
 #include "worldkeep/storage/internal/universe.h"
 
 namespace worldkeep {
 namespace {
 
-using Context = grpc::CallbackServerContext;
-
-class WorldsService final : public v1::Worlds::CallbackService {
- public:
-  explicit WorldsService(const Host& host) : host_(host) {}
-
-  // Of the present this reads only memory, and clients use it to see whether the service is there.
-  grpc::ServerUnaryReactor* ListWorlds(Context* context, const v1::ListWorldsRequest* request,
-                                       v1::ListWorldsResponse* response) override {
-    const Revision as_of = FromWire(request->as_of());
-    return Answer(host_.gate, as_of == Revision() ? host_.heartbeats : host_.loads, context,
-                  request, [=, this]() -> absl::Status {
-                    WK_ASSIGN_OR_RETURN(const UniverseInfo universe,
-                                        host_.universe.DescribeAsOf(as_of));
-                    ToWire(universe, *response);
-                    return absl::OkStatus();
-                  });
+void KeepReached(const Grant& access, UniverseInfo& universe) {
+  if (!access.limited()) return;
+  const auto lacks_world = [&](const std::string& name) { return !access.Has(true, name); };
+  const auto lacks_group = [&](const std::string& name) { return !access.Has(false, name); };
+  std::erase_if(universe.worlds, [&](const WorldInfo& each) { return lacks_world(each.name); });
+  std::erase_if(universe.groups, lacks_group);
+  for (UnfinishedJob& job : universe.jobs) {
+    std::erase_if(job.worlds, lacks_world);
+    std::erase_if(job.groups, lacks_group);
   }
+  std::erase_if(universe.jobs,
+                [](const UnfinishedJob& job) { return job.worlds.empty() && job.groups.empty(); });
+}
 
-  grpc::ServerUnaryReactor* CreateWorld(Context* context, const v1::CreateWorldRequest* request,
-                                        v1::CreateWorldResponse* response) override {
-    return Answer(host_.gate, host_.writes, context, request, [=, this] {
-      return SetRevision(host_.universe.CreateWorld(FromWire(request->world()), request->author()),
-                         *response);
-    });
-  }
+absl::Status OnListWorlds(Call& call, const v1::ListWorldsRequest& request,
+                          v1::ListWorldsResponse& response) {
+  WK_ASSIGN_OR_RETURN(UniverseInfo universe,
+                      call.universe().DescribeAsOf(FromWire(request.as_of())));
+  KeepReached(call.bearer().access, universe);
+  ToWire(universe, response);
+  return absl::OkStatus();
+}
 
-  grpc::ServerUnaryReactor* MarkWorld(Context* context, const v1::MarkWorldRequest* request,
-                                      v1::MarkWorldResponse* response) override {
-    return Answer(host_.gate, host_.writes, context, request, [=, this] {
-      return SetRevision(
-          host_.universe.MarkWorld(request->world(), request->incomplete(), request->author()),
-          *response);
-    });
-  }
+absl::Status OnCreateWorld(Call& call, const v1::CreateWorldRequest& request,
+                           v1::CreateWorldResponse& response) {
+  return SetRevision(call.universe().CreateWorld(FromWire(request.world()), request.author()),
+                     response);
+}
 
-  grpc::ServerUnaryReactor* DeleteWorld(Context* context, const v1::DeleteWorldRequest* request,
-                                        v1::DeleteWorldResponse* response) override {
-    return Answer(host_.gate, host_.writes, context, request, [=, this] {
-      return SetRevision(
-          host_.universe.DeleteWorld(request->world(), request->author(), request->forget()),
-          *response);
-    });
-  }
+absl::Status OnMarkWorld(Call& call, const v1::MarkWorldRequest& request,
+                         v1::MarkWorldResponse& response) {
+  return SetRevision(
+      call.universe().MarkWorld(request.world(), request.incomplete(), request.author()), response);
+}
 
-  grpc::ServerUnaryReactor* DiscardWorld(Context* context, const v1::DiscardWorldRequest* request,
-                                         v1::DeleteWorldResponse* response) override {
-    return Answer(host_.gate, host_.writes, context, request, [=, this] {
-      return SetRevision(host_.universe.DiscardWorld(request->world(), request->author()),
-                         *response);
-    });
-  }
+absl::Status OnDeleteWorld(Call& call, const v1::DeleteWorldRequest& request,
+                           v1::DeleteWorldResponse& response) {
+  return SetRevision(
+      call.universe().DeleteWorld(request.world(), request.author(), request.forget()), response);
+}
 
-  grpc::ServerUnaryReactor* RenameWorld(Context* context, const v1::RenameWorldRequest* request,
-                                        v1::RenameWorldResponse* response) override {
-    return Answer(host_.gate, host_.writes, context, request, [=, this] {
-      return SetRevision(
-          host_.universe.RenameWorld(request->world(), request->to(), request->author()),
-          *response);
-    });
-  }
+absl::Status OnDiscardWorld(Call& call, const v1::DiscardWorldRequest& request,
+                            v1::DeleteWorldResponse& response) {
+  return SetRevision(call.universe().DiscardWorld(request.world(), request.author()), response);
+}
 
-  grpc::ServerUnaryReactor* ForkWorld(Context* context, const v1::ForkWorldRequest* request,
-                                      v1::ForkWorldResponse* response) override {
-    return Answer(host_.gate, host_.writes, context, request, [=, this] {
-      return SetRevision(host_.universe.ForkWorld({request->parent(), request->world(),
-                                                   request->author(), FromWire(request->as_of())}),
-                         *response);
-    });
-  }
+absl::Status OnRenameWorld(Call& call, const v1::RenameWorldRequest& request,
+                           v1::RenameWorldResponse& response) {
+  return SetRevision(call.universe().RenameWorld(request.world(), request.to(), request.author()),
+                     response);
+}
 
-  grpc::ServerUnaryReactor* ForkTemporary(Context* context, const v1::ForkTemporaryRequest* request,
-                                          v1::ForkWorldResponse* response) override {
-    return Answer(host_.gate, host_.writes, context, request, [=, this] {
-      const ForkRequest fork{
-          request->parent(),         request->world(),
-          request->author(),         FromWire(request->as_of()),
-          LeaseId{request->lease()}, std::chrono::seconds(request->lifetime_seconds())};
-      if (!fork.temporary()) return Invalid("a temporary world needs a lease or an age limit");
-      return SetRevision(host_.universe.ForkWorld(fork), *response);
-    });
-  }
+absl::Status OnForkWorld(Call& call, const v1::ForkWorldRequest& request,
+                         v1::ForkWorldResponse& response) {
+  return SetRevision(call.universe().ForkWorld({request.parent(), request.world(), request.author(),
+                                                FromWire(request.as_of())}),
+                     response);
+}
 
- private:
-  const Host& host_;
-};
+absl::Status OnForkTemporary(Call& call, const v1::ForkTemporaryRequest& request,
+                             v1::ForkWorldResponse& response) {
+  const ForkRequest fork{
+      request.parent(),         request.world(),
+      request.author(),         FromWire(request.as_of()),
+      LeaseId{request.lease()}, std::chrono::seconds(request.lifetime_seconds())};
+  if (!fork.temporary()) return Invalid("a temporary world needs a lease or an age limit");
+  return SetRevision(call.universe().ForkWorld(fork), response);
+}
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewWorldsService(const Host& host) {
-  return std::make_unique<WorldsService>(host);
+void AddWorldRoutes(Routes& routes) {
+  routes.Add(Lane::kRead, OnListWorlds);
+  routes.Add(Lane::kWrite, OnCreateWorld);
+  routes.Add(Lane::kWrite, OnMarkWorld);
+  routes.Add(Lane::kWrite, OnDeleteWorld).lane_of = [](const Route::Message& request) {
+    return static_cast<const v1::DeleteWorldRequest&>(request).forget() ? Lane::kUpkeep
+                                                                        : Lane::kWrite;
+  };
+  routes.Add(Lane::kWrite, OnDiscardWorld);
+  routes.Add(Lane::kWrite, OnRenameWorld);
+  routes.Add(Lane::kWrite, OnForkWorld);
+  routes.Add(Lane::kWrite, OnForkTemporary);
 }
 
 }  // namespace worldkeep

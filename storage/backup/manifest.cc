@@ -64,7 +64,8 @@ Codec<Manifest> ManifestCodec() {
                  EnumOf<Role>(
                      {{Role::kRead, "Read"}, {Role::kWrite, "Write"}, {Role::kAdmin, "Admin"}}),
                  Required())
-          .Field("UnixSeconds", &TokenInfo::created_unix_seconds);
+          .Field("UnixSeconds", &TokenInfo::created_unix_seconds)
+          .Field("Access", &TokenInfo::access, GrantCodec(), OmitDefault());
   const auto seconds = ConvertedCodec<std::chrono::seconds>(
       DefaultCodec<int64_t>(), [](std::chrono::seconds age) { return int64_t{age.count()}; },
       [](int64_t count) { return std::chrono::seconds(count); });
@@ -88,7 +89,8 @@ Codec<Manifest> ManifestCodec() {
           .Field("Game", &PublishedComponent::game)
           .Field("OfChunks", &PublishedComponent::of_chunks)
           .Field("Name", &PublishedComponent::name)
-          .Field("Definition", &PublishedComponent::definition, exact);
+          .Field("Definition", &PublishedComponent::definition, exact)
+          .Field("Access", &PublishedComponent::access, GrantCodec(), OmitDefault());
   const Codec<SnapshotInfo> snapshot =
       BuilderCodec<SnapshotInfo>()
           .Field("Name", &SnapshotInfo::name, Required())

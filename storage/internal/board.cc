@@ -9,9 +9,11 @@ namespace {
 
 constexpr size_t kMaxBytesOfLease = size_t{64} << 20;
 constexpr size_t kMaxBytes = size_t{256} << 20;
-constexpr size_t kPostOverhead = 256;
+constexpr size_t kMemberBytes = size_t{16} << 10;
 // A member that is further behind than this lists them.
 constexpr size_t kMaxLetterNews = 16'384;
+
+size_t BytesOfTopic(const Address& topic) { return 256 + topic.owner.size() + topic.name.size(); }
 
 absl::Status CheckTopic(const std::string& world, const Address& topic) {
   WK_RETURN_IF_ERROR(CheckAddress(topic));
@@ -31,27 +33,36 @@ absl::Status CheckShare(const ShareRequest& request) {
 
 }  // namespace
 
-bool Board::Put(World& world, const Address& address, Post post) {
+Usage Board::UsageBeside(const Party& party, const Member* member) const {
+  Usage usage;
+  for (const auto& [name, world] : worlds_) {
+    for (const auto& [lease, other] : world.members) {
+      if (&other != member) usage.Count(party, other.party, other.bytes + other.watch_bytes);
+    }
+  }
+  return usage;
+}
+
+bool Board::Put(World& world, const Address& address, Post post, Usage others) {
   Member& member = world.members.at(post.by);
   Topic& topic = world.topics[address];
   topic.stamp = ++stamp_;
-  if (const auto old = topic.posts.extract({post.by, post.key})) {
-    member.bytes -= old.mapped().payload.size() + kPostOverhead;
-    bytes_ -= old.mapped().payload.size() + kPostOverhead;
-  }
-  const size_t bytes = post.payload.empty() ? 0 : post.payload.size() + kPostOverhead;
-  const bool room = member.bytes + bytes <= kMaxBytesOfLease && bytes_ + bytes <= kMaxBytes;
+  if (const auto old = topic.posts.extract({post.by, post.key}))
+    member.bytes -= old.mapped().payload.size() + BytesOfTopic(address);
+  const size_t bytes = post.payload.empty() ? 0 : post.payload.size() + BytesOfTopic(address);
+  const bool room =
+      bytes == 0 || (member.bytes + bytes <= kMaxBytesOfLease &&
+                     others.Allows(member.watch_bytes + member.bytes + bytes, kMaxBytes));
   if (room && bytes > 0) {
     topic.posts.emplace(Poster(post.by, post.key), Topic::Entry{stamp_, std::move(post.payload)});
     member.bytes += bytes;
-    bytes_ += bytes;
   }
   if (topic.posts.empty()) world.topics.erase(address);
   return room;
 }
 
 void Board::Withdraw(World& world, LeaseId lease) {
-  bytes_ -= std::exchange(world.members.at(lease).bytes, 0);
+  world.members.at(lease).bytes = 0;
   for (auto each = world.topics.begin(); each != world.topics.end();) {
     Topic& topic = each->second;
     const auto is_its = [lease](const auto& post) { return post.first.first == lease; };
@@ -106,7 +117,18 @@ absl::StatusOr<ShareNews> Board::Share(ShareRequest request) {
   WK_RETURN_IF_ERROR(CheckShare(request));
   const std::lock_guard lock(mutex_);
   WK_RETURN_IF_ERROR(leases_.CheckOpen(request.lease));
+  const Party party = leases_.PartyOf(request.lease);
   World& world = worlds_[request.world];
+  const auto found = world.members.find(request.lease);
+  const Member* known = found == world.members.end() ? nullptr : &found->second;
+  const Usage others = UsageBeside(party, known);
+  size_t watch_bytes = kMemberBytes;
+  for (const Address& topic : request.watch) watch_bytes += BytesOfTopic(topic);
+  if (watch_bytes > (known == nullptr ? 0 : known->watch_bytes) &&
+      !others.Allows(watch_bytes + (known == nullptr ? 0 : known->bytes), kMaxBytes)) {
+    return Exhausted("this client's share of the limit of {} MiB for what is shown is used up",
+                     kMaxBytes >> 20);
+  }
   Member& member = world.members[request.lease];
   ShareNews news{Uuid::Random().low | 1, request.version == 0 || request.version != member.version};
   if (news.afresh) {
@@ -115,10 +137,12 @@ absl::StatusOr<ShareNews> Board::Share(ShareRequest request) {
     request.topics.clear();
   }
   member.version = news.version;
+  member.watch_bytes = watch_bytes;
+  member.party = party;
   for (auto& [address, posts] : request.topics) {
     for (Post& post : posts) {
       post.by = request.lease;
-      if (!Put(world, address, std::move(post))) news.full = true;
+      if (!Put(world, address, std::move(post), others)) news.full = true;
     }
   }
   Watch(world, request.lease, std::move(request.watch), news);

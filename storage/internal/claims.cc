@@ -12,7 +12,23 @@ bool IsPartOfWorld(const Address& target) {
   return target.in_world() && target.kind != ObjectKind::kWorld;
 }
 
+// What it counts for against those two, so that they limit memory too.
+size_t WeightOf(const Address& target) {
+  return 1 + (target.owner.size() + target.name.size()) / 128;
+}
+
 }  // namespace
+
+void Leases::State::Add(std::set<Address> State::*set, const Address& target) {
+  if ((this->*set).insert(target).second) weight += WeightOf(target);
+}
+
+bool Leases::State::Remove(std::set<Address> State::*set, const Address& target) {
+  const size_t own = WeightOf(target);
+  if ((this->*set).erase(target) == 0) return false;
+  weight -= own;
+  return true;
+}
 
 const Leases::Target* Leases::Find(const Address& target) const {
   const auto found = targets_.find(target);
@@ -86,7 +102,7 @@ void Leases::Wait(const Address& target, LeaseId id, bool asks) {
   std::vector<Waiter>& waiters = targets_[target].waiters;
   auto own = std::ranges::find(waiters, id, &Waiter::lease);
   if (own == waiters.end()) own = waiters.insert(own, {id, false});
-  leases_.at(id).awaited.insert(target);
+  leases_.at(id).Add(&State::awaited, target);
   if (!asks || std::exchange(own->asks, true)) return;
   asked_.insert(target);
   ForEachOverlap(target, [this](const Address&, const Target& claim) {
@@ -96,7 +112,7 @@ void Leases::Wait(const Address& target, LeaseId id, bool asks) {
 }
 
 void Leases::StopWaiting(const Address& target, LeaseId id) {
-  if (leases_.at(id).awaited.erase(target) == 0) return;
+  if (!leases_.at(id).Remove(&State::awaited, target)) return;
   std::vector<Waiter>& waiters = targets_.at(target).waiters;
   std::erase_if(waiters, [id](const Waiter& each) { return each.lease == id; });
   if (std::ranges::none_of(waiters, &Waiter::asks)) asked_.erase(target);
@@ -121,16 +137,18 @@ void Leases::Freed(const Address& target) {
 void Leases::Release(const Address& target, LeaseId id, Batch& batch) {
   State& state = leases_.at(id);
   StopWaiting(target, id);
-  const bool held = state.held.erase(target) > 0;
+  const bool held = state.Remove(&State::held, target);
   if (held) targets_.at(target).holder = {};
-  if (state.lost.erase(target) > 0 || held) batch.push_back({ClaimKey(id, target), std::nullopt});
+  if (state.Remove(&State::lost, target) || held)
+    batch.push_back({ClaimKey(id, target), std::nullopt});
   Freed(target);
 }
 
 void Leases::TakeAway(const Address& target, const std::string& by, Batch& batch) {
   const LeaseId id = std::exchange(targets_.at(target).holder, {});
   State& state = leases_.at(id);
-  state.lost.insert(state.held.extract(target));
+  state.Add(&State::lost, target);
+  state.Remove(&State::held, target);
   batch.push_back(ClaimEntry{id, target, 0, true}.Encode());
   Tell(id);
   log_({{"event", "claim_taken"},
@@ -159,8 +177,8 @@ absl::Status Leases::ClaimOne(const Address& target, LeaseId id, ClaimMode mode,
   Target& claim = targets_[target];
   claim.holder = id;
   claim.since = revision;
-  state.held.insert(target);
-  state.lost.erase(target);
+  state.Add(&State::held, target);
+  state.Remove(&State::lost, target);
   batch.push_back(ClaimEntry{id, target, revision}.Encode());
   if (asked_.contains(target)) Tell(id);
   return absl::OkStatus();
@@ -171,14 +189,16 @@ absl::StatusOr<std::vector<absl::Status>> Leases::Claim(const ClaimRequest& requ
   const std::lock_guard lock(mutex_);
   WK_RETURN_IF_ERROR(CheckAlive(request.lease));
   const State& state = leases_.at(request.lease);
-  const size_t more = request.targets.size();
-  if (state.held.size() + state.lost.size() + state.awaited.size() + more > kMaxClaimsOfLease ||
-      targets_.size() + more > kMaxClaims) {
-    return Exhausted("the limit of {} claims for a lease, or {} in all, is reached",
-                     kMaxClaimsOfLease, kMaxClaims);
-  }
+  size_t more = 0;
+  for (const Address& target : request.targets) more += WeightOf(target);
+  if (state.weight + more > kMaxClaimsOfLease)
+    return Exhausted("the limit of {} claims for a lease is reached", kMaxClaimsOfLease);
+  Usage usage;
+  for (const auto& [id, other] : leases_) usage.Count(state.party, other.party, other.weight);
+  if (!usage.Allows(more, kMaxClaims))
+    return Exhausted("this client's share of the limit of {} claims is used up", kMaxClaims);
   std::vector<absl::Status> answers;
-  answers.reserve(more);
+  answers.reserve(request.targets.size());
   for (const Address& target : request.targets) {
     answers.push_back(ClaimOne(target, request.lease, request.mode, revision, batch));
   }
@@ -191,7 +211,7 @@ bool Leases::Revoke(const Address& target, Batch& batch) {
   if (id == LeaseId{}) return false;
   StopWaiting(target, id);
   targets_.at(target).holder = id;
-  leases_.at(id).held.insert(target);
+  leases_.at(id).Add(&State::held, target);
   TakeAway(target, "an admin", batch);
   return true;
 }

@@ -8,6 +8,7 @@
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/chunks/internal/record_documents.h"
+#include "worldkeep/chunks/internal/section_change.h"
 #include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
@@ -208,6 +209,7 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment&
   CommitSize size;
   std::map<size_t, Faults> faults;
   std::map<Address, Spill> spills;
+  size_t spilled = 0;
   for (size_t i = 0; i < writes.size(); ++i) {
     Write& write = writes[i];
     absl::StatusOr<Faults> found;
@@ -217,6 +219,8 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment&
       bases[i] = object.revision;
       Spill spill;
       found = Resolve(moment, object, write, spill);
+      for (const auto& [column, blocks] : spill.removed) spilled += blocks.size();
+      WK_RETURN_IF_ERROR(MakeRoomForReplaced(spilled));
       if (object.status.ok() && spill.light) spills.emplace(write.address, std::move(spill));
     } else if (write.patch) {
       found = CheckPatch(moment, write, bases[i]);

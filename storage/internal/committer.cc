@@ -1,5 +1,9 @@
 #include "worldkeep/storage/internal/committer.h"
 
+#include <future>
+
+#include "worldkeep/chunks/internal/priority.h"
+#include "worldkeep/chunks/internal/working_memory.h"
 #include "worldkeep/storage/internal/overlay.h"
 
 namespace worldkeep {
@@ -23,6 +27,7 @@ absl::Status Committer::Settle() {
 
 // Gives a result to the first of the jobs, and to as many more as fit.
 void Committer::Lead(const std::vector<Job*>& jobs) {
+  const MemoryWatch never_waits;
   absl::Status status = Settle();
   if (status.ok()) {
     Group group{*feed_.moment()};
@@ -50,6 +55,13 @@ void Committer::Lead(const std::vector<Job*>& jobs) {
 }
 
 absl::StatusOr<Revision> Committer::Run(Build build) {
+  if (YieldsToGames()) {
+    const auto task = std::make_shared<std::packaged_task<absl::StatusOr<Revision>()>>(
+        [&] { return Run(build); });
+    auto result = task->get_future();
+    stand_in_.Execute([task] { (*task)(); });
+    return result.get();
+  }
   Job job{build};
   std::unique_lock lock(mutex_);
   jobs_.push_back(&job);

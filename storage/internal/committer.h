@@ -9,6 +9,7 @@
 #include <functional>
 #include <mutex>
 
+#include "worldkeep/chunks/internal/thread_pool.h"
 #include "worldkeep/storage/internal/feed.h"
 #include "worldkeep/storage/internal/transaction.h"
 
@@ -58,6 +59,10 @@ class Committer {
   // The leader's. A batch whose write failed may be on disk all the same, so nothing else can take
   // its revisions: it is written again until that succeeds.
   std::optional<Group> unsettled_;
+
+  // Takes the turns of threads that yield to games. Such a thread would lead slowly, with games
+  // waiting behind it. This way they also wait behind one of its transactions at most.
+  ThreadPool stand_in_{1};
 };
 
 }  // namespace worldkeep

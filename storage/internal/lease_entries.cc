@@ -9,6 +9,7 @@ Mutation LeaseEntry::Encode() const {
     out.setHolder(holder);
     out.setMillis(time.count());
     out.setTakesDeliveries(takes_deliveries);
+    if (token) out.setToken(*token);
     out.setLastRevision(last_revision);
     out.setLastSequence(last_sequence);
     out.setLastRequest(ToData(last_request.ToBytes()));
@@ -24,6 +25,7 @@ absl::StatusOr<LeaseEntry> LeaseEntry::Decode(std::string_view key, const Envelo
              in.getLastSequence(),
              ToUuid(in.getLastRequest()),
              in.getLastRevision()};
+    if (in.hasToken()) entry.token = ToString(in.getToken());
   });
 }
 

@@ -13,6 +13,7 @@ struct LeaseEntry {
   uint64_t last_sequence = 0;
   Uuid last_request{};
   uint64_t last_revision = 0;
+  std::optional<std::string> token{};  // none in format 1
 
   Mutation Encode() const;
   static absl::StatusOr<LeaseEntry> Decode(std::string_view key, const Envelope& envelope);

@@ -8,6 +8,7 @@ namespace {
 
 constexpr size_t kMaxLeases = 16'384;
 constexpr size_t kPageEntries = 4096;
+constexpr size_t kPageBytes = size_t{2} << 20;
 // Each list of the news. The rest comes once these are dealt with.
 constexpr size_t kMaxNews = 2048;
 
@@ -20,13 +21,14 @@ absl::Status Leases::Load(const Snapshot& snapshot) {
         WK_ASSIGN_OR_RETURN(const LeaseEntry entry, LeaseEntry::Decode(key, envelope));
         // With time for its holder to find the service again.
         leases_[entry.id] = {entry, entry.time + std::chrono::seconds(3)};
+        leases_[entry.id].party.token = entry.token.value_or("");
         return absl::OkStatus();
       }));
   return ScanSealed(snapshot, kClaimSpace, [&](auto key, const Envelope& envelope) -> absl::Status {
     WK_ASSIGN_OR_RETURN(const ClaimEntry claim, ClaimEntry::Decode(key, envelope));
     if (!leases_.contains(claim.lease)) return Damaged("the lease of a claim is missing");
     State& state = leases_.at(claim.lease);
-    (claim.lost ? state.lost : state.held).insert(claim.target);
+    state.Add(claim.lost ? &State::lost : &State::held, claim.target);
     if (!claim.lost) targets_[claim.target] = {claim.lease, claim.since};
     return absl::OkStatus();
   });
@@ -42,13 +44,27 @@ absl::Status Leases::CheckOpen(LeaseId id) const {
   return CheckAlive(id);
 }
 
+bool Leases::IsOf(LeaseId id, const std::string& token) const {
+  const std::lock_guard lock(mutex_);
+  return !leases_.contains(id) || leases_.at(id).entry.token.value_or(token) == token;
+}
+
+Party Leases::PartyOf(LeaseId id) const {
+  const std::lock_guard lock(mutex_);
+  return leases_.contains(id) ? leases_.at(id).party : Party();
+}
+
 absl::Status Leases::Open(LeaseId id, const LeaseRequest& request, Batch& batch) {
   const std::lock_guard lock(mutex_);
-  if (leases_.size() >= kMaxLeases)
-    return Exhausted("the limit of {} leases is reached", kMaxLeases);
+  Usage usage;
+  for (const auto& [other, state] : leases_) usage.Count(request.party, state.party, 1);
+  if (!usage.Allows(1, kMaxLeases))
+    return Exhausted("this client's share of the limit of {} leases is used up", kMaxLeases);
   const auto [state, added] = leases_.emplace(
       id, State{{id, request.holder, request.time, request.takes_deliveries}, now_ + request.time});
   if (!added) return Unavailable("the lease's id is taken");
+  state->second.party = request.party;
+  state->second.entry.token = request.party.token;
   batch.push_back(state->second.entry.Encode());
   log_({{"event", "lease_opened"}, {"lease", ToString(id)}, {"holder", request.holder}});
   return absl::OkStatus();
@@ -166,11 +182,13 @@ std::shared_ptr<void> Leases::Listen(LeaseId id, std::function<void()> wake) {
           }};
 }
 
-ClaimPage Leases::List(const ClaimPageRequest& request) const {
+ClaimPage Leases::List(const ClaimPageRequest& request, const Grant& access) const {
   const std::lock_guard lock(mutex_);
   ClaimPage page;
-  const auto has_room = [&page] {
-    return !(page.more = page.leases.size() + page.claims.size() == kPageEntries);
+  size_t name_bytes = 0;
+  const auto has_room = [&] {
+    page.more = page.leases.size() + page.claims.size() == kPageEntries || name_bytes > kPageBytes;
+    return !page.more;
   };
   for (auto each = request.after_claim ? leases_.end() : leases_.upper_bound(request.after_lease);
        each != leases_.end() && has_room(); ++each) {
@@ -183,8 +201,10 @@ ClaimPage Leases::List(const ClaimPageRequest& request) const {
        each != targets_.end() && has_room(); ++each) {
     const LeaseId holder = OwnerOf(each->first);
     const auto& [unused, since, waiters] = each->second;
-    if (holder != LeaseId{})
-      page.claims.push_back({each->first, holder, since, static_cast<uint32_t>(waiters.size())});
+    const Address& target = each->first;
+    if (holder == LeaseId{} || !access.Has(target.in_world(), target.owner)) continue;
+    page.claims.push_back({target, holder, since, static_cast<uint32_t>(waiters.size())});
+    name_bytes += target.owner.size() + target.name.size();
   }
   return page;
 }

@@ -40,6 +40,9 @@ class Leases {
   absl::StatusOr<std::optional<uint64_t>> CheckWrite(LeaseId id, const Write& write) const;
   absl::Status CheckUnclaimed(const std::string& world) const;
   absl::Status CheckOpen(LeaseId id) const;
+  // Whether that token opened it. One that has ended is anybody's.
+  bool IsOf(LeaseId id, const std::string& token) const;
+  Party PartyOf(LeaseId id) const;
   // The lease that has claimed the object or its world. Zero if none has.
   LeaseId HolderOf(const Address& object) const;
   bool TakesDeliveries(LeaseId id) const;
@@ -64,7 +67,7 @@ class Leases {
   // Has its heartbeat answer now.
   void Wake(LeaseId id);
 
-  ClaimPage List(const ClaimPageRequest& request) const;
+  ClaimPage List(const ClaimPageRequest& request, const Grant& access = {}) const;
   // Leases and claims.
   std::pair<size_t, size_t> Count() const;
 
@@ -76,6 +79,12 @@ class Leases {
     std::set<Address> held{};
     std::set<Address> lost{};
     std::set<Address> awaited{};
+    Party party{};
+    size_t weight = 0;  // of those three sets
+
+    void Add(std::set<Address> State::*set, const Address& target);
+    // Returns whether it was there.
+    bool Remove(std::set<Address> State::*set, const Address& target);
   };
 
   struct Waiter {

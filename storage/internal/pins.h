@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 
+#include "worldkeep/chunks/internal/party.h"
 #include "worldkeep/storage/internal/catalog.h"
 
 namespace worldkeep {
@@ -29,6 +30,7 @@ struct Pin {
   std::set<OwnerId> blind{};
   bool of_point = false;
   bool narrow = false;  // it was made for some worlds only
+  Party party{};        // of a hold
 
   Mutation Encode() const;
 };

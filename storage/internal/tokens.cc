@@ -27,10 +27,33 @@ Mutation EncodeToken(std::string key, const TokenInfo& token) {
     out.setName(token.name);
     out.setRole(static_cast<uint8_t>(token.role));
     out.setCreatedUnixSeconds(token.created_unix_seconds);
+    const auto fill = [](auto list, const std::vector<std::string>& names) {
+      for (uint32_t i = 0; i < list.size(); ++i) list.set(i, names[i]);
+    };
+    fill(out.initWorlds(token.access.worlds.size()), token.access.worlds);
+    fill(out.initGroups(token.access.groups.size()), token.access.groups);
   });
 }
 
 }  // namespace
+
+absl::Status CheckGrant(const Grant& access) {
+  constexpr size_t kMaxBytes = 512;  // so that all tokens fit in one message
+  size_t bytes = 0;
+  for (const auto* names : {&access.worlds, &access.groups}) {
+    for (const std::string& name : *names) {
+      WK_RETURN_IF_ERROR(CheckName(names == &access.worlds ? "world" : "group", name));
+      if (name.find('*') < name.size() - 1)
+        return Invalid("\"{}\": a * may stand only at the end of a name", name);
+      bytes += name.size() + 3;
+    }
+  }
+  if (bytes <= kMaxBytes) return absl::OkStatus();
+  return Invalid(
+      "the names of a token's worlds and groups are beyond the limit of {} bytes; "
+      "one that ends in * stands for many",
+      kMaxBytes);
+}
 
 absl::StatusOr<std::string> NewSecret() {
   std::array<unsigned char, 32> random{};
@@ -51,6 +74,8 @@ absl::StatusOr<Tokens> Tokens::Load(const Snapshot& snapshot) {
       snapshot, kTokenSpace, [&](std::string_view key, const Envelope& envelope) -> absl::Status {
         const auto read = [](auto in, TokenInfo& token) {
           token = {ToString(in.getName()), Role{in.getRole()}, in.getCreatedUnixSeconds()};
+          for (const auto name : in.getWorlds()) token.access.worlds.push_back(ToString(name));
+          for (const auto name : in.getGroups()) token.access.groups.push_back(ToString(name));
         };
         WK_ASSIGN_OR_RETURN(all.by_key_[std::string(key)],
                             (Parse<records::Token, TokenInfo>(envelope, read)));
@@ -61,6 +86,7 @@ absl::StatusOr<Tokens> Tokens::Load(const Snapshot& snapshot) {
 
 absl::StatusOr<std::string> Tokens::Create(const TokenInfo& token, Batch& batch) {
   WK_RETURN_IF_ERROR(CheckName("token", token.name));
+  WK_RETURN_IF_ERROR(CheckGrant(token.access));
   if (token.role < Role::kRead || token.role > Role::kAdmin)
     return Invalid("choose a role: read, write or admin");
   if (std::ranges::any_of(by_key_,
@@ -94,6 +120,7 @@ absl::Status Tokens::Restore(const std::map<std::string, TokenInfo>& by_hash, Ba
   if (by_hash.size() > kMaxTokens) return Refused("the limit of {} tokens is reached", kMaxTokens);
   for (const auto& [hash, token] : by_hash) {
     WK_RETURN_IF_ERROR(CheckName("token", token.name));
+    WK_RETURN_IF_ERROR(CheckGrant(token.access));
     if (hash.size() != size_t{2} * SHA256_DIGEST_LENGTH ||
         hash.find_first_not_of("0123456789abcdef") != std::string::npos ||
         token.role < Role::kRead || token.role > Role::kAdmin)

@@ -11,6 +11,8 @@
 
 namespace worldkeep {
 
+absl::Status CheckGrant(const Grant& access);
+
 // Of 256 random bits.
 absl::StatusOr<std::string> NewSecret();
 

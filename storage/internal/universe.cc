@@ -2,6 +2,7 @@
 
 #include "worldkeep/chunks/internal/letters.h"
 #include "worldkeep/chunks/internal/names.h"
+#include "worldkeep/chunks/internal/working_memory.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/internal/column_patch.h"
@@ -221,6 +222,7 @@ absl::StatusOr<Revision> Universe::Commit(CommitRequest request, const std::stop
 }
 
 absl::StatusOr<RebuildReport> Universe::RebuildFiles() {
+  const MemoryWatch never_waits;  // commits wait for it
   RebuildReport report;
   WK_ASSIGN_OR_RETURN(
       report.kept, engine_->Rebuild([&](const Snapshot& copy, const std::vector<KeyRange>& lost) {

@@ -63,7 +63,7 @@ class Universe final : public RecordStore {
   absl::StatusOr<Revision> Commit(CommitRequest request, const std::stop_token& stop) override;
 
   // universe_settings.cc has these. The first returns the secret.
-  absl::StatusOr<std::string> CreateToken(const std::string& name, Role role);
+  absl::StatusOr<std::string> CreateToken(TokenInfo token);
   absl::Status RevokeToken(const std::string& name);
   absl::Status Publish(const std::vector<PublishedComponent>& components) override;
   absl::StatusOr<std::vector<PublishedComponent>> ListPublished() override;

@@ -17,12 +17,18 @@
 namespace worldkeep {
 namespace {
 
-constexpr size_t kMaxPins = 8192;
+constexpr size_t kMaxSnapshots = 8192;
+constexpr size_t kMaxHolds = 2048;
 
 absl::StatusOr<uint64_t> AddPin(Transaction& transaction, Pin pin) {
   const Moment& base = transaction.base();
-  if (base.pins->all().size() >= kMaxPins)
-    return Exhausted("the limit of {} snapshots and holds is reached", kMaxPins);
+  Usage holds;
+  for (const auto& [id, other] : base.pins->all())
+    holds.Count(pin.party, other.party, other.idle ? 1 : 0);
+  if (pin.idle && !holds.Allows(1, kMaxHolds))
+    return Exhausted("this client's share of the limit of {} holds is used up", kMaxHolds);
+  if (!pin.idle && base.pins->all().size() - holds.all >= kMaxSnapshots)
+    return Refused("the limit of {} snapshots is reached", kMaxSnapshots);
   WK_RETURN_IF_ERROR(CheckInHistory(base, pin.revision));
   const uint64_t id = pin.id = Uuid::Random().low | kPinBit;
   Edit(transaction.next().pins).Add(std::move(pin), base, transaction.aside());
@@ -42,7 +48,8 @@ absl::StatusOr<Point> Universe::Resolve(const ResolveRequest& request) {
     if (request.when == When()) point.revision = transaction.base().universe.revision;
     const auto id = AddPin(transaction, {.revision = point.revision.number,
                                          .time = point.time,
-                                         .idle = std::make_shared<std::atomic<int64_t>>(0)});
+                                         .idle = std::make_shared<std::atomic<int64_t>>(0),
+                                         .party = request.party});
     point.hold = id.value_or(0);
     return refusal = id.status();
   });

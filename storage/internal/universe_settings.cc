@@ -33,16 +33,16 @@ absl::Status Universe::Publish(const std::vector<PublishedComponent>& components
       .status();
 }
 
-absl::StatusOr<std::string> Universe::CreateToken(const std::string& name, Role role) {
+absl::StatusOr<std::string> Universe::CreateToken(TokenInfo token) {
   absl::StatusOr<std::string> secret;
-  WK_RETURN_IF_ERROR(
-      committer_
-          .Run([&](Transaction& transaction) {
-            const TokenInfo token{name, role, UnixMicros(transaction.time()) / 1'000'000};
-            secret = Edit(transaction.next().tokens).Create(token, transaction.aside());
-            return secret.status();
-          })
-          .status());
+  WK_RETURN_IF_ERROR(committer_
+                         .Run([&](Transaction& transaction) {
+                           token.created_unix_seconds = UnixMicros(transaction.time()) / 1'000'000;
+                           secret =
+                               Edit(transaction.next().tokens).Create(token, transaction.aside());
+                           return secret.status();
+                         })
+                         .status());
   return secret;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "worldkeep/chunks/internal/record_documents.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
@@ -11,6 +12,8 @@ namespace {
 constexpr size_t kBatchBytes = size_t{256} << 10;
 // What looking at a column counts for, so that a batch is also bounded in time.
 constexpr size_t kLookBytes = 512;
+// Where columns are unpacked for sending, so many bytes of that count for one.
+constexpr size_t kUnpackedPerByte = 128;
 
 }  // namespace
 
@@ -127,6 +130,7 @@ size_t ViewCursor::Send(ColumnPos position, Held& held, ViewBatch& batch) {
   size_t bytes = kLookBytes;
   for (const auto* records : {&update.object.records, &update.kept}) {
     for (const Record& record : *records) bytes += record.payload.size();
+    if (kept_payloads_) bytes += UnpackedBytesOf(*records) / kUnpackedPerByte;
   }
   batch.columns.push_back(std::move(update));
   return bytes;

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "worldkeep/chunks/internal/history/past_reader.h"
+#include "worldkeep/chunks/internal/priority.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/storage/internal/job_book.h"
@@ -21,6 +22,7 @@ constexpr size_t kMaxRuns = 8;
 
 struct JobRunner::Run {
   JobRequest request;
+  Party party{};
   std::stop_source stop{};
 
   std::mutex mutex{};  // guards the next two
@@ -112,7 +114,8 @@ absl::StatusOr<Job> JobRunner::Carry(Run& run, const std::stop_token& stop) {
 }
 
 absl::StatusOr<std::unique_ptr<JobRunner::Watch>> JobRunner::Start(JobRequest request,
-                                                                   std::function<void()> wake) {
+                                                                   std::function<void()> wake,
+                                                                   const Party& party) {
   const std::lock_guard lock(mutex_);
   std::erase_if(runs_, [](const auto& run) {
     if (!run->ended()) return false;
@@ -140,13 +143,18 @@ absl::StatusOr<std::unique_ptr<JobRunner::Watch>> JobRunner::Start(JobRequest re
   if (!request.order) return Refused("there is no job {}", request.id.ToString());
   if (!request.order->runs_in_service())
     return Invalid("the service runs only rollbacks, prunes, migrations and copies");
-  if (runs_.size() == kMaxRuns)
-    return Exhausted("the limit of {} running jobs is reached", kMaxRuns);
+  Usage usage;
+  for (const auto& run : runs_) usage.Count(party, run->party, 1);
+  if (usage.all == kMaxRuns || usage.of_connection == kMaxRuns / 2 ||
+      usage.of_token == kMaxRuns * 3 / 4)
+    return Exhausted("this client's share of the limit of {} running jobs is used up", kMaxRuns);
 
   const auto run = runs_.emplace_back(std::make_shared<Run>());
   run->request = std::move(request);
+  run->party = party;
   auto watch = std::make_unique<Watch>(run, std::move(wake));
   run->thread = std::thread([this, &run = *run] {
+    YieldToGames();
     absl::StatusOr<Job> outcome = Carry(run, run.stop.get_token());
     if (!run.request.dry_run) {
       Document event = {{"event", outcome.ok() ? "job_done" : "job_stopped"},

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "worldkeep/chunks/internal/jobs/job.h"
+#include "worldkeep/chunks/internal/party.h"
 
 namespace worldkeep {
 
@@ -44,7 +45,8 @@ class JobRunner {
   ~JobRunner();
 
   // `wake` says that there is news. It runs on any thread, and must not block.
-  absl::StatusOr<std::unique_ptr<Watch>> Start(JobRequest request, std::function<void()> wake);
+  absl::StatusOr<std::unique_ptr<Watch>> Start(JobRequest request, std::function<void()> wake,
+                                               const Party& party = {});
   // Takes up each unfinished job that it can run.
   void ResumeAll();
 

@@ -149,10 +149,14 @@ class Operation(Case):
             key,
         )
         self.token("admin")
-        self.refused("needs TLS", "serve", "--listen", "192.0.2.1:0")
-        self.refused(
-            "not a pair", "serve", "--listen", "127.0.0.1:0", "--tls-cert", key, "--tls-key", cert
-        )
+        for cause, flags in (
+            ("needs TLS", ("--listen", "192.0.2.1:0")),
+            ("no whole certificate", ("--tls-cert", key, "--tls-key", cert)),
+            ("absent.pem", ("--tls-cert", self.root / "absent.pem", "--tls-key", key)),
+        ):
+            result = self.raw("serve", "--data", self.data, *flags)
+            self.assertEqual(result.returncode, 2)
+            self.assertIn(cause, result.stderr)
 
     def test_a_config_file_gives_the_flags_that_are_not_given(self):
         config = self.root / "etc/worldkeep.conf"

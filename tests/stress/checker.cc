@@ -103,6 +103,17 @@ class Checker {
 
 }  // namespace
 
+void CheckProgress(const std::vector<Event>& events, std::chrono::seconds bound,
+                   Violations& violations) {
+  for (const Event& event : events) {
+    const bool answers = event.kind == Kind::kDone || event.kind == Kind::kRefused;
+    if (answers && std::chrono::nanoseconds(event.since) > bound) {
+      violations["Bounded"].push_back(
+          fmt::format("commit {} took {} ms", event.commit, event.since / 1'000'000));
+    }
+  }
+}
+
 void CheckEvents(const std::vector<Event>& events, const std::vector<Applied>& journal,
                  Violations& violations) {
   Checker checker(events, journal, violations);

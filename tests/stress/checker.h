@@ -1,6 +1,7 @@
 // Holds what the clients have seen against the journal that is left at the end.
 #pragma once
 
+#include <chrono>
 #include <set>
 
 #include "worldkeep/tests/stress/event.h"
@@ -19,5 +20,7 @@ using Violations = std::map<std::string, std::vector<std::string>>;
 // `journal` is in the order of its revisions.
 void CheckEvents(const std::vector<Event>& events, const std::vector<Applied>& journal,
                  Violations& violations);
+void CheckProgress(const std::vector<Event>& events, std::chrono::seconds bound,
+                   Violations& violations);
 
 }  // namespace worldkeep::stress

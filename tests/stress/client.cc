@@ -134,11 +134,12 @@ class Client {
 
   // Until it has an answer. Returns whether that is a yes.
   bool Send(const CommitRequest& request) {
+    const int64_t start = Now();
     absl::StatusOr<Revision> revision;
     while (IsPassing((revision = store_->Commit(request)).status()))
       std::this_thread::sleep_for(10ms);
     Log({revision.ok() ? Kind::kDone : Kind::kRefused, static_cast<int64_t>(request.id.low),
-         revision.value_or(Revision()).number});
+         revision.value_or(Revision()).number, Now() - start});
     return revision.ok();
   }
 

@@ -25,7 +25,7 @@ using Stamps = std::map<int, int64_t>;
 struct Event {
   enum class Kind : char {
     kSent = 's',  // `stamps` are those that it replaces; `since` is when its claim was answered
-    kDone = 'd',
+    kDone = 'd',  // `since` of these two is how long the answer took
     kRefused = 'r',
     kClaimed = 'c',  // `since` is when it asked
     kLoaded = 'l',

@@ -10,16 +10,20 @@ namespace worldkeep::stress {
 namespace {
 
 constexpr const char* kUsage = R"(Usage: worldkeep-stress [--seed N] [--rounds N] [--only FAULT]
-         [--memory MIB] [--program FILE] [--engine URI [--step-down COMMAND]]
+         [--memory MIB] [--progress SECONDS] [--program FILE]
+         [--engine URI [--step-down COMMAND]]
 Runs a service and three clients, with one of these in each round: kills, power_losses, stops,
-pauses, client_kills, client_pauses, cuts. With an engine it runs two nodes, strikes the leader,
-and has step_downs for power_losses. Prints what breaks each guarantee, as JSON.
+pauses, client_kills, client_pauses, cuts, bad_clients, clock_jumps. With an engine it runs two
+nodes, strikes the leader, and has step_downs for power_losses. Prints what breaks each
+guarantee, as JSON.
 )";
 
 std::optional<Options> Parse(const std::vector<std::string>& words) {
   Options options{std::filesystem::canonical("/proc/self/exe").replace_filename("worldkeep")};
-  const std::map<std::string, uint64_t*> numbers = {
-      {"--seed", &options.seed}, {"--rounds", &options.rounds}, {"--memory", &options.memory_mib}};
+  const std::map<std::string, uint64_t*> numbers = {{"--seed", &options.seed},
+                                                    {"--rounds", &options.rounds},
+                                                    {"--memory", &options.memory_mib},
+                                                    {"--progress", &options.progress}};
   const std::map<std::string, std::string*> texts = {{"--only", &options.only},
                                                      {"--engine", &options.engine},
                                                      {"--step-down", &options.step_down}};

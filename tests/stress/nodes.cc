@@ -67,9 +67,10 @@ absl::StatusOr<bool> Nodes::Command(const char* guarantee,
 absl::Status Nodes::Start(size_t node) {
   Node& started = nodes_[node];
   // With a small cache it flushes and compacts often.
-  std::vector<std::string> arguments = {"serve",       target_[0], target_[1], "--listen",
-                                        "127.0.0.1:0", "--cache",  "8"};
-  std::vector<std::string> settings;
+  std::vector<std::string> arguments = {"serve",    target_[0],     target_[1],
+                                        "--listen", "127.0.0.1:0",  "--cache",
+                                        "8",        "--max-memory", "256"};
+  std::vector<std::string> settings = {"LD_PRELOAD=" WORLDKEEP_CLOCK};
   if (size() > 1) {
     arguments.insert(arguments.end(),
                      {"--failover-after", "2s", "--advertise", started.proxy.address()});
@@ -77,12 +78,15 @@ absl::Status Nodes::Start(size_t node) {
     WK_RETURN_IF_ERROR(MakeFolders(root_ / "disk"));
     image_.emplace(root_ / "disk");
     WK_RETURN_IF_ERROR(File::Open(root_ / "trace", O_WRONLY | O_CREAT | O_TRUNC).status());
-    settings = {"LD_PRELOAD=" WORLDKEEP_PRELOAD, "DISK_ROOT=" + (root_ / "disk").string(),
+    settings = {"LD_PRELOAD=" WORLDKEEP_PRELOAD " " WORLDKEEP_CLOCK,
+                "DISK_ROOT=" + (root_ / "disk").string(),
                 "DISK_TRACE=" + (root_ / "trace").string()};
   }
+  settings.push_back("CLOCK_OFFSET=" + (root_ / "clock").string());
   WK_ASSIGN_OR_RETURN(started.process, Launch(std::to_string(node), arguments, settings));
   const std::string line = started.process->ReadLine();
   if (!line.empty()) {
+    started.address = line.substr(line.rfind(' ') + 1);
     started.proxy.PointAt(ParseInteger<uint16_t>(line.substr(line.rfind(':') + 1)).value_or(0));
     return absl::OkStatus();
   }
@@ -112,6 +116,12 @@ absl::Status Nodes::LosePower(std::mt19937_64& random) {
   disk::WriteFiles(root_ / "disk",
                    image_->After(disk::kLosses[random() % disk::kLosses.size()], random));
   return absl::OkStatus();
+}
+
+absl::Status Nodes::MoveClock(std::chrono::seconds offset) const {
+  const int64_t seconds = offset.count();
+  WK_ASSIGN_OR_RETURN(File file, File::Open(root_ / "clock", O_WRONLY | O_CREAT));
+  return file.Write(0, {reinterpret_cast<const char*>(&seconds), sizeof seconds});
 }
 
 void Nodes::Cut() {

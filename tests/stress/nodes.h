@@ -33,6 +33,10 @@ class Nodes {
   // While none runs.
   absl::Status LosePower(std::mt19937_64& random);
   void Cut();
+  // Of all nodes, from the true time.
+  absl::Status MoveClock(std::chrono::seconds offset) const;
+  // Past its proxy.
+  const std::string& DirectAddress(size_t node) const { return nodes_[node].address; }
 
   absl::StatusOr<std::shared_ptr<RemoteStore>> Connect() const;
   // Fails unless that one leads. Its calls are tried once.
@@ -47,6 +51,7 @@ class Nodes {
   struct Node {
     Proxy proxy;
     std::unique_ptr<Child> process;
+    std::string address;
   };
 
   // `worldkeep` with these arguments and settings. Its messages go to the file of that name.

@@ -55,6 +55,7 @@ WK_WRAP(WK_FIND_COMMIT, Earlier, FindCommit, const Moment* moment, Uuid id) {
 
 WK_WRAP(WK_PREPARE, Bases, Prepare, const Moment& moment, CommitRequest& request) {
   if (request.writes.size() > 1 && Strikes("torn-commit", 3)) request.writes.pop_back();
+  if (Strikes("stuck-commit", 30)) std::this_thread::sleep_for(std::chrono::seconds(3));
   if (Strikes("leak")) {
     static std::mutex mutex;
     static std::vector<std::string> leaked;

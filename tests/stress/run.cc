@@ -59,7 +59,9 @@ class Runner {
         {"pauses", nodes_.size() > 1 ? &Runner::PauseLeader : &Runner::Pause},
         {"client_kills", &Runner::KillClient},
         {"client_pauses", &Runner::PauseClient},
-        {"cuts", &Runner::Cut}};
+        {"cuts", &Runner::Cut},
+        {"bad_clients", &Runner::Pester},
+        {"clock_jumps", &Runner::JumpClock}};
     if (options_.engine.empty()) faults.emplace_back("power_losses", &Runner::LosePower);
     if (!options_.step_down.empty()) faults.emplace_back("step_downs", &Runner::StepDown);
     std::erase_if(faults, [this](const auto& each) {
@@ -93,6 +95,7 @@ class Runner {
   }
 
   absl::Status SetUp() {
+    WK_RETURN_IF_ERROR(nodes_.MoveClock({}));
     for (size_t node = 0; node < nodes_.size(); ++node) WK_RETURN_IF_ERROR(nodes_.Start(node));
     if (!nodes_.running()) return Unavailable("{}", report_.violations["Durable"].back());
     WK_ASSIGN_OR_RETURN(const auto store, nodes_.Connect());
@@ -180,7 +183,69 @@ class Runner {
     return absl::OkStatus();
   }
 
+  // For a while a new client commits, and must not be refused or kept waiting.
+  absl::Status DemandProgress(const std::string& beside, std::chrono::milliseconds time) {
+    const auto bound = std::chrono::milliseconds(options_.progress * 1000 / 6);
+    WK_ASSIGN_OR_RETURN(const auto store, nodes_.Connect());
+    const Address own = Address::WorldResource(kWorld, Uuid::Random().ToString());
+    Revision read;
+    const auto until = std::chrono::steady_clock::now() + time;
+    for (auto start = std::chrono::steady_clock::now(); start < until;
+         start = std::chrono::steady_clock::now()) {
+      WK_ASSIGN_OR_RETURN(auto records, PackObject(own.kind, Bytes(Uuid::Random().ToString())));
+      const absl::StatusOr<Revision> made = store->Commit({"", {{own, read, std::move(records)}}});
+      if (!made.ok() || std::chrono::steady_clock::now() - start > bound) {
+        report_.Break("Bounded", fmt::format("{}, a commit {}", beside,
+                                             made.ok() ? "is late" : MessageOf(made.status())));
+        break;
+      }
+      read = *made;
+      std::this_thread::sleep_for(20ms);
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status Pester() {
+    if (pests_.empty()) {
+      pests_ = {"stalled_readers", "plain_loads", "packed_loads", "tall_loads",
+                "edits",           "fills",       "file_checks",  "idle_connections"};
+      std::ranges::shuffle(pests_, random_);
+    }
+    const std::string kind = pests_.back();
+    pests_.pop_back();
+    WK_ASSIGN_OR_RETURN(const size_t leader, nodes_.Leader());
+    WK_ASSIGN_OR_RETURN(
+        const auto pest,
+        Child::Start({fs::canonical("/proc/self/exe").replace_filename("worldkeep-pest"), kind,
+                      nodes_.DirectAddress(leader), kWorld}));
+    if (pest->ReadLine().empty()) return Refused("worldkeep-pest does not start");
+    WK_RETURN_IF_ERROR(DemandProgress("beside " + kind, 2s));
+    pest->Signal(SIGKILL);
+    pest->Wait();
+    return RemovePestWorlds();
+  }
+
+  absl::Status RemovePestWorlds() {
+    WK_ASSIGN_OR_RETURN(const auto store, nodes_.Connect());
+    WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store->Describe());
+    for (const WorldInfo& world : universe.worlds) {
+      if (world.name.starts_with("pests"))
+        WK_RETURN_IF_ERROR(store->DeleteWorld(world.name, "", false).status());
+    }
+    return absl::OkStatus();
+  }
+
+  // It lasts until the next. The journal that is checked in the end must still be whole.
+  absl::Status JumpClock() {
+    constexpr std::array<std::chrono::seconds, 5> kOffsets = {0s, 1h, -1h, std::chrono::days(400),
+                                                              std::chrono::days(-400)};
+    offset_ = (offset_ + 1 + random_() % (kOffsets.size() - 1)) % kOffsets.size();
+    WK_RETURN_IF_ERROR(nodes_.MoveClock(kOffsets.at(offset_)));
+    return DemandProgress("after a jump of the clock", 1200ms);
+  }
+
   absl::Status CheckWhatIsLeft() {
+    WK_RETURN_IF_ERROR(RemovePestWorlds());
     WK_ASSIGN_OR_RETURN(auto store, nodes_.Connect());
     WK_ASSIGN_OR_RETURN(const std::vector<Applied> journal, ReadJournal(*store));
     WK_ASSIGN_OR_RETURN(const Event last, LoadAll(*store));
@@ -188,6 +253,7 @@ class Runner {
     for (const fs::path& log : logs_)
       std::ranges::move(Event::ReadAll(log), std::back_inserter(events));
     CheckEvents(events, journal, report_.violations);
+    CheckProgress(events, std::chrono::seconds(options_.progress), report_.violations);
     report_.counts["commits"] = std::ssize(journal);
     report_.counts["refusals"] = std::ranges::count(events, Event::Kind::kRefused, &Event::kind);
     report_.counts["loads"] = std::ranges::count(events, Event::Kind::kLoaded, &Event::kind);
@@ -224,6 +290,8 @@ class Runner {
   Nodes nodes_{options_, root_, report_};
   std::vector<std::unique_ptr<Child>> clients_;
   std::vector<fs::path> logs_;
+  std::vector<std::string> pests_;  // that have not had their turn
+  size_t offset_ = 0;
 };
 
 }  // namespace

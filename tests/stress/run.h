@@ -10,9 +10,12 @@ struct Options {
   uint64_t seed = 1;
   uint64_t rounds = 30;
   uint64_t memory_mib = 1024;  // that the service may reach
-  std::string only{};          // the one fault to cause; empty for all
-  std::string engine{};        // the address of an empty database, for two nodes to share
-  std::string step_down{};     // a shell command that has one of its primaries give way
+  // Within so many seconds each commit must end, and within a sixth of them beside a bad client or
+  // after a jump of the clock.
+  uint64_t progress = 30;
+  std::string only{};       // the one fault to cause; empty for all
+  std::string engine{};     // the address of an empty database, for two nodes to share
+  std::string step_down{};  // a shell command that has one of its primaries give way
 };
 
 struct Report {

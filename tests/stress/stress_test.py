@@ -30,8 +30,18 @@ class Stress(unittest.TestCase):
     def test_every_guarantee_holds(self):
         counts, broken = self.stress("--rounds", 30)
         self.assertEqual(broken, {})
-        for checked in ("kills", "commits", "refusals", "loads", "claims", "marks"):
+        for checked in ("kills", "clock_jumps", "commits", "refusals", "loads", "claims", "marks"):
             self.assertGreater(counts[checked], 0)
+
+    def test_games_go_on_beside_each_bad_client(self):
+        counts, broken = self.stress("--rounds", 8, "--only", "bad_clients")
+        self.assertEqual((counts["bad_clients"], broken), (8, {}))
+
+    def test_a_commit_that_is_late_is_caught(self):
+        flags = ("--program", STRESS.with_name("test-planted"), "--rounds", 2, "--progress", 2)
+        for fault, said in (("cuts", "took"), ("clock_jumps", "is late|took")):
+            broken = self.stress(*flags, "--only", fault, bug="stuck-commit")[1]
+            self.assertRegex(broken["Bounded"][0], said)
 
     def test_each_planted_bug_is_caught_under_the_name_of_its_guarantee(self):
         planted = ("--program", STRESS.with_name("test-planted"))

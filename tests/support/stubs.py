@@ -96,9 +96,10 @@ class Bearer(grpc.UnaryUnaryClientInterceptor, grpc.UnaryStreamClientInterceptor
 
 
 class Client:
-    def __init__(self, address, token=None):
+    def __init__(self, address, token=None, options=()):
         self.channel = grpc.insecure_channel(
-            address, [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
+            address,
+            [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1), *options],
         )
         if token:
             self.channel = grpc.intercept_channel(self.channel, Bearer(token))

@@ -1,0 +1,41 @@
+// Who makes a call to the service, and how much of a limit that all have in common it may take.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+
+namespace worldkeep {
+
+struct Party {
+  std::string token{};       // its name; empty where none is needed
+  std::string connection{};  // empty for the service itself
+};
+
+// What is taken of a limit, as one party sees it.
+struct Usage {
+  size_t all = 0;
+  size_t of_token = 0;
+  size_t of_connection = 0;
+
+  void Count(const Party& asker, const Party& holder, size_t amount) {
+    all += amount;
+    if (holder.token != asker.token) return;
+    if (!asker.token.empty()) of_token += amount;
+    if (!asker.connection.empty() && holder.connection == asker.connection) of_connection += amount;
+  }
+
+  // A connection may take half of a limit, and a token three quarters. The last quarter is kept for
+  // connections that have little.
+  bool Allows(size_t more, size_t limit) const {
+    constexpr size_t kFew = 16;
+    const size_t common = limit - limit / 4;
+    if (all + more > limit || of_token + more > std::max(common, kFew)) return false;
+    return of_connection + more <= std::max(Little(limit), kFew) ||
+           (of_connection + more <= limit / 2 && all + more <= common);
+  }
+
+  static size_t Little(size_t limit) { return limit / 64; }
+};
+
+}  // namespace worldkeep

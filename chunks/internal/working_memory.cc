@@ -1,0 +1,20 @@
+#include "worldkeep/chunks/internal/working_memory.h"
+
+#include <utility>
+
+namespace worldkeep {
+namespace {
+
+thread_local MemoryWatch* memory_watch = nullptr;
+
+}  // namespace
+
+MemoryWatch::MemoryWatch() : outer_(std::exchange(memory_watch, this)) {}
+
+MemoryWatch::~MemoryWatch() { memory_watch = outer_; }
+
+void NeedMemory(size_t bytes) {
+  if (memory_watch != nullptr) memory_watch->Need(bytes);
+}
+
+}  // namespace worldkeep

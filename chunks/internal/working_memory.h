@@ -1,0 +1,27 @@
+// Lets the service know of the memory that unpacking or editing is about to take, however deep in a
+// call that happens.
+#pragma once
+
+#include <cstddef>
+
+namespace worldkeep {
+
+// While one exists, it hears what its thread needs. This one does nothing about it.
+class MemoryWatch {
+ public:
+  MemoryWatch();
+  MemoryWatch(const MemoryWatch&) = delete;
+  MemoryWatch& operator=(const MemoryWatch&) = delete;
+  virtual ~MemoryWatch();
+
+  virtual void Need(size_t /*bytes*/) {}
+
+ private:
+  MemoryWatch* outer_;
+};
+
+// Says about how much the work on one object will take at its peak. In the service this waits for
+// room, so no lock may be held that other calls need.
+void NeedMemory(size_t bytes);
+
+}  // namespace worldkeep

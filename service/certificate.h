@@ -1,0 +1,38 @@
+// The service's certificate and key, which can be replaced while it runs. Threads may share it.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "absl/status/status.h"
+
+namespace grpc {
+class ServerCredentials;
+}
+
+namespace worldkeep {
+
+class Certificate {
+ public:
+  struct Pair {
+    std::string chain;
+    std::string key;
+    std::chrono::sys_seconds begins{};
+    std::chrono::sys_seconds ends{};
+  };
+
+  // Takes PEM, for connections from now on. If it fails, nothing changes.
+  absl::Status Set(std::string chain, std::string key);
+  std::shared_ptr<const Pair> pair() const;
+
+  // They follow each change. This must outlive them.
+  std::shared_ptr<grpc::ServerCredentials> NewCredentials() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Pair> pair_;  // guarded by mutex_
+};
+
+}  // namespace worldkeep

@@ -1,0 +1,100 @@
+#include "worldkeep/service/internal/workers.h"
+
+#include <ctime>
+
+namespace worldkeep {
+namespace {
+
+using std::chrono::milliseconds;
+
+// A connection's reads are heavy once they take more than this part of a core.
+constexpr int kPartOfCore = 5;
+constexpr milliseconds kReadBurst(100);
+constexpr milliseconds kLongestDebt(1000);
+constexpr milliseconds kHeavyWrite(4);
+// They wait for a sync, which they share.
+constexpr int kWritesOfConnection = 32;
+
+int Cores() { return static_cast<int>(std::max(2U, std::thread::hardware_concurrency())); }
+
+std::chrono::nanoseconds ThreadTime() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace
+
+Workers::Workers()
+    : reads_(3 * Cores(), 2 * Cores(), FairPool::Priority::kNormal),
+      writes_(kWritesOfConnection * 3 / 2, kWritesOfConnection, FairPool::Priority::kNormal),
+      heartbeats_(2, 1, FairPool::Priority::kNormal),
+      upkeep_(4, 1, FairPool::Priority::kLow),
+      heavy_reads_(Cores() + 2, Cores(), FairPool::Priority::kLow),
+      heavy_writes_(Cores() + 2, Cores(), FairPool::Priority::kLow) {}
+
+Workers::~Workers() {
+  for (FairPool* pool : {&reads_, &writes_, &heartbeats_, &upkeep_, &heavy_reads_, &heavy_writes_})
+    pool->Finish();
+}
+
+Workers::Habit& Workers::HabitOf(const Party& party) {
+  constexpr std::chrono::minutes kMemory(1);
+  const Clock::time_point now = Clock::now();
+  if (now - swept_ > kMemory) {
+    swept_ = now;
+    std::erase_if(habits_, [&](const auto& each) {
+      return each.second.writing == 0 && now - each.second.last > kMemory;
+    });
+  }
+  Habit& habit = habits_[party.connection];
+  habit.last = now;
+  return habit;
+}
+
+bool Workers::BeginLight(Lane lane, const Party& party) {
+  const std::lock_guard lock(mutex_);
+  Habit& habit = HabitOf(party);
+  if (lane == Lane::kRead) return habit.paid_until <= habit.last + kReadBurst;
+  if (habit.writing >= habit.credit) return false;
+  ++habit.writing;
+  return true;
+}
+
+void Workers::Measure(Lane lane, const Party& party, bool light,
+                      const std::function<void()>& step) {
+  const std::chrono::nanoseconds before = ThreadTime();
+  step();
+  const std::chrono::nanoseconds cost = ThreadTime() - before;
+  const std::lock_guard lock(mutex_);
+  Habit& habit = HabitOf(party);
+  if (lane == Lane::kRead) {
+    habit.paid_until = std::min(std::max(habit.paid_until, habit.last) + kPartOfCore * cost,
+                                habit.last + kLongestDebt);
+    return;
+  }
+  if (light) --habit.writing;
+  habit.credit =
+      cost > kHeavyWrite ? habit.credit / 4 : std::min(habit.credit + 1, 2 * kWritesOfConnection);
+}
+
+void Workers::Run(Lane lane, const Party& party, bool heavy, std::function<void()> step) {
+  if (lane == Lane::kUpkeep) return upkeep_.Execute(party, std::move(step));
+  if (lane == Lane::kBulkRead || (lane == Lane::kHeartbeat && heavy))
+    return heavy_reads_.Execute(party, std::move(step));
+  if (lane == Lane::kHeartbeat) return heartbeats_.Execute(party, std::move(step));
+
+  const bool reads = lane == Lane::kRead;
+  const auto run_heavy = [=, this](std::function<void()> work) {
+    (reads ? heavy_reads_ : heavy_writes_).Execute(party, [=, this, work = std::move(work)] {
+      Measure(lane, party, false, work);
+    });
+  };
+  if (heavy || (reads && !BeginLight(lane, party))) return run_heavy(std::move(step));
+  // A backlog is judged when its turn comes, by what those before it have cost.
+  (reads ? reads_ : writes_).Execute(party, [=, this, step = std::move(step)]() mutable {
+    BeginLight(lane, party) ? Measure(lane, party, true, step) : run_heavy(std::move(step));
+  });
+}
+
+}  // namespace worldkeep

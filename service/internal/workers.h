@@ -1,0 +1,51 @@
+// The threads that do the steps of calls, since gRPC's own must not wait for the disk. Heavy work
+// goes to threads that yield to the others. Threads may share it.
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+#include "worldkeep/service/internal/fair_pool.h"
+#include "worldkeep/service/internal/lane.h"
+
+namespace worldkeep {
+
+class Workers {
+ public:
+  Workers();
+  ~Workers();
+
+  // `heavy` says that it is known to be. Otherwise the connection's last steps tell.
+  void Run(Lane lane, const Party& party, bool heavy, std::function<void()> step);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  // What a connection's steps have cost of late.
+  struct Habit {
+    Clock::time_point last{};
+    // Its reads move this on, by a multiple of their processor time.
+    Clock::time_point paid_until{};
+    // How many of its writes may run at normal priority. A cheap one adds to it.
+    int credit = 2;
+    int writing = 0;
+  };
+
+  Habit& HabitOf(const Party& party);
+  // Returns whether the step may run at normal priority.
+  bool BeginLight(Lane lane, const Party& party);
+  void Measure(Lane lane, const Party& party, bool light, const std::function<void()>& step);
+
+  std::mutex mutex_;  // guards these two
+  std::map<std::string, Habit> habits_;
+  Clock::time_point swept_{};
+
+  FairPool reads_;
+  FairPool writes_;
+  FairPool heartbeats_;
+  FairPool upkeep_;
+  FairPool heavy_reads_;
+  FairPool heavy_writes_;
+};
+
+}  // namespace worldkeep
