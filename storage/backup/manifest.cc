@@ -1,6 +1,7 @@
 #include "worldkeep/storage/backup/manifest.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "absl/strings/escaping.h"
 #include "absl/time/time.h"
@@ -26,7 +27,9 @@ Codec<T> AsHex() {
         text.find_first_not_of("0123456789abcdef") != std::string::npos)
       return Invalid("expected {} hexadecimal digits", 2 * sizeof(T));
     T value{};
-    std::memcpy(&value, absl::HexStringToBytes(text).data(), sizeof(T));
+    auto* bytes = reinterpret_cast<uint8_t*>(&value);
+    for (size_t i = 0; i < sizeof(T); ++i)
+      std::from_chars(text.data() + 2 * i, text.data() + 2 * i + 2, bytes[i], 16);
     return value;
   };
   return ConvertedCodec<T>(DefaultCodec<std::string>(), write, read);
