@@ -18,7 +18,14 @@ macro(worldkeep_find_module name module debian)
   endif()
 endmacro()
 
-macro(worldkeep_find_for_client)
+# The pkg-config names in each major version of MongoDB's C driver. The two are not compatible, so
+# libbson, libmongoc and a game that links our libraries must all have the same one.
+set(worldkeep_bson_1 libbson-1.0)
+set(worldkeep_bson_2 bson2)
+set(worldkeep_mongoc_1 libmongoc-1.0>=1.21)
+set(worldkeep_mongoc_2 mongoc2)
+
+macro(worldkeep_find_for_client driver)
   worldkeep_find_package(PkgConfig pkg-config)
   worldkeep_find_package(Threads libc6-dev)
   worldkeep_find_package(absl libabsl-dev CONFIG)
@@ -31,17 +38,17 @@ macro(worldkeep_find_for_client)
   worldkeep_find_package(gRPC "libgrpc++-dev protobuf-compiler-grpc" CONFIG)
   # Cap'n Proto's own CMake package would make a game enable C.
   worldkeep_find_module(capnp capnp libcapnp-dev)
-  worldkeep_find_module(libbson libbson-1.0 libbson-dev)
+  worldkeep_find_module(libbson ${worldkeep_bson_${driver}} libbson-dev)
   worldkeep_find_module(libhwy libhwy libhwy-dev)
   worldkeep_find_module(libxxhash libxxhash libxxhash-dev)
   worldkeep_find_module(libzstd libzstd libzstd-dev)
 endmacro()
 
-macro(worldkeep_find_for_storage mongodb)
+macro(worldkeep_find_for_storage driver mongodb)
   worldkeep_find_package(OpenSSL libssl-dev)
   worldkeep_find_package(RocksDB librocksdb-dev CONFIG)
   if(${mongodb})
-    worldkeep_find_module(libmongoc libmongoc-1.0>=1.21 libmongoc-dev)
+    worldkeep_find_module(libmongoc ${worldkeep_mongoc_${driver}} libmongoc-dev)
   endif()
 endmacro()
 
