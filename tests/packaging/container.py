@@ -1,4 +1,4 @@
-"""A bare Debian 12, made by debootstrap and entered by systemd-nspawn. It needs root."""
+"""A bare Debian, made by debootstrap and entered by systemd-nspawn. It needs root."""
 import os
 import shutil
 import subprocess
@@ -6,9 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import SKIPPED
-
 SOURCE = Path(__file__).parents[2]
+SKIPPED = 77
 
 
 def require_containers():
@@ -19,13 +18,26 @@ def require_containers():
         sys.exit(SKIPPED)
 
 
-def make_repository(folder):
-    """A git repository of the files as they are now, committed or not."""
+def copy_sources(folder):
+    """Copies the files as they are now, committed or not, and returns their names.
+
+    A file that is there already, with the same content, keeps its time.
+    """
     command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    for name in subprocess.check_output(command, cwd=SOURCE, text=True).split("\0"):
-        if (SOURCE / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(SOURCE / name, folder / name)
+    listed = subprocess.check_output(command, cwd=SOURCE, text=True).split("\0")
+    names = {name for name in listed if (SOURCE / name).is_file()}
+    for name in names:
+        source, copy = SOURCE / name, folder / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if not copy.is_file() or copy.read_bytes() != source.read_bytes():
+            shutil.copyfile(source, copy)
+        shutil.copymode(source, copy)
+    return names
+
+
+def make_repository(folder):
+    """A git repository of those files."""
+    copy_sources(folder)
     git = [
         "git",
         "-C",
@@ -41,19 +53,28 @@ def make_repository(folder):
         subprocess.run([*git, *step.split()], check=True)
 
 
+def bootstrap(root, release, *packages):
+    more = [f"--include={','.join(packages)}"] if packages else []
+    command = ["debootstrap", "--variant=minbase", *more, release, root]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout[-2000:] + result.stderr
+
+
+def entering(root):
+    """The start of a command that runs something in it."""
+    command = ["systemd-nspawn", "--quiet", "--directory", root, "--console=pipe"]
+    command += ["--register=no", "--keep-unit", "--link-journal=no"]
+    return [*command, "--machine", f"worldkeep-test-{os.getpid()}"]
+
+
 class Container:
     def __init__(self, case, *packages):
-        """It lasts as long as that test."""
+        """Debian 12, for as long as that test lasts."""
         self.root = Path(case.enterContext(tempfile.TemporaryDirectory())) / "debian"
-        more = [f"--include={','.join(packages)}"] if packages else []
-        command = ["debootstrap", "--variant=minbase", *more, "bookworm", self.root]
-        result = subprocess.run(command, capture_output=True, text=True)
-        assert result.returncode == 0, result.stdout[-2000:] + result.stderr
+        bootstrap(self.root, "bookworm", *packages)
 
     def enter(self, *arguments):
-        command = ["systemd-nspawn", "--quiet", "--directory", self.root, "--console=pipe"]
-        command += ["--register=no", "--keep-unit", "--link-journal=no"]
-        command += ["--machine", f"worldkeep-test-{os.getpid()}", *arguments]
+        command = [*entering(self.root), *arguments]
         return subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
 
     def run(self, script, user="root", boot=False):
