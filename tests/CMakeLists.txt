@@ -99,9 +99,11 @@ endforeach()
 if(NOT WORLDKEEP_SANITIZER)
   worldkeep_python_test(docs/manual 1200)
 endif()
+worldkeep_python_test(packaging/driver 1200)
 
-# ctest runs these only with -C. The first two need what `./dev package` leaves.
+# ctest runs these only with -C. All but the last need what `./dev package` leaves.
 worldkeep_python_test(packaging/deb 2400 CONFIGURATIONS package)
+worldkeep_python_test(packaging/lintian 1200 CONFIGURATIONS package)
 worldkeep_python_test(packaging/tarball 1200 CONFIGURATIONS package)
 worldkeep_python_test(packaging/bare 10800 CONFIGURATIONS bare)
 

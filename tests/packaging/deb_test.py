@@ -11,6 +11,10 @@ from manual import blocks, replaced, text_of
 
 HOST = "worlds.example.org"
 SERVER = "--server 127.0.0.1:7450"
+UNIT = """
+unit() { systemctl show --value -p "$1" worldkeep; }
+await() { for _ in {1..600}; do eval "$1" && return; sleep 0.2; done; return 1; }
+"""
 
 
 class Deb(Case):
@@ -61,6 +65,7 @@ class Deb(Case):
     def install(self):
         self.assertRegex(self.type(text_of("install", "sh apt")), r"worldkeep \d+\.\d+\.\d+\n$")
         self.assertIn("rollback", self.type("man worldkeep"))
+        self.assertEqual(list((self.debian.root / "etc/systemd").rglob("worldkeep*")), [])
 
     def build_games(self):
         self.type(text_of("game-server", "sh apt"))
@@ -93,6 +98,57 @@ class Deb(Case):
         self.assertEqual((home / "blocks").read_text().split(), [self.block] * 2, printed)
         print(f"{self.columns} columns served; both games load {self.block}")
 
+    def stay_up(self):
+        self.debian.run(
+            f"""{UNIT}
+            systemctl start worldkeep
+            before=$(unit MainPID)
+            systemctl reload worldkeep
+            worldkeep stats --data /var/lib/worldkeep
+            [[ $(unit MainPID) == "$before" ]]
+
+            kill -TERM "$before"
+            await '[[ $(unit NRestarts) == 1 && $(unit ActiveState) == active ]]'
+
+            # More failed starts than systemd allows by default.
+            systemctl stop worldkeep
+            mkfifo /run/listening
+            worldkeep serve --data /var/lib/worldkeep --listen 127.0.0.1:7451 > /run/listening &
+            exec 3< /run/listening && read -r -u 3
+            if systemctl start worldkeep; then exit 1; fi
+            await '(($(unit NRestarts) > 7))'
+            kill $!
+            await '[[ $(unit ActiveState) == active ]]'
+
+            mv /etc/worldkeep/cert.pem /run
+            if systemctl restart worldkeep; then exit 1; fi
+            await '[[ $(unit ActiveState) == failed ]]'
+            [[ $(unit ExecMainStatus) == 2 ]]
+            mv /run/cert.pem /etc/worldkeep""",
+            boot=True,
+        )
+
+    def obey_the_admin(self):
+        self.debian.run(
+            f"""{UNIT}
+            systemctl start worldkeep
+            before=$(unit MainPID)
+            printf '#!/bin/sh\\nexit 101\\n' > /usr/sbin/policy-rc.d
+            chmod +x /usr/sbin/policy-rc.d
+            dpkg -i ~user/build/packages/*.deb
+            [[ $(unit MainPID) == "$before" ]]
+            rm /usr/sbin/policy-rc.d
+
+            for state in disable enable; do
+              systemctl $state worldkeep
+              dpkg --remove worldkeep
+              [[ $(unit MainPID) == 0 ]]
+              dpkg -i ~user/build/packages/*.deb
+              [[ $(unit UnitFileState) == ${{state}}d && $(unit ActiveState) == inactive ]]
+            done""",
+            boot=True,
+        )
+
     def upgrade_and_purge(self):
         admin = f"--server {HOST}:7450 --tls-ca cert.pem --token-file admin.token"
         printed = self.type(
@@ -103,6 +159,7 @@ class Deb(Case):
             worldkeep verify {admin} >&2
             sudo cp /usr/bin/worldkeep /opt
             sudo dpkg --purge worldkeep >&2
+            [[ -z $(find /etc/systemd -name 'worldkeep*') ]]
             sudo -u worldkeep /opt/worldkeep stats --data /var/lib/worldkeep --json""",
             boot=True,
         )
@@ -112,6 +169,8 @@ class Deb(Case):
         self.install()
         self.build_games()
         self.serve()
+        self.stay_up()
+        self.obey_the_admin()
         self.upgrade_and_purge()
 
 
