@@ -17,17 +17,23 @@ std::string Reachable(const std::string& address) {
   return host.data() + address.substr(address.rfind(':'));
 }
 
-// Has no engine if it was told to stop.
-absl::StatusOr<Standing> StandBy(Serving& serving, const Campaign& campaign, Standby& standby) {
+// Has no engine if it was told to stop. A refusal ends a node only before it `has_joined`: after
+// that the settings are known to be right, and an operator can mend MongoDB while it waits.
+absl::StatusOr<Standing> StandBy(Serving& serving, const Campaign& campaign, Standby& standby,
+                                 bool& has_joined) {
   const Arguments& arguments = serving.arguments();
   const std::string node = arguments.serve.advertise.value_or(Reachable(standby.address()));
   absl::Status failure;
   std::optional<std::string> announced;
   do {
     absl::StatusOr<Standing> standing = campaign(node);
-    if (standing.ok() ? standing->engine != nullptr : !IsPassing(standing.status()))
-      return standing;
-    if (std::exchange(failure, standing.status()).ok() && !failure.ok())
+    const absl::Status status = standing.status();
+    if (!status.ok() && !IsPassing(status) && (!has_joined || !absl::IsFailedPrecondition(status)))
+      return status;
+    if (!has_joined) TellSystemd();
+    has_joined = has_joined || status.ok();
+    if (status.ok() && standing->engine != nullptr) return standing;
+    if (std::exchange(failure, status).code() != status.code() && !status.ok())
       Log({{"event", "engine_failed"}, {"message", Printable(MessageOf(failure))}});
     if (!standing.ok()) continue;
     standby.PointTo(standing->leader == node ? "" : standing->leader);
@@ -48,11 +54,11 @@ absl::Status ServeCluster(Serving& serving) {
   const ClusterOptions cluster = serving.arguments().target.cluster(true);
   WK_ASSIGN_OR_RETURN(const Campaign campaign, JoinCluster(cluster));
   ServerOptions& options = serving.options();
+  bool has_joined = false;
   do {
     WK_ASSIGN_OR_RETURN(std::unique_ptr<Standby> standby, Standby::Start(options));
     options.listen = standby->address();  // it keeps the port that it has taken
-    TellSystemd();
-    WK_ASSIGN_OR_RETURN(Standing standing, StandBy(serving, campaign, *standby));
+    WK_ASSIGN_OR_RETURN(Standing standing, StandBy(serving, campaign, *standby, has_joined));
     if (!standing.engine) break;
     const auto universe =
         OpenCluster(std::move(standing.engine), cluster, {.log = Log, .served = true});

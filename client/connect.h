@@ -28,7 +28,8 @@ struct ConnectOptions {
 };
 
 // `address` is HOST:PORT, or those of a cluster's nodes with commas between them. Blocks until the
-// service has answered once, or fails with UNAVAILABLE.
+// service has answered once, or fails with UNAVAILABLE; with FAILED_PRECONDITION if its certificate
+// is not accepted.
 absl::StatusOr<std::unique_ptr<WorldStorage>> Connect(const std::string& address,
                                                       const Schema& schema,
                                                       const ConnectOptions& options = {});

@@ -3,7 +3,8 @@ worldkeep_library(storage
           engines/acknowledged.cc engines/generations.cc engines/mongodb_engine.cc
           engines/rocksdb_damage.cc engines/rocksdb_database.cc engines/rocksdb_engine.cc
           engines/rocksdb_fence.cc engines/rocksdb_gather.cc engines/rocksdb_log.cc
-          engines/rocksdb_manifest.cc engines/rocksdb_screen.cc engines/rocksdb_wreck.cc
+          engines/rocksdb_manifest.cc engines/rocksdb_screen.cc engines/rocksdb_shortages.cc
+          engines/rocksdb_wreck.cc
           backup/backup_reader.cc backup/create.cc backup/manifest.cc backup/packs.cc
           backup/prune.cc backup/replay.cc backup/repository.cc
           backup/tree.cc backup/verify.cc backup/walk.cc
@@ -29,8 +30,9 @@ worldkeep_library(storage
 
 if(WORLDKEEP_MONGODB)
   target_sources(worldkeep_storage PRIVATE
-    engines/mongodb/cache.cc engines/mongodb/collections.cc engines/mongodb/lead.cc
-    engines/mongodb/leader.cc engines/mongodb/link.cc engines/mongodb/writer.cc)
+    engines/mongodb/cache.cc engines/mongodb/collections.cc engines/mongodb/failures.cc
+    engines/mongodb/lead.cc engines/mongodb/leader.cc engines/mongodb/link.cc
+    engines/mongodb/pace.cc engines/mongodb/writer.cc)
   target_compile_definitions(worldkeep_storage PRIVATE WORLDKEEP_MONGODB)
   target_link_libraries(worldkeep_storage PRIVATE PkgConfig::libmongoc)
 endif()

@@ -89,7 +89,7 @@ endfunction()
 foreach(test cli/backup cli/backup_rules cli/commands cli/edit cli/failures cli/game_rules
              cli/history cli/import cli/inspect cli/layouts cli/live cli/mending cli/mirror
              cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal cli/unread
-             cli/write_back cli/year compat/layouts compat/samples compat/surface
+             cli/write_back cli/year client/network compat/layouts compat/samples compat/surface
              examples/examples service/api service/block_rules service/borders service/comments
              service/conservation service/deliveries
              service/layouts service/limits service/operation service/streams stress/stress)
@@ -115,7 +115,8 @@ if(WORLDKEEP_MONGODB)
   add_test(NAME mongodb/engine CONFIGURATIONS mongodb COMMAND mongodb_test)
   worldkeep_python_test(mongodb/cluster 1200 CONFIGURATIONS mongodb)
   worldkeep_python_test(mongodb/release 1200 CONFIGURATIONS mongodb)
-  set_tests_properties(mongodb/engine mongodb/cluster PROPERTIES
+  worldkeep_python_test(mongodb/secured 1200 CONFIGURATIONS mongodb)
+  set_tests_properties(mongodb/engine mongodb/cluster mongodb/secured PROPERTIES
     RUN_SERIAL ON TIMEOUT 1200 ENVIRONMENT "${environment}")
   add_custom_target(freeze
     COMMAND ${CMAKE_COMMAND} -E env ${environment}

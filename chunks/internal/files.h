@@ -13,7 +13,8 @@
 
 namespace worldkeep {
 
-// RESOURCE_EXHAUSTED for a full disk, and otherwise FAILED_PRECONDITION. OK if there is no error.
+// RESOURCE_EXHAUSTED for a full disk, UNAVAILABLE for what passes by itself, such as a lack of
+// descriptors or of memory, and otherwise FAILED_PRECONDITION. OK if there is no error.
 absl::Status FileError(std::string_view action, const std::filesystem::path& path,
                        std::error_code error);
 

@@ -4,11 +4,30 @@
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
+namespace {
+
+constexpr std::string_view kDistrust = "the service's certificate is not accepted";
+
+// gRPC tells the cause only in its text, which depends on the TLS library that it was built with.
+const char* FaultOfCertificate(const std::string& message) {
+  const auto has = [&message](const char* text) { return message.find(text) != std::string::npos; };
+  if (has("is not in peer certificate") || has("Hostname Verification"))
+    return "it is for another name";
+  if (has("certificate verify failed") || has("CERTIFICATE_VERIFY_FAILED"))
+    return "it has expired, is not valid yet, or is not signed by an authority that this client "
+           "trusts";
+  return nullptr;
+}
+
+}  // namespace
+
+bool IsAboutCertificate(const absl::Status& status) {
+  return absl::IsUnavailable(status) && MessageOf(status).starts_with(kDistrust);
+}
 
 Caller::Try::Try(const Caller& caller, const std::stop_token& stop,
                  std::optional<std::chrono::milliseconds> timeout)
     : nodes_(*caller.nodes_), stop_(stop), on_stop_(stop, [this] { context_.TryCancel(); }) {
-  nodes_.Reconnect();
   if (timeout) context_.set_deadline(std::chrono::system_clock::now() + *timeout);
   if (!caller.options_.token.empty())
     context_.AddMetadata("authorization", "Bearer " + caller.options_.token);
@@ -25,6 +44,11 @@ absl::Status Caller::Try::Outcome(const grpc::Status& status) const {
     if (const auto found = metadata.find(kLeaderMetadata); found != metadata.end())
       leader.emplace(found->second.data(), found->second.size());
     nodes_.MoveOn(turn_, leader);
+    // A service can be given a new one while it runs. What it says of MongoDB's is not about its
+    // own.
+    const char* fault = FaultOfCertificate(status.error_message());
+    if (fault != nullptr && status.error_message().starts_with("failed to connect"))
+      return Unavailable("{}: {} ({})", kDistrust, fault, status.error_message());
   }
   return broken ? Unavailable("the connection broke: {}", status.error_message())
                 : FromWire(status);

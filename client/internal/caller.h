@@ -15,6 +15,9 @@
 
 namespace worldkeep {
 
+// Whether a try failed because the service's certificate was not accepted.
+bool IsAboutCertificate(const absl::Status& status);
+
 class Caller {
  public:
   // One try of a call. A failure of the connection, in whatever form gRPC gives it, is UNAVAILABLE,
@@ -29,6 +32,7 @@ class Caller {
 
    private:
     Nodes& nodes_;
+    std::shared_ptr<const void> hold_ = nodes_.Reconnect();
     uint64_t turn_ = nodes_.turn();
     grpc::ClientContext context_;
     std::stop_token stop_;
@@ -55,6 +59,10 @@ class Caller {
   absl::StatusOr<Response> Once(Method<Stub, Request, Response> method, const Request& request,
                                 const std::stop_token& stop = {},
                                 std::optional<std::chrono::milliseconds> timeout = {}) {
+    // gRPC would answer with a code that asks for another try.
+    if (request.ByteSizeLong() > kMaxRequestBytes)
+      return Invalid("the request is beyond the limit of {} MiB for a message",
+                     kMaxRequestBytes >> 20);
     Try attempt(*this, stop, timeout.value_or(options_.timeout));
     Response response;
     WK_RETURN_IF_ERROR(

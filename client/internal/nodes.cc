@@ -2,7 +2,32 @@
 
 #include <grpcpp/channel.h>
 
+#include "worldkeep/chunks/internal/backoff.h"
+
 namespace worldkeep {
+
+Nodes::Nodes(std::vector<std::string> addresses, Dial dial)
+    : given_(std::move(addresses)), dial_(std::move(dial)), current_(given_.front()) {
+  if (!current_.empty())
+    attendant_ = std::jthread([this](const std::stop_token& stop) { Attend(stop); });
+}
+
+// gRPC works on a connection only while a thread waits in it, and otherwise every five seconds. So
+// while the reader of a stream is busy, it would miss the answer to its own ping, and hang up.
+void Nodes::Attend(const std::stop_token& stop) const {
+  constexpr std::chrono::milliseconds kPause(400);
+  constexpr std::chrono::milliseconds kVisit(5);
+  for (WaitOrStop(kPause, stop); !stop.stop_requested(); WaitOrStop(kPause, stop)) {
+    std::vector<std::shared_ptr<grpc::Channel>> channels;
+    if (const std::lock_guard lock(mutex_); hold_.use_count() > 1) {
+      for (const auto& [address, node] : nodes_) channels.push_back(node.channel);
+    }
+    for (const std::shared_ptr<grpc::Channel>& channel : channels) {
+      if (channel->GetState(false) == GRPC_CHANNEL_READY)
+        channel->WaitForStateChange(GRPC_CHANNEL_READY, std::chrono::system_clock::now() + kVisit);
+    }
+  }
+}
 
 uint64_t Nodes::turn() const {
   const std::lock_guard lock(mutex_);
@@ -14,16 +39,28 @@ uint64_t Nodes::standby_answers() const {
   return standby_answers_;
 }
 
-void Nodes::Reconnect() const {
+std::shared_ptr<const void> Nodes::Reconnect() {
   constexpr std::chrono::milliseconds kMoment(50);
+  constexpr std::chrono::seconds kFailingFor(3);
   std::unique_lock lock(mutex_);
-  const auto node = nodes_.find(current_);
-  if (current_.empty() || node == nodes_.end()) return;
-  grpc::Channel& channel = *node->second.channel;
-  lock.unlock();
-  if (channel.GetState(false) != GRPC_CHANNEL_TRANSIENT_FAILURE) return;
-  channel.WaitForStateChange(GRPC_CHANNEL_TRANSIENT_FAILURE,
-                             std::chrono::system_clock::now() + kMoment);
+  if (const auto found = nodes_.find(current_); !current_.empty() && found != nodes_.end()) {
+    Node& node = found->second;
+    const auto now = std::chrono::steady_clock::now();
+    if (node.channel->GetState(false) != GRPC_CHANNEL_TRANSIENT_FAILURE) {
+      node.failing_since.reset();
+    } else if (hold_.use_count() == 1 && now - node.failing_since.value_or(now) > kFailingFor) {
+      // gRPC looks up a name that was missing ever more rarely, in the end every two minutes.
+      nodes_.erase(found);
+    } else {
+      node.failing_since = node.failing_since.value_or(now);
+      const std::shared_ptr<grpc::Channel> channel = node.channel;
+      lock.unlock();
+      channel->WaitForStateChange(GRPC_CHANNEL_TRANSIENT_FAILURE,
+                                  std::chrono::system_clock::now() + kMoment);
+      lock.lock();
+    }
+  }
+  return hold_;
 }
 
 // After a leader that was named, it goes on round those that were given: the name may be out of

@@ -1,12 +1,14 @@
 // The nodes that a client may call, and the one that it calls now. Threads may share it.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <thread>
 #include <typeindex>
 #include <vector>
 
@@ -21,8 +23,7 @@ class Nodes {
   using Dial = std::function<std::shared_ptr<grpc::Channel>(const std::string& address)>;
 
   // An empty address stands for a channel within the process.
-  Nodes(std::vector<std::string> addresses, Dial dial)
-      : given_(std::move(addresses)), dial_(std::move(dial)), current_(given_.front()) {}
+  Nodes(std::vector<std::string> addresses, Dial dial);
 
   // Rises with each change of the node.
   uint64_t turn() const;
@@ -30,9 +31,9 @@ class Nodes {
   void MoveOn(uint64_t turn, const std::optional<std::string>& leader);
   // How often one has said that it stands by.
   uint64_t standby_answers() const;
-  // Gives a broken connection a moment to mend. gRPC works on one only while a thread waits in it,
-  // and otherwise every five seconds; a call does not wait, but fails at once.
-  void Reconnect() const;
+  // Comes before each call, and gives a broken connection a moment to mend: a call does not wait,
+  // but fails at once. Stubs stay valid for as long as the result is held.
+  std::shared_ptr<const void> Reconnect();
 
   // Made when it is first needed.
   template <class Stub>
@@ -49,7 +50,10 @@ class Nodes {
   struct Node {
     std::shared_ptr<grpc::Channel> channel;
     std::map<std::type_index, std::shared_ptr<void>> stubs;
+    std::optional<std::chrono::steady_clock::time_point> failing_since;
   };
+
+  void Attend(const std::stop_token& stop) const;
 
   const std::vector<std::string> given_;
   const Dial dial_;
@@ -60,6 +64,8 @@ class Nodes {
   bool pointed_to_ = false;
   uint64_t turn_ = 0;
   uint64_t standby_answers_ = 0;
+  const std::shared_ptr<const void> hold_ = std::make_shared<char>();  // each call has a copy
+  std::jthread attendant_;
 };
 
 }  // namespace worldkeep

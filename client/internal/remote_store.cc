@@ -97,21 +97,23 @@ absl::Status WriteToWire(Write write, v1::Write& out) {
   return absl::OkStatus();
 }
 
-// With a choice of nodes, it soon gives up on one that is silent.
+// It gives up on a silent connection in time for a lease of the default length.
 std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address, bool has_choice,
                                          const std::optional<std::string>& tls_roots) {
-  constexpr int kImpatientMillis = 2500;
-  const int silence = has_choice ? kImpatientMillis : kKeepAliveMillis;
+  constexpr int kSilenceMillis = 2500;
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);  // a proxy set for the web must not catch this
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // a connection of its own
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, silence);
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, silence);
-  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, silence);  // it is the timeout of connecting
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kSilenceMillis);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kSilenceMillis);
+  // It is the timeout of connecting.
+  arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS,
+                   has_choice ? kSilenceMillis : 2 * kSilenceMillis);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   // Soon enough for a lease to outlast a restart of the service.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 500);
+  arguments.SetInt(GRPC_ARG_DNS_MIN_TIME_BETWEEN_RESOLUTIONS_MS, 1000);
   // A fixed window: left to tune itself, gRPC buffers ever more of a stream that is read slowly.
   arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 2 << 20);
@@ -154,14 +156,25 @@ absl::StatusOr<std::shared_ptr<RemoteStore>> RemoteStore::Connect(const std::str
   // Each node gets one try. If one stands by, a leader is worth waiting for.
   Caller& caller = *store->caller_;
   size_t tries = 0;
+  size_t distrusted = 0;
+  absl::Status distrust;
   const absl::Status status = caller.Retry({}, [&](bool& again) {
     absl::Status answer =
         caller.Once(&v1::Worlds::Stub::ListWorlds, v1::ListWorldsRequest()).status();
+    if (IsAboutCertificate(answer)) {
+      ++distrusted;
+      distrust = answer;
+    }
     again = ++tries < count || caller.nodes().standby_answers() > 0;
     return answer;
   });
   if (status.ok()) return store;
   if (absl::IsUnauthenticated(status)) return At(address, status);
+  if (distrusted > 0) {
+    // Another node, which is down now, may have a better one.
+    const ErrorKind kind = distrusted == tries ? Refused : Unavailable;
+    return kind("cannot connect to {} with TLS: {}", address, MessageOf(distrust));
+  }
   return Unavailable("no worldkeep service answers at {} {} TLS: {}", address,
                      options.tls_roots ? "with" : "without", MessageOf(status));
 }
@@ -202,9 +215,6 @@ absl::StatusOr<Revision> RemoteStore::Commit(CommitRequest commit, const std::st
     WK_RETURN_IF_ERROR(WriteToWire(std::move(write), *request.add_writes()));
   }
   WK_RETURN_IF_ERROR(size.Check(commit.large));
-  if (request.ByteSizeLong() > kMaxRequestBytes)
-    return Invalid("the commit is beyond the limit of {} MiB for a message",
-                   kMaxRequestBytes >> 20);
   if (commit.job)
     return RevisionOfChange(CommitStep(*caller_, std::move(request), *commit.job, stop));
   return RevisionOfChange(caller_->Repeatable(&Objects::Commit, request, stop));

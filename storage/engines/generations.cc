@@ -30,7 +30,11 @@ absl::Status PromoteLastGeneration(const fs::path& folder) {
   }
   if (last == 0) return absl::OkStatus();
   std::error_code error;
-  for (int number = 0; number < last; ++number) fs::remove_all(Generation(folder, number), error);
+  for (int number = 0; number < last; ++number) {
+    fs::remove_all(Generation(folder, number), error);
+    absl::Status removed = FileError("remove", Generation(folder, number), error);
+    if (IsPassing(removed)) return removed;
+  }
   fs::rename(Generation(folder, last), folder, error);
   WK_RETURN_IF_ERROR(FileError("rename", Generation(folder, last), error));
   return SyncFolder(folder.parent_path());

@@ -12,13 +12,16 @@ namespace worldkeep {
 
 absl::StatusOr<Campaign> JoinMongoDb([[maybe_unused]] const MongoDbOptions& options) {
 #ifdef WORLDKEEP_MONGODB
-  WK_ASSIGN_OR_RETURN(const auto link, mongodb::Link::Open(options.address));
-  WK_RETURN_IF_ERROR(
-      At(WithoutCredentials(options.address), mongodb::PrepareCollections(*link, options.create)));
-  return [options, candidate = mongodb::Candidate(link, options.lease)](
+  return [options, candidate = std::optional<mongodb::Candidate>()](
              const std::string& node) mutable -> absl::StatusOr<Standing> {
-    WK_ASSIGN_OR_RETURN(const std::shared_ptr<mongodb::Term> term, candidate.Try(node));
-    if (!term) return Standing{nullptr, nullptr, candidate.other_is_alive(), candidate.leader()};
+    if (!candidate) {
+      WK_ASSIGN_OR_RETURN(const auto link, mongodb::Link::Open(options.address, options.lease));
+      WK_RETURN_IF_ERROR(At(WithoutCredentials(options.address),
+                            mongodb::PrepareCollections(*link, options.create)));
+      candidate.emplace(link, options.lease);
+    }
+    WK_ASSIGN_OR_RETURN(const std::shared_ptr<mongodb::Term> term, candidate->Try(node));
+    if (!term) return Standing{nullptr, nullptr, candidate->other_is_alive(), candidate->leader()};
     WK_ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine, mongodb::StartLeading(term, options));
     return Standing{std::move(engine), [&held = *term] { return held.Check(); }};
   };

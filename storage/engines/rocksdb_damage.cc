@@ -2,11 +2,13 @@
 
 #include <rocksdb/db.h>
 #include <rocksdb/sst_file_reader.h>
+#include <rocksdb/version.h>
 #include <algorithm>
 #include <set>
 
 #include "absl/cleanup/cleanup.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/engines/rocksdb_shortages.h"
 
 namespace worldkeep {
 namespace {
@@ -23,7 +25,13 @@ class Tables {
     db.GetLiveFilesMetaData(&files_);
   }
   Tables(const Tables&) = delete;
-  ~Tables() { db_.EnableFileDeletions().PermitUncheckedError(); }
+  ~Tables() {
+#if ROCKSDB_MAJOR >= 9
+    db_.EnableFileDeletions().PermitUncheckedError();
+#else
+    db_.EnableFileDeletions(/*force=*/false).PermitUncheckedError();  // else also for other callers
+#endif
+  }
 
   const std::vector<rocksdb::LiveFileMetaData>& files() const { return files_; }
 
@@ -116,16 +124,20 @@ class Copier {
     const auto add_keys = [&](std::unique_ptr<rocksdb::Iterator> at) {
       for (at->Seek(gap.begin); at->Valid() && at->key().compare(gap.end) < 0; at->Next())
         keys.insert(at->key().ToString());
-      at->status().PermitUncheckedError();
+      return IsDamage(at->status()) ? absl::OkStatus() : FromRocksDb(at->status());
     };
     rocksdb::ReadOptions in_memory = Uncached();
     in_memory.read_tier = rocksdb::kMemtableTier;
-    add_keys(std::unique_ptr<rocksdb::Iterator>(from_.NewIterator(in_memory, family_)));
+    WK_RETURN_IF_ERROR(
+        add_keys(std::unique_ptr<rocksdb::Iterator>(from_.NewIterator(in_memory, family_))));
     for (const rocksdb::LiveFileMetaData& file : files_) {
       if (file.largestkey < gap.begin || file.smallestkey >= gap.end) continue;
       rocksdb::SstFileReader reader((rocksdb::Options()));
-      if (reader.Open(file.db_path + file.name).ok())
-        add_keys(std::unique_ptr<rocksdb::Iterator>(reader.NewIterator(Uncached())));
+      const rocksdb::Status opened = reader.Open(file.db_path + file.name);
+      if (IsDamage(opened)) continue;
+      WK_RETURN_IF_ERROR(FromRocksDb(opened));
+      WK_RETURN_IF_ERROR(
+          add_keys(std::unique_ptr<rocksdb::Iterator>(reader.NewIterator(Uncached()))));
     }
     for (const std::string& key : keys) {
       std::string value;
@@ -167,6 +179,7 @@ absl::StatusOr<std::vector<KeyRange>> CopyReadable(const RocksDbDatabase& from,
   const absl::Cleanup resume = [&from] {
     from.db().ContinueBackgroundWork().PermitUncheckedError();
   };
+  const uint64_t shortages = from.shortages().count();
   std::vector<KeyRange> all;
   for (rocksdb::ColumnFamilyHandle* family : from.families()) {
     WK_ASSIGN_OR_RETURN(const std::vector<KeyRange> lost, Copier(from, family, to).Run());
@@ -180,6 +193,7 @@ absl::StatusOr<std::vector<KeyRange>> CopyReadable(const RocksDbDatabase& from,
       }
     }
   }
+  WK_RETURN_IF_ERROR(from.shortages().Since(shortages));
   return all;
 }
 

@@ -6,6 +6,7 @@
 #include <rocksdb/table.h>
 #include <rocksdb/version.h>
 #include <rocksdb/write_buffer_manager.h>
+#include <sys/resource.h>
 #include <algorithm>
 #include <array>
 
@@ -13,6 +14,7 @@
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/engines/acknowledged.h"
 #include "worldkeep/storage/engines/rocksdb_fence.h"
+#include "worldkeep/storage/engines/rocksdb_shortages.h"
 
 namespace worldkeep {
 namespace {
@@ -27,6 +29,13 @@ class Silence final : public rocksdb::Logger {
   using Logger::Logv;
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
 };
+
+// A database that has failed keeps its tables open while the next opens, and others need some too.
+int MostOpenFiles() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return static_cast<int>(std::min<rlim_t>(limit.rlim_cur / 4, 512));
+}
 
 rocksdb::Options MakeOptions(RocksDbDatabase::Access access, size_t cache_bytes) {
   rocksdb::BlockBasedTableOptions table;
@@ -59,7 +68,7 @@ rocksdb::Options MakeOptions(RocksDbDatabase::Access access, size_t cache_bytes)
       4 * options.write_buffer_size;            // a quiet family must not keep old logs
   options.memtable_whole_key_filtering = true;  // most reads are of keys that are not there
   options.memtable_prefix_bloom_size_ratio = 0.01;
-  options.max_open_files = 512;
+  options.max_open_files = MostOpenFiles();
   options.allow_fallocate = false;
   options.bytes_per_sync = 1 << 20;  // so that no commit waits behind the sync of a whole table
   options.info_log = std::make_shared<Silence>();
@@ -96,7 +105,8 @@ absl::Status FromRocksDb(const rocksdb::Status& status) {
 }
 
 RocksDbDatabase::RocksDbDatabase(uint64_t manifest_bytes)
-    : fence_(std::make_shared<RocksDbFence>(manifest_bytes)),
+    : shortages_(std::make_shared<RocksDbShortages>()),
+      fence_(std::make_shared<RocksDbFence>(shortages_, manifest_bytes)),
       env_(rocksdb::NewCompositeEnv(fence_)) {}
 
 absl::StatusOr<std::shared_ptr<RocksDbDatabase>> RocksDbDatabase::Open(
@@ -126,6 +136,7 @@ absl::StatusOr<std::shared_ptr<RocksDbDatabase>> RocksDbDatabase::Open(
 
   // NOLINTNEXTLINE(performance-move-const-arg): it is a unique_ptr in later versions.
   database->db_ = std::unique_ptr<rocksdb::DB>(std::move(db));
+  WK_RETURN_IF_ERROR(database->shortages_->Since(0));
   WK_RETURN_IF_ERROR(database->failure());
   if (!status.ok())
     return IsDamage(status) ? Damaged("{}", status.ToString()) : FromRocksDb(status);
@@ -217,6 +228,7 @@ absl::Status RocksDbDatabase::Compact(std::string_view prefix) {
 }
 
 void RocksDbDatabase::Retire() {
+  retired_ = true;
   fence_->Close();
   rocksdb::CancelAllBackgroundWork(db_.get(), true);
   acknowledged_.reset();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <rocksdb/db.h>
+#include <atomic>
 #include <filesystem>
 #include <mutex>
 
@@ -11,6 +12,7 @@ namespace worldkeep {
 
 class Acknowledged;
 class RocksDbFence;
+class RocksDbShortages;
 
 absl::Status FromRocksDb(const rocksdb::Status& status);
 // Whether a file is missing, or is not what was written.
@@ -41,6 +43,7 @@ class RocksDbDatabase {
 
   rocksdb::DB& db() const { return *db_; }
   const Families& families() const { return families_; }
+  const RocksDbShortages& shortages() const { return *shortages_; }
   rocksdb::ColumnFamilyHandle* FamilyOf(std::string_view key) const;
   // Writes are numbered from 1.
   absl::StatusOr<uint64_t> ReadLastWrite() const;
@@ -61,6 +64,7 @@ class RocksDbDatabase {
   void Settle();
   // After a failure: leaves the folder to another. It can still be read.
   void Retire();
+  bool is_retired() const { return retired_; }
   void RemoveOnClosing() { remove_ = true; }
 
  private:
@@ -69,6 +73,7 @@ class RocksDbDatabase {
   absl::Status Apply(const Batch& batch, rocksdb::WriteBatch& writes,
                      const rocksdb::WriteOptions& options);
 
+  std::shared_ptr<RocksDbShortages> shortages_;
   std::shared_ptr<RocksDbFence> fence_;
   std::unique_ptr<rocksdb::Env> env_;
   std::unique_ptr<rocksdb::DB> db_;
@@ -76,6 +81,7 @@ class RocksDbDatabase {
   std::unique_ptr<Acknowledged> acknowledged_;
   uint64_t last_write_ = 0;
   bool remove_ = false;
+  std::atomic<bool> retired_ = false;
   mutable std::mutex mutex_;  // guards failure_
   absl::Status failure_;
 };

@@ -84,17 +84,32 @@ class RocksDbEngine final : public Engine {
       WK_ASSIGN_OR_RETURN(const Database database, Writable());
       return database->Write(batch);
     });
+    // The database could not be opened anew. The batch may yet turn up, so nothing is final.
+    if (absl::IsFailedPrecondition(status)) return Unavailable("{}", MessageOf(status));
     return absl::IsDataLoss(status)
                ? Damaged("{}; nothing can be written until `worldkeep repair`", MessageOf(status))
                : status;
   }
 
   absl::StatusOr<std::vector<std::string>> CheckFiles() override {
-    return DamagedTables(Current()->db());
+    absl::StatusOr<std::vector<std::string>> names;
+    WK_RETURN_IF_ERROR(Twice([&]() -> absl::Status {
+      const Database database = Current();
+      names = DamagedTables(database->db());
+      if (!names.ok() || names->empty() || !database->is_retired()) return names.status();
+      // Its successor may have removed them.
+      const std::lock_guard lock(writing_);
+      const absl::Status reopened = Writable().status();
+      if (absl::IsDataLoss(reopened)) return absl::OkStatus();
+      WK_RETURN_IF_ERROR(reopened);
+      return Unavailable("the database was opened anew while its files were checked");
+    }));
+    return names;
   }
 
   absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) override {
     const std::lock_guard lock(writing_);
+    WK_RETURN_IF_ERROR(DropFailedRepair());
     const Database old = Current();
     WK_ASSIGN_OR_RETURN(std::vector<std::string> kept, DamagedTables(old->db()));
     if (kept.empty()) return kept;
@@ -103,20 +118,18 @@ class RocksDbEngine final : public Engine {
     for (std::string& name : kept) name = kept_in / name;
 
     std::error_code error;
-    const fs::path unfinished = folder_.string().append(kUnfinishedSuffix);
+    const fs::path unfinished = Unfinished();
     const fs::path next = Generation(folder_, generation_ + 1);
     fs::remove_all(unfinished, error);
+    WK_RETURN_IF_ERROR(FileError("remove", unfinished, error));
     absl::Status status = Copy(*old, unfinished, mend);
     if (status.ok()) fs::rename(unfinished, next, error);
     if (status.ok())
       status = error ? FileError("rename", unfinished, error) : SyncFolder(folder_.parent_path());
     auto opened = status.ok() ? RocksDbDatabase::Open(next, Access::kWrite, cache_bytes_) : status;
     if (!opened.ok()) {
-      // It must not take the place of the database that goes on being written.
-      fs::rename(next, unfinished, error);
-      fs::remove_all(unfinished, error);
-      if (fs::exists(next, error) || error || !SyncFolder(folder_.parent_path()).ok())
-        unwritable_ = Unavailable("a repair failed half way; restart the service");
+      has_failed_repair_ = true;
+      DropFailedRepair().IgnoreError();  // else the next write does
       return opened.status();
     }
     old->RemoveOnClosing();
@@ -149,9 +162,27 @@ class RocksDbEngine final : public Engine {
     return IsPassing(status) ? attempt() : status;
   }
 
+  fs::path Unfinished() const { return folder_.string().append(kUnfinishedSuffix); }
+
+  // Its copy must not take the place of the database that goes on being written. This needs
+  // writing_.
+  absl::Status DropFailedRepair() {
+    if (!has_failed_repair_) return absl::OkStatus();
+    const fs::path copy = Generation(folder_, generation_ + 1);
+    std::error_code error;
+    std::error_code ignored;
+    fs::rename(copy, Unfinished(), error);
+    fs::remove_all(Unfinished(), ignored);
+    const absl::Status status = error && error != std::errc::no_such_file_or_directory
+                                    ? FileError("remove", copy, error)
+                                    : SyncFolder(folder_.parent_path());
+    has_failed_repair_ = !status.ok();
+    return status.ok() ? status : Unavailable("a repair failed half way: {}", MessageOf(status));
+  }
+
   // Opens the database anew if it has failed. This needs writing_.
   absl::StatusOr<Database> Writable() {
-    WK_RETURN_IF_ERROR(unwritable_);
+    WK_RETURN_IF_ERROR(DropFailedRepair());
     Database database = Current();
     if (!IsPassing(database->failure())) return database;
     const fs::path folder = Generation(folder_, generation_);
@@ -175,7 +206,7 @@ class RocksDbEngine final : public Engine {
   size_t cache_bytes_;
   std::mutex writing_;  // also guards the next two
   int generation_ = 0;
-  absl::Status unwritable_;
+  bool has_failed_repair_ = false;
   mutable std::mutex mutex_;  // guards database_
   Database database_;
 };

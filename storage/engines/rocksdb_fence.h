@@ -17,8 +17,8 @@ namespace worldkeep {
 class RocksDbFence final : public rocksdb::FileSystemWrapper {
  public:
   // No more of a manifest is read than `manifest_bytes`.
-  explicit RocksDbFence(uint64_t manifest_bytes)
-      : FileSystemWrapper(rocksdb::FileSystem::Default()), manifest_bytes_(manifest_bytes) {}
+  RocksDbFence(const std::shared_ptr<rocksdb::FileSystem>& files, uint64_t manifest_bytes)
+      : FileSystemWrapper(files), manifest_bytes_(manifest_bytes) {}
 
   // Why it has closed; OK while it has not.
   rocksdb::IOStatus failure() const;

@@ -8,6 +8,7 @@
 #include "worldkeep/codecs/internal/byte_io.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/engines/rocksdb_names.h"
+#include "worldkeep/storage/engines/rocksdb_shortages.h"
 
 namespace worldkeep {
 namespace {
@@ -37,27 +38,48 @@ absl::Status KeepNewer(std::vector<rocksdb::KeyVersion>& versions, RocksDbDataba
   return absl::OkStatus();
 }
 
+absl::Status MakeDatabaseOfTables(const fs::path& folder) {
+  const auto shortages = std::make_shared<RocksDbShortages>();
+  const std::unique_ptr<rocksdb::Env> env = rocksdb::NewCompositeEnv(shortages);
+  rocksdb::Options options;
+  options.env = env.get();
+  const rocksdb::Status status = rocksdb::RepairDB(folder, options);
+  WK_RETURN_IF_ERROR(shortages->Since(0));
+  return FromRocksDb(status);
+}
+
 // DATA_LOSS if it is damaged.
 absl::Status GatherTable(const fs::path& table, const fs::path& scratch, RocksDbDatabase& ages,
                          RocksDbDatabase& to) {
-  std::error_code ignored;
-  fs::remove_all(scratch, ignored);
+  std::error_code error;
+  fs::remove_all(scratch, error);
+  WK_RETURN_IF_ERROR(FileError("remove", scratch, error));
   WK_RETURN_IF_ERROR(MakeFolders(scratch));
   WK_RETURN_IF_ERROR(LinkOrCopy(table, scratch / table.filename()));
-  WK_RETURN_IF_ERROR(FromRocksDb(rocksdb::RepairDB(scratch, rocksdb::Options())));
-  if (!fs::exists(scratch / table.filename(), ignored)) return Damaged("has been set aside");
+  WK_RETURN_IF_ERROR(MakeDatabaseOfTables(scratch));
+  if (!fs::exists(scratch / table.filename(), error)) return Damaged("has been set aside");
   WK_ASSIGN_OR_RETURN(
       const auto alone,
       RocksDbDatabase::Open(scratch, RocksDbDatabase::Access::kCreate, kGatherCacheBytes));
+  // No key is as long. An empty end means none only before RocksDB 10.1.
+  const std::string end(128, '\xff');
+  size_t count = 0;
   for (rocksdb::ColumnFamilyHandle* family : alone->families()) {
     std::vector<rocksdb::KeyVersion> versions;
     for (std::string next;; next = versions.back().user_key + '\0') {
       WK_RETURN_IF_ERROR(FromRocksDb(
-          rocksdb::GetAllKeyVersions(&alone->db(), family, next, "", kKeysAtOnce, &versions)));
+          rocksdb::GetAllKeyVersions(&alone->db(), family, next, end, kKeysAtOnce, &versions)));
       if (versions.empty()) break;
+      count += versions.size();
       WK_RETURN_IF_ERROR(KeepNewer(versions, ages, to));
     }
   }
+  WK_RETURN_IF_ERROR(alone->shortages().Since(0));
+  std::vector<rocksdb::LiveFileMetaData> listed;
+  alone->db().GetLiveFilesMetaData(&listed);
+  if (count == 0 && !listed.empty())
+    return Refused("RocksDB gives no key of {}, which has some; nothing was changed",
+                   table.string());
   return absl::OkStatus();
 }
 

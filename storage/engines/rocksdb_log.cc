@@ -88,7 +88,9 @@ absl::StatusOr<LogReading> ReadLog(const std::filesystem::path& folder,
 absl::StatusOr<uint64_t> CheckLog(const std::filesystem::path& folder) {
   absl::StatusOr<uint64_t> last = CheckWith(folder, UINT64_MAX);
   if (!absl::IsDataLoss(last.status())) return last;
-  const ManifestEnd end = ManifestEnd::Find(folder).value_or(ManifestEnd());
+  const absl::StatusOr<ManifestEnd> found = ManifestEnd::Find(folder);
+  if (IsPassing(found.status())) return found.status();
+  const ManifestEnd end = found.value_or(ManifestEnd());
   for (const uint64_t cut : end.cuts) {
     absl::StatusOr<uint64_t> without = CheckWith(folder, cut);
     if (absl::IsDataLoss(without.status())) continue;

@@ -11,6 +11,7 @@
 #include "worldkeep/storage/engines/rocksdb_gather.h"
 #include "worldkeep/storage/engines/rocksdb_log.h"
 #include "worldkeep/storage/engines/rocksdb_names.h"
+#include "worldkeep/storage/engines/rocksdb_shortages.h"
 
 namespace worldkeep {
 namespace {
@@ -89,6 +90,7 @@ absl::StatusOr<Wreck> CopyWreck(const fs::path& folder, const std::vector<std::s
       tables.unlisted > 0 &&
       (tables.missing > 0 ||
        log->Reach(log->tables->ReadLastWrite().value_or(0)) < acknowledged.value_or(0));
+  if (log.ok()) WK_RETURN_IF_ERROR(log->tables->shortages().Since(0));
   if (log.ok() && !outdated) {
     WK_ASSIGN_OR_RETURN(wreck.lost, CopyReadable(*log->tables, copy));
   } else {
@@ -113,6 +115,7 @@ absl::StatusOr<std::string> SalvageRocksDb(
   const fs::path scratch = folder.string().append(kUnfinishedSuffix);
   std::error_code error;
   fs::remove_all(scratch, error);
+  WK_RETURN_IF_ERROR(FileError("remove", scratch, error));
   const absl::Cleanup tidy = [&] { fs::remove_all(scratch, error); };
   WK_RETURN_IF_ERROR(MakeFolders(scratch));
   {

@@ -26,9 +26,14 @@ absl::StatusOr<Campaign> JoinCluster(const ClusterOptions& options) {
 absl::StatusOr<Standing> TakeCluster(const ClusterOptions& options) {
   WK_ASSIGN_OR_RETURN(const Campaign campaign, JoinCluster(options));
   const std::string name = WithoutCredentials(options.address);
-  for (;; std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
-    WK_ASSIGN_OR_RETURN(Standing standing, campaign(""));
-    if (standing.engine) return standing;
+  // Long enough to get over a dropped connection or a silent router.
+  const auto until = std::chrono::steady_clock::now() + options.lease / 2;
+  for (int failures = 0;; std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
+    absl::StatusOr<Standing> tried = campaign("");
+    if (IsPassing(tried.status()) && (++failures == 1 || std::chrono::steady_clock::now() < until))
+      continue;
+    if (!tried.ok() || tried->engine) return tried;
+    const Standing& standing = *tried;
     if (!standing.other_is_alive) continue;
     if (standing.leader.empty())
       return Refused("{} is in use by another program; wait for it to end", name);

@@ -1,6 +1,7 @@
 #include "worldkeep/chunks/internal/files.h"
 
 #include <fcntl.h>
+#include <cerrno>
 
 #include "worldkeep/tests/support/checks.h"
 
@@ -25,6 +26,18 @@ TEST(Files, ACopyHasTheBytesAndTheModeAndReplacesNothing) {
     EXPECT_EQ(status(to).permissions(), kPrivate);
     EXPECT_FAILS(CopyFile(from, to), Code::kFailedPrecondition, "File exists");
   }
+}
+
+TEST(Files, WhatPassesByItselfHasACodeThatIsRetried) {
+  const auto failure = [](int number) {
+    return FileError("open", "x", {number, std::generic_category()});
+  };
+  for (const int number : {EMFILE, ENFILE, ENOMEM, EAGAIN, EINTR})
+    EXPECT_FAILS(failure(number), Code::kUnavailable, "cannot open x");
+  for (const int number : {ENOSPC, EDQUOT})
+    EXPECT_FAILS(failure(number), Code::kResourceExhausted, "cannot open x");
+  for (const int number : {EACCES, ENOENT, EROFS})
+    EXPECT_FAILS(failure(number), Code::kFailedPrecondition, "cannot open x");
 }
 
 }  // namespace

@@ -153,6 +153,11 @@ class Cluster(Case):
         self.refused("has format 3", "worlds", "create", "w", *engine)
         self.assertEqual(sorted(self.database.list_collection_names()), ["lead", "orders"])
 
+    def test_a_collection_of_mongodbs_own_does_not_make_a_database_foreign(self):
+        self.database.create_collection("system.js")
+        self.worldkeep("worlds", "create", "w", "--engine", self.engine)
+        self.assertIn("system.js", self.database.list_collection_names())
+
     def test_no_password_is_printed(self):
         self.database.command("createUser", "keeper", pwd="hunter/2", roles=["dbOwner"])
         address = self.engine.replace("//", "//keeper:hunter%2F2@")

@@ -48,7 +48,7 @@ class MongoDbEngine : public testing::Test {
  protected:
   void SetUp() override {
     options.address = NewDatabase().value();
-    link = Link::Open(options.address).value();
+    link = Link::Open(options.address, std::chrono::minutes(1)).value();
     Reopen();
   }
   void TearDown() override { Fail(0, Bson()); }
@@ -60,9 +60,9 @@ class MongoDbEngine : public testing::Test {
 
   Bson Run(const Bson& command) const { return Link::Client(*link).RunDurably(command).value(); }
 
-  // Has the router fail so many of the driver's commits.
-  void Fail(int times, Bson how, int skip = 0) const {
-    how.Texts("failCommands", {"commitTransaction"});
+  // Has the router fail so many of the driver's commands.
+  void Fail(int times, Bson how, int skip = 0, const char* command = "commitTransaction") const {
+    how.Texts("failCommands", {command});
     const Bson mode = skip > 0 ? Bson().Int("skip", skip) : Bson().Int("times", times);
     ASSERT_OK(Link::Client(*link).RunAsAdmin(
         Bson().Text("configureFailPoint", "failCommand").Doc("mode", mode).Doc("data", how)));
@@ -157,6 +157,41 @@ TEST_F(MongoDbEngine, SettlesACommitThatFailedOrWhoseResultIsUnknown) {
     ASSERT_OK(node.engine->Write(batch));
     EXPECT_EQ(Stored(), Applied(batch));
   }
+}
+
+TEST_F(MongoDbEngine, WhatWillNotPassIsFinalUnlessItMayHaveBeenWritten) {
+  constexpr int kBadValue = 2;
+  Run(Bson().Text("collMod", CollectionOf(JournalKey(1))).Doc("validator", Bson().Int("never", 1)));
+  EXPECT_FAILS(node.engine->Write({{JournalKey(1), "x"}}), Code::kFailedPrecondition, "validation");
+  Reopen();
+  EXPECT_EQ(Stored(), Contents());
+  Fail(1, Bson().Int("errorCode", kBadValue));
+  EXPECT_FAILS(node.engine->Write(Heads(1, "x")), Code::kUnavailable, "no longer leads");
+}
+
+TEST_F(MongoDbEngine, WorkThatTakesLongerThanTheFirstTimeoutGetsDone) {
+  options.address += "?socketTimeoutMS=400";
+  Reopen();
+  Fail(1000, Bson().Flag("blockConnection").Int("blockTimeMS", 1000), 0, "update");
+  ASSERT_OK(node.engine->Write(Heads(20, "slow")));
+  Fail(0, Bson());
+  EXPECT_EQ(Stored(), Applied(Heads(20, "slow")));
+}
+
+TEST_F(MongoDbEngine, TheReadConcernOfTheAddressChangesNothing) {
+  for (const std::string level : {"linearizable", "snapshot", "available"}) {
+    options.address =
+        options.address.substr(0, options.address.find('?')) + "?readConcernLevel=" + level;
+    Reopen();
+    ASSERT_OK(node.engine->Write(Heads(4, level)));
+    EXPECT_EQ(Stored(), Applied(Heads(4, level)));
+  }
+}
+
+TEST(MongoDbIds, HoldEveryByte) {
+  std::string key;
+  for (int byte = 0; byte < 256; ++byte) key += static_cast<char>(byte);
+  EXPECT_EQ(FromId(ToId(key)), key);
 }
 
 // As if it had been paused between looking at its clock and writing.

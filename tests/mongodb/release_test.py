@@ -33,8 +33,8 @@ class Release(Reader, SampleCase):
 
     def test_the_guide(self):
         database = f"{ROUTER}/{uuid.uuid4().hex}"
-        for routers in ("keeper@router1,router2", "router1"):
-            self.names[f"mongodb://{routers}/survival"] = database
+        self.names["mongodb://keeper@router1,router2/survival?authSource=admin&tls=true"] = database
+        self.names["mongodb://router1/survival"] = database
         write(self.root / "worldkeep.conf", "cache = 16\n")
         self.worldkeep("demo")
         original = self.exported()

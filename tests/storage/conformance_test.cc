@@ -42,6 +42,13 @@ TEST_P(Conformance, DurableWhatWasAcknowledgedIsThereAfterARestart) {
   EXPECT_EQ(Put({0, 0}, column)->number, revision.number + 1);
 }
 
+TEST_P(Conformance, ARequestThatNoMessageHoldsIsRefusedForGood) {
+  if (!service) GTEST_SKIP() << "only gRPC has messages";
+  ReopenWithRecords();
+  CommitRequest commit{std::string(size_t{128} << 20, 'x'), {}};
+  EXPECT_FAILS(records->Commit(std::move(commit)), Code::kInvalidArgument, "128 MiB for a message");
+}
+
 TEST_P(Conformance, AbsentEmptyAndUnknownWorldAreDifferentAnswers) {
   ASSERT_OK(Put({0, 0}, {}));
   EXPECT_EQ(Load({0, 0})->Encode(), Json(R"({"Components": {}})"));

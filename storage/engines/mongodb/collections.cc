@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "absl/strings/escaping.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -23,7 +24,7 @@ absl::Status CheckNothingElse(const Link::Client& client) {
     const std::string_view name =
         TextAt(*reply.get(), fmt::format("cursor.firstBatch.{}.name", i).c_str());
     if (name.empty()) return absl::OkStatus();
-    if (std::ranges::count(kCollections, name) == 0)
+    if (std::ranges::count(kCollections, name) == 0 && !name.starts_with("system."))
       return Refused("the database is not worldkeep's, and has a collection \"{}\"", name);
   }
 }
@@ -32,6 +33,9 @@ absl::Status CheckNothingElse(const Link::Client& client) {
 absl::Status MakeCollections(const Link::Client& client, const std::string& database,
                              bool sharded) {
   const Bson by_place = Bson().Text("p", "hashed");
+  // Only MongoDB 5 needs it.
+  if (sharded)
+    WK_RETURN_IF_ERROR(client.RunAsAdmin(Bson().Text("enableSharding", database)).status());
   for (const std::string_view name : kCollections) {
     // A transaction that spans shards cannot make a collection.
     const Bson index = name == kObjectCollection
@@ -63,7 +67,15 @@ absl::Status MakeCollections(const Link::Client& client, const std::string& data
 
 std::string ToId(std::string_view key) { return absl::BytesToHexString({key.data(), key.size()}); }
 
-std::string FromId(std::string_view id) { return absl::HexStringToBytes({id.data(), id.size()}); }
+std::string FromId(std::string_view id) {
+  std::string key(id.size() / 2, '\0');
+  for (size_t i = 0; i < key.size(); ++i) {
+    uint8_t byte = 0;
+    std::from_chars(id.data() + 2 * i, id.data() + 2 * i + 2, byte, 16);
+    key[i] = static_cast<char>(byte);
+  }
+  return key;
+}
 
 const char* CollectionOf(std::string_view key) {
   if (key.find_first_of(kObjectSpaces) == 0) return kObjectCollection;
@@ -103,7 +115,10 @@ absl::Status PrepareCollections(Link& link, bool create) {
   }
   if (!create) return Absent("the database holds no universe");
   WK_RETURN_IF_ERROR(CheckNothingElse(client));
-  return MakeCollections(client, link.database(), sharded);
+  // Sharding a collection takes seconds.
+  const auto timeout = std::max<std::chrono::milliseconds>(link.timeout(), std::chrono::minutes(1));
+  WK_ASSIGN_OR_RETURN(const std::shared_ptr<Link> patient, link.WithTimeout(timeout));
+  return MakeCollections(Link::Client(*patient), link.database(), sharded);
 }
 
 }  // namespace worldkeep::mongodb

@@ -50,8 +50,11 @@ void Term::Extend(std::chrono::nanoseconds asked) { until_ = asked + lease_ * 9 
 void Term::Renew(const std::stop_token& stop) {
   const std::chrono::nanoseconds pause =
       std::min<std::chrono::nanoseconds>(lease_ / 8, std::chrono::seconds(1));
-  for (WaitOrStop(pause, stop); !stop.stop_requested() && Check().ok(); WaitOrStop(pause, stop)) {
-    const std::chrono::nanoseconds asked = Now();
+  std::chrono::nanoseconds asked = Now();
+  while (true) {
+    WaitOrStop(asked + pause - Now(), stop);  // not at all after a call that has hung
+    if (stop.stop_requested() || !Check().ok()) return;
+    asked = Now();
     const absl::StatusOr<bool> ours = Update(Bson().Doc("$inc", Bson().Int("count", 1)));
     if (ours.value_or(false)) Extend(asked);
     if (!ours.value_or(true)) End(Unavailable("another has taken over")).IgnoreError();
@@ -70,13 +73,17 @@ absl::Status Term::End(const absl::Status& cause) {
   return cause_;
 }
 
-absl::Status Term::Persist(absl::FunctionRef<absl::Status()> attempt) {
+absl::Status Term::Persist(absl::FunctionRef<absl::Status(const std::shared_ptr<Link>&)> attempt) {
   const std::chrono::nanoseconds until = Now() + kPersistence;
   for (int failures = 1;; ++failures) {
     WK_RETURN_IF_ERROR(Check());
-    absl::Status status = attempt();
-    if (status.ok() || absl::IsOutOfRange(status)) return status;
-    if (!absl::IsUnavailable(status) || Now() >= until) return End(status);
+    const std::shared_ptr<Link> used = link();
+    const std::chrono::nanoseconds began = Now();
+    absl::Status status = attempt(used);
+    if (!absl::IsUnavailable(status)) return status;
+    if (Now() >= until) return End(status);
+    // The driver counts whole milliseconds.
+    if (Now() - began >= used->timeout() * 19 / 20) pace_.Slow(*used);
     std::this_thread::sleep_for(Backoff(std::min(failures, 5)));
   }
 }

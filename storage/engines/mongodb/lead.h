@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-#include "worldkeep/storage/engines/mongodb/link.h"
+#include "worldkeep/storage/engines/mongodb/pace.h"
 
 namespace worldkeep::mongodb {
 
@@ -24,15 +24,15 @@ class Term {
   // Leaves the lead to the others at once.
   ~Term();
 
-  Link& link() const { return *link_; }
+  std::shared_ptr<Link> link() { return pace_.link(); }
   int64_t number() const { return number_; }
 
   // UNAVAILABLE, with the cause, once it is over.
   absl::Status Check();
   absl::Status End(const absl::Status& cause);
-  // Repeats `attempt` for long enough to outlast an election in MongoDB. Any failure that is left
-  // ends the term, but OUT_OF_RANGE.
-  absl::Status Persist(absl::FunctionRef<absl::Status()> attempt);
+  // Repeats `attempt` for long enough to outlast an election in MongoDB, and then ends the term. A
+  // failure that will not pass is returned at once.
+  absl::Status Persist(absl::FunctionRef<absl::Status(const std::shared_ptr<Link>&)> attempt);
 
  private:
   // Whether the lease is still this term's.
@@ -40,7 +40,8 @@ class Term {
   void Extend(std::chrono::nanoseconds asked);
   void Renew(const std::stop_token& stop);
 
-  const std::shared_ptr<Link> link_;
+  const std::shared_ptr<Link> link_;  // the lease's calls never wait longer than its timeout
+  Pace pace_{link_};
   const int64_t number_;
   const std::chrono::milliseconds lease_;
   std::atomic<std::chrono::nanoseconds> until_;

@@ -106,8 +106,10 @@ class Leader final : public Engine {
     return object.empty() ? "k" + std::string(key) : "o" + std::string(object);
   }
 
-  absl::Status Read(const Version& version, absl::FunctionRef<absl::Status()> attempt) {
-    absl::Status status = term_->Persist(attempt);
+  absl::Status Read(const Version& version,
+                    absl::FunctionRef<absl::Status(const Link::Client&)> attempt) {
+    absl::Status status = term_->Persist(
+        [attempt](const std::shared_ptr<Link>& link) { return attempt(Link::Client(*link)); });
     if (!absl::IsOutOfRange(status)) return status;
     if (&version == current().get()) return term_->End(status);
     return Unavailable("the read has lasted longer than MongoDB keeps a snapshot; start it again");
@@ -122,10 +124,10 @@ class Leader final : public Engine {
     Bson find = Bson().Text("find", CollectionOf(key)).Doc("filter", filter);
     if (!whole) find.Doc("hint", Bson().Int("_id", 1));
     const auto unit = std::make_shared<Unit>();
-    WK_RETURN_IF_ERROR(Read(version, [&] {
+    WK_RETURN_IF_ERROR(Read(version, [&](const Link::Client& client) {
       *unit = {};
       size_t bytes = 0;
-      return Link::Client(term_->link()).FindAt(version.time, find, [&](const bson_t& each) {
+      return client.FindAt(version.time, find, [&](const bson_t& each) {
         bytes += (unit->values[FromId(TextAt(each, "_id"))] = BinaryAt(each, "v")).size();
         if (whole && bytes > Unit::kMaxBytes) *unit = {{}, true};
         return !unit->too_large;
@@ -167,8 +169,9 @@ class Leader final : public Engine {
                           .Int("batchSize", kMost);
     const size_t room = std::min(options_.cache_bytes / 2, size_t{8} << 20);
     size_t bytes = 0;
+    const std::shared_ptr<Link> link = term_->link();
     const absl::Status status =
-        Link::Client(term_->link()).FindAt(version.time, find, [&](const bson_t& each) {
+        Link::Client(*link).FindAt(version.time, find, [&](const bson_t& each) {
           const std::string key = FromId(TextAt(each, "_id"));
           if (const auto unit = units.find(UnitOf(key)); unit != units.end())
             bytes += (unit->second.values[key] = BinaryAt(each, "v")).size();
@@ -188,20 +191,19 @@ class Leader final : public Engine {
     std::string next(begin);
     bool more = true;
     for (int page = 2; more; page = std::min(page * 8, kLargestPage)) {
-      WK_RETURN_IF_ERROR(Read(version, [&]() -> absl::Status {
+      WK_RETURN_IF_ERROR(Read(version, [&](const Link::Client& client) -> absl::Status {
         Bson filter = Bson().Doc("_id", Bson().Text("$gte", ToId(next)).Text("$lt", ToId(end)));
         if (!object.empty()) filter.Text("p", ToId(object));
         const Bson by_id = Bson().Int("_id", 1);
         Bson find = Bson().Text("find", CollectionOf(begin)).Doc("filter", filter);
         find.Doc("sort", by_id).Doc("hint", by_id).Int("limit", page).Int("batchSize", page + 1);
         int count = 0;
-        WK_RETURN_IF_ERROR(Link::Client(term_->link())
-                               .FindAt(version.time, std::move(find), [&](const bson_t& each) {
-                                 const std::string key = FromId(TextAt(each, "_id"));
-                                 next = key + '\0';
-                                 ++count;
-                                 return more = visit(key, BinaryAt(each, "v"));
-                               }));
+        WK_RETURN_IF_ERROR(client.FindAt(version.time, std::move(find), [&](const bson_t& each) {
+          const std::string key = FromId(TextAt(each, "_id"));
+          next = key + '\0';
+          ++count;
+          return more = visit(key, BinaryAt(each, "v"));
+        }));
         more = more && count == page;
         return absl::OkStatus();
       }));

@@ -1,20 +1,20 @@
 #include "worldkeep/storage/engines/mongodb/link.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <mutex>
 
+#include "worldkeep/chunks/internal/files.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/engines/mongodb/failures.h"
 
 namespace worldkeep::mongodb {
 namespace {
-
-// The server's codes.
-constexpr uint32_t kUnauthorized = 13;
-constexpr uint32_t kSnapshotTooOld = 239;
-constexpr uint32_t kStaleChunkHistory = 250;
 
 // As it is loaded, the driver names a piece of shared memory after the process. If a kill left that
 // behind, a later process with the same id would start with a warning on standard error.
@@ -28,14 +28,41 @@ bool Seek(const bson_t& document, const char* path, bson_type_t type, bson_iter_
          bson_iter_type(&found) == type;
 }
 
-// It destroys the cursor.
-absl::Status Drain(mongoc_cursor_t* cursor, Link::Visitor visit) {
-  const Owned<mongoc_cursor_t> owned(cursor, mongoc_cursor_destroy);
-  for (const bson_t* each = nullptr; mongoc_cursor_next(cursor, &each);) {
-    if (!visit(*each)) return absl::OkStatus();
+// The driver's own are far longer than a lease. The address may give others.
+void SetTimeouts(mongoc_uri_t& uri, std::chrono::milliseconds lease) {
+  const auto option = [&uri](const char* name, int64_t millis) {
+    if (!mongoc_uri_has_option(&uri, name))
+      mongoc_uri_set_option_as_int32(&uri, name, static_cast<int32_t>(millis));
+    return int64_t{mongoc_uri_get_option_as_int32(&uri, name, static_cast<int32_t>(millis))};
+  };
+  const int64_t heartbeat =
+      option(MONGOC_URI_HEARTBEATFREQUENCYMS, std::clamp<int64_t>(lease.count() / 20, 500, 2'000));
+  const int64_t connecting =
+      option(MONGOC_URI_CONNECTTIMEOUTMS, std::clamp<int64_t>(lease.count() / 5, 1'000, 10'000));
+  // So long the driver's monitor takes to set a silent server aside. A call waits a little longer,
+  // and its next try therefore goes to another.
+  const int64_t noticing = std::min<int64_t>(heartbeat + connecting, 30'000);
+  option(MONGOC_URI_SERVERSELECTIONTIMEOUTMS, noticing);
+  option(MONGOC_URI_SOCKETTIMEOUTMS, noticing + 500);
+}
+
+// Whatever the address says, reads go to a primary and see what it has.
+void SetReading(mongoc_uri_t& uri) {
+  const Owned<mongoc_read_prefs_t> primary(mongoc_read_prefs_new(MONGOC_READ_PRIMARY),
+                                           mongoc_read_prefs_destroy);
+  mongoc_uri_set_read_prefs_t(&uri, primary.get());
+  const Owned<mongoc_read_concern_t> local(mongoc_read_concern_new(), mongoc_read_concern_destroy);
+  mongoc_read_concern_set_level(local.get(), MONGOC_READ_CONCERN_LEVEL_LOCAL);
+  mongoc_uri_set_read_concern(&uri, local.get());
+}
+
+// The driver would only say that it finds no server.
+absl::Status CheckTlsFiles(const mongoc_uri_t& uri) {
+  for (const char* name : {MONGOC_URI_TLSCAFILE, MONGOC_URI_TLSCERTIFICATEKEYFILE}) {
+    if (const char* path = mongoc_uri_get_option_as_utf8(&uri, name, nullptr))
+      WK_RETURN_IF_ERROR(At(name, File::Open(path, O_RDONLY).status()));
   }
-  bson_error_t error;
-  return mongoc_cursor_error(cursor, &error) ? FromDriver(error) : absl::OkStatus();
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -123,23 +150,26 @@ std::optional<Bson> DocAt(const bson_t& document, const char* path) {
   return bson_init_static(&inner, bytes, size) ? std::optional(Bson(inner)) : std::nullopt;
 }
 
-absl::Status FromDriver(const bson_error_t& error) {
-  const uint32_t code = error.domain == MONGOC_ERROR_SERVER ? error.code : 0;
-  const bool denied = code == kUnauthorized || (error.domain == MONGOC_ERROR_CLIENT &&
-                                                error.code == MONGOC_ERROR_CLIENT_AUTHENTICATE);
-  const bool too_old = code == kSnapshotTooOld || code == kStaleChunkHistory;
-  return (denied ? Refused : too_old ? OutOfRange : Unavailable)("MongoDB: {}", error.message);
-}
+struct Link::Shared {
+  Shared(Owned<mongoc_uri_t> address, std::string name)
+      : uri(std::move(address)), database(std::move(name)) {}
 
-absl::StatusOr<std::shared_ptr<Link>> Link::Open(const std::string& address) {
+  const Owned<mongoc_uri_t> uri;
+  const std::string database;
+  std::atomic<bool> has_worked = false;
+  std::mutex mutex;  // guards cluster_time
+  std::optional<Bson> cluster_time;
+};
+
+absl::StatusOr<std::shared_ptr<Link>> Link::Open(const std::string& address,
+                                                 std::chrono::milliseconds lease) {
   static std::once_flag once;
   std::call_once(once, [] {
     mongoc_log_set_handler(nullptr, nullptr);  // its warnings quote the address
     mongoc_init();
   });
   // And so do its errors.
-  const Owned<mongoc_uri_t> uri(mongoc_uri_new_with_error(address.c_str(), nullptr),
-                                mongoc_uri_destroy);
+  Owned<mongoc_uri_t> uri(mongoc_uri_new_with_error(address.c_str(), nullptr), mongoc_uri_destroy);
   const char* path = uri ? mongoc_uri_get_database(uri.get()) : nullptr;
   std::string database = path == nullptr || *path == 0 ? "worldkeep" : path;
   // A slash in a password makes the rest of it a part of the database's name.
@@ -150,15 +180,23 @@ absl::StatusOr<std::shared_ptr<Link>> Link::Open(const std::string& address) {
   }
   if (const char* password = std::getenv("WORLDKEEP_ENGINE_PASSWORD"))
     mongoc_uri_set_password(uri.get(), password);
-  // The driver's own would hold a node that has lost the lead for minutes.
-  for (const auto& [name, millis] : {std::pair(MONGOC_URI_SERVERSELECTIONTIMEOUTMS, 5'000),
-                                     std::pair(MONGOC_URI_SOCKETTIMEOUTMS, 30'000)}) {
-    if (!mongoc_uri_has_option(uri.get(), name))
-      mongoc_uri_set_option_as_int32(uri.get(), name, millis);
-  }
-  const Owned<mongoc_read_prefs_t> primary(mongoc_read_prefs_new(MONGOC_READ_PRIMARY),
-                                           mongoc_read_prefs_destroy);
-  mongoc_uri_set_read_prefs_t(uri.get(), primary.get());
+  WK_RETURN_IF_ERROR(CheckTlsFiles(*uri));
+  SetTimeouts(*uri, lease);
+  SetReading(*uri);
+  const std::chrono::milliseconds timeout(
+      mongoc_uri_get_option_as_int32(uri.get(), MONGOC_URI_SOCKETTIMEOUTMS, 30'000));
+  return Make(std::make_shared<Shared>(std::move(uri), std::move(database)), timeout);
+}
+
+absl::StatusOr<std::shared_ptr<Link>> Link::WithTimeout(std::chrono::milliseconds timeout) const {
+  return Make(shared_, timeout);
+}
+
+absl::StatusOr<std::shared_ptr<Link>> Link::Make(std::shared_ptr<Shared> shared,
+                                                 std::chrono::milliseconds timeout) {
+  const Owned<mongoc_uri_t> uri(mongoc_uri_copy(shared->uri.get()), mongoc_uri_destroy);
+  mongoc_uri_set_option_as_int32(uri.get(), MONGOC_URI_SOCKETTIMEOUTMS,
+                                 static_cast<int32_t>(timeout.count()));
   Owned<mongoc_client_pool_t> pool(mongoc_client_pool_new_with_error(uri.get(), nullptr),
                                    mongoc_client_pool_destroy);
   if (!pool) return Unavailable("the hosts in the engine's address cannot be looked up");
@@ -166,7 +204,18 @@ absl::StatusOr<std::shared_ptr<Link>> Link::Open(const std::string& address) {
   mongoc_client_pool_set_appname(pool.get(), "worldkeep");
   // Our threads bound it. One that reads while it scans must not wait for another to finish.
   mongoc_client_pool_max_size(pool.get(), INT32_MAX);
-  return std::shared_ptr<Link>(new Link(std::move(pool), std::move(database)));
+  return std::shared_ptr<Link>(new Link(std::move(shared), std::move(pool), timeout));
+}
+
+const std::string& Link::database() const { return shared_->database; }
+
+absl::Status Link::Failure(const bson_error_t& error) const {
+  return FromDriver(error, *shared_->uri, shared_->has_worked);
+}
+
+void Link::Witness(const bson_t& cluster_time) {
+  const std::lock_guard lock(shared_->mutex);
+  shared_->cluster_time.emplace(cluster_time);
 }
 
 Link::Client::Client(Link& link) : link_(link), client_(mongoc_client_pool_pop(link.pool_.get())) {}
@@ -181,16 +230,26 @@ absl::StatusOr<Bson> Link::Client::RunIn(const char* database, const Bson& comma
                                                    options.get(), &raw, &error);
   Bson reply(raw);
   bson_destroy(&raw);
-  if (!ran) return FromDriver(error);
+  if (!ran) return link_.Failure(error);
+  link_.shared_->has_worked = true;
   for (const char* path : {"writeErrors.0", "writeConcernError"}) {
     if (const std::optional<Bson> failure = DocAt(*reply.get(), path))
-      return Unavailable("MongoDB: {}", TextAt(*failure->get(), "errmsg"));
+      return FromServer(IntAt(*failure->get(), "code"), TextAt(*failure->get(), "errmsg"));
   }
   return reply;
 }
 
+absl::Status Link::Client::Drain(mongoc_cursor_t* cursor, Visitor visit) const {
+  const Owned<mongoc_cursor_t> owned(cursor, mongoc_cursor_destroy);
+  for (const bson_t* each = nullptr; mongoc_cursor_next(cursor, &each);) {
+    if (!visit(*each)) return absl::OkStatus();
+  }
+  bson_error_t error;
+  return mongoc_cursor_error(cursor, &error) ? link_.Failure(error) : absl::OkStatus();
+}
+
 absl::StatusOr<Bson> Link::Client::Run(const Bson& command, const Bson& options) const {
-  return RunIn(link_.database_.c_str(), command, options);
+  return RunIn(link_.database().c_str(), command, options);
 }
 
 absl::StatusOr<Bson> Link::Client::RunAsAdmin(const Bson& command) const {
@@ -209,17 +268,19 @@ absl::Status Link::Client::FindAt(ClusterTime time, Bson find, Visitor visit) co
   const Owned<mongoc_server_description_t> server(
       mongoc_client_select_server(client_, true, nullptr, &error),
       mongoc_server_description_destroy);
-  if (!server) return FromDriver(error);
+  if (!server) return link_.Failure(error);
   const Owned<mongoc_client_session_t> session(
       mongoc_client_start_session(client_, nullptr, &error), mongoc_client_session_destroy);
   const Bson options = Bson().Int("serverId", mongoc_server_description_id(server.get()));
   if (!session || !mongoc_client_session_append(session.get(), options.get(), &error))
-    return FromDriver(error);
+    return link_.Failure(error);
+  if (const std::lock_guard lock(link_.shared_->mutex); link_.shared_->cluster_time)
+    mongoc_client_session_advance_cluster_time(session.get(), link_.shared_->cluster_time->get());
   bson_t reply;
-  if (!mongoc_client_command_with_opts(client_, link_.database_.c_str(), find.get(), nullptr,
+  if (!mongoc_client_command_with_opts(client_, link_.database().c_str(), find.get(), nullptr,
                                        options.get(), &reply, &error)) {
     bson_destroy(&reply);
-    return FromDriver(error);
+    return link_.Failure(error);
   }
   return Drain(mongoc_cursor_new_from_command_reply_with_opts(client_, &reply, options.get()),
                visit);
@@ -228,7 +289,7 @@ absl::Status Link::Client::FindAt(ClusterTime time, Bson find, Visitor visit) co
 absl::StatusOr<std::optional<Bson>> Link::Client::FindOne(const char* collection,
                                                           const Bson& filter, Bson options) const {
   const Owned<mongoc_collection_t> from(
-      mongoc_client_get_collection(client_, link_.database_.c_str(), collection),
+      mongoc_client_get_collection(client_, link_.database().c_str(), collection),
       mongoc_collection_destroy);
   options.Int("limit", 1).Flag("singleBatch");
   std::optional<Bson> found;

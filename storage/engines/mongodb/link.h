@@ -1,8 +1,8 @@
-// The driver, in C++. A failure is UNAVAILABLE if it may pass, OUT_OF_RANGE for a snapshot that
-// MongoDB no longer has, and FAILED_PRECONDITION if it takes an operator.
+// The driver, in C++. failures.h says what its failures mean.
 #pragma once
 
 #include <mongoc/mongoc.h>
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -51,8 +51,6 @@ int64_t IntAt(const bson_t& document, const char* path);
 ClusterTime TimeAt(const bson_t& document, const char* path);
 std::optional<Bson> DocAt(const bson_t& document, const char* path);
 
-absl::Status FromDriver(const bson_error_t& error);
-
 // The connections to one database. Threads may share it.
 class Link {
  public:
@@ -81,22 +79,41 @@ class Link {
    private:
     absl::StatusOr<Bson> RunIn(const char* database, const Bson& command,
                                const Bson& options) const;
+    // It destroys the cursor.
+    absl::Status Drain(mongoc_cursor_t* cursor, Visitor visit) const;
 
     Link& link_;
     mongoc_client_t* client_;
   };
 
-  // It does not connect yet.
-  static absl::StatusOr<std::shared_ptr<Link>> Open(const std::string& address);
+  // It does not connect yet. A server that falls silent is given up well within `lease`.
+  static absl::StatusOr<std::shared_ptr<Link>> Open(const std::string& address,
+                                                    std::chrono::milliseconds lease);
+  // To the same database, with connections of its own.
+  absl::StatusOr<std::shared_ptr<Link>> WithTimeout(std::chrono::milliseconds timeout) const;
 
-  const std::string& database() const { return database_; }
+  const std::string& database() const;
+  // How long a call waits for its answer.
+  std::chrono::milliseconds timeout() const { return timeout_; }
+
+  absl::Status Failure(const bson_error_t& error) const;
+  // A router refuses to read at a time of which it has not heard. From now on reads tell it of this
+  // one, which is as MongoDB signed it, on all links to the database.
+  void Witness(const bson_t& cluster_time);
 
  private:
-  Link(Owned<mongoc_client_pool_t> pool, std::string database)
-      : pool_(std::move(pool)), database_(std::move(database)) {}
+  struct Shared;
 
+  Link(std::shared_ptr<Shared> shared, Owned<mongoc_client_pool_t> pool,
+       std::chrono::milliseconds timeout)
+      : shared_(std::move(shared)), pool_(std::move(pool)), timeout_(timeout) {}
+
+  static absl::StatusOr<std::shared_ptr<Link>> Make(std::shared_ptr<Shared> shared,
+                                                    std::chrono::milliseconds timeout);
+
+  std::shared_ptr<Shared> shared_;
   Owned<mongoc_client_pool_t> pool_;
-  std::string database_;
+  std::chrono::milliseconds timeout_;
 };
 
 }  // namespace worldkeep::mongodb

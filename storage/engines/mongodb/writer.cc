@@ -35,74 +35,93 @@ Bson Upsert(const Bson& filter, const Bson& document) {
 }  // namespace
 
 ClusterTime Writer::time() const {
-  return TimeAt(*mongoc_client_session_get_cluster_time(session_.get()), "clusterTime");
+  return TimeAt(*mongoc_client_session_get_cluster_time(session_->handle.get()), "clusterTime");
+}
+
+absl::StatusOr<Bson> Writer::Run(const Bson& command) const {
+  return session_->client.Run(command, session_->options);
 }
 
 absl::Status Writer::MoveFence() {
+  const Link::Client& client = session_->client;
   WK_ASSIGN_OR_RETURN(const std::optional<Bson> fence,
-                      client_.FindOne(kLeadCollection, Bson().Text("_id", "fence")));
+                      client.FindOne(kLeadCollection, Bson().Text("_id", "fence")));
   if (!fence) return Damaged("MongoDB: the document \"fence\" of {} is missing", kLeadCollection);
   const int64_t last = IntAt(*fence->get(), "term");
-  if (last > term_.number()) return Refused("another has taken over");
-  // A leader that died in a transaction would hold the fence until MongoDB gave up on it. If it was
-  // another user's, this is refused, and that minute has to pass.
-  if (const std::optional<Bson> session = DocAt(*fence->get(), "session");
-      session && last < term_.number())
-    client_.RunAsAdmin(Bson().List("killSessions", {*session})).IgnoreError();
-  const Bson ours = Bson()
-                        .Int("term", term_.number())
-                        .Doc("session", Bson(*mongoc_client_session_get_lsid(session_.get())));
-  WK_ASSIGN_OR_RETURN(
-      const Bson reply,
-      client_.RunDurably(Bson()
-                             .Text("findAndModify", kLeadCollection)
-                             .Doc("query", Bson().Text("_id", "fence").Int("term", last))
-                             .Doc("update", ours)
-                             .Int("maxTimeMS", 2000)));
+  if (last > term_.number()) return term_.End(Unavailable("another has taken over"));
+  Bson unchanged = Bson().Text("_id", "fence").Int("term", last);
+  // A session that was cut off in a transaction would hold the fence until MongoDB gave up on it.
+  // If it was another user's, this is refused, and that minute has to pass.
+  if (const std::optional<Bson> before = DocAt(*fence->get(), "session")) {
+    unchanged.Doc("session", *before);
+    client.RunAsAdmin(Bson().List("killSessions", {*before})).IgnoreError();
+  }
+  const Bson ours = Bson().Int("term", term_.number()).Doc("session", session_->id);
+  WK_ASSIGN_OR_RETURN(const Bson reply,
+                      client.RunDurably(Bson()
+                                            .Text("findAndModify", kLeadCollection)
+                                            .Doc("query", unchanged)
+                                            .Doc("update", ours)
+                                            .Int("maxTimeMS", 1000)));
   return DocAt(*reply.get(), "value") ? absl::OkStatus() : Unavailable("the fence has moved");
 }
 
-absl::Status Writer::Start() {
-  WK_RETURN_IF_ERROR(term_.Persist([this] {
+absl::Status Writer::Prepare(const std::shared_ptr<Link>& link) {
+  if (!session_ || session_->link != link) {
+    auto next = std::make_unique<Session>(link);
     bson_error_t error;
-    session_.reset(
-        mongoc_client_start_session(client_.get(), DurableSessionOptions().get(), &error));
-    return session_ && mongoc_client_session_append(session_.get(), in_session_.get(), &error)
-               ? absl::OkStatus()
-               : FromDriver(error);
-  }));
-  WK_RETURN_IF_ERROR(term_.Persist([this] { return MoveFence(); }));
-  return FinishStaged();
+    next->handle.reset(
+        mongoc_client_start_session(next->client.get(), DurableSessionOptions().get(), &error));
+    if (!next->handle ||
+        !mongoc_client_session_append(next->handle.get(), next->options.get(), &error))
+      return link->Failure(error);
+    next->id = Bson(*mongoc_client_session_get_lsid(next->handle.get()));
+    std::swap(session_, next);
+    if (next) closer_ = std::jthread([old = std::move(next)]() mutable { old.reset(); });
+  }
+  if (mongoc_client_session_in_transaction(session_->handle.get()))
+    mongoc_client_session_abort_transaction(session_->handle.get(), nullptr);
+  if (!session_->has_fence) WK_RETURN_IF_ERROR(MoveFence());
+  session_->has_fence = true;
+  return absl::OkStatus();
 }
 
+absl::Status Writer::Start() { return FinishStaged(); }
+
+// A transaction that fails is left open, since its server may be silent.
 absl::Status Writer::TryOnce(absl::FunctionRef<absl::Status()> work) {
+  mongoc_client_session_t* session = session_->handle.get();
   bson_error_t error;
-  if (!mongoc_client_session_start_transaction(session_.get(), nullptr, &error))
-    return FromDriver(error);
+  if (!mongoc_client_session_start_transaction(session, nullptr, &error))
+    return session_->link->Failure(error);
   // It writes the fence, since only writes conflict.
-  const absl::StatusOr<Bson> fence =
-      client_.Run(Bson()
-                      .Text("findAndModify", kLeadCollection)
-                      .Doc("query", Bson().Text("_id", "fence").Int("term", term_.number()))
-                      .Doc("update", Bson().Doc("$inc", Bson().Int("writes", 1))),
-                  in_session_);
-  absl::Status status = !fence.ok()                     ? fence.status()
-                        : DocAt(*fence->get(), "value") ? work()
-                                                        : Refused("another has taken over");
-  if (!status.ok()) {
-    mongoc_client_session_abort_transaction(session_.get(), nullptr);
-    return status;
-  }
-  return mongoc_client_session_commit_transaction(session_.get(), nullptr, &error)
-             ? absl::OkStatus()
-             : FromDriver(error);
+  const Bson ours =
+      Bson().Text("_id", "fence").Int("term", term_.number()).Doc("session", session_->id);
+  WK_ASSIGN_OR_RETURN(const Bson fence,
+                      Run(Bson()
+                              .Text("findAndModify", kLeadCollection)
+                              .Doc("query", ours)
+                              .Doc("update", Bson().Doc("$inc", Bson().Int("writes", 1)))));
+  if (!DocAt(*fence.get(), "value")) return term_.End(Unavailable("another has taken over"));
+  WK_RETURN_IF_ERROR(work());
+  has_tried_commit_ = true;
+  if (!mongoc_client_session_commit_transaction(session, nullptr, &error))
+    return session_->link->Failure(error);
+  session_->link->Witness(*mongoc_client_session_get_cluster_time(session));
+  return absl::OkStatus();
 }
 
 // Whether a transaction failed or its result is unknown, it is made anew. That is safe since each
 // can be applied twice and nobody else writes, and the fence puts it after its earlier tries.
 absl::Status Writer::Transact(absl::FunctionRef<absl::Status()> work) {
-  const absl::Status status = term_.Persist([&] { return TryOnce(work); });
-  return status.ok() ? status : term_.End(status);
+  absl::Status status = term_.Persist([&](const std::shared_ptr<Link>& link) -> absl::Status {
+    WK_RETURN_IF_ERROR(Prepare(link));
+    return TryOnce(work);
+  });
+  if (status.ok()) return status;
+  absl::Status ended = term_.End(status);
+  if (has_tried_commit_ || absl::IsOutOfRange(status)) return ended;
+  return status;
 }
 
 absl::Status Writer::Apply(Piece piece) const {
@@ -117,12 +136,10 @@ absl::Status Writer::Apply(Piece piece) const {
   }
   for (const auto& [kind, list] : statements) {
     const auto [collection, puts] = kind;
-    WK_RETURN_IF_ERROR(client_
-                           .Run(Bson()
-                                    .Text(puts ? "update" : "delete", collection)
-                                    .List(puts ? "updates" : "deletes", list)
-                                    .Flag("ordered", false),
-                                in_session_)
+    WK_RETURN_IF_ERROR(Run(Bson()
+                               .Text(puts ? "update" : "delete", collection)
+                               .List(puts ? "updates" : "deletes", list)
+                               .Flag("ordered", false))
                            .status());
   }
   return absl::OkStatus();
@@ -135,23 +152,23 @@ absl::Status Writer::Stage(size_t number, Piece piece) const {
     each->value ? keys.Binary(id.c_str(), *each->value) : keys.Flag(id.c_str(), false);
   }
   const Bson filter = Bson().Int("_id", static_cast<int64_t>(number));
-  return client_
-      .Run(Bson()
-               .Text("update", kStagedCollection)
-               .List("updates", {Upsert(filter, Bson(filter).Doc("keys", keys))}),
-           in_session_)
+  return Run(Bson()
+                 .Text("update", kStagedCollection)
+                 .List("updates", {Upsert(filter, Bson(filter).Doc("keys", keys))}))
       .status();
 }
 
 // Piece 0 is staged last and taken last, so it says that the batch is whole.
 absl::StatusOr<bool> Writer::TakeStaged() const {
-  WK_ASSIGN_OR_RETURN(const std::optional<Bson> last,
-                      client_.FindOne(kStagedCollection, Bson(),
-                                      Bson(in_session_).Doc("sort", Bson().Int("_id", -1))));
+  WK_ASSIGN_OR_RETURN(
+      const std::optional<Bson> last,
+      session_->client.FindOne(kStagedCollection, Bson(),
+                               Bson(session_->options).Doc("sort", Bson().Int("_id", -1))));
   if (!last) return false;
-  WK_ASSIGN_OR_RETURN(const std::optional<Bson> whole,
-                      client_.FindOne(kStagedCollection, Bson().Int("_id", 0),
-                                      Bson(in_session_).Doc("projection", Bson().Int("_id", 1))));
+  WK_ASSIGN_OR_RETURN(
+      const std::optional<Bson> whole,
+      session_->client.FindOne(kStagedCollection, Bson().Int("_id", 0),
+                               Bson(session_->options).Doc("projection", Bson().Int("_id", 1))));
   if (whole) {
     const Bson keys = DocAt(*last->get(), "keys").value_or(Bson());
     Batch batch;
@@ -170,10 +187,7 @@ absl::StatusOr<bool> Writer::TakeStaged() const {
   }
   const Bson filter = Bson().Int("_id", IntAt(*last->get(), "_id"));
   WK_RETURN_IF_ERROR(
-      client_
-          .Run(Bson().Text("delete", kStagedCollection).List("deletes", {Removal(filter)}),
-               in_session_)
-          .status());
+      Run(Bson().Text("delete", kStagedCollection).List("deletes", {Removal(filter)})).status());
   return true;
 }
 
@@ -189,6 +203,7 @@ absl::Status Writer::FinishStaged() {
 }
 
 absl::Status Writer::Write(const Batch& batch) {
+  has_tried_commit_ = false;
   std::map<std::string_view, const Mutation*> last;
   for (const Mutation& each : batch) last[each.key] = &each;
   std::vector<std::vector<const Mutation*>> pieces(1);

@@ -1,8 +1,10 @@
 // Writes batches for one term, each in a transaction that holds only while the fence has that term.
-// For one thread at a time. A failure has ended the term.
+// For one thread at a time. A failure has ended the term, and is UNAVAILABLE unless it will last
+// and nothing was written.
 #pragma once
 
 #include <span>
+#include <thread>
 
 #include "worldkeep/storage/engines/mongodb/lead.h"
 #include "worldkeep/storage/engines/mongodb_engine.h"
@@ -11,8 +13,7 @@ namespace worldkeep::mongodb {
 
 class Writer {
  public:
-  Writer(Term& term, const MongoDbOptions& options)
-      : term_(term), options_(options), client_(term.link()) {}
+  Writer(Term& term, const MongoDbOptions& options) : term_(term), options_(options) {}
 
   // Comes first: shuts out earlier terms, and finishes or drops what they left staged.
   absl::Status Start();
@@ -23,7 +24,21 @@ class Writer {
  private:
   using Piece = std::span<const Mutation* const>;
 
+  struct Session {
+    explicit Session(std::shared_ptr<Link> on) : link(std::move(on)), client(*link) {}
+
+    std::shared_ptr<Link> link;
+    Link::Client client;
+    Owned<mongoc_client_session_t> handle{nullptr, mongoc_client_session_destroy};
+    Bson options;  // which put a command in it
+    Bson id;
+    bool has_fence = false;
+  };
+
+  // Sees to it that there is a session on that link, which has the fence and no transaction.
+  absl::Status Prepare(const std::shared_ptr<Link>& link);
   absl::Status MoveFence();
+  absl::StatusOr<Bson> Run(const Bson& command) const;
   absl::Status Transact(absl::FunctionRef<absl::Status()> work);
   absl::Status TryOnce(absl::FunctionRef<absl::Status()> work);
   absl::Status Apply(Piece piece) const;
@@ -34,9 +49,9 @@ class Writer {
 
   Term& term_;
   const MongoDbOptions& options_;
-  Link::Client client_;
-  Owned<mongoc_client_session_t> session_{nullptr, mongoc_client_session_destroy};
-  Bson in_session_;
+  std::unique_ptr<Session> session_;
+  bool has_tried_commit_ = false;  // for this batch
+  std::jthread closer_;            // of the session before, which may wait for a silent server
 };
 
 }  // namespace worldkeep::mongodb
