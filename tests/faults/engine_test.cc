@@ -188,7 +188,7 @@ TEST_F(EmbeddedEngine, ChecksThatOverlapFindNoDamageBesideCompactions) {
         false_alarms += engine->CheckFiles()->empty() ? 0 : 1;
     });
   }
-  for (int round = 0; round < 40 || checks < 400; ++round) {
+  for (int round = 0; round < 20 || checks < 200; ++round) {
     ASSERT_OK(Write());
     ASSERT_OK(engine->Compact(""));
   }

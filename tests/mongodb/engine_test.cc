@@ -163,6 +163,7 @@ TEST_F(MongoDbEngine, WhatWillNotPassIsFinalUnlessItMayHaveBeenWritten) {
   constexpr int kBadValue = 2;
   Run(Bson().Text("collMod", CollectionOf(JournalKey(1))).Doc("validator", Bson().Int("never", 1)));
   EXPECT_FAILS(node.engine->Write({{JournalKey(1), "x"}}), Code::kFailedPrecondition, "validation");
+  EXPECT_FAILS(node.engine->Write(Heads(1, "x")), Code::kUnavailable, "no longer leads");
   Reopen();
   EXPECT_EQ(Stored(), Contents());
   Fail(1, Bson().Int("errorCode", kBadValue));

@@ -110,7 +110,7 @@ class Secured(Case):
 
     def test_the_leader_keeps_its_term_when_either_router_hangs(self):
         server = self.expect(self.node(self.engine()), "serving")
-        self.worldkeep("demo", *server)
+        self.worldkeep("import", self.make_save(), *server)
         for number, router in enumerate(self.routers):
             process = self.cluster.processes[router]
             process.send_signal(signal.SIGSTOP)

@@ -62,13 +62,19 @@ void Term::Renew(const std::stop_token& stop) {
 }
 
 absl::Status Term::Check() {
-  if (!over_ && Now() < until_.load()) return absl::OkStatus();
+  if (Now() < std::min(until_.load(), end_.load())) return absl::OkStatus();
   return End(Unavailable("its lease ran out before it could be renewed"));
 }
 
-absl::Status Term::End(const absl::Status& cause) {
+absl::Status Term::End(const absl::Status& cause) { return EndAt({}, cause); }
+
+absl::Status Term::EndSoon(const absl::Status& cause) {
+  return EndAt(Now() + std::chrono::seconds(1), cause);
+}
+
+absl::Status Term::EndAt(std::chrono::nanoseconds time, const absl::Status& cause) {
   const std::lock_guard lock(mutex_);
-  over_ = true;
+  end_ = std::min(end_.load(), time);
   cause_.Update(Unavailable("this node no longer leads: {}", MessageOf(cause)));
   return cause_;
 }

@@ -30,6 +30,8 @@ class Term {
   // UNAVAILABLE, with the cause, once it is over.
   absl::Status Check();
   absl::Status End(const absl::Status& cause);
+  // The same after a second, in which the call that met the cause can still answer with it.
+  absl::Status EndSoon(const absl::Status& cause);
   // Repeats `attempt` for long enough to outlast an election in MongoDB, and then ends the term. A
   // failure that will not pass is returned at once.
   absl::Status Persist(absl::FunctionRef<absl::Status(const std::shared_ptr<Link>&)> attempt);
@@ -37,6 +39,7 @@ class Term {
  private:
   // Whether the lease is still this term's.
   absl::StatusOr<bool> Update(const Bson& update) const;
+  absl::Status EndAt(std::chrono::nanoseconds time, const absl::Status& cause);
   void Extend(std::chrono::nanoseconds asked);
   void Renew(const std::stop_token& stop);
 
@@ -45,8 +48,8 @@ class Term {
   const int64_t number_;
   const std::chrono::milliseconds lease_;
   std::atomic<std::chrono::nanoseconds> until_;
-  std::atomic<bool> over_ = false;
-  std::mutex mutex_;  // guards cause_
+  std::atomic<std::chrono::nanoseconds> end_ = std::chrono::nanoseconds::max();
+  std::mutex mutex_;  // guards cause_, and changes of end_
   absl::Status cause_;
   std::jthread renewer_;
 };

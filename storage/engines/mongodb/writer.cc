@@ -114,14 +114,16 @@ absl::Status Writer::TryOnce(absl::FunctionRef<absl::Status()> work) {
 // Whether a transaction failed or its result is unknown, it is made anew. That is safe since each
 // can be applied twice and nobody else writes, and the fence puts it after its earlier tries.
 absl::Status Writer::Transact(absl::FunctionRef<absl::Status()> work) {
+  WK_RETURN_IF_ERROR(ended_);  // so a batch that was refused for good is never written
   absl::Status status = term_.Persist([&](const std::shared_ptr<Link>& link) -> absl::Status {
     WK_RETURN_IF_ERROR(Prepare(link));
     return TryOnce(work);
   });
   if (status.ok()) return status;
-  absl::Status ended = term_.End(status);
-  if (has_tried_commit_ || absl::IsOutOfRange(status)) return ended;
-  return status;
+  const bool is_final =
+      !has_tried_commit_ && !absl::IsUnavailable(status) && !absl::IsOutOfRange(status);
+  ended_ = is_final ? term_.EndSoon(status) : term_.End(status);
+  return is_final ? status : ended_;
 }
 
 absl::Status Writer::Apply(Piece piece) const {

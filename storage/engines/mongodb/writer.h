@@ -1,5 +1,5 @@
 // Writes batches for one term, each in a transaction that holds only while the fence has that term.
-// For one thread at a time. A failure has ended the term, and is UNAVAILABLE unless it will last
+// For one thread at a time. A failure ends the term, and is UNAVAILABLE unless it will last
 // and nothing was written.
 #pragma once
 
@@ -50,6 +50,7 @@ class Writer {
   Term& term_;
   const MongoDbOptions& options_;
   std::unique_ptr<Session> session_;
+  absl::Status ended_;
   bool has_tried_commit_ = false;  // for this batch
   std::jthread closer_;            // of the session before, which may wait for a silent server
 };
