@@ -105,8 +105,12 @@ class Restoration {
     const bool replays = whole_ && backup::HasEarlierPoints(chosen_.manifest);
     // Tokens would shut out the rest of a restore that comes without one.
     WK_RETURN_IF_ERROR(PutSettings(!arguments_.target.server, replays));
-    for (const PublishedComponent& each : chosen_.newest.definitions)
-      WK_RETURN_IF_ERROR(store_.Publish({each}));
+    for (const PublishedComponent& each : chosen_.newest.definitions) {
+      const absl::Status status = store_.Publish({each});
+      if (!absl::IsFailedPrecondition(status) && !absl::IsInvalidArgument(status))
+        WK_RETURN_IF_ERROR(status);
+      if (!status.ok()) unpublished_.push_back(MessageOf(status));
+    }
     if (!replays) return false;
     ProgressBar progress("restoring snapshots");
     WK_RETURN_IF_ERROR(backup::ReplayEarlierPoints(store_, packs_, chosen_.manifest,
@@ -115,6 +119,7 @@ class Restoration {
   }
 
   absl::Status End(Outcome& outcome) {
+    std::ranges::copy(unpublished_, std::back_inserter(outcome.left_out));
     if (!chosen_.is_new && !chosen_.is_own && whole_) return EndInAnother(outcome);
     WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> there, store_.ListSnapshots());
     const auto is_point = [](const SnapshotInfo& each) { return !each.imported.empty(); };
@@ -162,6 +167,7 @@ class Restoration {
   const Chosen& chosen_;
   const Arguments& arguments_;
   bool whole_;
+  std::vector<std::string> unpublished_;
 };
 
 void AddCaveats(const backup::Repository& repository, const Manifest& manifest,

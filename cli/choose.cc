@@ -4,11 +4,31 @@
 
 #include <algorithm>
 
-#include "absl/strings/match.h"
+#include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/cli/suggest.h"
 #include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep::cli {
+namespace {
+
+// Of the first players only, since a hint is not worth reading all.
+std::vector<std::string> SomeNames(RecordReader& reader, const std::vector<std::string>& groups) {
+  constexpr size_t kPlayers = 1000;
+  constexpr size_t kGroups = 20;
+  std::vector<std::string> names;
+  std::vector<std::string> gaps;
+  const RecordReader::Sink take = [&names](const StoredObject& stored) {
+    if (const absl::StatusOr<Content> content = stored.Unpack(); content.ok())
+      names.push_back(NameOfPlayer(std::get<Document>(*content)));
+    return names.size() < kPlayers ? absl::OkStatus() : absl::CancelledError();
+  };
+  for (size_t i = 0; i < std::min(groups.size(), kGroups); ++i) {
+    if (!reader.LoadAll({ObjectKind::kPlayer, groups[i]}, gaps, take).ok()) break;
+  }
+  return names;
+}
+
+}  // namespace
 
 absl::StatusOr<WorldInfo> ChooseWorld(const UniverseInfo& universe,
                                       const std::optional<std::string>& name) {
@@ -32,50 +52,25 @@ std::string IncompleteNote(const std::string& world) {
                      world);
 }
 
-std::string NameOfPlayer(const Document& player) {
-  const auto* components = player.Get<Document>("Components");
-  const Document* plate = components == nullptr ? nullptr : components->Get<Document>("Nameplate");
-  const std::string* name = plate == nullptr ? nullptr : plate->Get<std::string>("Text");
-  return name == nullptr ? "" : *name;
-}
-
 absl::StatusOr<Address> ChoosePlayer(RecordReader& reader, const std::string& player,
                                      const std::optional<std::string>& group) {
-  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, reader.Describe());
-  const std::vector<std::string> groups = group ? std::vector{*group} : universe.groups;
-  const absl::StatusOr<Uuid> uuid = Uuid::Parse(player);
-  std::vector<Address> found;
-  std::vector<std::string> unread;
-  std::vector<std::string> names;
-  for (const std::string& each : groups) {
-    if (uuid.ok()) {
-      WK_ASSIGN_OR_RETURN(const StoredObject stored, reader.LoadOne(Address::Player(*uuid, each)));
-      if (!absl::IsNotFound(stored.status)) found.push_back(stored.address);
-      continue;
-    }
-    WK_RETURN_IF_ERROR(
-        reader.LoadAll({ObjectKind::kPlayer, each}, unread, [&](const StoredObject& stored) {
-          const absl::StatusOr<Content> content = stored.Unpack();
-          if (!content.ok()) {
-            unread.push_back(MessageOf(content.status()));
-          } else if (absl::EqualsIgnoreCase(
-                         names.emplace_back(NameOfPlayer(std::get<Document>(*content))), player)) {
-            found.push_back(stored.address);
-          }
-          return absl::OkStatus();
-        }));
-  }
-  if (found.size() == 1) return found.front();
-  if (found.size() > 1) {
-    std::vector<std::string> places(found.size());
-    std::ranges::transform(found, places.begin(), &Address::ToString);
+  if (group) WK_RETURN_IF_ERROR(CheckName("group", *group));
+  WK_ASSIGN_OR_RETURN(const FoundPlayers found, reader.FindPlayers({player, group.value_or("")}));
+  if (found.players.size() == 1) return found.players.front();
+  if (found.players.size() > 1) {
+    std::vector<std::string> places(found.players.size());
+    std::ranges::transform(found.players, places.begin(), &Address::ToString);
     return Refused("\"{}\" could be {}; give --group, or the UUID", player,
                    fmt::join(places, " or "));
   }
-  if (uuid.ok()) return Address::Player(*uuid, groups.size() == 1 ? groups.front() : kDefaultGroup);
-  if (!unread.empty())
-    return Damaged("no player that can be read is called \"{}\"; {}", player, unread.front());
-  return Refused("there is no player \"{}\"{}", player, DidYouMean(player, names));
+  if (!found.unread.empty())
+    return Damaged("no player that can be read is called \"{}\"; {}", player, found.unread);
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, reader.Describe());
+  const std::vector<std::string> groups = group ? std::vector{*group} : universe.groups;
+  if (const absl::StatusOr<Uuid> uuid = Uuid::Parse(player); uuid.ok())
+    return Address::Player(*uuid, groups.size() == 1 ? groups.front() : kDefaultGroup);
+  return Refused("there is no player \"{}\"{}", player,
+                 DidYouMean(player, SomeNames(reader, groups)));
 }
 
 absl::StatusOr<Scope> ChooseScope(RecordReader& reader, const Arguments& arguments) {

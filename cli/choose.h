@@ -24,8 +24,6 @@ std::string IncompleteNote(const std::string& world);
 // to be of the only group, or the default one.
 absl::StatusOr<Address> ChoosePlayer(RecordReader& reader, const std::string& player,
                                      const std::optional<std::string>& group);
-// Empty if it has none.
-std::string NameOfPlayer(const Document& player);
 
 // What --world, --area, --player and --group name. A world that is named need not exist.
 absl::StatusOr<Scope> ChooseScope(RecordReader& reader, const Arguments& arguments);

@@ -1,3 +1,4 @@
+#include <array>
 #include <map>
 
 #include "worldkeep/chunks/internal/history/object_diff.h"
@@ -77,16 +78,22 @@ absl::StatusOr<Outcome> RunDiff(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Point end, store.Resolve({arguments.as_of.value_or(When()), scope}));
   WK_ASSIGN_OR_RETURN(const auto to, PastReader::Open(store, When(end.revision.number), scope));
   WK_ASSIGN_OR_RETURN(const UniverseInfo now, to->Describe());
-  from->FollowRenames(now);
+  Differences differences(arguments.limit.value_or(10));
+  differences.gaps() = from->FollowRenames(now, scope);
   WK_ASSIGN_OR_RETURN(const UniverseInfo then, from->Describe());
 
-  std::vector<std::string> worlds = scope.WorldsOf(then);
+  std::vector<std::string> worlds = scope.WorldsOf(then, differences.gaps());
   std::vector<std::string> groups = scope.GroupsOf(then);
-  std::ranges::copy(scope.WorldsOf(now), std::back_inserter(worlds));
+  std::ranges::copy(scope.WorldsOf(now, differences.gaps()), std::back_inserter(worlds));
   std::ranges::copy(scope.GroupsOf(now), std::back_inserter(groups));
   if (!scope.world.empty() && worlds.empty())
     return Refused("neither point has a world \"{}\"", scope.world);
-  Differences differences(arguments.limit.value_or(10));
+  std::erase_if(worlds, [&](const std::string& name) {
+    const std::array sides = {then.FindWorld(name), now.FindWorld(name)};
+    return scope.is_everything() && std::ranges::any_of(sides, [](const WorldInfo* world) {
+             return world != nullptr && !world->unreadable.empty();
+           });
+  });
   for (const ScopePart& part : PartsOf(scope, worlds, groups)) {
     WK_RETURN_IF_ERROR(LoadDiffering(IfItHas(from.get(), then, part), IfItHas(to.get(), now, part),
                                      part, differences.gaps(),

@@ -143,6 +143,11 @@ absl::StatusOr<Outcome> RunJobCancel(const Arguments& arguments) {
                                          {.step = {found.id()}, .state = JobState::kCancelled}));
   Outcome outcome = DescribeJob(job, false);
   outcome.left_out.clear();
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, session.store()->Describe());
+  for (const std::string& name : job.worlds) {
+    if (const WorldInfo* world = universe.FindWorld(name); world != nullptr && world->incomplete)
+      outcome.remarks.push_back(IncompleteNote(name) + ", or delete it; backups leave it out");
+  }
   outcome.lines.insert(outcome.lines.begin(),
                        fmt::format("cancelled {} job {}; so far it had done this:",
                                    NameOf(job.order.kind), job.short_id()));

@@ -44,12 +44,9 @@ class TickingCopy {
     }
   }
 
-  uint64_t size() const {
-    uint64_t count = 0;
-    for (const auto& [position, cells] : now_) count += cells.size();
-    return count;
+  size_t CountIn(ColumnPos column) const {
+    return now_.contains(column) ? now_.at(column).size() : 0;
   }
-  const std::map<ColumnPos, Cells>& columns() const { return now_; }
 
  private:
   std::map<ColumnPos, Cells> now_;
@@ -64,9 +61,17 @@ class Printer {
 
   // Returns the command's outcome once there is one.
   std::optional<absl::StatusOr<Outcome>> Take(const TickingUpdate& update) {
-    copy_.Apply(update);
-    if (update.afresh) blocks_.clear();
+    // Up to the first mark each column comes once, and whole.
+    const bool copies = arguments_.cells || arguments_.follow;
+    if (copies) copy_.Apply(update);
+    if (update.afresh) {
+      blocks_.clear();
+      counts_.clear();
+    }
     for (const TickingColumn& column : update.columns) {
+      const size_t count = copies ? copy_.CountIn(column.position) : column.started.size();
+      counts_[column.position] = count;
+      if (count == 0) counts_.erase(column.position);
       if (!column.status.ok()) outcome_.left_out.push_back(MessageOf(column.status));
       for (const TickingDetails& cell : column.details)
         ++blocks_[cell.block == kEmpty ? cell.fluid.name : cell.block];
@@ -81,16 +86,22 @@ class Printer {
   }
 
  private:
+  uint64_t Total() const {
+    uint64_t total = 0;
+    for (const auto& [position, count] : counts_) total += count;
+    return total;
+  }
+
   void Describe(uint64_t revision) {
     constexpr size_t kBusiest = 5;
     Rows rows = {{"revision", std::to_string(revision)},
-                 {"ticking blocks", Grouped(copy_.size())},
-                 {"in columns", Grouped(copy_.columns().size())}};
+                 {"ticking blocks", Grouped(Total())},
+                 {"in columns", Grouped(counts_.size())}};
     outcome_.json.Append("revision", Count(revision));
-    outcome_.json.Append("ticking_blocks", Count(copy_.size()));
-    outcome_.json.Append("columns", Count(copy_.columns().size()));
+    outcome_.json.Append("ticking_blocks", Count(Total()));
+    outcome_.json.Append("columns", Count(counts_.size()));
     std::multimap<size_t, ColumnPos, std::greater<>> busiest;
-    for (const auto& [position, cells] : copy_.columns()) busiest.emplace(cells.size(), position);
+    for (const auto& [position, count] : counts_) busiest.emplace(count, position);
     if (busiest.size() > kBusiest)
       busiest.erase(std::next(busiest.begin(), kBusiest), busiest.end());
     for (const auto& [count, at] : busiest) {
@@ -124,14 +135,15 @@ class Printer {
     });
     if (outcome_.lines.empty()) return;
     outcome_.json = {{"revision", Count(revision)},
-                     {"ticking_blocks", Count(copy_.size())},
+                     {"ticking_blocks", Count(Total())},
                      {"started", std::move(started)},
                      {"stopped", std::move(stopped)}};
   }
 
   const Arguments& arguments_;
   Outcome outcome_;
-  TickingCopy copy_;
+  std::map<ColumnPos, size_t> counts_;
+  TickingCopy copy_;  // only if cells are to be printed
   std::map<std::string, uint64_t> blocks_;
   bool described_ = false;
 };

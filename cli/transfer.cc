@@ -37,7 +37,11 @@ absl::StatusOr<Outcome> RunTransfer(const Arguments& arguments) {
       {fmt::format("copied revision {} with its history to {}: {}, {}, read back and equal",
                    report.revision, WithoutCredentials(arguments.path), Plural(report.keys, "key"),
                    ByteSize(report.bytes))},
-      {"the source is as it was; start the service on the copy, and then the game servers"}};
+      {"the source is as it was; start the service on the copy, and then the game servers"},
+      std::vector(report.damaged == 0 ? 0 : 1,
+                  fmt::format("damage to {} is in the copy too; `worldkeep verify` names the "
+                              "objects, and `repair` mends them",
+                              Plural(report.damaged, "record")))};
 }
 
 }  // namespace worldkeep::cli

@@ -1,6 +1,7 @@
 #include "worldkeep/cli/write_back.h"
 
 #include <algorithm>
+#include <set>
 
 #include "worldkeep/chunks/internal/history/scope_walk.h"
 #include "worldkeep/chunks/internal/items.h"
@@ -200,9 +201,11 @@ absl::Status WriteBack::AfterJob(const Scope& scope, Outcome& outcome) {
 absl::Status NoteSaveUnchanged(RemoteStore& store, const Job& job, Outcome& outcome) {
   if (!job.touched || job.state != JobState::kDone) return absl::OkStatus();
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
-  const auto is_concerned = [&job](const WorldInfo& world) {
-    return world.origin.world != 0 && (std::ranges::count(job.worlds, world.name) > 0 ||
-                                       std::ranges::count(job.groups, world.origin.group) > 0);
+  const std::set<std::string_view> worlds(job.worlds.begin(), job.worlds.end());
+  const std::set<std::string_view> groups(job.groups.begin(), job.groups.end());
+  const auto is_concerned = [&](const WorldInfo& world) {
+    return world.origin.world != 0 &&
+           (worlds.contains(world.name) || groups.contains(world.origin.group));
   };
   if (std::ranges::any_of(universe.worlds, is_concerned))
     outcome.lines.emplace_back("A stock server gets this with `worldkeep export --into SAVE`.");

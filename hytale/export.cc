@@ -47,7 +47,9 @@ absl::StatusOr<std::vector<WorldInfo>> ChooseWorlds(const UniverseInfo& universe
   std::vector<WorldInfo> chosen;
   std::map<std::string, std::string> by_lower_case;
   for (WorldInfo& world : worlds) {
-    if (world.incomplete) {
+    if (!world.unreadable.empty()) {
+      report.left_out.push_back(world.unreadable);
+    } else if (world.incomplete) {
       report.left_out.push_back(fmt::format(
           "world \"{}\" is incomplete; run its import or restore again to finish it", world.name));
     } else if (const auto [other, added] =
@@ -61,12 +63,13 @@ absl::StatusOr<std::vector<WorldInfo>> ChooseWorlds(const UniverseInfo& universe
       chosen.push_back(std::move(world));
     }
   }
-  if (chosen.empty()) return Refused("{}", report.left_out.front());
+  if (chosen.empty() && (options.world || options.as || universe.groups.empty()))
+    return Refused("{}", report.left_out.front());
   return chosen;
 }
 
 absl::Status ChooseGroup(const UniverseInfo& universe, const ExportOptions& options,
-                         const WorldInfo& first_world, ExportReport& report) {
+                         const std::vector<WorldInfo>& worlds, ExportReport& report) {
   const std::vector<std::string>& groups = universe.groups;
   if (options.group) {
     report.group = *options.group;
@@ -75,8 +78,8 @@ absl::Status ChooseGroup(const UniverseInfo& universe, const ExportOptions& opti
     }
     return Refused("there is no group \"{}\"", report.group);
   }
-  if (options.world && !first_world.origin.group.empty()) {
-    report.group = first_world.origin.group;
+  if (options.world && !worlds.front().origin.group.empty()) {
+    report.group = worlds.front().origin.group;
     return absl::OkStatus();
   }
   report.group = groups.size() == 1 ? groups.front() : kDefaultGroup;
@@ -213,7 +216,7 @@ absl::StatusOr<ExportReport> Export(RecordReader& store, const fs::path& folder,
   ExportReport report;
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
   WK_ASSIGN_OR_RETURN(const std::vector<WorldInfo> worlds, ChooseWorlds(universe, options, report));
-  WK_RETURN_IF_ERROR(ChooseGroup(universe, options, worlds.front(), report));
+  WK_RETURN_IF_ERROR(ChooseGroup(universe, options, worlds, report));
   for (const WorldInfo& world : worlds) report.worlds.push_back(world.name);
   std::ranges::sort(report.worlds);
 

@@ -198,6 +198,11 @@ class Importer {
 
   absl::Status ImportRegion(const std::string& world, RegionPos region, const std::string& path,
                             const StoredObjects& stored) {
+    if (const absl::Status far = CheckPosition(Address::Column(world, region.ColumnAt(0)));
+        !far.ok()) {
+      LeaveOut(path, far);
+      return absl::OkStatus();
+    }
     const absl::StatusOr<File> file = save_.tree->OpenFile(path, kMaxRegionBytes);
     const absl::StatusOr<RegionReader> reader =
         file.ok() ? RegionReader::Open(std::bind_front(&File::Read, &*file)) : file.status();

@@ -137,8 +137,12 @@ class Patcher {
       if (save_.universe) group = worlds.front()->origin.group;
       for (const WorldInfo* world : worlds) {
         const SaveWorld* target = FindWorld(save_, *world, {});
-        if (target != nullptr || !options_.only_edits)
+        const absl::Status fault = target == nullptr ? absl::OkStatus() : CheckTakesColumns(target);
+        if (!world->unreadable.empty() || !fault.ok()) {
+          report_.left_out.push_back(fault.ok() ? world->unreadable : MessageOf(fault));
+        } else if (target != nullptr || !options_.only_edits) {
           WK_RETURN_IF_ERROR(PatchWorld(*world, target));
+        }
       }
     }
     if (!group.empty()) WK_RETURN_IF_ERROR(PatchGroup(group));

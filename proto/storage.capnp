@@ -59,6 +59,10 @@ struct Owner {
   endsUnixMicros @16 :Int64;
 
   originName @17 :Text;
+  namesSince @18 :UInt64;
+  # Of a group: the revision from which the index of names has its players. 0: it does not yet.
+  occupied @19 :Bool;
+  # Of a group: nothing has been removed from it since it was seen to have something.
 
   struct Layer {
     ownerId @0 :UInt32;

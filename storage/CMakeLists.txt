@@ -6,7 +6,7 @@ worldkeep_library(storage
           engines/rocksdb_manifest.cc engines/rocksdb_screen.cc engines/rocksdb_wreck.cc
           backup/backup_reader.cc backup/create.cc backup/manifest.cc backup/packs.cc
           backup/prune.cc backup/replay.cc backup/repository.cc
-          backup/tree.cc backup/verify.cc backup/walk.cc
+          backup/earlier.cc backup/tree.cc backup/verify.cc backup/walk.cc
           internal/blame.cc internal/board.cc internal/catalog.cc internal/column_patch.cc internal/claims.cc internal/cluster.cc internal/commit_check.cc
           internal/committer.cc internal/data_directory.cc internal/definitions.cc
           internal/entries.cc internal/envelope.cc internal/feed.cc internal/job_book.cc
@@ -17,6 +17,7 @@ worldkeep_library(storage
           internal/salvage.cc internal/save_limits.cc internal/section_patch.cc
           internal/spill_writes.cc internal/ticking_cells.cc
           internal/ticking_cursor.cc internal/tidier.cc internal/timeline.cc internal/tokens.cc
+          internal/fork_review.cc internal/name_index.cc
           internal/transaction.cc internal/transfer.cc internal/universe.cc
           internal/universe_history.cc internal/universe_live.cc internal/universe_worlds.cc
           internal/thinning.cc internal/universe_settings.cc internal/upkeep.cc internal/view_cursor.cc

@@ -40,8 +40,8 @@ target_compile_definitions(chunks_test PRIVATE WORLDKEEP_DOCS="${PROJECT_SOURCE_
 worldkeep_test(hytale SOURCES column_document_test.cc layouts_test.cc region_file_test.cc
   LINK worldkeep::hytale)
 worldkeep_test(storage
-  SOURCES backup_test.cc commits_test.cc conformance_test.cc edits_test.cc history_model_test.cc
-          history_test.cc jobs_test.cc leases_test.cc repack_test.cc
+  SOURCES backup_test.cc commits_test.cc conformance_test.cc edits_test.cc growth_test.cc
+          history_model_test.cc history_test.cc jobs_test.cc leases_test.cc repack_test.cc
           streams_test.cc transfer_test.cc universe_test.cc
   LINK worldkeep::storage worldkeep::tools)
 # TSan cannot see through gRPC.
@@ -95,6 +95,8 @@ foreach(test cli/backup cli/backup_rules cli/commands cli/edit cli/failures cli/
              service/layouts service/limits service/operation service/streams stress/stress)
   worldkeep_python_test(${test} 1200)
 endforeach()
+worldkeep_python_test(cli/whole_universe 1200)
+worldkeep_python_test(service/lists 1200)
 # A reader's own programs have no sanitizer, so they cannot link libraries that have.
 if(NOT WORLDKEEP_SANITIZER)
   worldkeep_python_test(docs/manual 1200)

@@ -123,10 +123,12 @@ absl::StatusOr<Ranking> RankHolders(RecordReader& reader, const RankQuery& query
   if (query.pattern.empty()) return Invalid("name an item, or give a pattern");
   if (query.limit > kMaxRanked) return Invalid("at most {} holders are ranked", kMaxRanked);
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, reader.Describe());
-  const std::vector<std::string> worlds = scope.WorldsOf(universe);
+  std::vector<std::string> unreadable;
+  const std::vector<std::string> worlds = scope.WorldsOf(universe, unreadable);
   if (!scope.world.empty() && worlds.empty())
     return Refused("there is no world \"{}\", or it is temporary", scope.world);
   Ranker ranker(query);
+  for (const std::string& cause : unreadable) ranker.NoteUnread(cause);
   for (const std::string& name : worlds) {
     if (universe.FindWorld(name)->incomplete)
       ranker.NoteUnread(fmt::format("world \"{}\" is incomplete", name));

@@ -56,6 +56,15 @@ absl::Status CheckAddress(const Address& address) {
   return address.is_resource() ? CheckResourceName(address.name) : absl::OkStatus();
 }
 
+absl::Status CheckPosition(const Address& address) {
+  constexpr Area kWorld = {ColumnOf({INT32_MIN, 0, INT32_MIN}),
+                           ColumnOf({INT32_MAX, 0, INT32_MAX})};
+  if (address.kind != ObjectKind::kColumn || kWorld.Contains(address.column))
+    return absl::OkStatus();
+  return Invalid("{}: is beyond the limit of the world, whose columns go from {} to {}",
+                 address.ToString(), kWorld.min.x, kWorld.max.x);
+}
+
 absl::Status CheckTarget(const Address& target) {
   if (target.kind == ObjectKind::kGroupResource)
     return Invalid("only a column, a player, a world or a resource of a world can be claimed");

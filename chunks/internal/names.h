@@ -21,4 +21,8 @@ absl::Status CheckAuthor(std::string_view author);
 absl::Status CheckAddress(const Address& address);
 absl::Status CheckTarget(const Address& target);
 
+// Fails for a column whose blocks have no 32-bit coordinates. Release 1.0.0 stored such columns, so
+// they can still be loaded, claimed and deleted.
+absl::Status CheckPosition(const Address& address);
+
 }  // namespace worldkeep

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "absl/strings/match.h"
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/view_calls.h"
 #include "worldkeep/codecs/internal/byte_io.h"
@@ -99,8 +100,46 @@ absl::StatusOr<std::vector<StoredObject>> RecordReader::LoadEach(std::vector<Add
 }
 
 const WorldInfo* UniverseInfo::FindWorld(std::string_view name) const {
-  const auto found = std::ranges::find(worlds, name, &WorldInfo::name);
-  return found == worlds.end() ? nullptr : &*found;
+  const auto found = std::ranges::lower_bound(worlds, name, {}, &WorldInfo::name);
+  return found == worlds.end() || found->name != name ? nullptr : &*found;
+}
+
+std::string NameOfPlayer(const Document& player) {
+  const auto* components = player.Get<Document>("Components");
+  const Document* plate = components == nullptr ? nullptr : components->Get<Document>("Nameplate");
+  const std::string* name = plate == nullptr ? nullptr : plate->Get<std::string>("Text");
+  return name == nullptr ? "" : *name;
+}
+
+void FoundPlayers::Consider(const PlayerQuery& query, const StoredObject& player) {
+  if (absl::IsNotFound(player.status) || players.size() == kMost) return;
+  if (!Uuid::Parse(query.player).ok()) {
+    const absl::StatusOr<Content> content = player.Unpack();
+    if (!content.ok() && unread.empty()) unread = MessageOf(content.status());
+    if (!content.ok() ||
+        !absl::EqualsIgnoreCase(NameOfPlayer(std::get<Document>(*content)), query.player))
+      return;
+  }
+  players.push_back(player.address);
+}
+
+absl::StatusOr<FoundPlayers> RecordReader::FindPlayers(const PlayerQuery& query) {
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, Describe());
+  const absl::StatusOr<Uuid> uuid = Uuid::Parse(query.player);
+  FoundPlayers found;
+  std::vector<std::string> gaps;
+  const Sink consider = [&](const StoredObject& player) {
+    found.Consider(query, player);
+    return absl::OkStatus();
+  };
+  for (const std::string& group :
+       query.group.empty() ? universe.groups : std::vector{query.group}) {
+    WK_RETURN_IF_ERROR(uuid.ok()
+                           ? Load(std::vector{Address::Player(*uuid, group)}, {}, consider).status()
+                           : LoadAll({ObjectKind::kPlayer, group}, gaps, consider));
+  }
+  if (found.unread.empty() && !gaps.empty()) found.unread = gaps.front();
+  return found;
 }
 
 absl::StatusOr<StoredObject> RecordReader::LoadOne(const Address& address,

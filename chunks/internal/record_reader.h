@@ -53,6 +53,15 @@ struct ListRequest {
   bool include_deleted = false;
 };
 
+// Tells one state of an object from all others in its universe, and stays through forks and
+// renames.
+struct Stamp {
+  uint32_t owner = 0;  // the id of the world or group in which it was written; 0 if not known
+  uint64_t revision = 0;
+
+  friend bool operator==(const Stamp&, const Stamp&) = default;
+};
+
 struct ListedObject {
   Address address;
   Revision revision{};
@@ -61,6 +70,7 @@ struct ListedObject {
   bool deleted = false;  // after an import; only with include_deleted
   bool damaged = false;  // its head is, so that only the address is known
   bool unread = false;   // it is known to have parts that cannot be read
+  Stamp stamp{};
 
   // No import has ever been able to read it. It counts as damaged.
   bool never_read() const {
@@ -101,6 +111,7 @@ struct WorldInfo {
   std::string forked_from{};
   bool temporary = false;
   std::optional<WallTime> ends{};  // the age limit of a temporary world
+  std::string unreadable{};        // in the past: why nothing of it can be read
 
   // The sections that it can hold. One that came from a save has to fit in one again.
   Heights heights() const {
@@ -126,6 +137,24 @@ struct UniverseInfo {
   const WorldInfo* FindWorld(std::string_view name) const;
 };
 
+// Empty if it has none.
+std::string NameOfPlayer(const Document& player);
+
+struct PlayerQuery {
+  std::string player;   // a UUID, or a name in any case
+  std::string group{};  // empty: all
+};
+
+struct FoundPlayers {
+  static constexpr size_t kMost = 100;
+
+  std::vector<Address> players{};  // the first, by group
+  std::string unread{};            // why the first that may have that name could not be read
+
+  // For a UUID, it is given only players that have it.
+  void Consider(const PlayerQuery& query, const StoredObject& player);
+};
+
 class RecordReader {
  public:
   // A failure ends the load.
@@ -139,6 +168,8 @@ class RecordReader {
   // Columns come region by region: all of one square of 32 x 32 before any of the next.
   virtual absl::StatusOr<Listing> List(const ListRequest& request) = 0;
   virtual absl::StatusOr<UniverseInfo> Describe() = 0;
+  // This one reads every player to find a name.
+  virtual absl::StatusOr<FoundPlayers> FindPlayers(const PlayerQuery& query);
 
   absl::StatusOr<StoredObject> LoadOne(const Address& address, const std::stop_token& stop = {});
   absl::StatusOr<std::vector<StoredObject>> LoadEach(std::vector<Address> addresses);

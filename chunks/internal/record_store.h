@@ -66,6 +66,7 @@ struct Write {
   std::optional<Array> delivery{};
   // Storage sets this for those two: the records that the column has beside `records`.
   std::vector<RecordId> kept{};
+  std::string player_name{};  // storage sets this too
 
   bool deletes() const { return records.empty() && !edit && !rewrite && !patch && !delivery; }
 };
@@ -99,12 +100,14 @@ inline constexpr CommitSize kBatchSize{size_t{1} << 20, 2000};
 
 class RecordStore : public RecordReader {
  public:
-  // These three are RecordReader's. With a revision of zero they read what is there now; with one
+  // These four are RecordReader's. With a revision of zero they read what is there now; with one
   // that history no longer has they fail with OUT_OF_RANGE.
   virtual absl::StatusOr<Revision> LoadAsOf(Revision as_of, const Selection& selection,
                                             const std::stop_token& stop, const Sink& sink) = 0;
   virtual absl::StatusOr<Listing> ListAsOf(Revision as_of, const ListRequest& request) = 0;
   virtual absl::StatusOr<UniverseInfo> DescribeAsOf(Revision as_of) = 0;
+  virtual absl::StatusOr<FoundPlayers> FindPlayersAsOf(Revision as_of,
+                                                       const PlayerQuery& query) = 0;
 
   absl::StatusOr<Revision> Load(const Selection& selection, const std::stop_token& stop,
                                 const Sink& sink) final {
@@ -112,6 +115,9 @@ class RecordStore : public RecordReader {
   }
   absl::StatusOr<Listing> List(const ListRequest& request) final { return ListAsOf({}, request); }
   absl::StatusOr<UniverseInfo> Describe() final { return DescribeAsOf({}); }
+  absl::StatusOr<FoundPlayers> FindPlayers(const PlayerQuery& query) final {
+    return FindPlayersAsOf({}, query);
+  }
 
   virtual absl::StatusOr<Point> Resolve(const ResolveRequest& request) = 0;
   virtual absl::Status Release(uint64_t hold) = 0;
@@ -137,7 +143,7 @@ class RecordStore : public RecordReader {
   // Takes its state, its report and an import's time and point, and ends its lease. A run of 0 ends
   // any run.
   virtual absl::StatusOr<Job> EndJob(const Job& job) = 0;
-  // The latest that finished and took that world.
+  // The latest that finished and took that world, without its worlds and groups.
   virtual absl::StatusOr<std::optional<Job>> LastImport(const std::string& world) = 0;
 
   // A call with a lease that has ended is ABORTED.

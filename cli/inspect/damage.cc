@@ -17,9 +17,9 @@ absl::StatusOr<Damage> FindDamage(const Reading& reading, const Arguments& argum
   RecordReader& reader = reading.reader();
   WK_ASSIGN_OR_RETURN(Scope scope, ChooseScope(reader, arguments));
   if (arguments.world) scope.world = reading.world().name;
-  const std::vector<ScopePart> parts =
-      PartsOf(scope, scope.WorldsOf(reading.universe()), scope.GroupsOf(reading.universe()));
   Damage damage;
+  const std::vector<ScopePart> parts = PartsOf(
+      scope, scope.WorldsOf(reading.universe(), damage.unread), scope.GroupsOf(reading.universe()));
   // First, since an engine may then drop what it has cached.
   WK_ASSIGN_OR_RETURN(damage.files, reading.store()->CheckFiles());
   ProgressBar progress("verifying");

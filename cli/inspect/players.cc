@@ -18,8 +18,20 @@ std::vector<std::string> PlayerKeys() {
   return {"name", "uuid", "group", "world", "position", "game_mode", "revision", "claimant"};
 }
 
-Array RowOf(const StoredObject& stored, Document& player, const Claims& claims) {
-  const auto claim = std::ranges::find(claims.claims, stored.address, &ClaimInfo::target);
+using Claimants = std::map<Address, std::string>;
+
+absl::StatusOr<Claimants> ClaimantsIn(RemoteStore& store, const Scope& scope) {
+  WK_ASSIGN_OR_RETURN(const Claims claims, FindClaims(store, scope));
+  Claimants claimants;
+  for (const ClaimInfo& claim : claims.claims) {
+    if (claim.target.kind == ObjectKind::kPlayer)
+      claimants.emplace(claim.target, claims.HolderOf(claim));
+  }
+  return claimants;
+}
+
+Array RowOf(const StoredObject& stored, Document& player, const Claimants& claims) {
+  const auto claim = claims.find(stored.address);
   return {TextOrNull(NameOfPlayer(player)),
           stored.address.player.ToString(),
           stored.address.owner,
@@ -27,7 +39,7 @@ Array RowOf(const StoredObject& stored, Document& player, const Claims& claims) 
           JsonOf(PositionOf(player)),
           TextAt(player, "Components.Player.GameMode"),
           Count(stored.revision.number),
-          claim == claims.claims.end() ? Value() : claims.HolderOf(*claim)};
+          claim == claims.end() ? Value() : claim->second};
 }
 
 struct Shown {
@@ -47,7 +59,7 @@ absl::StatusOr<Shown> LoadPlayer(const Reading& reading, const Arguments& argume
 
 absl::StatusOr<Outcome> RunPlayerList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
-  WK_ASSIGN_OR_RETURN(const Claims claims, FindClaims(*reading.store(), {}));
+  WK_ASSIGN_OR_RETURN(const Claimants claims, ClaimantsIn(*reading.store(), {}));
   const std::vector<std::string>& groups = reading.universe().groups;
   WK_RETURN_IF_ERROR(CheckGroup(reading.universe(), arguments.group));
   Listed listed(PlayerKeys());
@@ -72,8 +84,8 @@ absl::StatusOr<Outcome> RunPlayerShow(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(Shown shown, LoadPlayer(reading, arguments));
   const Address& address = shown.stored.address;
   WK_ASSIGN_OR_RETURN(
-      const Claims claims,
-      FindClaims(*reading.store(), {.group = address.owner, .player = address.player}));
+      const Claimants claims,
+      ClaimantsIn(*reading.store(), {.group = address.owner, .player = address.player}));
   WK_ASSIGN_OR_RETURN(const LogPage log,
                       reading.store()->Log({.after = shown.stored.revision.number - 1,
                                             .up_to = shown.stored.revision.number}));

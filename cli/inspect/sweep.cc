@@ -1,5 +1,6 @@
 #include "worldkeep/cli/inspect/sweep.h"
 
+#include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/cli/progress_bar.h"
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -20,7 +21,9 @@ absl::StatusOr<Sweep> Sweep::Open(const Arguments& arguments, bool players) {
   WK_ASSIGN_OR_RETURN(Scope scope, ChooseScope(sweep.reading_.reader(), arguments));
   if (of_world) scope.world = sweep.reading_.world().name;
   const bool by_default = of_world && !arguments.world && !arguments.area && scope.group.empty();
-  const std::vector<std::string> worlds = scope.WorldsOf(universe);
+  std::vector<std::string> unreadable;
+  const std::vector<std::string> worlds = scope.WorldsOf(universe, unreadable);
+  for (const std::string& cause : unreadable) sweep.NoteUnread(cause);
   sweep.parts_ = PartsOf(scope, worlds,
                          !players     ? std::vector<std::string>()
                          : by_default ? universe.groups
@@ -47,7 +50,8 @@ absl::Status Sweep::Run(const char* label, Contents sought, const NeedsCells& ne
   for (size_t i = 0; progress.visible() && i < parts_.size(); ++i)
     total += reader.Count(parts_[i].list).value_or(0);
   const RecordReader::Sink take = [&](const StoredObject& object) {
-    absl::StatusOr<Content> content = UnpackWithout(object, needs_cells);
+    const absl::Status placed = CheckPosition(object.address);
+    absl::StatusOr<Content> content = placed.ok() ? UnpackWithout(object, needs_cells) : placed;
     auto* document = content.ok() ? std::get_if<Document>(&*content) : nullptr;
     absl::Status status = content.status();
     if (document != nullptr) {

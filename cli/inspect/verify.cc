@@ -2,6 +2,7 @@
 
 #include "worldkeep/chunks/internal/block_change.h"
 #include "worldkeep/chunks/internal/holder_values.h"
+#include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/cli/inspect/damage.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -19,6 +20,8 @@ class Oddities {
     std::optional<Holder<ChunkStore>> column;
     if (address.kind == ObjectKind::kColumn) {
       if (address.owner != world_) FinishWorld(address.owner);
+      if (!CheckPosition(address).ok())
+        return Add("column beyond the limit of the world", address.ToString());
       column = Holder<ChunkStore>::Decode(Schema::Default().chunks(), object)
                    .value_or(Holder<ChunkStore>());
       CheckColumn(address, object, *column);
@@ -173,6 +176,13 @@ absl::StatusOr<Outcome> RunVerify(const Arguments& arguments) {
                    {"damaged", Texts(causes)}}};
   oddities.Describe(outcome);
   outcome.left_out = damage.unread;
+  for (const WorldInfo& world : reading.universe().worlds) {
+    if (arguments.world.value_or(world.name) != world.name) continue;
+    if (world.incomplete) outcome.remarks.push_back(IncompleteNote(world.name));
+    if (world.temporary && !arguments.world)
+      outcome.remarks.push_back(
+          fmt::format("world \"{}\" is temporary, and is read only with --world", world.name));
+  }
   for (const std::string& file : damage.files)
     outcome.lines.push_back(fmt::format("damaged: the engine's file {}", file));
   for (const std::string& cause : causes) outcome.lines.push_back("damaged: " + cause);

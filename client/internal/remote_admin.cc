@@ -101,6 +101,21 @@ absl::Status RemoteStore::NoteRepository(uint64_t place) {
   return caller_->Once(&v1::Upkeep::Stub::NoteRepository, request).status();
 }
 
+absl::StatusOr<FoundPlayers> RemoteStore::FindPlayersAsOf(Revision as_of,
+                                                          const PlayerQuery& query) {
+  v1::FindPlayersRequest request;
+  request.set_player(Printable(query.player));
+  request.set_group(Printable(query.group));
+  ToWire(as_of, *request.mutable_as_of());
+  WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&v1::Upkeep::Stub::FindPlayers, request,
+                                                         {}, Caller::kLongCall));
+  FoundPlayers found{{}, response.unread()};
+  for (const v1::Address& each : response.players()) {
+    WK_ASSIGN_OR_RETURN(found.players.emplace_back(), FromWire(each));
+  }
+  return found;
+}
+
 absl::StatusOr<Ranking> RemoteStore::RankHolders(const RankQuery& query) {
   v1::RankHoldersRequest request;
   ToWire(query.scope, *request.mutable_scope());

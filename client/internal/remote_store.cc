@@ -109,6 +109,7 @@ std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address, bool has_ch
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, silence);
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS, silence);  // it is the timeout of connecting
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  arguments.SetMaxReceiveMessageSize(16 << 20);  // for one job of all worlds and groups
   // Soon enough for a lease to outlast a restart of the service.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 500);
@@ -155,8 +156,9 @@ absl::StatusOr<std::shared_ptr<RemoteStore>> RemoteStore::Connect(const std::str
   Caller& caller = *store->caller_;
   size_t tries = 0;
   const absl::Status status = caller.Retry({}, [&](bool& again) {
-    absl::Status answer =
-        caller.Once(&v1::Worlds::Stub::ListWorlds, v1::ListWorldsRequest()).status();
+    v1::ListWorldsRequest none;
+    none.set_world("");
+    absl::Status answer = caller.Once(&v1::Worlds::Stub::ListWorlds, none).status();
     again = ++tries < count || caller.nodes().standby_answers() > 0;
     return answer;
   });

@@ -93,6 +93,7 @@ class RemoteStore final : public RecordStore {
   absl::StatusOr<Settings> ReadSettings() override;
   absl::Status RestoreSettings(const Settings& settings) override;
   absl::Status NoteRepository(uint64_t place) override;
+  absl::StatusOr<FoundPlayers> FindPlayersAsOf(Revision as_of, const PlayerQuery& query) override;
   absl::StatusOr<Ranking> RankHolders(const RankQuery& query);
   absl::StatusOr<std::vector<std::string>> CheckFiles();
   absl::StatusOr<RebuildReport> RebuildFiles();

@@ -13,6 +13,12 @@ namespace {
 
 using Worlds = v1::Worlds::Stub;
 
+v1::ListWorldsRequest AboutWorld(const std::string& name) {
+  v1::ListWorldsRequest request;
+  request.set_world(name);
+  return request;
+}
+
 // For a change that cannot be repeated: it waits until the service is there, and is sent once.
 template <class Request, class Response>
 absl::StatusOr<Revision> ChangeWorld(Caller& caller,
@@ -20,7 +26,7 @@ absl::StatusOr<Revision> ChangeWorld(Caller& caller,
                                      Request& request, const std::string& author,
                                      std::optional<std::chrono::milliseconds> timeout = {}) {
   request.set_author(Printable(author));
-  WK_RETURN_IF_ERROR(caller.Repeatable(&Worlds::ListWorlds, v1::ListWorldsRequest()).status());
+  WK_RETURN_IF_ERROR(caller.Repeatable(&Worlds::ListWorlds, AboutWorld("")).status());
   return RevisionOfChange(caller.Once(method, request, {}, timeout));
 }
 
@@ -29,8 +35,15 @@ absl::StatusOr<Revision> ChangeWorld(Caller& caller,
 absl::StatusOr<UniverseInfo> RemoteStore::DescribeAsOf(Revision as_of) {
   v1::ListWorldsRequest request;
   ToWire(as_of, *request.mutable_as_of());
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Worlds::ListWorlds, request));
-  return FromWire(response);
+  request.set_paged(true);
+  v1::ListWorldsResponse all;
+  do {
+    WK_ASSIGN_OR_RETURN(auto response, caller_->Repeatable(&Worlds::ListWorlds, request));
+    request.set_page(response.next_page());
+    if (all.has_revision()) response.clear_revision();
+    all.MergeFrom(response);
+  } while (!request.page().empty());
+  return FromWire(all);
 }
 
 absl::StatusOr<Revision> RemoteStore::CreateWorld(const WorldInfo& world,
@@ -82,7 +95,9 @@ absl::StatusOr<Revision> RemoteStore::RenameWorld(const std::string& name, const
 absl::StatusOr<Revision> RemoteStore::DeleteWorld(const std::string& name,
                                                   const std::string& author, bool forget) {
   WK_RETURN_IF_ERROR(CheckName("world", name));
-  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, Describe());
+  WK_ASSIGN_OR_RETURN(const auto listed,
+                      caller_->Repeatable(&Worlds::ListWorlds, AboutWorld(name)));
+  const UniverseInfo universe = FromWire(listed);
   if (const WorldInfo* world = universe.FindWorld(name); world != nullptr && world->temporary) {
     v1::DiscardWorldRequest request;
     request.set_world(name);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/codecs/internal/errors.h"
@@ -29,7 +30,8 @@ absl::StatusOr<std::vector<const SaveWorld*>> ChooseWorlds(const Save& save,
 }
 
 absl::Status AddWorld(const SaveWorld& source, const std::string& name,
-                      const UniverseInfo& universe, bool renamed, ImportPlan& plan) {
+                      const UniverseInfo& universe, bool renamed,
+                      const std::set<std::string>& taken, ImportPlan& plan) {
   const bool first = plan.worlds.empty();
   const std::string remedy =
       first ? "give it another name with --as NAME"
@@ -37,8 +39,7 @@ absl::Status AddWorld(const SaveWorld& source, const std::string& name,
   if (const absl::Status bad = CheckName("world", name); !bad.ok()) {
     return Invalid("{}; {}", MessageOf(bad), remedy);
   }
-  if (std::ranges::any_of(plan.worlds,
-                          [&](const auto& other) { return other.target.name == name; })) {
+  if (taken.contains(name)) {
     return Exists("the save has another world \"{}\"; choose another name", name);
   }
   const WorldInfo* stored = universe.FindWorld(name);
@@ -101,14 +102,13 @@ absl::StatusOr<bool> CameFrom(const Save& save, uint64_t place, const WorldInfo&
 }  // namespace
 
 const WorldInfo* ImportedFrom(const SaveWorld& source, const UniverseInfo& universe) {
-  const WorldInfo* found = nullptr;
-  for (const WorldInfo& world : universe.worlds) {
-    if (world.origin.world != source.identity) continue;
-    if (world.name == source.name) return &world;
-    if (found == nullptr && (world.origin.name.empty() || world.origin.name == source.name))
-      found = &world;
-  }
-  return found;
+  const WorldInfo* namesake = universe.FindWorld(source.name);
+  if (namesake != nullptr && namesake->origin.world == source.identity) return namesake;
+  const auto found = std::ranges::find_if(universe.worlds, [&](const WorldInfo& world) {
+    return world.origin.world == source.identity &&
+           (world.origin.name.empty() || world.origin.name == source.name);
+  });
+  return found == universe.worlds.end() ? nullptr : &*found;
 }
 
 std::vector<const WorldInfo*> WorldsOfSave(const Save& save, const UniverseInfo& universe) {
@@ -122,7 +122,9 @@ std::vector<const WorldInfo*> WorldsOfSave(const Save& save, const UniverseInfo&
   for (size_t i = 0; save.worlds.empty() && i < universe.worlds.size(); ++i)
     saves.insert(universe.worlds[i].origin.save);
   saves.erase(0);
+  const std::set<const WorldInfo*> found(worlds.begin(), worlds.end());
   for (const WorldInfo& world : universe.worlds) {
+    if (found.contains(&world)) continue;
     const auto is_it = [&](const SaveWorld& each) {
       return each.identity == world.origin.world || each.name == world.origin.name;
     };
@@ -139,12 +141,17 @@ absl::StatusOr<ImportPlan> PlanImport(const Save& save, RecordStore& store,
   ImportPlan plan;
   plan.place = ContentHash(save.place.string());
   WK_ASSIGN_OR_RETURN(const auto chosen, ChooseWorlds(save, universe, options));
+  std::set<std::string> taken;  // the names in the plan
   for (const SaveWorld* source : chosen) {
     std::string name = source == chosen.front() ? options.as.value_or(source->name) : source->name;
     if (options.known_only) name = ImportedFrom(*source, universe)->name;
-    const absl::Status added = AddWorld(*source, name, universe, options.as.has_value(), plan);
+    const absl::Status added =
+        AddWorld(*source, name, universe, options.as.has_value(), taken, plan);
     const WorldInfo* stored = universe.FindWorld(name);
-    if (added.ok()) continue;
+    if (added.ok()) {
+      taken.insert(name);
+      continue;
+    }
     if (!options.mirror || stored == nullptr || stored->origin.world == source->identity)
       return added;
     WK_ASSIGN_OR_RETURN(const bool ours, CameFrom(save, plan.place, *stored, universe, store));
@@ -152,6 +159,7 @@ absl::StatusOr<ImportPlan> PlanImport(const Save& save, RecordStore& store,
       const WorldOrigin origin{source->identity, stored->origin.save, stored->origin.group,
                                source->name};
       plan.worlds.push_back({source, {name, false, origin}, true, true});
+      taken.insert(name);
     } else if (ours || std::ranges::any_of(plan.worlds, std::not_fn(&ImportPlan::World::is_new))) {
       plan.left_out.push_back(MessageOf(added));
     } else {
@@ -184,10 +192,7 @@ absl::StatusOr<ImportPlan> PlanImport(const Save& save, RecordStore& store,
       return world.name == stored.name || world.name == stored.origin.name ||
              (stored.origin.name.empty() && world.identity == stored.origin.world);
     };
-    const auto is_taken = [&](const ImportPlan::World& world) {
-      return world.target.name == stored.name;
-    };
-    if (stored.origin.save == plan.save && std::ranges::none_of(plan.worlds, is_taken) &&
+    if (stored.origin.save == plan.save && !taken.contains(stored.name) &&
         std::ranges::none_of(save.worlds, is_it)) {
       plan.gone_worlds.push_back(stored.name);
     }

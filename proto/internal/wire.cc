@@ -249,6 +249,8 @@ void ToWire(const Listing& listing, v1::ListResponse& out) {
     entry.set_deleted(object.deleted);
     entry.set_damaged(object.damaged);
     entry.set_unread(object.unread);
+    entry.set_written_in(object.stamp.owner);
+    entry.set_written_revision_number(object.stamp.revision);
   }
   for (const std::string& gap : listing.gaps) out.add_gaps(WireText(gap));
   out.set_next_page(listing.next_page);
@@ -265,6 +267,7 @@ absl::StatusOr<Listing> FromWire(const v1::ListResponse& in) {
     object.deleted = entry.deleted();
     object.damaged = entry.damaged();
     object.unread = entry.unread();
+    object.stamp = {entry.written_in(), entry.written_revision_number()};
   }
   return listing;
 }

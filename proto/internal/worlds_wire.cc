@@ -1,4 +1,7 @@
 #include "worldkeep/proto/internal/worlds_wire.h"
+#include "worldkeep/codecs/internal/text.h"
+
+#include <algorithm>
 
 namespace worldkeep {
 
@@ -8,6 +11,7 @@ void ToWire(const WorldInfo& world, v1::World& out) {
   out.set_id(world.id);
   out.set_forked_from(world.forked_from);
   out.set_temporary(world.temporary);
+  out.set_unreadable(Printable(world.unreadable));
   if (world.ends) out.set_ends_unix_micros(UnixMicros(*world.ends));
   if (!world.origin.is_of_save()) return;
   out.mutable_origin()->set_world(world.origin.world);
@@ -25,25 +29,21 @@ WorldInfo FromWire(const v1::World& in) {
       in.forked_from(),
       in.temporary()};
   if (in.ends_unix_micros() != 0) world.ends = WallTimeOf(in.ends_unix_micros());
+  world.unreadable = in.unreadable();
   return world;
 }
 
-void ToWire(const UniverseInfo& universe, v1::ListWorldsResponse& out) {
-  ToWire(universe.revision, *out.mutable_revision());
-  for (const WorldInfo& world : universe.worlds) ToWire(world, *out.add_worlds());
-  out.mutable_groups()->Add(universe.groups.begin(), universe.groups.end());
-  for (const UnfinishedJob& each : universe.jobs) {
-    auto& job = *out.add_jobs();
-    job.set_kind(each.kind);
-    job.set_before_revision_number(each.before);
-    job.mutable_worlds()->Add(each.worlds.begin(), each.worlds.end());
-    job.mutable_groups()->Add(each.groups.begin(), each.groups.end());
-  }
+void ToWire(const UnfinishedJob& job, v1::ListWorldsResponse::Unfinished& out) {
+  out.set_kind(job.kind);
+  out.set_before_revision_number(job.before);
+  out.mutable_worlds()->Add(job.worlds.begin(), job.worlds.end());
+  out.mutable_groups()->Add(job.groups.begin(), job.groups.end());
 }
 
 UniverseInfo FromWire(const v1::ListWorldsResponse& in) {
   UniverseInfo universe{FromWire(in.revision()), {}, {in.groups().begin(), in.groups().end()}};
   for (const v1::World& world : in.worlds()) universe.worlds.push_back(FromWire(world));
+  std::ranges::sort(universe.worlds, {}, &WorldInfo::name);
   for (const auto& job : in.jobs()) {
     universe.jobs.push_back({job.kind(),
                              job.before_revision_number(),

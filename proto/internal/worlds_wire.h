@@ -8,7 +8,7 @@ namespace worldkeep {
 
 void ToWire(const WorldInfo& world, v1::World& out);
 WorldInfo FromWire(const v1::World& in);
-void ToWire(const UniverseInfo& universe, v1::ListWorldsResponse& out);
+void ToWire(const UnfinishedJob& job, v1::ListWorldsResponse::Unfinished& out);
 UniverseInfo FromWire(const v1::ListWorldsResponse& in);
 
 }  // namespace worldkeep

@@ -70,12 +70,8 @@ class HistoryService final : public v1::History::CallbackService {
                          v1::ListSnapshotsResponse* response) override {
     return Answer(host_.gate, host_.loads, context, request, [=, this]() -> absl::Status {
       WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> all, host_.universe.ListSnapshots());
-      return FillPage(all, request->page(), size_t{3} << 20, *response,
-                      [&](const SnapshotInfo& each) {
-                        v1::Snapshot* snapshot = response->add_snapshots();
-                        ToWire(each, *snapshot);
-                        return snapshot;
-                      });
+      return FillPage(all, request->page(), *response, *response->mutable_snapshots(),
+                      [](const SnapshotInfo& each, v1::Snapshot& out) { ToWire(each, out); });
     });
   }
 

@@ -70,15 +70,15 @@ class JobsService final : public v1::Jobs::CallbackService {
       }
       std::erase_if(
           jobs, [&](const Job& job) { return !job.id().ToString().starts_with(request->job()); });
-      return FillPage(jobs, request->page(), size_t{3} << 20, *response, [&](Job job) {
-        const JobReport& all = job.step.report;
-        job.step.report = {all.seen,    all.total,   all.added,
-                           all.changed, all.removed, all.left_out_count};
-        job.order.plan.clear();
-        v1::Job* out = response->add_jobs();
-        ToWire(job, *out);
-        return out;
-      });
+      return FillPage(jobs, request->page(), *response, *response->mutable_jobs(),
+                      [](Job job, v1::Job& out) {
+                        const JobReport& all = job.step.report;
+                        job.step.report = {all.seen,    all.total,   all.added,
+                                           all.changed, all.removed, all.left_out_count};
+                        job.order.plan.clear();
+                        ToWire(job, out);
+                        CutToFit(out, *out.mutable_groups(), std::ranges::size);
+                      });
     });
   }
 

@@ -1,4 +1,5 @@
 #include "worldkeep/chunks/internal/history/past_reader.h"
+#include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/proto/admin.grpc.pb.h"
 #include "worldkeep/proto/internal/admin_wire.h"
 #include "worldkeep/proto/internal/history_wire.h"
@@ -48,11 +49,8 @@ class UpkeepService final : public v1::Upkeep::CallbackService {
                          v1::ListPublishedResponse* response) override {
     return Answer(host_.gate, host_.loads, context, request, [=, this] {
       return FillPage(host_.universe.feed().moment()->definitions->List(), request->page(),
-                      size_t{1} << 20, *response, [&](const PublishedComponent& each) {
-                        auto* component = response->add_components();
-                        ToWire(each, *component);
-                        return component;
-                      });
+                      *response, *response->mutable_components(),
+                      [](const PublishedComponent& each, auto& out) { ToWire(each, out); });
     });
   }
 
@@ -88,6 +86,20 @@ class UpkeepService final : public v1::Upkeep::CallbackService {
           worldkeep::RankHolders(*reader, {scope, request->pattern(), request->limit()},
                                  [context] { return context->IsCancelled(); }));
       ToWire(ranking, *response);
+      CutToFit(*response, *response->mutable_holders(),
+               [](const auto& holder) { return holder.ByteSizeLong(); });
+      return absl::OkStatus();
+    });
+  }
+
+  Reactor* FindPlayers(Context* context, const v1::FindPlayersRequest* request,
+                       v1::FindPlayersResponse* response) override {
+    return Answer(host_.gate, host_.past_loads, context, request, [=, this]() -> absl::Status {
+      WK_ASSIGN_OR_RETURN(const FoundPlayers found,
+                          host_.universe.FindPlayersAsOf(FromWire(request->as_of()),
+                                                         {request->player(), request->group()}));
+      ToWire(found.players, *response->mutable_players());
+      response->set_unread(Printable(found.unread));
       return absl::OkStatus();
     });
   }

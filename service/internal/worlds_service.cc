@@ -2,6 +2,7 @@
 #include "worldkeep/proto/worlds.grpc.pb.h"
 #include "worldkeep/service/internal/paced_call.h"
 #include "worldkeep/service/internal/services.h"
+#include "worldkeep/service/internal/world_pages.h"
 #include "worldkeep/storage/internal/universe.h"
 
 namespace worldkeep {
@@ -20,9 +21,10 @@ class WorldsService final : public v1::Worlds::CallbackService {
     return Answer(host_.gate, as_of == Revision() ? host_.heartbeats : host_.loads, context,
                   request, [=, this]() -> absl::Status {
                     WK_ASSIGN_OR_RETURN(const UniverseInfo universe,
-                                        host_.universe.DescribeAsOf(as_of));
-                    ToWire(universe, *response);
-                    return absl::OkStatus();
+                                        request->has_world()
+                                            ? host_.universe.DescribeWorld(as_of, request->world())
+                                            : host_.universe.DescribeAsOf(as_of));
+                    return FillWorlds(universe, *request, *response);
                   });
   }
 

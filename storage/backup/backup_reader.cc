@@ -44,6 +44,7 @@ void BackupReader::Alias(const std::string& world, const std::string& name) {
   for (const ObjectKind kind : {ObjectKind::kColumn, ObjectKind::kWorldResource}) {
     const Manifest::Tree* tree = manifest_.FindTree(kind, world);
     if (tree != nullptr) manifest_.trees.push_back({kind, name, tree->root, tree->has_gaps});
+    manifest_.Sort();
   }
   // Its revisions say nothing about the world of that name.
   manifest_.revision.epoch = 0;

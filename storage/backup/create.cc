@@ -1,5 +1,6 @@
 // Create: making a backup.
 #include <ranges>
+#include <set>
 
 #include "absl/container/flat_hash_set.h"
 #include "worldkeep/chunks/internal/history/past_reader.h"
@@ -7,6 +8,7 @@
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/backup/backup.h"
+#include "worldkeep/storage/backup/earlier.h"
 #include "worldkeep/storage/backup/repository.h"
 #include "worldkeep/storage/backup/tree.h"
 
@@ -15,18 +17,20 @@ namespace {
 
 class Creator {
  public:
-  // The revisions in `earlier` tell what has not changed. `whole` are the blobs that are known to
-  // be.
+  // `earlier` tells what has not changed. `whole` are the blobs that are known to be.
   Creator(PastReader& source, const std::vector<Manifest::Tree>& earlier, Packs& packs,
           absl::flat_hash_set<BlobId>& whole, const CreateOptions& options, CreateReport& report)
       : source_(source),
-        earlier_(earlier),
+        earlier_(packs, earlier),
         packs_(packs),
         whole_(whole),
         options_(options),
         report_(report) {}
 
   absl::Status Run(const std::vector<ScopePart>& parts) {
+    WK_ASSIGN_OR_RETURN(universe_, source_.Describe());
+    any_forks_ = std::ranges::any_of(
+        universe_.worlds, [](const WorldInfo& world) { return !world.forked_from.empty(); });
     for (size_t i = 0; options_.progress && i < parts.size(); ++i) {
       WK_ASSIGN_OR_RETURN(const uint64_t count, source_.Count(parts[i].list));
       total_ += count;
@@ -36,30 +40,24 @@ class Creator {
   }
 
  private:
-  BlobId EarlierRoot(const ListRequest& request) const {
-    const auto found = std::ranges::find_if(earlier_, [&](const Manifest::Tree& tree) {
-      return tree.kind == request.kind && tree.owner == request.owner;
-    });
-    return found == earlier_.end() ? BlobId() : found->root;
-  }
-
   absl::Status AddTree(ListRequest request) {
     Manifest::Tree tree{request.kind, request.owner};
-    TreeReader earlier(packs_, EarlierRoot(request), request.kind);
+    const WorldInfo* world = InWorld(request.kind) ? universe_.FindWorld(request.owner) : nullptr;
+    if (world != nullptr) tree.world_id = world->id;
+    earlier_.Begin(request, world);
     TreeWriter writer(std::bind_front(&Creator::Store, this));
     request.include_deleted = true;
     WK_RETURN_IF_ERROR(source_.ListAll(request, [&](const Listing& listing) {
       tree.has_gaps = tree.has_gaps || !listing.gaps.empty();
       report_.left_out.insert(report_.left_out.end(), listing.gaps.begin(), listing.gaps.end());
-      return AddPage(listing.objects, earlier, writer);
+      return AddPage(listing.objects, writer);
     }));
     WK_ASSIGN_OR_RETURN(tree.root, writer.Finish());
     report_.manifest.trees.push_back(std::move(tree));
     return absl::OkStatus();
   }
 
-  absl::Status AddPage(const std::vector<ListedObject>& objects, TreeReader& earlier,
-                       TreeWriter& writer) {
+  absl::Status AddPage(const std::vector<ListedObject>& objects, TreeWriter& writer) {
     if (options_.stop.stop_requested()) return absl::CancelledError("the backup was stopped");
     std::vector<TreeEntry> entries;
     std::vector<size_t> changed;
@@ -67,10 +65,8 @@ class Creator {
     for (const ListedObject& object : objects) {
       TreeEntry& entry = entries.emplace_back(TreeEntry{ListingKey(object.address), {}, object});
       if (object.deleted) continue;
-      const TreeEntry* old = earlier.Seek(entry.key).value_or(nullptr);
-      if (old != nullptr && old->key == entry.key && !object.damaged &&
-          old->object.revision.number == object.revision.number && HasObject(old->id)) {
-        entry.id = old->id;
+      if (const std::optional<BlobId> old = earlier_.Find(entry); old && HasObject(*old)) {
+        entry.id = *old;
         Count(object.address);
       } else {
         changed.push_back(entries.size() - 1);
@@ -78,12 +74,13 @@ class Creator {
       }
     }
     size_t next = 0;
-    WK_RETURN_IF_ERROR(source_
-                           .Load(std::move(addresses), options_.stop,
-                                 [&](const StoredObject& object) {
-                                   return AddObject(object, entries[changed.at(next++)]);
-                                 })
-                           .status());
+    if (!addresses.empty())
+      WK_RETURN_IF_ERROR(source_
+                             .Load(std::move(addresses), options_.stop,
+                                   [&](const StoredObject& object) {
+                                     return AddObject(object, entries[changed.at(next++)]);
+                                   })
+                             .status());
     if (next != changed.size())
       return absl::InternalError("the load did not answer for each object");
     for (TreeEntry& entry : entries) WK_RETURN_IF_ERROR(writer.Add(std::move(entry)));
@@ -110,6 +107,10 @@ class Creator {
     }
     WK_RETURN_IF_ERROR(status);
     WK_ASSIGN_OR_RETURN(entry.id, Store(BlobKind::kObject, EncodeRecords(records)));
+    if (any_forks_ && object.address.in_world()) {
+      whole_.insert(entry.id);
+      earlier_.Remember(entry);
+    }
     Count(object.address);
     return absl::OkStatus();
   }
@@ -147,7 +148,9 @@ class Creator {
   }
 
   PastReader& source_;
-  const std::vector<Manifest::Tree>& earlier_;
+  UniverseInfo universe_;
+  bool any_forks_ = false;
+  Earlier earlier_;
   Packs& packs_;
   absl::flat_hash_set<BlobId>& whole_;
   const CreateOptions& options_;
@@ -184,6 +187,12 @@ const Manifest::Point* EarlierPoint(const Repository& repository, uint64_t epoch
   return nullptr;
 }
 
+// Empty if it can be backed up.
+std::string WhyLeftOut(const WorldInfo& world) {
+  if (!world.incomplete || !world.unreadable.empty()) return world.unreadable;
+  return fmt::format("world \"{}\" is incomplete; finish its import or restore", world.name);
+}
+
 // Adds the snapshots, and the restore points that outlast history. Each is read against the one
 // after it.
 absl::Status AddPoints(RecordStore& store, const Repository& repository, Packs& packs,
@@ -206,12 +215,14 @@ absl::Status AddPoints(RecordStore& store, const Repository& repository, Packs& 
     WK_ASSIGN_OR_RETURN(const UniverseInfo then, (*source)->Describe());
     Manifest::Point point{snapshot, {}, then.groups};
     std::vector<std::string> worlds;
+    std::set<std::string> only;
+    if (snapshot.worlds) only = {snapshot.worlds->begin(), snapshot.worlds->end()};
     for (const WorldInfo& world : then.worlds) {
-      const bool forgotten =
-          absl::IsOutOfRange((*source)->List({ObjectKind::kWorldResource, world.name}).status());
-      if (world.incomplete || forgotten ||
-          (snapshot.worlds && std::ranges::count(*snapshot.worlds, world.name) == 0))
+      if (snapshot.worlds && !only.contains(world.name)) continue;
+      if (const std::string fault = WhyLeftOut(world); !fault.empty()) {
+        report.remarks.push_back(fmt::format("in {}, {}", snapshot.name, fault));
         continue;
+      }
       worlds.push_back(world.name);
       point.worlds.push_back({world.name, false, world.origin});
     }
@@ -276,15 +287,15 @@ absl::StatusOr<CreateReport> Create(RecordStore& store, const std::filesystem::p
   std::vector<std::string> worlds;
   for (const std::string& name : scope.WorldsOf(universe)) {
     const WorldInfo& world = *universe.FindWorld(name);
-    if (world.incomplete) {
-      report.left_out.push_back(
-          fmt::format("world \"{}\" is incomplete; finish its import or restore", name));
+    if (std::string fault = WhyLeftOut(world); !fault.empty()) {
+      report.left_out.push_back(std::move(fault));
     } else {
       worlds.push_back(name);
       manifest.worlds.push_back({name, false, world.origin});
     }
   }
-  if (worlds.empty() && !report.left_out.empty()) return Refused("{}", report.left_out.front());
+  if (worlds.empty() && manifest.groups.empty() && !report.left_out.empty())
+    return Refused("{}", report.left_out.front());
   if (worlds.empty() && !options.world.empty())
     return Refused("there is no world \"{}\", or it is temporary", options.world);
   if (worlds.empty() && manifest.groups.empty()) return Refused("there is nothing to back up");

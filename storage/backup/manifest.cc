@@ -32,6 +32,10 @@ Codec<T> AsHex() {
   return ConvertedCodec<T>(DefaultCodec<std::string>(), write, read);
 }
 
+std::tuple<ObjectKind, std::string_view> PlaceOfTree(const Manifest::Tree& tree) {
+  return {tree.kind, tree.owner};
+}
+
 Codec<Manifest> ManifestCodec() {
   using Tree = Manifest::Tree;
   const Codec<uint64_t> number = ConvertedCodec<uint64_t>(
@@ -42,11 +46,17 @@ Codec<Manifest> ManifestCodec() {
                           {ObjectKind::kPlayer, "Players"},
                           {ObjectKind::kWorldResource, "WorldResources"},
                           {ObjectKind::kGroupResource, "GroupResources"}});
-  const Codec<Tree> tree = BuilderCodec<Tree>()
-                               .Field("Of", &Tree::kind, kind, Required())
-                               .Field("Owner", &Tree::owner, Required())
-                               .Field("Root", &Tree::root, AsHex<BlobId>(), OmitDefault())
-                               .Field("HasGaps", &Tree::has_gaps, OmitDefault());
+  const Codec<Tree> tree =
+      BuilderCodec<Tree>()
+          .Field("Of", &Tree::kind, kind, Required())
+          .Field("Owner", &Tree::owner, Required())
+          .Field("Root", &Tree::root, AsHex<BlobId>(), OmitDefault())
+          .Field("HasGaps", &Tree::has_gaps, OmitDefault())
+          .Field("WorldId", &Tree::world_id,
+                 ConvertedCodec<uint32_t>(
+                     DefaultCodec<int64_t>(), [](uint32_t id) { return int64_t{id}; },
+                     [](int64_t id) { return static_cast<uint32_t>(id); }),
+                 OmitDefault());
   const Codec<WorldInfo> world = BuilderCodec<WorldInfo>()
                                      .Field("Name", &WorldInfo::name, Required())
                                      .Field("Origin", &WorldInfo::origin,
@@ -139,9 +149,19 @@ absl::Status TooNewFormat(int format) {
 }
 
 const Manifest::Tree* Manifest::FindTree(ObjectKind kind, const std::string& owner) const {
-  const auto found = std::ranges::find_if(
-      trees, [&](const Tree& tree) { return tree.kind == kind && tree.owner == owner; });
-  return found == trees.end() ? nullptr : &*found;
+  const std::tuple<ObjectKind, std::string_view> place(kind, owner);
+  const auto found = std::ranges::lower_bound(trees, place, {}, PlaceOfTree);
+  return found == trees.end() || PlaceOfTree(*found) != place ? nullptr : &*found;
+}
+
+void Manifest::Sort() {
+  const auto sort = [](auto& state) {
+    std::ranges::sort(state.worlds, {}, &WorldInfo::name);
+    std::ranges::sort(state.groups);
+    std::ranges::sort(state.trees, {}, PlaceOfTree);
+  };
+  sort(*this);
+  std::ranges::for_each(points, sort);
 }
 
 Manifest Manifest::At(const Point& point) const {
@@ -170,6 +190,7 @@ absl::StatusOr<Manifest> Manifest::Read(const std::string& id, std::string_view 
       document.ok() ? ManifestCodec().Decode(*document) : document.status();
   if (!manifest.ok()) return Damaged("{}", MessageOf(manifest.status()));
   manifest->id = id;
+  manifest->Sort();
   if (manifest->settings.universe == 0) manifest->settings.universe = manifest->revision.epoch;
   return manifest;
 }

@@ -20,6 +20,7 @@ struct Manifest {
     std::string owner{};
     BlobId root{};
     bool has_gaps = false;  // damage may have hidden objects from it
+    uint32_t world_id = 0;  // as it was in the universe; 0 for a group, and in format 1
   };
 
   // A restore point or a snapshot.
@@ -37,6 +38,7 @@ struct Manifest {
   // Of that revision. It tells the universe from a copy of its directory that has gone its own way.
   WallTime committed{};
   std::string only_world{};  // empty for a backup of everything
+  // These three are in order, here and in a point: by name, and trees first by kind.
   std::vector<WorldInfo> worlds{};
   std::vector<std::string> groups{};
   std::vector<Tree> trees{};
@@ -53,6 +55,7 @@ struct Manifest {
   std::vector<PublishedComponent> definitions{};
   std::vector<Point> points{};  // oldest first
 
+  void Sort();
   // The same backup with that point in place of its own revision.
   Manifest At(const Point& point) const;
   // Null if there is none.

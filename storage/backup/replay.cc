@@ -12,12 +12,18 @@
 namespace worldkeep::backup {
 namespace {
 
-// Has `fill` bring the store to the point, unless it has one of that name.
+absl::StatusOr<std::set<std::string>> SnapshotNames(RecordStore& store) {
+  WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> all, store.ListSnapshots());
+  std::set<std::string> names;
+  for (const SnapshotInfo& each : all) names.insert(each.name);
+  return names;
+}
+
+// Has `fill` bring the store to the point, unless one of that name is `there`.
 absl::Status MakePoint(RecordStore& store, const Manifest::Point& point,
-                       absl::FunctionRef<absl::Status()> fill) {
+                       std::set<std::string>& there, absl::FunctionRef<absl::Status()> fill) {
   const SnapshotInfo& snapshot = point.snapshot;
-  WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> there, store.ListSnapshots());
-  if (std::ranges::count(there, snapshot.name, &SnapshotInfo::name) > 0) return absl::OkStatus();
+  if (!there.insert(snapshot.name).second) return absl::OkStatus();
   if (snapshot.imported.empty()) {
     WK_RETURN_IF_ERROR(fill());
     return store
@@ -62,18 +68,18 @@ class Replayer {
   // Unless it is `narrow`, the worlds that it lacks are deleted.
   absl::Status SetWorlds(const Manifest& state, bool narrow) {
     WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
+    const UniverseInfo goal{{}, state.worlds, {}};
     std::set<std::string> there;
     for (const WorldInfo& world : universe.worlds) {
-      const auto wanted = std::ranges::find(state.worlds, world.name, &WorldInfo::name);
-      if (wanted == state.worlds.end() ? narrow : wanted->origin.world == world.origin.world) {
+      const WorldInfo* wanted = goal.FindWorld(world.name);
+      if (wanted == nullptr ? narrow : wanted->origin.world == world.origin.world) {
         there.insert(world.name);
         continue;
       }
       const std::string& name = world.name;
       WK_RETURN_IF_ERROR(store_.DeleteWorld(name, author_, false).status());
-      std::erase_if(applied_, [&](const auto& each) {
-        return InWorld(each.first.first) && each.first.second == name;
-      });
+      for (const ObjectKind kind : {ObjectKind::kColumn, ObjectKind::kWorldResource})
+        applied_.erase({kind, name});
     }
     for (const WorldInfo& world : state.worlds) {
       if (!there.contains(world.name))
@@ -118,8 +124,16 @@ class Replayer {
 
   absl::Status Flush() {
     size_ = {};
-    return batch_.empty() ? absl::OkStatus()
-                          : store_.Commit({author_, std::exchange(batch_, {})}).status();
+    const std::vector<Write> writes = std::exchange(batch_, {});
+    absl::Status status =
+        writes.empty() ? absl::OkStatus() : store_.Commit({author_, writes}).status();
+    if (!absl::IsInvalidArgument(status)) return status;
+    // One object is at fault. The restore that follows lists it, if the backup's own state has it.
+    for (const Write& write : writes) {
+      status = store_.Commit({author_, {write}}).status();
+      if (!absl::IsInvalidArgument(status)) WK_RETURN_IF_ERROR(status);
+    }
+    return absl::OkStatus();
   }
 
   RecordStore& store_;
@@ -140,6 +154,7 @@ bool HasEarlierPoints(const Manifest& manifest) {
 absl::Status ReplayEarlierPoints(RecordStore& store, const Packs& packs, const Manifest& manifest,
                                  const std::string& author, const Progress& progress) {
   Replayer replayer(store, packs, author);
+  WK_ASSIGN_OR_RETURN(std::set<std::string> there, SnapshotNames(store));
   uint64_t done = 0;
   for (const Manifest::Point& point : manifest.points) {
     if (point.snapshot.revision == manifest.revision.number) break;
@@ -147,8 +162,9 @@ absl::Status ReplayEarlierPoints(RecordStore& store, const Packs& packs, const M
     const bool narrow = point.snapshot.worlds.has_value();
     // A world that is deleted amid an import would be taken off its list.
     WK_RETURN_IF_ERROR(replayer.SetWorlds(state, narrow));
-    WK_RETURN_IF_ERROR(At(point.snapshot.name,
-                          MakePoint(store, point, [&] { return replayer.SetObjects(state); })));
+    WK_RETURN_IF_ERROR(At(point.snapshot.name, MakePoint(store, point, there, [&] {
+                            return replayer.SetObjects(state);
+                          })));
     if (progress) progress(++done, manifest.points.size());
   }
   WK_RETURN_IF_ERROR(replayer.SetWorlds(manifest, false));
@@ -156,9 +172,10 @@ absl::Status ReplayEarlierPoints(RecordStore& store, const Packs& packs, const M
 }
 
 absl::Status MakeLatestPoints(RecordStore& store, const Manifest& manifest) {
+  WK_ASSIGN_OR_RETURN(std::set<std::string> there, SnapshotNames(store));
   for (const Manifest::Point& point : manifest.points) {
     if (point.snapshot.revision == manifest.revision.number)
-      WK_RETURN_IF_ERROR(MakePoint(store, point, [] { return absl::OkStatus(); }));
+      WK_RETURN_IF_ERROR(MakePoint(store, point, there, [] { return absl::OkStatus(); }));
   }
   return absl::OkStatus();
 }

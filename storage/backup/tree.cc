@@ -18,6 +18,7 @@ constexpr uint8_t kImported = 1;
 constexpr uint8_t kEdited = 2;
 constexpr uint8_t kDeleted = 4;
 constexpr uint8_t kDamaged = 8;
+constexpr uint8_t kStamped = 16;
 
 void PutText(std::string& out, std::string_view text) {
   PutVarint(out, text.size());
@@ -32,9 +33,14 @@ BlobId ReadId(ByteReader& reader) {
 
 void PutObject(std::string& out, const ListedObject& object) {
   out += static_cast<char>((object.imported ? kImported : 0) | (object.edited ? kEdited : 0) |
-                           (object.deleted ? kDeleted : 0) | (object.damaged ? kDamaged : 0));
+                           (object.deleted ? kDeleted : 0) | (object.damaged ? kDamaged : 0) |
+                           (object.stamp.owner != 0 ? kStamped : 0));
   PutVarint(out, object.revision.number);
   PutText(out, object.address.name);
+  if (object.stamp.owner != 0) {
+    PutVarint(out, object.stamp.owner);
+    PutVarint(out, object.revision.number - object.stamp.revision);
+  }
   if (!object.imported) return;
   PutLittle(out, object.imported->save);
   PutLittle(out, object.imported->content);
@@ -47,6 +53,8 @@ ListedObject ReadObject(ByteReader& reader, Address address) {
   ListedObject object{
       std::move(address),     revision, {}, (flags & kEdited) != 0, (flags & kDeleted) != 0,
       (flags & kDamaged) != 0};
+  if ((flags & kStamped) != 0)
+    object.stamp = {static_cast<uint32_t>(reader.Varint()), revision.number - reader.Varint()};
   if ((flags & kImported) != 0)
     object.imported = {reader.Little<uint64_t>(), reader.Little<uint64_t>()};
   return object;

@@ -49,7 +49,9 @@ class Blamer {
       WK_ASSIGN_OR_RETURN(CellState earlier, Read(*before));
       if (earlier.content() != state.content()) {
         page.changes.push_back(Describe(state, &earlier));
-        bytes += state.shown.block_entity.size() + kMaxNameBytes;
+        const CellChange& change = page.changes.back();
+        bytes += change.block_entity.size() + change.unread.size() + size_t{3} * kMaxNameBytes;
+        for (const auto& [id, count] : change.items) bytes += id.size() + 2 * sizeof(count);
       }
       state = std::move(earlier);
     }
@@ -84,7 +86,8 @@ class Blamer {
   }
 
   absl::StatusOr<CellState> Read(uint64_t revision) const {
-    WK_ASSIGN_OR_RETURN(const auto then, AsOf(now_, {now_->universe.revision.epoch, revision}));
+    WK_ASSIGN_OR_RETURN(const auto then,
+                        AsOf(now_, {now_->universe.revision.epoch, revision}, world_.id));
     const Owner* world = then->catalog->Find(world_.id);
     if (world == nullptr)
       return Refused("there is no world \"{}\" at revision {}", query_.world, revision);

@@ -49,6 +49,7 @@ absl::StatusOr<Checked> CheckContent(const Moment& moment, Write& write, Content
   if (holder.Find("Components") != nullptr && ComponentsOf(holder) == nullptr) {
     return Invalid("Components: expected a document");
   }
+  if (write.address.kind == ObjectKind::kPlayer) write.player_name = NameOfPlayer(holder);
   if (write.address.kind == ObjectKind::kColumn)
     WK_RETURN_IF_ERROR(CheckColumn(moment, write, holder, checked));
   if (!write.imported && !write.restores)
@@ -186,6 +187,8 @@ absl::Status CheckRequest(const CommitRequest& request) {
     const auto fault = [&write](const char* what) {
       return Invalid("{}: {}", write.address.ToString(), what);
     };
+    // One that an earlier release took can still be deleted.
+    if (!write.deletes() || write.edited) WK_RETURN_IF_ERROR(CheckPosition(write.address));
     if (!seen.insert(write.address).second) return fault("is written twice in one commit");
     if (write.imported && write.imported->save == 0) return fault("its import mark names no save");
     if ((write.edit || write.patch || write.delivery) && write.address.kind != ObjectKind::kColumn)

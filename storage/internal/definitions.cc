@@ -12,6 +12,12 @@ namespace {
 
 constexpr size_t kMaxDefinitions = 16'384;
 constexpr size_t kMaxDefinitionBytes = size_t{256} << 10;
+// All stay in memory, where their codecs take several times as much.
+constexpr size_t kMaxBytesOfAll = size_t{8} << 20;
+
+size_t BytesOf(const PublishedComponent& component) {
+  return component.game.size() + component.name.size() + UnpackedSize(component.definition);
+}
 
 Codec<PublishedComponent> StoredForm() {
   return BuilderCodec<PublishedComponent>()
@@ -28,6 +34,13 @@ std::string Definitions::Entry::Key() const {
                                    published.game.size(), published.game, published.name));
 }
 
+void Definitions::Put(const PublishedComponent& component, const Codec<Document>& codec) {
+  const size_t bytes = BytesOf(component);
+  entries_.Put({component.of_chunks, component.name, component.game, codec.shape().version},
+               {component, codec, bytes});
+  bytes_ += bytes;
+}
+
 absl::StatusOr<Definitions> Definitions::Load(const Snapshot& snapshot) {
   Definitions all;
   WK_RETURN_IF_ERROR(
@@ -35,8 +48,7 @@ absl::StatusOr<Definitions> Definitions::Load(const Snapshot& snapshot) {
         WK_ASSIGN_OR_RETURN(const Document stored, FromCapnp(envelope.content));
         WK_ASSIGN_OR_RETURN(const PublishedComponent component, StoredForm().Decode(stored));
         WK_ASSIGN_OR_RETURN(const Codec<Document> codec, DataCodec(component.definition));
-        all.entries_.emplace(std::pair(component.of_chunks, component.name),
-                             Entry{component, codec});
+        all.Put(component, codec);
         return absl::OkStatus();
       }));
   return all;
@@ -51,21 +63,33 @@ absl::Status Definitions::Publish(const PublishedComponent& component, Batch& ba
   WK_RETURN_IF_ERROR(detail::CheckStoredKey(component.name));
   WK_ASSIGN_OR_RETURN(const Codec<Document> codec, DataCodec(component.definition));
   const bool withdraws = component.definition.empty();
-  const std::pair name(component.of_chunks, component.name);
-  for (auto [each, end] = entries_.equal_range(name); each != end;) {
-    const Entry& old = each->second;
-    if (old.published == component) return absl::OkStatus();
-    const bool replaced = old.published.game == component.game &&
-                          (withdraws || old.codec.shape().version == codec.shape().version);
-    if (replaced) batch.push_back({old.Key(), std::nullopt});
-    each = replaced ? entries_.erase(each) : std::next(each);
+  const size_t had = bytes_;
+  const auto before = entries_;
+  for (const auto& [place, old] :
+       before.From({component.of_chunks, component.name, component.game, INT64_MIN})) {
+    const PublishedComponent& was = old.published;
+    if (was.of_chunks != component.of_chunks || was.name != component.name ||
+        was.game != component.game)
+      break;
+    if (was == component) return absl::OkStatus();
+    if (!withdraws && old.codec.shape().version != codec.shape().version) continue;
+    batch.push_back({old.Key(), std::nullopt});
+    bytes_ -= old.bytes;
+    entries_.Erase(place);
   }
   if (withdraws) return absl::OkStatus();
-  if (entries_.size() == kMaxDefinitions)
-    return Refused("the limit of {} definitions is reached", kMaxDefinitions);
+  // An earlier release may have stored more. What does not add to that is taken.
+  if (entries_.size() == kMaxDefinitions ||
+      bytes_ + BytesOf(component) > std::max(had, kMaxBytesOfAll)) {
+    return Refused(
+        "the limit of {} definitions, of {} MiB in all, is reached; withdraw those of games that "
+        "are gone, by publishing an empty one",
+        kMaxDefinitions, kMaxBytesOfAll >> 20);
+  }
   WK_ASSIGN_OR_RETURN(const std::string payload,
                       ToCapnp(*StoredForm().Encode(component).As<Document>()));
-  batch.push_back(Seal(entries_.emplace(name, Entry{component, codec})->second.Key(), 0, payload));
+  batch.push_back(Seal(Entry{component, codec}.Key(), 0, payload));
+  Put(component, codec);
   return absl::OkStatus();
 }
 
@@ -76,8 +100,10 @@ void Definitions::CheckHolder(const Spot& spot, std::vector<Fault>& faults) cons
   const bool is_part = spot.kind != Spot::Kind::kColumn && spot.kind != Spot::Kind::kPlayer;
   for (const Field& component : components->fields()) {
     std::vector<Codec<Document>> codecs;
-    for (auto [each, end] = entries_.equal_range({of_chunks, component.key}); each != end; ++each)
-      codecs.push_back(each->second.codec);
+    for (const auto& [place, entry] : entries_.From({of_chunks, component.key, "", INT64_MIN})) {
+      if (entry.published.of_chunks != of_chunks || entry.published.name != component.key) break;
+      codecs.push_back(entry.codec);
+    }
     const absl::Status cause = CheckByDefinitions(codecs, component.value);
     if (cause.ok()) continue;
     const std::optional<Uuid> uuid = UuidOf(spot.holder);

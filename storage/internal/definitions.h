@@ -1,13 +1,15 @@
 // The component definitions that games have published. Threads may share one that does not change.
+// A copy takes constant time.
 #pragma once
 
-#include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "worldkeep/chunks/internal/column_access.h"
 #include "worldkeep/chunks/internal/published.h"
 #include "worldkeep/storage/engines/engine.h"
+#include "worldkeep/storage/internal/shared_map.h"
 
 namespace worldkeep {
 
@@ -33,13 +35,20 @@ class Definitions {
   struct Entry {
     PublishedComponent published;
     Codec<Document> codec;
+    size_t bytes = 0;
 
     std::string Key() const;
   };
 
   void CheckHolder(const Spot& spot, std::vector<Fault>& faults) const;
 
-  std::multimap<std::pair<bool, std::string>, Entry> entries_;
+  // By whether it is of chunks, and by name, game and version.
+  using Place = std::tuple<bool, std::string, std::string, int64_t>;
+
+  void Put(const PublishedComponent& component, const Codec<Document>& codec);
+
+  SharedMap<Place, Entry> entries_;
+  size_t bytes_ = 0;
 };
 
 }  // namespace worldkeep

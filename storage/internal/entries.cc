@@ -12,7 +12,6 @@ uint64_t NewEpoch() {
 }
 
 Stopwatch Stopwatch::At(WallTime time) const {
-  constexpr std::chrono::seconds kLongestGap = std::chrono::hours(25);  // a nightly job's
   const auto now = floor<std::chrono::seconds>(time);
   if (seen == std::chrono::sys_seconds()) return {now, now};
   const auto gap = std::max(now - seen, std::chrono::seconds(0));

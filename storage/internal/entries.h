@@ -20,6 +20,8 @@ uint64_t NewEpoch();
 // The time by which history ages. It follows the clock, but never back, and of a long gap between
 // two readings it counts little: that may be a wrong clock, which must not make history old.
 struct Stopwatch {
+  static constexpr std::chrono::seconds kLongestGap = std::chrono::hours(25);  // a nightly job's
+
   std::chrono::sys_seconds start{};
   std::chrono::sys_seconds seen{};  // zero before the first reading
   std::chrono::seconds elapsed{1};

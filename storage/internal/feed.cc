@@ -19,7 +19,7 @@ Feed::Reader::~Reader() {
 absl::StatusOr<std::shared_ptr<const Moment>> Feed::Reader::Open(const std::string& world,
                                                                  Revision as_of) {
   WK_RETURN_IF_ERROR(CheckName("world", world));
-  WK_ASSIGN_OR_RETURN(auto moment, AsOf(feed_.moment(), as_of));
+  WK_ASSIGN_OR_RETURN(auto moment, AsOf(feed_.moment(), as_of, {OwnerName(true, world)}));
   if (!name_.empty()) return moment;
   WK_ASSIGN_OR_RETURN(const Owner* owner, moment->FindOwner(true, world));
   name_ = world;
@@ -41,7 +41,7 @@ absl::StatusOr<Feed::News> Feed::Reader::Take() {
   news.moment = feed_.moment();
   taken_ = news.moment->universe.revision.number;
   lock.unlock();
-  WK_ASSIGN_OR_RETURN(news.moment, AsOf(news.moment, as_of_));
+  WK_ASSIGN_OR_RETURN(news.moment, AsOf(news.moment, as_of_, {OwnerName(true, name_)}));
   const Owner* owner = news.moment->catalog->Find(true, name_);
   if (owner == nullptr || owner->id != world_)
     return Refused("world \"{}\" has been deleted or renamed", name_);

@@ -13,6 +13,7 @@ namespace worldkeep {
 namespace {
 
 constexpr size_t kMaxUnfinishedJobs = 64;
+constexpr size_t kMaxOwnersOfJob = 65'536;
 constexpr size_t kMaxPlanBytes = size_t{1} << 20;
 
 // A job pins the revision before it, and that which it rolls back to.
@@ -26,7 +27,8 @@ absl::Status Put(Transaction& transaction, const Job& job) {
 }
 
 bool ShareAny(const std::vector<std::string>& a, const std::vector<std::string>& b) {
-  return std::ranges::find_first_of(a, b) != a.end();
+  const std::set<std::string_view> names(a.begin(), a.end());
+  return std::ranges::any_of(b, [&names](const std::string& name) { return names.contains(name); });
 }
 
 // Imports of several saves may add to one group, and one that never finishes must not bar the
@@ -47,6 +49,8 @@ absl::Status CheckJob(const Job& job) {
   WK_RETURN_IF_ERROR(job.order.scope.Check());
   for (const std::string& name : job.worlds) WK_RETURN_IF_ERROR(CheckName("world", name));
   for (const std::string& name : job.groups) WK_RETURN_IF_ERROR(CheckName("group", name));
+  if (job.worlds.size() > kMaxOwnersOfJob || job.groups.size() > kMaxOwnersOfJob)
+    return Invalid("the job is beyond the limit of {} worlds, or as many groups", kMaxOwnersOfJob);
   if (job.id() == Uuid()) return Invalid("a job needs an id");
   if (job.order.plan.size() > kMaxPlanBytes)
     return Invalid("the plan is beyond the limit of {} MiB", kMaxPlanBytes >> 20);
@@ -178,8 +182,9 @@ absl::StatusOr<Job> BeginJob(Transaction& transaction, const Job& job) {
     begun = *earlier;
     ++begun.step.run;
     begun.order.force = job.order.force;
+    std::set<std::string_view> known(earlier->worlds.begin(), earlier->worlds.end());
     for (const std::string& world : job.worlds) {
-      if (job.order.kind == JobKind::kImport && !Concerns(begun, true, world))
+      if (job.order.kind == JobKind::kImport && known.insert(world).second)
         begun.worlds.push_back(world);
     }
   }
@@ -222,6 +227,28 @@ absl::StatusOr<Job> EndJob(Transaction& transaction, const Job& job) {
     transaction.aside().push_back({JobKey(ended.id()), std::nullopt});
   }
   return ended;
+}
+
+absl::Status UnmarkWorlds(Transaction& transaction, const Job& ended) {
+  if (ended.order.kind != JobKind::kImport || ended.state != JobState::kCancelled)
+    return absl::OkStatus();
+  const auto now = std::make_shared<const Moment>(transaction.base());
+  for (const std::string& name : ended.worlds) {
+    const Owner* world = now->catalog->Find(true, name);
+    if (world == nullptr || !world->info.incomplete) continue;
+    const auto before = AsOf(now, {now->universe.revision.epoch, ended.before}, world->id);
+    if (absl::IsOutOfRange(before.status())) break;  // a salvage has dropped its pin
+    WK_RETURN_IF_ERROR(before.status());
+    const Owner* was = (*before)->catalog->Find(world->id);
+    if (was == nullptr || was->info.incomplete) continue;
+    Owner whole = *world;
+    whole.info.incomplete = false;
+    transaction.Sign("worldkeep");
+    transaction.Note(
+        fmt::format("marked world \"{}\" complete, as before its cancelled import", name));
+    WK_RETURN_IF_ERROR(transaction.PutOwner(std::move(whole)).status());
+  }
+  return absl::OkStatus();
 }
 
 absl::Status BeforeStep(Transaction& transaction, const CommitRequest& request) {

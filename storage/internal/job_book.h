@@ -34,6 +34,10 @@ absl::Status InTheWay(const Job& job);
 absl::StatusOr<Job> BeginJob(Transaction& transaction, const Job& job);
 absl::StatusOr<Job> EndJob(Transaction& transaction, const Job& job);
 
+// For a job that has just ended. A cancelled import leaves complete the worlds that were so before
+// it: each of their objects is whole, as it was or as the save has it.
+absl::Status UnmarkWorlds(Transaction& transaction, const Job& ended);
+
 // These two go before and after the writes of a job's commit.
 absl::Status BeforeStep(Transaction& transaction, const CommitRequest& request);
 absl::Status AfterStep(Transaction& transaction, const JobStep& step);

@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include "absl/strings/ascii.h"
 #include "worldkeep/chunks/internal/record_reader.h"
 #include "worldkeep/codecs/internal/byte_io.h"
 
@@ -67,6 +68,12 @@ std::string DefinitionKey(std::string_view identity) {
   return std::string(kDefinitionSpace) + Hashed(identity);
 }
 
+std::string NamePrefix(std::string_view name) {
+  std::string lower(name);
+  absl::AsciiStrToLower(&lower);
+  return std::string(kNameSpace) + Hashed(lower);
+}
+
 std::string RequestKey(Uuid id) { return std::string(kRequestSpace) + id.ToBytes(); }
 
 std::string ObjectPrefix(ObjectKind kind, OwnerId owner) {
@@ -118,6 +125,7 @@ bool IsOfObject(std::string_view key) {
 
 OwnerId OwnerOfStoredKey(std::string_view key) {
   if (key.starts_with(kVersionSpace)) key.remove_prefix(1);
+  if (key.starts_with(kNameSpace)) key.remove_prefix(sizeof(XXH128_hash_t));
   return IsOfObject(key) ? OwnerOfObjectKey(key.substr(1)) : OwnerOfKey(key);
 }
 

@@ -24,6 +24,7 @@ inline constexpr std::string_view kLeaseSpace = "L";
 inline constexpr std::string_view kClaimSpace = "C";
 inline constexpr std::string_view kDefinitionSpace = "D";
 inline constexpr std::string_view kTokenSpace = "T";
+inline constexpr std::string_view kNameSpace = "N";
 
 inline constexpr std::string_view kVersionSpace = "V";
 inline constexpr std::string_view kLedgerSpace = "K";
@@ -45,6 +46,10 @@ std::string ClaimKey(LeaseId id, const Address& target);
 LeaseId LeaseOfKey(std::string_view lease_or_claim_key);
 std::string DefinitionKey(std::string_view identity);
 
+// A player's entry in the index of names has this, and then the player's object key. The case of
+// ASCII letters does not count.
+std::string NamePrefix(std::string_view name);
+
 // An object key has no space. It starts with this, for all objects of one kind and owner.
 std::string ObjectPrefix(ObjectKind kind, OwnerId owner);
 std::string ObjectKey(const Address& address, OwnerId owner);
@@ -64,8 +69,8 @@ OwnerId OwnerOfObjectKey(std::string_view object_key);
 // Of all its heads and records, in order.
 std::vector<std::string> PrefixesOfWorld(OwnerId world);
 
-// Where the value of an owner's, a head's or a record's key is kept once a revision has replaced
-// it.
+// Where the value of an owner's, a head's, a record's or a name's key is kept once a revision has
+// replaced it.
 std::string VersionKey(std::string_view key, uint64_t until);
 // These two take such a key, or that of one of its versions.
 OwnerId OwnerOfStoredKey(std::string_view key);

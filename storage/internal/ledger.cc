@@ -29,8 +29,8 @@ uint64_t& Ledger::BytesOf(uint64_t keeper) {
   return keeper == kHistory ? next_.universe.history_bytes : next_.universe.pinned_bytes;
 }
 
-void Ledger::Enter(std::string_view stored_key, uint64_t from, uint64_t until, uint64_t bytes) {
-  const std::optional<uint64_t> keeper = KeeperOf(stored_key, from, until);
+void Ledger::Enter(std::optional<uint64_t> keeper, std::string_view stored_key, uint64_t from,
+                   uint64_t until, uint64_t bytes) {
   if (!keeper) return batch_.push_back({std::string(stored_key), std::nullopt});
   std::string size;
   PutVarint(size, bytes);
@@ -39,30 +39,39 @@ void Ledger::Enter(std::string_view stored_key, uint64_t from, uint64_t until, u
 }
 
 absl::Status Ledger::Retire(const std::string& key, uint64_t from, uint64_t until) {
-  if (!KeeperOf(key, from, until)) return absl::OkStatus();
+  const std::optional<uint64_t> keeper = KeeperOf(key, from, until);
+  if (!keeper) return absl::OkStatus();
   absl::StatusOr<std::optional<std::string>> value = next_.snapshot->Get(key);
   // What is lost now is lost in history too, and must not keep it from being written anew.
   if (absl::IsDataLoss(value.status()) || (value.ok() && !*value)) return absl::OkStatus();
   WK_RETURN_IF_ERROR(value.status());
   const std::string version_key = VersionKey(key, until);
-  Enter(version_key, from, until, version_key.size() + (*value)->size());
+  Enter(keeper, version_key, from, until, version_key.size() + (*value)->size());
   batch_.push_back({version_key, *std::move(value)});
   return absl::OkStatus();
 }
 
 void Ledger::RetireInPlace(std::string_view key, std::string_view value, uint64_t until) {
   const absl::StatusOr<Envelope> envelope = Unseal(key, std::string(value));
-  Enter(key, envelope.ok() ? envelope->revision : 0, until, key.size() + value.size());
+  const uint64_t from = envelope.ok() ? envelope->revision : 0;
+  Enter(KeeperOf(key, from, until), key, from, until, key.size() + value.size());
 }
 
 void Ledger::PassOn(std::string_view entry_key, std::string_view entry_value) {
   const LedgerPlace place = PlaceInLedger(entry_key);
   // A damaged entry is taken to be needed from the start.
+  const uint64_t from = Unseal(entry_key, std::string(entry_value)).value_or(Envelope()).revision;
+  PassTo(KeeperOf(place.stored_key, from, place.until), entry_key, entry_value);
+}
+
+void Ledger::PassTo(std::optional<uint64_t> keeper, std::string_view entry_key,
+                    std::string_view entry_value) {
+  const LedgerPlace place = PlaceInLedger(entry_key);
   const Envelope entry = Unseal(entry_key, std::string(entry_value)).value_or(Envelope());
   const uint64_t bytes = ByteReader(entry.content).Varint();
   BytesOf(place.keeper) -= std::min(BytesOf(place.keeper), bytes);
   batch_.push_back({std::string(entry_key), std::nullopt});
-  Enter(place.stored_key, entry.revision, place.until, bytes);
+  Enter(keeper, place.stored_key, entry.revision, place.until, bytes);
 }
 
 }  // namespace worldkeep

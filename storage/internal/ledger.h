@@ -25,13 +25,18 @@ class Ledger {
   // For an entry whose keeper has let go.
   void PassOn(std::string_view entry_key, std::string_view entry_value);
 
+  // The same, where the caller knows who needs it next. With none, the version is removed.
+  void PassTo(std::optional<uint64_t> keeper, std::string_view entry_key,
+              std::string_view entry_value);
+
   bool IsKeeper(uint64_t id) const;
 
  private:
   std::optional<uint64_t> KeeperOf(std::string_view stored_key, uint64_t from,
                                    uint64_t until) const;
   // Removes the version if it has no keeper.
-  void Enter(std::string_view stored_key, uint64_t from, uint64_t until, uint64_t bytes);
+  void Enter(std::optional<uint64_t> keeper, std::string_view stored_key, uint64_t from,
+             uint64_t until, uint64_t bytes);
   uint64_t& BytesOf(uint64_t keeper);
 
   Moment& next_;

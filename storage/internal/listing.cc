@@ -131,6 +131,7 @@ class Lister {
         return absl::OkStatus();
       object.address.name = head->name;
       object.revision = {moment_.universe.revision.epoch, std::max(head->revision, owner_.since)};
+      object.stamp = {static_cast<uint32_t>(owner_.WriterOf(head->revision)), head->revision};
       object.imported = head->imported;
       object.edited = head->edited;
       object.deleted = head->deleted;

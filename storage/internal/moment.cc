@@ -184,12 +184,7 @@ StoredObject ReadObject(const Moment& moment, const Address& address,
 
 absl::StatusOr<const Owner*> Moment::FindOwner(bool in_world, const std::string& name) const {
   const Owner* owner = catalog->Find(in_world, name);
-  if (owner != nullptr && owner->forgotten) {
-    return OutOfRange(
-        "the earlier history of world \"{}\" has been forgotten; the oldest that is left is "
-        "revision {}",
-        name, owner->floor);
-  }
+  if (owner != nullptr) WK_RETURN_IF_ERROR(owner->unreadable);
   if (owner != nullptr || !in_world) return owner;
   return Refused("there is no world \"{}\"{}", Printable(name),
                  past ? fmt::format(" at revision {}", universe.revision.number) : "");

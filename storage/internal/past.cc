@@ -1,5 +1,7 @@
 #include "worldkeep/storage/internal/past.h"
 
+#include <algorithm>
+
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/internal/job_book.h"
@@ -12,20 +14,85 @@ namespace {
 
 // Null unless the revision is that of a restore point that is a view.
 std::shared_ptr<const PointView> ViewAt(const Moment& now, const Catalog& then, uint64_t revision) {
-  for (const Job* job : now.jobs->points) {
-    if (job->after != revision || !job->point.is_view()) continue;
+  for (const Job* job : std::ranges::equal_range(now.jobs->points, revision, {}, &Job::after)) {
+    if (!job->point.is_view()) continue;
     PointView view{job->point, {}};
-    for (const bool in_world : {true, false}) {
-      for (const std::string& name : in_world ? job->worlds : job->groups) {
-        // The job has the name that a world has now, or had last.
-        for (const Owner* owner : {now.catalog->Find(in_world, name), then.Find(in_world, name)}) {
-          if (owner != nullptr) view.owners.insert(owner->id);
-        }
-      }
+    for (const auto& [id, owner] : then.all()) {
+      // The job has the name that a world has now, or had last.
+      const Owner& later = *now.catalog->Find(id);
+      if (Concerns(*job, !owner->is_group, owner->info.name) ||
+          (later.deleted == 0 && Concerns(*job, !later.is_group, later.info.name)))
+        view.owners.insert(id);
     }
     return std::make_shared<const PointView>(std::move(view));
   }
   return nullptr;
+}
+
+// None if it was not there, or nothing is left of it.
+absl::StatusOr<std::optional<Owner>> OwnerAt(const Moment& now, const Owner& owner,
+                                             uint64_t number) {
+  if (owner.info.temporary || owner.created > number ||
+      (owner.deleted != 0 && owner.deleted <= number))
+    return std::nullopt;
+  const bool pinned = now.pins->Seeing(owner.id, number, number + 1).has_value();
+  const bool forgotten = number < owner.floor && !pinned;
+  if (forgotten ? owner.deleted != 0 : number < now.universe.trimmed_to && !pinned)
+    return std::nullopt;
+  absl::StatusOr<Owner> then = owner;
+  if (owner.written > number) {
+    const auto version = ReadVersion(*now.snapshot, OwnerKey(owner.id), number);
+    then = !version.ok() ? version.status()
+           : *version    ? Owner::Decode(owner.id, **version)
+                         : Damaged("its entry is missing");
+  }
+  if (!then.ok()) {
+    const absl::Status cause =
+        At(fmt::format("world \"{}\" at revision {}", owner.info.name, number), then.status());
+    if (!absl::IsDataLoss(cause)) return cause;
+    then = owner;
+    then->unreadable = cause;
+  }
+  then->deleted = 0;
+  then->floor = owner.floor;
+  then->names_since = owner.names_since;
+  if (forgotten) {
+    then->unreadable = OutOfRange(
+        "the earlier history of world \"{}\" has been forgotten; the oldest that is left is "
+        "revision {}",
+        then->info.name, owner.floor);
+  }
+  return *std::move(then);
+}
+
+// `candidates` gives the owners, as they are now, that the moment is to know.
+absl::StatusOr<std::shared_ptr<const Moment>> PastOf(
+    std::shared_ptr<const Moment> now, Revision revision,
+    absl::FunctionRef<std::vector<const Owner*>(const Catalog&)> candidates) {
+  if (revision == Revision()) return now;
+  const uint64_t number = revision.number;
+  if (revision.epoch != now->universe.revision.epoch)
+    return OutOfRange("revision {} is not one of this universe", number);
+  WK_RETURN_IF_ERROR(CheckInHistory(*now, number));
+  now->pins->NoteRead(number);
+
+  const auto catalog = std::make_shared<Catalog>();
+  for (const Owner* owner : candidates(*now->catalog)) {
+    WK_ASSIGN_OR_RETURN(std::optional<Owner> then, OwnerAt(*now, *owner, number));
+    if (!then) continue;
+    // One whose entry is damaged goes by its later name, unless another had that.
+    if (const Owner* other = catalog->Find(!then->is_group, then->info.name)) {
+      if (absl::IsDataLoss(then->unreadable)) continue;
+      catalog->Erase(other->id);
+    }
+    catalog->Put(*std::move(then));
+  }
+  const auto past = std::make_shared<Moment>(*now);
+  past->universe.revision = revision;
+  past->catalog = catalog;
+  past->past = true;
+  past->view = ViewAt(*now, *catalog, number);
+  return past;
 }
 
 }  // namespace
@@ -58,40 +125,30 @@ absl::Status CheckInHistory(const Moment& now, uint64_t revision) {
 
 absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment> now,
                                                    Revision revision) {
-  if (revision == Revision()) return now;
-  const uint64_t number = revision.number;
-  if (revision.epoch != now->universe.revision.epoch)
-    return OutOfRange("revision {} is not one of this universe", number);
-  WK_RETURN_IF_ERROR(CheckInHistory(*now, number));
-  now->pins->NoteRead(number);
+  return PastOf(std::move(now), revision, [](const Catalog& catalog) {
+    std::vector<const Owner*> all;
+    for (const auto& [id, owner] : catalog.all()) all.push_back(owner.get());
+    return all;
+  });
+}
 
-  const auto catalog = std::make_shared<Catalog>();
-  for (const auto& [id, owner] : now->catalog->all()) {
-    if (owner->info.temporary || owner->created > number ||
-        (owner->deleted != 0 && owner->deleted <= number))
-      continue;
-    const bool pinned = now->pins->Seeing(id, number, number + 1).has_value();
-    const bool forgotten = number < owner->floor && !pinned;
-    if (forgotten ? owner->deleted != 0 : number < now->universe.trimmed_to && !pinned) continue;
-    Owner then = *owner;
-    if (owner->written > number) {
-      const auto version = ReadVersion(*now->snapshot, OwnerKey(id), number);
-      const std::string place =
-          fmt::format("world \"{}\" at revision {}", owner->info.name, number);
-      WK_RETURN_IF_ERROR(At(place, version.status()));
-      if (!*version) return Damaged("{}: its entry is missing", place);
-      WK_ASSIGN_OR_RETURN(then, Owner::Decode(id, **version));
-    }
-    then.floor = owner->floor;
-    then.forgotten = forgotten;
-    catalog->Put(std::move(then));
-  }
-  const auto past = std::make_shared<Moment>(*now);
-  past->universe.revision = revision;
-  past->catalog = catalog;
-  past->past = true;
-  past->view = ViewAt(*now, *catalog, number);
-  return past;
+absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment> now,
+                                                   Revision revision,
+                                                   const std::set<OwnerName>& owners) {
+  return PastOf(std::move(now), revision, [&owners](const Catalog& catalog) {
+    std::vector<const Owner*> named;
+    for (const auto& [in_world, name] : owners)
+      std::ranges::copy(catalog.EverNamed(in_world, name), std::back_inserter(named));
+    return named;
+  });
+}
+
+absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment> now,
+                                                   Revision revision, OwnerId owner) {
+  return PastOf(std::move(now), revision, [owner](const Catalog& catalog) {
+    const Owner* found = catalog.Find(owner);
+    return std::vector<const Owner*>(found == nullptr ? 0 : 1, found);
+  });
 }
 
 }  // namespace worldkeep

@@ -7,9 +7,18 @@
 
 namespace worldkeep {
 
+// Whether it is a world, and the name that it had.
+using OwnerName = std::pair<bool, std::string>;
+
 // The same moment if the revision is zero. OUT_OF_RANGE if it is neither in history nor pinned.
 absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment> now,
                                                    Revision revision);
+// A moment of the past that these two give knows no other owners, and so costs nothing for them.
+absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment> now,
+                                                   Revision revision,
+                                                   const std::set<OwnerName>& owners);
+absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment> now,
+                                                   Revision revision, OwnerId owner);
 
 absl::Status CheckInHistory(const Moment& now, uint64_t revision);
 

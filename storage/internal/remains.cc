@@ -46,7 +46,7 @@ absl::Status FindEarlier(const std::shared_ptr<const Moment>& now, const Owner& 
       if (!pin) break;
       revision = now->pins->all().at(*pin).revision;
     }
-    const auto past = AsOf(now, {now->universe.revision.epoch, revision});
+    const auto past = AsOf(now, {now->universe.revision.epoch, revision}, owner.id);
     const Owner* then = past.ok() ? (*past)->catalog->Find(owner.id) : nullptr;
     if (then == nullptr) continue;
     Address named = address;

@@ -5,7 +5,9 @@
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/internal/job_book.h"
 #include "worldkeep/storage/internal/mend_copy.h"
+#include "worldkeep/storage/internal/overlay.h"
 #include "worldkeep/storage/internal/pins.h"
+#include "worldkeep/storage/internal/tokens.h"
 
 namespace worldkeep {
 namespace {
@@ -14,21 +16,27 @@ constexpr size_t kListed = 20;  // objects of one commit
 
 class Mender {
  public:
-  Mender(const Snapshot& copy, const Wreck& wreck, SalvageReport& report)
-      : copy_(copy), wreck_(wreck), report_(report) {}
+  Mender(const Snapshot& copy, Wreck wreck, SalvageReport& report)
+      : copy_(std::shared_ptr<const Snapshot>(&copy, [](const Snapshot*) {})),
+        wreck_(std::move(wreck)),
+        report_(report) {}
 
   absl::StatusOr<Batch> Run(uint64_t epoch) {
+    WK_RETURN_IF_ERROR(DropDamagedEntries());
     WK_ASSIGN_OR_RETURN(catalog_, Catalog::Load(copy_));
     WK_RETURN_IF_ERROR(FindUniverse());
     universe_.revision.epoch = epoch;
     report_.revision = universe_.revision.number;
     ListLostCommits();
+    WK_RETURN_IF_ERROR(KeepTokenChanges());
+    WK_RETURN_IF_ERROR(ListLostSettings());
     if (MayLack(kOwnerSpace)) NameOrphans();
     if (MayLack(kVersionSpace)) {
       WK_RETURN_IF_ERROR(ForgetHistory());
     } else if (MayLack(kJobSpace)) {
       WK_RETURN_IF_ERROR(UnpinLostJobs());
     }
+    if (MayLack(kNameSpace) || MayLack(kVersionSpace)) DistrustNames();
     ListDoubts();
     // With the files unlisted, a table may be missing unseen.
     const std::vector<KeyRange> everything = {{"A", "Z"}};
@@ -51,6 +59,88 @@ class Mender {
       batch_.push_back({std::string(key), std::nullopt});
       return true;
     });
+  }
+
+  void Add(const Mutation& mutation) {
+    batch_.push_back(mutation);
+    copy_.Add({mutation});
+  }
+
+  // Any one of these would keep the universe from opening.
+  absl::Status DropDamagedEntries() {
+    std::vector<std::string> damaged;
+    for (const auto space : {kOwnerSpace, kPinSpace, kJobSpace, kDefinitionSpace, kTokenSpace}) {
+      WK_RETURN_IF_ERROR(copy_.Scan(space, KeyAfter(space), [&](auto key, auto value) {
+        if (!Unseal(key, std::string(value)).ok()) damaged.emplace_back(key);
+        return true;
+      }));
+    }
+    for (const std::string& key : damaged) {
+      Add({key, std::nullopt});
+      wreck_.lost.push_back({key, key + '\0'});
+    }
+    return absl::OkStatus();
+  }
+
+  // These build on no other write, so those that can be read are made. To lose one would let in
+  // whom an admin has shut out.
+  absl::Status KeepTokenChanges() {
+    for (const Mutation& each : wreck_.dropped) {
+      if (each.key.starts_with(kTokenSpace) && (!each.value || Unseal(each.key, *each.value).ok()))
+        Add(each);
+    }
+    if (wreck_.writes_lost == 0 && !wreck_.end_unknown && !wreck_.tables_lost)
+      return absl::OkStatus();
+    WK_ASSIGN_OR_RETURN(const Tokens tokens, Tokens::Load(copy_));
+    std::vector<std::string> names;
+    for (const TokenInfo& token : tokens.List()) names.push_back(fmt::format("\"{}\"", token.name));
+    report_.remarks.push_back(
+        names.empty() ? "there are no tokens, so a service on loopback asks for none"
+                      : fmt::format("a token that a lost write revoked works again, and one that "
+                                    "it made is gone; check those that work now: {}",
+                                    fmt::join(names, ", ")));
+    return absl::OkStatus();
+  }
+
+  // What the dropped writes did that is no part of any revision.
+  absl::Status ListLostSettings() {
+    WK_ASSIGN_OR_RETURN(const Pins pins, Pins::Load(copy_));
+    Overlay later(std::shared_ptr<const Snapshot>(&copy_, [](const Snapshot*) {}));
+    std::set<std::string> lost;
+    for (const Mutation& each : wreck_.dropped) {
+      const auto envelope = each.value ? Unseal(each.key, *each.value) : Envelope();
+      if (!envelope.ok()) continue;
+      if (each.key.starts_with(kPinSpace)) later.Add({each});
+      if (each.key.starts_with(kDefinitionSpace))
+        lost.emplace(
+            "later changes to the published definitions; each game publishes its own again when it "
+            "starts");
+      if (each.key.starts_with(kJobSpace))
+        lost.emplace("later restore points, and the later progress of jobs; see `worldkeep jobs`");
+      if (each.key == kUniverseKey &&
+          UniverseEntry::Decode(*envelope).value_or(universe_).limits != universe_.limits)
+        lost.emplace("a later change to the limits of history; see `worldkeep history`");
+    }
+    WK_ASSIGN_OR_RETURN(const Pins last, Pins::Load(later));
+    for (const auto& [id, pin] : last.all()) {
+      if (!pin.name.empty() && !pins.all().contains(id))
+        lost.insert(fmt::format("snapshot \"{}\"", pin.name));
+    }
+    for (const auto& [id, pin] : pins.all()) {
+      if (!pin.name.empty() && !last.all().contains(id))
+        lost.insert(fmt::format("the deletion of snapshot \"{}\"", pin.name));
+    }
+    std::ranges::copy(lost, std::back_inserter(report_.lost));
+    return absl::OkStatus();
+  }
+
+  void DistrustNames() {
+    for (const auto& [id, owner] : Catalog::ById(catalog_.all())) {
+      if (owner->names_since == 0) continue;
+      Owner group = *owner;
+      group.names_since = 0;
+      Put(std::move(group));
+    }
   }
 
   // Its entry may be lost, or older than the rest.
@@ -168,6 +258,7 @@ class Mender {
     };
     doubt(kOwnerSpace, "perhaps worlds that have no objects of their own");
     doubt(kTokenSpace, "perhaps tokens; with none left, a service on loopback asks for none");
+    doubt(kDefinitionSpace, "perhaps published definitions");
     doubt(kPinSpace, "perhaps snapshots");
     doubt(kJobSpace, "perhaps unfinished jobs, whose changes then stay made in part");
     doubt(kJournalSpace, "perhaps entries of the log of changes");
@@ -181,8 +272,8 @@ class Mender {
           "the engine's list of its files was lost, so all that lay in its folder were read");
   }
 
-  const Snapshot& copy_;
-  const Wreck& wreck_;
+  Overlay copy_;
+  Wreck wreck_;
   SalvageReport& report_;
   Catalog catalog_;
   UniverseEntry universe_;

@@ -50,14 +50,15 @@ void ThinRestorePoints(Transaction& transaction) {
   std::set<uint64_t> wanted = PointsToKeep(now);
   std::vector<uint64_t> going;
   std::vector<Pin> coming;
+  const std::vector<const Owner*> floored = now.catalog->Of(Catalog::Kind::kFloored);
   for (const auto& [id, pin] : now.pins->all()) {
     if (!pin.of_point) continue;
     const bool stays = wanted.erase(pin.revision) > 0;
     // What a pin keeps is looked at again only when its id is gone.
     Pin blinded = pin;
-    for (const auto& [world, owner] : now.catalog->all()) {
+    for (const Owner* owner : floored) {
       if (owner->created <= pin.revision && owner->floor > pin.revision)
-        blinded.blind.insert(world);
+        blinded.blind.insert(owner->id);
     }
     if (stays && blinded.blind == pin.blind) continue;
     going.push_back(id);

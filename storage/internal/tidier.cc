@@ -3,6 +3,7 @@
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/storage/internal/job_book.h"
 #include "worldkeep/storage/internal/journal.h"
+#include "worldkeep/storage/internal/name_index.h"
 #include "worldkeep/storage/internal/pins.h"
 #include "worldkeep/storage/internal/thinning.h"
 
@@ -17,6 +18,7 @@ class Budget {
     ++keys_;
     bytes_ += bytes;
   }
+  void SpendOnOwner() { keys_ += 16; }
 
  private:
   size_t keys_ = 0;
@@ -75,6 +77,23 @@ absl::StatusOr<bool> TrimEntry(Transaction& transaction, Budget& budget) {
   return true;
 }
 
+// Damage counts as something.
+absl::StatusOr<bool> HasObjects(const Moment& moment, OwnerId group) {
+  bool any = false;
+  for (const std::string_view space : {kHeadSpace, kRecordSpace}) {
+    for (const ObjectKind kind : {ObjectKind::kPlayer, ObjectKind::kGroupResource}) {
+      const std::string prefix = std::string(space) + ObjectPrefix(kind, group);
+      const absl::Status status = moment.snapshot->Scan(prefix, KeyAfter(prefix), [&](auto, auto) {
+        any = true;
+        return false;
+      });
+      if (any || absl::IsDataLoss(status)) return true;
+      WK_RETURN_IF_ERROR(status);
+    }
+  }
+  return false;
+}
+
 bool NothingSees(const Moment& moment, const Owner& world) {
   if (world.to_sweep) return false;
   if (world.info.temporary) return true;
@@ -121,11 +140,9 @@ absl::StatusOr<bool> Tidier::Forget(Transaction& transaction) {
   std::optional<Forgetting> work = forgetting_;
   // Bury does not wait for this to finish with a temporary world.
   if (work && base.catalog->Find(work->world) == nullptr) work.reset();
-  for (auto each = base.catalog->all().begin(); !work && each != base.catalog->all().end();
-       ++each) {
-    const Owner& world = *each->second;
-    const uint64_t first = std::max({world.created, world.floor_swept, base.universe.trimmed_to});
-    if (world.floor_swept < world.floor) work = {world.id, world.floor, LedgerKey(kHistory, first)};
+  for (const Owner* world : base.catalog->Of(Catalog::Kind::kForgetting, work ? 0 : 1)) {
+    const uint64_t first = std::max({world->created, world->floor_swept, base.universe.trimmed_to});
+    work = {world->id, world->floor, LedgerKey(kHistory, first)};
   }
   if (!work) return false;
   Budget budget;
@@ -149,16 +166,13 @@ absl::StatusOr<bool> Tidier::Forget(Transaction& transaction) {
 // NOLINTNEXTLINE(readability-make-member-function-const): it is a Chore.
 absl::StatusOr<bool> Tidier::Bury(Transaction& transaction) {
   const Moment& base = transaction.base();
-  std::vector<OwnerId> gone;
   Budget budget;
   bool swept = false;
-  for (const auto& [id, stored] : base.catalog->all()) {
-    if (stored->deleted == 0 || !budget.left()) continue;
-    if (NothingSees(base, *stored)) gone.push_back(id);
-    if (!stored->to_sweep || swept) continue;
+  for (const Owner* stored : base.catalog->Of(Catalog::Kind::kUnswept)) {
+    if (!budget.left()) break;
     Owner world = *stored;
     absl::StatusOr<bool> done = true;
-    for (const std::string& prefix : PrefixesOfWorld(id)) {
+    for (const std::string& prefix : PrefixesOfWorld(world.id)) {
       world.to_sweep = std::max(*world.to_sweep, prefix);
       done = ScanSome(base, *world.to_sweep, KeyAfter(prefix), budget, [&](auto key, auto value) {
         transaction.ledger().RetireInPlace(key, value, world.deleted);
@@ -170,15 +184,63 @@ absl::StatusOr<bool> Tidier::Bury(Transaction& transaction) {
     if (done.value_or(false)) world.to_sweep.reset();
     if (world.to_sweep == stored->to_sweep) continue;
     transaction.AmendOwner(std::move(world));
+    budget.SpendOnOwner();
     swept = true;
   }
-  if (gone.empty()) return swept;
-  Catalog& catalog = Edit(transaction.next().catalog);
-  for (const OwnerId id : gone) {
-    catalog.Erase(id);
-    transaction.aside().push_back({OwnerKey(id), std::nullopt});
+  if (swept) return true;
+  for (const Owner* owner : base.catalog->DeletedBefore(base.universe.trimmed_to)) {
+    if (!budget.left()) break;
+    if (!NothingSees(base, *owner)) continue;
+    Edit(transaction.next().catalog).Erase(owner->id);
+    transaction.aside().push_back({OwnerKey(owner->id), std::nullopt});
+    budget.Spend(0);
   }
-  return true;
+  return !transaction.aside().empty();
+}
+
+// A few may as well stay, so that a group that is empty for a while can be listed and rolled back.
+// NOLINTNEXTLINE(readability-make-member-function-const): it is a Chore.
+absl::StatusOr<bool> Tidier::EndEmptyGroups(Transaction& transaction) {
+  constexpr size_t kFew = kMaxGroups / 10;
+  constexpr size_t kAtOnce = 64;
+  const Moment& base = transaction.base();
+  for (const Owner* stored : base.catalog->Of(Catalog::Kind::kPerhapsEmpty, kAtOnce)) {
+    if (transaction.next().catalog->groups() <= kFew) break;
+    Owner group = *stored;
+    WK_ASSIGN_OR_RETURN(group.occupied, HasObjects(base, group.id));
+    // It is empty at this revision, so its end needs no revision of its own.
+    if (!group.occupied) group.deleted = base.universe.revision.number;
+    transaction.AmendOwner(std::move(group));
+  }
+  return !transaction.aside().empty();
+}
+
+absl::StatusOr<bool> Tidier::Review(Transaction& transaction) {
+  const UniverseEntry& universe = transaction.base().universe;
+  const std::chrono::seconds elapsed = universe.stopwatch.At(transaction.time()).elapsed;
+  if (!reviewed_at_) reviewed_at_ = elapsed;
+  if (!review_) {
+    if (universe.pinned_bytes == 0 || elapsed < *reviewed_at_ + std::chrono::hours(1)) return false;
+    reviewed_at_ = elapsed;
+    review_.emplace();
+  }
+  WK_RETURN_IF_ERROR(review_->Step(transaction));
+  if (review_->done()) review_.reset();
+  return review_.has_value();
+}
+
+absl::StatusOr<bool> Tidier::IndexNames(Transaction& transaction) {
+  constexpr size_t kTried = 16;
+  for (const Owner* group : transaction.base().catalog->Of(Catalog::Kind::kWithoutNames, kTried)) {
+    std::string next = group->id == naming_ ? naming_next_ : "";
+    const absl::Status status = IndexSomeNames(transaction, *group, next);
+    if (absl::IsDataLoss(status)) continue;  // its players are found by reading all
+    WK_RETURN_IF_ERROR(status);
+    naming_ = group->id;
+    naming_next_ = std::move(next);
+    return true;
+  }
+  return false;
 }
 
 absl::StatusOr<bool> Tidier::Release(Transaction& transaction) {

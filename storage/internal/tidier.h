@@ -7,7 +7,7 @@
 #include <string>
 #include <tuple>
 
-#include "worldkeep/storage/internal/transaction.h"
+#include "worldkeep/storage/internal/fork_review.h"
 
 namespace worldkeep {
 
@@ -27,10 +27,16 @@ class Tidier {
   absl::StatusOr<bool> Trim(Transaction& transaction);
   // The history of a world before its floor.
   absl::StatusOr<bool> Forget(Transaction& transaction);
+  // Where there are many groups, deletes those that are empty.
+  absl::StatusOr<bool> EndEmptyGroups(Transaction& transaction);
   // Enters the objects of a deleted world in the ledger, and in the end removes its entry.
   absl::StatusOr<bool> Bury(Transaction& transaction);
   // What a pin or a fork has kept that is gone.
   absl::StatusOr<bool> Release(Transaction& transaction);
+  // What forks keep and no longer read. It looks once an hour.
+  absl::StatusOr<bool> Review(Transaction& transaction);
+  // Enters the players that the index of names lacks.
+  absl::StatusOr<bool> IndexNames(Transaction& transaction);
 
  private:
   struct Forgetting {
@@ -49,6 +55,10 @@ class Tidier {
   // As they were when the last pass began.
   std::shared_ptr<const Catalog> released_catalog_;
   std::shared_ptr<const Pins> released_pins_;
+  std::optional<ForkReview> review_;
+  std::optional<std::chrono::seconds> reviewed_at_;  // by the stopwatch
+  OwnerId naming_{};                                 // the group whose players are being entered
+  std::string naming_next_;
 };
 
 }  // namespace worldkeep

@@ -4,6 +4,7 @@
 
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/storage/internal/name_index.h"
 
 namespace worldkeep {
 
@@ -156,7 +157,12 @@ absl::Status Transaction::Apply(const Write& write, std::optional<uint64_t> clai
   if (owner == nullptr) {
     if (write.records.empty() && !write.edited)
       return CheckUnchanged(write, std::nullopt, claimed_since);
-    WK_ASSIGN_OR_RETURN(owner, PutOwner({{}, true, {address.owner}}));
+    if (next_.catalog->groups() >= kMaxGroups)
+      return Refused("the limit of {} groups is reached", kMaxGroups);
+    WK_ASSIGN_OR_RETURN(owner, PutOwner({.is_group = true,
+                                         .info = {address.owner},
+                                         .names_since = revision(),
+                                         .occupied = !write.records.empty()}));
   }
 
   absl::StatusOr<std::optional<Head>> read =
@@ -202,6 +208,13 @@ absl::Status Transaction::Apply(const Write& write, std::optional<uint64_t> clai
                                            : Effect::kAdded,
                               address.name});
   if (address.kind == ObjectKind::kColumn) changed_columns_.push_back({owner->id, address.column});
+  if (address.kind == ObjectKind::kPlayer)
+    WK_RETURN_IF_ERROR(IndexName(*this, *owner, write, exists));
+  if (leaves_no_trace && owner->occupied) {
+    Owner group = *owner;
+    group.occupied = false;
+    AmendOwner(std::move(group));
+  }
   return absl::OkStatus();
 }
 

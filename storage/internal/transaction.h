@@ -10,6 +10,8 @@
 
 namespace worldkeep {
 
+inline constexpr size_t kMaxGroups = 10'000;
+
 // A copy of one of a moment's tables, which takes its place.
 template <class T>
 T& Edit(std::shared_ptr<const T>& table) {

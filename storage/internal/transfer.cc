@@ -103,10 +103,20 @@ absl::StatusOr<TransferReport> Transfer(Engine& from, Engine& to) {
 
   Tally sent;
   Batcher batcher(to);
-  WK_RETURN_IF_ERROR(ForEachCopiedKey(*source, [&](auto key, auto value) {
+  uint64_t damaged = 0;
+  const absl::Status copied = ForEachCopiedKey(*source, [&](auto key, auto value) {
     sent.Add(key, value);
+    if (key.find_first_of(kObjectSpaces) == 0 && !Unseal(key, std::string(value)).ok()) ++damaged;
     return batcher.Add({std::string(key), std::string(value)});
-  }));
+  });
+  // Only a repair can tell what a damaged file held, and a copy without that would pass for whole.
+  if (absl::IsDataLoss(copied)) {
+    return Damaged(
+        "{}. Run `worldkeep repair` on the source, which keeps all that can be read, and then this "
+        "again",
+        MessageOf(copied));
+  }
+  WK_RETURN_IF_ERROR(copied);
   WK_RETURN_IF_ERROR(batcher.Flush());
 
   Tally found;
@@ -120,7 +130,7 @@ absl::StatusOr<TransferReport> Transfer(Engine& from, Engine& to) {
   }
   universe.revision.epoch = NewEpoch();
   WK_RETURN_IF_ERROR(to.Write({universe.Encode(), {std::string(kCopyingKey), std::nullopt}}));
-  return TransferReport{universe.revision.number, sent.keys, sent.bytes};
+  return TransferReport{universe.revision.number, sent.keys, sent.bytes, damaged};
 }
 
 }  // namespace worldkeep

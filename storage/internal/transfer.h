@@ -13,6 +13,7 @@ struct TransferReport {
   uint64_t revision = 0;
   uint64_t keys = 0;
   uint64_t bytes = 0;
+  uint64_t damaged = 0;  // heads and records, which are copied as they are
 };
 
 // The copy has a new epoch and no leases, like a restored universe, since the original can go on.

@@ -11,6 +11,7 @@
 #include "worldkeep/storage/internal/journal.h"
 #include "worldkeep/storage/internal/listing.h"
 #include "worldkeep/storage/internal/mend_copy.h"
+#include "worldkeep/storage/internal/name_index.h"
 #include "worldkeep/storage/internal/object_cache.h"
 #include "worldkeep/storage/internal/past.h"
 #include "worldkeep/storage/internal/pins.h"
@@ -24,6 +25,21 @@ absl::StatusOr<std::shared_ptr<const T>> ReadAll(const char* what, const Snapsho
   absl::StatusOr<T> all = T::Load(snapshot);
   WK_RETURN_IF_ERROR(At(what, all.status()));
   return std::make_shared<const T>(*std::move(all));
+}
+
+std::set<OwnerName> OwnersOf(const Selection& selection) {
+  if (const auto* area = std::get_if<AreaSelection>(&selection))
+    return {OwnerName(true, area->world)};
+  std::set<OwnerName> owners;
+  for (const Address& address : std::get<std::vector<Address>>(selection))
+    owners.emplace(address.in_world(), address.owner);
+  return owners;
+}
+
+WorldInfo InfoOf(const Owner& world) {
+  WorldInfo info = world.info;
+  info.unreadable = MessageOf(world.unreadable);
+  return info;
 }
 
 }  // namespace
@@ -82,7 +98,9 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
 }
 
 absl::StatusOr<LoadCursor> Universe::StartLoad(Selection selection, Revision as_of) const {
-  WK_ASSIGN_OR_RETURN(auto moment, AsOf(feed_.moment(), as_of));
+  WK_ASSIGN_OR_RETURN(auto moment,
+                      AsOf(feed_.moment(), as_of,
+                           as_of == Revision() ? std::set<OwnerName>() : OwnersOf(selection)));
   return LoadCursor::Start(std::move(moment), std::move(selection));
 }
 
@@ -94,8 +112,26 @@ absl::StatusOr<Revision> Universe::LoadAsOf(Revision as_of, const Selection& sel
 
 absl::StatusOr<Listing> Universe::ListAsOf(Revision as_of, const ListRequest& request) {
   WK_RETURN_IF_ERROR(CheckOwnerName(request.kind, request.owner));
-  WK_ASSIGN_OR_RETURN(const auto moment, AsOf(feed_.moment(), as_of));
+  WK_ASSIGN_OR_RETURN(const auto moment, AsOf(feed_.moment(), as_of,
+                                              {OwnerName(InWorld(request.kind), request.owner)}));
   return ListObjects(*moment, request);
+}
+
+absl::StatusOr<FoundPlayers> Universe::FindPlayersAsOf(Revision as_of, const PlayerQuery& query) {
+  if (!query.group.empty()) WK_RETURN_IF_ERROR(CheckName("group", query.group));
+  WK_ASSIGN_OR_RETURN(const auto moment,
+                      query.group.empty()
+                          ? AsOf(feed_.moment(), as_of)
+                          : AsOf(feed_.moment(), as_of, {OwnerName(false, query.group)}));
+  return LookUpPlayers(*moment, query);
+}
+
+absl::StatusOr<UniverseInfo> Universe::DescribeWorld(Revision as_of,
+                                                     const std::string& name) const {
+  WK_ASSIGN_OR_RETURN(const auto moment, AsOf(feed_.moment(), as_of, {OwnerName(true, name)}));
+  UniverseInfo info{moment->universe.revision, {}, {}};
+  if (const Owner* world = moment->catalog->Find(true, name)) info.worlds.push_back(InfoOf(*world));
+  return info;
 }
 
 absl::StatusOr<UniverseInfo> Universe::DescribeAsOf(Revision as_of) {
@@ -105,7 +141,7 @@ absl::StatusOr<UniverseInfo> Universe::DescribeAsOf(Revision as_of) {
     if (owner->is_group) {
       info.groups.push_back(owner->info.name);
     } else {
-      info.worlds.push_back(owner->info);
+      info.worlds.push_back(InfoOf(*owner));
     }
   }
   for (const auto& [id, job] : moment->jobs->jobs) {
@@ -222,14 +258,20 @@ absl::StatusOr<Revision> Universe::Commit(CommitRequest request, const std::stop
 
 absl::StatusOr<RebuildReport> Universe::RebuildFiles() {
   RebuildReport report;
+  bool lost_names = false;
   WK_ASSIGN_OR_RETURN(
       report.kept, engine_->Rebuild([&](const Snapshot& copy, const std::vector<KeyRange>& lost) {
         report.lost_history = Touches(lost, kVersionSpace) || Touches(lost, kJournalSpace);
+        lost_names = Touches(lost, kNameSpace) || Touches(lost, kVersionSpace);
         return MendCopy(*feed_.moment(), copy, lost);
       }));
   // Any write moves the readers to the new files.
   WK_RETURN_IF_ERROR(committer_
-                         .Run([](Transaction& transaction) {
+                         .Run([&](Transaction& transaction) {
+                           if (lost_names) {
+                             DistrustNames(transaction);
+                             tidier_ = {};
+                           }
                            transaction.aside().push_back(transaction.base().universe.Encode());
                            return absl::OkStatus();
                          })

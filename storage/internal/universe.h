@@ -60,6 +60,9 @@ class Universe final : public RecordStore {
                                     const std::stop_token& stop, const Sink& sink) override;
   absl::StatusOr<Listing> ListAsOf(Revision as_of, const ListRequest& request) override;
   absl::StatusOr<UniverseInfo> DescribeAsOf(Revision as_of) override;
+  // With that world at most, and neither groups nor jobs.
+  absl::StatusOr<UniverseInfo> DescribeWorld(Revision as_of, const std::string& name) const;
+  absl::StatusOr<FoundPlayers> FindPlayersAsOf(Revision as_of, const PlayerQuery& query) override;
   absl::StatusOr<Revision> Commit(CommitRequest request, const std::stop_token& stop) override;
 
   // universe_settings.cc has these. The first returns the secret.
@@ -122,6 +125,8 @@ class Universe final : public RecordStore {
   absl::StatusOr<std::vector<Write>> Deliver(Transaction& transaction, LeaseId by,
                                              const Write& delivery);
   absl::StatusOr<Revision> Transact(const std::string& author, Committer::Build build);
+  // Compact, for a world that need no longer be in the catalog, or with null for all.
+  absl::Status Reclaim(const Owner* world);
   // Goes after whatever ends a lease.
   void EndTemporaryWorlds(Transaction& transaction);
   static void EndIdleHolds(Transaction& transaction, std::chrono::milliseconds elapsed);

@@ -5,6 +5,7 @@
 #include "worldkeep/chunks/internal/history/when.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/text.h"
+#include "worldkeep/storage/internal/fork_review.h"
 #include "worldkeep/storage/internal/job_book.h"
 #include "worldkeep/storage/internal/journal.h"
 #include "worldkeep/storage/internal/object_cache.h"
@@ -78,28 +79,28 @@ absl::StatusOr<SnapshotInfo> Universe::CreateSnapshot(const SnapshotRequest& req
   const Revision as_of = request.as_of;
   WK_RETURN_IF_ERROR(CheckSnapshotName(name));
   SnapshotInfo made{.name = name, .author = author, .worlds = request.worlds};
-  WK_RETURN_IF_ERROR(Transact(author, [&](Transaction& transaction) -> absl::Status {
-                       const Moment& base = transaction.base();
-                       if (base.pins->Named(name) != nullptr)
-                         return Exists("snapshot \"{}\" exists", name);
-                       if (as_of != Revision() && as_of.epoch != base.universe.revision.epoch)
-                         return OutOfRange("revision {} is not one of this universe", as_of.number);
-                       WK_ASSIGN_OR_RETURN(
-                           const Point point,
-                           ResolvePoint(base, as_of == Revision() ? When() : When(as_of.number), {},
-                                        transaction.time()));
-                       made.revision = point.revision.number;
-                       made.time = request.time == WallTime() ? point.time : request.time;
-                       Pin pin{0, made.revision, name, author, made.time};
-                       pin.narrow = request.worlds.has_value();
-                       for (const auto& [id, owner] : base.catalog->all()) {
-                         const bool gone = owner->deleted != 0 && owner->deleted <= made.revision;
-                         if (pin.narrow && !owner->is_group &&
-                             (gone || std::ranges::count(*request.worlds, owner->info.name) == 0))
-                           pin.blind.insert(id);
-                       }
-                       return AddPin(transaction, std::move(pin)).status();
-                     }).status());
+  WK_RETURN_IF_ERROR(
+      Transact(author, [&](Transaction& transaction) -> absl::Status {
+        const Moment& base = transaction.base();
+        if (base.pins->Named(name) != nullptr) return Exists("snapshot \"{}\" exists", name);
+        if (as_of != Revision() && as_of.epoch != base.universe.revision.epoch)
+          return OutOfRange("revision {} is not one of this universe", as_of.number);
+        WK_ASSIGN_OR_RETURN(const Point point,
+                            ResolvePoint(base, as_of == Revision() ? When() : When(as_of.number),
+                                         {}, transaction.time()));
+        made.revision = point.revision.number;
+        made.time = request.time == WallTime() ? point.time : request.time;
+        Pin pin{0, made.revision, name, author, made.time};
+        pin.narrow = request.worlds.has_value();
+        std::set<std::string> only;
+        if (request.worlds) only = {request.worlds->begin(), request.worlds->end()};
+        for (const auto& [id, owner] : base.catalog->all()) {
+          const bool gone = owner->deleted != 0 && owner->deleted <= made.revision;
+          if (pin.narrow && !owner->is_group && (gone || !only.contains(owner->info.name)))
+            pin.blind.insert(id);
+        }
+        return AddPin(transaction, std::move(pin)).status();
+      }).status());
   return made;
 }
 
@@ -151,7 +152,8 @@ absl::StatusOr<bool> Universe::Tidy() {
   absl::Status status;
   // Each has a transaction of its own, so that damage stops only the one that meets it.
   for (const Tidier::Chore chore :
-       {&Tidier::Thin, &Tidier::Trim, &Tidier::Forget, &Tidier::Bury, &Tidier::Release}) {
+       {&Tidier::Thin, &Tidier::Trim, &Tidier::Forget, &Tidier::EndEmptyGroups, &Tidier::Bury,
+        &Tidier::Release, &Tidier::Review, &Tidier::IndexNames}) {
     status.Update(committer_
                       .Run([&](Transaction& transaction) -> absl::Status {
                         WK_ASSIGN_OR_RETURN(const bool goes_on, (tidier_.*chore)(transaction));
@@ -167,13 +169,42 @@ absl::StatusOr<bool> Universe::Tidy() {
 }
 
 absl::Status Universe::Compact(std::optional<OwnerId> world) {
+  if (!world) return Reclaim(nullptr);
+  const auto now = feed_.moment();
+  const Owner* found = now->catalog->Find(*world);
+  const Owner gone{*world};
+  return Reclaim(found != nullptr ? found : &gone);
+}
+
+absl::Status Universe::Reclaim(const Owner* world) {
   for (bool more = true; more;) {
     WK_ASSIGN_OR_RETURN(more, Tidy());
   }
-  if (!world) return engine_->Compact("");
-  for (const std::string& prefix : PrefixesOfWorld(*world)) {
-    WK_RETURN_IF_ERROR(engine_->Compact(prefix));
-    WK_RETURN_IF_ERROR(engine_->Compact(std::string(kVersionSpace) + prefix));
+  std::vector<ForkReview> reviews(1);
+  if (world != nullptr) {
+    // What it has let go of has passed to its forks; what it kept, if it is gone, to its kin.
+    const auto now = feed_.moment();
+    const bool stays = now->catalog->Find(world->id) != nullptr;
+    const OwnerId source = stays || world->bases.empty() ? world->id : world->bases.back().owner;
+    reviews = {ForkReview(world->id)};
+    for (const OwnerId fork : now->catalog->ForksReading(source, 0, UINT64_MAX))
+      reviews.emplace_back(fork);
+  }
+  for (ForkReview& review : reviews) {
+    while (!review.done()) {
+      WK_RETURN_IF_ERROR(
+          committer_.Run([&](Transaction& transaction) { return review.Step(transaction); })
+              .status());
+    }
+  }
+  if (world == nullptr) return engine_->Compact("");
+  std::vector<OwnerId> layers = {world->id};
+  for (const Layer& base : world->bases) layers.push_back(base.owner);
+  for (const OwnerId layer : layers) {
+    for (const std::string& prefix : PrefixesOfWorld(layer)) {
+      WK_RETURN_IF_ERROR(engine_->Compact(prefix));
+      WK_RETURN_IF_ERROR(engine_->Compact(std::string(kVersionSpace) + prefix));
+    }
   }
   return absl::OkStatus();
 }
@@ -204,6 +235,7 @@ absl::StatusOr<Job> Universe::EndJob(const Job& job) {
   WK_RETURN_IF_ERROR(committer_
                          .Run([&](Transaction& transaction) -> absl::Status {
                            WK_ASSIGN_OR_RETURN(ended, worldkeep::EndJob(transaction, job));
+                           WK_RETURN_IF_ERROR(UnmarkWorlds(transaction, ended));
                            leases_.End(ended.lease, "lease_closed", transaction.aside());
                            return absl::OkStatus();
                          })
@@ -214,7 +246,16 @@ absl::StatusOr<Job> Universe::EndJob(const Job& job) {
 absl::StatusOr<std::optional<Job>> Universe::LastImport(const std::string& world) {
   const auto now = feed_.moment();
   for (const Job* job : std::views::reverse(now->jobs->points)) {
-    if (Concerns(*job, true, world)) return *job;
+    if (!Concerns(*job, true, world)) continue;
+    return Job{.step = job->step,
+               .order = job->order,
+               .author = job->author,
+               .state = job->state,
+               .touched = job->touched,
+               .before = job->before,
+               .after = job->after,
+               .time = job->time,
+               .point = job->point};
   }
   return std::nullopt;
 }

@@ -9,7 +9,7 @@
 namespace worldkeep {
 namespace {
 
-constexpr size_t kMaxOwners = 10'000;
+constexpr size_t kMaxWorlds = 10'000;
 // A read of what a fork has not written looks into each of its forebears.
 constexpr size_t kMaxForkDepth = 32;
 constexpr std::chrono::days kLongestLifetime(366);
@@ -21,8 +21,8 @@ absl::Status CheckFree(const Moment& moment, const std::string& name) {
 
 absl::Status AddWorld(Transaction& transaction, Owner world) {
   WK_RETURN_IF_ERROR(CheckFree(transaction.base(), world.info.name));
-  if (transaction.base().catalog->live().size() >= kMaxOwners)
-    return Refused("the limit of {} worlds and groups is reached", kMaxOwners);
+  if (transaction.base().catalog->worlds() >= kMaxWorlds)
+    return Refused("the limit of {} worlds is reached", kMaxWorlds);
   return transaction.PutOwner(std::move(world)).status();
 }
 
@@ -79,7 +79,8 @@ absl::StatusOr<Revision> Universe::ForkWorld(const ForkRequest& request) {
     Revision as_of = request.as_of;
     const Job* job = as_of == Revision() ? UnfinishedJobOf(base, request.from) : nullptr;
     if (job != nullptr && job->touched) as_of = {base.universe.revision.epoch, job->before};
-    WK_ASSIGN_OR_RETURN(const auto source, AsOf(std::make_shared<const Moment>(base), as_of));
+    WK_ASSIGN_OR_RETURN(const auto source, AsOf(std::make_shared<const Moment>(base), as_of,
+                                                {OwnerName(true, request.from)}));
     const absl::StatusOr<const Owner*> found = source->FindOwner(true, request.from);
     if (!found.ok()) return job != nullptr ? InTheWay(*job) : found.status();
     const Owner& parent = **found;
@@ -135,17 +136,17 @@ absl::StatusOr<Revision> Universe::RenameWorld(const std::string& name, const st
 
 absl::StatusOr<Revision> Universe::DeleteWorld(const std::string& name, const std::string& author,
                                                bool forget) {
-  OwnerId id{};
+  Owner world;
   WK_ASSIGN_OR_RETURN(
       const Revision revision, Transact(author, [&](Transaction& transaction) -> absl::Status {
         WK_ASSIGN_OR_RETURN(const Owner* stored, transaction.base().FindOwner(true, name));
-        id = stored->id;
+        world = *stored;
         WK_RETURN_IF_ERROR(RenameInJobs(transaction, name, ""));
         WK_RETURN_IF_ERROR(leases_.CheckUnclaimed(name));
         return Delete(transaction, *stored, forget);
       }));
   if (forget)
-    WK_RETURN_IF_ERROR(At("the world is deleted, but its space is not free yet", Compact(id)));
+    WK_RETURN_IF_ERROR(At("the world is deleted, but its space is not free yet", Reclaim(&world)));
   return revision;
 }
 
@@ -161,9 +162,13 @@ absl::StatusOr<Revision> Universe::DiscardWorld(const std::string& name,
 }
 
 void Universe::EndTemporaryWorlds(Transaction& transaction) {
-  for (const auto& [key, world] : transaction.base().catalog->live()) {
+  // A program that only reads does not act on a clock that may be wrong.
+  const Stopwatch& stopwatch = transaction.base().universe.stopwatch;
+  const bool doubted = !may_tidy_ && transaction.time() - stopwatch.seen > Stopwatch::kLongestGap;
+  for (const Owner* world : transaction.base().catalog->Of(Catalog::Kind::kTemporary)) {
     const bool orphaned = world->lease != LeaseId{} && !leases_.CheckOpen(world->lease).ok();
-    if (!orphaned && transaction.time() < world->info.ends.value_or(WallTime::max())) continue;
+    if (!orphaned && (doubted || transaction.time() < world->info.ends.value_or(WallTime::max())))
+      continue;
     transaction.Sign("worldkeep");
     Delete(transaction, *world, false).IgnoreError();  // for a temporary world it reads nothing
     if (const Job* job = UnfinishedJobOf(transaction.next(), world->info.name)) {

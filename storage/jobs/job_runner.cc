@@ -88,10 +88,10 @@ absl::StatusOr<Job> JobRunner::Carry(Run& run, const std::stop_token& stop) {
     if (world != nullptr && world->temporary)
       return Refused("world \"{}\" is temporary, and has no history", world->name);
     WK_ASSIGN_OR_RETURN(const auto source, PastReader::Open(universe_, When(order.to.number)));
-    source->FollowRenames(universe);
-    WK_ASSIGN_OR_RETURN(
-        const JobTask task,
-        RestoreTask(universe_, *source, fmt::format("revision {}", order.to.number), options, job));
+    std::vector<std::string> hidden = source->FollowRenames(universe, order.scope);
+    WK_ASSIGN_OR_RETURN(const JobTask task,
+                        RestoreTask(universe_, *source, fmt::format("revision {}", order.to.number),
+                                    options, job, std::move(hidden)));
     return RunJob(universe_, job, task, options);
   }
 

@@ -107,6 +107,16 @@ struct Restorer {
   }
 };
 
+// Why a world of the source cannot be put back, if it cannot.
+absl::Status CheckWorld(const WorldInfo& then, const WorldInfo* now,
+                        const std::string& source_name) {
+  if (!then.unreadable.empty()) return OutOfRange("{}", then.unreadable);
+  if (then.incomplete) return Refused("{} has only a part of world \"{}\"", source_name, then.name);
+  if (now != nullptr && now->temporary)
+    return Refused("world \"{}\" of {}: a temporary world has its name", then.name, source_name);
+  return absl::OkStatus();
+}
+
 absl::Status CheckSource(RecordReader& source, const UniverseInfo& then, const UniverseInfo& now,
                          const std::string& source_name, const Job& job) {
   const Scope& scope = job.order.scope;
@@ -119,11 +129,7 @@ absl::Status CheckSource(RecordReader& source, const UniverseInfo& then, const U
     return Refused("{} has no world \"{}\"", source_name, scope.world);
   if (job.worlds.empty() && job.groups.empty()) return Refused("{} has nothing", source_name);
   for (const std::string& name : job.worlds) {
-    if (then.FindWorld(name)->incomplete)
-      return Refused("{} has only a part of world \"{}\"", source_name, name);
-    WK_RETURN_IF_ERROR(source.List({ObjectKind::kWorldResource, name}).status());
-    const WorldInfo* world = now.FindWorld(name);
-    if (world == nullptr && scope.area)
+    if (now.FindWorld(name) == nullptr && scope.area)
       return Refused("there is no world \"{}\" now; bring all of it back, or create it first",
                      name);
   }
@@ -144,13 +150,23 @@ absl::Status CheckSource(RecordReader& source, const UniverseInfo& then, const U
 
 absl::StatusOr<JobTask> RestoreTask(RecordStore& store, RecordReader& source,
                                     const std::string& source_name, const RunOptions& options,
-                                    Job& job) {
+                                    Job& job, std::vector<std::string> left_out) {
   const Scope scope = job.order.scope;
   const bool rollback = job.order.kind == JobKind::kRollback;
   WK_ASSIGN_OR_RETURN(const UniverseInfo then, source.Describe());
   WK_ASSIGN_OR_RETURN(const UniverseInfo now, store.Describe());
-  job.worlds = scope.WorldsOf(then);
-  job.groups = scope.GroupsOf(rollback ? now : then);
+  job.worlds.clear();
+  for (const std::string& name : scope.WorldsOf(then)) {
+    const absl::Status fault = CheckWorld(
+        *then.FindWorld(name), scope.is_everything() ? now.FindWorld(name) : nullptr, source_name);
+    if (!scope.is_everything()) WK_RETURN_IF_ERROR(fault);
+    (fault.ok() ? job.worlds : left_out).push_back(fault.ok() ? name : MessageOf(fault));
+  }
+  job.groups.clear();
+  std::ranges::set_union(scope.GroupsOf(then), scope.GroupsOf(rollback ? now : then),
+                         std::back_inserter(job.groups));
+  if (job.worlds.empty() && job.groups.empty() && !left_out.empty())
+    return Refused("{}", left_out.front());
   WK_RETURN_IF_ERROR(CheckSource(source, then, now, source_name, job));
 
   std::vector<std::string> notes;
@@ -162,9 +178,12 @@ absl::StatusOr<JobTask> RestoreTask(RecordStore& store, RecordReader& source,
 
   const auto restorer = std::make_shared<Restorer>(Restorer{job.order, options.dry_run});
   JobTask task{.source = &source, .claims_scope = true};
-  task.prepare = [&store, &source, scope, notes, restorer,
+  task.prepare = [&store, &source, scope, notes, left_out = std::move(left_out), restorer,
                   stop = options.stop](Job& begun) -> absl::Status {
     for (const std::string& note : notes) begun.step.report.Note(note);
+    // A run that takes the job up finds these in its report, as it does those below.
+    for (size_t i = 0; !begun.step.done_to && i < left_out.size(); ++i)
+      begun.step.report.LeaveOut(left_out[i]);
     if (scope.world.empty()) return absl::OkStatus();
     // Every run of the job goes by the state before the first.
     WK_ASSIGN_OR_RETURN(const auto before, PastReader::Open(store, When(begun.before)));
@@ -174,7 +193,6 @@ absl::StatusOr<JobTask> RestoreTask(RecordStore& store, RecordReader& source,
     EntityMoves* moves = &restorer->moves;
     WK_ASSIGN_OR_RETURN(*moves, EntityMoves::Find(source, *before, scope, stop));
     for (const std::string& note : moves->notes()) begun.step.report.Note(note);
-    // A run that takes the job up finds these in its report.
     for (size_t i = 0; !begun.step.done_to && i < moves->unread().size(); ++i)
       begun.step.report.LeaveOut(moves->unread()[i]);
     return absl::OkStatus();

@@ -24,7 +24,7 @@ struct Enchantment {
 
 TEST_P(Conformance, DurableWhatWasAcknowledgedIsThereAfterARestart) {
   const auto column = random.Column(true);
-  const ColumnPos corner{INT32_MIN, INT32_MAX};
+  const ColumnPos corner{INT32_MIN >> 5, INT32_MAX >> 5};
   const Address time = Address::WorldResource("w", "resources/Time.json");
   const Address icon = Address::GroupResource("mods/é ü/icon.png", "lobby");
   Holder<EntityStore> player;

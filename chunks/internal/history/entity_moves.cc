@@ -57,9 +57,10 @@ class EntityMoves::Search {
     std::vector<std::string> unsearched;
     for (const WorldInfo& world : is.worlds) {
       if (tracks_.empty() || (world.name == scope_.world && !scope_.area)) continue;
-      const absl::Status status = in_both(world.name)
-                                      ? Compare({{ObjectKind::kColumn, world.name}}, false)
-                                      : absl::OutOfRangeError("");
+      const absl::Status status =
+          in_both(world.name) && was.FindWorld(world.name)->unreadable.empty()
+              ? Compare({{ObjectKind::kColumn, world.name}}, false)
+              : absl::OutOfRangeError("");
       if (!absl::IsOutOfRange(status)) WK_RETURN_IF_ERROR(status);  // else its past is unknown
       if (!status.ok()) unsearched.push_back(world.name);
     }

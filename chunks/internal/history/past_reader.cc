@@ -1,6 +1,7 @@
 #include "worldkeep/chunks/internal/history/past_reader.h"
 
 #include <algorithm>
+#include <set>
 
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -33,11 +34,11 @@ absl::Status PastReader::GoBefore(const UnfinishedJob& job) {
     remarks_.push_back(fmt::format("{} \"{}\" is as of revision {}, before its unfinished {}",
                                    in_world ? "world" : "group", name, job.before, job.kind));
   };
+  const std::set<std::string_view> changed(job.worlds.begin(), job.worlds.end());
   bool began_earlier = false;
   for (WorldInfo& world : universe_.worlds) {
     const WorldInfo* was = before.FindWorld(world.name);
-    if (was == nullptr || was->id != world.id || std::ranges::count(job.worlds, world.name) == 0)
-      continue;
+    if (was == nullptr || was->id != world.id || !changed.contains(world.name)) continue;
     world = *was;
     began_earlier = true;
     go_back(true, world.name);
@@ -48,21 +49,36 @@ absl::Status PastReader::GoBefore(const UnfinishedJob& job) {
   return absl::OkStatus();
 }
 
-void PastReader::FollowRenames(const UniverseInfo& now) {
+std::vector<std::string> PastReader::FollowRenames(const UniverseInfo& now, const Scope& scope) {
   std::map<uint32_t, std::string> names;
   for (const WorldInfo& world : now.worlds) names[world.id] = world.name;
   std::map<std::string, WorldInfo> worlds;
   for (const WorldInfo& world : universe_.worlds) {
-    if (!names.contains(world.id)) {
-      worlds.emplace(world.name, world);
-      continue;
-    }
+    if (!names.contains(world.id)) continue;
     const std::string& name = names[world.id];
     former_names_[name] = world.name;
     (worlds[name] = world).name = name;
   }
+  std::vector<std::string> hidden;
+  for (const WorldInfo& world : universe_.worlds) {
+    if (names.contains(world.id) || worlds.emplace(world.name, world).second ||
+        !scope.Contains(Address::World(world.name)))
+      continue;
+    hidden.push_back(
+        fmt::format("world \"{0}\" of revision {1} has been deleted, and \"{2}\" has taken its "
+                    "name; `worldkeep "
+                    "fork NAME --world \"{0}\" --as-of {1}` brings it back beside that",
+                    world.name, point().revision.number, former_names_[world.name]));
+  }
   universe_.worlds.clear();
   for (const auto& [name, world] : worlds) universe_.worlds.push_back(world);
+  return hidden;
+}
+
+absl::StatusOr<FoundPlayers> PastReader::FindPlayers(const PlayerQuery& query) {
+  const bool of_one_revision = earlier_.empty() || earlier_.begin()->first.first;
+  return of_one_revision ? store_.FindPlayersAsOf(point().revision, query)
+                         : RecordReader::FindPlayers(query);
 }
 
 const std::string& PastReader::NameThen(bool in_world, const std::string& owner) const {

@@ -23,9 +23,11 @@ class PastReader final : public RecordReader {
                                 const Sink& sink) override;
   absl::StatusOr<Listing> List(const ListRequest& request) override;
   absl::StatusOr<UniverseInfo> Describe() override { return universe_; }
+  absl::StatusOr<FoundPlayers> FindPlayers(const PlayerQuery& query) override;
 
-  // Gives each world that is still there under another name that name.
-  void FollowRenames(const UniverseInfo& now);
+  // Gives each world that is still there under another name that name. That hides a deleted world
+  // which had the name: it returns a line on each such world of the scope.
+  std::vector<std::string> FollowRenames(const UniverseInfo& now, const Scope& scope = {});
 
   const Point& point() const { return points_.front(); }
   // What an owner is read as of.

@@ -31,6 +31,20 @@ std::vector<std::string> Scope::WorldsOf(const UniverseInfo& universe) const {
   return names;
 }
 
+std::vector<std::string> Scope::WorldsOf(const UniverseInfo& universe,
+                                         std::vector<std::string>& left_out) const {
+  std::vector<std::string> names;
+  for (std::string& name : WorldsOf(universe)) {
+    const std::string& cause = universe.FindWorld(name)->unreadable;
+    if (cause.empty() || !is_everything()) {
+      names.push_back(std::move(name));
+    } else {
+      left_out.push_back(cause);
+    }
+  }
+  return names;
+}
+
 std::vector<std::string> Scope::GroupsOf(const UniverseInfo& universe) const {
   if (is_everything()) return universe.groups;
   return group.empty() ? std::vector<std::string>() : std::vector{group};

@@ -22,6 +22,9 @@ struct Scope {
 
   // Which of the universe's it has. A group need not exist.
   std::vector<std::string> WorldsOf(const UniverseInfo& universe) const;
+  // Of everything, this one passes over the worlds that cannot be read, and adds the causes.
+  std::vector<std::string> WorldsOf(const UniverseInfo& universe,
+                                    std::vector<std::string>& left_out) const;
   std::vector<std::string> GroupsOf(const UniverseInfo& universe) const;
 
   friend bool operator==(const Scope&, const Scope&) = default;

@@ -1,5 +1,7 @@
 #include "worldkeep/chunks/internal/jobs/job_claims.h"
 
+#include <set>
+
 #include "worldkeep/chunks/internal/backoff.h"
 #include "worldkeep/codecs/internal/errors.h"
 
@@ -90,10 +92,11 @@ absl::Status JobClaims::CheckFree(const Address& target) const {
 }
 
 std::vector<absl::Status> JobClaims::SurveyedIn(const Scope& scope) const {
+  const std::set<std::string_view> worlds(job_.worlds.begin(), job_.worlds.end());
+  const std::set<std::string_view> groups(job_.groups.begin(), job_.groups.end());
   std::vector<absl::Status> claims;
   for (const auto& [target, holder] : holders_) {
-    const std::vector<std::string>& owners = target.in_world() ? job_.worlds : job_.groups;
-    if (scope.Contains(target) && std::ranges::count(owners, target.owner) > 0)
+    if (scope.Contains(target) && (target.in_world() ? worlds : groups).contains(target.owner))
       claims.push_back(ClaimedBy(target, holder));
   }
   return claims;

@@ -137,13 +137,16 @@ class Run {
 
   absl::Status MakeWorlds() {
     if (options_.dry_run) return absl::OkStatus();
+    std::vector<WorldInfo> made;
     for (const std::string& name : job_.worlds) {
       const WorldInfo* world = then_.FindWorld(name);
       if (world == nullptr || now_.FindWorld(name) != nullptr) continue;
       WK_RETURN_IF_ERROR(store_.CreateWorld({name, true, world->origin}, job_.author).status());
-      now_.worlds.push_back({name, true});
+      made.push_back({name, true});
       job_.touched = true;
     }
+    std::ranges::move(made, std::back_inserter(now_.worlds));
+    std::ranges::sort(now_.worlds, {}, &WorldInfo::name);
     return absl::OkStatus();
   }
 
