@@ -7,6 +7,6 @@ worldkeep_library(service
           internal/plain_column_load.cc internal/authority.cc
           internal/history_service.cc internal/jobs_service.cc internal/leases_service.cc
           internal/objects_service.cc internal/streams_service.cc internal/tokens_service.cc
-          internal/upkeep_service.cc internal/worlds_service.cc
+          internal/upkeep_service.cc internal/world_pages.cc internal/worlds_service.cc
   PUBLIC worldkeep::storage
   PRIVATE worldkeep::api absl::strings gRPC::grpc++_reflection OpenSSL::SSL PkgConfig::prometheus)

@@ -110,6 +110,7 @@ std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address, bool has_ch
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS,
                    has_choice ? kSilenceMillis : 2 * kSilenceMillis);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  arguments.SetMaxReceiveMessageSize(16 << 20);  // for one job of all worlds and groups
   // Soon enough for a lease to outlast a restart of the service.
   arguments.SetInt(GRPC_ARG_INITIAL_RECONNECT_BACKOFF_MS, 100);
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 500);
@@ -159,8 +160,9 @@ absl::StatusOr<std::shared_ptr<RemoteStore>> RemoteStore::Connect(const std::str
   size_t distrusted = 0;
   absl::Status distrust;
   const absl::Status status = caller.Retry({}, [&](bool& again) {
-    absl::Status answer =
-        caller.Once(&v1::Worlds::Stub::ListWorlds, v1::ListWorldsRequest()).status();
+    v1::ListWorldsRequest none;
+    none.set_world("");
+    absl::Status answer = caller.Once(&v1::Worlds::Stub::ListWorlds, none).status();
     if (IsAboutCertificate(answer)) {
       ++distrusted;
       distrust = answer;

@@ -27,7 +27,7 @@ class Guard {
                    v1::BeginJobRequest, v1::CommitStepRequest, v1::EndJobRequest,
                    v1::CreateWorldRequest, v1::MarkWorldRequest, v1::ForkWorldRequest,
                    v1::ForkTemporaryRequest, v1::RenameWorldRequest, v1::DeleteWorldRequest,
-                   v1::DiscardWorldRequest>(request);
+                   v1::DiscardWorldRequest, v1::FindPlayersRequest>(request);
     // These name no world or group. Their answers leave out what the bearer does not reach.
     const bool open = IsAnyOf<v1::OpenLeaseRequest, v1::PublishRequest, v1::ListWorldsRequest,
                               v1::ListClaimsRequest, v1::ListJobsRequest, v1::ListSnapshotsRequest,
@@ -143,6 +143,9 @@ class Guard {
   }
 
   void Check(const v1::RankHoldersRequest& request) { Check(request.scope()); }
+  void Check(const v1::FindPlayersRequest& request) {
+    if (!request.group().empty()) Group(request.group());
+  }
   void Check(const v1::ResolveRequest& request) { Names(request.subject()); }
   void Check(const v1::ReadLogRequest& request) { Check(request.scope()); }
   void Check(const v1::BlameRequest& request) { World(request.world()); }

@@ -59,11 +59,8 @@ absl::Status OnListSnapshots(Call& call, const v1::ListSnapshotsRequest& request
     std::erase_if(each.imported, lacks);
     if (each.worlds) std::erase_if(*each.worlds, lacks);
   }
-  return FillPage(all, request.page(), size_t{3} << 20, response, [&](const SnapshotInfo& each) {
-    v1::Snapshot* snapshot = response.add_snapshots();
-    ToWire(each, *snapshot);
-    return snapshot;
-  });
+  return FillPage(all, request.page(), response, *response.mutable_snapshots(),
+                  [](const SnapshotInfo& each, v1::Snapshot& out) { ToWire(each, out); });
 }
 
 absl::Status OnDeleteSnapshot(Call& call, const v1::DeleteSnapshotRequest& request,

@@ -61,15 +61,15 @@ absl::Status OnListJobs(Call& call, const v1::ListJobsRequest& request,
   std::erase_if(jobs, [&](const Job& job) {
     return !job.id().ToString().starts_with(request.job()) || !call.bearer().Reaches(job);
   });
-  return FillPage(jobs, request.page(), size_t{3} << 20, response, [&](Job job) {
-    const JobReport& all = job.step.report;
-    job.step.report = {all.seen,    all.total,   all.added,
-                       all.changed, all.removed, all.left_out_count};
-    job.order.plan.clear();
-    v1::Job* out = response.add_jobs();
-    ToWire(job, *out);
-    return out;
-  });
+  return FillPage(jobs, request.page(), response, *response.mutable_jobs(),
+                  [](Job job, v1::Job& out) {
+                    const JobReport& all = job.step.report;
+                    job.step.report = {all.seen,    all.total,   all.added,
+                                       all.changed, all.removed, all.left_out_count};
+                    job.order.plan.clear();
+                    ToWire(job, out);
+                    CutToFit(out, *out.mutable_groups(), std::ranges::size);
+                  });
 }
 
 absl::Status OnBeginJob(Call& call, const v1::BeginJobRequest& request,

@@ -1,5 +1,6 @@
 #include "worldkeep/chunks/internal/history/past_reader.h"
 #include "worldkeep/codecs/internal/errors.h"
+#include "worldkeep/codecs/internal/text.h"
 #include "worldkeep/proto/admin.pb.h"
 #include "worldkeep/proto/internal/admin_wire.h"
 #include "worldkeep/proto/internal/history_wire.h"
@@ -31,12 +32,9 @@ absl::Status OnExamine(Call& call, const v1::ExamineRequest& request,
 
 absl::Status OnListPublished(Call& call, const v1::ListPublishedRequest& request,
                              v1::ListPublishedResponse& response) {
-  return FillPage(call.universe().feed().moment()->definitions->List(), request.page(),
-                  size_t{1} << 20, response, [&](const PublishedComponent& each) {
-                    auto* component = response.add_components();
-                    ToWire(each, *component);
-                    return component;
-                  });
+  return FillPage(call.universe().feed().moment()->definitions->List(), request.page(), response,
+                  *response.mutable_components(),
+                  [](const PublishedComponent& each, auto& out) { ToWire(each, out); });
 }
 
 absl::Status OnCheckFiles(Call& call, const v1::CheckFilesRequest& /*request*/,
@@ -65,6 +63,20 @@ absl::Status OnRankHolders(Call& call, const v1::RankHoldersRequest& request,
                       worldkeep::RankHolders(*reader, {scope, request.pattern(), request.limit()},
                                              [&call] { return call.cancelled(); }));
   ToWire(ranking, response);
+  CutToFit(response, *response.mutable_holders(),
+           [](const auto& holder) { return holder.ByteSizeLong(); });
+  return absl::OkStatus();
+}
+
+absl::Status OnFindPlayers(Call& call, const v1::FindPlayersRequest& request,
+                           v1::FindPlayersResponse& response) {
+  WK_ASSIGN_OR_RETURN(FoundPlayers found,
+                      call.universe().FindPlayersAsOf(FromWire(request.as_of()),
+                                                      {request.player(), request.group()}));
+  const Grant& access = call.bearer().access;
+  std::erase_if(found.players, [&](const Address& each) { return !access.Has(false, each.owner); });
+  ToWire(found.players, *response.mutable_players());
+  response.set_unread(Printable(found.unread));
   return absl::OkStatus();
 }
 
@@ -96,6 +108,7 @@ void AddUpkeepRoutes(Routes& routes) {
   routes.Add(Lane::kUpkeep, OnCheckFiles);
   routes.Add(Lane::kUpkeep, OnRebuildFiles);
   routes.Add(Lane::kUpkeep, OnRankHolders);
+  routes.Add(Lane::kBulkRead, OnFindPlayers);
   routes.Add(Lane::kRead, OnReadSettings);
   routes.Add(Lane::kWrite, OnRestoreSettings);
   routes.Add(Lane::kWrite, OnNoteRepository);

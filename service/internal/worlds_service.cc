@@ -3,6 +3,7 @@
 #include "worldkeep/proto/internal/worlds_wire.h"
 #include "worldkeep/proto/worlds.pb.h"
 #include "worldkeep/service/internal/routes.h"
+#include "worldkeep/service/internal/world_pages.h"
 #include "worldkeep/storage/internal/universe.h"
 
 namespace worldkeep {
@@ -24,11 +25,12 @@ void KeepReached(const Grant& access, UniverseInfo& universe) {
 
 absl::Status OnListWorlds(Call& call, const v1::ListWorldsRequest& request,
                           v1::ListWorldsResponse& response) {
+  const Revision as_of = FromWire(request.as_of());
   WK_ASSIGN_OR_RETURN(UniverseInfo universe,
-                      call.universe().DescribeAsOf(FromWire(request.as_of())));
+                      request.has_world() ? call.universe().DescribeWorld(as_of, request.world())
+                                          : call.universe().DescribeAsOf(as_of));
   KeepReached(call.bearer().access, universe);
-  ToWire(universe, response);
-  return absl::OkStatus();
+  return FillWorlds(universe, request, response);
 }
 
 absl::Status OnCreateWorld(Call& call, const v1::CreateWorldRequest& request,

@@ -126,6 +126,7 @@ class Authority(Case):
             for name in ("ReadLog", "RankHolders"):
                 yield name, dict(scope=scope)
                 yield name, dict(scope=dict(group=group, player=PLAYER))
+            yield "FindPlayers", dict(group=group or "default")
             yield "Resolve", dict(subject=scope)
             yield "RunJob", dict(order=order, dry_run=True)
             yield "RunJob", dict(order={"scope": dict(world="lobby"), "from": world})
@@ -176,8 +177,11 @@ class Authority(Case):
         boss, mini = self.client("admin"), self.client("mini")
 
         def publish(client, kind):
-            count = document("Count", field("Type", string_value=kind))
-            definition = dict(fields=[document("Fields", count)]) if kind else None
+            count = dict(
+                fields=[field("Key", string_value="Count"), field("Type", string_value=kind)]
+            )
+            listed = field("Fields", array_value=dict(values=[dict(document_value=count)]))
+            definition = dict(fields=[listed]) if kind else None
             component = dict(game="game", name="Coins", definition=definition)
             client.objects.Publish(api.PublishRequest(components=[component]))
 
