@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t kMaxLeases = 16'384;
 constexpr size_t kPageEntries = 4096;
-constexpr size_t kPageBytes = size_t{2} << 20;
+constexpr size_t kPageNameBytes = size_t{2} << 20;
 // Each list of the news. The rest comes once these are dealt with.
 constexpr size_t kMaxNews = 2048;
 
@@ -187,7 +187,7 @@ ClaimPage Leases::List(const ClaimPageRequest& request, const Grant& access) con
   ClaimPage page;
   size_t name_bytes = 0;
   const auto has_room = [&] {
-    page.more = page.leases.size() + page.claims.size() == kPageEntries || name_bytes > kPageBytes;
+    page.more = page.leases.size() + page.claims.size() == kPageEntries || name_bytes > kPageNameBytes;
     return !page.more;
   };
   for (auto each = request.after_claim ? leases_.end() : leases_.upper_bound(request.after_lease);

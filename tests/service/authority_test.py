@@ -197,7 +197,7 @@ class Authority(Case):
         publish(mini, "String")
         self.assertEqual([takes(each, int32_value=1) for each in ("mini", "b")], [False, True])
         publish(boss, "Integer")
-        publish(mini, "Boolean")
+        publish(mini, "Bool")
         self.assertEqual([takes(each, bool_value=True) for each in ("mini", "b")], [True, False])
         publish(mini, None)
         self.assertFalse(takes("b", string_value="a"))

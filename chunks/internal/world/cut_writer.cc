@@ -58,6 +58,11 @@ class Writer {
     WriteInBatches(fresh);
     WriteInBatches(suspects);
     if (value_refused_) cut_.published = storage_.records.ListPublished().value_or(cut_.published);
+    std::erase_if(cut_.published, [this](const PublishedComponent& each) {
+      return std::ranges::none_of(cut_.objects, [&](const CutObject& object) {
+        return each.access.Has(object.address.in_world(), object.address.owner);
+      });
+    });
     ReadArrivals();
   }
 
