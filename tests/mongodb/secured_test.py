@@ -1,4 +1,4 @@
-"""Nodes on a cluster of their own, with TLS, enforced privileges and two routers, that fails them."""
+"""Nodes on a cluster of their own, with TLS, enforced privileges and two routers that fail."""
 import json
 import os
 import runpy
