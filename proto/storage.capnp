@@ -59,6 +59,10 @@ struct Owner {
   endsUnixMicros @16 :Int64;
 
   originName @17 :Text;
+  namesSince @18 :UInt64;
+  # Of a group: the revision from which the index of names has its players. 0: it does not yet.
+  occupied @19 :Bool;
+  # Of a group: nothing has been removed from it since it was seen to have something.
 
   struct Layer {
     ownerId @0 :UInt32;
@@ -140,6 +144,8 @@ struct Lease {
   lastRevision @4 :UInt64;
   # What that request was answered with.
   takesDeliveries @5 :Bool;
+  token @6 :Text;
+  # The name of the one that opened it. Empty: only admins may use it. Null: anybody may.
 }
 
 struct Claim {
@@ -162,6 +168,9 @@ struct Token {
   name @0 :Text;
   role @1 :UInt8;
   createdUnixSeconds @2 :Int64;
+  worlds @3 :List(Text);
+  groups @4 :List(Text);
+  # With any of these two, it reaches nothing else.
 }
 
 struct Pin {

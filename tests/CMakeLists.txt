@@ -40,8 +40,8 @@ target_compile_definitions(chunks_test PRIVATE WORLDKEEP_DOCS="${PROJECT_SOURCE_
 worldkeep_test(hytale SOURCES column_document_test.cc layouts_test.cc region_file_test.cc
   LINK worldkeep::hytale)
 worldkeep_test(storage
-  SOURCES backup_test.cc commits_test.cc conformance_test.cc edits_test.cc history_model_test.cc
-          history_test.cc jobs_test.cc leases_test.cc repack_test.cc
+  SOURCES backup_test.cc commits_test.cc conformance_test.cc edits_test.cc growth_test.cc
+          history_model_test.cc history_test.cc jobs_test.cc leases_test.cc repack_test.cc
           streams_test.cc transfer_test.cc universe_test.cc
   LINK worldkeep::storage worldkeep::tools)
 # TSan cannot see through gRPC.
@@ -89,12 +89,15 @@ endfunction()
 foreach(test cli/backup cli/backup_rules cli/commands cli/edit cli/failures cli/game_rules
              cli/history cli/import cli/inspect cli/layouts cli/live cli/mending cli/mirror
              cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal cli/unread
-             cli/write_back cli/year compat/layouts compat/samples compat/surface
+             cli/write_back cli/year client/network compat/layouts compat/samples compat/surface
              examples/examples service/api service/block_rules service/borders service/comments
-             service/conservation service/deliveries
+             service/authority service/conservation service/deliveries service/fairness
+             service/staying_up
              service/layouts service/limits service/operation service/streams stress/stress)
   worldkeep_python_test(${test} 1200)
 endforeach()
+worldkeep_python_test(cli/whole_universe 1200)
+worldkeep_python_test(service/lists 1200)
 # A reader's own programs have no sanitizer, so they cannot link libraries that have.
 if(NOT WORLDKEEP_SANITIZER)
   worldkeep_python_test(docs/manual 1200)
@@ -117,7 +120,8 @@ if(WORLDKEEP_MONGODB)
   add_test(NAME mongodb/engine CONFIGURATIONS mongodb COMMAND mongodb_test)
   worldkeep_python_test(mongodb/cluster 1200 CONFIGURATIONS mongodb)
   worldkeep_python_test(mongodb/release 1200 CONFIGURATIONS mongodb)
-  set_tests_properties(mongodb/engine mongodb/cluster PROPERTIES
+  worldkeep_python_test(mongodb/secured 1200 CONFIGURATIONS mongodb)
+  set_tests_properties(mongodb/engine mongodb/cluster mongodb/secured PROPERTIES
     RUN_SERIAL ON TIMEOUT 1200 ENVIRONMENT "${environment}")
   add_custom_target(freeze
     COMMAND ${CMAKE_COMMAND} -E env ${environment}

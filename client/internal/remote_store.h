@@ -86,13 +86,14 @@ class RemoteStore final : public RecordStore {
                             const std::function<absl::Status(TickingUpdate)>& sink) override;
 
   // remote_admin.cc has these. The first returns the secret.
-  absl::StatusOr<std::string> CreateToken(const std::string& name, Role role);
+  absl::StatusOr<std::string> CreateToken(const TokenInfo& token);
   absl::StatusOr<std::vector<TokenInfo>> ListTokens();
   absl::Status RevokeToken(const std::string& name);
   absl::StatusOr<std::vector<PublishedComponent>> ListPublished() override;
   absl::StatusOr<Settings> ReadSettings() override;
   absl::Status RestoreSettings(const Settings& settings) override;
   absl::Status NoteRepository(uint64_t place) override;
+  absl::StatusOr<FoundPlayers> FindPlayersAsOf(Revision as_of, const PlayerQuery& query) override;
   absl::StatusOr<Ranking> RankHolders(const RankQuery& query);
   absl::StatusOr<std::vector<std::string>> CheckFiles();
   absl::StatusOr<RebuildReport> RebuildFiles();

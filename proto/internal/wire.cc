@@ -249,6 +249,8 @@ void ToWire(const Listing& listing, v1::ListResponse& out) {
     entry.set_deleted(object.deleted);
     entry.set_damaged(object.damaged);
     entry.set_unread(object.unread);
+    entry.set_written_in(object.stamp.owner);
+    entry.set_written_revision_number(object.stamp.revision);
   }
   for (const std::string& gap : listing.gaps) out.add_gaps(WireText(gap));
   out.set_next_page(listing.next_page);
@@ -265,20 +267,32 @@ absl::StatusOr<Listing> FromWire(const v1::ListResponse& in) {
     object.deleted = entry.deleted();
     object.damaged = entry.damaged();
     object.unread = entry.unread();
+    object.stamp = {entry.written_in(), entry.written_revision_number()};
   }
   return listing;
+}
+
+void ToWire(const Grant& access, v1::Access& out) {
+  out.mutable_worlds()->Assign(access.worlds.begin(), access.worlds.end());
+  out.mutable_groups()->Assign(access.groups.begin(), access.groups.end());
+}
+
+Grant FromWire(const v1::Access& in) {
+  return {{in.worlds().begin(), in.worlds().end()}, {in.groups().begin(), in.groups().end()}};
 }
 
 void ToWire(const PublishedComponent& component, v1::PublishRequest::Component& out) {
   out.set_game(component.game);
   out.set_of_chunks(component.of_chunks);
   out.set_name(component.name);
+  if (component.access.limited()) ToWire(component.access, *out.mutable_access());
   FieldsToPlain(component.definition, *out.mutable_definition()->mutable_fields());
 }
 
 absl::StatusOr<PublishedComponent> FromWire(const v1::PublishRequest::Component& in) {
   WK_ASSIGN_OR_RETURN(Document definition, FieldsFromPlain(in.definition().fields()));
-  return PublishedComponent{in.game(), in.of_chunks(), in.name(), std::move(definition)};
+  return PublishedComponent{in.game(), in.of_chunks(), in.name(), std::move(definition),
+                            FromWire(in.access())};
 }
 
 }  // namespace worldkeep

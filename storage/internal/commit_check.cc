@@ -8,6 +8,7 @@
 #include "worldkeep/chunks/internal/names.h"
 #include "worldkeep/chunks/internal/packing.h"
 #include "worldkeep/chunks/internal/record_documents.h"
+#include "worldkeep/chunks/internal/section_change.h"
 #include "worldkeep/chunks/internal/unread.h"
 #include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/internal/inspect.h"
@@ -49,6 +50,7 @@ absl::StatusOr<Checked> CheckContent(const Moment& moment, Write& write, Content
   if (holder.Find("Components") != nullptr && ComponentsOf(holder) == nullptr) {
     return Invalid("Components: expected a document");
   }
+  if (write.address.kind == ObjectKind::kPlayer) write.player_name = NameOfPlayer(holder);
   if (write.address.kind == ObjectKind::kColumn)
     WK_RETURN_IF_ERROR(CheckColumn(moment, write, holder, checked));
   if (!write.imported && !write.restores)
@@ -186,6 +188,8 @@ absl::Status CheckRequest(const CommitRequest& request) {
     const auto fault = [&write](const char* what) {
       return Invalid("{}: {}", write.address.ToString(), what);
     };
+    // One that an earlier release took can still be deleted.
+    if (!write.deletes() || write.edited) WK_RETURN_IF_ERROR(CheckPosition(write.address));
     if (!seen.insert(write.address).second) return fault("is written twice in one commit");
     if (write.imported && write.imported->save == 0) return fault("its import mark names no save");
     if ((write.edit || write.patch || write.delivery) && write.address.kind != ObjectKind::kColumn)
@@ -208,6 +212,7 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment&
   CommitSize size;
   std::map<size_t, Faults> faults;
   std::map<Address, Spill> spills;
+  size_t spilled = 0;
   for (size_t i = 0; i < writes.size(); ++i) {
     Write& write = writes[i];
     absl::StatusOr<Faults> found;
@@ -217,6 +222,8 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment&
       bases[i] = object.revision;
       Spill spill;
       found = Resolve(moment, object, write, spill);
+      for (const auto& [column, blocks] : spill.removed) spilled += blocks.size();
+      WK_RETURN_IF_ERROR(MakeRoomForReplaced(spilled));
       if (object.status.ok() && spill.light) spills.emplace(write.address, std::move(spill));
     } else if (write.patch) {
       found = CheckPatch(moment, write, bases[i]);

@@ -24,7 +24,7 @@ struct Enchantment {
 
 TEST_P(Conformance, DurableWhatWasAcknowledgedIsThereAfterARestart) {
   const auto column = random.Column(true);
-  const ColumnPos corner{INT32_MIN, INT32_MAX};
+  const ColumnPos corner{INT32_MIN >> 5, INT32_MAX >> 5};
   const Address time = Address::WorldResource("w", "resources/Time.json");
   const Address icon = Address::GroupResource("mods/é ü/icon.png", "lobby");
   Holder<EntityStore> player;
@@ -40,6 +40,13 @@ TEST_P(Conformance, DurableWhatWasAcknowledgedIsThereAfterARestart) {
   EXPECT_EQ(std::get<Document>(storage->LoadResource(time).Get()->content), Json(R"({"Now": 5})"));
   EXPECT_EQ(std::get<Bytes>(storage->LoadResource(icon).Get()->content).view(), "\x89PNG");
   EXPECT_EQ(Put({0, 0}, column)->number, revision.number + 1);
+}
+
+TEST_P(Conformance, ARequestThatNoMessageHoldsIsRefusedForGood) {
+  if (!service) GTEST_SKIP() << "only gRPC has messages";
+  ReopenWithRecords();
+  CommitRequest commit{std::string(size_t{128} << 20, 'x'), {}};
+  EXPECT_FAILS(records->Commit(std::move(commit)), Code::kInvalidArgument, "128 MiB for a message");
 }
 
 TEST_P(Conformance, AbsentEmptyAndUnknownWorldAreDifferentAnswers) {
