@@ -15,25 +15,28 @@ inline constexpr size_t kPageBytes = size_t{3} << 20;
 // Takes entries for as long as they fit, and always the first.
 class PageRoom {
  public:
+  explicit PageRoom(size_t bytes = kPageBytes) : room_(bytes) {}
+
   bool Take(size_t bytes) {
     constexpr size_t kFraming = 6;
     const bool first = taken_ == 0;
     taken_ += bytes + kFraming;
-    return first || taken_ <= kPageBytes;
+    return first || taken_ <= room_;
   }
 
  private:
+  size_t room_;
   size_t taken_ = 0;
 };
 
 // A page is named by the position of its first entry. `fill` makes the message of an entry.
 template <class T, class Response, class Entries, class Fill>
 absl::Status FillPage(const std::vector<T>& all, const std::string& page, Response& response,
-                      Entries& entries, Fill fill) {
+                      Entries& entries, Fill fill, size_t bytes = kPageBytes) {
   size_t next = 0;
   if (!page.empty() && !absl::SimpleAtoi(page, &next))
     return Invalid("page: is not a next_page of this call");
-  for (PageRoom room; next < all.size(); ++next) {
+  for (PageRoom room(bytes); next < all.size(); ++next) {
     auto& entry = *entries.Add();
     fill(all[next], entry);
     if (room.Take(entry.ByteSizeLong())) continue;

@@ -48,9 +48,10 @@ class UpkeepService final : public v1::Upkeep::CallbackService {
   Reactor* ListPublished(Context* context, const v1::ListPublishedRequest* request,
                          v1::ListPublishedResponse* response) override {
     return Answer(host_.gate, host_.loads, context, request, [=, this] {
-      return FillPage(host_.universe.feed().moment()->definitions->List(), request->page(),
-                      *response, *response->mutable_components(),
-                      [](const PublishedComponent& each, auto& out) { ToWire(each, out); });
+      return FillPage(
+          host_.universe.feed().moment()->definitions->List(), request->page(), *response,
+          *response->mutable_components(),
+          [](const PublishedComponent& each, auto& out) { ToWire(each, out); }, size_t{1} << 20);
     });
   }
 

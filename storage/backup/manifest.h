@@ -55,6 +55,7 @@ struct Manifest {
   std::vector<PublishedComponent> definitions{};
   std::vector<Point> points{};  // oldest first
 
+  // Puts its lists in that order.
   void Sort();
   // The same backup with that point in place of its own revision.
   Manifest At(const Point& point) const;

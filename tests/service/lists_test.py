@@ -1,8 +1,11 @@
-"""With as many worlds as are allowed, and the longest names, each list fits a default client."""
+"""Long lists: each fits a default client, and a command that only counts one does not keep it."""
+import json
+import os
+import subprocess
 import unittest
 
-from harness import Case
-from stubs import Client
+from harness import PROGRAM, Case
+from stubs import Client, column_at
 from worldkeep.proto import history_pb2 as history
 from worldkeep.proto import history_pb2_grpc as history_rpc
 from worldkeep.proto import jobs_pb2 as jobs
@@ -63,6 +66,28 @@ class Lists(Case):
             sum(len(page.snapshots) for page in pages(call, history.ListSnapshotsRequest())), 3
         )
         self.assertEqual(len(self.worldkeep("worlds", "--server", address)["worlds"]), len(NAMES))
+
+    @unittest.skipIf(os.environ.get("WORLDKEEP_SANITIZER"), "a sanitizer keeps freed memory")
+    def test_counting_ticking_cells_keeps_none(self):
+        self.worldkeep("worlds", "create", "default")
+        address = self.start_service().address
+        client = self.enterContext(Client(address))
+        sections = [dict(y=y, ticking=dict(cells=range(32768))) for y in range(8)]
+        client.put(column_at(0, 0), column=dict(sections=sections))
+        packed = client.load(column_at(0, 0), api.ENCODING_PACKED).content.packed
+
+        def peak_kib(columns):
+            command = self.start(
+                PROGRAM, "ticking", "--json", "--server", address, stdout=subprocess.PIPE
+            )
+            counted = json.loads(command.stdout.read())
+            self.assertEqual(counted["ticking_blocks"], columns * 8 * 32768)
+            return os.wait4(command.pid, 0)[2].ru_maxrss
+
+        few = peak_kib(1)
+        for x in range(1, 300):  # their cells come to 300 MiB
+            client.put(column_at(x, 0), packed=packed)
+        self.assertLess(peak_kib(300), few + 100 * 1024)
 
 
 if __name__ == "__main__":
