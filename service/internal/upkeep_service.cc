@@ -32,9 +32,10 @@ absl::Status OnExamine(Call& call, const v1::ExamineRequest& request,
 
 absl::Status OnListPublished(Call& call, const v1::ListPublishedRequest& request,
                              v1::ListPublishedResponse& response) {
-  return FillPage(call.universe().feed().moment()->definitions->List(), request.page(), response,
-                  *response.mutable_components(),
-                  [](const PublishedComponent& each, auto& out) { ToWire(each, out); });
+  return FillPage(
+      call.universe().feed().moment()->definitions->List(), request.page(), response,
+      *response.mutable_components(),
+      [](const PublishedComponent& each, auto& out) { ToWire(each, out); }, size_t{1} << 20);
 }
 
 absl::Status OnCheckFiles(Call& call, const v1::CheckFilesRequest& /*request*/,

@@ -187,7 +187,8 @@ ClaimPage Leases::List(const ClaimPageRequest& request, const Grant& access) con
   ClaimPage page;
   size_t name_bytes = 0;
   const auto has_room = [&] {
-    page.more = page.leases.size() + page.claims.size() == kPageEntries || name_bytes > kPageNameBytes;
+    page.more =
+        page.leases.size() + page.claims.size() == kPageEntries || name_bytes > kPageNameBytes;
     return !page.more;
   };
   for (auto each = request.after_claim ? leases_.end() : leases_.upper_bound(request.after_lease);
