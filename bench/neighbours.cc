@@ -127,11 +127,13 @@ absl::StatusOr<Document> Neighbours(const Options& options) {
 
   Document each;
   double worst = 0;
+  double uploads = 0;  // these hold the log of the engine, which all commits go through
   for (const std::string& kind : kinds) {
     for (const std::string figure : {"_commit_p99", "_load_p99"}) {
       const double ratio = samples.Ratio(kind + figure, "alone" + figure);
       each.Append(kind + figure, ratio);
-      worst = std::max(worst, ratio);
+      double& kept = kind == "uploads" ? uploads : worst;
+      kept = std::max(kept, ratio);
     }
   }
   return samples.Report({{"terrain", TerrainName(options)},
@@ -140,6 +142,7 @@ absl::StatusOr<Document> Neighbours(const Options& options) {
                          {"peak_mib", peak_mib},
                          {"vs_alone", each}},
                         {{"worst_p99_vs_alone", worst},
+                         {"p99_beside_uploads_vs_alone", uploads},
                          {"peak_memory_vs_cap", peak_mib / (kDefaultCapMib + idle_mib)}});
 }
 

@@ -66,6 +66,8 @@ struct Write {
   std::optional<Array> delivery{};
   // Storage sets this for those two: the records that the column has beside `records`.
   std::vector<RecordId> kept{};
+  // Storage sets this once each record that is the same as at this revision has the stored bytes.
+  uint64_t compared = 0;
   std::string player_name{};  // storage sets this too
 
   bool deletes() const { return records.empty() && !edit && !rewrite && !patch && !delivery; }

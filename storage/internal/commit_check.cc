@@ -91,15 +91,21 @@ absl::Status CheckNoneIsNew(const Moment& moment, const std::vector<Write>& writ
   return absl::OkStatus();
 }
 
-// Comparing with a dense record takes long, so it is done here, where no other commit waits for it.
-void KeepDenseRecords(const Moment& moment, Write& write) {
-  StoredObject object = moment.Read(write.address);
-  for (Record& stored : object.records) {
-    const auto given = std::ranges::find(write.records, stored.id, &Record::id);
-    if (given != write.records.end() && *given != stored && IsDense(stored.payload) &&
-        SamePayloads(stored.payload, given->payload))
-      *given = std::move(stored);
+// Comparing means unpacking both, so it is done here, where no other commit waits for it.
+void KeepSameRecords(const Moment& moment, Write& write) {
+  write.compared = 0;
+  if (write.records.empty() || (write.read == Revision() && !write.edit)) return;
+  StoredObject object = moment.Read(write.address, [&write](RecordId id, uint64_t) {
+    return !std::ranges::binary_search(write.kept, id);
+  });
+  if (!object.status.ok() || object.converted) return;
+  for (Record& given : write.records) {
+    const auto stored = std::ranges::lower_bound(object.records, given.id, {}, &Record::id);
+    if (stored != object.records.end() && stored->id == given.id &&
+        SamePayloads(stored->payload, given.payload))
+      given = std::move(*stored);
   }
+  write.compared = object.revision.number;
 }
 
 absl::StatusOr<Faults> CheckRecords(const Moment& moment, Write& write) {
@@ -109,7 +115,6 @@ absl::StatusOr<Faults> CheckRecords(const Moment& moment, Write& write) {
   if (checked.converted) {
     WK_ASSIGN_OR_RETURN(write.records, PackObject(write.address.kind, std::move(content)));
   }
-  if (write.read != Revision()) KeepDenseRecords(moment, write);
   return std::move(checked.faults);
 }
 
@@ -162,7 +167,7 @@ absl::StatusOr<Faults> Resolve(const Moment& moment, const StoredObject& object,
   for (const auto& [id, document] : after) {
     const auto old = before.find(id);
     if (old != before.end() && old->second == document) {
-      write.records.push_back(*std::ranges::find(object.records, id, &Record::id));
+      write.records.push_back(*std::ranges::lower_bound(object.records, id, {}, &Record::id));
     } else {
       WK_ASSIGN_OR_RETURN(write.records.emplace_back(), PackRecord(id, document));
     }
@@ -239,6 +244,7 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment&
   }
   WK_RETURN_IF_ERROR(CheckNoneIsNew(moment, writes, faults));
   WK_RETURN_IF_ERROR(AddSpills(moment, spills, writes));
+  for (Write& write : writes) KeepSameRecords(moment, write);
   for (size_t i = bases.size(); i < writes.size(); ++i) bases.emplace_back(writes[i].read);
   return bases;
 }

@@ -10,6 +10,8 @@ namespace worldkeep {
 namespace {
 
 constexpr size_t kGroupBytes = size_t{4} << 20;  // a group takes no more once it has this much
+constexpr std::chrono::milliseconds kLongTransaction(20);
+constexpr std::chrono::seconds kLongestRest(1);
 
 }  // namespace
 
@@ -54,14 +56,25 @@ void Committer::Lead(const std::vector<Job*>& jobs) {
   for (Job* job : jobs) job->result = At("the commit may not have been stored", status);
 }
 
+absl::StatusOr<Revision> Committer::RunByStandIn(Build build) {
+  using Steady = std::chrono::steady_clock;
+  const auto result = std::make_shared<std::promise<absl::StatusOr<Revision>>>();
+  auto future = result->get_future();
+  stand_in_.Execute([this, build, result] {
+    const uint64_t own = arrivals_ + 1;
+    const Steady::time_point start = Steady::now();
+    result->set_value(Run(build));
+    // Those that it has kept waiting get time to catch up.
+    const Steady::duration excess = Steady::now() - start - kLongTransaction;
+    if (arrivals_ != own)
+      std::this_thread::sleep_for(std::min<Steady::duration>(4 * excess, kLongestRest));
+  });
+  return future.get();
+}
+
 absl::StatusOr<Revision> Committer::Run(Build build) {
-  if (YieldsToGames()) {
-    const auto task = std::make_shared<std::packaged_task<absl::StatusOr<Revision>()>>(
-        [&] { return Run(build); });
-    auto result = task->get_future();
-    stand_in_.Execute([task] { (*task)(); });
-    return result.get();
-  }
+  if (YieldsToGames()) return RunByStandIn(build);
+  ++arrivals_;
   Job job{build};
   std::unique_lock lock(mutex_);
   jobs_.push_back(&job);

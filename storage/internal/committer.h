@@ -45,6 +45,7 @@ class Committer {
     std::vector<ChangedColumn> changed{};
   };
 
+  absl::StatusOr<Revision> RunByStandIn(Build build);
   void Lead(const std::vector<Job*>& jobs);
   absl::Status Settle();
 
@@ -52,6 +53,7 @@ class Committer {
   Feed& feed_;
   Clock clock_;
   std::atomic<uint64_t> syncs_ = 0;
+  std::atomic<uint64_t> arrivals_ = 0;
 
   std::mutex mutex_;       // guards jobs_ and each job's `done`
   std::deque<Job*> jobs_;  // the first leads

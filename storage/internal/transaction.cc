@@ -106,8 +106,9 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
   if (current.converted && !write.restores && SameContent(current.records, write.records))
     return "";
   // Readers have the converted records, so none of the stored ones may pass for what they have.
-  const auto is_same = [&current](std::string_view stored, std::string_view payload) {
-    return !current.converted && SamePayloads(stored, payload);
+  const bool compared = write.compared == std::max(head.revision, owner.since);
+  const auto is_same = [&](std::string_view stored, std::string_view payload) {
+    return !current.converted && (compared ? stored == payload : SamePayloads(stored, payload));
   };
   std::vector<Record> whole;
   if (!write.restores && !current.converted) whole = std::move(current.records);
