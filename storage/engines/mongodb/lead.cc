@@ -79,11 +79,12 @@ absl::Status Term::EndAt(std::chrono::nanoseconds time, const absl::Status& caus
   return cause_;
 }
 
-absl::Status Term::Persist(absl::FunctionRef<absl::Status(const std::shared_ptr<Link>&)> attempt) {
+absl::Status Term::Persist(Work work,
+                           absl::FunctionRef<absl::Status(const std::shared_ptr<Link>&)> attempt) {
   const std::chrono::nanoseconds until = Now() + kPersistence;
   for (int failures = 1;; ++failures) {
     WK_RETURN_IF_ERROR(Check());
-    const std::shared_ptr<Link> used = link();
+    const std::shared_ptr<Link> used = link(work);
     const std::chrono::nanoseconds began = Now();
     absl::Status status = attempt(used);
     if (!absl::IsUnavailable(status)) return status;

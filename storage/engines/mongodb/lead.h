@@ -24,7 +24,7 @@ class Term {
   // Leaves the lead to the others at once.
   ~Term();
 
-  std::shared_ptr<Link> link() { return pace_.link(); }
+  std::shared_ptr<Link> link(Work work) { return pace_.link(work); }
   int64_t number() const { return number_; }
 
   // UNAVAILABLE, with the cause, once it is over.
@@ -34,7 +34,8 @@ class Term {
   absl::Status EndSoon(const absl::Status& cause);
   // Repeats `attempt` for long enough to outlast an election in MongoDB, and then ends the term. A
   // failure that will not pass is returned at once.
-  absl::Status Persist(absl::FunctionRef<absl::Status(const std::shared_ptr<Link>&)> attempt);
+  absl::Status Persist(Work work,
+                       absl::FunctionRef<absl::Status(const std::shared_ptr<Link>&)> attempt);
 
  private:
   // Whether the lease is still this term's.

@@ -109,6 +109,7 @@ class Leader final : public Engine {
   absl::Status Read(const Version& version,
                     absl::FunctionRef<absl::Status(const Link::Client&)> attempt) {
     absl::Status status = term_->Persist(
+        Work::kLight,
         [attempt](const std::shared_ptr<Link>& link) { return attempt(Link::Client(*link)); });
     if (!absl::IsOutOfRange(status)) return status;
     if (&version == current().get()) return term_->End(status);
@@ -169,7 +170,7 @@ class Leader final : public Engine {
                           .Int("batchSize", kMost);
     const size_t room = std::min(options_.cache_bytes / 2, size_t{8} << 20);
     size_t bytes = 0;
-    const std::shared_ptr<Link> link = term_->link();
+    const std::shared_ptr<Link> link = term_->link(Work::kLight);
     const absl::Status status =
         Link::Client(*link).FindAt(version.time, find, [&](const bson_t& each) {
           const std::string key = FromId(TextAt(each, "_id"));

@@ -86,7 +86,15 @@ absl::Status Writer::Prepare(const std::shared_ptr<Link>& link) {
   return absl::OkStatus();
 }
 
-absl::Status Writer::Start() { return FinishStaged(); }
+// There is seldom anything staged, and the first transaction is quick then.
+absl::Status Writer::Start() {
+  bool more = false;
+  WK_RETURN_IF_ERROR(Transact(Work::kLight, [&]() -> absl::Status {
+    WK_ASSIGN_OR_RETURN(more, TakeStaged());
+    return absl::OkStatus();
+  }));
+  return more ? FinishStaged() : absl::OkStatus();
+}
 
 // A transaction that fails is left open, since its server may be silent.
 absl::Status Writer::TryOnce(absl::FunctionRef<absl::Status()> work) {
@@ -113,12 +121,13 @@ absl::Status Writer::TryOnce(absl::FunctionRef<absl::Status()> work) {
 
 // Whether a transaction failed or its result is unknown, it is made anew. That is safe since each
 // can be applied twice and nobody else writes, and the fence puts it after its earlier tries.
-absl::Status Writer::Transact(absl::FunctionRef<absl::Status()> work) {
+absl::Status Writer::Transact(Work weight, absl::FunctionRef<absl::Status()> work) {
   WK_RETURN_IF_ERROR(ended_);  // so a batch that was refused for good is never written
-  absl::Status status = term_.Persist([&](const std::shared_ptr<Link>& link) -> absl::Status {
-    WK_RETURN_IF_ERROR(Prepare(link));
-    return TryOnce(work);
-  });
+  absl::Status status =
+      term_.Persist(weight, [&](const std::shared_ptr<Link>& link) -> absl::Status {
+        WK_RETURN_IF_ERROR(Prepare(link));
+        return TryOnce(work);
+      });
   if (status.ok()) return status;
   const bool is_final =
       !has_tried_commit_ && !absl::IsUnavailable(status) && !absl::IsOutOfRange(status);
@@ -196,7 +205,7 @@ absl::StatusOr<bool> Writer::TakeStaged() const {
 // Nobody sees a part of the batch, since the leader reads only at times between batches.
 absl::Status Writer::FinishStaged() {
   for (bool more = true; more;) {
-    WK_RETURN_IF_ERROR(Transact([&]() -> absl::Status {
+    WK_RETURN_IF_ERROR(Transact(Work::kHeavy, [&]() -> absl::Status {
       WK_ASSIGN_OR_RETURN(more, TakeStaged());
       return absl::OkStatus();
     }));
@@ -219,9 +228,12 @@ absl::Status Writer::Write(const Batch& batch) {
     pieces.back().push_back(each);
     bytes += size;
   }
-  if (pieces.size() == 1) return Transact([&] { return Apply(pieces.front()); });
+  if (pieces.size() == 1) {
+    const bool heavy = last.size() > kPieceKeys / 4 || bytes > kPieceBytes / 4;
+    return Transact(heavy ? Work::kHeavy : Work::kLight, [&] { return Apply(pieces.front()); });
+  }
   for (size_t i = pieces.size(); i-- > 0;)
-    WK_RETURN_IF_ERROR(Transact([&] { return Stage(i, pieces[i]); }));
+    WK_RETURN_IF_ERROR(Transact(Work::kHeavy, [&] { return Stage(i, pieces[i]); }));
   return FinishStaged();
 }
 

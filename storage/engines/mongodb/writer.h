@@ -39,7 +39,7 @@ class Writer {
   absl::Status Prepare(const std::shared_ptr<Link>& link);
   absl::Status MoveFence();
   absl::StatusOr<Bson> Run(const Bson& command) const;
-  absl::Status Transact(absl::FunctionRef<absl::Status()> work);
+  absl::Status Transact(Work weight, absl::FunctionRef<absl::Status()> work);
   absl::Status TryOnce(absl::FunctionRef<absl::Status()> work);
   absl::Status Apply(Piece piece) const;
   absl::Status Stage(size_t number, Piece piece) const;
