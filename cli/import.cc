@@ -165,7 +165,10 @@ absl::StatusOr<Outcome> RunImport(const Arguments& arguments) {
   }
   WK_ASSIGN_OR_RETURN(const Session session,
                       Session::OpenToFill(arguments.target, arguments.dry_run));
-  WK_RETURN_IF_ERROR(CheckNotRestoring(*session.store()));
+  // A limited token may not ask, and a restore that has not finished has no tokens yet.
+  if (const absl::Status whole = CheckNotRestoring(*session.store());
+      !absl::IsPermissionDenied(whole))
+    WK_RETURN_IF_ERROR(whole);
   return archives.empty() ? ImportOne(*session.store(), *save, arguments.path, arguments)
                           : ImportArchives(*session.store(), archives, arguments);
 }

@@ -76,13 +76,10 @@ absl::Status Serving::LoadCertificate() {
 
 // It goes on all the same, since it may be the clock that is wrong.
 void Serving::CheckDates() {
-  const auto pair = certificate_->pair();
-  const auto now = floor<std::chrono::seconds>(std::chrono::system_clock::now());
-  if (!std::exchange(in_date_, now >= pair->begins && now <= pair->ends) || in_date_) return;
-  Log({{"event", "certificate_failed"},
-       {"message", fmt::format("the certificate {} {}, so clients will refuse it",
-                               now < pair->begins ? "is not valid before" : "expired at",
-                               FormatTime(now < pair->begins ? pair->begins : pair->ends))}});
+  const absl::Status dates = certificate_->pair()->CheckDates();
+  if (std::exchange(in_date_, dates.ok()) && !in_date_)
+    Log({{"event", "certificate_failed"},
+         {"message", MessageOf(dates) + ", so clients will refuse it"}});
 }
 
 bool Serving::Stopping() {

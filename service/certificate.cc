@@ -1,5 +1,6 @@
 #include "worldkeep/service/certificate.h"
 
+#include <fmt/chrono.h>
 #include <grpc/grpc_security.h>
 #include <grpcpp/security/server_credentials.h>
 #include <openssl/err.h>
@@ -64,10 +65,22 @@ class FetchedCredentials final : public grpc::ServerCredentials {
 
 }  // namespace
 
+absl::Status Certificate::Pair::CheckDates() const {
+  const auto now = floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  if (now >= begins && now <= ends) return absl::OkStatus();
+  return Invalid("the certificate {} {:%FT%T}Z",
+                 now < begins ? "is not valid before" : "expired at",
+                 fmt::gmtime((now < begins ? begins : ends).time_since_epoch().count()));
+}
+
 absl::Status Certificate::Set(std::string chain, std::string key) {
   std::string no_password;  // or OpenSSL asks the terminal
-  const Freed<X509> leaf(PEM_read_bio_X509(Reader(chain).get(), nullptr, nullptr, nullptr),
+  const Freed<BIO> certificates = Reader(chain);
+  const Freed<X509> leaf(PEM_read_bio_X509(certificates.get(), nullptr, nullptr, nullptr),
                          X509_free);
+  while (X509* next = PEM_read_bio_X509(certificates.get(), nullptr, nullptr, nullptr))
+    X509_free(next);
+  const bool whole = ERR_GET_REASON(ERR_peek_last_error()) == PEM_R_NO_START_LINE;
   const Freed<EVP_PKEY> secret(
       PEM_read_bio_PrivateKey(Reader(key).get(), nullptr, nullptr, no_password.data()),
       EVP_PKEY_free);
@@ -76,6 +89,7 @@ absl::Status Certificate::Set(std::string chain, std::string key) {
   const bool strong = paired && SSL_CTX_use_certificate(trial.get(), leaf.get()) == 1;
   ERR_clear_error();
   if (!leaf) return Invalid("there is no whole certificate in PEM");
+  if (!whole) return Invalid("a certificate of the chain is cut short or damaged");
   if (!secret) return Invalid("there is no whole private key in PEM, or it has a password");
   if (!paired) return Invalid("the certificate and the key are not a pair");
   if (!strong) return Invalid("the certificate's key or signature is too weak for TLS");
@@ -83,6 +97,7 @@ absl::Status Certificate::Set(std::string chain, std::string key) {
                                                 TimeOf(X509_get0_notBefore(leaf.get())),
                                                 TimeOf(X509_get0_notAfter(leaf.get()))});
   const std::lock_guard lock(mutex_);
+  if (pair_ && pair_->CheckDates().ok()) WK_RETURN_IF_ERROR(pair->CheckDates());
   pair_ = std::move(pair);
   return absl::OkStatus();
 }

@@ -21,9 +21,13 @@ class Certificate {
     std::string key;
     std::chrono::sys_seconds begins{};
     std::chrono::sys_seconds ends{};
+
+    // By this machine's clock.
+    absl::Status CheckDates() const;
   };
 
-  // Takes PEM, for connections from now on. If it fails, nothing changes.
+  // Takes PEM, for connections from now on. If it fails, nothing changes. One that is out of date
+  // does not replace one that is not.
   absl::Status Set(std::string chain, std::string key);
   std::shared_ptr<const Pair> pair() const;
 

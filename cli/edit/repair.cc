@@ -175,7 +175,7 @@ absl::StatusOr<Outcome> RunRepair(const Arguments& arguments) {
   RemoteStore& store = *reading.store();
   const auto ignore = [](const Address&, Document&) {};
   WK_ASSIGN_OR_RETURN(Damage damage, FindDamage(reading, arguments, ignore));
-  WK_ASSIGN_OR_RETURN(const Settings settings, store.ReadSettings());
+  WK_ASSIGN_OR_RETURN(const Settings settings, repository ? store.ReadSettings() : Settings());
   WK_ASSIGN_OR_RETURN(std::vector<backup::Manifest> backups,
                       repository ? repository->BackupsFor(settings.universe, reading.universe())
                                  : std::vector<backup::Manifest>());

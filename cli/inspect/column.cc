@@ -82,7 +82,8 @@ absl::StatusOr<Outcome> RunColumn(const Arguments& arguments) {
   const Scope scope{address.owner, Area{address.column, address.column}};
   WK_ASSIGN_OR_RETURN(const Listing listing,
                       reading.reader().List({ObjectKind::kColumn, scope.world, scope.area}));
-  WK_ASSIGN_OR_RETURN(const LogPage log, reading.store()->Log({.after = stored.revision.number - 1,
+  WK_ASSIGN_OR_RETURN(const LogPage log, reading.store()->Log({.scope = scope,
+                                                               .after = stored.revision.number - 1,
                                                                .up_to = stored.revision.number}));
   WK_ASSIGN_OR_RETURN(const Claims claims, FindClaims(*reading.store(), scope));
 

@@ -87,7 +87,8 @@ absl::StatusOr<Outcome> RunPlayerShow(const Arguments& arguments) {
       const Claimants claims,
       ClaimantsIn(*reading.store(), {.group = address.owner, .player = address.player}));
   WK_ASSIGN_OR_RETURN(const LogPage log,
-                      reading.store()->Log({.after = shown.stored.revision.number - 1,
+                      reading.store()->Log({.scope = {.group = address.owner},
+                                            .after = shown.stored.revision.number - 1,
                                             .up_to = shown.stored.revision.number}));
   std::vector<std::string> keys = PlayerKeys();
   keys.insert(keys.end(), {"time", "author", "health", "components"});

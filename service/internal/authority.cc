@@ -56,7 +56,9 @@ class Guard {
 
   void Everything() {
     if (bearer_.access.limited())
-      Deny("is limited to some worlds and groups, and this concerns the whole universe");
+      Deny(
+          "is limited to some worlds and groups, and this concerns the whole universe; where the "
+          "command has --world or --group, give one");
   }
 
   void Owner(bool world, const std::string& name) {

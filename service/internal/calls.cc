@@ -83,7 +83,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
         bearer_.Needs(has_role ? static_cast<Role>(method_.role) : Role::kAdmin, method_.name));
     if (method_.descriptor.server_streaming() &&
         !stream_.emplace(gate_.streams(lane_), bearer_.party).Resize(1)) {
-      return Exhausted("this client's share of the limit of {} open streams is used up",
+      return Exhausted("the limit of {} open streams, or this client's share of it, is reached",
                        gate_.options().max_streams);
     }
     memory_.emplace(gate_.memory(lane_), bearer_.party);
@@ -96,7 +96,18 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     // What may last for ever has to fit in the share.
     const bool passes = bytes > (method_.descriptor.client_streaming() ? kept : 0);
     if (memory_->Resize(std::max(kCallBytes, bytes + kept), passes)) return absl::OkStatus();
-    return Exhausted("this client's share of the limit of {} MiB for calls is used up",
+    return NoMemory();
+  }
+
+  // The handler keeps further requests until its next step.
+  absl::Status HoldUnanswered(size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    if (!unanswered_) unanswered_.emplace(gate_.memory(lane_), bearer_.party);
+    return unanswered_->Resize(unanswered_->amount() + 2 * bytes) ? absl::OkStatus() : NoMemory();
+  }
+
+  absl::Status NoMemory() const {
+    return Exhausted("the limit of {} MiB for calls, or this client's share of it, is reached",
                      gate_.options().max_call_bytes >> 20);
   }
 
@@ -145,7 +156,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
   }
 
   void NoteEnd(const absl::Status& status) {
-    gate_.NoteEnd(method_.name, peer_, status);
+    gate_.NoteEnd(method_.name, peer_, bearer_.party.token, status);
     if (!method_.descriptor.server_streaming() && lane_ != Lane::kHeartbeat)
       gate_.metrics().TimeCall(method_.name, Seconds(std::chrono::steady_clock::now() - start_));
     const std::lock_guard lock(reading_);
@@ -170,7 +181,8 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     const std::unique_ptr<Message> request(method_.route.request->New());
     const absl::StatusOr<size_t> weight = WeighRequest(in_, *request->GetDescriptor());
     use.Keep(weight.value_or(0));
-    const absl::Status parsed = weight.ok() ? ParseRequest(in_, *request) : weight.status();
+    absl::Status parsed = weight.ok() ? HoldUnanswered(in_.Length()) : weight.status();
+    if (parsed.ok()) parsed = ParseRequest(in_, *request);
     if (parsed.ok()) {
       handler_->Hear(*request);
       return ReadMore();  // only now, or the next request could overtake this one
@@ -200,7 +212,11 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
       }
     }
     handler_ = method_.route.start(*this, *request_);
-    if (method_.descriptor.client_streaming()) ReadMore();
+    if (method_.descriptor.client_streaming()) {
+      request_.reset();
+      request_bytes_ = 0;
+      ReadMore();
+    }
     return true;
   }
 
@@ -210,6 +226,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     {
       const std::lock_guard lock(mutex_);
       poked_ = false;
+      unanswered_.reset();
       WK_RETURN_IF_ERROR(misheard_);
     }
     return gate_.Identify(authorization_, peer_).status();
@@ -279,7 +296,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     const Shares& memory = gate_.memory(method_.route.lane);
     stall_ = timers().Every(kShortStall, [this, &memory, seen = memory.starvings(),
                                           left = kLongStall / kShortStall]() mutable {
-      if (--left == 0 || memory.starvings() != seen) context_.TryCancel();
+      if (--left == 0 || memory.crowded() || memory.starvings() != seen) context_.TryCancel();
     });
     if (!last_ || !rest_.empty()) return StartWrite(&out_);
     NoteEnd(absl::OkStatus());
@@ -295,11 +312,12 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
   Bearer bearer_;
   std::shared_ptr<OpenCall> self_;  // until gRPC is done with it
 
-  std::mutex mutex_;  // guards the next three
+  std::mutex mutex_;  // guards the next four
   bool busy_ =
       true;  // a request or a step is to come, a message is being sent, or the call is over
   bool poked_ = false;
   absl::Status misheard_;
+  std::optional<Shares::Part> unanswered_;
 
   std::mutex reading_;  // no read may start after the end
   bool ended_ = false;

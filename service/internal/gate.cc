@@ -50,7 +50,8 @@ absl::StatusOr<Bearer> Gate::Identify(std::string_view authorization,
                                                    : "the token is not known, or has been revoked");
 }
 
-void Gate::NoteEnd(const std::string& method, const std::string& peer, const absl::Status& status) {
+void Gate::NoteEnd(const std::string& method, const std::string& peer, const std::string& token,
+                   const absl::Status& status) {
   constexpr int kMaxLinesASecond = 20;
   metrics_.CountCall(method, status.code());
   if (status.ok() || absl::IsCancelled(status) || stopping_.stop_requested()) return;
@@ -61,6 +62,7 @@ void Gate::NoteEnd(const std::string& method, const std::string& peer, const abs
   options_.log({{"event", "call_failed"},
                 {"method", method},
                 {"peer", Printable(peer)},
+                {"token", token},
                 {"code", absl::StatusCodeToString(status.code())},
                 {"message", Printable(MessageOf(status))}});
 }

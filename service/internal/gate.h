@@ -22,7 +22,8 @@ class Gate {
 
   // `authorization` is the call's metadata of that name.
   absl::StatusOr<Bearer> Identify(std::string_view authorization, const std::string& peer) const;
-  void NoteEnd(const std::string& method, const std::string& peer, const absl::Status& status);
+  void NoteEnd(const std::string& method, const std::string& peer, const std::string& token,
+               const absl::Status& status);
 
   Universe& universe() { return universe_; }
   const ServerOptions& options() const { return options_; }

@@ -48,7 +48,8 @@ class Handler {
   virtual void Hear(const Message& /*request*/) {}
 };
 
-// Its constructor takes the call and the request, which both outlive it.
+// Its constructor takes the call and the request, which both outlive it, unless the request is
+// the first of a stream.
 template <class In, class Out>
 class HandlerOf : public Handler {
  public:

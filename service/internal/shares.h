@@ -20,6 +20,7 @@ class Shares {
     Part& operator=(const Part&) = delete;
     ~Part() { Resize(0); }
 
+    size_t amount() const { return amount_; }
     // Returns false, and changes nothing, if there is no room.
     bool Resize(size_t amount, bool may_lie_outside = false);
 
@@ -34,6 +35,8 @@ class Shares {
   explicit Shares(size_t limit) : limit_(limit) {}
 
   size_t taken() const { return taken_; }
+  // More is taken than one connection can have.
+  bool crowded() const { return inside_ > limit_ / 8 * 5; }
   // Rises whenever a connection that has little is refused.
   uint64_t starvings() const { return starvings_; }
 
@@ -45,7 +48,7 @@ class Shares {
   std::atomic<uint64_t> starvings_ = 0;
   std::mutex mutex_;  // guards all below
   bool room_outside_ = true;
-  size_t inside_ = 0;
+  std::atomic<size_t> inside_ = 0;
   std::map<std::string, size_t> by_token_;
   std::map<std::string, size_t> by_connection_;
 };

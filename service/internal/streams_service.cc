@@ -16,22 +16,26 @@ constexpr size_t kBytesOfWatchedColumn = 128;
 class ViewsCall final : public HandlerOf<v1::WatchViewsRequest, v1::WatchViewsResponse> {
  public:
   ViewsCall(Call& call, const Request& first)
-      : call_(call), first_(first), cursor_(call.universe().feed(), call.poker()) {
+      : call_(call),
+        world_(first.world()),
+        as_of_(FromWire(first.as_of())),
+        encoding_(first.encoding()),
+        cursor_(call.universe().feed(), call.poker()) {
     Hear(first);
   }
 
   void Hear(const Message& message) final {
     ViewRequest request = FromWire(static_cast<const Request&>(message));
     // It may replace the first request before the cursor has taken that up.
-    request.world = first_.world();
-    request.as_of = FromWire(first_.as_of());
-    request.kept_payloads = first_.encoding() != v1::ENCODING_PACKED;
+    request.world = world_;
+    request.as_of = as_of_;
+    request.kept_payloads = encoding_ != v1::ENCODING_PACKED;
     cursor_.Move(std::move(request));
   }
 
  private:
   absl::StatusOr<Progress> Step(v1::WatchViewsResponse& response) override {
-    WK_RETURN_IF_ERROR(CheckEncoding(first_.encoding()));
+    WK_RETURN_IF_ERROR(CheckEncoding(encoding_));
     WK_ASSIGN_OR_RETURN(std::optional<ViewBatch> batch, cursor_.Next());
     if (!batch) return Progress::kWait;
     call_.Keep(cursor_.columns() * kBytesOfWatchedColumn);
@@ -40,14 +44,16 @@ class ViewsCall final : public HandlerOf<v1::WatchViewsRequest, v1::WatchViewsRe
       const ColumnPos position = column.object.address.column;
       const bool present = column.object.status.ok();
       auto& update = *response.add_columns();
-      EncodeUpdate(std::move(column), first_.encoding(), update);
+      EncodeUpdate(std::move(column), encoding_, update);
       if (present && !update.object().has_content()) cursor_.NoteFailed(position);
     }
     return Progress::kSend;
   }
 
   Call& call_;
-  const Request& first_;
+  const std::string world_;
+  const Revision as_of_;
+  const v1::Encoding encoding_;
   ViewCursor cursor_;
 };
 

@@ -12,6 +12,15 @@ constexpr size_t kPageNameBytes = size_t{2} << 20;
 // Each list of the news. The rest comes once these are dealt with.
 constexpr size_t kMaxNews = 2048;
 
+// Looks at one target of each kind and owner.
+bool HasAny(const Grant& access, const std::set<Address>& targets) {
+  for (auto each = targets.begin(); each != targets.end();
+       each = targets.lower_bound({each->kind, each->owner + '\0'})) {
+    if (access.Has(each->in_world(), each->owner)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 absl::Status Leases::Load(const Snapshot& snapshot) {
@@ -66,7 +75,10 @@ absl::Status Leases::Open(LeaseId id, const LeaseRequest& request, Batch& batch)
   state->second.party = request.party;
   state->second.entry.token = request.party.token;
   batch.push_back(state->second.entry.Encode());
-  log_({{"event", "lease_opened"}, {"lease", ToString(id)}, {"holder", request.holder}});
+  log_({{"event", "lease_opened"},
+        {"lease", ToString(id)},
+        {"holder", request.holder},
+        {"token", request.party.token}});
   return absl::OkStatus();
 }
 
@@ -194,6 +206,7 @@ ClaimPage Leases::List(const ClaimPageRequest& request, const Grant& access) con
   for (auto each = request.after_claim ? leases_.end() : leases_.upper_bound(request.after_lease);
        each != leases_.end() && has_room(); ++each) {
     const State& state = each->second;
+    if (access.limited() && !HasAny(access, state.held) && !HasAny(access, state.awaited)) continue;
     page.leases.push_back({each->first, state.entry.holder, std::max(state.deadline - now_, Time()),
                            state.held.size()});
   }

@@ -163,7 +163,11 @@ class Authority(Case):
             ([each.name for each in seen.worlds], seen.groups), (["arena-1"], ["mini"])
         )
         self.assertEqual(len(self.worldkeep("claims", *self.flags("mini"))["claims"]), 1)
+        boss.claim(boss.lease("survival"), column_at(1, 0, "demo"))
+        self.assertNotIn("survival", str(self.worldkeep("claims", *self.flags("mini"))))
         self.worldkeep("set-block", 0, 0, 0, "Gold", *self.flags("mini"))
+        self.worldkeep("column", 0, 0, *self.flags("mini"))
+        self.worldkeep("player", "show", PLAYER, *self.flags("mini"))
         self.refused("whole universe", "backup", "create", self.root / "no", *self.flags("mini"))
         self.refused("only at the end", "token", "create", "x", "--role", "read", "--world", "*a")
 
@@ -171,6 +175,15 @@ class Authority(Case):
         self.worldkeep("backup", "restore", self.root / "backups", "--data", self.root / "new")
         restored = self.worldkeep("token", "list", "--data", self.root / "new")["tokens"][1]
         self.assertEqual((restored["worlds"], restored["groups"]), (["arena-*"], ["mini"]))
+
+    def test_a_limited_admin_imports_and_repairs_its_own_world(self):
+        self.token("mini", "admin", "--world", "arena-*", "--group", "mini")
+        save, flags = self.make_save(), self.flags("mini")
+        self.worldkeep("import", save, "--as", "arena-2", "--group", "mini", *flags)
+        self.worldkeep("repair", "--world", "arena-2", "--yes", *flags)
+        self.refused("does not reach", "import", save, "--as", "other", "--group", "mini", *flags)
+        names = [each.name for each in self.client("admin").list_worlds().worlds]
+        self.assertEqual(names, ["arena-1", "arena-2", "demo"])
 
     def test_definitions_of_a_limited_token_judge_only_what_it_reaches(self):
         self.token("mini", "write", "--group", "mini")

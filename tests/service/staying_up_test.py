@@ -144,6 +144,14 @@ class StayingUp(Case):
         wait_until(lambda: self.events("certificate_failed"))
         self.assertIn("not a pair", self.events("certificate_failed")[0]["message"])
         self.worldkeep("worlds", "--server", service.address, "--tls-ca", flags[1])
+        self.certificate("third", "faketime", "-10 days")
+        service.send_signal(signal.SIGHUP)
+        wait_until(lambda: len(self.events("certificate_failed")) == 2)
+        self.certificate("fourth")
+        write(flags[1], flags[1].read_text() + flags[1].read_text()[:300])
+        service.send_signal(signal.SIGHUP)
+        wait_until(lambda: len(self.events("certificate_failed")) == 3)
+        self.assertIn(b"second", served())
 
     def test_sighup_without_a_certificate_does_nothing(self):
         service = self.start_service()
