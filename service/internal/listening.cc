@@ -15,7 +15,7 @@ namespace {
 // It leaves enough files for the engine.
 size_t MostConnections() {
   constexpr rlim_t kMost = 4096;
-  constexpr rlim_t kOtherFiles = 768;
+  constexpr rlim_t kOtherFiles = 1280;
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   const rlim_t spare = files.rlim_cur - std::min(files.rlim_cur, kOtherFiles);
