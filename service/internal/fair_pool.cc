@@ -5,15 +5,41 @@
 #include "worldkeep/chunks/internal/priority.h"
 
 namespace worldkeep {
+namespace {
 
-FairPool::FairPool(int threads, int each, Priority priority)
-    : most_of_token_(threads - 1), most_of_connection_(each) {
-  for (int i = 0; i < threads; ++i) {
-    threads_.emplace_back([this, priority] {
-      if (priority == Priority::kLow) YieldToGames();
-      Work();
-    });
+thread_local FairPool* pool_of_thread = nullptr;
+
+}  // namespace
+
+FairPool::FairPool(int threads, int common, Priority priority)
+    : most_of_token_(threads - 1), common_(common), priority_(priority) {
+  const std::lock_guard lock(mutex_);
+  for (int i = 0; i < threads; ++i) AddThread();
+}
+
+void FairPool::AddThread() {
+  workers_.remove_if([](Worker& each) {
+    if (each.ended) each.thread.join();
+    return each.ended;
+  });
+  Worker& worker = workers_.emplace_back();
+  worker.thread = std::thread([this, &worker] {
+    pool_of_thread = this;
+    if (priority_ == Priority::kLow) YieldToGames();
+    Work();
+    const std::lock_guard lock(mutex_);
+    worker.ended = true;
+  });
+}
+
+void FairPool::YieldThisTask() {
+  if (pool_of_thread == nullptr || YieldsToGames()) return;
+  {
+    const std::lock_guard lock(pool_of_thread->mutex_);
+    if (pool_of_thread->closing_) return;
+    pool_of_thread->AddThread();
   }
+  YieldToGames();
 }
 
 void FairPool::Finish() {
@@ -22,7 +48,7 @@ void FairPool::Finish() {
     closing_ = true;
   }
   changed_.notify_all();
-  for (std::thread& thread : std::exchange(threads_, {})) thread.join();
+  for (; !workers_.empty(); workers_.pop_front()) workers_.front().thread.join();
 }
 
 void FairPool::Execute(const Party& party, std::function<void()> task) {
@@ -32,7 +58,8 @@ void FairPool::Execute(const Party& party, std::function<void()> task) {
   const auto [connection, added] = token.connections.try_emplace(party.connection);
   if (added) connection->second.turn = last;
   connection->second.tasks.push_back(std::move(task));
-  if (connection->second.turn.running < most_of_connection_) changed_.notify_one();
+  ++queued_;
+  if (connection->second.turn.running == 0 || busy_ < common_) changed_.notify_one();
 }
 
 bool FairPool::FindNext(Place& next) {
@@ -42,7 +69,7 @@ bool FairPool::FindNext(Place& next) {
     if (!token->first.empty() && turn.running >= most_of_token_) continue;
     for (auto each = connections.begin(); each != connections.end(); ++each) {
       const Connection& connection = each->second;
-      if (connection.tasks.empty() || connection.turn.running >= most_of_connection_) continue;
+      if (connection.tasks.empty() || (connection.turn.running > 0 && busy_ >= common_)) continue;
       if (!found || std::tie(turn, connection.turn) <
                         std::tie(next.first->second.turn, next.second->second.turn))
         next = {token, each};
@@ -54,7 +81,7 @@ bool FairPool::FindNext(Place& next) {
 
 void FairPool::Work() {
   std::unique_lock lock(mutex_);
-  while (true) {
+  while (priority_ == Priority::kLow || !YieldsToGames()) {
     Place next;
     while (!FindNext(next)) {
       if (closing_) return;
@@ -65,15 +92,18 @@ void FairPool::Work() {
     std::function<void()> task = std::move(connection.tasks.front());
     connection.tasks.pop_front();
     for (Turn* turn : {&token.turn, &connection.turn}) *turn = {turn->running + 1, ++tickets_};
+    ++busy_;
+    if (--queued_ > 0) changed_.notify_one();
     lock.unlock();
     std::exchange(task, nullptr)();
     lock.lock();
-    // This thread may go to another, while one that sleeps can now take this one's next.
-    if (token.turn.running-- == most_of_token_ || !connection.tasks.empty()) changed_.notify_one();
+    --busy_;
+    --token.turn.running;
     if (--connection.turn.running == 0 && connection.tasks.empty())
       token.connections.erase(next.second);
     if (token.connections.empty()) tokens_.erase(next.first);
   }
+  changed_.notify_one();
 }
 
 }  // namespace worldkeep

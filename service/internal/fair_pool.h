@@ -4,10 +4,10 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
+#include <list>
 #include <map>
 #include <mutex>
 #include <thread>
-#include <vector>
 
 #include "worldkeep/chunks/internal/party.h"
 
@@ -17,13 +17,18 @@ class FairPool {
  public:
   enum class Priority : uint8_t { kNormal, kLow };
 
-  // A connection gets at most `each` of the threads, and a token all but one.
-  FairPool(int threads, int each, Priority priority);
+  // A connection gets a second thread only while fewer than `common` are busy, so the rest are for
+  // those that have none. A token gets all but one.
+  FairPool(int threads, int common, Priority priority);
   ~FairPool() { Finish(); }
 
   void Execute(const Party& party, std::function<void()> task);
   // Runs every task that is queued. Later ones are never run.
   void Finish();
+
+  // For a task that turns out to be heavy: the rest of it runs at low priority. No thread can take
+  // that back, so this one ends with the task, and a new one takes its place.
+  static void YieldThisTask();
 
  private:
   struct Turn {
@@ -48,16 +53,26 @@ class FairPool {
 
   // Returns false if no task may start.
   bool FindNext(Place& next);
+  // Needs the mutex.
+  void AddThread();
   void Work();
 
+  struct Worker {
+    std::thread thread{};
+    bool ended = false;
+  };
+
   const int most_of_token_;
-  const int most_of_connection_;
-  std::mutex mutex_;  // guards the next three
+  const int common_;
+  const Priority priority_;
+  std::condition_variable changed_;
+  std::mutex mutex_;  // guards all below
   Tokens tokens_;     // those with tasks, queued or running
   uint64_t tickets_ = 0;
+  size_t queued_ = 0;
+  int busy_ = 0;
   bool closing_ = false;
-  std::condition_variable changed_;
-  std::vector<std::thread> threads_;
+  std::list<Worker> workers_;
 };
 
 }  // namespace worldkeep

@@ -7,11 +7,13 @@ namespace {
 
 using std::chrono::milliseconds;
 
-// A connection's reads are heavy once they take more than this part of a core.
-constexpr int kPartOfCore = 5;
-constexpr milliseconds kReadBurst(100);
-constexpr milliseconds kLongestDebt(1000);
-constexpr milliseconds kHeavyWrite(4);
+// A connection's reads are heavy once they take more than a fifth of a core, and its costly writes
+// more than half. Cheap writes never are, since many must wait together to share a sync.
+constexpr int kReadFactor = 5;
+constexpr int kWriteFactor = 2;
+constexpr milliseconds kCostlyWrite(2);
+constexpr milliseconds kBurst(100);
+constexpr milliseconds kLongestDebt(2000);
 // They wait for a sync, which they share.
 constexpr int kWritesOfConnection = 32;
 
@@ -30,8 +32,8 @@ Workers::Workers()
       writes_(kWritesOfConnection * 3 / 2, kWritesOfConnection, FairPool::Priority::kNormal),
       heartbeats_(2, 1, FairPool::Priority::kNormal),
       upkeep_(4, 1, FairPool::Priority::kLow),
-      heavy_reads_(Cores() + 2, Cores(), FairPool::Priority::kLow),
-      heavy_writes_(Cores() + 2, Cores(), FairPool::Priority::kLow) {}
+      heavy_reads_(Cores() + 6, Cores(), FairPool::Priority::kLow),
+      heavy_writes_(Cores() + 6, Cores(), FairPool::Priority::kLow) {}
 
 Workers::~Workers() {
   for (FairPool* pool : {&reads_, &writes_, &heartbeats_, &upkeep_, &heavy_reads_, &heavy_writes_})
@@ -55,8 +57,8 @@ Workers::Habit& Workers::HabitOf(const Party& party) {
 bool Workers::BeginLight(Lane lane, const Party& party) {
   const std::lock_guard lock(mutex_);
   Habit& habit = HabitOf(party);
-  if (lane == Lane::kRead) return habit.paid_until <= habit.last + kReadBurst;
-  if (habit.writing >= habit.credit) return false;
+  if (lane == Lane::kRead) return habit.reads_paid <= habit.last + kBurst;
+  if (habit.writing >= habit.credit || habit.writes_paid > habit.last + kBurst) return false;
   ++habit.writing;
   return true;
 }
@@ -68,14 +70,14 @@ void Workers::Measure(Lane lane, const Party& party, bool light,
   const std::chrono::nanoseconds cost = ThreadTime() - before;
   const std::lock_guard lock(mutex_);
   Habit& habit = HabitOf(party);
-  if (lane == Lane::kRead) {
-    habit.paid_until = std::min(std::max(habit.paid_until, habit.last) + kPartOfCore * cost,
-                                habit.last + kLongestDebt);
-    return;
-  }
+  const auto charge = [&](Clock::time_point& paid, int factor) {
+    paid = std::min(std::max(paid, habit.last) + factor * cost, habit.last + kLongestDebt);
+  };
+  if (lane == Lane::kRead) return charge(habit.reads_paid, kReadFactor);
   if (light) --habit.writing;
-  habit.credit =
-      cost > kHeavyWrite ? habit.credit / 4 : std::min(habit.credit + 1, 2 * kWritesOfConnection);
+  if (cost > kCostlyWrite) charge(habit.writes_paid, kWriteFactor);
+  habit.credit = cost > kCostlyWrite ? std::max(2, habit.credit / 2)
+                                     : std::min(habit.credit + 1, 4 * kWritesOfConnection);
 }
 
 void Workers::Run(Lane lane, const Party& party, bool heavy, std::function<void()> step) {

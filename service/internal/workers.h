@@ -24,9 +24,10 @@ class Workers {
   // What a connection's steps have cost of late.
   struct Habit {
     Clock::time_point last{};
-    // Its reads move this on, by a multiple of their processor time.
-    Clock::time_point paid_until{};
-    // How many of its writes may run at normal priority. A cheap one adds to it.
+    // Its reads and its costly writes move these on, by a multiple of their processor time.
+    Clock::time_point reads_paid{};
+    Clock::time_point writes_paid{};
+    // How many of its writes may run at normal priority at once. A cheap one adds to it.
     int credit = 2;
     int writing = 0;
   };
