@@ -3,7 +3,8 @@ set(WORLDKEEP_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${WORLDKEEP_INCLUDE_DIR}/worldkeep)
 
 if(WORLDKEEP_TESTS AND NOT WORLDKEEP_SANITIZER)
-  set(WORLDKEEP_STRICT -Werror)
+  # What a newer library deprecates still works.
+  set(WORLDKEEP_STRICT -Werror -Wno-error=deprecated-declarations)
 endif()
 
 # Gives a target of the current folder our include path and warnings.
