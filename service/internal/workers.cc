@@ -1,6 +1,6 @@
 #include "worldkeep/service/internal/workers.h"
 
-#include <ctime>
+#include "worldkeep/service/internal/thread_time.h"
 
 namespace worldkeep {
 namespace {
@@ -18,12 +18,6 @@ constexpr milliseconds kLongestDebt(2000);
 constexpr int kWritesOfConnection = 32;
 
 int Cores() { return static_cast<int>(std::max(2U, std::thread::hardware_concurrency())); }
-
-std::chrono::nanoseconds ThreadTime() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
 
 }  // namespace
 

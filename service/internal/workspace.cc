@@ -10,7 +10,9 @@ namespace {
 // Enough for any ordinary column. Up to this a step neither counts nor waits: the number of threads
 // bounds these.
 constexpr size_t kOrdinaryBytes = size_t{8} << 20;
+// Beyond either of these, the rest of the step yields to others.
 constexpr size_t kHeavyBytes = size_t{32} << 20;
+constexpr std::chrono::milliseconds kHeavyTime(10);
 
 }  // namespace
 
@@ -21,8 +23,8 @@ void Workspace::Use::Keep(size_t bytes) {
 
 void Workspace::Use::Need(size_t bytes) {
   const size_t wanted = kept_ + bytes;
+  if (wanted > kHeavyBytes || ThreadTime() - start_ > kHeavyTime) FairPool::YieldThisTask();
   if (wanted <= std::max(taken_, kOrdinaryBytes)) return;
-  if (wanted > kHeavyBytes) FairPool::YieldThisTask();
   std::unique_lock lock(space_.mutex_);
   // One that has begun goes first, and goes on when no other will give anything back.
   space_.line_.insert(taken_ > 0 ? space_.line_.begin() : space_.line_.end(), this);

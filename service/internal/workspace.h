@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "worldkeep/chunks/internal/working_memory.h"
+#include "worldkeep/service/internal/thread_time.h"
 
 namespace worldkeep {
 
@@ -25,6 +26,7 @@ class Workspace {
 
    private:
     Workspace& space_;
+    const std::chrono::nanoseconds start_ = ThreadTime();
     size_t kept_ = 0;
     size_t taken_ = 0;
   };

@@ -55,22 +55,26 @@ class FencedFile final : public rocksdb::FSWritableFile {
   uint64_t size_ = 0;
 };
 
-class FencedFolder final : public rocksdb::FSDirectoryWrapper {
+// `real` is null if it could not be opened, and then the fence is closed.
+class FencedFolder final : public rocksdb::FSDirectory {
  public:
-  FencedFolder(RocksDbFence& fence, std::unique_ptr<FSDirectory> folder)
-      : FSDirectoryWrapper(std::move(folder)), fence_(fence) {}
+  FencedFolder(RocksDbFence& fence, std::unique_ptr<FSDirectory> real)
+      : fence_(fence), real_(std::move(real)) {}
 
   IOStatus Fsync(const IOOptions& options, IODebugContext* debug) override {
-    return fence_.Pass([&] { return FSDirectoryWrapper::Fsync(options, debug); });
+    return fence_.Pass([&] { return real_->Fsync(options, debug); });
   }
   IOStatus FsyncWithDirOptions(const IOOptions& options, IODebugContext* debug,
                                const rocksdb::DirFsyncOptions& reason) override {
-    return fence_.Pass(
-        [&] { return FSDirectoryWrapper::FsyncWithDirOptions(options, debug, reason); });
+    return fence_.Pass([&] { return real_->FsyncWithDirOptions(options, debug, reason); });
+  }
+  IOStatus Close(const IOOptions& options, IODebugContext* debug) override {
+    return real_ == nullptr ? IOStatus::OK() : real_->Close(options, debug);
   }
 
  private:
   RocksDbFence& fence_;
+  std::unique_ptr<FSDirectory> real_;
 };
 
 }  // namespace
@@ -124,8 +128,10 @@ IOStatus RocksDbFence::NewWritableFile(const std::string& name, const rocksdb::F
 IOStatus RocksDbFence::NewDirectory(const std::string& name, const IOOptions& options,
                                     std::unique_ptr<rocksdb::FSDirectory>* folder,
                                     IODebugContext* debug) {
-  IOStatus status = target()->NewDirectory(name, options, folder, debug);
-  if (status.ok()) *folder = std::make_unique<FencedFolder>(*this, std::move(*folder));
+  // RocksDB 9 aborts if this fails while it makes a column family.
+  std::unique_ptr<rocksdb::FSDirectory> real;
+  IOStatus status = Pass([&] { return target()->NewDirectory(name, options, &real, debug); });
+  *folder = std::make_unique<FencedFolder>(*this, std::move(real));
   return status;
 }
 
