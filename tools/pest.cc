@@ -288,6 +288,8 @@ int main(int argc, char** argv) {
     std::cerr << "Usage: worldkeep-pest KIND HOST:PORT WORLD_TO_LOAD\n";
     return 2;
   }
+  // It stands for a client on another machine, whose own work would not take these cores.
+  setpriority(PRIO_PROCESS, 0, 19);
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, SIGTERM);

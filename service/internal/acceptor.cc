@@ -21,6 +21,8 @@ namespace {
 constexpr std::string_view kAbstractScheme = "unix-abstract:";
 // So long may what is sent go unacknowledged.
 constexpr int kSilenceMillis = 20'000;
+// Connections begin and end on the threads of gRPC that all calls need, so they come no faster.
+constexpr std::chrono::microseconds kPace(300);
 
 void SetOption(int socket, int level, int name, int value) {
   setsockopt(socket, level, name, &value, sizeof value);
@@ -147,6 +149,7 @@ size_t Acceptor::MakeRoom(size_t most) {
         *std::ranges::max_element(by_host, {}, [](const auto& each) { return each.second.size(); });
     crowd.back().Shut();
     crowd.pop_back();
+    std::this_thread::sleep_for(kPace);
   }
   for (const auto& [host, rest] : by_host)
     connections_.insert(connections_.end(), rest.rbegin(), rest.rend());
@@ -186,6 +189,7 @@ void Acceptor::Run(size_t most, const Take& take, const Log& log) {
       getnameinfo(address, size, host.data(), host.size(), nullptr, 0, NI_NUMERICHOST);
       connections_.push_back({socket, InodeOf(socket), host.data()});
       take(each.fd, socket);
+      std::this_thread::sleep_for(kPace);
     }
   }
 }

@@ -69,6 +69,10 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
   Timers& timers() override { return gate_.timers(); }
   bool cancelled() const override { return context_.IsCancelled(); }
   void Keep(size_t bytes) override { kept_ = bytes; }
+  void FreeRequest() override {
+    request_.reset();
+    request_bytes_ = 0;
+  }
   std::function<void()> poker() override {
     return [this] { Poke(); };
   }
@@ -213,8 +217,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     }
     handler_ = method_.route.start(*this, *request_);
     if (method_.descriptor.client_streaming()) {
-      request_.reset();
-      request_bytes_ = 0;
+      FreeRequest();
       ReadMore();
     }
     return true;
@@ -246,8 +249,8 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     last_ = progress.value_or(Progress::kSendAndFinish) == Progress::kSendAndFinish;
     if (last_ && !method_.descriptor.client_streaming()) {
       handler_.reset();
-      request_.reset();
-      kept_ = request_bytes_ = 0;
+      FreeRequest();
+      kept_ = 0;
     }
     // Its reads may have failed for that reason.
     WK_RETURN_IF_ERROR(gate_.options().leads());

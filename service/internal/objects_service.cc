@@ -16,18 +16,20 @@ class LoadCall final : public HandlerOf<v1::LoadRequest, v1::LoadResponse> {
  private:
   absl::StatusOr<Progress> Step(v1::LoadResponse& response) override {
     if (!cursor_) {
-      WK_RETURN_IF_ERROR(CheckEncoding(request_.encoding()));
+      WK_RETURN_IF_ERROR(CheckEncoding(encoding_));
       WK_ASSIGN_OR_RETURN(Selection selection, FromWire(request_));
       WK_ASSIGN_OR_RETURN(
           cursor_, call_.universe().StartLoad(std::move(selection), FromWire(request_.as_of())));
       call_.Keep(cursor_->size() * sizeof(Address));
+      call_.FreeRequest();
     }
-    EncodeObjects(*cursor_, request_.encoding(), response);
+    EncodeObjects(*cursor_, encoding_, response);
     return cursor_->done() ? Progress::kSendAndFinish : Progress::kSend;
   }
 
   Call& call_;
-  const v1::LoadRequest& request_;
+  const v1::LoadRequest& request_;  // until there is a cursor
+  const v1::Encoding encoding_ = request_.encoding();
   std::optional<LoadCursor> cursor_;
 };
 

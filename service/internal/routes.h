@@ -25,6 +25,8 @@ class Call {
   virtual bool cancelled() const = 0;
   // Says what the handler keeps in memory between its steps.
   virtual void Keep(size_t bytes) = 0;
+  // For a handler that has no more use for it.
+  virtual void FreeRequest() = 0;
   // Any thread may call the result. It has Step run again, now or after the message being sent.
   virtual std::function<void()> poker() = 0;
 };

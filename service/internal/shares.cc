@@ -15,7 +15,9 @@ size_t AmountOf(const std::map<std::string, size_t>& amounts, const std::string&
 void Shares::Count(const Party& party, size_t from, size_t to) {
   inside_ += to - from;
   const auto count = [&](std::map<std::string, size_t>& amounts, const std::string& name) {
-    if (!name.empty() && (amounts[name] += to - from) == 0) amounts.erase(name);
+    if (name.empty()) return;
+    const size_t amount = amounts[name] += to - from;
+    if (amount == 0) amounts.erase(name);
   };
   count(by_token_, party.token);
   count(by_connection_, party.connection);

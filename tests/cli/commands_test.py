@@ -133,7 +133,8 @@ class Commands(Case):
 
     def test_serving_beyond_loopback_needs_insecure(self):
         # The data directory is a file, so nothing would listen even if the guard failed.
-        self.refused("--insecure", "serve", "--listen", "0.0.0.0:0", "--data", self.data / "FORMAT")
+        flags = ("--listen", "0.0.0.0:0", "--data", self.data / "FORMAT")
+        self.assertIn("--insecure", self.worldkeep("serve", *flags, status=2)["error"]["message"])
 
     def test_a_later_format_is_refused_before_any_write_naming_both(self):
         write(self.data / "FORMAT", "worldkeep format 3\n")
