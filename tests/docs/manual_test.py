@@ -170,6 +170,12 @@ class Guides(Reader):
         self.worldkeep("rollback", "--all", "--to", 3, "--yes")
         self.assertEqual(self.worldkeep("migrate", "plan.json", "--yes")["notes"], [])
 
+    def test_service(self):
+        self.worldkeep("demo")
+        self.follow("service")
+        [token] = self.worldkeep("token")["tokens"]
+        self.assertEqual((token["worlds"], token["groups"]), (["lobby", "arena-*"], ["minigames"]))
+
     def test_backups(self):
         self.worldkeep("demo")
         original = self.exported()

@@ -45,6 +45,8 @@ WK_WRAP(WK_CHECK_WRITE, Since, CheckWrite, const Leases* leases, LeaseId lease,
 
 WK_WRAP(WK_PUBLISH, void, Publish, Feed* feed, std::shared_ptr<const Moment> moment,
         const std::vector<ChangedColumn>& changed) {
+  if (!changed.empty() && Strikes("stuck-commit", 15))
+    std::this_thread::sleep_for(std::chrono::seconds(3));
   const bool skips = !changed.empty() && Strikes("skipped-event", 5);
   RealPublish(feed, std::move(moment), skips ? std::vector<ChangedColumn>() : changed);
 }
@@ -55,7 +57,6 @@ WK_WRAP(WK_FIND_COMMIT, Earlier, FindCommit, const Moment* moment, Uuid id) {
 
 WK_WRAP(WK_PREPARE, Bases, Prepare, const Moment& moment, CommitRequest& request) {
   if (request.writes.size() > 1 && Strikes("torn-commit", 3)) request.writes.pop_back();
-  if (Strikes("stuck-commit", 30)) std::this_thread::sleep_for(std::chrono::seconds(3));
   if (Strikes("leak")) {
     static std::mutex mutex;
     static std::vector<std::string> leaked;
