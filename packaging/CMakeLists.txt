@@ -67,8 +67,10 @@ install(FILES ../storage/open.h DESTINATION ${headers}/storage)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_FILE_NAME worldkeep-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
-set(CPACK_PACKAGE_CONTACT "The worldkeep project <packages@worldkeep.example>"
-  CACHE STRING "The maintainer of the .deb")
+# The maintainer of the .deb needs an address.
+if(NOT CPACK_PACKAGE_CONTACT MATCHES "@")
+  set(CPACK_PACKAGE_CONTACT "The worldkeep project <packages@worldkeep.example>")
+endif()
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/debian/layout.cmake)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
