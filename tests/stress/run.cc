@@ -245,7 +245,6 @@ class Runner {
   }
 
   absl::Status CheckWhatIsLeft() {
-    WK_RETURN_IF_ERROR(RemovePestWorlds());
     WK_ASSIGN_OR_RETURN(auto store, nodes_.Connect());
     WK_ASSIGN_OR_RETURN(const std::vector<Applied> journal, ReadJournal(*store));
     WK_ASSIGN_OR_RETURN(const Event last, LoadAll(*store));
@@ -260,6 +259,8 @@ class Runner {
     report_.counts["claims"] = std::ranges::count(events, Event::Kind::kClaimed, &Event::kind);
     report_.counts["marks"] = std::ranges::count(events, Event::Kind::kMark, &Event::kind);
     store.reset();
+    // Only now, since the checker takes the last commit of a client for the last revision.
+    WK_RETURN_IF_ERROR(RemovePestWorlds());
     for (size_t node = 0; node < nodes_.size(); ++node) nodes_.End(node, SIGTERM);
     const std::vector<std::string>& target = nodes_.target();
     WK_RETURN_IF_ERROR(nodes_.Command("Intact", {"verify", target[0], target[1]}).status());
