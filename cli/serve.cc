@@ -1,6 +1,7 @@
 #include "worldkeep/cli/serve.h"
 
 #include <arpa/inet.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
@@ -37,6 +38,14 @@ void AllowAllFiles() {
   setrlimit(RLIMIT_NOFILE, &files);
 }
 
+// By default threads share a few heaps, and one that frees a large answer keeps its heap locked for
+// tens of milliseconds, while a game's call waits to allocate.
+void GiveEachThreadAHeap() {
+  constexpr int kMoreThanThreads = 1024;
+  mallopt(M_ARENA_MAX, kMoreThanThreads);
+  mallopt(M_MXFAST, 0);  // or small blocks are merged later, all at once
+}
+
 }  // namespace
 
 void TellSystemd() { sd_notify(0, "READY=1"); }
@@ -46,6 +55,7 @@ Serving::Serving(const Arguments& arguments)
   sigemptyset(&signals_);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals_, signal);
   pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  GiveEachThreadAHeap();
   log_.emplace();
   AllowAllFiles();
 }

@@ -44,6 +44,7 @@ worldkeep_test(storage
           history_model_test.cc history_test.cc jobs_test.cc leases_test.cc repack_test.cc
           streams_test.cc transfer_test.cc universe_test.cc
   LINK worldkeep::storage worldkeep::tools)
+worldkeep_test(service SOURCES fair_pool_test.cc LINK worldkeep::service)
 # TSan cannot see through gRPC.
 if(NOT WORLDKEEP_SANITIZER STREQUAL "tsan")
   target_link_libraries(storage_test PRIVATE worldkeep::client)

@@ -25,7 +25,8 @@ void YieldToGames() {
     int32_t nice = 10;
     uint32_t priority = 0;
     // Since Linux 6.12, a thread that wakes interrupts at once one that has asked for longer turns.
-    uint64_t turn_nanoseconds = 20'000'000;
+    // They stay short, since such a thread may wait for its turn with a lock that games need.
+    uint64_t turn_nanoseconds = 4'000'000;
     uint64_t deadline = 0;
     uint64_t period = 0;
   } attributes;

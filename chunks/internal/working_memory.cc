@@ -17,4 +17,8 @@ void NeedMemory(size_t bytes) {
   if (memory_watch != nullptr) memory_watch->Need(bytes);
 }
 
+void NotePrepared() {
+  if (memory_watch != nullptr) memory_watch->Prepared();
+}
+
 }  // namespace worldkeep

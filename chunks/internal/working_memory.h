@@ -15,6 +15,7 @@ class MemoryWatch {
   virtual ~MemoryWatch();
 
   virtual void Need(size_t /*bytes*/) {}
+  virtual void Prepared() {}
 
  private:
   MemoryWatch* outer_;
@@ -23,5 +24,7 @@ class MemoryWatch {
 // Says about how much the work on one object will take at its peak. In the service this waits for
 // room, so no lock may be held that other calls need.
 void NeedMemory(size_t bytes);
+// Says that a write has been prepared, and now waits for its turn and its sync.
+void NotePrepared();
 
 }  // namespace worldkeep

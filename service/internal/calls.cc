@@ -200,7 +200,9 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
 
   // Returns false if the call has to go to other threads first.
   absl::StatusOr<bool> Begin(Workspace::Use& use) {
-    if (!request_) {
+    if (request_) {
+      use.Keep(weight_);
+    } else {
       WK_ASSIGN_OR_RETURN(weight_, WeighRequest(in_, *method_.route.request->GetDescriptor()));
       if (weight_ > kHeavyWeight && !std::exchange(heavy_, true)) return false;
       use.Keep(weight_);

@@ -8,11 +8,12 @@ namespace worldkeep {
 namespace {
 
 thread_local FairPool* pool_of_thread = nullptr;
+thread_local int* at_work_with_thread = nullptr;  // the count that the thread's task is in
 
 }  // namespace
 
-FairPool::FairPool(int threads, int common, Priority priority)
-    : most_of_token_(threads - 1), common_(common), priority_(priority) {
+FairPool::FairPool(int threads, int common, int at_work, Priority priority)
+    : most_of_token_(threads - 1), common_(common), most_at_work_(at_work), priority_(priority) {
   const std::lock_guard lock(mutex_);
   for (int i = 0; i < threads; ++i) AddThread();
 }
@@ -42,6 +43,13 @@ void FairPool::YieldThisTask() {
   YieldToGames();
 }
 
+void FairPool::NoteWaiting() {
+  if (at_work_with_thread == nullptr) return;
+  const std::lock_guard lock(pool_of_thread->mutex_);
+  --*std::exchange(at_work_with_thread, nullptr);
+  if (pool_of_thread->queued_ > 0) pool_of_thread->changed_.notify_one();
+}
+
 void FairPool::Finish() {
   {
     const std::lock_guard lock(mutex_);
@@ -69,7 +77,8 @@ bool FairPool::FindNext(Place& next) {
     if (!token->first.empty() && turn.running >= most_of_token_) continue;
     for (auto each = connections.begin(); each != connections.end(); ++each) {
       const Connection& connection = each->second;
-      if (connection.tasks.empty() || (connection.turn.running > 0 && busy_ >= common_)) continue;
+      if (connection.tasks.empty() || connection.at_work >= most_at_work_) continue;
+      if (connection.turn.running > 0 && busy_ >= common_) continue;
       if (!found || std::tie(turn, connection.turn) <
                         std::tie(next.first->second.turn, next.second->second.turn))
         next = {token, each};
@@ -93,11 +102,13 @@ void FairPool::Work() {
     connection.tasks.pop_front();
     for (Turn* turn : {&token.turn, &connection.turn}) *turn = {turn->running + 1, ++tickets_};
     ++busy_;
+    at_work_with_thread = &++connection.at_work;
     if (--queued_ > 0) changed_.notify_one();
     lock.unlock();
     std::exchange(task, nullptr)();
     lock.lock();
     --busy_;
+    if (at_work_with_thread != nullptr) --*std::exchange(at_work_with_thread, nullptr);
     --token.turn.running;
     if (--connection.turn.running == 0 && connection.tasks.empty())
       token.connections.erase(next.second);

@@ -18,8 +18,9 @@ class FairPool {
   enum class Priority : uint8_t { kNormal, kLow };
 
   // A connection gets a second thread only while fewer than `common` are busy, so the rest are for
-  // those that have none. A token gets all but one.
-  FairPool(int threads, int common, Priority priority);
+  // those that have none. A token gets all but one. Of a connection's tasks, no more than `at_work`
+  // run before they have called NoteWaiting.
+  FairPool(int threads, int common, int at_work, Priority priority);
   ~FairPool() { Finish(); }
 
   void Execute(const Party& party, std::function<void()> task);
@@ -29,6 +30,8 @@ class FairPool {
   // For a task that turns out to be heavy: the rest of it runs at low priority. No thread can take
   // that back, so this one ends with the task, and a new one takes its place.
   static void YieldThisTask();
+  // For a task that has done its work, and from here on waits for the disk.
+  static void NoteWaiting();
 
  private:
   struct Turn {
@@ -40,6 +43,7 @@ class FairPool {
 
   struct Connection {
     Turn turn;
+    int at_work = 0;
     std::deque<std::function<void()>> tasks{};
   };
 
@@ -64,6 +68,7 @@ class FairPool {
 
   const int most_of_token_;
   const int common_;
+  const int most_at_work_;
   const Priority priority_;
   std::condition_variable changed_;
   std::mutex mutex_;  // guards all below

@@ -22,12 +22,13 @@ int Cores() { return static_cast<int>(std::max(2U, std::thread::hardware_concurr
 }  // namespace
 
 Workers::Workers()
-    : reads_(3 * Cores(), 2 * Cores(), FairPool::Priority::kNormal),
-      writes_(kWritesOfConnection * 3 / 2, kWritesOfConnection, FairPool::Priority::kNormal),
-      heartbeats_(2, 1, FairPool::Priority::kNormal),
-      upkeep_(4, 1, FairPool::Priority::kLow),
-      heavy_reads_(Cores() + 6, Cores(), FairPool::Priority::kLow),
-      heavy_writes_(Cores() + 6, Cores(), FairPool::Priority::kLow) {}
+    : reads_(3 * Cores(), 2 * Cores(), 2 * Cores(), FairPool::Priority::kNormal),
+      writes_(kWritesOfConnection * 3 / 2, kWritesOfConnection, Cores(),
+              FairPool::Priority::kNormal),
+      heartbeats_(2, 1, 1, FairPool::Priority::kNormal),
+      upkeep_(4, 1, 1, FairPool::Priority::kLow),
+      heavy_reads_(Cores() + 6, Cores(), Cores(), FairPool::Priority::kLow),
+      heavy_writes_(Cores() + 6, Cores(), Cores(), FairPool::Priority::kLow) {}
 
 Workers::~Workers() {
   for (FairPool* pool : {&reads_, &writes_, &heartbeats_, &upkeep_, &heavy_reads_, &heavy_writes_})
@@ -39,26 +40,20 @@ Workers::Habit& Workers::HabitOf(const Party& party) {
   const Clock::time_point now = Clock::now();
   if (now - swept_ > kMemory) {
     swept_ = now;
-    std::erase_if(habits_, [&](const auto& each) {
-      return each.second.writing == 0 && now - each.second.last > kMemory;
-    });
+    std::erase_if(habits_, [&](const auto& each) { return now - each.second.last > kMemory; });
   }
   Habit& habit = habits_[party.connection];
   habit.last = now;
   return habit;
 }
 
-bool Workers::BeginLight(Lane lane, const Party& party) {
+bool Workers::IsLight(Lane lane, const Party& party) {
   const std::lock_guard lock(mutex_);
-  Habit& habit = HabitOf(party);
-  if (lane == Lane::kRead) return habit.reads_paid <= habit.last + kBurst;
-  if (habit.writing >= habit.credit || habit.writes_paid > habit.last + kBurst) return false;
-  ++habit.writing;
-  return true;
+  const Habit& habit = HabitOf(party);
+  return (lane == Lane::kRead ? habit.reads_paid : habit.writes_paid) <= habit.last + kBurst;
 }
 
-void Workers::Measure(Lane lane, const Party& party, bool light,
-                      const std::function<void()>& step) {
+void Workers::Measure(Lane lane, const Party& party, const std::function<void()>& step) {
   const std::chrono::nanoseconds before = ThreadTime();
   step();
   const std::chrono::nanoseconds cost = ThreadTime() - before;
@@ -68,10 +63,7 @@ void Workers::Measure(Lane lane, const Party& party, bool light,
     paid = std::min(std::max(paid, habit.last) + factor * cost, habit.last + kLongestDebt);
   };
   if (lane == Lane::kRead) return charge(habit.reads_paid, kReadFactor);
-  if (light) --habit.writing;
   if (cost > kCostlyWrite) charge(habit.writes_paid, kWriteFactor);
-  habit.credit = cost > kCostlyWrite ? std::max(2, habit.credit / 2)
-                                     : std::min(habit.credit + 1, 4 * kWritesOfConnection);
 }
 
 void Workers::Run(Lane lane, const Party& party, bool heavy, std::function<void()> step) {
@@ -83,13 +75,13 @@ void Workers::Run(Lane lane, const Party& party, bool heavy, std::function<void(
   const bool reads = lane == Lane::kRead;
   const auto run_heavy = [=, this](std::function<void()> work) {
     (reads ? heavy_reads_ : heavy_writes_).Execute(party, [=, this, work = std::move(work)] {
-      Measure(lane, party, false, work);
+      Measure(lane, party, work);
     });
   };
-  if (heavy || (reads && !BeginLight(lane, party))) return run_heavy(std::move(step));
+  if (heavy || (reads && !IsLight(lane, party))) return run_heavy(std::move(step));
   // A backlog is judged when its turn comes, by what those before it have cost.
   (reads ? reads_ : writes_).Execute(party, [=, this, step = std::move(step)]() mutable {
-    BeginLight(lane, party) ? Measure(lane, party, true, step) : run_heavy(std::move(step));
+    IsLight(lane, party) ? Measure(lane, party, step) : run_heavy(std::move(step));
   });
 }
 

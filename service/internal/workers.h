@@ -27,15 +27,12 @@ class Workers {
     // Its reads and its costly writes move these on, by a multiple of their processor time.
     Clock::time_point reads_paid{};
     Clock::time_point writes_paid{};
-    // How many of its writes may run at normal priority at once. A cheap one adds to it.
-    int credit = 2;
-    int writing = 0;
   };
 
   Habit& HabitOf(const Party& party);
-  // Returns whether the step may run at normal priority.
-  bool BeginLight(Lane lane, const Party& party);
-  void Measure(Lane lane, const Party& party, bool light, const std::function<void()>& step);
+  // Whether its next step may run at normal priority.
+  bool IsLight(Lane lane, const Party& party);
+  void Measure(Lane lane, const Party& party, const std::function<void()>& step);
 
   std::mutex mutex_;  // guards these two
   std::map<std::string, Habit> habits_;

@@ -40,6 +40,8 @@ void Workspace::Use::Need(size_t bytes) {
   space_.changed_.notify_all();
 }
 
+void Workspace::Use::Prepared() { FairPool::NoteWaiting(); }
+
 Workspace::Use::~Use() {
   if (taken_ == 0) return;
   // Otherwise each thread keeps for itself the most that it has ever had.

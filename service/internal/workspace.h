@@ -23,6 +23,7 @@ class Workspace {
     // For what stays beside the work on each object: the request.
     void Keep(size_t bytes);
     void Need(size_t bytes) override;
+    void Prepared() override;
 
    private:
     Workspace& space_;

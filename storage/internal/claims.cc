@@ -190,12 +190,14 @@ absl::StatusOr<std::vector<absl::Status>> Leases::Claim(const ClaimRequest& requ
   WK_RETURN_IF_ERROR(CheckAlive(request.lease));
   const State& state = leases_.at(request.lease);
   size_t more = 0;
-  for (const Address& target : request.targets) more += WeightOf(target);
+  for (const Address& target : request.targets) {
+    if (OwnerOf(target) != request.lease) more += WeightOf(target);
+  }
   if (state.weight + more > kMaxClaimsOfLease)
     return Exhausted("the limit of {} claims for a lease is reached", kMaxClaimsOfLease);
   Usage usage;
   for (const auto& [id, other] : leases_) usage.Count(state.party, other.party, other.weight);
-  if (!usage.Allows(more, kMaxClaims))
+  if (more > 0 && !usage.Allows(more, kMaxClaims))
     return Exhausted("this client's share of the limit of {} claims is used up", kMaxClaims);
   std::vector<absl::Status> answers;
   answers.reserve(request.targets.size());

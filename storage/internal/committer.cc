@@ -74,6 +74,7 @@ absl::StatusOr<Revision> Committer::RunByStandIn(Build build) {
 
 absl::StatusOr<Revision> Committer::Run(Build build) {
   if (YieldsToGames()) return RunByStandIn(build);
+  NotePrepared();
   ++arrivals_;
   Job job{build};
   std::unique_lock lock(mutex_);
