@@ -44,6 +44,9 @@ void GiveEachThreadAHeap() {
   constexpr int kMoreThanThreads = 1024;
   mallopt(M_ARENA_MAX, kMoreThanThreads);
   mallopt(M_MXFAST, 0);  // or small blocks are merged later, all at once
+  // Left to adapt these, each heap would come to keep 64 MiB that it has no use for.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
 }
 
 }  // namespace
