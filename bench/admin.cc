@@ -1,6 +1,6 @@
 // What a search and a map of the whole world cost the games that go on playing.
 
-#include "worldkeep/bench/players.h"
+#include "bench/players.h"
 
 namespace worldkeep::bench {
 

@@ -2,11 +2,11 @@
 #include <numeric>
 #include <random>
 
-#include "worldkeep/bench/players.h"
+#include "bench/players.h"
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/internal/data_directory.h"
+#include "util/files.h"
+#include "util/errors.h"
+#include "storage/data_directory.h"
 
 namespace worldkeep::bench {
 namespace {

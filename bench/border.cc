@@ -1,8 +1,8 @@
 // Two Worlds on one service, with a border between them: how soon each has what the other does.
-#include "worldkeep/bench/players.h"
+#include "bench/players.h"
 #include "worldkeep/chunks/world.h"
 #include "worldkeep/client/connect.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep::bench {
 namespace {

@@ -1,9 +1,9 @@
 // A million entities in our store, in EnTT and in plain arrays.
 #include <map>
 
-#include "worldkeep/bench/benchmarks.h"
-#include "worldkeep/bench/ecs_workload.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "bench/benchmarks.h"
+#include "bench/ecs_workload.h"
+#include "util/errors.h"
 
 namespace worldkeep::bench {
 namespace {

@@ -1,4 +1,4 @@
-#include "worldkeep/bench/ecs_workload.h"
+#include "bench/ecs_workload.h"
 
 #ifdef WORLDKEEP_ENTT
 #include <entt/entity/registry.hpp>

@@ -1,5 +1,5 @@
 // The workload on an EntityStore. Its components are saved ones, so changes are tracked.
-#include "worldkeep/bench/ecs_workload.h"
+#include "bench/ecs_workload.h"
 #include "worldkeep/chunks/entity_store.h"
 #include "worldkeep/ecs/schedule.h"
 

@@ -6,13 +6,13 @@
 #include <numbers>
 #include <random>
 
-#include "worldkeep/bench/players.h"
-#include "worldkeep/chunks/internal/backoff.h"
-#include "worldkeep/chunks/internal/files.h"
+#include "bench/players.h"
+#include "util/backoff.h"
+#include "util/files.h"
 #include "worldkeep/chunks/world.h"
 #include "worldkeep/client/connect.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/tools/child.h"
+#include "util/errors.h"
+#include "tools/child.h"
 
 namespace worldkeep::bench {
 namespace {

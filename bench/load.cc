@@ -3,14 +3,14 @@
 #include <csignal>
 #include <future>
 
-#include "worldkeep/bench/players.h"
-#include "worldkeep/bench/regions.h"
-#include "worldkeep/bench/transport.h"
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/chunks/internal/packing.h"
-#include "worldkeep/chunks/internal/record_documents.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/tools/child.h"
+#include "bench/players.h"
+#include "bench/regions.h"
+#include "bench/transport.h"
+#include "chunks/column_access.h"
+#include "records/packing.h"
+#include "records/record_documents.h"
+#include "util/errors.h"
+#include "tools/child.h"
 
 namespace worldkeep::bench {
 namespace {

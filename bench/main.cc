@@ -3,8 +3,8 @@
 #include <iostream>
 #include <map>
 
-#include "worldkeep/bench/benchmarks.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "bench/benchmarks.h"
+#include "util/errors.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::bench {

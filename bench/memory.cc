@@ -2,11 +2,11 @@
 #include <csignal>
 #include <map>
 
-#include "worldkeep/bench/terrain.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "bench/terrain.h"
+#include "util/errors.h"
 #include "worldkeep/codecs/json.h"
-#include "worldkeep/hytale/region_file.h"
-#include "worldkeep/tools/child.h"
+#include "hytale/region_file.h"
+#include "tools/child.h"
 
 namespace worldkeep::bench {
 namespace {

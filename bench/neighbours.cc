@@ -4,11 +4,11 @@
 #include <random>
 #include <sstream>
 
-#include "worldkeep/bench/players.h"
-#include "worldkeep/chunks/internal/backoff.h"
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/tools/child.h"
+#include "bench/players.h"
+#include "util/backoff.h"
+#include "util/files.h"
+#include "util/errors.h"
+#include "tools/child.h"
 
 namespace worldkeep::bench {
 namespace {

@@ -1,13 +1,13 @@
-#include "worldkeep/bench/peers.h"
+#include "bench/peers.h"
 
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
 #include <rocksdb/table.h>
 #include <rocksdb/version.h>
 
-#include "worldkeep/chunks/internal/compression.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/compression.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
 
 namespace worldkeep::bench {
 

@@ -1,7 +1,7 @@
 // The bytes that other layouts take for the same columns.
 #pragma once
 
-#include "worldkeep/bench/regions.h"
+#include "bench/regions.h"
 
 namespace worldkeep::bench {
 

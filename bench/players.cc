@@ -1,12 +1,12 @@
-#include "worldkeep/bench/players.h"
+#include "bench/players.h"
 
 #include <random>
 
-#include "worldkeep/chunks/internal/backoff.h"
-#include "worldkeep/chunks/internal/files.h"
+#include "util/backoff.h"
+#include "util/files.h"
 #include "worldkeep/client/connect.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/tools/child.h"
+#include "util/errors.h"
+#include "tools/child.h"
 
 namespace worldkeep::bench {
 namespace {

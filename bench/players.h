@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "worldkeep/bench/terrain.h"
-#include "worldkeep/client/internal/remote_store.h"
+#include "bench/terrain.h"
+#include "client/remote_store.h"
 
 namespace worldkeep::bench {
 

@@ -1,14 +1,14 @@
-#include "worldkeep/bench/regions.h"
+#include "bench/regions.h"
 
 #include <zstd.h>
 
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/sample_terrain.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/column/column_document.h"
-#include "worldkeep/hytale/save.h"
-#include "worldkeep/tools/child.h"
+#include "chunks/sample_terrain.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
+#include "hytale/column/column_document.h"
+#include "hytale/save.h"
+#include "tools/child.h"
 
 namespace worldkeep::bench {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "worldkeep/bench/benchmarks.h"
+#include "bench/benchmarks.h"
 #include "worldkeep/chunks/coordinates.h"
-#include "worldkeep/chunks/internal/files.h"
+#include "util/files.h"
 
 namespace worldkeep::bench {
 

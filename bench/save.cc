@@ -7,13 +7,13 @@
 #include <random>
 #include <thread>
 
-#include "worldkeep/bench/players.h"
-#include "worldkeep/bench/regions.h"
+#include "bench/players.h"
+#include "bench/regions.h"
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/engines/rocksdb_engine.h"
-#include "worldkeep/storage/internal/universe.h"
-#include "worldkeep/tools/child.h"
+#include "util/errors.h"
+#include "storage/engines/rocksdb_engine.h"
+#include "storage/universe.h"
+#include "tools/child.h"
 
 namespace worldkeep::bench {
 namespace {

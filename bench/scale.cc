@@ -2,10 +2,10 @@
 #include <random>
 #include <thread>
 
-#include "worldkeep/bench/players.h"
-#include "worldkeep/bench/regions.h"
-#include "worldkeep/chunks/internal/thread_pool.h"
-#include "worldkeep/storage/internal/data_directory.h"
+#include "bench/players.h"
+#include "bench/regions.h"
+#include "util/thread_pool.h"
+#include "storage/data_directory.h"
 
 namespace worldkeep::bench {
 namespace {

@@ -2,7 +2,7 @@
 // other.
 #include <sched.h>
 
-#include "worldkeep/bench/peers.h"
+#include "bench/peers.h"
 #include "worldkeep/codecs/status.h"
 
 namespace worldkeep::bench {

@@ -1,11 +1,11 @@
-#include "worldkeep/bench/terrain.h"
+#include "bench/terrain.h"
 
 #include <cmath>
 
-#include "worldkeep/chunks/internal/sample_terrain.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/column/column_document.h"
-#include "worldkeep/hytale/save.h"
+#include "chunks/sample_terrain.h"
+#include "util/errors.h"
+#include "hytale/column/column_document.h"
+#include "hytale/save.h"
 
 namespace worldkeep::bench {
 namespace {

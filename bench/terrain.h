@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/bench/benchmarks.h"
+#include "bench/benchmarks.h"
 #include "worldkeep/chunks/schema.h"
 
 namespace worldkeep::bench {

@@ -1,4 +1,4 @@
-#include "worldkeep/bench/transport.h"
+#include "bench/transport.h"
 
 #include <grpcpp/grpcpp.h>
 #include <netinet/in.h>
@@ -6,8 +6,8 @@
 
 #include <thread>
 
-#include "worldkeep/bench/benchmarks.h"
-#include "worldkeep/client/internal/caller.h"
+#include "bench/benchmarks.h"
+#include "client/rpc_client.h"
 #include "worldkeep/proto/worldkeep.grpc.pb.h"
 
 namespace worldkeep::bench {

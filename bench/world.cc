@@ -1,9 +1,9 @@
 // A running World: the time of a tick, of an autosave, and its memory in flight.
-#include "worldkeep/bench/terrain.h"
-#include "worldkeep/chunks/internal/files.h"
+#include "bench/terrain.h"
+#include "util/files.h"
 #include "worldkeep/codecs/bson.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/examples/homing.h"
+#include "util/errors.h"
+#include "examples/homing.h"
 #include "worldkeep/storage/open.h"
 
 namespace worldkeep::bench {

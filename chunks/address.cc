@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "worldkeep/codecs/internal/text.h"
+#include "util/text.h"
 
 namespace worldkeep {
 

@@ -1,7 +1,7 @@
 #include "worldkeep/chunks/cell.h"
 
-#include "worldkeep/chunks/internal/holder_cells.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/holder_cells.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/block_ticks.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/block_ticks.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

@@ -1,10 +1,10 @@
 // The calls of a ChunkStore that change blocks, fluids and block entities.
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/cell_request.h"
-#include "worldkeep/chunks/internal/live_parts.h"
-#include "worldkeep/chunks/internal/placement.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/cell_request.h"
+#include "chunks/live_parts.h"
+#include "chunks/placement.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

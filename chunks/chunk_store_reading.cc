@@ -2,9 +2,9 @@
 #include <array>
 #include <cmath>
 
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/chunks/internal/live_parts.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/column_access.h"
+#include "chunks/live_parts.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 

@@ -1,7 +1,7 @@
 // The calls of a ChunkStore that are about ticking cells.
-#include "worldkeep/chunks/internal/block_ticks.h"
-#include "worldkeep/chunks/internal/live_parts.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/block_ticks.h"
+#include "chunks/live_parts.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 

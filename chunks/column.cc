@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/model_form.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "chunks/model_form.h"
+#include "util/errors.h"
+#include "util/text.h"
 
 namespace worldkeep {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

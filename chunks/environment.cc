@@ -5,8 +5,8 @@
 
 #include "worldkeep/chunks/coordinates.h"
 #include "worldkeep/codecs/builder_codec.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "worldkeep/chunks/coordinates.h"
-#include "worldkeep/chunks/internal/cell_scan.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/cell_scan.h"
+#include "util/errors.h"
 #include "worldkeep/codecs/standard_codecs.h"
 
 namespace worldkeep {

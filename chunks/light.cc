@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "worldkeep/codecs/builder_codec.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

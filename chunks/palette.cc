@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "worldkeep/chunks/internal/cell_scan.h"
+#include "chunks/cell_scan.h"
 #include "worldkeep/codecs/builder_codec.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

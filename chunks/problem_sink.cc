@@ -2,8 +2,8 @@
 
 #include <cstdio>
 
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "util/errors.h"
+#include "util/text.h"
 
 namespace worldkeep {
 

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "worldkeep/codecs/builder_codec.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "worldkeep/chunks/internal/cell_scan.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/cell_scan.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
 #include "worldkeep/codecs/standard_codecs.h"
 
 namespace worldkeep {

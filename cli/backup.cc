@@ -1,12 +1,12 @@
 
-#include "worldkeep/storage/backup/backup.h"
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/chunks/internal/priority.h"
-#include "worldkeep/cli/commands.h"
-#include "worldkeep/cli/confirm.h"
-#include "worldkeep/cli/progress_bar.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/backup/repository.h"
+#include "backup/backup.h"
+#include "records/when.h"
+#include "util/priority.h"
+#include "cli/commands.h"
+#include "cli/confirm.h"
+#include "cli/progress_bar.h"
+#include "util/errors.h"
+#include "backup/repository.h"
 
 namespace worldkeep::cli {
 namespace {

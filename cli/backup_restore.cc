@@ -1,15 +1,15 @@
 #include <algorithm>
 #include <ranges>
 
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/job_output.h"
-#include "worldkeep/cli/progress_bar.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/backup/backup_reader.h"
-#include "worldkeep/storage/backup/replay.h"
-#include "worldkeep/storage/backup/repository.h"
-#include "worldkeep/storage/jobs/restore_task.h"
+#include "records/when.h"
+#include "cli/choose.h"
+#include "cli/job_output.h"
+#include "cli/progress_bar.h"
+#include "util/errors.h"
+#include "backup/backup_reader.h"
+#include "backup/replay.h"
+#include "backup/repository.h"
+#include "jobs/restore_task.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,11 +1,11 @@
-#include "worldkeep/cli/backup_schedule.h"
+#include "cli/backup_schedule.h"
 
-#include "worldkeep/chunks/internal/backoff.h"
-#include "worldkeep/chunks/internal/priority.h"
-#include "worldkeep/cli/output.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/storage/backup/repository.h"
+#include "util/backoff.h"
+#include "util/priority.h"
+#include "cli/output.h"
+#include "util/errors.h"
+#include "util/text.h"
+#include "backup/repository.h"
 
 namespace worldkeep::cli {
 namespace {

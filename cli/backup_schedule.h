@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "worldkeep/storage/backup/backup.h"
+#include "backup/backup.h"
 
 namespace worldkeep::cli {
 

@@ -1,8 +1,8 @@
 #include <fmt/ranges.h>
 
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "records/when.h"
+#include "cli/choose.h"
+#include "util/errors.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::cli {

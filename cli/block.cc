@@ -1,9 +1,9 @@
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/unread.h"
+#include "chunks/unread.h"
 #include "worldkeep/chunks/world_storage.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "cli/choose.h"
+#include "util/errors.h"
+#include "util/text.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::cli {

@@ -1,12 +1,12 @@
-#include "worldkeep/cli/choose.h"
+#include "cli/choose.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/names.h"
-#include "worldkeep/cli/suggest.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/names.h"
+#include "cli/suggest.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

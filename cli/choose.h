@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/chunks/internal/history/past_reader.h"
-#include "worldkeep/cli/commands.h"
+#include "compare/past_reader.h"
+#include "cli/commands.h"
 
 namespace worldkeep::cli {
 

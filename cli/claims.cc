@@ -1,10 +1,10 @@
-#include "worldkeep/cli/claims.h"
+#include "cli/claims.h"
 
 #include <map>
 
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/confirm.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "cli/choose.h"
+#include "cli/confirm.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

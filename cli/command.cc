@@ -1,5 +1,5 @@
 // The parts of Command that need no parser. command_line.cc has the rest.
-#include "worldkeep/cli/command.h"
+#include "cli/command.h"
 
 #include <fmt/ranges.h>
 
@@ -9,9 +9,9 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "records/when.h"
+#include "util/errors.h"
+#include "util/text.h"
 
 namespace worldkeep::cli {
 

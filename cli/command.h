@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "worldkeep/cli/commands.h"
+#include "cli/commands.h"
 
 namespace worldkeep::cli {
 

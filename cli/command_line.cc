@@ -1,4 +1,4 @@
-#include "worldkeep/cli/command_line.h"
+#include "cli/command_line.h"
 
 #include <CLI/CLI.hpp>
 
@@ -7,12 +7,12 @@
 #include <iostream>
 #include <list>
 
-#include "worldkeep/cli/command.h"
-#include "worldkeep/cli/config_file.h"
-#include "worldkeep/cli/manual.h"
-#include "worldkeep/cli/syntax.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/engines/mongodb_engine.h"
+#include "cli/command.h"
+#include "cli/config_file.h"
+#include "cli/manual.h"
+#include "cli/syntax.h"
+#include "util/errors.h"
+#include "storage/engines/mongodb_engine.h"
 
 namespace worldkeep::cli {
 

@@ -5,12 +5,12 @@
 #include <string>
 
 #include "worldkeep/chunks/coordinates.h"
-#include "worldkeep/chunks/internal/history/retention.h"
-#include "worldkeep/cli/forms.h"
-#include "worldkeep/cli/listed.h"
-#include "worldkeep/cli/output.h"
-#include "worldkeep/cli/session.h"
-#include "worldkeep/service/server.h"
+#include "records/retention.h"
+#include "cli/forms.h"
+#include "cli/listed.h"
+#include "cli/output.h"
+#include "cli/session.h"
+#include "service/server.h"
 
 namespace worldkeep::cli {
 

@@ -1,7 +1,7 @@
 // Each script asks `worldkeep __complete WORD...`, whose last word is the unfinished one, for the
 // candidates, and offers files if there are none.
-#include "worldkeep/cli/commands.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "cli/commands.h"
+#include "util/text.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,11 +1,11 @@
-#include "worldkeep/cli/config_file.h"
+#include "cli/config_file.h"
 
 #include <algorithm>
 #include <set>
 
-#include "worldkeep/cli/text_file.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "cli/text_file.h"
+#include "util/errors.h"
+#include "util/text.h"
 
 namespace worldkeep::cli {
 namespace {

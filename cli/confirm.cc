@@ -1,12 +1,12 @@
-#include "worldkeep/cli/confirm.h"
+#include "cli/confirm.h"
 
 #include <unistd.h>
 
 #include <filesystem>
 #include <iostream>
 
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "util/errors.h"
+#include "util/text.h"
 
 namespace worldkeep::cli {
 namespace {

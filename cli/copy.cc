@@ -1,10 +1,10 @@
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/job_output.h"
-#include "worldkeep/cli/progress_bar.h"
-#include "worldkeep/cli/write_back.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/import.h"
-#include "worldkeep/storage/jobs/copy_task.h"
+#include "cli/choose.h"
+#include "cli/job_output.h"
+#include "cli/progress_bar.h"
+#include "cli/write_back.h"
+#include "util/errors.h"
+#include "hytale/import.h"
+#include "jobs/copy_task.h"
 
 namespace worldkeep::cli {
 namespace {

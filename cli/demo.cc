@@ -2,12 +2,12 @@
 #include <map>
 
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/chunks/internal/sample_terrain.h"
-#include "worldkeep/cli/commands.h"
-#include "worldkeep/cli/totals.h"
+#include "util/files.h"
+#include "chunks/sample_terrain.h"
+#include "cli/commands.h"
+#include "cli/totals.h"
 #include "worldkeep/client/connect.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,10 +1,10 @@
 #include <array>
 #include <map>
 
-#include "worldkeep/chunks/internal/history/object_diff.h"
-#include "worldkeep/chunks/internal/history/scope_walk.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "compare/object_diff.h"
+#include "compare/scope_walk.h"
+#include "cli/choose.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

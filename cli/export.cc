@@ -1,10 +1,10 @@
 #include <fmt/ranges.h>
 
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/progress_bar.h"
-#include "worldkeep/cli/write_back.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/export.h"
+#include "cli/choose.h"
+#include "cli/progress_bar.h"
+#include "cli/write_back.h"
+#include "util/errors.h"
+#include "hytale/export.h"
 
 namespace worldkeep::cli {
 

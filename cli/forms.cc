@@ -1,9 +1,9 @@
-#include "worldkeep/cli/forms.h"
+#include "cli/forms.h"
 
 #include <fmt/core.h>
 
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/cli/output.h"
+#include "records/when.h"
+#include "cli/output.h"
 
 namespace worldkeep::cli {
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "worldkeep/chunks/address.h"
-#include "worldkeep/chunks/internal/history/history_calls.h"
+#include "records/history_calls.h"
 #include "worldkeep/codecs/document.h"
 #include "worldkeep/codecs/vocabulary.h"
 

@@ -1,8 +1,8 @@
 // How much history is kept, and getting back the space of what is not.
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/confirm.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "records/when.h"
+#include "cli/choose.h"
+#include "cli/confirm.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 

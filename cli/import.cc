@@ -4,12 +4,12 @@
 #include <set>
 
 #include "absl/time/time.h"
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/cli/commands.h"
-#include "worldkeep/cli/confirm.h"
-#include "worldkeep/cli/progress_bar.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/import.h"
+#include "records/when.h"
+#include "cli/commands.h"
+#include "cli/confirm.h"
+#include "cli/progress_bar.h"
+#include "util/errors.h"
+#include "hytale/import.h"
 
 namespace worldkeep::cli {
 namespace {

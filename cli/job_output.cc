@@ -1,10 +1,10 @@
-#include "worldkeep/cli/job_output.h"
+#include "cli/job_output.h"
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/items.h"
-#include "worldkeep/cli/confirm.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "compare/items.h"
+#include "cli/confirm.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 

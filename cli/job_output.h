@@ -4,9 +4,9 @@
 #include <functional>
 #include <string>
 
-#include "worldkeep/chunks/internal/jobs/job_run.h"
-#include "worldkeep/cli/commands.h"
-#include "worldkeep/cli/progress_bar.h"
+#include "jobs/job_run.h"
+#include "cli/commands.h"
+#include "cli/progress_bar.h"
 
 namespace worldkeep::cli {
 

@@ -1,13 +1,13 @@
 // The jobs that the service runs, and the list of all.
 
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/job_output.h"
-#include "worldkeep/cli/progress_bar.h"
-#include "worldkeep/cli/text_file.h"
-#include "worldkeep/cli/write_back.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/jobs/plan.h"
+#include "records/when.h"
+#include "cli/choose.h"
+#include "cli/job_output.h"
+#include "cli/progress_bar.h"
+#include "cli/text_file.h"
+#include "cli/write_back.h"
+#include "util/errors.h"
+#include "jobs/plan.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "worldkeep/cli/listed.h"
+#include "cli/listed.h"
 
 #include <fmt/ranges.h>
 
@@ -6,8 +6,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "worldkeep/codecs/internal/compact_json.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "codecs/compact_json.h"
+#include "util/text.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/cli/output.h"
+#include "cli/output.h"
 
 namespace worldkeep::cli {
 

@@ -1,11 +1,11 @@
-#include "worldkeep/cli/manual.h"
+#include "cli/manual.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "absl/strings/str_replace.h"
-#include "worldkeep/cli/output.h"
+#include "cli/output.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "worldkeep/cli/syntax.h"
+#include "cli/syntax.h"
 
 namespace worldkeep::cli {
 

@@ -1,4 +1,4 @@
-#include "worldkeep/cli/output.h"
+#include "cli/output.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <iostream>
 
-#include "worldkeep/codecs/internal/compact_json.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "codecs/compact_json.h"
+#include "util/errors.h"
+#include "util/text.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::cli {

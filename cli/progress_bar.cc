@@ -1,4 +1,4 @@
-#include "worldkeep/cli/progress_bar.h"
+#include "cli/progress_bar.h"
 
 #include <fmt/core.h>
 #include <unistd.h>

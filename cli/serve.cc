@@ -1,18 +1,18 @@
-#include "worldkeep/cli/serve.h"
+#include "cli/serve.h"
 
 #include <arpa/inet.h>
 #include <malloc.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/cli/backup_schedule.h"
-#include "worldkeep/cli/text_file.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/service/certificate.h"
-#include "worldkeep/storage/internal/data_directory.h"
-#include "worldkeep/storage/internal/tokens.h"
+#include "records/when.h"
+#include "cli/backup_schedule.h"
+#include "cli/text_file.h"
+#include "util/errors.h"
+#include "util/text.h"
+#include "service/certificate.h"
+#include "storage/data_directory.h"
+#include "storage/state/tokens.h"
 
 namespace worldkeep::cli {
 namespace {

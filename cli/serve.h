@@ -3,8 +3,8 @@
 
 #include <csignal>
 
-#include "worldkeep/cli/commands.h"
-#include "worldkeep/cli/service_log.h"
+#include "cli/commands.h"
+#include "cli/service_log.h"
 
 namespace worldkeep::cli {
 

@@ -1,10 +1,10 @@
 #include <unistd.h>
 
-#include "worldkeep/cli/serve.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/service/standby.h"
-#include "worldkeep/storage/internal/cluster.h"
+#include "cli/serve.h"
+#include "util/errors.h"
+#include "util/text.h"
+#include "service/standby.h"
+#include "storage/cluster.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "worldkeep/cli/service_log.h"
+#include "cli/service_log.h"
 
 #include <fmt/chrono.h>
 #include <google/protobuf/stubs/logging.h>
@@ -9,9 +9,9 @@
 #include <mutex>
 #include <thread>
 
-#include "worldkeep/cli/output.h"
-#include "worldkeep/codecs/internal/compact_json.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "cli/output.h"
+#include "codecs/compact_json.h"
+#include "util/text.h"
 
 namespace worldkeep::cli {
 namespace {

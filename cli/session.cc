@@ -1,16 +1,16 @@
-#include "worldkeep/cli/session.h"
+#include "cli/session.h"
 
 #include <fmt/format.h>
 
 #include <cstdlib>
 
 #include "absl/strings/ascii.h"
-#include "worldkeep/cli/text_file.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/service/server.h"
-#include "worldkeep/storage/internal/cluster.h"
-#include "worldkeep/storage/internal/data_directory.h"
+#include "cli/text_file.h"
+#include "util/errors.h"
+#include "util/text.h"
+#include "service/server.h"
+#include "storage/cluster.h"
+#include "storage/data_directory.h"
 #include "worldkeep/storage/open.h"
 
 namespace worldkeep::cli {

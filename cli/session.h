@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "worldkeep/client/internal/remote_store.h"
+#include "client/remote_store.h"
 
 namespace worldkeep {
 class Server;

@@ -1,8 +1,8 @@
 #include <set>
 
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/suggest.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "cli/choose.h"
+#include "cli/suggest.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 

@@ -1,7 +1,7 @@
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/cli/commands.h"
-#include "worldkeep/cli/confirm.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "records/when.h"
+#include "cli/commands.h"
+#include "cli/confirm.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 

@@ -2,10 +2,10 @@
 #include <map>
 
 #include "worldkeep/chunks/schema.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/progress_bar.h"
-#include "worldkeep/cli/totals.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "cli/choose.h"
+#include "cli/progress_bar.h"
+#include "cli/totals.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

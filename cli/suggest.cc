@@ -1,4 +1,4 @@
-#include "worldkeep/cli/suggest.h"
+#include "cli/suggest.h"
 
 #include <fmt/ranges.h>
 

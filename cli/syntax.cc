@@ -1,12 +1,12 @@
-#include "worldkeep/cli/syntax.h"
+#include "cli/syntax.h"
 
 #include <algorithm>
 #include <functional>
 #include <utility>
 
-#include "worldkeep/cli/suggest.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "cli/suggest.h"
+#include "util/errors.h"
+#include "util/text.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "worldkeep/cli/text_file.h"
+#include "cli/text_file.h"
 
 #include <iconv.h>
 
@@ -6,8 +6,8 @@
 #include <fstream>
 
 #include "absl/strings/str_replace.h"
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/files.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "worldkeep/chunks/world_storage.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "cli/choose.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,6 +1,6 @@
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/cli/commands.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "records/when.h"
+#include "cli/commands.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 

@@ -1,4 +1,4 @@
-#include "worldkeep/cli/totals.h"
+#include "cli/totals.h"
 
 #include <algorithm>
 

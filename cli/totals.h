@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "worldkeep/chunks/column.h"
-#include "worldkeep/chunks/internal/stored_object.h"
-#include "worldkeep/chunks/internal/unread.h"
-#include "worldkeep/cli/output.h"
+#include "records/stored_object.h"
+#include "chunks/unread.h"
+#include "cli/output.h"
 
 namespace worldkeep::cli {
 

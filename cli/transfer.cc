@@ -1,8 +1,8 @@
-#include "worldkeep/storage/internal/transfer.h"
-#include "worldkeep/cli/commands.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/internal/cluster.h"
-#include "worldkeep/storage/internal/data_directory.h"
+#include "storage/transfer.h"
+#include "cli/commands.h"
+#include "util/errors.h"
+#include "storage/cluster.h"
+#include "storage/data_directory.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,16 +1,16 @@
-#include "worldkeep/cli/write_back.h"
+#include "cli/write_back.h"
 
 #include <algorithm>
 #include <set>
 
-#include "worldkeep/chunks/internal/history/scope_walk.h"
-#include "worldkeep/chunks/internal/items.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/confirm.h"
-#include "worldkeep/cli/progress_bar.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/hytale/internal/import_plan.h"
+#include "compare/scope_walk.h"
+#include "compare/items.h"
+#include "cli/choose.h"
+#include "cli/confirm.h"
+#include "cli/progress_bar.h"
+#include "util/errors.h"
+#include "util/text.h"
+#include "hytale/import_plan.h"
 
 namespace worldkeep::cli {
 namespace {

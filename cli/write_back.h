@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/cli/commands.h"
-#include "worldkeep/hytale/patch.h"
+#include "cli/commands.h"
+#include "hytale/patch.h"
 
 namespace worldkeep::cli {
 

@@ -1,6 +1,6 @@
 #include "worldkeep/client/connect.h"
 
-#include "worldkeep/client/internal/remote_store.h"
+#include "client/remote_store.h"
 
 namespace worldkeep {
 

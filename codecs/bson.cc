@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <optional>
 
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/codecs/internal/overloaded.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
+#include "codecs/inspect.h"
+#include "util/overloaded.h"
+#include "util/text.h"
 
 namespace worldkeep {
 namespace {

@@ -3,12 +3,12 @@
 #include <bit>
 #include <vector>
 
-#include "worldkeep/codecs/internal/blob_packer.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/capnp_io.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/codecs/internal/overloaded.h"
+#include "codecs/blob_packer.h"
+#include "util/byte_io.h"
+#include "codecs/capnp_io.h"
+#include "util/errors.h"
+#include "codecs/inspect.h"
+#include "util/overloaded.h"
 #include "worldkeep/proto/document.capnp.h"
 
 namespace worldkeep {

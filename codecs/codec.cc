@@ -5,9 +5,9 @@
 #include <list>
 #include <unordered_map>
 
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "util/errors.h"
+#include "codecs/inspect.h"
+#include "util/text.h"
 
 namespace worldkeep::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 #include "worldkeep/codecs/standard_codecs.h"
 
 namespace worldkeep {

@@ -6,10 +6,10 @@
 #include <optional>
 
 #include "absl/strings/escaping.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
+#include "codecs/inspect.h"
+#include "util/text.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep {

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "absl/strings/escaping.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/codecs/internal/overloaded.h"
+#include "util/errors.h"
+#include "codecs/inspect.h"
+#include "util/overloaded.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep {

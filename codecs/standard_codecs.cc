@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep::detail {
 

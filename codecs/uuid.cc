@@ -3,8 +3,8 @@
 #include <charconv>
 #include <random>
 
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 

@@ -1,6 +1,6 @@
 #include "worldkeep/codecs/validators.h"
 
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep::detail {
 

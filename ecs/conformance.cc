@@ -6,7 +6,7 @@
 #include <set>
 
 #include "worldkeep/codecs/bson.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep::detail {
 namespace {

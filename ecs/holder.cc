@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep::detail {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/ecs/internal/ordering.h"
+#include "util/errors.h"
+#include "ecs/ordering.h"
 
 namespace worldkeep::detail {
 

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "worldkeep/codecs/internal/text.h"
+#include "util/text.h"
 
 namespace worldkeep::detail {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "worldkeep/codecs/internal/data_codec.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "codecs/data_codec.h"
+#include "util/errors.h"
+#include "util/text.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::detail {

@@ -4,8 +4,8 @@
 #include <map>
 #include <ranges>
 
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/ecs/internal/ordering.h"
+#include "util/errors.h"
+#include "ecs/ordering.h"
 
 namespace worldkeep {
 

@@ -1,16 +1,16 @@
-#include "worldkeep/hytale/export.h"
+#include "hytale/export.h"
 
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "worldkeep/chunks/internal/names.h"
-#include "worldkeep/chunks/internal/thread_pool.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/internal/export_names.h"
-#include "worldkeep/hytale/internal/render.h"
-#include "worldkeep/hytale/internal/staged_folder.h"
-#include "worldkeep/hytale/internal/world_config.h"
-#include "worldkeep/hytale/region_file.h"
+#include "chunks/names.h"
+#include "util/thread_pool.h"
+#include "util/errors.h"
+#include "hytale/exporting/export_names.h"
+#include "hytale/exporting/render.h"
+#include "hytale/exporting/staged_folder.h"
+#include "hytale/exporting/world_config.h"
+#include "hytale/region_file.h"
 
 namespace worldkeep::hytale {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/chunks/internal/record_reader.h"
+#include "records/record_reader.h"
 
 namespace worldkeep::hytale {
 

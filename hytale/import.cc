@@ -1,16 +1,16 @@
-#include "worldkeep/hytale/import.h"
+#include "hytale/import.h"
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/names.h"
-#include "worldkeep/chunks/internal/thread_pool.h"
-#include "worldkeep/chunks/internal/unread.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/hytale/column/column_document.h"
-#include "worldkeep/hytale/internal/import_plan.h"
-#include "worldkeep/hytale/internal/import_writer.h"
-#include "worldkeep/hytale/internal/losses.h"
+#include "chunks/names.h"
+#include "util/thread_pool.h"
+#include "chunks/unread.h"
+#include "util/errors.h"
+#include "codecs/inspect.h"
+#include "hytale/column/column_document.h"
+#include "hytale/import_plan.h"
+#include "hytale/importing/import_writer.h"
+#include "hytale/importing/losses.h"
 
 namespace worldkeep::hytale {
 namespace {

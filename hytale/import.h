@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/chunks/internal/record_store.h"
-#include "worldkeep/hytale/save.h"
+#include "records/record_store.h"
+#include "hytale/save.h"
 
 namespace worldkeep::hytale {
 

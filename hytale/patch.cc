@@ -1,4 +1,4 @@
-#include "worldkeep/hytale/patch.h"
+#include "hytale/patch.h"
 
 #include <fcntl.h>
 #include <fmt/ranges.h>
@@ -7,19 +7,19 @@
 #include <set>
 
 #include "absl/strings/match.h"
-#include "worldkeep/chunks/internal/history/entity_moves.h"
-#include "worldkeep/chunks/internal/history/scope_walk.h"
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/chunks/internal/items.h"
-#include "worldkeep/chunks/internal/names.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/hytale/column/column_document.h"
-#include "worldkeep/hytale/internal/file_swaps.h"
-#include "worldkeep/hytale/internal/import_writer.h"
-#include "worldkeep/hytale/internal/render.h"
-#include "worldkeep/hytale/internal/world_config.h"
-#include "worldkeep/hytale/save.h"
+#include "compare/entity_moves.h"
+#include "compare/scope_walk.h"
+#include "records/when.h"
+#include "compare/items.h"
+#include "chunks/names.h"
+#include "util/errors.h"
+#include "codecs/inspect.h"
+#include "hytale/column/column_document.h"
+#include "hytale/exporting/file_swaps.h"
+#include "hytale/importing/import_writer.h"
+#include "hytale/exporting/render.h"
+#include "hytale/exporting/world_config.h"
+#include "hytale/save.h"
 
 namespace worldkeep::hytale {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/chunks/internal/history/history_calls.h"
-#include "worldkeep/hytale/region_file.h"
+#include "records/history_calls.h"
+#include "hytale/region_file.h"
 
 namespace worldkeep::hytale {
 

@@ -1,14 +1,14 @@
-#include "worldkeep/hytale/region_file.h"
+#include "hytale/region_file.h"
 
 #include <fcntl.h>
 
 #include <set>
 
-#include "worldkeep/chunks/internal/compression.h"
-#include "worldkeep/chunks/internal/records.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "util/compression.h"
+#include "records/records.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
+#include "util/text.h"
 
 namespace worldkeep::hytale {
 namespace {

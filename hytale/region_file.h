@@ -11,7 +11,7 @@
 #include <string_view>
 
 #include "worldkeep/chunks/coordinates.h"
-#include "worldkeep/chunks/internal/files.h"
+#include "util/files.h"
 
 namespace worldkeep::hytale {
 

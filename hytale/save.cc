@@ -1,4 +1,4 @@
-#include "worldkeep/hytale/save.h"
+#include "hytale/save.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,11 +6,11 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/hytale/internal/live_store.h"
-#include "worldkeep/hytale/internal/staged_folder.h"
-#include "worldkeep/hytale/internal/world_config.h"
+#include "util/errors.h"
+#include "codecs/inspect.h"
+#include "hytale/files/live_store.h"
+#include "hytale/exporting/staged_folder.h"
+#include "hytale/exporting/world_config.h"
 
 namespace worldkeep::hytale {
 namespace {

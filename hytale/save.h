@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/hytale/internal/save_files.h"
-#include "worldkeep/hytale/region_file.h"
+#include "hytale/files/save_files.h"
+#include "hytale/region_file.h"
 
 namespace worldkeep::hytale {
 

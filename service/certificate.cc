@@ -1,4 +1,4 @@
-#include "worldkeep/service/certificate.h"
+#include "service/certificate.h"
 
 #include <fmt/chrono.h>
 #include <grpc/grpc_security.h>
@@ -9,7 +9,7 @@
 
 #include <ctime>
 
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

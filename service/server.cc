@@ -1,15 +1,15 @@
-#include "worldkeep/service/server.h"
+#include "service/server.h"
 
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/impl/codegen/service_type.h>
 
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/proto/internal/wire.h"
-#include "worldkeep/service/internal/calls.h"
-#include "worldkeep/service/internal/gate.h"
-#include "worldkeep/service/internal/listening.h"
-#include "worldkeep/service/internal/routes.h"
-#include "worldkeep/storage/jobs/job_runner.h"
+#include "util/errors.h"
+#include "wire/wire.h"
+#include "service/calls/calls.h"
+#include "service/calls/admission.h"
+#include "service/network/listening.h"
+#include "service/calls/routes.h"
+#include "service/job_runner.h"
 
 namespace worldkeep {
 

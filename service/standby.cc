@@ -1,13 +1,13 @@
-#include "worldkeep/service/standby.h"
+#include "service/standby.h"
 
 #include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/grpcpp.h>
 
 #include <mutex>
 
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/proto/internal/wire.h"
-#include "worldkeep/service/internal/listening.h"
+#include "util/errors.h"
+#include "wire/wire.h"
+#include "service/network/listening.h"
 
 namespace worldkeep {
 

@@ -2,7 +2,7 @@
 // leader's address. Threads may share it.
 #pragma once
 
-#include "worldkeep/service/server.h"
+#include "service/server.h"
 
 namespace worldkeep {
 

@@ -1,6 +1,6 @@
 #include "worldkeep/storage/open.h"
 
-#include "worldkeep/storage/internal/data_directory.h"
+#include "storage/data_directory.h"
 
 namespace worldkeep {
 

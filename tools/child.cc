@@ -1,4 +1,4 @@
-#include "worldkeep/tools/child.h"
+#include "tools/child.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -10,7 +10,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 

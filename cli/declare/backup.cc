@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "worldkeep/cli/command.h"
+#include "cli/command.h"
 
 namespace worldkeep::cli {
 

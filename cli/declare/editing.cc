@@ -1,5 +1,5 @@
-#include "worldkeep/cli/command.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "cli/command.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "worldkeep/cli/command.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "cli/command.h"
+#include "util/errors.h"
+#include "util/text.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "worldkeep/cli/command.h"
+#include "cli/command.h"
 
 namespace worldkeep::cli {
 

@@ -1,6 +1,6 @@
-#include "worldkeep/cli/edit/commit.h"
+#include "cli/edit/commit.h"
 
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 

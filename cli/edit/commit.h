@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/client/internal/remote_store.h"
+#include "client/remote_store.h"
 
 namespace worldkeep::cli {
 

@@ -2,14 +2,14 @@
 #include <iostream>
 
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/chunks/internal/history/object_diff.h"
-#include "worldkeep/cli/confirm.h"
-#include "worldkeep/cli/edit/commit.h"
-#include "worldkeep/cli/edit/validate.h"
-#include "worldkeep/cli/text_file.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "chunks/column_access.h"
+#include "compare/object_diff.h"
+#include "cli/confirm.h"
+#include "cli/edit/commit.h"
+#include "cli/edit/validate.h"
+#include "cli/text_file.h"
+#include "util/errors.h"
+#include "util/text.h"
 #include "worldkeep/codecs/json.h"
 #include "worldkeep/codecs/standard_codecs.h"
 

@@ -1,9 +1,9 @@
-#include "worldkeep/cli/edit/prefab_file.h"
+#include "cli/edit/prefab_file.h"
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/block_change.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/block_change.h"
+#include "util/errors.h"
 #include "worldkeep/codecs/standard_codecs.h"
 
 namespace worldkeep::cli {

@@ -1,16 +1,16 @@
 #include <fmt/ranges.h>
 
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/chunks/internal/history/object_diff.h"
-#include "worldkeep/chunks/internal/holder_cells.h"
-#include "worldkeep/chunks/internal/placement.h"
-#include "worldkeep/chunks/internal/unread.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/confirm.h"
-#include "worldkeep/cli/edit/commit.h"
-#include "worldkeep/cli/edit/prefab_file.h"
-#include "worldkeep/cli/text_file.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/column_access.h"
+#include "compare/object_diff.h"
+#include "chunks/holder_cells.h"
+#include "chunks/placement.h"
+#include "chunks/unread.h"
+#include "cli/choose.h"
+#include "cli/confirm.h"
+#include "cli/edit/commit.h"
+#include "cli/edit/prefab_file.h"
+#include "cli/text_file.h"
+#include "util/errors.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::cli {

@@ -2,14 +2,14 @@
 #include <map>
 
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/chunks/internal/placement.h"
-#include "worldkeep/chunks/internal/unread.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/confirm.h"
-#include "worldkeep/cli/edit/prefab_file.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/column_access.h"
+#include "util/files.h"
+#include "chunks/placement.h"
+#include "chunks/unread.h"
+#include "cli/choose.h"
+#include "cli/confirm.h"
+#include "cli/edit/prefab_file.h"
+#include "util/errors.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::cli {

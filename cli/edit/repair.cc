@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/chunks/internal/model_form.h"
-#include "worldkeep/chunks/internal/record_documents.h"
-#include "worldkeep/chunks/internal/unread.h"
-#include "worldkeep/cli/confirm.h"
-#include "worldkeep/cli/edit/commit.h"
-#include "worldkeep/cli/inspect/damage.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/column/column_document.h"
-#include "worldkeep/storage/backup/backup_reader.h"
-#include "worldkeep/storage/backup/repository.h"
+#include "chunks/column_access.h"
+#include "records/when.h"
+#include "chunks/model_form.h"
+#include "records/record_documents.h"
+#include "chunks/unread.h"
+#include "cli/confirm.h"
+#include "cli/edit/commit.h"
+#include "cli/inspect/damage.h"
+#include "util/errors.h"
+#include "hytale/column/column_document.h"
+#include "backup/backup_reader.h"
+#include "backup/repository.h"
 
 namespace worldkeep::cli {
 namespace {

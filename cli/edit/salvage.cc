@@ -1,7 +1,7 @@
-#include "worldkeep/cli/confirm.h"
-#include "worldkeep/cli/inspect/damage.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/internal/data_directory.h"
+#include "cli/confirm.h"
+#include "cli/inspect/damage.h"
+#include "util/errors.h"
+#include "storage/data_directory.h"
 
 namespace worldkeep::cli {
 namespace {

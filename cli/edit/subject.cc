@@ -1,12 +1,12 @@
-#include "worldkeep/cli/edit/subject.h"
+#include "cli/edit/subject.h"
 
 #include <fmt/ranges.h>
 
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/chunks/internal/unread.h"
-#include "worldkeep/cli/inspect/cells.h"
-#include "worldkeep/cli/suggest.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/column_access.h"
+#include "chunks/unread.h"
+#include "cli/inspect/cells.h"
+#include "cli/suggest.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

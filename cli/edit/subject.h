@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "worldkeep/cli/choose.h"
+#include "cli/choose.h"
 
 namespace worldkeep::cli {
 

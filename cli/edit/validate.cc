@@ -1,12 +1,12 @@
-#include "worldkeep/cli/edit/validate.h"
+#include "cli/edit/validate.h"
 
 #include <algorithm>
 #include <array>
 #include <set>
 
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/same_type.h"
+#include "chunks/column_access.h"
+#include "util/errors.h"
+#include "codecs/same_type.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/cli/edit/subject.h"
+#include "cli/edit/subject.h"
 
 namespace worldkeep::cli {
 

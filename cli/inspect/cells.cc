@@ -1,7 +1,7 @@
-#include "worldkeep/cli/inspect/cells.h"
+#include "cli/inspect/cells.h"
 
-#include "worldkeep/chunks/internal/column_records.h"
-#include "worldkeep/chunks/internal/packing.h"
+#include "records/column_records.h"
+#include "records/packing.h"
 
 namespace worldkeep::cli {
 

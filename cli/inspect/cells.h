@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "worldkeep/chunks/internal/stored_object.h"
+#include "records/stored_object.h"
 
 namespace worldkeep::cli {
 

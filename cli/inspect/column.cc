@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <ranges>
 
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/claims.h"
-#include "worldkeep/cli/totals.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "records/when.h"
+#include "cli/choose.h"
+#include "cli/claims.h"
+#include "cli/totals.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

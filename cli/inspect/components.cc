@@ -1,9 +1,9 @@
 #include <set>
 
-#include "worldkeep/chunks/internal/holder_values.h"
-#include "worldkeep/chunks/internal/model_form.h"
-#include "worldkeep/cli/inspect/sweep.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/holder_values.h"
+#include "chunks/model_form.h"
+#include "cli/inspect/sweep.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,8 +1,8 @@
-#include "worldkeep/cli/inspect/damage.h"
+#include "cli/inspect/damage.h"
 
-#include "worldkeep/chunks/internal/history/scope_walk.h"
-#include "worldkeep/cli/progress_bar.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "compare/scope_walk.h"
+#include "cli/progress_bar.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/cli/choose.h"
+#include "cli/choose.h"
 
 namespace worldkeep::cli {
 

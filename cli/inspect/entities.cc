@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/holder_values.h"
-#include "worldkeep/cli/inspect/sweep.h"
-#include "worldkeep/codecs/internal/compact_json.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/holder_values.h"
+#include "cli/inspect/sweep.h"
+#include "codecs/compact_json.h"
+#include "util/errors.h"
 #include "worldkeep/codecs/standard_codecs.h"
 
 namespace worldkeep::cli {

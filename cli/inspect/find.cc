@@ -1,10 +1,10 @@
 #include <set>
 
-#include "worldkeep/chunks/internal/holder_values.h"
-#include "worldkeep/chunks/internal/items.h"
-#include "worldkeep/cli/inspect/sweep.h"
-#include "worldkeep/cli/suggest.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/holder_values.h"
+#include "compare/items.h"
+#include "cli/inspect/sweep.h"
+#include "cli/suggest.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,9 +1,9 @@
 // Listing players, and what one has.
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/chunks/internal/holder_values.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/claims.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "records/when.h"
+#include "chunks/holder_values.h"
+#include "cli/choose.h"
+#include "cli/claims.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

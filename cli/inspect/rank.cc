@@ -1,6 +1,6 @@
-#include "worldkeep/chunks/internal/items.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "compare/items.h"
+#include "cli/choose.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 

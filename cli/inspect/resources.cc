@@ -1,7 +1,7 @@
-#include "worldkeep/chunks/internal/history/scope_walk.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/totals.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "compare/scope_walk.h"
+#include "cli/choose.h"
+#include "cli/totals.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 

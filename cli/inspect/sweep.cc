@@ -1,8 +1,8 @@
-#include "worldkeep/cli/inspect/sweep.h"
+#include "cli/inspect/sweep.h"
 
-#include "worldkeep/chunks/internal/names.h"
-#include "worldkeep/cli/progress_bar.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/names.h"
+#include "cli/progress_bar.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

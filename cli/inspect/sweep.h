@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/chunks/internal/history/scope_walk.h"
-#include "worldkeep/chunks/internal/unread.h"
-#include "worldkeep/cli/choose.h"
-#include "worldkeep/cli/inspect/cells.h"
+#include "compare/scope_walk.h"
+#include "chunks/unread.h"
+#include "cli/choose.h"
+#include "cli/inspect/cells.h"
 
 namespace worldkeep::cli {
 

@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/block_change.h"
-#include "worldkeep/chunks/internal/holder_values.h"
-#include "worldkeep/chunks/internal/names.h"
-#include "worldkeep/chunks/internal/unread.h"
-#include "worldkeep/cli/inspect/damage.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/column/column_height.h"
+#include "chunks/block_change.h"
+#include "chunks/holder_values.h"
+#include "chunks/names.h"
+#include "chunks/unread.h"
+#include "cli/inspect/damage.h"
+#include "util/errors.h"
+#include "hytale/column/column_height.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "worldkeep/cli/map/canvas.h"
+#include "cli/map/canvas.h"
 
 #include <spng.h>
 
@@ -7,7 +7,7 @@
 #include <cctype>
 #include <memory>
 
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

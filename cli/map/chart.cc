@@ -1,4 +1,4 @@
-#include "worldkeep/cli/map/chart.h"
+#include "cli/map/chart.h"
 
 #include <fmt/format.h>
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/cli/map/terrain.h"
+#include "cli/map/terrain.h"
 
 namespace worldkeep::cli {
 

@@ -1,18 +1,18 @@
 #include <filesystem>
 #include <fstream>
 
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/chunks/internal/history/scope_walk.h"
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/chunks/internal/holder_values.h"
-#include "worldkeep/cli/claims.h"
-#include "worldkeep/cli/confirm.h"
-#include "worldkeep/cli/inspect/sweep.h"
-#include "worldkeep/cli/job_output.h"
-#include "worldkeep/cli/map/chart.h"
-#include "worldkeep/cli/totals.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/jobs/prune_task.h"
+#include "util/files.h"
+#include "compare/scope_walk.h"
+#include "records/when.h"
+#include "chunks/holder_values.h"
+#include "cli/claims.h"
+#include "cli/confirm.h"
+#include "cli/inspect/sweep.h"
+#include "cli/job_output.h"
+#include "cli/map/chart.h"
+#include "cli/totals.h"
+#include "util/errors.h"
+#include "jobs/prune_task.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "worldkeep/cli/map/materials.h"
+#include "cli/map/materials.h"
 
 #include <array>
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "worldkeep/cli/map/canvas.h"
+#include "cli/map/canvas.h"
 
 namespace worldkeep::cli {
 

@@ -1,4 +1,4 @@
-#include "worldkeep/cli/map/terrain.h"
+#include "cli/map/terrain.h"
 
 #include <algorithm>
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "worldkeep/chunks/schema.h"
-#include "worldkeep/cli/map/materials.h"
+#include "cli/map/materials.h"
 
 namespace worldkeep::cli {
 

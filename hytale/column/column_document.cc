@@ -1,16 +1,16 @@
-#include "worldkeep/hytale/column/column_document.h"
+#include "hytale/column/column_document.h"
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/chunks/internal/unread.h"
+#include "chunks/column_access.h"
+#include "chunks/unread.h"
 #include "worldkeep/codecs/bson.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/hytale/column/column_height.h"
-#include "worldkeep/hytale/column/payload_components.h"
-#include "worldkeep/hytale/column/section_environments.h"
-#include "worldkeep/hytale/column/section_holders.h"
+#include "util/errors.h"
+#include "util/text.h"
+#include "hytale/column/column_height.h"
+#include "hytale/column/payload_components.h"
+#include "hytale/column/section_environments.h"
+#include "hytale/column/section_holders.h"
 
 namespace worldkeep::hytale {
 namespace {

@@ -1,6 +1,6 @@
 // A column as Hytale's BSON, in the layout of any version of the game, to and from the document
 // that the model's codecs read and write, which has one shape. This is the only place that knows
-// the layouts. What is of an unknown form stays as it came; chunks/internal/unread.h finds it.
+// the layouts. What is of an unknown form stays as it came; chunks/unread.h finds it.
 #pragma once
 
 #include <map>
@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "worldkeep/chunks/internal/stored_object.h"
+#include "records/stored_object.h"
 #include "worldkeep/chunks/streams.h"
 
 namespace worldkeep::hytale {

@@ -1,10 +1,10 @@
-#include "worldkeep/hytale/column/column_height.h"
+#include "hytale/column/column_height.h"
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/block_change.h"
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/block_change.h"
+#include "chunks/column_access.h"
+#include "util/errors.h"
 
 namespace worldkeep::hytale {
 namespace {

@@ -1,11 +1,11 @@
-#include "worldkeep/hytale/column/environment_payload.h"
+#include "hytale/column/environment_payload.h"
 
 #include <bit>
 
 #include "absl/container/flat_hash_map.h"
 #include "worldkeep/chunks/coordinates.h"
-#include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/hytale/column/payload_io.h"
+#include "util/text.h"
+#include "hytale/column/payload_io.h"
 
 namespace worldkeep::hytale {
 namespace {

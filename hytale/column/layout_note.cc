@@ -1,12 +1,12 @@
-#include "worldkeep/hytale/column/layout_note.h"
+#include "hytale/column/layout_note.h"
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/column_access.h"
+#include "chunks/column_access.h"
 #include "worldkeep/chunks/schema.h"
 #include "worldkeep/codecs/bson.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
 
 namespace worldkeep::hytale {
 namespace {

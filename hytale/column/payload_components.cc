@@ -1,14 +1,14 @@
-#include "worldkeep/hytale/column/payload_components.h"
+#include "hytale/column/payload_components.h"
 
 #include <algorithm>
 #include <array>
 
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/chunks/internal/model_form.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/hytale/column/payloads.h"
+#include "chunks/column_access.h"
+#include "chunks/model_form.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
+#include "codecs/inspect.h"
+#include "hytale/column/payloads.h"
 
 namespace worldkeep::hytale {
 namespace {

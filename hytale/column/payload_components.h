@@ -2,7 +2,7 @@
 // the place of "Data"; any others stay as they are.
 #pragma once
 
-#include "worldkeep/hytale/column/layout_note.h"
+#include "hytale/column/layout_note.h"
 
 namespace worldkeep::hytale {
 

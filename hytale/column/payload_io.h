@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
 
 namespace worldkeep::hytale {
 

@@ -1,13 +1,13 @@
-#include "worldkeep/hytale/column/section_environments.h"
+#include "hytale/column/section_environments.h"
 
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
 #include "worldkeep/chunks/environment.h"
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/hytale/column/environment_payload.h"
+#include "chunks/column_access.h"
+#include "util/byte_io.h"
+#include "codecs/inspect.h"
+#include "hytale/column/environment_payload.h"
 
 namespace worldkeep::hytale {
 namespace {

@@ -2,7 +2,7 @@
 // runs of the column's "EnvironmentChunk", in which a section that has none has no name.
 #pragma once
 
-#include "worldkeep/hytale/column/layout_note.h"
+#include "hytale/column/layout_note.h"
 
 namespace worldkeep::hytale {
 

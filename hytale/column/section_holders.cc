@@ -1,12 +1,12 @@
-#include "worldkeep/hytale/column/section_holders.h"
+#include "hytale/column/section_holders.h"
 
 #include <algorithm>
 #include <set>
 
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/chunks/internal/model_form.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "chunks/column_access.h"
+#include "chunks/model_form.h"
+#include "codecs/inspect.h"
+#include "util/text.h"
 
 namespace worldkeep::hytale {
 namespace {

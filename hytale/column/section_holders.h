@@ -2,7 +2,7 @@
 // components "Entity" and "BlockComponent". The model has them in the column's two lists.
 #pragma once
 
-#include "worldkeep/hytale/column/layout_note.h"
+#include "hytale/column/layout_note.h"
 
 namespace worldkeep::hytale {
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "worldkeep/hytale/column/payload_io.h"
-#include "worldkeep/hytale/column/payloads.h"
+#include "hytale/column/payload_io.h"
+#include "hytale/column/payloads.h"
 
 namespace worldkeep::hytale {
 namespace {

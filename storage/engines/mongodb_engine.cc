@@ -1,11 +1,11 @@
-#include "worldkeep/storage/engines/mongodb_engine.h"
+#include "storage/engines/mongodb_engine.h"
 
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 #ifdef WORLDKEEP_MONGODB
-#include "worldkeep/storage/engines/mongodb/collections.h"
-#include "worldkeep/storage/engines/mongodb/lead.h"
-#include "worldkeep/storage/engines/mongodb/leader.h"
+#include "storage/engines/mongodb/collections.h"
+#include "storage/engines/mongodb/election.h"
+#include "storage/engines/mongodb/leader_engine.h"
 #endif
 
 namespace worldkeep {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "worldkeep/storage/engines/engine.h"
+#include "storage/engines/engine.h"
 
 namespace worldkeep {
 

@@ -1,14 +1,14 @@
-#include "worldkeep/storage/engines/rocksdb_engine.h"
+#include "storage/engines/rocksdb_engine.h"
 
 #include <fcntl.h>
 #include <mutex>
 
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/engines/generations.h"
-#include "worldkeep/storage/engines/rocksdb_damage.h"
-#include "worldkeep/storage/engines/rocksdb_log.h"
-#include "worldkeep/storage/engines/rocksdb_names.h"
+#include "util/files.h"
+#include "util/errors.h"
+#include "storage/engines/rocksdb/generations.h"
+#include "storage/engines/rocksdb/damage.h"
+#include "storage/engines/rocksdb/log_check.h"
+#include "storage/engines/rocksdb/file_names.h"
 
 namespace worldkeep {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "worldkeep/storage/engines/engine.h"
+#include "storage/engines/engine.h"
 
 namespace worldkeep {
 

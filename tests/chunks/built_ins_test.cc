@@ -4,8 +4,8 @@
 
 #include "worldkeep/ecs/conformance.h"
 #include "worldkeep/ecs/reference_page.h"
-#include "worldkeep/tests/chunks/world_fixture.h"
-#include "worldkeep/tests/support/random.h"
+#include "tests/world/world_fixture.h"
+#include "tests/support/random.h"
 
 namespace worldkeep {
 namespace {

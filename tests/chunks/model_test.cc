@@ -2,8 +2,8 @@
 #include <set>
 
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
 
 namespace worldkeep {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "worldkeep/codecs/bson.h"
 #include "worldkeep/codecs/capnp.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "util/text.h"
 #include "worldkeep/codecs/json.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
 
 namespace worldkeep {
 namespace {

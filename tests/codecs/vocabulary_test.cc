@@ -1,9 +1,9 @@
 #include "worldkeep/codecs/vocabulary.h"
 
 #include "worldkeep/codecs/duration.h"
-#include "worldkeep/codecs/internal/data_codec.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
+#include "codecs/data_codec.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
 
 namespace worldkeep {
 namespace {

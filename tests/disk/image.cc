@@ -1,4 +1,4 @@
-#include "worldkeep/tests/disk/image.h"
+#include "tests/disk/image.h"
 
 #include <algorithm>
 #include <fstream>

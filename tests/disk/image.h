@@ -9,7 +9,7 @@
 #include <map>
 #include <random>
 
-#include "worldkeep/tests/disk/operation.h"
+#include "tests/disk/operation.h"
 
 namespace worldkeep::disk {
 

@@ -1,6 +1,6 @@
-#include "worldkeep/tests/disk/operation.h"
+#include "tests/disk/operation.h"
 
-#include "worldkeep/codecs/internal/byte_io.h"
+#include "util/byte_io.h"
 
 namespace worldkeep::disk {
 

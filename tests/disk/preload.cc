@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "worldkeep/tests/disk/watch.h"
+#include "tests/disk/watch.h"
 
 namespace worldkeep::disk {
 namespace {

@@ -1,4 +1,4 @@
-#include "worldkeep/tests/disk/watch.h"
+#include "tests/disk/watch.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "worldkeep/tests/disk/operation.h"
+#include "tests/disk/operation.h"
 
 namespace worldkeep::disk {
 

@@ -5,7 +5,7 @@
 #include "worldkeep/ecs/prefabs.h"
 #include "worldkeep/ecs/reference_page.h"
 #include "worldkeep/ecs/replication.h"
-#include "worldkeep/tests/ecs/game.h"
+#include "tests/ecs/game.h"
 
 namespace worldkeep {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "worldkeep/ecs/store.h"
-#include "worldkeep/tests/support/checks.h"
+#include "tests/support/checks.h"
 
 namespace worldkeep {
 

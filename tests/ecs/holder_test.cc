@@ -1,7 +1,7 @@
 #include "worldkeep/ecs/holder.h"
 
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
 
 namespace worldkeep {
 namespace {

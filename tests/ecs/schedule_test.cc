@@ -1,7 +1,7 @@
 #include "worldkeep/ecs/schedule.h"
 
 #include "worldkeep/ecs/plugin.h"
-#include "worldkeep/tests/ecs/game.h"
+#include "tests/ecs/game.h"
 
 namespace worldkeep {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <set>
 
-#include "worldkeep/tests/ecs/game.h"
-#include "worldkeep/tests/support/random.h"
+#include "tests/ecs/game.h"
+#include "tests/support/random.h"
 
 namespace worldkeep {
 namespace {

@@ -1,5 +1,5 @@
 #include "worldkeep/ecs/change_entities.h"
-#include "worldkeep/tests/ecs/game.h"
+#include "tests/ecs/game.h"
 
 namespace worldkeep {
 namespace {

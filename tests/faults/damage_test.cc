@@ -1,12 +1,12 @@
 // Damage to each file of a data directory, as a kill leaves it.
 #include <iostream>
 
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/tests/disk/watch.h"
-#include "worldkeep/tests/faults/universe_script.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
-#include "worldkeep/tests/support/stamped.h"
+#include "util/errors.h"
+#include "tests/disk/watch.h"
+#include "tests/faults/universe_script.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
+#include "tests/support/stamped.h"
 
 namespace worldkeep {
 namespace {

@@ -5,12 +5,12 @@
 #include <map>
 #include <thread>
 
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/engines/rocksdb_engine.h"
-#include "worldkeep/tests/disk/watch.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
+#include "util/files.h"
+#include "util/errors.h"
+#include "storage/engines/rocksdb_engine.h"
+#include "tests/disk/watch.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
 
 namespace worldkeep {
 namespace {

@@ -1,13 +1,13 @@
-#include "worldkeep/tests/faults/file_scripts.h"
+#include "tests/faults/file_scripts.h"
 
-#include "worldkeep/chunks/internal/history/past_reader.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/export.h"
-#include "worldkeep/hytale/patch.h"
-#include "worldkeep/storage/backup/backup.h"
-#include "worldkeep/storage/backup/backup_reader.h"
-#include "worldkeep/storage/backup/repository.h"
-#include "worldkeep/tests/faults/universe_script.h"
+#include "compare/past_reader.h"
+#include "util/errors.h"
+#include "hytale/export.h"
+#include "hytale/patch.h"
+#include "backup/backup.h"
+#include "backup/backup_reader.h"
+#include "backup/repository.h"
+#include "tests/faults/universe_script.h"
 
 namespace worldkeep {
 namespace {

@@ -1,7 +1,7 @@
 // Scripts that write what lies outside a data directory.
 #pragma once
 
-#include "worldkeep/tests/faults/trial.h"
+#include "tests/faults/trial.h"
 
 namespace worldkeep {
 

@@ -1,9 +1,9 @@
 #include <cerrno>
 #include <iostream>
 
-#include "worldkeep/tests/faults/file_scripts.h"
-#include "worldkeep/tests/faults/universe_script.h"
-#include "worldkeep/tests/support/checks.h"
+#include "tests/faults/file_scripts.h"
+#include "tests/faults/universe_script.h"
+#include "tests/support/checks.h"
 
 namespace worldkeep {
 namespace {

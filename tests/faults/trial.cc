@@ -1,14 +1,14 @@
-#include "worldkeep/tests/faults/trial.h"
+#include "tests/faults/trial.h"
 
 #include <cerrno>
 #include <cstdlib>
 #include <mutex>
 
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/tests/disk/watch.h"
-#include "worldkeep/tests/support/random.h"
+#include "util/files.h"
+#include "util/errors.h"
+#include "util/text.h"
+#include "tests/disk/watch.h"
+#include "tests/support/random.h"
 
 namespace worldkeep {
 namespace {

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "worldkeep/tests/disk/image.h"
+#include "tests/disk/image.h"
 
 namespace worldkeep {
 

@@ -1,12 +1,12 @@
-#include "worldkeep/tests/faults/universe_script.h"
+#include "tests/faults/universe_script.h"
 
-#include "worldkeep/chunks/internal/history/past_reader.h"
-#include "worldkeep/chunks/internal/history/scope_walk.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/export.h"
-#include "worldkeep/hytale/import.h"
-#include "worldkeep/tests/support/run_job.h"
-#include "worldkeep/tests/support/stamped.h"
+#include "compare/past_reader.h"
+#include "compare/scope_walk.h"
+#include "util/errors.h"
+#include "hytale/export.h"
+#include "hytale/import.h"
+#include "tests/support/run_job.h"
+#include "tests/support/stamped.h"
 
 namespace worldkeep {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <atomic>
 
-#include "worldkeep/storage/internal/data_directory.h"
-#include "worldkeep/tests/faults/trial.h"
+#include "storage/data_directory.h"
+#include "tests/faults/trial.h"
 
 namespace worldkeep {
 

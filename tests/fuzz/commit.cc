@@ -1,17 +1,17 @@
 // A commit as it comes from the wire, up to the batch that would be written.
 #include <google/protobuf/text_format.h>
 
-#include "worldkeep/chunks/internal/packing.h"
+#include "records/packing.h"
 #include "worldkeep/codecs/bson.h"
-#include "worldkeep/hytale/column/column_document.h"
-#include "worldkeep/proto/internal/wire.h"
-#include "worldkeep/service/internal/decode_write.h"
-#include "worldkeep/service/internal/encodings.h"
-#include "worldkeep/storage/internal/commit_check.h"
-#include "worldkeep/storage/internal/data_directory.h"
-#include "worldkeep/storage/internal/overlay.h"
-#include "worldkeep/tests/fuzz/samples.h"
-#include "worldkeep/tests/fuzz/target.h"
+#include "hytale/column/column_document.h"
+#include "wire/wire.h"
+#include "service/encodings/decode_write.h"
+#include "service/encodings/encodings.h"
+#include "storage/commit/commit_check.h"
+#include "storage/data_directory.h"
+#include "storage/commit/overlay.h"
+#include "tests/fuzz/samples.h"
+#include "tests/fuzz/target.h"
 
 namespace worldkeep::fuzz {
 namespace {

@@ -1,15 +1,15 @@
 // Hytale's payloads, each alone, and the BSON of a column.
 #include <array>
 
-#include "worldkeep/chunks/internal/model_form.h"
+#include "chunks/model_form.h"
 #include "worldkeep/codecs/bson.h"
-#include "worldkeep/hytale/column/column_document.h"
-#include "worldkeep/hytale/column/environment_payload.h"
-#include "worldkeep/hytale/column/layout_note.h"
-#include "worldkeep/hytale/column/payloads.h"
-#include "worldkeep/tests/fuzz/samples.h"
-#include "worldkeep/tests/fuzz/target.h"
-#include "worldkeep/tests/support/newer_column.h"
+#include "hytale/column/column_document.h"
+#include "hytale/column/environment_payload.h"
+#include "hytale/column/layout_note.h"
+#include "hytale/column/payloads.h"
+#include "tests/fuzz/samples.h"
+#include "tests/fuzz/target.h"
+#include "tests/support/newer_column.h"
 
 namespace worldkeep::fuzz {
 namespace {

@@ -1,8 +1,8 @@
 // Both dialects, and a player made of what they read.
 
 #include "worldkeep/codecs/json.h"
-#include "worldkeep/tests/fuzz/samples.h"
-#include "worldkeep/tests/fuzz/target.h"
+#include "tests/fuzz/samples.h"
+#include "tests/fuzz/target.h"
 
 namespace worldkeep::fuzz {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "worldkeep/tests/fuzz/target.h"
+#include "tests/fuzz/target.h"
 
 namespace worldkeep::fuzz {
 

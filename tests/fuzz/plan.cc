@@ -1,10 +1,10 @@
 // A migration's plan, and what it does to a column.
 
-#include "worldkeep/chunks/internal/block_change.h"
-#include "worldkeep/chunks/internal/model_form.h"
-#include "worldkeep/storage/jobs/migration.h"
-#include "worldkeep/tests/fuzz/samples.h"
-#include "worldkeep/tests/fuzz/target.h"
+#include "chunks/block_change.h"
+#include "chunks/model_form.h"
+#include "jobs/migration.h"
+#include "tests/fuzz/samples.h"
+#include "tests/fuzz/target.h"
 
 namespace worldkeep::fuzz {
 

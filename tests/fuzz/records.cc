@@ -1,10 +1,10 @@
 // The records of a column, in either packing, and each scheme alone.
 
-#include "worldkeep/chunks/internal/packing.h"
-#include "worldkeep/chunks/internal/stored_object.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/tests/fuzz/samples.h"
-#include "worldkeep/tests/fuzz/target.h"
+#include "records/packing.h"
+#include "records/stored_object.h"
+#include "util/byte_io.h"
+#include "tests/fuzz/samples.h"
+#include "tests/fuzz/target.h"
 
 namespace worldkeep::fuzz {
 namespace {

@@ -1,8 +1,8 @@
 // The container of a region file.
 
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/hytale/region_file.h"
-#include "worldkeep/tests/fuzz/target.h"
+#include "util/byte_io.h"
+#include "hytale/region_file.h"
+#include "tests/fuzz/target.h"
 
 namespace worldkeep::fuzz {
 namespace {

@@ -1,6 +1,6 @@
-#include "worldkeep/tests/fuzz/samples.h"
+#include "tests/fuzz/samples.h"
 
-#include "worldkeep/chunks/internal/sample_terrain.h"
+#include "chunks/sample_terrain.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::fuzz {

@@ -1,7 +1,7 @@
 
-#include "worldkeep/tests/fuzz/target.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
+#include "tests/fuzz/target.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
 
 namespace worldkeep::fuzz {
 namespace {

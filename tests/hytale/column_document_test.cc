@@ -1,12 +1,12 @@
-#include "worldkeep/hytale/column/column_document.h"
+#include "hytale/column/column_document.h"
 
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/records.h"
-#include "worldkeep/chunks/internal/unread.h"
+#include "records/records.h"
+#include "chunks/unread.h"
 #include "worldkeep/codecs/bson.h"
-#include "worldkeep/hytale/column/payloads.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
+#include "hytale/column/payloads.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
 
 namespace worldkeep::hytale {
 namespace {

@@ -1,10 +1,10 @@
-#include "worldkeep/hytale/region_file.h"
+#include "hytale/region_file.h"
 
 #include <fcntl.h>
 
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
+#include "util/byte_io.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
 
 namespace worldkeep::hytale {
 namespace {

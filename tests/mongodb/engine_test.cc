@@ -1,9 +1,9 @@
 // The engine alone, on the cluster that `./dev test mongodb` starts.
-#include "worldkeep/storage/engines/mongodb/collections.h"
-#include "worldkeep/storage/internal/cluster.h"
-#include "worldkeep/storage/internal/transfer.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
+#include "storage/engines/mongodb/collections.h"
+#include "storage/cluster.h"
+#include "storage/transfer.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
 
 namespace worldkeep::mongodb {
 namespace {

@@ -1,4 +1,4 @@
-#include "worldkeep/service/internal/fair_pool.h"
+#include "service/limits/fair_pool.h"
 
 #include <gtest/gtest.h>
 

@@ -1,10 +1,10 @@
 
-#include "worldkeep/storage/backup/backup.h"
+#include "backup/backup.h"
 
-#include "worldkeep/chunks/internal/packing.h"
-#include "worldkeep/storage/backup/backup_reader.h"
-#include "worldkeep/storage/backup/repository.h"
-#include "worldkeep/tests/storage/history_fixture.h"
+#include "records/packing.h"
+#include "backup/backup_reader.h"
+#include "backup/repository.h"
+#include "tests/storage/history_fixture.h"
 
 namespace worldkeep {
 namespace {

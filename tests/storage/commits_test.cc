@@ -2,8 +2,8 @@
 #include <fstream>
 #include <thread>
 
-#include "worldkeep/storage/internal/view_cursor.h"
-#include "worldkeep/tests/storage/universe_fixture.h"
+#include "storage/view_cursor.h"
+#include "tests/storage/universe_fixture.h"
 
 namespace worldkeep {
 namespace {

@@ -4,15 +4,15 @@
 
 #include <csignal>
 
-#include "worldkeep/chunks/internal/files.h"
+#include "util/files.h"
 #include "worldkeep/client/connect.h"
-#include "worldkeep/client/internal/remote_store.h"
-#include "worldkeep/storage/internal/cluster.h"
-#include "worldkeep/storage/internal/data_directory.h"
+#include "client/remote_store.h"
+#include "storage/cluster.h"
+#include "storage/data_directory.h"
 #include "worldkeep/storage/open.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
-#include "worldkeep/tools/child.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
+#include "tools/child.h"
 
 namespace worldkeep {
 

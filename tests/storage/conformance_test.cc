@@ -1,10 +1,10 @@
-#include "worldkeep/tests/storage/conformance.h"
+#include "tests/storage/conformance.h"
 
 #include <csignal>
 #include <future>
 #include <set>
 
-#include "worldkeep/chunks/internal/thread_pool.h"
+#include "util/thread_pool.h"
 
 namespace worldkeep {
 

@@ -1,7 +1,7 @@
 // Commits of less than an object, and the checks that come before any commit.
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/sample_terrain.h"
-#include "worldkeep/tests/storage/conformance.h"
+#include "chunks/sample_terrain.h"
+#include "tests/storage/conformance.h"
 
 namespace worldkeep {
 namespace {

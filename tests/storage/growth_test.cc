@@ -3,13 +3,13 @@
 
 #include <map>
 
-#include "worldkeep/storage/backup/backup.h"
-#include "worldkeep/storage/backup/backup_reader.h"
-#include "worldkeep/storage/backup/repository.h"
-#include "worldkeep/storage/internal/past.h"
-#include "worldkeep/storage/internal/shared_map.h"
-#include "worldkeep/tests/storage/history_fixture.h"
-#include "worldkeep/tests/support/random.h"
+#include "backup/backup.h"
+#include "backup/backup_reader.h"
+#include "backup/repository.h"
+#include "storage/history/past.h"
+#include "storage/state/shared_map.h"
+#include "tests/storage/history_fixture.h"
+#include "tests/support/random.h"
 
 namespace worldkeep {
 namespace {

@@ -1,9 +1,9 @@
 // Small columns whose content is easy to tell, and jobs that are waited for.
 #pragma once
 
-#include "worldkeep/chunks/internal/history/past_reader.h"
-#include "worldkeep/tests/storage/universe_fixture.h"
-#include "worldkeep/tests/support/run_job.h"
+#include "compare/past_reader.h"
+#include "tests/storage/universe_fixture.h"
+#include "tests/support/run_job.h"
 
 namespace worldkeep {
 

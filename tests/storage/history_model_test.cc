@@ -1,8 +1,8 @@
 // Random commits, snapshots, forks, rollbacks, deletions and trimming, beside a model that keeps
 // everything.
 
-#include "worldkeep/tests/storage/history_fixture.h"
-#include "worldkeep/tests/support/random.h"
+#include "tests/storage/history_fixture.h"
+#include "tests/support/random.h"
 
 namespace worldkeep {
 namespace {

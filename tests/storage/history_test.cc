@@ -1,7 +1,7 @@
 
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/storage/internal/view_cursor.h"
-#include "worldkeep/tests/storage/history_fixture.h"
+#include "records/when.h"
+#include "storage/view_cursor.h"
+#include "tests/storage/history_fixture.h"
 
 namespace worldkeep {
 namespace {

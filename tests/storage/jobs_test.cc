@@ -1,13 +1,13 @@
 
 #include <random>
 
-#include "worldkeep/chunks/internal/column_access.h"
+#include "chunks/column_access.h"
 #include "worldkeep/chunks/world_storage.h"
 #include "worldkeep/codecs/builder_codec.h"
-#include "worldkeep/storage/internal/mend_copy.h"
-#include "worldkeep/storage/internal/salvage.h"
-#include "worldkeep/storage/jobs/migration.h"
-#include "worldkeep/tests/storage/history_fixture.h"
+#include "storage/maintenance/repair_copy.h"
+#include "storage/maintenance/salvage.h"
+#include "jobs/migration.h"
+#include "tests/storage/history_fixture.h"
 
 namespace worldkeep {
 namespace {

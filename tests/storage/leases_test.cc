@@ -1,7 +1,7 @@
 
 #include <future>
 
-#include "worldkeep/tests/storage/conformance.h"
+#include "tests/storage/conformance.h"
 
 namespace worldkeep {
 namespace {

@@ -1,9 +1,9 @@
 
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/apply_edit.h"
-#include "worldkeep/chunks/internal/packing.h"
-#include "worldkeep/tests/storage/universe_fixture.h"
-#include "worldkeep/tests/support/random.h"
+#include "chunks/apply_edit.h"
+#include "records/packing.h"
+#include "tests/storage/universe_fixture.h"
+#include "tests/support/random.h"
 
 namespace worldkeep {
 namespace {

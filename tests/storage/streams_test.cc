@@ -3,8 +3,8 @@
 #include <set>
 
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/tests/storage/conformance.h"
+#include "codecs/inspect.h"
+#include "tests/storage/conformance.h"
 
 namespace worldkeep {
 namespace {

@@ -1,7 +1,7 @@
-#include "worldkeep/storage/internal/transfer.h"
+#include "storage/transfer.h"
 
-#include "worldkeep/storage/engines/mongodb_engine.h"
-#include "worldkeep/tests/storage/universe_fixture.h"
+#include "storage/engines/mongodb_engine.h"
+#include "tests/storage/universe_fixture.h"
 
 namespace worldkeep {
 namespace {

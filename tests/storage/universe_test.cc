@@ -1,11 +1,11 @@
 #include <future>
 
-#include "worldkeep/chunks/internal/packing.h"
+#include "records/packing.h"
 #include "worldkeep/chunks/world_storage.h"
 #include "worldkeep/codecs/capnp.h"
-#include "worldkeep/storage/internal/mend_copy.h"
-#include "worldkeep/storage/internal/ticking_cells.h"
-#include "worldkeep/tests/storage/universe_fixture.h"
+#include "storage/maintenance/repair_copy.h"
+#include "storage/streams/ticking_cells.h"
+#include "tests/storage/universe_fixture.h"
 
 namespace worldkeep {
 namespace {

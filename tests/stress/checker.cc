@@ -1,8 +1,8 @@
-#include "worldkeep/tests/stress/checker.h"
+#include "tests/stress/checker.h"
 
 #include <fmt/core.h>
 
-#include "worldkeep/tests/support/stamped.h"
+#include "tests/support/stamped.h"
 
 namespace worldkeep::stress {
 namespace {

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <set>
 
-#include "worldkeep/tests/stress/event.h"
+#include "tests/stress/event.h"
 
 namespace worldkeep::stress {
 

@@ -1,15 +1,15 @@
-#include "worldkeep/tests/stress/client.h"
+#include "tests/stress/client.h"
 
 #include <fcntl.h>
 #include <deque>
 #include <random>
 #include <thread>
 
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/client/internal/remote_store.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/tests/stress/event.h"
-#include "worldkeep/tests/support/stamped.h"
+#include "util/files.h"
+#include "client/remote_store.h"
+#include "util/errors.h"
+#include "tests/stress/event.h"
+#include "tests/support/stamped.h"
 
 namespace worldkeep::stress {
 namespace {

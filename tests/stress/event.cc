@@ -1,4 +1,4 @@
-#include "worldkeep/tests/stress/event.h"
+#include "tests/stress/event.h"
 
 #include <fstream>
 #include <sstream>

@@ -1,10 +1,10 @@
 #include <iostream>
 
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "util/errors.h"
+#include "util/text.h"
 #include "worldkeep/codecs/json.h"
-#include "worldkeep/tests/stress/client.h"
-#include "worldkeep/tests/stress/run.h"
+#include "tests/stress/client.h"
+#include "tests/stress/run.h"
 
 namespace worldkeep::stress {
 namespace {

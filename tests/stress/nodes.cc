@@ -1,11 +1,11 @@
-#include "worldkeep/tests/stress/nodes.h"
+#include "tests/stress/nodes.h"
 
 #include <fcntl.h>
 #include <csignal>
 
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "util/files.h"
+#include "util/errors.h"
+#include "util/text.h"
 
 namespace worldkeep::stress {
 namespace {

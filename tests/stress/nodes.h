@@ -4,11 +4,11 @@
 
 #include <deque>
 
-#include "worldkeep/client/internal/remote_store.h"
-#include "worldkeep/tests/disk/image.h"
-#include "worldkeep/tests/stress/proxy.h"
-#include "worldkeep/tests/stress/run.h"
-#include "worldkeep/tools/child.h"
+#include "client/remote_store.h"
+#include "tests/disk/image.h"
+#include "tests/stress/proxy.h"
+#include "tests/stress/run.h"
+#include "tools/child.h"
 
 namespace worldkeep::stress {
 

@@ -3,10 +3,10 @@
 #include <dlfcn.h>
 #include <cstdlib>
 
-#include "worldkeep/hytale/column/column_document.h"
-#include "worldkeep/storage/internal/feed.h"
-#include "worldkeep/storage/internal/leases.h"
-#include "worldkeep/storage/internal/load_cursor.h"
+#include "hytale/column/column_document.h"
+#include "storage/streams/change_feed.h"
+#include "storage/leases/leases.h"
+#include "storage/load_cursor.h"
 
 namespace worldkeep {
 namespace {

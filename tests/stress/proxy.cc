@@ -1,4 +1,4 @@
-#include "worldkeep/tests/stress/proxy.h"
+#include "tests/stress/proxy.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>

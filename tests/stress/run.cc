@@ -1,13 +1,13 @@
-#include "worldkeep/tests/stress/run.h"
+#include "tests/stress/run.h"
 
 #include <csignal>
 #include <future>
 
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/tests/stress/nodes.h"
-#include "worldkeep/tests/support/stamped.h"
+#include "util/files.h"
+#include "util/errors.h"
+#include "util/text.h"
+#include "tests/stress/nodes.h"
+#include "tests/support/stamped.h"
 
 namespace worldkeep::stress {
 namespace {

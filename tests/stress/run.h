@@ -1,7 +1,7 @@
 // One run: a service and its clients, and a fault in each round.
 #pragma once
 
-#include "worldkeep/tests/stress/checker.h"
+#include "tests/stress/checker.h"
 
 namespace worldkeep::stress {
 

@@ -1,4 +1,4 @@
-#include "worldkeep/tests/support/checks.h"
+#include "tests/support/checks.h"
 
 #include "worldkeep/codecs/json.h"
 

@@ -1,4 +1,4 @@
-#include "worldkeep/tests/support/newer_column.h"
+#include "tests/support/newer_column.h"
 
 namespace worldkeep {
 

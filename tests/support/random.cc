@@ -1,4 +1,4 @@
-#include "worldkeep/tests/support/random.h"
+#include "tests/support/random.h"
 
 #include <array>
 #include <bit>

@@ -3,7 +3,7 @@
 
 #include <condition_variable>
 
-#include "worldkeep/storage/jobs/job_runner.h"
+#include "service/job_runner.h"
 
 namespace worldkeep {
 

@@ -1,9 +1,9 @@
-#include "worldkeep/tests/support/stamped.h"
+#include "tests/support/stamped.h"
 
 #include <random>
 
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/codecs/internal/text.h"
+#include "chunks/column_access.h"
+#include "util/text.h"
 
 namespace worldkeep {
 namespace {

@@ -2,7 +2,7 @@
 // versions shows.
 #pragma once
 
-#include "worldkeep/chunks/internal/stored_object.h"
+#include "records/stored_object.h"
 
 namespace worldkeep {
 

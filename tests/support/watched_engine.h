@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "worldkeep/codecs/status.h"
-#include "worldkeep/storage/engines/engine.h"
+#include "storage/engines/engine.h"
 
 namespace worldkeep {
 

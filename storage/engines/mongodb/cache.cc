@@ -1,4 +1,4 @@
-#include "worldkeep/storage/engines/mongodb/cache.h"
+#include "storage/engines/mongodb/cache.h"
 
 namespace worldkeep::mongodb {
 

@@ -8,7 +8,7 @@
 #include <mutex>
 
 #include "absl/container/flat_hash_map.h"
-#include "worldkeep/storage/engines/engine.h"
+#include "storage/engines/engine.h"
 
 namespace worldkeep::mongodb {
 

@@ -1,11 +1,11 @@
-#include "worldkeep/storage/engines/mongodb/collections.h"
+#include "storage/engines/mongodb/collections.h"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 
 #include "absl/strings/escaping.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep::mongodb {
 namespace {

@@ -1,8 +1,8 @@
 // Where keys lie in MongoDB. docs/formats.md has the documents.
 #pragma once
 
-#include "worldkeep/storage/engines/mongodb/link.h"
-#include "worldkeep/storage/engines/mongodb_engine.h"
+#include "storage/engines/mongodb/connection.h"
+#include "storage/engines/mongodb_engine.h"
 
 namespace worldkeep::mongodb {
 

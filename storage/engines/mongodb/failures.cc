@@ -1,9 +1,9 @@
-#include "worldkeep/storage/engines/mongodb/failures.h"
+#include "storage/engines/mongodb/failures.h"
 
 #include <algorithm>
 #include <array>
 
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep::mongodb {
 namespace {

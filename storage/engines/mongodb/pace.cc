@@ -1,4 +1,4 @@
-#include "worldkeep/storage/engines/mongodb/pace.h"
+#include "storage/engines/mongodb/pace.h"
 
 #include <algorithm>
 #include <utility>

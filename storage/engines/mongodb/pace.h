@@ -6,7 +6,7 @@
 #include <chrono>
 #include <mutex>
 
-#include "worldkeep/storage/engines/mongodb/link.h"
+#include "storage/engines/mongodb/connection.h"
 
 namespace worldkeep::mongodb {
 

@@ -1,9 +1,9 @@
-#include "worldkeep/storage/engines/mongodb/writer.h"
+#include "storage/engines/mongodb/writer.h"
 
 #include <map>
 
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/engines/mongodb/collections.h"
+#include "util/errors.h"
+#include "storage/engines/mongodb/collections.h"
 
 namespace worldkeep::mongodb {
 namespace {

@@ -6,8 +6,8 @@
 #include <span>
 #include <thread>
 
-#include "worldkeep/storage/engines/mongodb/lead.h"
-#include "worldkeep/storage/engines/mongodb_engine.h"
+#include "storage/engines/mongodb/election.h"
+#include "storage/engines/mongodb_engine.h"
 
 namespace worldkeep::mongodb {
 

@@ -1,0 +1,13 @@
+// Carries out a ColumnEdit on the document of a column.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "worldkeep/chunks/column_edit.h"
+#include "chunks/block_change.h"
+
+namespace worldkeep {
+
+absl::StatusOr<Document> ApplyEdit(Document column, ColumnPos position, const ColumnEdit& edit,
+                                   Spill& spill);
+
+}  // namespace worldkeep

@@ -1,0 +1,133 @@
+// The calls of a RemoteStore that are about tokens and upkeep.
+#include "chunks/names.h"
+#include "client/rpc_client.h"
+#include "client/remote_store.h"
+#include "util/text.h"
+#include "worldkeep/proto/admin.grpc.pb.h"
+#include "wire/admin_wire.h"
+#include "wire/history_wire.h"
+
+namespace worldkeep {
+
+absl::StatusOr<std::string> RemoteStore::CreateToken(const TokenInfo& token) {
+  WK_RETURN_IF_ERROR(CheckName("token", token.name));
+  for (const std::string& name : token.access.worlds) WK_RETURN_IF_ERROR(CheckName("world", name));
+  for (const std::string& name : token.access.groups) WK_RETURN_IF_ERROR(CheckName("group", name));
+  v1::CreateTokenRequest request;
+  request.set_name(token.name);
+  request.set_role(static_cast<v1::Role>(token.role));
+  if (token.access.limited()) ToWire(token.access, *request.mutable_access());
+  WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&v1::Tokens::Stub::CreateToken, request));
+  return response.secret();
+}
+
+absl::StatusOr<std::vector<TokenInfo>> RemoteStore::ListTokens() {
+  WK_ASSIGN_OR_RETURN(const auto response,
+                      caller_->Repeatable(&v1::Tokens::Stub::ListTokens, v1::ListTokensRequest()));
+  std::vector<TokenInfo> tokens;
+  for (const auto& each : response.tokens()) tokens.push_back(FromWire(each));
+  return tokens;
+}
+
+absl::Status RemoteStore::RevokeToken(const std::string& name) {
+  WK_RETURN_IF_ERROR(CheckName("token", name));
+  v1::RevokeTokenRequest request;
+  request.set_name(name);
+  return caller_->Once(&v1::Tokens::Stub::RevokeToken, request).status();
+}
+
+absl::StatusOr<std::vector<PublishedComponent>> RemoteStore::ListPublished() {
+  std::vector<PublishedComponent> all;
+  v1::ListPublishedRequest request;
+  do {
+    WK_ASSIGN_OR_RETURN(const auto response,
+                        caller_->Repeatable(&v1::Upkeep::Stub::ListPublished, request));
+    for (const auto& each : response.components()) {
+      WK_ASSIGN_OR_RETURN(all.emplace_back(), FromWire(each));
+    }
+    request.set_page(response.next_page());
+  } while (!request.page().empty());
+  return all;
+}
+
+absl::StatusOr<std::vector<std::string>> RemoteStore::CheckFiles() {
+  WK_ASSIGN_OR_RETURN(
+      const auto response,
+      caller_->Once(&v1::Upkeep::Stub::CheckFiles, v1::CheckFilesRequest(), {}, Caller::kLongCall));
+  return std::vector<std::string>(response.damaged().begin(), response.damaged().end());
+}
+
+absl::StatusOr<RebuildReport> RemoteStore::RebuildFiles() {
+  WK_ASSIGN_OR_RETURN(const auto response,
+                      caller_->Once(&v1::Upkeep::Stub::RebuildFiles, v1::RebuildFilesRequest(), {},
+                                    Caller::kLongCall));
+  return RebuildReport{{response.kept().begin(), response.kept().end()}, response.lost_history()};
+}
+
+absl::StatusOr<Remains> RemoteStore::Examine(const Address& address) {
+  v1::ExamineRequest request;
+  ToWire(address, *request.mutable_address());
+  Remains remains;
+  const auto records = [](const v1::Records& in) {
+    return in.records().empty() ? std::vector<Record>() : FromWire(in);
+  };
+  Caller::Try attempt(*caller_, {}, Caller::kLongCall);
+  WK_RETURN_IF_ERROR(
+      ReadAll(attempt, *caller_->stub<v1::Upkeep::Stub>().Examine(attempt.context(), request),
+              [&](const v1::ExamineResponse& response) -> absl::Status {
+                remains.revision = FromWire(response.revision());
+                remains.earlier_until = WallTimeOf(response.earlier_until_unix_micros());
+                WK_ASSIGN_OR_RETURN(remains.records, records(response.whole()));
+                WK_ASSIGN_OR_RETURN(remains.earlier, records(response.earlier()));
+                WK_ASSIGN_OR_RETURN(const std::vector<Record> lost, records(response.lost()));
+                for (const Record& record : lost) remains.lost.push_back(record.id);
+                return absl::OkStatus();
+              }));
+  return remains;
+}
+
+absl::StatusOr<Settings> RemoteStore::ReadSettings() {
+  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&v1::Upkeep::Stub::ReadSettings,
+                                                               v1::ReadSettingsRequest()));
+  return FromWire(response.settings());
+}
+
+absl::Status RemoteStore::RestoreSettings(const Settings& settings) {
+  v1::RestoreSettingsRequest request;
+  ToWire(settings, *request.mutable_settings());
+  return caller_->Repeatable(&v1::Upkeep::Stub::RestoreSettings, request).status();
+}
+
+absl::Status RemoteStore::NoteRepository(uint64_t place) {
+  v1::NoteRepositoryRequest request;
+  request.set_place(place);
+  return caller_->Once(&v1::Upkeep::Stub::NoteRepository, request).status();
+}
+
+absl::StatusOr<FoundPlayers> RemoteStore::FindPlayersAsOf(Revision as_of,
+                                                          const PlayerQuery& query) {
+  v1::FindPlayersRequest request;
+  request.set_player(Printable(query.player));
+  request.set_group(Printable(query.group));
+  ToWire(as_of, *request.mutable_as_of());
+  WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&v1::Upkeep::Stub::FindPlayers, request,
+                                                         {}, Caller::kLongCall));
+  FoundPlayers found{{}, response.unread()};
+  for (const v1::Address& each : response.players()) {
+    WK_ASSIGN_OR_RETURN(found.players.emplace_back(), FromWire(each));
+  }
+  return found;
+}
+
+absl::StatusOr<Ranking> RemoteStore::RankHolders(const RankQuery& query) {
+  v1::RankHoldersRequest request;
+  ToWire(query.scope, *request.mutable_scope());
+  request.set_pattern(Printable(query.pattern));
+  request.set_limit(query.limit);
+  ToWire(query.as_of, *request.mutable_as_of());
+  WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&v1::Upkeep::Stub::RankHolders, request,
+                                                         {}, Caller::kLongCall));
+  return FromWire(response);
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,139 @@
+// Makes the calls of one client: with its token and deadline, and again where that is safe.
+#pragma once
+
+#include <grpcpp/grpcpp.h>
+#include <grpcpp/impl/codegen/proto_utils.h>
+#include <grpcpp/support/sync_stream.h>
+
+#include <stop_token>
+
+#include "absl/functional/function_ref.h"
+#include "client/nodes.h"
+#include "client/remote_options.h"
+#include "util/errors.h"
+#include "wire/wire.h"
+
+namespace worldkeep {
+
+// Whether a try failed because the service's certificate was not accepted.
+bool IsAboutCertificate(const absl::Status& status);
+
+class Caller {
+ public:
+  // One try of a call. A failure of the connection, in whatever form gRPC gives it, is UNAVAILABLE,
+  // and sends later tries to another node.
+  class Try {
+   public:
+    Try(const Caller& caller, const std::stop_token& stop,
+        std::optional<std::chrono::milliseconds> timeout);
+
+    grpc::ClientContext* context() { return &context_; }
+    absl::Status Outcome(const grpc::Status& status) const;
+
+   private:
+    Nodes& nodes_;
+    std::shared_ptr<const void> hold_ = nodes_.Reconnect();
+    uint64_t turn_ = nodes_.turn();
+    grpc::ClientContext context_;
+    std::stop_token stop_;
+    std::stop_callback<std::function<void()>> on_stop_;
+  };
+
+  template <class Stub, class Request, class Response>
+  using Method = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Response*);
+
+  // The deadline of a call that takes as long as the data is large.
+  static constexpr std::chrono::milliseconds kLongCall = std::chrono::days(7);
+
+  Caller(std::unique_ptr<Nodes> nodes, RemoteOptions options)
+      : nodes_(std::move(nodes)), options_(std::move(options)) {}
+
+  const Nodes& nodes() const { return *nodes_; }
+
+  // Repeats `attempt` while the service does not answer, for as long as the patience lasts and
+  // `safe` is true.
+  absl::Status Retry(const std::stop_token& stop,
+                     absl::FunctionRef<absl::Status(bool& safe)> attempt) const;
+
+  template <class Stub, class Request, class Response>
+  absl::StatusOr<Response> Once(Method<Stub, Request, Response> method, const Request& request,
+                                const std::stop_token& stop = {},
+                                std::optional<std::chrono::milliseconds> timeout = {}) {
+    // gRPC would answer with a code that asks for another try.
+    if (request.ByteSizeLong() > kMaxRequestBytes)
+      return Invalid("the request is beyond the limit of {} MiB for a message",
+                     kMaxRequestBytes >> 20);
+    Try attempt(*this, stop, timeout.value_or(options_.timeout));
+    Response response;
+    WK_RETURN_IF_ERROR(
+        attempt.Outcome((stub<Stub>().*method)(attempt.context(), request, &response)));
+    return response;
+  }
+
+  template <class Stub, class Request, class Response>
+  absl::StatusOr<Response> Repeatable(Method<Stub, Request, Response> method,
+                                      const Request& request, const std::stop_token& stop = {}) {
+    absl::StatusOr<Response> response;
+    WK_RETURN_IF_ERROR(
+        Retry(stop, [&](bool&) { return (response = Once(method, request, stop)).status(); }));
+    return response;
+  }
+
+  template <class Stub>
+  Stub& stub() {
+    return nodes_->stub<Stub>();
+  }
+
+  using LoadReader = std::unique_ptr<grpc::ClientReader<v1::LoadResponse>>;
+
+  // A call that streams objects. It is tried again only while none has come.
+  absl::StatusOr<Revision> ReadObjects(absl::FunctionRef<LoadReader(grpc::ClientContext*)> start,
+                                       bool with_deadline, const std::stop_token& stop,
+                                       const RecordStore::Sink& sink) const;
+
+ private:
+  std::unique_ptr<Nodes> nodes_;
+  RemoteOptions options_;
+};
+
+// The next response of a stream, joined if it comes in fragments. None at the end.
+template <class Response, class Reader>
+absl::StatusOr<std::optional<Response>> ReadWhole(Reader& reader) {
+  constexpr size_t kLargest = size_t{1} << 30;
+  std::string fragments;
+  for (Response response; reader.Read(&response);) {
+    if (!response.has_fragment()) return response;
+    fragments += response.fragment().data();
+    if (fragments.size() > kLargest)
+      return absl::InvalidArgumentError("the service sent too large a response");
+    if (!response.fragment().last()) continue;
+    if (response.ParseFromString(fragments)) return response;
+    return absl::InvalidArgumentError("the service sent fragments that are not a response");
+  }
+  return std::nullopt;
+}
+
+// Gives `take` each response, until it fails or the stream ends.
+template <class Response, class Take>
+absl::Status ReadAll(Caller::Try& attempt, grpc::ClientReader<Response>& reader, Take take) {
+  absl::Status status;
+  while (status.ok()) {
+    absl::StatusOr<std::optional<Response>> response = ReadWhole<Response>(reader);
+    if (response.ok() && !*response) return attempt.Outcome(reader.Finish());
+    status = response.ok() ? take(**std::move(response)) : response.status();
+  }
+  attempt.context()->TryCancel();
+  for (Response rest; reader.Read(&rest);) continue;
+  reader.Finish();
+  return status;
+}
+
+template <class Response>
+absl::StatusOr<Revision> RevisionOfChange(const absl::StatusOr<Response>& response) {
+  if (response.ok()) return FromWire(response->revision());
+  const absl::Status& status = response.status();
+  if (!absl::IsUnavailable(status) && !absl::IsDeadlineExceeded(status)) return status;
+  return Unavailable("the change may or may not have been made: {}", MessageOf(status));
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,37 @@
+#include "codecs/capnp_io.h"
+
+#include <capnp/serialize-packed.h>
+#include <capnp/serialize.h>
+#include <kj/io.h>
+
+#include "util/errors.h"
+
+namespace worldkeep {
+
+std::string WriteMessage(capnp::MessageBuilder& message) {
+  kj::VectorOutputStream out;
+  capnp::writePackedMessage(out, message);
+  return std::string(FromData(out.getArray().asConst()));
+}
+
+absl::Status ReadMessage(std::string_view bytes, size_t max_bytes,
+                         absl::FunctionRef<absl::Status(capnp::MessageReader&)> read) {
+  try {
+    const size_t words = capnp::computeUnpackedSizeInWords(ToData(bytes));
+    if (words * sizeof(capnp::word) > max_bytes) {
+      return Invalid("unpacks to more than the limit of {} MiB", max_bytes >> 20);
+    }
+    // The reader allocates what the segment table asks for, up to this limit. Lists are read once
+    // and structs at most twice.
+    capnp::ReaderOptions options;
+    options.traversalLimitInWords = 2 * words;
+    options.nestingLimit = 8;
+    kj::ArrayInputStream input(ToData(bytes));
+    capnp::PackedMessageReader message(input, options);
+    return read(message);
+  } catch (const kj::Exception& error) {
+    return Invalid("not a Cap'n Proto record: {}", error.getDescription().cStr());
+  }
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,38 @@
+// What an exported world's settings need for the game to load it as it was meant, beside the
+// others.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "records/record_reader.h"
+
+namespace worldkeep::hytale {
+
+// Whether it is one that an export has made from no more than the world's name.
+bool IsMadeUpUuid(const Value& uuid);
+
+// For one thread at a time.
+class WorldConfigs {
+ public:
+  // Each change is explained in `notes`.
+  WorldConfigs(RecordReader& store, std::vector<std::string>& notes)
+      : store_(store), notes_(notes) {}
+
+  // The files, by name, to write in the place of the world's own or beside them. It is exported as
+  // `name`. Of two worlds with one UUID, that which is asked for first keeps it.
+  absl::StatusOr<std::map<std::string, Document>> FilesFor(const WorldInfo& world,
+                                                           const std::string& name);
+
+ private:
+  void Note(const WorldInfo& world, const std::string& what);
+  void MakeUuidUnique(const WorldInfo& world, const std::string& name, Document& config);
+  void KeepFromDeletion(const WorldInfo& world, const std::string& name, Document& config);
+
+  RecordReader& store_;
+  std::vector<std::string>& notes_;
+  std::map<Uuid, std::string> uuids_;  // with the world that has each
+};
+
+}  // namespace worldkeep::hytale

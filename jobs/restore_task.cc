@@ -1,0 +1,209 @@
+#include "jobs/restore_task.h"
+
+#include <algorithm>
+
+#include "compare/entity_moves.h"
+#include "compare/object_diff.h"
+#include "compare/past_reader.h"
+#include "compare/scope_walk.h"
+#include "compare/items.h"
+#include "records/record_documents.h"
+#include "util/errors.h"
+#include "jobs/partial_restore.h"
+
+namespace worldkeep {
+namespace {
+
+using Decision = absl::StatusOr<std::optional<JobChange>>;
+
+// Empty unless what changes in a column cannot all be told. `known` has been said already.
+std::string CaveatFor(const StoredObject& then, const StoredObject& now, Contents known) {
+  if (now.address.kind != ObjectKind::kColumn || !now.status.ok()) return "";
+  absl::StatusOr<Document> was = UnpackOutline(then.records);
+  absl::StatusOr<Document> is = UnpackOutline(now.records);
+  if (!was.ok() || !is.ok()) return "";
+  std::vector<UnreadPart> parts = ChangedUnreadParts(*was, *is);
+  std::erase_if(parts, [known](const UnreadPart& part) { return (part.contents & known) != 0; });
+  if (parts.empty()) return "";
+  return fmt::format("{} is put back whole, but what that changes cannot all be told: {}",
+                     now.address.ToString(), MessageOf(RefuseUnread(parts)));
+}
+
+// The mark of what is not there: an imported object that was deleted, so that no import brings it
+// back, or one that no import could read.
+JobChange MarkOf(const ListedObject& then) {
+  return {{.address = {}, .read = {}, .records = {}, .imported = then.imported, .edited = true}};
+}
+
+void CountItemChanges(const StoredObject& now, const std::vector<Record>& then, Counts& counts) {
+  ItemChanges items;
+  for (const auto& [records, sign] : {std::pair(&then, 1), std::pair(&now.records, -1)}) {
+    if (records->empty()) continue;
+    absl::StatusOr<Content> content = now.address.kind == ObjectKind::kColumn
+                                          ? absl::StatusOr<Content>(UnpackOutline(*records))
+                                          : UnpackObject(now.address.kind, *records);
+    if (auto* object = content.ok() ? std::get_if<Document>(&*content) : nullptr)
+      CountItems(now.address, *object, sign, items);
+  }
+  for (const auto& [id, change] : items)
+    counts[std::string(change > 0 ? kItemsBack : kItemsLost).append(id)] += std::abs(change);
+}
+
+struct Restorer {
+  JobOrder order;
+  bool counts_cells = false;  // which takes as long again
+  EntityMoves moves{};
+  std::optional<BoxRestore> box{};
+
+  // Gives `then` what is to be stored, where that is not simply what it was.
+  absl::Status Blend(StoredObject& then, const StoredObject& now, Counts& counts) const {
+    if (!moves.Concern(then.address) && !box && !order.inventory) return absl::OkStatus();
+    WK_ASSIGN_OR_RETURN(Content content, then.Unpack());
+    auto& was = std::get<Document>(content);
+    WK_RETURN_IF_ERROR(moves.Apply(then.address, was));
+    if (box || order.inventory) {
+      WK_ASSIGN_OR_RETURN(Content current, now.Unpack());
+      auto& is = std::get<Document>(current);
+      absl::StatusOr<Document> blended =
+          box ? box->Apply(then.address.column, std::move(was), std::move(is), counts)
+              : RestoreInventory(std::move(was), std::move(is));
+      WK_RETURN_IF_ERROR(At(then.address.ToString(), blended.status()));
+      content = *std::move(blended);
+    }
+    WK_ASSIGN_OR_RETURN(then.records, PackObject(then.address.kind, std::move(content)));
+    return absl::OkStatus();
+  }
+
+  Decision Decide(const ListedPair& pair, StoredObject then, const StoredObject& now) const {
+    JobChange change{{.address = {}, .read = {}, .records = {}, .restores = true}};
+    if (absl::IsNotFound(then.status)) {
+      if (!pair.is_there())
+        return pair.then && !pair.now ? Decision(MarkOf(*pair.then)) : std::nullopt;
+      if (box)
+        return Refused("{}: was not there then, and stays as it is", pair.address.ToString());
+    } else if (pair.then && pair.then->never_read() && !pair.now) {
+      change = MarkOf(*pair.then);
+      change.caveat = MessageOf(then.status);
+      return change;
+    } else {
+      WK_RETURN_IF_ERROR(then.status);
+      WK_RETURN_IF_ERROR(Blend(then, now, change.counts));
+      if (now.status.ok() && SameContent(then.records, now.records)) return std::nullopt;
+      if (counts_cells && now.status.ok()) {
+        if (auto diff = DiffObject(now, then, 0); diff.ok() && *diff)
+          change.counts.merge((*diff)->counts);
+      }
+      change.caveat =
+          CaveatFor(then, now, moves.unread().empty() ? 0 : kEntities | kForeignEntities);
+      if (!pair.is_there() && pair.then) {
+        change.write.imported = pair.then->imported;
+        change.write.edited = pair.then->edited;
+      }
+    }
+    // Nothing can have been carried out of everything.
+    if (!order.scope.is_everything()) CountItemChanges(now, then.records, change.counts);
+    change.write.records = std::move(then.records);
+    return change;
+  }
+};
+
+// Why a world of the source cannot be put back, if it cannot.
+absl::Status CheckWorld(const WorldInfo& then, const WorldInfo* now,
+                        const std::string& source_name) {
+  if (!then.unreadable.empty()) return OutOfRange("{}", then.unreadable);
+  if (then.incomplete) return Refused("{} has only a part of world \"{}\"", source_name, then.name);
+  if (now != nullptr && now->temporary)
+    return Refused("world \"{}\" of {}: a temporary world has its name", then.name, source_name);
+  return absl::OkStatus();
+}
+
+absl::Status CheckSource(RecordReader& source, const UniverseInfo& then, const UniverseInfo& now,
+                         const std::string& source_name, const Job& job) {
+  const Scope& scope = job.order.scope;
+  if (job.order.box && (scope.area != job.order.box->columns() || !scope.group.empty() ||
+                        !job.order.box->Contains(job.order.box->min)))
+    return Invalid("a box needs the area of its columns for its scope, and no more");
+  if (job.order.inventory && (!scope.player || !scope.world.empty()))
+    return Invalid("an inventory needs one player for its scope, and no more");
+  if (!scope.world.empty() && job.worlds.empty())
+    return Refused("{} has no world \"{}\"", source_name, scope.world);
+  if (job.worlds.empty() && job.groups.empty()) return Refused("{} has nothing", source_name);
+  for (const std::string& name : job.worlds) {
+    if (now.FindWorld(name) == nullptr && scope.area)
+      return Refused("there is no world \"{}\" now; bring all of it back, or create it first",
+                     name);
+  }
+  if (scope.player) {
+    // A mistyped UUID or a wrong time must not pass for a wish to delete the player.
+    WK_ASSIGN_OR_RETURN(const StoredObject player,
+                        source.LoadOne(Address::Player(*scope.player, scope.group)));
+    if (absl::IsNotFound(player.status))
+      return Refused("{} has no player {} in group \"{}\"", source_name, scope.player->ToString(),
+                     scope.group);
+  } else if (!scope.group.empty() && std::ranges::count(then.groups, scope.group) == 0) {
+    return Refused("{} has no group \"{}\"", source_name, scope.group);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<JobTask> RestoreTask(RecordStore& store, RecordReader& source,
+                                    const std::string& source_name, const RunOptions& options,
+                                    Job& job, std::vector<std::string> left_out) {
+  const Scope scope = job.order.scope;
+  const bool rollback = job.order.kind == JobKind::kRollback;
+  WK_ASSIGN_OR_RETURN(const UniverseInfo then, source.Describe());
+  WK_ASSIGN_OR_RETURN(const UniverseInfo now, store.Describe());
+  job.worlds.clear();
+  for (const std::string& name : scope.WorldsOf(then)) {
+    const absl::Status fault = CheckWorld(
+        *then.FindWorld(name), scope.is_everything() ? now.FindWorld(name) : nullptr, source_name);
+    if (!scope.is_everything()) WK_RETURN_IF_ERROR(fault);
+    (fault.ok() ? job.worlds : left_out).push_back(fault.ok() ? name : MessageOf(fault));
+  }
+  job.groups.clear();
+  std::ranges::set_union(scope.GroupsOf(then), scope.GroupsOf(rollback ? now : then),
+                         std::back_inserter(job.groups));
+  if (job.worlds.empty() && job.groups.empty() && !left_out.empty())
+    return Refused("{}", left_out.front());
+  WK_RETURN_IF_ERROR(CheckSource(source, then, now, source_name, job));
+
+  std::vector<std::string> notes;
+  for (const std::string& name : scope.WorldsOf(now)) {
+    if (then.FindWorld(name) == nullptr)
+      notes.push_back(
+          fmt::format("world \"{}\" stays as it is: {} does not have it", name, source_name));
+  }
+
+  const auto restorer = std::make_shared<Restorer>(Restorer{job.order, options.dry_run});
+  JobTask task{.source = &source, .claims_scope = true};
+  task.prepare = [&store, &source, scope, notes, left_out = std::move(left_out), restorer,
+                  stop = options.stop](Job& begun) -> absl::Status {
+    for (const std::string& note : notes) begun.step.report.Note(note);
+    // A run that takes the job up finds these in its report, as it does those below.
+    for (size_t i = 0; !begun.step.done_to && i < left_out.size(); ++i)
+      begun.step.report.LeaveOut(left_out[i]);
+    if (scope.world.empty()) return absl::OkStatus();
+    // Every run of the job goes by the state before the first.
+    WK_ASSIGN_OR_RETURN(const auto before, PastReader::Open(store, When(begun.before)));
+    if (const std::optional<Box>& box = begun.order.box) {
+      WK_ASSIGN_OR_RETURN(restorer->box, BoxRestore::Prepare(source, *before, scope, *box));
+    }
+    EntityMoves* moves = &restorer->moves;
+    WK_ASSIGN_OR_RETURN(*moves, EntityMoves::Find(source, *before, scope, stop));
+    for (const std::string& note : moves->notes()) begun.step.report.Note(note);
+    for (size_t i = 0; !begun.step.done_to && i < moves->unread().size(); ++i)
+      begun.step.report.LeaveOut(moves->unread()[i]);
+    return absl::OkStatus();
+  };
+  // A backup may also be meant to replace what is damaged, and that has the same revision.
+  task.wants = [rollback](const ListedPair& pair) { return !rollback || !pair.unchanged(); };
+  task.decide = [restorer](const ListedPair& pair, const StoredObject& old,
+                           const StoredObject& current) {
+    return restorer->Decide(pair, old, current);
+  };
+  return task;
+}
+
+}  // namespace worldkeep

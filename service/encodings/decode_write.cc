@@ -1,0 +1,226 @@
+#include "service/encodings/decode_write.h"
+
+#include "chunks/apply_edit.h"
+#include "records/column_records.h"
+#include "records/packing.h"
+#include "chunks/section_change.h"
+#include "util/working_memory.h"
+#include "worldkeep/codecs/bson.h"
+#include "util/errors.h"
+#include "codecs/inspect.h"
+#include "hytale/column/column_document.h"
+#include "wire/plain_document.h"
+#include "wire/wire.h"
+#include "service/encodings/plain_column.h"
+
+namespace worldkeep {
+namespace {
+
+using Sections = std::map<int32_t, Document>;
+
+// What a section in Hytale's form holds depends on the layout of its column, so those come first.
+absl::StatusOr<Content> EditWithHytaleSections(Document column, ColumnPos position,
+                                               const Sections& sections, const ColumnEdit& rest,
+                                               Spill& spill) {
+  const Schema& schema = Schema::Default();
+  WK_ASSIGN_OR_RETURN(auto holder, Holder<ChunkStore>::Decode(schema.chunks(), column));
+  WK_RETURN_IF_ERROR(CheckUnderstood(holder.Kept(), {"ChunkColumn"}));
+  WK_RETURN_IF_ERROR(MakeRoomForSections(sections.size()));
+  SectionChanges changes(schema, holder, position);
+  for (const auto& [y, section] : sections) {
+    WK_RETURN_IF_ERROR(CheckHeight(y, {}));
+    changes.Add(y, {});
+  }
+  bool with_holders = false;
+  WK_ASSIGN_OR_RETURN(column, hytale::WithSections(std::move(column), sections, with_holders));
+  WK_ASSIGN_OR_RETURN(holder, Holder<ChunkStore>::Decode(schema.chunks(), std::move(column)));
+  WK_RETURN_IF_ERROR(
+      changes.Finish(holder, {.block_entities = with_holders, .light = true}, spill));
+  return ApplyEdit(holder.Encode(), position, rest, spill);
+}
+
+class EditDecoder {
+ public:
+  // `budget` is what the holders of the commit's edits may still unpack to.
+  explicit EditDecoder(size_t& budget) : budget_(budget) {}
+
+  // `packed` gets the records of the sections that come as records, and `of_hytale` the sections
+  // that come in its form.
+  absl::StatusOr<ColumnEdit> Decode(const v1::ColumnEdit& in, std::vector<Record>& packed,
+                                    Sections& of_hytale) {
+    ColumnEdit edit;
+    for (const auto& section : in.sections()) {
+      if (edit.sections.contains(section.y())) {
+        std::erase_if(packed,
+                      [&section](const Record& each) { return each.id.section == section.y(); });
+      }
+      const bool is_bson = section.holder().has_bson();
+      (is_bson ? edit.sections : of_hytale).erase(section.y());
+      Document& holder = (is_bson ? of_hytale : edit.sections)[section.y()];
+      WK_ASSIGN_OR_RETURN(holder, DecodeSection(section, packed));
+      if (edit.sections.size() + of_hytale.size() > kMaxCommitRecords)
+        return Invalid("the edit has more sections than the limit of {}", kMaxCommitRecords);
+    }
+    edit.cells.reserve(in.cells_size());
+    for (const auto& cell : in.cells()) {
+      WK_ASSIGN_OR_RETURN(edit.cells.emplace_back(), DecodeCell(cell));
+    }
+    for (const std::string& uuid : in.remove_entities()) {
+      WK_ASSIGN_OR_RETURN(edit.remove_entities.emplace_back(), Uuid::Parse(uuid));
+    }
+    for (const auto& entity : in.put_entities()) {
+      WK_ASSIGN_OR_RETURN(edit.put_entities.emplace_back(), DecodeHolder(entity));
+    }
+    return edit;
+  }
+
+  absl::StatusOr<Array> Decode(const v1::Delivery& in) {
+    Array entities;
+    for (const auto& entity : in.entities()) {
+      WK_ASSIGN_OR_RETURN(entities.emplace_back(), DecodeHolder(entity));
+    }
+    return entities;
+  }
+
+ private:
+  absl::StatusOr<Document> DecodeHolder(const v1::AnyHolder& in) {
+    if (in.kind_case() == v1::AnyHolder::KIND_NOT_SET)
+      return Invalid("a holder of the edit is not set");
+    WK_ASSIGN_OR_RETURN(Document holder, in.has_packed() ? FromCapnp(in.packed(), VoxelPacker())
+                                         : in.has_bson() ? FromBson(in.bson())
+                                                         : HolderFromPlain(in.plain()));
+    const size_t size = UnpackedSize(holder);
+    if (size > budget_)
+      return Invalid("the commit's edits are beyond the limit of {} MiB unpacked",
+                     kMaxObjectBytes >> 20);
+    budget_ -= size;
+    NeedMemory(3 * (kMaxObjectBytes - budget_));
+    return holder;
+  }
+
+  absl::StatusOr<Document> DecodeSection(const v1::ColumnEdit::Section& in,
+                                         std::vector<Record>& packed) {
+    WK_ASSIGN_OR_RETURN(Document holder, DecodeHolder(in.holder()));
+    const bool is_record = in.holder().has_packed() && !HasTicking(holder);
+    if (is_record) packed.push_back({{RecordKind::kSection, in.y()}, in.holder().packed()});
+    if (in.packed_ticking().empty()) return holder;
+    v1::AnyHolder record;
+    record.set_packed(in.packed_ticking());
+    WK_ASSIGN_OR_RETURN(Document ticking, DecodeHolder(record));
+    if (!is_record || !JoinTicking(holder, std::move(ticking)))
+      return Invalid("section {}: packed_ticking is not the ticking record of that holder", in.y());
+    packed.push_back({{RecordKind::kTicking, in.y()}, in.packed_ticking()});
+    return holder;
+  }
+
+  absl::StatusOr<CellEdit> DecodeCell(const v1::ColumnEdit::Cell& in) {
+    if (in.rotation() > UINT8_MAX || in.fluid().level() > UINT8_MAX)
+      return Invalid("a cell's rotation or fluid level is out of range");
+    CellEdit cell{{in.x(), in.y(), in.z()}};
+    if (in.has_block()) cell.block = in.block();
+    if (in.has_rotation()) cell.rotation = in.rotation();
+    if (in.has_fluid()) cell.fluid = {in.fluid().name(), static_cast<uint8_t>(in.fluid().level())};
+    if (in.has_ticking()) cell.ticking = in.ticking();
+    if (in.has_block_entity()) {
+      WK_ASSIGN_OR_RETURN(cell.block_entity, DecodeHolder(in.block_entity()));
+    }
+    return cell;
+  }
+
+  size_t& budget_;
+};
+
+absl::StatusOr<Content> DecodeWhole(const v1::Content& in, ObjectKind kind) {
+  if (in.has_bson() && kind == ObjectKind::kColumn) return hytale::ColumnFromBson(in.bson());
+  if (in.has_bson()) return FromBson(in.bson());
+  if (in.has_document() && IsResource(kind)) return FieldsFromPlain(in.document().fields());
+  if (in.has_file()) return Bytes(in.file());
+  return Invalid("the write needs `remove`, `edit`, or `put` with content that fits its address");
+}
+
+absl::Status DecodePut(const v1::Content& in, Write& write) {
+  const ObjectKind kind = write.address.kind;
+  if (in.has_packed()) {
+    WK_ASSIGN_OR_RETURN(write.records, FromWire(in.packed()));
+  } else if (in.has_column() && kind == ObjectKind::kColumn) {
+    write.rewrite = [&in, at = write.address.column](std::optional<Document> stored,
+                                                     Spill& spill) -> absl::StatusOr<Content> {
+      return EditColumn(stored ? *std::move(stored) : Schema::Default().NewColumn().Encode(), at,
+                        in.column(), spill);
+    };
+  } else if (in.has_player() && kind == ObjectKind::kPlayer) {
+    write.rewrite = [&in](std::optional<Document> stored, Spill&) -> absl::StatusOr<Content> {
+      Document player = std::move(stored).value_or(Document{{"Components", Document()}});
+      WK_RETURN_IF_ERROR(EditHolder(player, in.player()));
+      return player;
+    };
+  } else {
+    WK_ASSIGN_OR_RETURN(Content content, DecodeWhole(in, kind));
+    WK_ASSIGN_OR_RETURN(write.records, PackObject(kind, std::move(content)));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status DecodePatch(const v1::RecordPatch& in, RecordPatch& patch) {
+  if (in.has_replaces_entities()) patch.replaces_entities = in.replaces_entities();
+  if (in.has_put()) {
+    WK_ASSIGN_OR_RETURN(patch.put, FromWire(in.put()));
+  }
+  if (!in.has_remove()) return absl::OkStatus();
+  WK_ASSIGN_OR_RETURN(const std::vector<Record> removed, FromWire(in.remove()));
+  for (const Record& record : removed) patch.remove.push_back(record.id);
+  return absl::OkStatus();
+}
+
+absl::Status DecodeChange(const v1::Write& in, size_t& budget, Write& write) {
+  if (in.has_remove()) return absl::OkStatus();
+  if (in.has_patch()) return DecodePatch(in.patch(), write.patch.emplace());
+  if (in.has_deliver()) {
+    WK_ASSIGN_OR_RETURN(write.delivery, EditDecoder(budget).Decode(in.deliver()));
+    return absl::OkStatus();
+  }
+  if (!in.has_edit()) return DecodePut(in.put(), write);
+  Sections of_hytale;
+  WK_ASSIGN_OR_RETURN(write.edit, EditDecoder(budget).Decode(in.edit(), write.records, of_hytale));
+  if (of_hytale.empty()) return absl::OkStatus();
+  write.rewrite = [at = write.address.column, sections = std::move(of_hytale), rest = *write.edit](
+                      std::optional<Document> stored, Spill& spill) -> absl::StatusOr<Content> {
+    if (!stored) return Conflict("is absent, so there is nothing to edit");
+    return EditWithHytaleSections(*std::move(stored), at, sections, rest, spill);
+  };
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<CommitRequest> DecodeCommit(const v1::CommitRequest& in) {
+  const std::string& id = in.request_id();
+  if (!id.empty() && id.size() != sizeof(Uuid))
+    return Invalid("request_id: has {} bytes, not 16", id.size());
+  if (!id.empty() && Uuid::FromBytes(id) == Uuid())
+    return Invalid("request_id: is all zeros; give random bytes, or none");
+  CommitRequest commit{in.author(),
+                       {},
+                       id.empty() ? Uuid() : Uuid::FromBytes(id),
+                       LeaseId{in.lease()},
+                       in.sequence()};
+  WK_ASSIGN_OR_RETURN(commit.release, FromWire(in.release()));
+  commit.large = in.large();
+  CommitSize size;
+  size_t budget = kMaxObjectBytes;
+  for (const v1::Write& each : in.writes()) {
+    Write& write = commit.writes.emplace_back();
+    WK_ASSIGN_OR_RETURN(write.address, FromWire(each.address()));
+    write.read = FromWire(each.read());
+    write.unclaimed = each.unclaimed();
+    write.edited = each.edited();
+    write.restores = each.restores();
+    if (each.has_imported()) write.imported = FromWire(each.imported());
+    WK_RETURN_IF_ERROR(At(write.address.ToString(), DecodeChange(each, budget, write)));
+    size.Add(write);
+    WK_RETURN_IF_ERROR(size.Check(commit.large));
+  }
+  return commit;
+}
+
+}  // namespace worldkeep

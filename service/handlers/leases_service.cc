@@ -1,0 +1,163 @@
+#include "chunks/names.h"
+#include "util/errors.h"
+#include "wire/live_wire.h"
+#include "wire/wire.h"
+#include "worldkeep/proto/live.pb.h"
+#include "service/encodings/encodings.h"
+#include "service/calls/routes.h"
+#include "service/calls/timers.h"
+#include "storage/universe.h"
+
+namespace worldkeep {
+namespace {
+
+using std::chrono::milliseconds;
+
+// A page is named by the last entry before it: a claim's target, or else a lease.
+std::string ClaimPageAfter(const v1::ListClaimsResponse& page) {
+  v1::ListClaimsResponse::Claim last;
+  if (page.claims().empty()) {
+    last.set_lease(page.leases().rbegin()->lease());
+  } else {
+    *last.mutable_target() = page.claims().rbegin()->target();
+  }
+  return last.SerializeAsString();
+}
+
+absl::StatusOr<ClaimPageRequest> ParseClaimPage(const std::string& page) {
+  if (page.empty()) return ClaimPageRequest();
+  if (v1::ListClaimsResponse::Claim last; last.ParseFromString(page)) {
+    if (last.lease() != 0 && !last.has_target()) return ClaimPageRequest{LeaseId{last.lease()}};
+    const absl::StatusOr<Address> target = FromWire(last.target());
+    if (target.ok() && CheckTarget(*target).ok()) return ClaimPageRequest{{}, *target};
+  }
+  return Invalid("page: is not a next_page of ListClaims");
+}
+
+// Wakes a call when its lease has news, and when its time is up.
+class Vigil {
+ public:
+  Vigil(Call& call, LeaseId lease, milliseconds time)
+      : over_(time == milliseconds()),
+        listening_(call.universe().leases().Listen(lease, call.poker())),
+        timer_(over_ ? nullptr : call.timers().Every(time, [this, poke = call.poker()] {
+          over_ = true;
+          poke();
+        })) {}
+
+  bool over() const { return over_; }
+
+ private:
+  std::atomic<bool> over_;
+  std::shared_ptr<void> listening_;
+  std::shared_ptr<void> timer_;
+};
+
+class RenewCall final : public HandlerOf<v1::RenewLeaseRequest, v1::RenewLeaseResponse> {
+ public:
+  RenewCall(Call& call, const Request& request) : call_(call), request_(request) {}
+
+ private:
+  absl::StatusOr<Progress> Step(v1::RenewLeaseResponse& response) override {
+    Leases& leases = call_.universe().leases();
+    const LeaseId lease{request_.lease()};
+    if (!vigil_) {
+      WK_ASSIGN_OR_RETURN(const milliseconds time, leases.Renew(lease));
+      vigil_.emplace(call_, lease, time / 3);
+    }
+    WK_ASSIGN_OR_RETURN(const std::optional<LeaseNews> news,
+                        leases.News(lease, request_.version(), vigil_->over()));
+    if (!news) return Progress::kWait;
+    ToWire(*news, response);
+    return Progress::kSendAndFinish;
+  }
+
+  Call& call_;
+  const v1::RenewLeaseRequest& request_;
+  std::optional<Vigil> vigil_;
+};
+
+class ClaimCall final : public HandlerOf<v1::ClaimRequest, v1::LoadResponse> {
+ public:
+  ClaimCall(Call& call, const Request& request) : call_(call), request_(request) {}
+
+ private:
+  absl::StatusOr<Progress> Step(v1::LoadResponse& response) override {
+    if (!cursor_) {
+      WK_ASSIGN_OR_RETURN(const ClaimRequest request, FromWire(request_));
+      if (request.load) WK_RETURN_IF_ERROR(CheckEncoding(request_.encoding()));
+      if (request_.wait_millis() > 600'000)
+        return Invalid("wait_millis: is beyond the limit of 600,000");
+      call_.Keep(2 * request.targets.size() * sizeof(Address));
+      if (!vigil_) vigil_.emplace(call_, request.lease, milliseconds(request_.wait_millis()));
+      WK_ASSIGN_OR_RETURN(LoadCursor cursor, call_.universe().StartClaim(request));
+      if (cursor.any_refused() && request.mode != ClaimMode::kTry && !vigil_->over())
+        return Progress::kWait;
+      cursor_ = std::move(cursor);
+    }
+    EncodeObjects(*cursor_, request_.encoding(), response);
+    return cursor_->done() ? Progress::kSendAndFinish : Progress::kSend;
+  }
+
+  Call& call_;
+  const v1::ClaimRequest& request_;
+  std::optional<LoadCursor> cursor_;
+  std::optional<Vigil> vigil_;
+};
+
+absl::Status OnShare(Call& call, const v1::ShareRequest& in, v1::ShareResponse& response) {
+  WK_ASSIGN_OR_RETURN(ShareRequest request, FromWire(in));
+  WK_ASSIGN_OR_RETURN(ShareNews news, call.universe().Share(std::move(request), {}));
+  ToWire(std::move(news), response);
+  return absl::OkStatus();
+}
+
+absl::Status OnOpenLease(Call& call, const v1::OpenLeaseRequest& request,
+                         v1::OpenLeaseResponse& response) {
+  const milliseconds time =
+      request.timeout_millis() == 0 ? kDefaultLeaseTime : milliseconds(request.timeout_millis());
+  WK_ASSIGN_OR_RETURN(
+      const LeaseId id,
+      call.universe().OpenLease(
+          {request.holder(), time, request.takes_deliveries(), call.bearer().party}, {}));
+  response.set_lease(static_cast<uint64_t>(id));
+  return absl::OkStatus();
+}
+
+absl::Status OnCloseLease(Call& call, const v1::CloseLeaseRequest& request,
+                          v1::CloseLeaseResponse& /*response*/) {
+  return call.universe().CloseLease(LeaseId{request.lease()});
+}
+
+absl::Status OnListClaims(Call& call, const v1::ListClaimsRequest& request,
+                          v1::ListClaimsResponse& response) {
+  WK_ASSIGN_OR_RETURN(const ClaimPageRequest query, ParseClaimPage(request.page()));
+  const ClaimPage page = call.universe().leases().List(query, call.bearer().access);
+  ToWire(page, response);
+  if (page.more) response.set_next_page(ClaimPageAfter(response));
+  return absl::OkStatus();
+}
+
+absl::Status OnRevokeClaims(Call& call, const v1::RevokeClaimsRequest& request,
+                            v1::RevokeClaimsResponse& response) {
+  RevokeRequest revoke;
+  WK_ASSIGN_OR_RETURN(revoke.targets, FromWire(request.targets()));
+  for (const uint64_t id : request.leases()) revoke.leases.push_back(LeaseId{id});
+  WK_ASSIGN_OR_RETURN(const uint64_t ended, call.universe().Revoke(revoke));
+  response.set_claims_ended(ended);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void AddLeaseRoutes(Routes& routes) {
+  routes.Add<RenewCall>(Lane::kHeartbeat);
+  routes.Add<ClaimCall>(Lane::kWrite);
+  routes.Add(Lane::kRead, OnShare);
+  routes.Add(Lane::kWrite, OnOpenLease);
+  routes.Add(Lane::kWrite, OnCloseLease);
+  routes.Add(Lane::kRead, OnListClaims);
+  routes.Add(Lane::kWrite, OnRevokeClaims);
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,118 @@
+#include "compare/past_reader.h"
+#include "util/errors.h"
+#include "util/text.h"
+#include "worldkeep/proto/admin.pb.h"
+#include "wire/admin_wire.h"
+#include "wire/history_wire.h"
+#include "wire/wire.h"
+#include "service/handlers/paging.h"
+#include "service/calls/routes.h"
+#include "storage/state/definitions.h"
+#include "storage/recover_records.h"
+#include "storage/universe.h"
+
+namespace worldkeep {
+namespace {
+
+// A stream, so that a large object can go in fragments.
+absl::Status OnExamine(Call& call, const v1::ExamineRequest& request,
+                       v1::ExamineResponse& response) {
+  WK_ASSIGN_OR_RETURN(const Address address, FromWire(request.address()));
+  WK_ASSIGN_OR_RETURN(Remains remains, RemainsOf(call.universe().feed().moment(), address));
+  std::vector<Record> lost;
+  lost.reserve(remains.lost.size());
+  for (const RecordId id : remains.lost) lost.push_back({id, {}});
+  if (remains.revision != Revision()) ToWire(remains.revision, *response.mutable_revision());
+  if (!remains.records.empty()) ToWire(std::move(remains.records), *response.mutable_whole());
+  if (!lost.empty()) ToWire(std::move(lost), *response.mutable_lost());
+  if (!remains.earlier.empty()) ToWire(std::move(remains.earlier), *response.mutable_earlier());
+  response.set_earlier_until_unix_micros(UnixMicros(remains.earlier_until));
+  return absl::OkStatus();
+}
+
+absl::Status OnListPublished(Call& call, const v1::ListPublishedRequest& request,
+                             v1::ListPublishedResponse& response) {
+  return FillPage(
+      call.universe().feed().moment()->definitions->List(), request.page(), response,
+      *response.mutable_components(),
+      [](const PublishedComponent& each, auto& out) { ToWire(each, out); }, size_t{1} << 20);
+}
+
+absl::Status OnCheckFiles(Call& call, const v1::CheckFilesRequest& /*request*/,
+                          v1::CheckFilesResponse& response) {
+  WK_ASSIGN_OR_RETURN(const std::vector<std::string> damaged, call.universe().CheckFiles());
+  response.mutable_damaged()->Add(damaged.begin(), damaged.end());
+  return absl::OkStatus();
+}
+
+absl::Status OnRebuildFiles(Call& call, const v1::RebuildFilesRequest& /*request*/,
+                            v1::RebuildFilesResponse& response) {
+  WK_ASSIGN_OR_RETURN(const RebuildReport report, call.universe().RebuildFiles());
+  response.mutable_kept()->Add(report.kept.begin(), report.kept.end());
+  response.set_lost_history(report.lost_history);
+  return absl::OkStatus();
+}
+
+absl::Status OnRankHolders(Call& call, const v1::RankHoldersRequest& request,
+                           v1::RankHoldersResponse& response) {
+  WK_ASSIGN_OR_RETURN(const Scope scope, FromWire(request.scope()));
+  WK_ASSIGN_OR_RETURN(const UniverseInfo then,
+                      call.universe().DescribeAsOf(FromWire(request.as_of())));
+  WK_ASSIGN_OR_RETURN(const auto reader,
+                      PastReader::Open(call.universe(), When(then.revision.number)));
+  WK_ASSIGN_OR_RETURN(const Ranking ranking,
+                      worldkeep::RankHolders(*reader, {scope, request.pattern(), request.limit()},
+                                             [&call] { return call.cancelled(); }));
+  ToWire(ranking, response);
+  CutToFit(response, *response.mutable_holders(),
+           [](const auto& holder) { return holder.ByteSizeLong(); });
+  return absl::OkStatus();
+}
+
+absl::Status OnFindPlayers(Call& call, const v1::FindPlayersRequest& request,
+                           v1::FindPlayersResponse& response) {
+  WK_ASSIGN_OR_RETURN(FoundPlayers found,
+                      call.universe().FindPlayersAsOf(FromWire(request.as_of()),
+                                                      {request.player(), request.group()}));
+  const Grant& access = call.bearer().access;
+  std::erase_if(found.players, [&](const Address& each) { return !access.Has(false, each.owner); });
+  ToWire(found.players, *response.mutable_players());
+  response.set_unread(Printable(found.unread));
+  return absl::OkStatus();
+}
+
+absl::Status OnReadSettings(Call& call, const v1::ReadSettingsRequest& /*request*/,
+                            v1::ReadSettingsResponse& response) {
+  WK_ASSIGN_OR_RETURN(const Settings settings, call.universe().ReadSettings());
+  ToWire(settings, *response.mutable_settings());
+  return absl::OkStatus();
+}
+
+absl::Status OnRestoreSettings(Call& call, const v1::RestoreSettingsRequest& request,
+                               v1::RestoreSettingsResponse& /*response*/) {
+  const v1::HistoryLimits& limits = request.settings().limits();
+  if (!limits.has_max_age_seconds() || !limits.has_max_bytes())
+    return Invalid("give both limits; ReadSettings has the present ones");
+  return call.universe().RestoreSettings(FromWire(request.settings()));
+}
+
+absl::Status OnNoteRepository(Call& call, const v1::NoteRepositoryRequest& request,
+                              v1::NoteRepositoryResponse& /*response*/) {
+  return call.universe().NoteRepository(request.place());
+}
+
+}  // namespace
+
+void AddUpkeepRoutes(Routes& routes) {
+  routes.Add(Lane::kRead, OnExamine);
+  routes.Add(Lane::kRead, OnListPublished);
+  routes.Add(Lane::kUpkeep, OnCheckFiles);
+  routes.Add(Lane::kUpkeep, OnRebuildFiles);
+  routes.Add(Lane::kUpkeep, OnRankHolders);
+  routes.Add(Lane::kBulkRead, OnFindPlayers);
+  routes.Add(Lane::kRead, OnReadSettings);
+  routes.Add(Lane::kWrite, OnRestoreSettings);
+  routes.Add(Lane::kWrite, OnNoteRepository);
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,62 @@
+// Runs rollbacks, prunes and migrations, each on a thread of its own. Threads may share it.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "records/job.h"
+#include "util/client_id.h"
+
+namespace worldkeep {
+
+class Universe;
+
+class JobRunner {
+  struct Run;
+
+ public:
+  using Log = std::function<void(const Document&)>;
+
+  // A caller's view of a run. A dry run ends with its watch; any other goes on.
+  class Watch {
+   public:
+    Watch(std::shared_ptr<Run> run, std::function<void()> wake);
+    Watch(const Watch&) = delete;
+    Watch& operator=(const Watch&) = delete;
+    ~Watch();
+
+    struct News {
+      uint64_t seen = 0;
+      uint64_t total = 0;
+      std::optional<absl::StatusOr<Job>> outcome{};
+    };
+    News Look() const;
+
+   private:
+    std::shared_ptr<Run> run_;
+    std::list<std::function<void()>>::iterator place_;
+  };
+
+  JobRunner(Universe& universe, Log log) : universe_(universe), log_(std::move(log)) {}
+  // Stops the runs, whose jobs stay unfinished.
+  ~JobRunner();
+
+  // `wake` says that there is news. It runs on any thread, and must not block.
+  absl::StatusOr<std::unique_ptr<Watch>> Start(JobRequest request, std::function<void()> wake,
+                                               const Party& party = {});
+  // Takes up each unfinished job that it can run.
+  void ResumeAll();
+
+ private:
+  absl::StatusOr<Job> Carry(Run& run, const std::stop_token& stop);
+
+  Universe& universe_;
+  Log log_;
+  std::mutex mutex_;  // guards runs_
+  std::list<std::shared_ptr<Run>> runs_;
+};
+
+}  // namespace worldkeep

@@ -1,0 +1,48 @@
+#include "storage/background_tasks.h"
+
+#include "util/backoff.h"
+#include "util/errors.h"
+#include "util/text.h"
+
+namespace worldkeep {
+namespace {
+
+// Calls `work` after each pause, and at once while it returns true. Each new failure is logged.
+std::jthread Repeat(std::chrono::milliseconds pause, Leases::Log log,
+                    std::function<absl::StatusOr<bool>()> work) {
+  return std::jthread(
+      [pause, log = std::move(log), work = std::move(work)](const std::stop_token& stop) {
+        absl::Status last;
+        for (WaitOrStop(pause, stop); !stop.stop_requested();) {
+          const absl::StatusOr<bool> more = work();
+          if (!more.ok() && std::exchange(last, more.status()) != more.status()) {
+            log({{"event", "housekeeping_failed"}, {"message", Printable(MessageOf(last))}});
+          }
+          if (!more.value_or(false)) WaitOrStop(pause, stop);
+        }
+      });
+}
+
+}  // namespace
+
+Upkeep::Upkeep(Universe& universe, const Leases::Log& log) : universe_(universe) {
+  // Each round counts as this long, however late it is: a slow service expires leases late.
+  static constexpr std::chrono::milliseconds kRound(50);
+  housekeeper_ = Repeat(kRound, log, [this]() -> absl::StatusOr<bool> {
+    WK_RETURN_IF_ERROR(universe_.Housekeep(kRound));
+    return false;
+  });
+  tidier_ = Repeat(std::chrono::seconds(1), log,
+                   [this] { return universe_.may_tidy() ? universe_.Tidy() : false; });
+}
+
+Upkeep::~Upkeep() {
+  housekeeper_ = {};
+  tidier_ = {};
+  const auto until = std::chrono::steady_clock::now() + std::chrono::seconds(2);
+  while (universe_.may_tidy() && universe_.Tidy().value_or(false) &&
+         std::chrono::steady_clock::now() < until)
+    continue;
+}
+
+}  // namespace worldkeep

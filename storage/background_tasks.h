@@ -1,0 +1,22 @@
+// The threads that end leases and trim history for as long as a universe is open.
+#pragma once
+
+#include <thread>
+
+#include "storage/universe.h"
+
+namespace worldkeep {
+
+class Upkeep {
+ public:
+  Upkeep(Universe& universe, const Leases::Log& log);
+  // Tidies a little more, for the sake of programs that are over before anything else would.
+  ~Upkeep();
+
+ private:
+  Universe& universe_;
+  std::jthread housekeeper_;
+  std::jthread tidier_;
+};
+
+}  // namespace worldkeep

@@ -1,0 +1,64 @@
+#include "storage/cluster.h"
+
+#include "util/errors.h"
+#include "storage/transfer.h"
+#include "storage/background_tasks.h"
+
+namespace worldkeep {
+namespace {
+
+absl::Status MakeReady(Engine& engine, bool create) {
+  WK_ASSIGN_OR_RETURN(const Occupancy occupancy, OccupancyOf(*engine.NewSnapshot()));
+  if (occupancy == Occupancy::kUniverse) return absl::OkStatus();
+  if (occupancy == Occupancy::kUnfinishedCopy)
+    return Refused("a transfer to the database was cut off; run it again");
+  return create ? Universe::Initialize(engine, NewEpoch())
+                : Absent("the database holds no universe");
+}
+
+}  // namespace
+
+absl::StatusOr<Campaign> JoinCluster(const ClusterOptions& options) {
+  return JoinMongoDb(
+      {options.address, options.create, options.lease, options.cache_bytes / 2, ObjectOfKey});
+}
+
+absl::StatusOr<Standing> TakeCluster(const ClusterOptions& options) {
+  WK_ASSIGN_OR_RETURN(const Campaign campaign, JoinCluster(options));
+  const std::string name = WithoutCredentials(options.address);
+  // Long enough to get over a dropped connection or a silent router.
+  const auto until = std::chrono::steady_clock::now() + options.lease / 2;
+  for (int failures = 0;; std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
+    absl::StatusOr<Standing> tried = campaign("");
+    if (IsPassing(tried.status()) && (++failures == 1 || std::chrono::steady_clock::now() < until))
+      continue;
+    if (!tried.ok() || tried->engine) return tried;
+    const Standing& standing = *tried;
+    if (!standing.other_is_alive) continue;
+    if (standing.leader.empty())
+      return Refused("{} is in use by another program; wait for it to end", name);
+    return Refused("{} is in use by a running service; use --server {}", name, standing.leader);
+  }
+}
+
+absl::StatusOr<std::shared_ptr<Universe>> OpenCluster(std::unique_ptr<Engine> engine,
+                                                      const ClusterOptions& cluster,
+                                                      UniverseOptions options) {
+  struct Running {
+    Running(std::unique_ptr<Universe> opened, const Leases::Log& log)
+        : universe(std::move(opened)), upkeep(*universe, log) {}
+
+    std::unique_ptr<Universe> universe;
+    Upkeep upkeep;
+  };
+  const std::string name = WithoutCredentials(cluster.address);
+  WK_RETURN_IF_ERROR(At(name, MakeReady(*engine, cluster.create)));
+  options.cache_bytes = cluster.cache_bytes / 2;
+  const Leases::Log log = options.log;
+  auto universe = Universe::Open(std::move(engine), std::move(options));
+  WK_RETURN_IF_ERROR(At(name, universe.status()));
+  const auto running = std::make_shared<Running>(*std::move(universe), log);
+  return std::shared_ptr<Universe>(running, running->universe.get());
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,252 @@
+#include "storage/commit/commit_check.h"
+
+#include <set>
+
+#include "chunks/apply_edit.h"
+#include "chunks/column_access.h"
+#include "chunks/model_form.h"
+#include "chunks/names.h"
+#include "records/packing.h"
+#include "records/record_documents.h"
+#include "chunks/section_change.h"
+#include "chunks/unread.h"
+#include "util/errors.h"
+#include "codecs/inspect.h"
+#include "hytale/column/column_document.h"
+#include "storage/commit/column_patch.h"
+#include "storage/state/definitions.h"
+#include "storage/commit/save_limits.h"
+#include "storage/commit/section_patch.h"
+#include "storage/commit/spill_writes.h"
+
+namespace worldkeep {
+namespace {
+
+// Twice what 10,000 full sections come to. A few bytes can stand for a record of any size.
+constexpr size_t kMaxUnpackedCommitBytes = size_t{2} << 30;
+
+using Faults = std::vector<Definitions::Fault>;
+
+struct Checked {
+  Faults faults{};
+  bool converted = false;  // the content is no longer that which was given
+};
+
+absl::Status CheckColumn(const Moment& moment, Write& write, Document& column, Checked& checked) {
+  WK_RETURN_IF_ERROR(CheckDocument(column));  // joined, it nests deeper than any one record
+  WK_RETURN_IF_ERROR(CheckModelForms(column));
+  WK_RETURN_IF_ERROR(hytale::CheckLayoutNote(column));
+  // A client of an earlier release sends in Hytale's form what it could not read.
+  checked.converted = hytale::ConvertKeptParts(column);
+  write.readability = UnreadPartsOf(column).empty() ? Readability::kWhole : Readability::kPartial;
+  return write.imported || write.restores ? absl::OkStatus()
+                                          : CheckFitsInSave(moment, write.address, column);
+}
+
+absl::StatusOr<Checked> CheckContent(const Moment& moment, Write& write, Content& content) {
+  Checked checked;
+  if (write.address.is_resource()) return checked;
+  auto& holder = std::get<Document>(content);
+  if (holder.Find("Components") != nullptr && ComponentsOf(holder) == nullptr) {
+    return Invalid("Components: expected a document");
+  }
+  if (write.address.kind == ObjectKind::kPlayer) write.player_name = NameOfPlayer(holder);
+  if (write.address.kind == ObjectKind::kColumn)
+    WK_RETURN_IF_ERROR(CheckColumn(moment, write, holder, checked));
+  if (!write.imported && !write.restores)
+    checked.faults = moment.definitions->FindFaults(write.address, holder);
+  return checked;
+}
+
+// A component that is already stored, in any object of the commit, may stay or move: a game keeps
+// what it cannot read, and must still be able to save.
+// `faults` has those of each write.
+absl::Status CheckNoneIsNew(const Moment& moment, const std::vector<Write>& writes,
+                            const std::map<size_t, Faults>& faults) {
+  const auto hash = [](const Definitions::Fault& fault) {
+    return ContentHash(Document{fault.component});
+  };
+  std::set<uint64_t> unmatched;
+  std::vector<size_t> order;  // most have stayed where they were, so those writes come first
+  for (const auto& [index, found] : faults) {
+    order.push_back(index);
+    for (const auto& fault : found) unmatched.insert(hash(fault));
+  }
+  for (size_t i = 0; !faults.empty() && i < writes.size(); ++i) {
+    if (!faults.contains(i)) order.push_back(i);
+  }
+  for (auto next = order.begin(); next != order.end() && !unmatched.empty(); ++next) {
+    const Address& address = writes[*next].address;
+    Content content = moment.Read(address).Unpack().value_or(Content());
+    auto* stored = std::get_if<Document>(&content);
+    if (stored == nullptr) continue;
+    for (const auto& fault : moment.definitions->FindFaults(address, *stored))
+      unmatched.erase(hash(fault));
+  }
+  for (const auto& [index, found] : faults) {
+    for (const auto& fault : found) {
+      if (unmatched.contains(hash(fault))) return At(writes[index].address.ToString(), fault.cause);
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Comparing means unpacking both, so it is done here, where no other commit waits for it.
+void KeepSameRecords(const Moment& moment, Write& write) {
+  write.compared = 0;
+  if (write.records.empty() || (write.read == Revision() && !write.edit)) return;
+  StoredObject object = moment.Read(write.address, [&write](RecordId id, uint64_t) {
+    return !std::ranges::binary_search(write.kept, id);
+  });
+  if (!object.status.ok() || object.converted) return;
+  for (Record& given : write.records) {
+    const auto stored = std::ranges::lower_bound(object.records, given.id, {}, &Record::id);
+    if (stored != object.records.end() && stored->id == given.id &&
+        SamePayloads(stored->payload, given.payload))
+      given = std::move(*stored);
+  }
+  write.compared = object.revision.number;
+}
+
+absl::StatusOr<Faults> CheckRecords(const Moment& moment, Write& write) {
+  if (write.records.empty()) return Faults();
+  WK_ASSIGN_OR_RETURN(Content content, UnpackObject(write.address.kind, write.records));
+  WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(moment, write, content));
+  if (checked.converted) {
+    WK_ASSIGN_OR_RETURN(write.records, PackObject(write.address.kind, std::move(content)));
+  }
+  return std::move(checked.faults);
+}
+
+absl::StatusOr<Faults> CheckEntities(const Moment& moment, const Address& address, Array entities) {
+  if (!std::ranges::all_of(entities, IsHolder)) return Invalid("an entity is not a holder");
+  Document column = ColumnWith(std::move(entities));
+  WK_RETURN_IF_ERROR(CheckDocument(column));
+  return moment.definitions->FindFaults(address, column);
+}
+
+// One of entities alone leaves the rest of the column packed.
+absl::StatusOr<Faults> CheckPatch(const Moment& moment, Write& write,
+                                  std::optional<Revision>& base) {
+  WK_ASSIGN_OR_RETURN(base, MergePatch(moment, write));
+  if (write.kept.empty()) return CheckRecords(moment, write);
+  WK_ASSIGN_OR_RETURN(Array entities, UnpackEntities(write.patch->put));
+  return CheckEntities(moment, write.address, std::move(entities));
+}
+
+absl::StatusOr<Content> Rewrite(const Write& write, std::optional<Document> stored, Spill& spill) {
+  if (write.rewrite) return write.rewrite(std::move(stored), spill);
+  if (!stored) return Conflict("is absent, so there is nothing to edit");
+  return ApplyEdit(*std::move(stored), write.address.column, *write.edit, spill);
+}
+
+// Gives an edit or a rewrite its records. Only those that it changes are packed anew.
+absl::StatusOr<Faults> Resolve(const Moment& moment, const StoredObject& object, Write& write,
+                               Spill& spill) {
+  if (std::optional<SectionPatch> patch = SectionPatch::Of(object, write)) {
+    WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(moment, write, patch->column()));
+    WK_ASSIGN_OR_RETURN(std::optional<std::vector<Record>> records, patch->Apply());
+    if (records) {
+      write.records = *std::move(records);
+      for (const int32_t y : patch->shaded()) spill.AddLight({y, y});
+      return std::move(checked.faults);
+    }
+  }
+  const ObjectKind kind = write.address.kind;
+  RecordDocuments before;
+  std::optional<Document> stored;
+  if (object.status.ok()) {
+    WK_ASSIGN_OR_RETURN(before, AsStored(UnpackRecords(object.records)));
+    WK_ASSIGN_OR_RETURN(Content content, AsStored(JoinObject(kind, before)));
+    stored = std::get<Document>(std::move(content));
+  }
+  WK_ASSIGN_OR_RETURN(Content content, Rewrite(write, std::move(stored), spill));
+  WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(moment, write, content));
+  WK_ASSIGN_OR_RETURN(const RecordDocuments after, SplitObject(kind, std::move(content)));
+  write.records.clear();
+  for (const auto& [id, document] : after) {
+    const auto old = before.find(id);
+    if (old != before.end() && old->second == document) {
+      write.records.push_back(*std::ranges::lower_bound(object.records, id, {}, &Record::id));
+    } else {
+      WK_ASSIGN_OR_RETURN(write.records.emplace_back(), PackRecord(id, document));
+    }
+  }
+  return std::move(checked.faults);
+}
+
+}  // namespace
+
+absl::Status CheckRequest(const CommitRequest& request) {
+  WK_RETURN_IF_ERROR(CheckAuthor(request.author));
+  if (request.lease == LeaseId{} ? !request.release.empty() : request.sequence == 0) {
+    return Invalid("a release needs a lease, and a lease a sequence number from 1");
+  }
+  if (request.release.size() > kMaxLoadAddresses)
+    return Invalid("more releases than the limit of {}", kMaxLoadAddresses);
+  for (const Address& target : request.release) WK_RETURN_IF_ERROR(CheckTarget(target));
+  CommitSize size;
+  size_t unpacked = 0;
+  std::set<Address> seen;
+  for (const Write& write : request.writes) {
+    WK_RETURN_IF_ERROR(CheckAddress(write.address));
+    const auto fault = [&write](const char* what) {
+      return Invalid("{}: {}", write.address.ToString(), what);
+    };
+    // One that an earlier release took can still be deleted.
+    if (!write.deletes() || write.edited) WK_RETURN_IF_ERROR(CheckPosition(write.address));
+    if (!seen.insert(write.address).second) return fault("is written twice in one commit");
+    if (write.imported && write.imported->save == 0) return fault("its import mark names no save");
+    if ((write.edit || write.patch || write.delivery) && write.address.kind != ObjectKind::kColumn)
+      return fault("only a column takes an edit, a patch or a delivery");
+    if ((write.patch || write.delivery) && (write.imported || write.restores))
+      return fault("a patch or a delivery neither imports nor restores");
+    size.Add(write);
+    unpacked += UnpackedBytesOf(write.patch ? write.patch->put : write.records);
+  }
+  if (unpacked > kMaxUnpackedCommitBytes)
+    return Invalid("the commit is beyond the limit of {} GiB unpacked",
+                   kMaxUnpackedCommitBytes >> 30);
+  return size.Check(request.large);
+}
+
+absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment& moment,
+                                                                   CommitRequest& request) {
+  std::vector<Write>& writes = request.writes;
+  std::vector<std::optional<Revision>> bases(writes.size());
+  CommitSize size;
+  std::map<size_t, Faults> faults;
+  std::map<Address, Spill> spills;
+  size_t spilled = 0;
+  for (size_t i = 0; i < writes.size(); ++i) {
+    Write& write = writes[i];
+    absl::StatusOr<Faults> found;
+    if (write.edit || write.rewrite) {
+      const StoredObject object = moment.Read(write.address, Moment::NotYet::kAbsent);
+      if (!absl::IsNotFound(object.status)) WK_RETURN_IF_ERROR(object.status);
+      bases[i] = object.revision;
+      Spill spill;
+      found = Resolve(moment, object, write, spill);
+      for (const auto& [column, blocks] : spill.removed) spilled += blocks.size();
+      WK_RETURN_IF_ERROR(MakeRoomForReplaced(spilled));
+      if (object.status.ok() && spill.light) spills.emplace(write.address, std::move(spill));
+    } else if (write.patch) {
+      found = CheckPatch(moment, write, bases[i]);
+    } else if (write.delivery) {
+      found = CheckEntities(moment, write.address, *write.delivery);
+    } else {
+      found = CheckRecords(moment, write);
+    }
+    if (!found.ok()) return At(write.address.ToString(), found.status());
+    size.Add(write);
+    WK_RETURN_IF_ERROR(size.Check(request.large));
+    if (!found->empty()) faults.emplace(i, *std::move(found));
+  }
+  WK_RETURN_IF_ERROR(CheckNoneIsNew(moment, writes, faults));
+  WK_RETURN_IF_ERROR(AddSpills(moment, spills, writes));
+  for (Write& write : writes) KeepSameRecords(moment, write);
+  for (size_t i = bases.size(); i < writes.size(); ++i) bases.emplace_back(writes[i].read);
+  return bases;
+}
+
+}  // namespace worldkeep

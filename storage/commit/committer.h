@@ -1,0 +1,70 @@
+// Puts transactions in order, and writes those that wait together with one sync. Threads may share
+// it.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+
+#include "util/thread_pool.h"
+#include "storage/streams/change_feed.h"
+#include "storage/commit/transaction.h"
+
+namespace worldkeep {
+
+class Committer {
+ public:
+  using Clock = std::function<std::chrono::system_clock::time_point()>;
+  // It sees every earlier transaction, and runs on the thread of any caller, one at a time. What it
+  // changes outside the transaction must come after the last thing that can fail.
+  using Build = absl::FunctionRef<absl::Status(Transaction&)>;
+
+  Committer(Engine& engine, Feed& feed, Clock clock)
+      : engine_(engine), feed_(feed), clock_(std::move(clock)) {}
+
+  // Returns the revision after the transaction, once that is durable and published.
+  absl::StatusOr<Revision> Run(Build build);
+
+  WallTime Now() const { return floor<std::chrono::microseconds>(clock_()); }
+  uint64_t syncs() const { return syncs_; }
+
+ private:
+  struct Job {
+    Build build;
+    std::optional<absl::StatusOr<Revision>> result{};
+    bool done = false;
+    std::condition_variable turn{};
+  };
+
+  struct Group {
+    Moment next;
+    Batch batch{};
+    std::vector<ChangedColumn> changed{};
+  };
+
+  absl::StatusOr<Revision> RunByStandIn(Build build);
+  void Lead(const std::vector<Job*>& jobs);
+  absl::Status Settle();
+
+  Engine& engine_;
+  Feed& feed_;
+  Clock clock_;
+  std::atomic<uint64_t> syncs_ = 0;
+  std::atomic<uint64_t> arrivals_ = 0;
+
+  std::mutex mutex_;       // guards jobs_ and each job's `done`
+  std::deque<Job*> jobs_;  // the first leads
+
+  // The leader's. A batch whose write failed may be on disk all the same, so nothing else can take
+  // its revisions: it is written again until that succeeds.
+  std::optional<Group> unsettled_;
+
+  // Takes the turns of threads that yield to games. Such a thread would lead slowly, with games
+  // waiting behind it. This way they also wait behind one of its transactions at most.
+  ThreadPool stand_in_{1};
+};
+
+}  // namespace worldkeep

@@ -1,0 +1,138 @@
+// SalvageRocksDb: reading a database that does not open.
+#include <algorithm>
+
+#include "absl/cleanup/cleanup.h"
+#include "util/files.h"
+#include "util/errors.h"
+#include "storage/engines/rocksdb/last_ack_file.h"
+#include "storage/engines/rocksdb/generations.h"
+#include "storage/engines/rocksdb/damage.h"
+#include "storage/engines/rocksdb_engine.h"
+#include "storage/engines/rocksdb/gather_tables.h"
+#include "storage/engines/rocksdb/log_check.h"
+#include "storage/engines/rocksdb/file_names.h"
+#include "storage/engines/rocksdb/shortages.h"
+
+namespace worldkeep {
+namespace {
+
+namespace fs = std::filesystem;
+using Access = RocksDbDatabase::Access;
+
+constexpr size_t kWreckCacheBytes = size_t{64} << 20;
+
+struct TableCounts {
+  size_t missing = 0;
+  size_t unlisted = 0;
+};
+
+TableCounts CountTables(rocksdb::DB& db, const std::vector<std::string>& names) {
+  std::vector<rocksdb::LiveFileMetaData> listed;
+  db.GetLiveFilesMetaData(&listed);
+  const size_t present = std::ranges::count_if(listed, [&names](const auto& table) {
+    return std::ranges::binary_search(names, fs::path(table.name).filename().string());
+  });
+  return {listed.size() - present, std::ranges::count_if(names, IsTableName) - present};
+}
+
+// The log alone, through an empty database.
+absl::StatusOr<LogReading> ReadBareLog(const fs::path& folder,
+                                       const std::vector<std::string>& names,
+                                       const fs::path& scratch) {
+  WK_RETURN_IF_ERROR(RocksDbDatabase::Open(scratch, Access::kCreate, kWreckCacheBytes).status());
+  constexpr int kBeyondItsOwn = 100'000;
+  std::vector<std::string> logs;
+  std::ranges::copy_if(names, std::back_inserter(logs), IsLogName);
+  std::ranges::stable_sort(logs, {}, [](const std::string& name) { return name.size(); });
+  for (size_t i = 0; i < logs.size(); ++i)
+    WK_RETURN_IF_ERROR(
+        LinkOrCopy(folder / logs[i], scratch / fmt::format("{}.log", kBeyondItsOwn + i)));
+  return ReadLog(scratch, Access::kSalvage);
+}
+
+// Only as far as no write is missing, since each builds on those before it.
+absl::Status Replay(LogReading& log, std::optional<uint64_t> acknowledged, RocksDbDatabase& copy,
+                    Wreck& wreck) {
+  WK_ASSIGN_OR_RETURN(uint64_t reach, copy.ReadLastWrite());
+  const bool count_is_lost =
+      wreck.tables_lost || std::ranges::any_of(wreck.lost, [](const KeyRange& range) {
+        return range.begin <= RocksDbDatabase::kLastWriteKey;
+      });
+  if (!log.writes.empty()) {
+    const uint64_t start = log.writes.front().number - 1;
+    // Tables that no manifest lists may be a part of a flush.
+    if (start > reach ? count_is_lost : log.Reach(start) >= reach) reach = start;
+  }
+  uint64_t last = acknowledged.value_or(0);
+  for (LoggedWrite& write : log.writes) {
+    last = std::max(last, write.number);
+    if (write.number > reach + 1) std::ranges::move(write.batch, std::back_inserter(wreck.dropped));
+    if (write.number != reach + 1) continue;
+    WK_RETURN_IF_ERROR(copy.Fill(write.batch));
+    ++reach;
+  }
+  wreck.end_unknown = !acknowledged || (count_is_lost && log.writes.empty());
+  if (!count_is_lost || !log.writes.empty()) wreck.writes_lost = last - std::min(last, reach);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Wreck> CopyWreck(const fs::path& folder, const std::vector<std::string>& names,
+                                const fs::path& scratch, RocksDbDatabase& copy) {
+  const absl::StatusOr<uint64_t> acknowledged = Acknowledged::Read(folder);
+  absl::StatusOr<LogReading> log = ReadLog(folder, Access::kSalvage);
+  for (const absl::Status& status : {acknowledged.status(), log.status()}) {
+    if (!absl::IsDataLoss(status)) WK_RETURN_IF_ERROR(status);
+  }
+  Wreck wreck;
+  // A manifest that is cut short still opens, and lists the tables of an earlier time.
+  const TableCounts tables = log.ok() ? CountTables(log->tables->db(), names) : TableCounts();
+  const bool outdated =
+      tables.unlisted > 0 &&
+      (tables.missing > 0 ||
+       log->Reach(log->tables->ReadLastWrite().value_or(0)) < acknowledged.value_or(0));
+  if (log.ok()) WK_RETURN_IF_ERROR(log->tables->shortages().Since(0));
+  if (log.ok() && !outdated) {
+    WK_ASSIGN_OR_RETURN(wreck.lost, CopyReadable(*log->tables, copy));
+  } else {
+    WK_ASSIGN_OR_RETURN(const bool whole, GatherTables(folder, names, scratch, copy));
+    wreck.unlisted = true;
+    wreck.tables_lost = !whole || tables.missing > 0;
+    log = ReadBareLog(folder, names, scratch / "log");
+    WK_RETURN_IF_ERROR(log.status());
+  }
+  WK_RETURN_IF_ERROR(
+      Replay(*log, acknowledged.ok() ? std::optional(*acknowledged) : std::nullopt, copy, wreck));
+  return wreck;
+}
+
+}  // namespace
+
+absl::StatusOr<std::string> SalvageRocksDb(
+    const fs::path& folder, bool dry_run,
+    absl::FunctionRef<absl::StatusOr<Batch>(const Snapshot&, const Wreck&)> mend) {
+  WK_RETURN_IF_ERROR(PromoteLastGeneration(folder));
+  WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, FileNames(folder));
+  const fs::path scratch = folder.string().append(kUnfinishedSuffix);
+  std::error_code error;
+  fs::remove_all(scratch, error);
+  WK_RETURN_IF_ERROR(FileError("remove", scratch, error));
+  const absl::Cleanup tidy = [&] { fs::remove_all(scratch, error); };
+  WK_RETURN_IF_ERROR(MakeFolders(scratch));
+  {
+    WK_ASSIGN_OR_RETURN(const auto copy,
+                        RocksDbDatabase::Open(scratch / "copy", Access::kCreate, kWreckCacheBytes));
+    WK_ASSIGN_OR_RETURN(const Wreck wreck, CopyWreck(folder, names, scratch, *copy));
+    WK_ASSIGN_OR_RETURN(const Batch batch, mend(RocksDbSnapshot(copy), wreck));
+    WK_RETURN_IF_ERROR(copy->Write(batch));
+    WK_RETURN_IF_ERROR(copy->Flush());
+  }
+  if (dry_run) return "";
+  WK_ASSIGN_OR_RETURN(const fs::path kept, KeepDamagedFiles(folder, names));
+  fs::rename(scratch / "copy", Generation(folder, 1), error);
+  WK_RETURN_IF_ERROR(FileError("create", Generation(folder, 1), error));
+  WK_RETURN_IF_ERROR(SyncFolder(folder.parent_path()));
+  WK_RETURN_IF_ERROR(PromoteLastGeneration(folder));
+  return kept.string();
+}
+
+}  // namespace worldkeep

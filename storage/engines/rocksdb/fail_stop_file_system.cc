@@ -1,0 +1,151 @@
+#include "storage/engines/rocksdb/fail_stop_file_system.h"
+
+#include <filesystem>
+
+#include "storage/engines/rocksdb/file_names.h"
+#include "storage/engines/rocksdb/sanitized_file.h"
+
+namespace worldkeep {
+namespace {
+
+using rocksdb::IODebugContext;
+using rocksdb::IOOptions;
+using rocksdb::IOStatus;
+
+class FencedFile final : public rocksdb::FSWritableFile {
+ public:
+  // `file` is null if the fence had closed.
+  FencedFile(RocksDbFence& fence, std::string name, std::unique_ptr<FSWritableFile> file)
+      : fence_(fence), name_(std::move(name)), file_(std::move(file)) {}
+
+  using FSWritableFile::Append;
+  IOStatus Append(const rocksdb::Slice& data, const IOOptions& options,
+                  IODebugContext* debug) override {
+    size_ += data.size();
+    return fence_.Pass([&] {
+      IOStatus status = file_->Append(data, options, debug);
+      // No manifest lists an unfinished table, and it may be what has filled the disk.
+      std::error_code ignored;
+      if (!status.ok() && IsTableName(name_)) std::filesystem::remove(name_, ignored);
+      return status;
+    });
+  }
+  IOStatus Flush(const IOOptions& options, IODebugContext* debug) override {
+    return fence_.Pass([&] { return file_->Flush(options, debug); });
+  }
+  IOStatus Sync(const IOOptions& options, IODebugContext* debug) override {
+    return fence_.Pass([&] { return file_->Sync(options, debug); });
+  }
+  IOStatus RangeSync(uint64_t offset, uint64_t size, const IOOptions& options,
+                     IODebugContext* debug) override {
+    return fence_.Pass([&] { return file_->RangeSync(offset, size, options, debug); });
+  }
+  IOStatus Close(const IOOptions& options, IODebugContext* debug) override {
+    return fence_.Pass([&] { return file_->Close(options, debug); });
+  }
+  bool IsSyncThreadSafe() const override { return true; }
+  uint64_t GetFileSize(const IOOptions& /*options*/, IODebugContext* /*debug*/) override {
+    return size_;
+  }
+
+ private:
+  RocksDbFence& fence_;
+  std::string name_;
+  std::unique_ptr<FSWritableFile> file_;
+  uint64_t size_ = 0;
+};
+
+// `real` is null if it could not be opened, and then the fence is closed.
+class FencedFolder final : public rocksdb::FSDirectory {
+ public:
+  FencedFolder(RocksDbFence& fence, std::unique_ptr<FSDirectory> real)
+      : fence_(fence), real_(std::move(real)) {}
+
+  IOStatus Fsync(const IOOptions& options, IODebugContext* debug) override {
+    return fence_.Pass([&] { return real_->Fsync(options, debug); });
+  }
+  IOStatus FsyncWithDirOptions(const IOOptions& options, IODebugContext* debug,
+                               const rocksdb::DirFsyncOptions& reason) override {
+    return fence_.Pass([&] { return real_->FsyncWithDirOptions(options, debug, reason); });
+  }
+  IOStatus Close(const IOOptions& options, IODebugContext* debug) override {
+    return real_ == nullptr ? IOStatus::OK() : real_->Close(options, debug);
+  }
+
+ private:
+  RocksDbFence& fence_;
+  std::unique_ptr<FSDirectory> real_;
+};
+
+}  // namespace
+
+IOStatus RocksDbFence::failure() const {
+  const std::lock_guard lock(mutex_);
+  return failure_;
+}
+
+void RocksDbFence::Note(const IOStatus& status) {
+  const std::lock_guard lock(mutex_);
+  if (failure_.ok()) failure_ = status;
+}
+
+void RocksDbFence::Close() {
+  Note(IOStatus::IOError("the database is being opened anew"));
+  const std::lock_guard lock(changing_);
+}
+
+IOStatus RocksDbFence::Pass(absl::FunctionRef<IOStatus()> change) {
+  const std::shared_lock lock(changing_);
+  if (failure().ok()) Note(change());
+  return IOStatus::OK();
+}
+
+// The data directory has a lock of its own.
+IOStatus RocksDbFence::LockFile(const std::string& /*name*/, const IOOptions& /*options*/,
+                                rocksdb::FileLock** lock, IODebugContext* /*debug*/) {
+  *lock = nullptr;
+  return IOStatus::OK();
+}
+
+IOStatus RocksDbFence::NewSequentialFile(const std::string& name,
+                                         const rocksdb::FileOptions& options,
+                                         std::unique_ptr<rocksdb::FSSequentialFile>* file,
+                                         IODebugContext* debug) {
+  IOStatus status = target()->NewSequentialFile(name, options, file, debug);
+  if (status.ok()) *file = Screened(name, std::move(*file), manifest_bytes_);
+  return status;
+}
+
+IOStatus RocksDbFence::NewWritableFile(const std::string& name, const rocksdb::FileOptions& options,
+                                       std::unique_ptr<rocksdb::FSWritableFile>* file,
+                                       IODebugContext* debug) {
+  std::unique_ptr<rocksdb::FSWritableFile> real;
+  IOStatus status = Pass([&] { return target()->NewWritableFile(name, options, &real, debug); });
+  *file = std::make_unique<FencedFile>(*this, name, std::move(real));
+  return status;
+}
+
+IOStatus RocksDbFence::NewDirectory(const std::string& name, const IOOptions& options,
+                                    std::unique_ptr<rocksdb::FSDirectory>* folder,
+                                    IODebugContext* debug) {
+  // RocksDB 9 aborts if this fails while it makes a column family.
+  std::unique_ptr<rocksdb::FSDirectory> real;
+  IOStatus status = Pass([&] { return target()->NewDirectory(name, options, &real, debug); });
+  *folder = std::make_unique<FencedFolder>(*this, std::move(real));
+  return status;
+}
+
+IOStatus RocksDbFence::RenameFile(const std::string& from, const std::string& to,
+                                  const IOOptions& options, IODebugContext* debug) {
+  return Pass([&] { return target()->RenameFile(from, to, options, debug); });
+}
+
+IOStatus RocksDbFence::DeleteFile(const std::string& name, const IOOptions& options,
+                                  IODebugContext* debug) {
+  return Pass([&] {
+    target()->DeleteFile(name, options, debug).PermitUncheckedError();  // the next opening will
+    return IOStatus::OK();
+  });
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,105 @@
+#include "storage/engines/rocksdb/log_check.h"
+
+#include <rocksdb/wal_filter.h>
+
+#include "util/byte_io.h"
+#include "util/errors.h"
+#include "storage/engines/rocksdb/last_ack_file.h"
+#include "storage/engines/rocksdb/manifest.h"
+
+namespace worldkeep {
+namespace {
+
+constexpr size_t kLogCacheBytes = size_t{8} << 20;
+
+// The first mutation of each write is its number.
+class Decoder final : public rocksdb::WriteBatch::Handler {
+ public:
+  Decoder(LoggedWrite& write, bool whole) : write_(write), whole_(whole) {}
+
+  rocksdb::Status PutCF(uint32_t /*family*/, const rocksdb::Slice& key,
+                        const rocksdb::Slice& value) override {
+    if (key.ToStringView() == RocksDbDatabase::kLastWriteKey) {
+      write_.number = ByteReader(value.ToStringView()).Little<uint64_t>();
+    } else {
+      write_.batch.push_back({key.ToString(), value.ToString()});
+    }
+    return rocksdb::Status::OK();
+  }
+  rocksdb::Status DeleteCF(uint32_t /*family*/, const rocksdb::Slice& key) override {
+    write_.batch.push_back({key.ToString(), std::nullopt});
+    return rocksdb::Status::OK();
+  }
+  bool Continue() override { return whole_ || write_.number == 0; }
+
+ private:
+  LoggedWrite& write_;
+  bool whole_;
+};
+
+class Collector final : public rocksdb::WalFilter {
+ public:
+  Collector(std::vector<LoggedWrite>& writes, bool whole) : writes_(writes), whole_(whole) {}
+
+  const char* Name() const override { return "worldkeep"; }
+  WalProcessingOption LogRecord(const rocksdb::WriteBatch& batch, rocksdb::WriteBatch* /*changed*/,
+                                bool* /*is_changed*/) const override {
+    LoggedWrite write;
+    Decoder decoder(write, whole_);
+    if (batch.Iterate(&decoder).ok() && write.number != 0) writes_.push_back(std::move(write));
+    return WalProcessingOption::kIgnoreCurrentRecord;
+  }
+
+ private:
+  std::vector<LoggedWrite>& writes_;
+  bool whole_;
+};
+
+absl::StatusOr<uint64_t> CheckWith(const std::filesystem::path& folder, uint64_t manifest_bytes) {
+  WK_ASSIGN_OR_RETURN(const LogReading log,
+                      ReadLog(folder, RocksDbDatabase::Access::kRead, manifest_bytes));
+  WK_ASSIGN_OR_RETURN(uint64_t last, Acknowledged::Read(folder));
+  WK_ASSIGN_OR_RETURN(const uint64_t flushed, log.tables->ReadLastWrite());
+  // No write begins before the one before it is durable.
+  if (!log.writes.empty()) last = std::max(last, log.writes.back().number);
+  const uint64_t reach = log.Reach(flushed);
+  if (reach >= last) return reach;
+  return Damaged(
+      "the log in {} is damaged, cut short or missing: of {} writes it has only the first {}",
+      folder.string(), last, reach);
+}
+
+}  // namespace
+
+uint64_t LogReading::Reach(uint64_t flushed) const {
+  for (const LoggedWrite& write : writes) flushed += write.number == flushed + 1 ? 1 : 0;
+  return flushed;
+}
+
+absl::StatusOr<LogReading> ReadLog(const std::filesystem::path& folder,
+                                   RocksDbDatabase::Access access, uint64_t manifest_bytes) {
+  LogReading reading;
+  Collector collector(reading.writes, access == RocksDbDatabase::Access::kSalvage);
+  WK_ASSIGN_OR_RETURN(reading.tables, RocksDbDatabase::Open(folder, access, kLogCacheBytes,
+                                                            &collector, manifest_bytes));
+  return reading;
+}
+
+absl::StatusOr<uint64_t> CheckLog(const std::filesystem::path& folder) {
+  absl::StatusOr<uint64_t> last = CheckWith(folder, UINT64_MAX);
+  if (!absl::IsDataLoss(last.status())) return last;
+  const absl::StatusOr<ManifestEnd> found = ManifestEnd::Find(folder);
+  if (IsPassing(found.status())) return found.status();
+  const ManifestEnd end = found.value_or(ManifestEnd());
+  for (const uint64_t cut : end.cuts) {
+    absl::StatusOr<uint64_t> without = CheckWith(folder, cut);
+    if (absl::IsDataLoss(without.status())) continue;
+    std::error_code error;
+    if (without.ok()) resize_file(end.path, cut, error);
+    WK_RETURN_IF_ERROR(FileError("shorten", end.path, error));
+    return without;
+  }
+  return last;
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,67 @@
+// Where the servers of a world post what they have not saved yet, and hear of what has been left
+// for them. It is kept in memory alone, so that mobs at a border add nothing to history. Threads
+// may share it.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <set>
+
+#include "storage/leases/leases.h"
+
+namespace worldkeep {
+
+class Board {
+ public:
+  explicit Board(Leases& leases) : leases_(leases) {}
+
+  absl::StatusOr<ShareNews> Share(ShareRequest request);
+  // Takes writes that have been applied, and passes on those that are deliveries or letters.
+  void Announce(const std::vector<Write>& writes);
+  // Forgets the leases that have ended, with their posts.
+  void DropEnded();
+
+ private:
+  using Poster = std::pair<LeaseId, uint64_t>;  // with the post's key
+
+  struct Topic {
+    struct Entry {
+      uint64_t stamp;
+      std::string payload;
+    };
+
+    uint64_t stamp = 0;  // of its last change
+    std::map<Poster, Entry> posts;
+  };
+
+  struct Member {
+    uint64_t version = 0;  // of its last answer; 0 once it has missed something
+    size_t bytes = 0;      // of its posts
+    size_t watch_bytes = 0;
+    Party party;
+    std::map<LeaseId, std::vector<Address>> watch;  // by who had each then
+    std::map<Address, uint64_t> sent;               // the stamp of each topic that it has
+    std::set<ColumnPos> delivered;
+    std::map<std::string, bool> letters;
+  };
+
+  struct World {
+    std::map<LeaseId, Member> members;
+    std::map<Address, Topic> topics;
+  };
+
+  // These need the mutex. The first returns whether there was room.
+  bool Put(World& world, const Address& address, Post post, Usage others);
+  // Of all members but this one.
+  Usage UsageBeside(const Party& party, const Member* member) const;
+  void Withdraw(World& world, LeaseId lease);
+  void Watch(World& world, LeaseId lease, std::vector<Address> watch, ShareNews& news);
+  static void Collect(const World& world, LeaseId lease, Member& member, ShareNews& news);
+
+  Leases& leases_;
+  std::mutex mutex_;  // guards all below, and is taken before that of the leases
+  std::map<std::string, World> worlds_;
+  uint64_t stamp_ = 0;
+};
+
+}  // namespace worldkeep

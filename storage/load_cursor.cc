@@ -1,0 +1,67 @@
+#include "storage/load_cursor.h"
+
+#include <algorithm>
+
+#include "chunks/names.h"
+#include "util/errors.h"
+#include "storage/state/universe_state.h"
+
+namespace worldkeep {
+
+absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const Moment> moment,
+                                             Selection selection) {
+  WK_ASSIGN_OR_RETURN(std::vector<Address> addresses, AddressesOf(std::move(selection)));
+  const Address* checked = nullptr;
+  for (const Address& address : addresses) {
+    if (checked != nullptr && !address.is_resource() && address.kind == checked->kind &&
+        address.owner == checked->owner) {
+      continue;
+    }
+    WK_RETURN_IF_ERROR(CheckAddress(address));
+    WK_RETURN_IF_ERROR(moment->FindOwner(address.in_world(), address.owner).status());
+    checked = &address;
+  }
+  return LoadCursor(std::move(moment), std::move(addresses));
+}
+
+Revision LoadCursor::revision() const { return moment_->universe.revision; }
+
+LoadCursor LoadCursor::OfClaims(std::shared_ptr<const Moment> moment, const ClaimRequest& request,
+                                std::vector<absl::Status> answers, bool takes_deliveries) {
+  LoadCursor cursor(std::move(moment), request.targets);
+  cursor.answers_ = std::move(answers);
+  cursor.with_records_ = request.load;
+  cursor.takes_deliveries_ = takes_deliveries;
+  return cursor;
+}
+
+bool LoadCursor::any_refused() const { return !std::ranges::all_of(answers_, &absl::Status::ok); }
+
+StoredObject LoadCursor::Next() {
+  if (next_ % Moment::kAhead == 0)
+    moment_->ReadAhead(std::min(Moment::kAhead, size() - next_),
+                       [this](size_t i) { return addresses_[next_ + i]; });
+  const absl::Status answer = answers_.empty() ? absl::OkStatus() : answers_[next_];
+  const Address& address = addresses_[next_++];
+  if (!answer.ok() || address.kind == ObjectKind::kWorld) return {address, answer};
+  if (with_records_) return moment_->Read(address);
+  StoredObject object = moment_->ReadRevision(address);
+  if (!takes_deliveries_ || !object.status.ok() || address.kind != ObjectKind::kColumn)
+    return object;
+  const Owner& world = *moment_->catalog->Find(true, address.owner);
+  const std::optional<Head> head =
+      moment_->ReadHead(world, address.kind, ListingKey(address)).value_or(std::nullopt);
+  if (head) object.revision.number = std::max(head->revision - head->delivery_age, world.since);
+  return object;
+}
+
+absl::StatusOr<Revision> LoadCursor::Drain(const std::stop_token& stop,
+                                           const RecordStore::Sink& sink) {
+  while (!done()) {
+    if (stop.stop_requested()) return absl::CancelledError("the load was cancelled");
+    WK_RETURN_IF_ERROR(sink(Next()));
+  }
+  return revision();
+}
+
+}  // namespace worldkeep

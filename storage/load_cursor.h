@@ -1,0 +1,47 @@
+// Reads the objects of one load, one at a time and all at one revision. For one thread at a time.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "records/record_store.h"
+
+namespace worldkeep {
+
+struct Moment;
+
+class LoadCursor {
+ public:
+  // Fails on a selection beyond the limits, or one that names a world that does not exist.
+  static absl::StatusOr<LoadCursor> Start(std::shared_ptr<const Moment> moment,
+                                          Selection selection);
+
+  // `answers` says for each target whether it was granted. For a lease that takes deliveries and
+  // loads nothing, those do not count as changes.
+  static LoadCursor OfClaims(std::shared_ptr<const Moment> moment, const ClaimRequest& request,
+                             std::vector<absl::Status> answers, bool takes_deliveries);
+
+  // Gives `sink` all the rest.
+  absl::StatusOr<Revision> Drain(const std::stop_token& stop, const RecordStore::Sink& sink);
+
+  // Whether a target was not granted.
+  bool any_refused() const;
+
+  Revision revision() const;
+  size_t size() const { return addresses_.size(); }
+  bool done() const { return next_ == addresses_.size(); }
+  StoredObject Next();
+
+ private:
+  LoadCursor(std::shared_ptr<const Moment> moment, std::vector<Address> addresses)
+      : moment_(std::move(moment)), addresses_(std::move(addresses)) {}
+
+  std::shared_ptr<const Moment> moment_;
+  std::vector<Address> addresses_;
+  std::vector<absl::Status> answers_;  // empty for a load
+  bool with_records_ = true;
+  bool takes_deliveries_ = false;
+  size_t next_ = 0;
+};
+
+}  // namespace worldkeep

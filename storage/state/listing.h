@@ -1,0 +1,10 @@
+// Lists objects from their heads alone.
+#pragma once
+
+#include "storage/state/universe_state.h"
+
+namespace worldkeep {
+
+absl::StatusOr<Listing> ListObjects(const Moment& moment, const ListRequest& request);
+
+}  // namespace worldkeep

@@ -1,0 +1,88 @@
+#include "storage/streams/change_feed.h"
+
+#include "chunks/names.h"
+#include "util/errors.h"
+#include "storage/history/past.h"
+
+namespace worldkeep {
+
+Feed::Reader::Reader(Feed& feed, std::function<void()> wake) : feed_(feed), wake_(std::move(wake)) {
+  const std::lock_guard lock(feed_.readers_mutex_);
+  place_ = feed_.readers_.insert(feed_.readers_.end(), this);
+}
+
+Feed::Reader::~Reader() {
+  const std::lock_guard lock(feed_.readers_mutex_);
+  feed_.readers_.erase(place_);
+}
+
+absl::StatusOr<std::shared_ptr<const Moment>> Feed::Reader::Open(const std::string& world,
+                                                                 Revision as_of) {
+  WK_RETURN_IF_ERROR(CheckName("world", world));
+  WK_ASSIGN_OR_RETURN(auto moment, AsOf(feed_.moment(), as_of, {OwnerName(true, world)}));
+  if (!name_.empty()) return moment;
+  WK_ASSIGN_OR_RETURN(const Owner* owner, moment->FindOwner(true, world));
+  name_ = world;
+  as_of_ = as_of;
+  const std::lock_guard lock(feed_.readers_mutex_);
+  world_ = owner->id;
+  return moment;
+}
+
+void Feed::Reader::Follow(Interest interest) {
+  if (as_of_ != Revision()) return;
+  const std::lock_guard lock(feed_.readers_mutex_);
+  interest_.swap(interest);
+}
+
+absl::StatusOr<Feed::News> Feed::Reader::Take() {
+  std::unique_lock lock(feed_.readers_mutex_);
+  News news = std::exchange(news_, {});
+  news.moment = feed_.moment();
+  taken_ = news.moment->universe.revision.number;
+  lock.unlock();
+  WK_ASSIGN_OR_RETURN(news.moment, AsOf(news.moment, as_of_, {OwnerName(true, name_)}));
+  const Owner* owner = news.moment->catalog->Find(true, name_);
+  if (owner == nullptr || owner->id != world_)
+    return Refused("world \"{}\" has been deleted or renamed", name_);
+  return news;
+}
+
+std::shared_ptr<const Moment> Feed::moment() const {
+  const std::lock_guard lock(moment_mutex_);
+  return moment_;
+}
+
+void Feed::Publish(std::shared_ptr<const Moment> moment,
+                   const std::vector<ChangedColumn>& changed) {
+  const std::lock_guard lock(readers_mutex_);
+  {
+    const std::lock_guard moment_lock(moment_mutex_);
+    moment_.swap(moment);
+  }
+  for (Reader* reader : readers_) {
+    News& news = reader->news_;
+    if (news.overflowed || !reader->interest_) continue;
+    const bool had_none = news.changed.empty();
+    for (const auto& [world, position] : changed) {
+      if (world == reader->world_ && reader->interest_(position)) news.changed.insert(position);
+    }
+    if (had_none && !news.changed.empty()) reader->wake_();
+    if (news.changed.size() > kMaxStreamColumns) news = {.moment = nullptr, .overflowed = true};
+  }
+}
+
+void Feed::Nudge() {
+  const std::lock_guard lock(readers_mutex_);
+  const uint64_t now = moment()->universe.revision.number;
+  for (const Reader* reader : readers_) {
+    if (reader->taken_ < now && reader->interest_) reader->wake_();
+  }
+}
+
+size_t Feed::readers() const {
+  const std::lock_guard lock(readers_mutex_);
+  return readers_.size();
+}
+
+}  // namespace worldkeep

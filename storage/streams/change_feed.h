@@ -1,0 +1,71 @@
+// The current moment of a universe, and which columns have changed for each stream. A reader that
+// is behind costs a bounded set of positions, never a queue. Threads may share it.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "storage/state/universe_state.h"
+
+namespace worldkeep {
+
+class Feed {
+ public:
+  using Interest = std::function<bool(ColumnPos)>;
+
+  struct News {
+    std::shared_ptr<const Moment> moment;
+    std::set<ColumnPos> changed{};  // up to that moment, since the last news
+    bool overflowed = false;        // too many to list
+  };
+
+  class Reader {
+   public:
+    // `wake` says that there may be news. It runs on any thread, and must not block.
+    Reader(Feed& feed, std::function<void()> wake);
+    Reader(const Reader&) = delete;
+    Reader& operator=(const Reader&) = delete;
+    ~Reader();
+
+    // Comes first, and returns the moment in which it found the world. With `as_of`, every moment
+    // is of that revision and nothing ever changes.
+    absl::StatusOr<std::shared_ptr<const Moment>> Open(const std::string& world, Revision as_of);
+    // `interest` runs on any thread.
+    void Follow(Interest interest);
+    // Fails once the world is gone.
+    absl::StatusOr<News> Take();
+
+    OwnerId world() const { return world_; }
+
+   private:
+    friend class Feed;
+
+    Feed& feed_;
+    std::function<void()> wake_;
+    std::list<Reader*>::iterator place_;
+    std::string name_;
+    Revision as_of_;
+    // Guarded by the feed's readers_mutex_.
+    OwnerId world_{};
+    Interest interest_;
+    News news_;
+    uint64_t taken_ = 0;  // a revision
+  };
+
+  std::shared_ptr<const Moment> moment() const;
+  void Publish(std::shared_ptr<const Moment> moment, const std::vector<ChangedColumn>& changed);
+  // Wakes the readers that nothing has concerned, so that they too see the revision rise.
+  void Nudge();
+  size_t readers() const;
+
+ private:
+  mutable std::mutex readers_mutex_;  // is taken first
+  std::list<Reader*> readers_;
+  mutable std::mutex moment_mutex_;
+  std::shared_ptr<const Moment> moment_;
+};
+
+}  // namespace worldkeep

@@ -1,0 +1,11 @@
+// Which cells of a stored column tick. Without details, only its ticking records are read.
+#pragma once
+
+#include "storage/state/universe_state.h"
+
+namespace worldkeep {
+
+// The result is `whole`. An absent column has no cells.
+TickingColumn ReadTickingCells(const Moment& moment, const Address& column, bool details);
+
+}  // namespace worldkeep

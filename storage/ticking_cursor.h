@@ -1,0 +1,37 @@
+// One ticking stream. It keeps no cells: what started and stopped is the difference between the
+// moment of its last mark and the current one. It never waits, and one thread at a time uses it.
+#pragma once
+
+#include <deque>
+
+#include "storage/streams/change_feed.h"
+
+namespace worldkeep {
+
+class TickingCursor {
+ public:
+  // `wake` is as for Feed::Reader.
+  TickingCursor(Feed& feed, TickingQuery query, std::function<void()> wake)
+      : query_(std::move(query)), reader_(feed, std::move(wake)) {}
+
+  // None until the next wake.
+  absl::StatusOr<std::optional<TickingUpdate>> Next();
+
+ private:
+  bool Covers(ColumnPos position) const { return !query_.area || query_.area->Contains(position); }
+  absl::StatusOr<bool> BeginRound(TickingUpdate& update);
+  bool Resume();
+  absl::Status ListMore();
+  TickingColumn Compare(ColumnPos position) const;
+
+  const TickingQuery query_;
+
+  std::shared_ptr<const Moment> marked_;  // null until the first mark
+  std::shared_ptr<const Moment> moment_;  // of this round; null between rounds
+  std::deque<ColumnPos> to_check_;
+  bool snapshot_ = false;
+  std::optional<std::string> page_;  // of the snapshot's listing, while there is more
+  Feed::Reader reader_;
+};
+
+}  // namespace worldkeep

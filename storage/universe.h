@@ -1,0 +1,144 @@
+// All that one engine holds: worlds, players and resources, and the claims on them. Threads may
+// share it. Commits take turns; reads never wait for them.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include "records/recoverable_records.h"
+#include "records/token_info.h"
+#include "storage/leases/board.h"
+#include "storage/commit/committer.h"
+#include "storage/leases/leases.h"
+#include "storage/load_cursor.h"
+#include "storage/maintenance/garbage_collector.h"
+
+namespace worldkeep {
+
+struct UniverseOptions {
+  Committer::Clock clock = std::chrono::system_clock::now;
+
+  size_t cache_bytes = size_t{8} << 20;  // for whole objects, beside the engine's own
+  Leases::Log log = [](const Document&) {};
+  bool served = false;  // it is tidied even if nothing is written
+};
+
+class Universe final : public RecordStore {
+ public:
+  // Makes an empty engine into an empty universe. `epoch` is not 0.
+  static absl::Status Initialize(Engine& engine, uint64_t epoch);
+
+  static absl::StatusOr<std::unique_ptr<Universe>> Open(std::unique_ptr<Engine> engine,
+                                                        UniverseOptions options = {});
+
+  // To be called often, with the time that has passed. Ends the leases, holds and temporary worlds
+  // whose time is up, and lets quiet streams see the revision rise.
+  absl::Status Housekeep(std::chrono::milliseconds elapsed);
+  // Removes a bounded amount of what nothing needs any more. Returns whether there may be more.
+  absl::StatusOr<bool> Tidy();
+  // Whether it is served or has been written to. A program that only reads removes nothing.
+  bool may_tidy() const { return may_tidy_; }
+  // Removes all of that, and has the engine give back the space: a world's, or all.
+  absl::Status Compact(std::optional<OwnerId> world = {});
+  // As repack.h says.
+  absl::Status Repack(std::optional<OwnerId> world, const std::function<bool()>& cancelled);
+
+  // As the engine's. An object that the rebuilding has cost anything reads as damaged afterwards.
+  absl::StatusOr<std::vector<std::string>> CheckFiles() { return engine_->CheckFiles(); }
+  absl::StatusOr<RebuildReport> RebuildFiles();
+
+  // For callers that set their own pace. The universe must outlive what these return.
+  absl::StatusOr<LoadCursor> StartLoad(Selection selection, Revision as_of = {}) const;
+  absl::StatusOr<LoadCursor> StartClaim(const ClaimRequest& request);
+  Feed& feed() { return feed_; }
+  Leases& leases() { return leases_; }
+  uint64_t syncs() const { return committer_.syncs(); }
+
+  using RecordStore::Commit;
+  absl::StatusOr<Revision> LoadAsOf(Revision as_of, const Selection& selection,
+                                    const std::stop_token& stop, const Sink& sink) override;
+  absl::StatusOr<Listing> ListAsOf(Revision as_of, const ListRequest& request) override;
+  absl::StatusOr<UniverseInfo> DescribeAsOf(Revision as_of) override;
+  // With that world at most, and neither groups nor jobs.
+  absl::StatusOr<UniverseInfo> DescribeWorld(Revision as_of, const std::string& name) const;
+  absl::StatusOr<FoundPlayers> FindPlayersAsOf(Revision as_of, const PlayerQuery& query) override;
+  absl::StatusOr<Revision> Commit(CommitRequest request, const std::stop_token& stop) override;
+
+  // universe_settings.cc has these. The first returns the secret.
+  absl::StatusOr<std::string> CreateToken(TokenInfo token);
+  absl::Status RevokeToken(const std::string& name);
+  absl::Status Publish(const std::vector<PublishedComponent>& components) override;
+  absl::StatusOr<std::vector<PublishedComponent>> ListPublished() override;
+  absl::StatusOr<Settings> ReadSettings() override;
+  absl::Status RestoreSettings(const Settings& settings) override;
+  absl::Status NoteRepository(uint64_t place) override;
+
+  // universe_worlds.cc has these.
+  absl::StatusOr<Revision> CreateWorld(const WorldInfo& world, const std::string& author) override;
+  absl::StatusOr<Revision> ForkWorld(const ForkRequest& request) override;
+  absl::StatusOr<Revision> MarkWorld(const std::string& name, bool incomplete,
+                                     const std::string& author) override;
+  absl::StatusOr<Revision> RenameWorld(const std::string& name, const std::string& to,
+                                       const std::string& author);
+  absl::StatusOr<Revision> DeleteWorld(const std::string& name, const std::string& author,
+                                       bool forget) override;
+  // Deletes only a temporary one.
+  absl::StatusOr<Revision> DiscardWorld(const std::string& name, const std::string& author);
+
+  // universe_history.cc has these.
+  absl::StatusOr<Point> Resolve(const ResolveRequest& request) override;
+  absl::Status Release(uint64_t hold) override;
+  absl::StatusOr<SnapshotInfo> CreateSnapshot(const SnapshotRequest& request) override;
+  absl::Status DeleteSnapshot(const std::string& name);
+  absl::StatusOr<std::vector<SnapshotInfo>> ListSnapshots() override;
+  absl::StatusOr<LogPage> Log(const LogQuery& query) const;
+  HistoryInfo DescribeHistory() const;
+  absl::Status LimitHistory(HistoryLimits limits);
+  absl::StatusOr<Job> BeginJob(const Job& job) override;
+  absl::StatusOr<Job> EndJob(const Job& job) override;
+  absl::StatusOr<std::optional<Job>> LastImport(const std::string& world) override;
+  // The unfinished ones, and then the newest.
+  std::vector<Job> ListJobs() const;
+
+  // universe_live.cc has these.
+  absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& request,
+                                    const std::stop_token& stop) override;
+  absl::StatusOr<LeaseNews> RenewLease(LeaseId lease, uint64_t known,
+                                       const std::stop_token& stop) override;
+  absl::Status CloseLease(LeaseId lease) override;
+  absl::StatusOr<Revision> Claim(const ClaimRequest& request, const std::stop_token& stop,
+                                 const Sink& sink) override;
+  absl::StatusOr<ClaimPage> ListClaims(const ClaimPageRequest& request) override;
+  absl::StatusOr<uint64_t> Revoke(const RevokeRequest& request) override;
+  absl::StatusOr<ShareNews> Share(ShareRequest request, const std::stop_token& stop) override;
+  std::unique_ptr<ViewStream> WatchViews(const std::stop_token& stop) override;
+  absl::Status WatchTicking(const TickingQuery& query, const std::stop_token& stop,
+                            const std::function<absl::Status(TickingUpdate)>& sink) override;
+
+ private:
+  Universe(std::unique_ptr<Engine> engine, UniverseOptions options);
+
+  // None if an object that it edits changed while it was being prepared.
+  absl::StatusOr<std::optional<Revision>> TryCommit(CommitRequest& request);
+  // Returns the writes that it has made of the delivery: one of the column, or else letters.
+  absl::StatusOr<std::vector<Write>> Deliver(Transaction& transaction, LeaseId by,
+                                             const Write& delivery);
+  absl::StatusOr<Revision> Transact(const std::string& author, Committer::Build build);
+  // Compact, for a world that need no longer be in the catalog, or with null for all.
+  absl::Status Reclaim(const Owner* world);
+  // Goes after whatever ends a lease.
+  void EndTemporaryWorlds(Transaction& transaction);
+  static void EndIdleHolds(Transaction& transaction, std::chrono::milliseconds elapsed);
+
+  std::unique_ptr<Engine> engine_;
+  Feed feed_;
+  Leases leases_;
+  Board board_{leases_};
+  Committer committer_;
+  Tidier tidier_;
+  std::atomic<bool> may_tidy_;
+  std::chrono::milliseconds since_round_{};  // Housekeep's
+};
+
+}  // namespace worldkeep

@@ -1,0 +1,280 @@
+// The calls of a Universe that are about history and jobs.
+#include <algorithm>
+#include <ranges>
+
+#include "records/when.h"
+#include "util/errors.h"
+#include "util/text.h"
+#include "storage/maintenance/fork_review.h"
+#include "storage/state/job_table.h"
+#include "storage/history/journal.h"
+#include "storage/state/object_cache.h"
+#include "storage/history/past.h"
+#include "storage/state/pins.h"
+#include "storage/maintenance/repack.h"
+#include "storage/history/timeline.h"
+#include "storage/universe.h"
+
+namespace worldkeep {
+namespace {
+
+constexpr size_t kMaxSnapshots = 8192;
+constexpr size_t kMaxHolds = 2048;
+
+absl::StatusOr<uint64_t> AddPin(Transaction& transaction, Pin pin) {
+  const Moment& base = transaction.base();
+  Usage holds;
+  for (const auto& [id, other] : base.pins->all())
+    holds.Count(pin.party, other.party, other.idle ? 1 : 0);
+  if (pin.idle && !holds.Allows(1, kMaxHolds))
+    return Exhausted("this client's share of the limit of {} holds is used up", kMaxHolds);
+  if (!pin.idle && base.pins->all().size() - holds.all >= kMaxSnapshots)
+    return Refused("the limit of {} snapshots is reached", kMaxSnapshots);
+  WK_RETURN_IF_ERROR(CheckInHistory(base, pin.revision));
+  const uint64_t id = pin.id = Uuid::Random().low | kPinBit;
+  Edit(transaction.next().pins).Add(std::move(pin), base, transaction.aside());
+  return id;
+}
+
+}  // namespace
+
+absl::StatusOr<Point> Universe::Resolve(const ResolveRequest& request) {
+  WK_RETURN_IF_ERROR(request.subject.Check());
+  WK_ASSIGN_OR_RETURN(
+      Point point, ResolvePoint(*feed_.moment(), request.when, request.subject, committer_.Now()));
+  if (!request.hold) return point;
+  absl::Status refusal;
+  const auto held = committer_.Run([&](Transaction& transaction) {
+    // A commit may have come between, and have forgotten what was before it.
+    if (request.when == When()) point.revision = transaction.base().universe.revision;
+    const auto id = AddPin(transaction, {.revision = point.revision.number,
+                                         .time = point.time,
+                                         .idle = std::make_shared<std::atomic<int64_t>>(0),
+                                         .party = request.party});
+    point.hold = id.value_or(0);
+    return refusal = id.status();
+  });
+  // While nothing can be written, as on a full disk, nothing is trimmed, and reads must go on.
+  if (held.ok()) return point;
+  WK_RETURN_IF_ERROR(refusal);
+  return ResolvePoint(*feed_.moment(), request.when, request.subject, committer_.Now());
+}
+
+absl::Status Universe::Release(uint64_t hold) {
+  return committer_
+      .Run([&](Transaction& transaction) {
+        const auto& all = transaction.base().pins->all();
+        if (all.contains(hold) && all.at(hold).idle)
+          Edit(transaction.next().pins).Remove(hold, transaction.aside());
+        return absl::OkStatus();
+      })
+      .status();
+}
+
+void Universe::EndIdleHolds(Transaction& transaction, std::chrono::milliseconds elapsed) {
+  for (const auto& [id, pin] : transaction.base().pins->all()) {
+    if (!pin.idle) continue;
+    *pin.idle += elapsed.count();
+    if (std::chrono::milliseconds(pin.idle->load()) > kHoldTime)
+      Edit(transaction.next().pins).Remove(id, transaction.aside());
+  }
+}
+
+absl::StatusOr<SnapshotInfo> Universe::CreateSnapshot(const SnapshotRequest& request) {
+  const std::string& name = request.name;
+  const std::string& author = request.author;
+  const Revision as_of = request.as_of;
+  WK_RETURN_IF_ERROR(CheckSnapshotName(name));
+  SnapshotInfo made{.name = name, .author = author, .worlds = request.worlds};
+  WK_RETURN_IF_ERROR(
+      Transact(author, [&](Transaction& transaction) -> absl::Status {
+        const Moment& base = transaction.base();
+        if (base.pins->Named(name) != nullptr) return Exists("snapshot \"{}\" exists", name);
+        if (as_of != Revision() && as_of.epoch != base.universe.revision.epoch)
+          return OutOfRange("revision {} is not one of this universe", as_of.number);
+        WK_ASSIGN_OR_RETURN(const Point point,
+                            ResolvePoint(base, as_of == Revision() ? When() : When(as_of.number),
+                                         {}, transaction.time()));
+        made.revision = point.revision.number;
+        made.time = request.time == WallTime() ? point.time : request.time;
+        Pin pin{0, made.revision, name, author, made.time};
+        pin.narrow = request.worlds.has_value();
+        std::set<std::string> only;
+        if (request.worlds) only = {request.worlds->begin(), request.worlds->end()};
+        for (const auto& [id, owner] : base.catalog->all()) {
+          const bool gone = owner->deleted != 0 && owner->deleted <= made.revision;
+          if (pin.narrow && !owner->is_group && (gone || !only.contains(owner->info.name)))
+            pin.blind.insert(id);
+        }
+        return AddPin(transaction, std::move(pin)).status();
+      }).status());
+  return made;
+}
+
+absl::Status Universe::DeleteSnapshot(const std::string& name) {
+  may_tidy_ = true;
+  return committer_
+      .Run([&](Transaction& transaction) {
+        if (const Pin* pin = transaction.base().pins->Named(name)) {
+          Edit(transaction.next().pins).Remove(pin->id, transaction.aside());
+          return absl::OkStatus();
+        }
+        if (std::ranges::count(SnapshotsOf(transaction.base()), name, &SnapshotInfo::name) == 0)
+          return Refused("there is no snapshot \"{}\"", Printable(name));
+        return Refused(
+            "snapshot \"{}\" is a job's or a restore point, and goes with history or the thinning",
+            name);
+      })
+      .status();
+}
+
+absl::StatusOr<std::vector<SnapshotInfo>> Universe::ListSnapshots() {
+  return SnapshotsOf(*feed_.moment());
+}
+
+absl::StatusOr<LogPage> Universe::Log(const LogQuery& query) const {
+  return ReadLog(*feed_.moment(), query);
+}
+
+HistoryInfo Universe::DescribeHistory() const {
+  const auto now = feed_.moment();
+  return {now->universe.limits, OldestPoint(*now), now->universe.history_bytes,
+          now->universe.pinned_bytes};
+}
+
+absl::Status Universe::LimitHistory(HistoryLimits limits) {
+  if (limits.age.count() < 0 || limits.age > std::chrono::years(100))
+    return Invalid("history is kept for at most a hundred years");
+  may_tidy_ = true;
+  return committer_
+      .Run([&](Transaction& transaction) {
+        transaction.next().universe.limits = limits;
+        return absl::OkStatus();
+      })
+      .status();
+}
+
+absl::StatusOr<bool> Universe::Tidy() {
+  bool more = false;
+  absl::Status status;
+  // Each has a transaction of its own, so that damage stops only the one that meets it.
+  for (const Tidier::Chore chore :
+       {&Tidier::Thin, &Tidier::Trim, &Tidier::Forget, &Tidier::EndEmptyGroups, &Tidier::Bury,
+        &Tidier::Release, &Tidier::Review, &Tidier::IndexNames}) {
+    status.Update(committer_
+                      .Run([&](Transaction& transaction) -> absl::Status {
+                        WK_ASSIGN_OR_RETURN(const bool goes_on, (tidier_.*chore)(transaction));
+                        more = more || goes_on;
+                        return absl::OkStatus();
+                      })
+                      .status());
+    if (!status.ok() && !absl::IsDataLoss(status)) break;
+  }
+  if (more && absl::IsDataLoss(status)) return true;
+  WK_RETURN_IF_ERROR(At("trimming history", status));
+  return more;
+}
+
+absl::Status Universe::Compact(std::optional<OwnerId> world) {
+  if (!world) return Reclaim(nullptr);
+  const auto now = feed_.moment();
+  const Owner* found = now->catalog->Find(*world);
+  const Owner gone{*world};
+  return Reclaim(found != nullptr ? found : &gone);
+}
+
+absl::Status Universe::Reclaim(const Owner* world) {
+  for (bool more = true; more;) {
+    WK_ASSIGN_OR_RETURN(more, Tidy());
+  }
+  std::vector<ForkReview> reviews(1);
+  if (world != nullptr) {
+    // What it has let go of has passed to its forks; what it kept, if it is gone, to its kin.
+    const auto now = feed_.moment();
+    const bool stays = now->catalog->Find(world->id) != nullptr;
+    const OwnerId source = stays || world->bases.empty() ? world->id : world->bases.back().owner;
+    reviews = {ForkReview(world->id)};
+    for (const OwnerId fork : now->catalog->ForksReading(source, 0, UINT64_MAX))
+      reviews.emplace_back(fork);
+  }
+  for (ForkReview& review : reviews) {
+    while (!review.done()) {
+      WK_RETURN_IF_ERROR(
+          committer_.Run([&](Transaction& transaction) { return review.Step(transaction); })
+              .status());
+    }
+  }
+  if (world == nullptr) return engine_->Compact("");
+  std::vector<OwnerId> layers = {world->id};
+  for (const Layer& base : world->bases) layers.push_back(base.owner);
+  for (const OwnerId layer : layers) {
+    for (const std::string& prefix : PrefixesOfWorld(layer)) {
+      WK_RETURN_IF_ERROR(engine_->Compact(prefix));
+      WK_RETURN_IF_ERROR(engine_->Compact(std::string(kVersionSpace) + prefix));
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Universe::Repack(std::optional<OwnerId> world,
+                              const std::function<bool()>& cancelled) {
+  absl::Status status = RepackRecords(
+      feed_, committer_,
+      std::string(kRecordSpace) + (world ? ObjectPrefix(ObjectKind::kColumn, *world) : ""),
+      cancelled);
+  feed_.moment()->cache->Clear();
+  return status;
+}
+
+absl::StatusOr<Job> Universe::BeginJob(const Job& job) {
+  Job begun;
+  WK_RETURN_IF_ERROR(committer_
+                         .Run([&](Transaction& transaction) -> absl::Status {
+                           WK_ASSIGN_OR_RETURN(begun, worldkeep::BeginJob(transaction, job));
+                           return absl::OkStatus();
+                         })
+                         .status());
+  return begun;
+}
+
+absl::StatusOr<Job> Universe::EndJob(const Job& job) {
+  Job ended;
+  WK_RETURN_IF_ERROR(committer_
+                         .Run([&](Transaction& transaction) -> absl::Status {
+                           WK_ASSIGN_OR_RETURN(ended, worldkeep::EndJob(transaction, job));
+                           WK_RETURN_IF_ERROR(UnmarkWorlds(transaction, ended));
+                           leases_.End(ended.lease, "lease_closed", transaction.aside());
+                           return absl::OkStatus();
+                         })
+                         .status());
+  return ended;
+}
+
+absl::StatusOr<std::optional<Job>> Universe::LastImport(const std::string& world) {
+  const auto now = feed_.moment();
+  for (const Job* job : std::views::reverse(now->jobs->points)) {
+    if (!Concerns(*job, true, world)) continue;
+    return Job{.step = job->step,
+               .order = job->order,
+               .author = job->author,
+               .state = job->state,
+               .touched = job->touched,
+               .before = job->before,
+               .after = job->after,
+               .time = job->time,
+               .point = job->point};
+  }
+  return std::nullopt;
+}
+
+std::vector<Job> Universe::ListJobs() const {
+  const auto now = feed_.moment();
+  std::vector<Job> jobs;
+  for (const auto& [id, job] : now->jobs->jobs) jobs.push_back(*job);
+  std::ranges::sort(jobs, std::greater(), [](const Job& job) {
+    return std::pair(job.state == JobState::kUnfinished, job.before);
+  });
+  return jobs;
+}
+
+}  // namespace worldkeep

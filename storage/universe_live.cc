@@ -1,0 +1,185 @@
+// The calls of a Universe that are about leases and streams.
+#include "chunks/names.h"
+#include "util/errors.h"
+#include "storage/ticking_cursor.h"
+#include "storage/universe.h"
+#include "storage/view_cursor.h"
+
+namespace worldkeep {
+namespace {
+
+// Lets a thread wait for a wake, also one that came before it began to.
+class Bell {
+ public:
+  std::function<void()> ringer() {
+    return [this] {
+      const std::lock_guard lock(mutex_);
+      rung_ = true;
+      changed_.notify_one();
+    };
+  }
+
+  // Returns false if the time came first.
+  absl::StatusOr<bool> Wait(const std::stop_token& stop,
+                            std::chrono::steady_clock::time_point until =
+                                std::chrono::steady_clock::now() + std::chrono::hours(1)) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_until(lock, stop, until, [this] { return rung_; });
+    if (stop.stop_requested()) return absl::CancelledError("the call was cancelled");
+    return std::exchange(rung_, false);
+  }
+
+  template <class Cursor>
+  auto NextOf(Cursor& cursor, const std::stop_token& stop)
+      -> absl::StatusOr<std::remove_cvref_t<decltype(**cursor.Next())>> {
+    while (!stop.stop_requested()) {
+      WK_ASSIGN_OR_RETURN(auto next, cursor.Next());
+      if (next) return *std::move(next);
+      Wait(stop).IgnoreError();
+    }
+    return absl::CancelledError("the stream was cancelled");
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  bool rung_ = false;  // guarded by mutex_
+};
+
+class LocalViewStream final : public ViewStream {
+ public:
+  LocalViewStream(Feed& feed, std::stop_token stop)
+      : stop_(std::move(stop)), cursor_(feed, bell_.ringer()) {}
+
+  void Move(ViewRequest request) override { cursor_.Move(std::move(request)); }
+  absl::StatusOr<ViewBatch> Next() override { return bell_.NextOf(cursor_, stop_); }
+
+ private:
+  std::stop_token stop_;
+  Bell bell_;
+  ViewCursor cursor_;
+};
+
+}  // namespace
+
+absl::Status Universe::Housekeep(std::chrono::milliseconds elapsed) {
+  feed_.Nudge();
+  board_.DropEnded();
+  const std::vector<LeaseId> expired = leases_.Advance(elapsed);
+  since_round_ += elapsed;
+  if (expired.empty() && since_round_ < std::chrono::seconds(1)) return absl::OkStatus();
+  return committer_
+      .Run([&](Transaction& transaction) {
+        for (const LeaseId id : expired) {
+          if (leases_.IsExpired(id)) leases_.End(id, "lease_expired", transaction.aside());
+        }
+        EndTemporaryWorlds(transaction);
+        EndIdleHolds(transaction, std::exchange(since_round_, {}));
+        return absl::OkStatus();
+      })
+      .status();
+}
+
+absl::StatusOr<LeaseId> Universe::OpenLease(const LeaseRequest& request,
+                                            const std::stop_token& /*stop*/) {
+  WK_RETURN_IF_ERROR(CheckAuthor(request.holder));
+  WK_RETURN_IF_ERROR(CheckLeaseTime(request.time));
+  const LeaseId id{Uuid::Random().low};
+  WK_RETURN_IF_ERROR(committer_
+                         .Run([&](Transaction& transaction) {
+                           return leases_.Open(id, request, transaction.aside());
+                         })
+                         .status());
+  return id;
+}
+
+absl::StatusOr<LeaseNews> Universe::RenewLease(LeaseId lease, uint64_t known,
+                                               const std::stop_token& stop) {
+  WK_ASSIGN_OR_RETURN(const Leases::Time time, leases_.Renew(lease));
+  const auto until = std::chrono::steady_clock::now() + time / 3;
+  Bell bell;
+  const std::shared_ptr<void> listening = leases_.Listen(lease, bell.ringer());
+  for (bool in_time = true;;) {
+    WK_ASSIGN_OR_RETURN(std::optional<LeaseNews> news, leases_.News(lease, known, !in_time));
+    if (news) return *std::move(news);
+    WK_ASSIGN_OR_RETURN(in_time, bell.Wait(stop, until));
+  }
+}
+
+absl::Status Universe::CloseLease(LeaseId lease) {
+  const absl::StatusOr<Revision> closed = committer_.Run([&](Transaction& transaction) {
+    leases_.End(lease, "lease_closed", transaction.aside());
+    EndTemporaryWorlds(transaction);
+    return absl::OkStatus();
+  });
+  board_.DropEnded();
+  return closed.status();
+}
+
+absl::StatusOr<LoadCursor> Universe::StartClaim(const ClaimRequest& request) {
+  if (request.targets.size() > kMaxLoadAddresses) {
+    return Invalid("{} targets are beyond the limit of {} for a call", request.targets.size(),
+                   kMaxLoadAddresses);
+  }
+  for (const Address& target : request.targets) WK_RETURN_IF_ERROR(CheckTarget(target));
+  std::vector<absl::Status> answers;
+  WK_RETURN_IF_ERROR(
+      committer_
+          .Run([&](Transaction& transaction) -> absl::Status {
+            const Moment& base = transaction.base();
+            for (const Address& target : request.targets) {
+              WK_RETURN_IF_ERROR(base.FindOwner(target.in_world(), target.owner).status());
+            }
+            WK_ASSIGN_OR_RETURN(answers, leases_.Claim(request, base.universe.revision.number,
+                                                       transaction.aside()));
+            return absl::OkStatus();
+          })
+          .status());
+  return LoadCursor::OfClaims(feed_.moment(), request, std::move(answers),
+                              leases_.TakesDeliveries(request.lease));
+}
+
+absl::StatusOr<Revision> Universe::Claim(const ClaimRequest& request, const std::stop_token& stop,
+                                         const Sink& sink) {
+  WK_ASSIGN_OR_RETURN(LoadCursor cursor, StartClaim(request));
+  return cursor.Drain(stop, sink);
+}
+
+absl::StatusOr<ClaimPage> Universe::ListClaims(const ClaimPageRequest& request) {
+  return leases_.List(request);
+}
+
+absl::StatusOr<uint64_t> Universe::Revoke(const RevokeRequest& request) {
+  uint64_t ended = 0;
+  WK_RETURN_IF_ERROR(committer_
+                         .Run([&](Transaction& transaction) {
+                           for (const Address& target : request.targets)
+                             ended += leases_.Revoke(target, transaction.aside()) ? 1 : 0;
+                           for (const LeaseId id : request.leases)
+                             ended += leases_.End(id, "lease_revoked", transaction.aside());
+                           EndTemporaryWorlds(transaction);
+                           return absl::OkStatus();
+                         })
+                         .status());
+  return ended;
+}
+
+absl::StatusOr<ShareNews> Universe::Share(ShareRequest request, const std::stop_token& /*stop*/) {
+  return board_.Share(std::move(request));
+}
+
+std::unique_ptr<ViewStream> Universe::WatchViews(const std::stop_token& stop) {
+  return std::make_unique<LocalViewStream>(feed_, stop);
+}
+
+absl::Status Universe::WatchTicking(const TickingQuery& query, const std::stop_token& stop,
+                                    const std::function<absl::Status(TickingUpdate)>& sink) {
+  Bell bell;
+  TickingCursor cursor(feed_, query, bell.ringer());
+  while (true) {
+    WK_ASSIGN_OR_RETURN(TickingUpdate update, bell.NextOf(cursor, stop));
+    WK_RETURN_IF_ERROR(sink(std::move(update)));
+  }
+}
+
+}  // namespace worldkeep

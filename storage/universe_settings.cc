@@ -1,0 +1,92 @@
+// The calls of a Universe that are about what is no part of any revision: tokens and definitions.
+#include <algorithm>
+
+#include "util/errors.h"
+#include "util/text.h"
+#include "storage/state/definitions.h"
+#include "storage/state/tokens.h"
+#include "storage/universe.h"
+
+namespace worldkeep {
+namespace {
+
+void AddRepository(UniverseEntry& universe, uint64_t place) {
+  constexpr size_t kRemembered = 32;  // each commit writes the list
+  std::vector<uint64_t>& all = universe.repositories;
+  std::erase(all, place);
+  if (all.size() == kRemembered) all.erase(all.begin());
+  all.push_back(place);
+}
+
+}  // namespace
+
+absl::Status Universe::Publish(const std::vector<PublishedComponent>& components) {
+  return committer_
+      .Run([&](Transaction& transaction) {
+        Definitions& definitions = Edit(transaction.next().definitions);
+        for (const PublishedComponent& each : components) {
+          WK_RETURN_IF_ERROR(At("component " + Printable(each.name),
+                                definitions.Publish(each, transaction.aside())));
+        }
+        return absl::OkStatus();
+      })
+      .status();
+}
+
+absl::StatusOr<std::string> Universe::CreateToken(TokenInfo token) {
+  absl::StatusOr<std::string> secret;
+  WK_RETURN_IF_ERROR(committer_
+                         .Run([&](Transaction& transaction) {
+                           token.created_unix_seconds = UnixMicros(transaction.time()) / 1'000'000;
+                           secret =
+                               Edit(transaction.next().tokens).Create(token, transaction.aside());
+                           return secret.status();
+                         })
+                         .status());
+  return secret;
+}
+
+absl::Status Universe::RevokeToken(const std::string& name) {
+  return committer_
+      .Run([&](Transaction& transaction) {
+        return Edit(transaction.next().tokens).Revoke(name, transaction.aside());
+      })
+      .status();
+}
+
+absl::StatusOr<std::vector<PublishedComponent>> Universe::ListPublished() {
+  return feed_.moment()->definitions->List();
+}
+
+absl::StatusOr<Settings> Universe::ReadSettings() {
+  const std::shared_ptr<const Moment> now = feed_.moment();
+  const UniverseEntry& universe = now->universe;
+  return Settings{universe.id, universe.limits, now->tokens->ByHash(), universe.repositories,
+                  universe.restoring};
+}
+
+absl::Status Universe::RestoreSettings(const Settings& settings) {
+  if (settings.universe == 0) return Invalid("the settings name no universe");
+  WK_RETURN_IF_ERROR(LimitHistory(settings.limits));
+  return committer_
+      .Run([&](Transaction& transaction) {
+        UniverseEntry& universe = transaction.next().universe;
+        universe.id = settings.universe;
+        universe.restoring = settings.restoring;
+        for (const uint64_t place : settings.repositories) AddRepository(universe, place);
+        if (!transaction.base().tokens->empty()) return absl::OkStatus();
+        return Edit(transaction.next().tokens).Restore(settings.tokens, transaction.aside());
+      })
+      .status();
+}
+
+absl::Status Universe::NoteRepository(uint64_t place) {
+  return committer_
+      .Run([&](Transaction& transaction) {
+        AddRepository(transaction.next().universe, place);
+        return absl::OkStatus();
+      })
+      .status();
+}
+
+}  // namespace worldkeep

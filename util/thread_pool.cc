@@ -1,0 +1,65 @@
+#include "util/thread_pool.h"
+
+#include <algorithm>
+#include <atomic>
+
+namespace worldkeep {
+
+ThreadPool::ThreadPool(int threads) {
+  for (int i = 0; i < threads; ++i) threads_.emplace_back([this] { Work(); });
+}
+
+void ThreadPool::Finish() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  changed_.notify_all();
+  for (std::thread& thread : std::exchange(threads_, {})) thread.join();
+}
+
+void ThreadPool::Execute(std::function<void()> task) {
+  const std::lock_guard lock(mutex_);
+  tasks_.push_back(std::move(task));
+  changed_.notify_one();
+}
+
+size_t ThreadPool::queued() const {
+  const std::lock_guard lock(mutex_);
+  return tasks_.size();
+}
+
+void ThreadPool::Work() {
+  while (true) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return closing_ || !tasks_.empty(); });
+    if (tasks_.empty()) return;
+    const std::function<void()> task = std::move(tasks_.front());
+    tasks_.pop_front();
+    lock.unlock();
+    task();
+  }
+}
+
+void Inlet::Execute(std::function<void()> task) {
+  const std::lock_guard lock(mutex_);
+  if (executor_ != nullptr) executor_->Execute(std::move(task));
+}
+
+void Inlet::Close() {
+  const std::lock_guard lock(mutex_);
+  executor_ = nullptr;
+}
+
+void ParallelFor(size_t count, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  const auto drain = [&] {
+    for (size_t i = next++; i < count; i = next++) work(i);
+  };
+  std::vector<std::jthread> helpers;
+  const size_t threads = std::min<size_t>(count, std::thread::hardware_concurrency());
+  while (helpers.size() + 1 < threads) helpers.emplace_back(drain);
+  drain();
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,71 @@
+#include "wire/admin_wire.h"
+
+#include "util/text.h"
+#include "wire/history_wire.h"
+
+namespace worldkeep {
+
+void ToWire(const TokenInfo& token, v1::ListTokensResponse::Token& out) {
+  out.set_name(token.name);
+  out.set_role(static_cast<v1::Role>(token.role));
+  out.set_created_unix_micros(token.created_unix_seconds * 1'000'000);
+  if (token.access.limited()) ToWire(token.access, *out.mutable_access());
+}
+
+TokenInfo FromWire(const v1::ListTokensResponse::Token& in) {
+  return {in.name(),
+          static_cast<Role>(v1::Role_IsValid(in.role()) ? in.role() : v1::ROLE_UNSPECIFIED),
+          in.created_unix_micros() / 1'000'000, FromWire(in.access())};
+}
+
+void ToWire(const Settings& settings, v1::Settings& out) {
+  out.set_universe(settings.universe);
+  ToWire(settings.limits, *out.mutable_limits());
+  for (const auto& [hash, token] : settings.tokens) ToWire(token, (*out.mutable_tokens())[hash]);
+  out.mutable_repositories()->Add(settings.repositories.begin(), settings.repositories.end());
+  out.set_restoring(settings.restoring);
+}
+
+Settings FromWire(const v1::Settings& in) {
+  Settings settings{in.universe(),
+                    FromWire(in.limits()),
+                    {},
+                    {in.repositories().begin(), in.repositories().end()},
+                    in.restoring()};
+  for (const auto& token : in.tokens()) settings.tokens[token.first] = FromWire(token.second);
+  return settings;
+}
+
+void ToWire(const Ranking& ranking, v1::RankHoldersResponse& out) {
+  for (const ItemHolder& each : ranking.holders) {
+    auto& holder = *out.add_holders();
+    ToWire(each.address, *holder.mutable_address());
+    holder.set_kind(each.kind);
+    holder.set_name(Printable(each.name));
+    if (each.uuid) holder.set_uuid(each.uuid->ToString());
+    if (each.position) ToWire(*each.position, *holder.mutable_position());
+    holder.set_quantity(each.quantity);
+  }
+  out.set_holder_count(ranking.holder_count);
+  for (const auto& [id, total] : ranking.totals) (*out.mutable_totals())[Printable(id)] = total;
+  for (const std::string& place : ranking.unread) out.add_unread_places(Printable(place));
+  out.set_unread_count(ranking.unread_count);
+}
+
+absl::StatusOr<Ranking> FromWire(const v1::RankHoldersResponse& in) {
+  Ranking ranking{{},
+                  in.holder_count(),
+                  {in.totals().begin(), in.totals().end()},
+                  {in.unread_places().begin(), in.unread_places().end()},
+                  in.unread_count()};
+  for (const auto& each : in.holders()) {
+    WK_ASSIGN_OR_RETURN(Address address, FromWire(each.address()));
+    ItemHolder& holder = ranking.holders.emplace_back(
+        ItemHolder{std::move(address), each.kind(), each.name(), {}, {}, each.quantity()});
+    if (const absl::StatusOr<Uuid> uuid = Uuid::Parse(each.uuid()); uuid.ok()) holder.uuid = *uuid;
+    if (each.has_position()) holder.position = FromWire(each.position());
+  }
+  return ranking;
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,311 @@
+#include "world/loading/column_loader.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "util/backoff.h"
+#include "util/errors.h"
+
+namespace worldkeep {
+namespace {
+
+// Enough to keep storage busy from one tick to the next.
+constexpr size_t kMaxLoads = 512;
+// These bound the time that one tick spends on columns coming and going.
+constexpr size_t kMaxStartsPerTick = 256;
+constexpr std::chrono::milliseconds kArrivalTimePerTick(4);
+// As a share of those that wait, between these two. Without room, or on closing, the third counts.
+constexpr size_t kMinUnloadsPerTick = 4;
+constexpr size_t kMaxUnloadsPerTick = 16;
+constexpr size_t kUrgentUnloadsPerTick = 128;
+
+constexpr size_t kTypicalColumnBytes = 256 << 10;  // until some have been measured
+constexpr double kFirst = -1;                      // as a distance
+
+}  // namespace
+
+ColumnLoader::ColumnLoader(LeaseClient& lease, Keeper& keeper, Copies& copies,
+                           const WorldOptions& options)
+    : lease_(lease),
+      keeper_(keeper),
+      copies_(copies),
+      options_(options),
+      generators_(options.generator_threads) {}
+
+ColumnLoader::Column& ColumnLoader::Want(ColumnPos position, double distance) {
+  const auto [entry, added] = columns_.try_emplace(position);
+  Column& column = entry->second;
+  if (added && keeper_.residents().Find(position) != nullptr) distance = kFirst;  // it is parked
+  if (column.state == State::kQueued && (added || distance < column.distance)) {
+    queue_.erase({column.distance, position});
+    column.distance = distance;
+    queue_.emplace(distance, position);
+  }
+  return column;
+}
+
+void ColumnLoader::Hold(Area area) {
+  const ColumnPos centre{std::midpoint(area.min.x, area.max.x),
+                         std::midpoint(area.min.z, area.max.z)};
+  if (closed_) return;
+  area.ForEach([&](ColumnPos position) {
+    Column& column = Want(position, SquareDistance(position, centre));
+    if (column.holds++ == 0) idle_.erase({column.leave_at, position});
+  });
+}
+
+void ColumnLoader::Release(Area area) {
+  if (closed_) return;
+  area.ForEach([&](ColumnPos position) {
+    Column& column = columns_.at(position);
+    if (--column.holds == 0 && !column.visit) Drop(position, options_.linger);
+  });
+}
+
+void ColumnLoader::Visit(ColumnPos position) {
+  if (closed_) return;
+  Column& column = Want(position, kFirst);
+  if (column.state == State::kWaiting || column.state == State::kCopy)
+    keeper_.homes().NoteForeign(position);
+  if (column.state > State::kRetrying) return;
+  if (!std::exchange(column.visit, true)) ++visits_;
+}
+
+void ColumnLoader::Drop(ColumnPos position, Duration linger) {
+  Column& column = columns_.at(position);
+  if (column.state == State::kLive) {
+    idle_.erase({column.leave_at, position});
+    column.leave_at = now_ + linger;
+    idle_.emplace(column.leave_at, position);
+    return;
+  }
+  queue_.erase({column.distance, position});
+  for (auto* loads : {&loads_, &waits_}) {
+    if (auto load = loads->extract(position)) load.mapped().arrival.Cancel();
+  }
+  copies_.Drop(position);
+  columns_.erase(position);
+}
+
+void ColumnLoader::Forget(ColumnPos position) {
+  const auto entry = columns_.find(position);
+  if (entry == columns_.end() || entry->second.state != State::kLive) return;
+  const int holds = entry->second.holds;
+  idle_.erase({entry->second.leave_at, position});
+  columns_.erase(entry);
+  if (holds > 0) Want(position, 0).holds = holds;
+}
+
+void ColumnLoader::HandOver(ColumnPos position) {
+  Column& column = columns_.at(position);
+  idle_.erase({column.leave_at, position});
+  handing_over_.insert(position);
+  Conclude(position, State::kHandingOver);
+  keeper_.Unload(*keeper_.residents().Find(position));
+}
+
+void ColumnLoader::Close() {
+  copies_.Close();
+  closed_ = true;
+  visits_ = 0;
+  std::vector<ColumnPos> positions;
+  for (auto& [position, column] : columns_) {
+    column.holds = 0;
+    positions.push_back(position);
+  }
+  for (const ColumnPos position : positions) Drop(position, {});
+}
+
+Future<ColumnLoader::Arrival> ColumnLoader::Generate(ColumnPos position, Claim claim) {
+  if (!options_.generator) return Future<Arrival>::Ready(Absent("is absent"));
+  auto generate = [this, position, claim = std::move(claim)]() mutable -> absl::StatusOr<Arrival> {
+    absl::StatusOr<Holder<ChunkStore>> holder = options_.generator(position);
+    if (holder.ok())
+      return Arrival{std::move(claim),
+                     LoadedColumn::Generated(keeper_.schema(), *std::move(holder))};
+    // NOT_FOUND would pass for an absent column.
+    const absl::Status cause = absl::IsNotFound(holder.status())
+                                   ? Refused("{}", MessageOf(holder.status()))
+                                   : holder.status();
+    return At(Address::Column(keeper_.world(), position).ToString(), At("generating", cause));
+  };
+  return RunOn<Arrival>(generators_, std::move(generate));
+}
+
+void ColumnLoader::Conclude(ColumnPos position, State state) {
+  Column& column = columns_.at(position);
+  column.state = state;
+  if (state == State::kWaiting || state == State::kCopy) {
+    copies_.Want(position);
+    keeper_.homes().NoteForeign(position);
+  } else {
+    copies_.Drop(position);
+  }
+  if (std::exchange(column.visit, false)) --visits_;
+  if (column.holds == 0) Drop(position, {});
+}
+
+void ColumnLoader::Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival,
+                          std::shared_ptr<ClaimNotice> notice) {
+  Column& column = columns_.at(position);
+  const absl::Status failure = arrival.status();
+  if (IsPassing(failure)) {
+    column.state = State::kRetrying;
+    retries_.emplace(Clock::now() + Backoff(++column.failures), position);
+    if (column.failures == 1 && !std::exchange(storage_failing_, true)) {
+      options_.on_problem(At("loading failed, and is being tried again", failure));
+    }
+    return;
+  }
+  storage_failing_ = false;
+  if (!failure.ok()) {
+    column.failure = failure;
+    Conclude(position, State::kFailed);
+    if (!absl::IsNotFound(failure)) options_.on_problem(failure);
+    return;
+  }
+  std::optional<LoadedColumn>& loaded = arrival->column;
+  if (!loaded) {
+    column.state = State::kLoading;
+    loads_.emplace(position,
+                   Load{Generate(position, std::move(arrival->claim)), std::move(notice), true});
+    return;
+  }
+  Resident& resident =
+      keeper_.AddColumn(position, std::move(arrival->claim), std::move(notice), *std::move(loaded));
+  Conclude(position, State::kLive);
+  keeper_.Enter(resident);
+}
+
+void ColumnLoader::TakeArrivals() {
+  std::vector<std::pair<double, ColumnPos>> ready;
+  std::vector<ColumnPos> waiting;
+  for (const auto* loads : {&loads_, &waits_}) {
+    for (const auto& [position, load] : *loads) {
+      if (load.arrival.ready()) {
+        ready.emplace_back(columns_.at(position).distance, position);
+      } else if (loads == &loads_ && !load.generates && load.notice->waiting()) {
+        waiting.push_back(position);
+      }
+    }
+  }
+  for (const ColumnPos position : waiting) {
+    waits_.insert(loads_.extract(position));
+    Conclude(position, State::kWaiting);
+  }
+  std::ranges::sort(ready);
+  const Clock::time_point until = Clock::now() + kArrivalTimePerTick;
+  for (const auto& [distance, position] : ready) {
+    Load done = std::move((loads_.contains(position) ? loads_ : waits_).extract(position).mapped());
+    Arrive(position, done.arrival.Get(), std::move(done.notice));
+    if (Clock::now() > until) break;
+  }
+}
+
+std::vector<ColumnPos> ColumnLoader::ClaimedOrAwaited() {
+  std::vector<ColumnPos> positions;
+  for (const Resident* each : keeper_.residents().All()) {
+    if (each->is_column()) positions.push_back(each->address.column);
+  }
+  for (const auto* loads : {&loads_, &waits_}) {
+    for (const auto& [position, load] : *loads) positions.push_back(position);
+  }
+  return positions;
+}
+
+void ColumnLoader::Unload(Duration now) {
+  now_ = now;
+  const size_t share = std::clamp(idle_.size() / 32, kMinUnloadsPerTick, kMaxUnloadsPerTick);
+  for (size_t i = 0; i < kUrgentUnloadsPerTick && !idle_.empty(); ++i) {
+    const auto [leave_at, position] = *idle_.begin();
+    const size_t wanted = std::min(loads_.size() + queue_.size(), kMaxLoads);
+    if ((leave_at > now || (i >= share && !closed_)) && HasRoomFor(wanted)) break;
+    idle_.erase(idle_.begin());
+    columns_.erase(position);
+    keeper_.Unload(*keeper_.residents().Find(position));
+  }
+}
+
+bool ColumnLoader::HasRoomFor(size_t columns) const {
+  const Residents& residents = keeper_.residents();
+  const size_t count = residents.column_count();
+  columns += copies_.wanted().size();
+  if (count == 0 && columns <= 1) return true;
+  const size_t each = count == 0 ? kTypicalColumnBytes : residents.bytes() / count;
+  return residents.bytes() + columns * each <= options_.memory_budget;
+}
+
+void ColumnLoader::NoteStarved(bool starved) {
+  starved_ = starved;
+  const auto leaving = [](const Resident* each) { return !each->live && !each->refused; };
+  const bool stuck = starved && loads_.empty() && idle_.empty() &&
+                     std::ranges::none_of(keeper_.residents().All(), leaving);
+  if (!std::exchange(stuck_, stuck) && stuck) {
+    options_.on_problem(*OutcomeOf(queue_.begin()->second));
+  }
+}
+
+void ColumnLoader::Requeue(ColumnPos position, State from) {
+  const auto entry = columns_.find(position);
+  if (entry == columns_.end() || entry->second.state != from) return;
+  entry->second.state = State::kQueued;
+  queue_.emplace(entry->second.distance, position);
+}
+
+void ColumnLoader::Start(ColumnPos position) {
+  if (options_.may_claim && !options_.may_claim(position)) return Conclude(position, State::kCopy);
+  columns_.at(position).state = State::kLoading;
+  const auto notice = std::make_shared<ClaimNotice>();
+  ClaimOptions options = notice->Options(ClaimMode::kWait, keeper_.residents().any_notice());
+  const auto take_apart = [&schema = keeper_.schema()](
+                              Claim claim, StoredObject object) -> absl::StatusOr<Arrival> {
+    if (absl::IsNotFound(object.status)) return Arrival{std::move(claim), std::nullopt};
+    WK_ASSIGN_OR_RETURN(LoadedColumn column, LoadedColumn::Of(schema, std::move(object)));
+    return Arrival{std::move(claim), std::move(column)};
+  };
+  loads_.emplace(position, Load{lease_.Want<Arrival>(Address::Column(keeper_.world(), position),
+                                                     std::move(options), take_apart),
+                                notice});
+}
+
+void ColumnLoader::StartLoads() {
+  while (!retries_.empty() && retries_.begin()->first <= Clock::now()) {
+    Requeue(retries_.extract(retries_.begin()).mapped(), State::kRetrying);
+  }
+  std::erase_if(handing_over_, [this](ColumnPos position) {
+    const bool released = keeper_.residents().Find(position) == nullptr;
+    if (released) Requeue(position, State::kHandingOver);
+    return released;
+  });
+  for (size_t started = 0;
+       started < kMaxStartsPerTick && loads_.size() < kMaxLoads && !queue_.empty(); ++started) {
+    const ColumnPos position = queue_.begin()->second;
+    Resident* parked = keeper_.residents().Find(position);
+    if (parked == nullptr && !columns_.at(position).visit && !HasRoomFor(loads_.size() + 1)) {
+      return NoteStarved(true);
+    }
+    queue_.erase(queue_.begin());
+    if (parked != nullptr) {
+      Conclude(position, State::kLive);
+      keeper_.Enter(*parked);
+    } else {
+      Start(position);
+    }
+  }
+  NoteStarved(false);
+}
+
+std::optional<absl::Status> ColumnLoader::OutcomeOf(ColumnPos position) const {
+  const auto entry = columns_.find(position);
+  const auto place = [&] { return Address::Column(keeper_.world(), position).ToString(); };
+  if (entry == columns_.end()) return Refused("{}: is not held, so it is not loaded", place());
+  const Column& column = entry->second;
+  if (column.state == State::kLive || column.state == State::kFailed) return column.failure;
+  if (column.state == State::kCopy) return copies_.OutcomeOf(position);
+  if (column.state != State::kQueued || !stuck_) return std::nullopt;
+  return Exhausted(
+      "{}: is not loaded, since the columns that are held fill the memory budget of {} MiB",
+      place(), options_.memory_budget >> 20);
+}
+
+}  // namespace worldkeep

@@ -1,0 +1,64 @@
+// Keeps a World's read-only copies of the columns that are not its own up to date. A copy is the
+// column as it is stored, with what its owner has posted of its unsaved terrain laid over that.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+
+#include "world/objects/object_tracker.h"
+#include "world/objects/posts.h"
+#include "worldkeep/chunks/world_storage.h"
+
+namespace worldkeep {
+
+class Copies {
+ public:
+  Copies(WorldStorage& storage, Keeper& keeper, const WorldOptions& options)
+      : storage_(storage), keeper_(keeper), options_(options) {}
+
+  void Want(ColumnPos position) { moved_ = wanted_.insert(position).second || moved_; }
+  void Drop(ColumnPos position) { moved_ = wanted_.erase(position) > 0 || moved_; }
+  const std::set<ColumnPos>& wanted() const { return wanted_; }
+
+  // None once the post is gone.
+  void SetPost(ColumnPos position, std::optional<PostContent> post);
+
+  // Called between ticks. Returns the columns of which another stored state has come.
+  std::vector<ColumnPos> Update();
+  void Close();
+
+  // None until the copy has come.
+  std::optional<absl::Status> OutcomeOf(ColumnPos position) const;
+
+ private:
+  using Column = absl::StatusOr<Holder<ChunkStore>>;
+  // None for a column that is unloaded.
+  using Arrivals = std::map<ColumnPos, std::optional<Column>>;
+
+  void Receive(absl::StatusOr<ViewUpdate> update);
+  void Show(ColumnPos position);
+
+  WorldStorage& storage_;
+  Keeper& keeper_;
+  const WorldOptions& options_;
+  std::set<ColumnPos> wanted_;
+  bool moved_ = false;
+  absl::Status failure_;  // of the stream
+
+  std::map<ColumnPos, Column> stored_;
+  std::map<ColumnPos, Holder<ChunkStore>> unsaved_;
+  // Each waits until the stored columns are as new as that which it differs from.
+  std::map<ColumnPos, PostContent> early_;
+  int64_t revision_ = 0;  // of stored_
+
+  std::mutex mutex_;  // guards these three
+  Arrivals arrivals_;
+  int64_t arrived_revision_ = 0;
+  absl::Status arrived_failure_;
+
+  std::unique_ptr<ViewSubscription> subscription_;
+};
+
+}  // namespace worldkeep

@@ -1,0 +1,87 @@
+#include "world/objects/tracked_objects.h"
+
+#include <algorithm>
+
+namespace worldkeep {
+namespace {
+
+template <class Map>
+Resident* FindIn(Map& map, const typename Map::key_type& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? nullptr : &found->second;
+}
+
+}  // namespace
+
+// If all that are at home here are saved, they are stored here, so any further one has left.
+bool Resident::unsaved() const {
+  return body->unsaved() || entities.size() != stored.entities->size() ||
+         std::ranges::any_of(entities, [](const auto& each) { return each.second->unsaved(); });
+}
+
+std::vector<int32_t> Resident::UnsavedSections() const {
+  std::vector<int32_t> ys;
+  ys.reserve(unsaved_sections.size());
+  for (const auto& [y, version] : unsaved_sections) ys.push_back(y);
+  return ys;
+}
+
+Resident* Residents::Find(ColumnPos position) { return FindIn(columns_, position); }
+
+Resident* Residents::Find(Uuid player) { return FindIn(players_, player); }
+
+Resident* Residents::Find(const Address& address) {
+  if (address.is_resource()) return FindIn(resources_, address.name);
+  return address.kind == ObjectKind::kPlayer ? Find(address.player) : Find(address.column);
+}
+
+Resident* Residents::NearestHost(ColumnPos position) {
+  Resident* nearest = nullptr;
+  for (auto& [at, column] : columns_) {
+    if (!column.live || !column.takes_entities) continue;
+    if (nearest == nullptr ||
+        SquareDistance(at, position) < SquareDistance(nearest->address.column, position)) {
+      nearest = &column;
+    }
+  }
+  return nearest;
+}
+
+Resident& Residents::Add(const Address& address, Revision revision, Claim claim,
+                         std::shared_ptr<ClaimNotice> notice) {
+  // What came before it was here has found no resident.
+  if (notice && notice->any()) any_notice_ = true;
+  Resident& resident = address.is_resource()                 ? resources_[address.name]
+                       : address.kind == ObjectKind::kPlayer ? players_[address.player]
+                                                             : columns_[address.column];
+  resident = {address, std::move(claim), std::move(notice), revision};
+  return resident;
+}
+
+void Residents::Measure(Resident& column) {
+  const size_t bytes = column.stored.bytes();
+  bytes_ += bytes - std::exchange(column.bytes, bytes);
+}
+
+void Residents::Erase(Resident& resident) {
+  bytes_ -= resident.bytes;
+  const Address address = resident.address;
+  if (address.is_resource()) {
+    resources_.erase(address.name);
+  } else if (resident.is_player()) {
+    players_.erase(address.player);
+  } else {
+    columns_.erase(address.column);
+  }
+}
+
+std::vector<Resident*> Residents::All() {
+  std::vector<Resident*> all;
+  all.reserve(columns_.size() + players_.size() + resources_.size());
+  for (auto& [uuid, player] : players_) all.push_back(&player);
+  for (auto& [position, column] : columns_) all.push_back(&column);
+  for (auto& [name, resource] : resources_) all.push_back(&resource);
+  return all;
+}
+
+}  // namespace worldkeep

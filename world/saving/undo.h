@@ -1,0 +1,57 @@
+// Takes unsaved changes back, in the live world, together with the other side of each transfer that
+// they were part of. So what cannot be saved is not live either, and duplicates nothing. No cut may
+// be being written meanwhile. To the game's systems, what this adds is loaded, and what it removes
+// is unloaded.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "world/objects/object_tracker.h"
+#include "world/objects/value_check.h"
+
+namespace worldkeep {
+
+class Undo {
+ public:
+  Undo(Keeper& keeper, ValueCheck check) : keeper_(keeper), check_(std::move(check)) {}
+
+  // Undoes the change to each value that would be refused, in these pieces and all that are linked
+  // with them. Returns a message for each.
+  std::vector<absl::Status> RefusedValues(const std::vector<PieceId>& pieces);
+  // Undoes what these have exchanged with others.
+  void TransfersOf(const std::vector<PieceId>& pieces);
+  // Forgets these letters, and undoes what they have caused or were sent for.
+  void Letters(const std::vector<PieceId>& letters, const absl::Status& why);
+
+  // The others that dropping a resident would change.
+  std::vector<Resident*> AffectedBy(const Resident& resident);
+  // Drops it with all that is unsaved in it.
+  void Drop(Resident& resident, const absl::Status& why);
+
+ private:
+  struct Reason {
+    absl::Status why;
+    const Resident* dropped = nullptr;
+  };
+
+  std::vector<Touch> TouchesOfAll(const Resident& resident);
+  // Null if the piece has no earlier state.
+  const detail::AnyHolder* Before(const Piece& piece);
+  void FindRefused(const Piece& piece, std::map<Touch, absl::Status>& refused);
+  std::string Describe(const Piece& piece, const Touch& at);
+
+  void Run(const std::set<Touch>& touches, const Reason& reason);
+  void InPiece(Piece& piece, const std::vector<Touch>& touches, const Reason& reason);
+  void InTerrain(Piece& terrain, const std::vector<Touch>& touches);
+  void ResetEntity(Piece& entity, const Reason& reason);
+  void ResetComponent(Piece& piece, const Touch& at);
+
+  Keeper& keeper_;
+  ValueCheck check_;
+  std::map<PieceId, SharedHolder> stored_terrain_;  // unpacked as it is needed
+};
+
+}  // namespace worldkeep

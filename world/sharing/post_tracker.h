@@ -1,0 +1,51 @@
+// Knows what a World has posted, and what of that is out of date.
+#pragma once
+
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "world/objects/object_tracker.h"
+#include "world/objects/posts.h"
+
+namespace worldkeep {
+
+class PostKeeper {
+ public:
+  explicit PostKeeper(Keeper& keeper) : keeper_(keeper) {}
+
+  // The posts that bring the neighbours up to date: about what they watch, and about this server's
+  // entities and players in the columns that it watches.
+  std::vector<OpenPost> Next(const std::vector<Address>& watched,
+                             const std::set<ColumnPos>& copies);
+  // Storage has none of them.
+  void Forget() {
+    entities_.clear();
+    bodies_.clear();
+  }
+
+ private:
+  struct PostedEntity {
+    ColumnPos topic;
+    uint64_t version;
+    uint64_t round;
+  };
+  struct PostedBody {
+    PieceId id;
+    uint64_t version;
+    bool unsaved;
+    uint64_t round;
+  };
+
+  void AddEntities(ColumnPos topic, std::vector<OpenPost>& posts);
+  void AddBody(Resident& resident, std::vector<OpenPost>& posts);
+  PostContent TerrainOf(const Resident& column);
+
+  Keeper& keeper_;
+  uint64_t round_ = 0;
+  std::unordered_map<PieceId, PostedEntity> entities_;
+  std::map<Address, PostedBody> bodies_;
+};
+
+}  // namespace worldkeep
