@@ -17,8 +17,8 @@ absl::Status ReadInto(const Packs& packs, TreeReader& tree, bool has_gaps, Store
   WK_ASSIGN_OR_RETURN(const TreeEntry* entry, tree.Seek(key));
   const bool listed = entry != nullptr && entry->key == key;
   if (listed ? entry->object.damaged : has_gaps)
-    return Damaged("was damaged when the backup was made");
-  if (!listed || entry->object.deleted) return Absent("is absent");
+    return DataLoss("was damaged when the backup was made");
+  if (!listed || entry->object.deleted) return NotFound("is absent");
   object.revision.number = entry->object.revision.number;
   WK_ASSIGN_OR_RETURN(const RecordList records, ReadRecords(packs, entry->id));
   for (const auto& [record, id] : records) {
@@ -66,7 +66,7 @@ absl::StatusOr<Revision> BackupReader::Load(const Selection& selection, const st
     if (stop.stop_requested()) return absl::CancelledError("the load was cancelled");
     const Manifest::Tree* tree = manifest_.FindTree(address.kind, address.owner);
     if (tree == nullptr && address.in_world())
-      return Named(Refused("has no world \"{}\"", address.owner));
+      return Named(FailedPrecondition("has no world \"{}\"", address.owner));
     TreeReader& reader =
         readers.try_emplace(tree, packs_, tree == nullptr ? BlobId() : tree->root, address.kind)
             .first->second;
@@ -89,7 +89,7 @@ absl::StatusOr<Listing> BackupReader::List(const ListRequest& request) {
                  cause))));
   };
   if (tree->has_gaps && request.page.empty())
-    add_gap(Damaged("damage hid objects when the backup was made"));
+    add_gap(DataLoss("damage hid objects when the backup was made"));
   TreeReader reader(packs_, tree->root, request.kind);
   std::optional<std::string> next = request.page;
   for (size_t count = 0; next && count < kEntriesPerPage; ++count) {

@@ -94,7 +94,7 @@ class Creator {
       const Record& record = object.records[i];
       const absl::StatusOr<BlobId> id = Store(BlobKind::kRecord, record.payload);
       status = absl::IsInvalidArgument(id.status())
-                   ? Damaged("{}: {}: {}", object.address.ToString(), record.id.ToString(),
+                   ? DataLoss("{}: {}: {}", object.address.ToString(), record.id.ToString(),
                              MessageOf(id.status()))
                    : id.status();
       if (id.ok()) records.emplace_back(record.id, *id);
@@ -295,17 +295,17 @@ absl::StatusOr<CreateReport> Create(RecordStore& store, const std::filesystem::p
     }
   }
   if (worlds.empty() && manifest.groups.empty() && !report.left_out.empty())
-    return Refused("{}", report.left_out.front());
+    return FailedPrecondition("{}", report.left_out.front());
   if (worlds.empty() && !options.world.empty())
-    return Refused("there is no world \"{}\", or it is temporary", options.world);
-  if (worlds.empty() && manifest.groups.empty()) return Refused("there is nothing to back up");
+    return FailedPrecondition("there is no world \"{}\", or it is temporary", options.world);
+  if (worlds.empty() && manifest.groups.empty()) return FailedPrecondition("there is nothing to back up");
 
   WK_ASSIGN_OR_RETURN(manifest.settings, store.ReadSettings());
   WK_ASSIGN_OR_RETURN(manifest.definitions, store.ListPublished());
   const uint64_t place = Repository::PlaceOf(path);
   const bool known = std::ranges::count(manifest.settings.repositories, place) > 0;
   if (known && !Repository::IsOne(path)) {
-    return Refused(
+    return FailedPrecondition(
         "the backup repository {0} is gone; mount its disk, or start a new one with `worldkeep "
         "backup init {0}`",
         path.string());

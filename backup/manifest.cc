@@ -147,7 +147,7 @@ Codec<Manifest> ManifestCodec() {
 }  // namespace
 
 absl::Status TooNewFormat(int format) {
-  return TooNew(
+  return Unimplemented(
       "has format {}, and this release of worldkeep reads up to format {}; use a later release. "
       "Nothing was changed",
       format, kFormat);
@@ -187,13 +187,13 @@ std::string Manifest::Seal() {
 }
 
 absl::StatusOr<Manifest> Manifest::Read(const std::string& id, std::string_view text) {
-  if (!id.ends_with(HexHash(text, kHashBytes))) return Damaged("has been altered");
+  if (!id.ends_with(HexHash(text, kHashBytes))) return DataLoss("has been altered");
   const absl::StatusOr<Document> document = FromJson(text);
   const int32_t* format = document.ok() ? document->Get<int32_t>("Version") : nullptr;
   if (format != nullptr && *format > kFormat) return TooNewFormat(*format);
   absl::StatusOr<Manifest> manifest =
       document.ok() ? ManifestCodec().Decode(*document) : document.status();
-  if (!manifest.ok()) return Damaged("{}", MessageOf(manifest.status()));
+  if (!manifest.ok()) return DataLoss("{}", MessageOf(manifest.status()));
   manifest->id = id;
   manifest->Sort();
   if (manifest->settings.universe == 0) manifest->settings.universe = manifest->revision.epoch;

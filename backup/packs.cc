@@ -73,7 +73,7 @@ void Packs::Note(const BlobId& id, Place place) {
 }
 
 absl::StatusOr<Packs::Contents> Packs::ContentsOf(uint32_t pack) const {
-  const auto damaged = [&] { return Damaged("packs/{}: its index is damaged", names_[pack]); };
+  const auto damaged = [&] { return DataLoss("packs/{}: its index is damaged", names_[pack]); };
   WK_ASSIGN_OR_RETURN(const File file, File::Open(folder_ / names_[pack], O_RDONLY));
   WK_ASSIGN_OR_RETURN(const uint64_t size, file.Size());
   if (size < kMagic.size() + kTrailerBytes || size > kLargestPack) return damaged();
@@ -100,7 +100,7 @@ absl::Status Packs::Check(uint32_t pack) const {
   WK_ASSIGN_OR_RETURN(const std::string bytes, ReadAt({pack, 0, kLargestPack}));
   return names_[pack].starts_with(HexHash(bytes, kNameBytes))
              ? absl::OkStatus()
-             : Damaged("packs/{}: has been altered", names_[pack]);
+             : DataLoss("packs/{}: has been altered", names_[pack]);
 }
 
 absl::StatusOr<std::string> Packs::ReadAt(Place place) const {
@@ -110,7 +110,7 @@ absl::StatusOr<std::string> Packs::ReadAt(Place place) const {
 
 absl::StatusOr<std::string> Packs::Read(const BlobId& id, BlobKind kind, Place* from) const {
   const auto found = first_.find(id);
-  if (found == first_.end()) return Damaged("is in no pack that can be read");
+  if (found == first_.end()) return DataLoss("is in no pack that can be read");
   std::vector<Place> places = {found->second};
   for (auto [each, end] = further_.equal_range(id); each != end; ++each)
     places.push_back(each->second);
@@ -121,7 +121,7 @@ absl::StatusOr<std::string> Packs::Read(const BlobId& id, BlobKind kind, Place* 
       if (from != nullptr) *from = place;
       return blob;
     }
-    failure.Update(blob.ok() ? Damaged("is damaged in packs/{}", names_[place.pack])
+    failure.Update(blob.ok() ? DataLoss("is damaged in packs/{}", names_[place.pack])
                              : blob.status());
   }
   return failure;

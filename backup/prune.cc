@@ -61,7 +61,7 @@ absl::Status CheckWhole(Walk& walk, const Manifest& manifest) {
     damage.Update(At(what, cause));
   });
   if (damage.ok()) return damage;
-  return Damaged(
+  return DataLoss(
       "backup {}: {}; mend it with `backup create --thorough`, or delete backups/{}.json. Nothing "
       "was removed",
       manifest.id, MessageOf(damage), manifest.id);
@@ -141,12 +141,12 @@ absl::StatusOr<PruneReport> KeepOnly(const std::filesystem::path& path, Choice c
       const auto repository,
       Repository::Open(path, dry_run ? Repository::Access::kRead : Repository::Access::kWrite));
   if (!repository->damaged_manifests().empty()) {
-    return Damaged(
+    return DataLoss(
         "{} is damaged, so what it needs is unknown; copy it back or delete it. Nothing was "
         "removed",
         repository->damaged_manifests().front());
   }
-  if (repository->backups().empty()) return Refused("{} has no backups", path.string());
+  if (repository->backups().empty()) return FailedPrecondition("{} has no backups", path.string());
   WK_ASSIGN_OR_RETURN(Packs * packs, repository->OpenPacks());
   WK_ASSIGN_OR_RETURN(const std::set<std::string> kept, choose(repository->backups()));
   PruneReport report{.remarks = repository->faults()};
@@ -187,7 +187,7 @@ absl::StatusOr<PruneReport> Delete(const std::filesystem::path& path, const std:
     std::set<std::string> kept;
     for (const Manifest& each : backups) kept.insert(each.id);
     if (kept.erase(id) == 0)
-      return Refused("there is no backup {}; `worldkeep backup list` shows those that there are",
+      return FailedPrecondition("there is no backup {}; `worldkeep backup list` shows those that there are",
                      id);
     return kept;
   };

@@ -56,7 +56,7 @@ uint64_t Repository::PlaceOf(const fs::path& path) {
 
 absl::StatusOr<std::vector<Manifest>> Repository::BackupsFor(uint64_t id,
                                                              const UniverseInfo& universe) const {
-  if (backups_.empty()) return Refused("{} has no backups", path_.string());
+  if (backups_.empty()) return FailedPrecondition("{} has no backups", path_.string());
   // A copy that was restored for a trial has the same id, and another epoch.
   std::vector<Manifest> own;
   std::ranges::copy_if(backups_, std::back_inserter(own),
@@ -71,7 +71,7 @@ absl::StatusOr<std::vector<Manifest>> Repository::BackupsFor(uint64_t id,
     return here != nullptr && here->origin.world != world.origin.world;
   };
   if (newest.size() == 1 && std::ranges::none_of(backups_.back().worlds, clashes)) return backups_;
-  return Refused("{} has backups of {}; choose one with --id. The newest of each: {}",
+  return FailedPrecondition("{} has backups of {}; choose one with --id. The newest of each: {}",
                  path_.string(),
                  newest.size() == 1 ? "another universe only" : "several other universes",
                  fmt::join(newest | std::views::values, ", "));
@@ -82,13 +82,13 @@ absl::StatusOr<std::unique_ptr<Repository>> Repository::Open(const fs::path& pat
   WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, FileNames(path));
   const bool is_one = IsOne(path);
   if (!is_one) {
-    if (access != Access::kCreate) return Refused("{} is not a backup repository", path.string());
+    if (access != Access::kCreate) return FailedPrecondition("{} is not a backup repository", path.string());
     const auto is_foreign = [](const std::string& name) {
       return name != "lost+found" && name != kLock &&
              name != std::string(kIndex).append(kUnfinishedSuffix);
     };
     if (std::ranges::any_of(names, is_foreign))
-      return Refused("{} is not a backup repository, and is not empty", path.string());
+      return FailedPrecondition("{} is not a backup repository, and is not empty", path.string());
   }
   if (is_one) WK_RETURN_IF_ERROR(repository->ReadIndex());  // a later format is refused untouched
   if (access != Access::kRead) WK_RETURN_IF_ERROR(repository->Prepare(!is_one));
@@ -114,7 +114,7 @@ absl::Status Repository::Prepare(bool create) {
   WK_ASSIGN_OR_RETURN(File lock, File::Open(path_ / kLock, O_RDWR | O_CREAT));
   WK_ASSIGN_OR_RETURN(const bool locked, lock.TryLock());
   if (!locked || !lock.HasName())
-    return Refused("{} is being written by another program; wait for it to end", path_.string());
+    return FailedPrecondition("{} is being written by another program; wait for it to end", path_.string());
   lock_.emplace(std::move(lock));
   if (create) WK_RETURN_IF_ERROR(WriteIndex({}));
   for (const char* folder : {kBackups, kPacks}) {
@@ -224,7 +224,7 @@ absl::Status Repository::Add(Manifest& manifest) {
 absl::Status Repository::Remove(const std::set<std::string>& ids,
                                 const std::set<std::string>& packs) {
   if (flock(packs_folder_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    return Refused("{} is being restored from or verified; nothing was removed", path_.string());
+    return FailedPrecondition("{} is being restored from or verified; nothing was removed", path_.string());
   }
   std::vector<std::string> going;
   going.reserve(ids.size() + packs.size());

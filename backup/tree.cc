@@ -83,7 +83,7 @@ absl::StatusOr<RecordList> ReadRecords(const Packs& packs, const BlobId& object)
                           reader.Little<uint16_t>()};
     records.emplace_back(record, ReadId(reader));
   }
-  if (!reader.ok() || records.empty()) return Damaged("its list of records is malformed");
+  if (!reader.ok() || records.empty()) return DataLoss("its list of records is malformed");
   return records;
 }
 
@@ -98,7 +98,7 @@ absl::StatusOr<TreeNode> TreeNode::Read(const Packs& packs, const BlobId& id, Ob
     node.entries.push_back(std::move(entry));
   }
   if (!reader.ok() || node.entries.empty() || node.level >= kMaxLevels)
-    return Damaged("is malformed");
+    return DataLoss("is malformed");
   return node;
 }
 
@@ -150,7 +150,7 @@ absl::StatusOr<const TreeEntry*> TreeReader::Seek(const std::string& key) {
     id = entry->id;
     past_damage_ = entry->key + '\0';
   }
-  return Damaged("the list is malformed");
+  return DataLoss("the list is malformed");
 }
 
 }  // namespace worldkeep::backup

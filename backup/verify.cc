@@ -12,7 +12,7 @@ absl::StatusOr<VerifyReport> Verify(const std::filesystem::path& path, const Pro
   WK_ASSIGN_OR_RETURN(const Packs* packs, repository->OpenPacks());
   const std::vector<Manifest>& backups = repository->backups();
   VerifyReport report{packs->names().size() + backups.size() + 1, repository->faults()};
-  if (backups.empty() && report.faults.empty()) return Refused("{} has no backups", path.string());
+  if (backups.empty() && report.faults.empty()) return FailedPrecondition("{} has no backups", path.string());
   uint64_t done = 0;
   const auto advance = [&] {
     if (progress) progress(++done, report.files);

@@ -45,7 +45,7 @@ bool Walk::Node(const Manifest::Tree& tree, const BlobId& id, int above,
                 const std::string& last_key, const Loss& loss) {
   if (IsKnownWhole(id)) return true;
   absl::StatusOr<TreeNode> node = TreeNode::Read(packs_, id, tree.kind);
-  if (node.ok() && node->level >= above) node = Damaged("is malformed");
+  if (node.ok() && node->level >= above) node = DataLoss("is malformed");
   bool whole = node.ok();
   if (!whole) loss(StretchOf(tree, last_key), At("their list", node.status()));
   for (size_t i = 0; node.ok() && i < node->entries.size(); ++i) {

@@ -41,7 +41,7 @@ absl::StatusOr<Document> AcrossABorder(const std::string& address) {
   const auto measure = [&](const char* name, const std::function<bool()>& arrived) {
     const auto start = Clock::now();
     for (auto next = start; !arrived(); next += std::chrono::microseconds(33'333)) {
-      if (next - start > std::chrono::seconds(30)) return Refused("{}: it never came", name);
+      if (next - start > std::chrono::seconds(30)) return FailedPrecondition("{}: it never came", name);
       std::this_thread::sleep_until(next);
       WK_RETURN_IF_ERROR(west.Tick());
       WK_RETURN_IF_ERROR(east.Tick());

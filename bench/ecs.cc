@@ -51,7 +51,7 @@ absl::StatusOr<Document> Ecs(const Options& options) {
     const int64_t ours = Measure(
         "worldkeep", [] { return NewWorldkeep(); }, samples);
     if (ours == 0 || (has_entt && Measure("entt", NewEntt, samples) != ours)) {
-      return Refused("the contenders did not do the same work");
+      return FailedPrecondition("the contenders did not do the same work");
     }
     const std::unique_ptr<Contender> slow = NewWorldkeep(true);
     samples["create"]["worldkeep_from_holders"].push_back(Milliseconds([&] { slow->Create(); }));

@@ -54,7 +54,7 @@ class Recorder {
     for (const auto& [revision, time] : std::exchange(delivered_, {})) {
       if (sent_.contains(revision)) taken.deliveries.push_back(Since(sent_[revision], time));
     }
-    if (taken.commits.empty() || taken.deliveries.empty()) return Refused("nothing was delivered");
+    if (taken.commits.empty() || taken.deliveries.empty()) return FailedPrecondition("nothing was delivered");
     return taken;
   }
 

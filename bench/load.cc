@@ -70,7 +70,7 @@ class Measurement {
     Time("unpack", 1, [this] {
       for (const StoredObject& column : columns_) {
         if (UnpackSections(column).value_or(0) == 0)
-          status_.Update(Refused("{} has no sections", column.address.ToString()));
+          status_.Update(FailedPrecondition("{} has no sections", column.address.ToString()));
       }
     });
     Time("unpack_column", 1, [this] {
@@ -147,7 +147,7 @@ class Measurement {
     }
     return received == times * payloads_.size()
                ? absl::OkStatus()
-               : Refused("the service did not send all of the bytes");
+               : FailedPrecondition("the service did not send all of the bytes");
   }
 
   // With one stream or several, whichever suits it.

@@ -45,7 +45,7 @@ absl::StatusOr<double> PeakOf(std::vector<std::string> command, int32_t columns)
   const auto* count =
       tally != nullptr ? tally->Get<int32_t>("written") : report.Get<int32_t>("columns");
   if (exit.status != 0 || count == nullptr || *count != columns) {
-    return Refused("{} did not handle all {} columns: {}", command[1], columns, exit.output);
+    return FailedPrecondition("{} did not handle all {} columns: {}", command[1], columns, exit.output);
   }
   return Mib(exit.peak_bytes);
 }
@@ -67,7 +67,7 @@ absl::StatusOr<Peaks> Measure(const std::string& program, const fs::path& world,
   WK_ASSIGN_OR_RETURN(const auto find,
                       Child::Start({program, "find", "*", "--server", service.address}));
   const Child::Exit found = find->Wait();
-  if (found.status != 0) return Refused("find did not read everything");
+  if (found.status != 0) return FailedPrecondition("find did not read everything");
   peaks["find"] = Mib(found.peak_bytes);
   service.child->Signal(SIGTERM);
   peaks["serve"] = Mib(service.child->Wait().peak_bytes);

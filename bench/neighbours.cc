@@ -62,7 +62,7 @@ absl::Status BesidePest(const Options& options, const std::string& kind, const s
   WK_ASSIGN_OR_RETURN(
       const auto pest,
       Child::Start({options.program.parent_path() / "worldkeep-pest", kind, address, kWorld}));
-  if (pest->ReadLine().empty()) return Refused("worldkeep-pest does not start");
+  if (pest->ReadLine().empty()) return FailedPrecondition("worldkeep-pest does not start");
   WK_RETURN_IF_ERROR(PlayBeside(kind, game, samples));
   pest->Signal(SIGTERM);
   double served = 0;
@@ -88,7 +88,7 @@ absl::Status BesideCommand(const std::string& name, const std::vector<std::strin
     std::ranges::replace(words, std::string(kScratchPath),
                          (scratch.path() / std::to_string(runs)).string());
     WK_ASSIGN_OR_RETURN(const auto child, Child::Start(words));
-    if (child->Wait().status != 0) return Refused("{} failed", name);
+    if (child->Wait().status != 0) return FailedPrecondition("{} failed", name);
   }
   samples.Add(name + "_served", runs);
   return played.get();

@@ -25,7 +25,7 @@ absl::Status RunForAPhase(const std::string& name, const std::vector<std::string
                          (scratch.emplace_back(std::move(folder)).path() / "out").string());
     const auto start = Clock::now();
     WK_ASSIGN_OR_RETURN(const auto child, Child::Start(words));
-    if (child->Wait().status != 0) return Refused("{} failed", name);
+    if (child->Wait().status != 0) return FailedPrecondition("{} failed", name);
     samples.Add(name + "_columns_a_second", kSide * kSide / Seconds(Clock::now() - start));
   }
   return absl::OkStatus();
@@ -79,7 +79,7 @@ absl::Status MeasureCommits(const Options& options,
     const std::lock_guard lock(mutex);
     return failure.ok() && !commits.empty()
                ? absl::StatusOr<std::vector<double>>(std::exchange(commits, {}))
-               : Refused("the writers stopped: {}", MessageOf(failure));
+               : FailedPrecondition("the writers stopped: {}", MessageOf(failure));
   };
   std::vector<std::jthread> writers;
   for (int i = 0; i < kWriters; ++i) {

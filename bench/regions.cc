@@ -69,7 +69,7 @@ absl::StatusOr<std::vector<Region>> OpenRegions(const fs::path& save) {
       ByteReader reader(header);
       reader.Take(20);
       if (reader.Big<uint32_t>() != 1 || reader.Big<uint32_t>() != kMapCells)
-        return Refused("{} is not a region file of version 1", path);
+        return FailedPrecondition("{} is not a region file of version 1", path);
       const uint64_t segment_bytes = reader.Big<uint32_t>();
       for (int slot = 0; slot < kMapCells; ++slot) {
         const auto segment = reader.Big<uint32_t>();
@@ -83,7 +83,7 @@ absl::StatusOr<std::vector<Region>> OpenRegions(const fs::path& save) {
       }
     }
   }
-  if (regions.empty()) return Refused("{} has no region files", save.string());
+  if (regions.empty()) return FailedPrecondition("{} has no region files", save.string());
   return regions;
 }
 
@@ -94,7 +94,7 @@ absl::StatusOr<std::string_view> Inflate(std::string_view frame, size_t size) {
   if (buffer.size() < size) buffer.resize(size);
   if (ZSTD_decompressDCtx(kContext.get(), buffer.data(), buffer.size(), frame.data(),
                           frame.size()) != size)
-    return Damaged("a column of the save does not inflate");
+    return DataLoss("a column of the save does not inflate");
   return std::string_view(buffer).substr(0, size);
 }
 
@@ -108,7 +108,7 @@ absl::StatusOr<double> RunProgram(const Options& options, std::vector<std::strin
   arguments.emplace_back("--json");
   WK_ASSIGN_OR_RETURN(const auto child, Child::Start(arguments));
   const Child::Exit exit = child->Wait();
-  if (exit.status != 0) return Refused("{} failed: {}", arguments[1], exit.output);
+  if (exit.status != 0) return FailedPrecondition("{} failed: {}", arguments[1], exit.output);
   return Mib(exit.peak_bytes);
 }
 

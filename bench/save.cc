@@ -53,7 +53,7 @@ absl::StatusOr<std::vector<Column>> LoadColumns(RecordStore& store,
             {std::move(stored), std::move(holder), std::string(bson), slot.frame_bytes});
     }
   }
-  if (columns.size() < kWriters) return Refused("{} has too few columns", save.string());
+  if (columns.size() < kWriters) return FailedPrecondition("{} has too few columns", save.string());
   return columns;
 }
 
@@ -93,7 +93,7 @@ absl::Status CommitSection(RecordStore& store, Column& column, std::mt19937& ran
   request.writes.front().edit->sections[SectionOf(at).y] = section.Encode();
   const Revision before = column.stored.revision;
   WK_ASSIGN_OR_RETURN(column.stored.revision, store.Commit(std::move(request)));
-  return column.stored.revision == before ? Refused("a commit changed nothing") : absl::OkStatus();
+  return column.stored.revision == before ? FailedPrecondition("a commit changed nothing") : absl::OkStatus();
 }
 
 // A writer's file, with a context and a buffer that it reuses.
@@ -134,7 +134,7 @@ class CountingEngine final : public Engine {
     for (const auto& [key, value] : batch) bytes_ += key.size() + (value ? value->size() : 0);
     return real_->Write(batch);
   }
-  std::unique_ptr<const Snapshot> NewSnapshot() override { return real_->NewSnapshot(); }
+  std::unique_ptr<const EngineSnapshot> NewSnapshot() override { return real_->NewSnapshot(); }
   absl::Status Compact(std::string_view prefix) override { return real_->Compact(prefix); }
   absl::StatusOr<std::vector<std::string>> CheckFiles() override { return real_->CheckFiles(); }
   absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) override {

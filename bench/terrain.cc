@@ -38,7 +38,7 @@ absl::StatusOr<std::vector<std::string>> TerrainBson(const Options& options) {
       if (bson) columns.push_back(*std::move(bson));
     }
   }
-  if (columns.empty()) return Refused("{} has no columns", place.string());
+  if (columns.empty()) return FailedPrecondition("{} has no columns", place.string());
   return columns;
 }
 

@@ -18,7 +18,7 @@ const Schema::BuiltIns& Types() { return Schema::Default().types(); }
 template <class T>
 absl::StatusOr<T*> Ensure(ChunkHolder& holder, ComponentType<ChunkStore, T> type) {
   if (T* component = holder.Ensure(type)) return component;
-  return Refused("{}", MessageOf(CheckUnderstood(holder.Kept(), {type.name()})));
+  return FailedPrecondition("{}", MessageOf(CheckUnderstood(holder.Kept(), {type.name()})));
 }
 
 absl::StatusOr<ChunkHolder*> SectionAt(ChunkHolder& column, int32_t y) {
@@ -142,11 +142,11 @@ absl::Status EditEntities(ChunkHolder& column, const ColumnEdit& edit) {
   }
   const auto check_single = [&places](Uuid uuid) {
     if (places.by_key.count(uuid) <= 1) return absl::OkStatus();
-    return Refused("several entities have the UUID {}; write the whole list", uuid.ToString());
+    return FailedPrecondition("several entities have the UUID {}; write the whole list", uuid.ToString());
   };
   for (const Uuid uuid : edit.remove_entities) {
     WK_RETURN_IF_ERROR(check_single(uuid));
-    if (places.Remove(uuid) == 0) return Refused("has no entity {}", uuid.ToString());
+    if (places.Remove(uuid) == 0) return FailedPrecondition("has no entity {}", uuid.ToString());
   }
   for (const Document& encoded : edit.put_entities) {
     WK_ASSIGN_OR_RETURN(auto entity,

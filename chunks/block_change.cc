@@ -161,8 +161,8 @@ absl::Status CheckUnderstood(const std::vector<const KeptComponent*>& kept,
     const std::string what =
         fmt::format("component {} of version {} is kept as it came, and cannot be read", each->name,
                     VersionOfComponent(each->value));
-    if (absl::IsUnimplemented(each->problem)) return TooNew("{}", what);
-    return each->problem.ok() ? Refused("{}", what) : At(what, each->problem);
+    if (absl::IsUnimplemented(each->problem)) return Unimplemented("{}", what);
+    return each->problem.ok() ? FailedPrecondition("{}", what) : At(what, each->problem);
   }
   return absl::OkStatus();
 }

@@ -69,11 +69,11 @@ absl::StatusOr<int32_t> ChunkStore::HeightAt(int32_t x, int32_t z) const {
   const BlockChunk* surface =
       copy != nullptr ? copy->Get<BlockChunk>() : Get(column, schema_.types().block_chunk);
   if (surface == nullptr)
-    return AtBlock(foot, Refused("its column has no height map that can be read"));
+    return AtBlock(foot, FailedPrecondition("its column has no height map that can be read"));
   const int32_t height = surface->heights[IndexInMap(x, z)];
   // Most versions of the game write 0 both for no block and for one there.
   if (height == kNoHeight || (height == 0 && !schema_.IsOpaque(GetBlock(foot).value_or(kEmpty))))
-    return Absent("there is no opaque block at x {}, z {}", x, z);
+    return NotFound("there is no opaque block at x {}, z {}", x, z);
   return height;
 }
 

@@ -70,7 +70,7 @@ void EntityStore::Added(detail::AnyRef any, AddReason reason) {
   if (reason == AddReason::kSpawn) {
     ReferenceTo(ref);
   } else {
-    report_(missing ? Absent("{} has no UUID", Describe(ref))
+    report_(missing ? NotFound("{} has no UUID", Describe(ref))
                     : Exists("{} shares its UUID with another", Describe(ref)));
   }
 }

@@ -190,10 +190,10 @@ absl::Status RefuseUnread(const std::vector<UnreadPart>& parts) {
     if (names.size() < kNamed && std::ranges::count(names, part.Name()) == 0)
       names.push_back(part.Name());
   }
-  if (parts.size() == 1) return Refused("{}", parts.front().ToString());
+  if (parts.size() == 1) return FailedPrecondition("{}", parts.front().ToString());
   if (names.size() == 1)
-    return Refused("{}; so are {} more", parts.front().ToString(), parts.size() - 1);
-  return Refused("{}; so are {} more ({})", parts.front().ToString(), parts.size() - 1,
+    return FailedPrecondition("{}; so are {} more", parts.front().ToString(), parts.size() - 1);
+  return FailedPrecondition("{}; so are {} more ({})", parts.front().ToString(), parts.size() - 1,
                  fmt::join(names, ", "));
 }
 

@@ -13,8 +13,8 @@ namespace {
 
 using backup::Manifest;
 
-Listed ListOf(const std::vector<Manifest>& backups) {
-  Listed listed({"id", "time", "revision", "only_world", "columns", "players", "resources",
+Table ListOf(const std::vector<Manifest>& backups) {
+  Table listed({"id", "time", "revision", "only_world", "columns", "players", "resources",
                  "added_bytes", "not_backed_up", "behind", "universe", "scheduled",
                  "snapshot_count"});
   for (const Manifest& each : backups) {
@@ -27,8 +27,8 @@ Listed ListOf(const std::vector<Manifest>& backups) {
   return listed;
 }
 
-Outcome DescribePrune(const backup::PruneReport& report, bool dry_run) {
-  Outcome outcome{{{"kept_backups", Texts(report.kept)},
+CommandResult DescribePrune(const backup::PruneReport& report, bool dry_run) {
+  CommandResult outcome{{{"kept_backups", Texts(report.kept)},
                    {"removed_backups", Texts(report.removed)},
                    {"freed_bytes", Count(report.freed_bytes)},
                    {"dry_run", dry_run}},
@@ -41,7 +41,7 @@ Outcome DescribePrune(const backup::PruneReport& report, bool dry_run) {
   return outcome;
 }
 
-absl::StatusOr<Outcome> AskAndRemove(
+absl::StatusOr<CommandResult> AskAndRemove(
     const Arguments& arguments,
     const std::function<absl::StatusOr<backup::PruneReport>(bool dry_run)>& remove) {
   if (arguments.dry_run || !arguments.yes) {
@@ -58,34 +58,34 @@ absl::StatusOr<Outcome> AskAndRemove(
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunBackupCreate(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunBackupCreate(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
-  YieldToGames();
+  LowerThreadPriority();
   ProgressBar progress("backing up");
   WK_ASSIGN_OR_RETURN(
       backup::CreateReport report,
       backup::Create(*session.store(), arguments.path,
                      {arguments.world.value_or(""), arguments.as_of.value_or(When()),
                       arguments.thorough, arguments.dense, progress.Callback()}));
-  Outcome outcome = ListOf({report.manifest}).AsOne();
+  CommandResult outcome = ListOf({report.manifest}).AsOne();
   outcome.remarks = std::move(report.remarks);
   outcome.left_out = std::move(report.left_out);
   return outcome;
 }
 
-absl::StatusOr<Outcome> RunBackupList(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunBackupList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const auto repository,
                       backup::Repository::Open(arguments.path, backup::Repository::Access::kRead));
-  Outcome outcome = ListOf(repository->backups()).As("backups");
+  CommandResult outcome = ListOf(repository->backups()).As("backups");
   outcome.left_out = repository->faults();
   return outcome;
 }
 
-absl::StatusOr<Outcome> RunBackupVerify(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunBackupVerify(const Arguments& arguments) {
   ProgressBar progress("verifying");
   WK_ASSIGN_OR_RETURN(const backup::VerifyReport report,
                       backup::Verify(arguments.path, progress.Callback()));
-  Outcome outcome{{{"file_count", Count(report.files)}, {"faults", Texts(report.faults)}},
+  CommandResult outcome{{{"file_count", Count(report.files)}, {"faults", Texts(report.faults)}},
                   report.faults};
   Array backups;
   size_t affected = 0;
@@ -101,7 +101,7 @@ absl::StatusOr<Outcome> RunBackupVerify(const Arguments& arguments) {
   outcome.json.Append("backups", std::move(backups));
   if (affected > 0 || !report.faults.empty()) {
     outcome.failure =
-        Damaged("{}{}; {} of {} that can be listed lost data",
+        DataLoss("{}{}; {} of {} that can be listed lost data",
                 report.faults.empty() ? "the repository is damaged" : report.faults.front(),
                 report.faults.size() > 1
                     ? fmt::format(", and {} more files are at fault", report.faults.size() - 1)
@@ -111,23 +111,23 @@ absl::StatusOr<Outcome> RunBackupVerify(const Arguments& arguments) {
   return outcome;
 }
 
-absl::StatusOr<Outcome> RunBackupInit(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunBackupInit(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(
       const auto repository,
       backup::Repository::Open(arguments.path, backup::Repository::Access::kCreate));
   const size_t count = repository->backups().size();
-  return Outcome{
+  return CommandResult{
       {{"backup_count", Count(count)}},
       {fmt::format("{} is a repository, with {}", arguments.path, Plural(count, "backup"))}};
 }
 
-absl::StatusOr<Outcome> RunBackupPrune(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunBackupPrune(const Arguments& arguments) {
   return AskAndRemove(arguments, [&](bool dry_run) {
     return backup::Prune(arguments.path, arguments.retention, dry_run);
   });
 }
 
-absl::StatusOr<Outcome> RunBackupDelete(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunBackupDelete(const Arguments& arguments) {
   return AskAndRemove(arguments, [&](bool dry_run) {
     return backup::Delete(arguments.path, arguments.name, dry_run);
   });

@@ -52,9 +52,9 @@ absl::StatusOr<Manifest> ChooseBackup(const std::vector<Manifest>& all,
     if (Manifest state = all.back().At(*point); !point->snapshot.worlds && IsBy(state, when))
       return state;
   }
-  if (name != nullptr) return Refused("no backup has a snapshot \"{}\"", *name);
-  if (when == When()) return Refused("no backup has a world \"{}\"", arguments.world.value_or(""));
-  return Refused("there is no such backup that is as old; the oldest is revision {}, of {}",
+  if (name != nullptr) return FailedPrecondition("no backup has a snapshot \"{}\"", *name);
+  if (when == When()) return FailedPrecondition("no backup has a world \"{}\"", arguments.world.value_or(""));
+  return FailedPrecondition("there is no such backup that is as old; the oldest is revision {}, of {}",
                  all.front().revision.number, FormatTime(all.front().time));
 }
 
@@ -76,7 +76,7 @@ absl::StatusOr<Chosen> Choose(const backup::Repository& repository, const Argume
   if (arguments.backup_id) {
     const auto found = std::ranges::find(all, *arguments.backup_id, &Manifest::id);
     if (found == all.end())
-      return Refused("there is no backup {}; `worldkeep backup list` shows those that there are",
+      return FailedPrecondition("there is no backup {}; `worldkeep backup list` shows those that there are",
                      *arguments.backup_id);
     chosen.manifest = *found;
   } else {
@@ -118,7 +118,7 @@ class Restoration {
     return true;
   }
 
-  absl::Status End(Outcome& outcome) {
+  absl::Status End(CommandResult& outcome) {
     std::ranges::copy(unpublished_, std::back_inserter(outcome.left_out));
     if (!chosen_.is_new && !chosen_.is_own && whole_) return EndInAnother(outcome);
     WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> there, store_.ListSnapshots());
@@ -137,7 +137,7 @@ class Restoration {
 
  private:
   // Such as one that a cron job has begun since the disk was lost.
-  absl::Status EndInAnother(Outcome& outcome) {
+  absl::Status EndInAnother(CommandResult& outcome) {
     if (!chosen_.manifest.points.empty())
       outcome.remarks.emplace_back(
           "the backup's snapshots and restore points were not restored, since this is another "
@@ -171,7 +171,7 @@ class Restoration {
 };
 
 void AddCaveats(const backup::Repository& repository, const Manifest& manifest,
-                const Arguments& arguments, bool whole, Outcome& outcome) {
+                const Arguments& arguments, bool whole, CommandResult& outcome) {
   for (const std::string& note : manifest.notes)
     outcome.remarks.push_back("in the backup, " + note);
   // A backup that is lost may have been the one to take.
@@ -185,7 +185,7 @@ void AddCaveats(const backup::Repository& repository, const Manifest& manifest,
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunBackupRestore(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunBackupRestore(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const auto repository,
                       backup::Repository::Open(arguments.path, backup::Repository::Access::kRead));
   WK_ASSIGN_OR_RETURN(const Chosen chosen, Choose(*repository, arguments));
@@ -223,7 +223,7 @@ absl::StatusOr<Outcome> RunBackupRestore(const Arguments& arguments) {
                                    ? run(arguments.dry_run)
                                    : AskAndRun(arguments, "overwrite that with " + from, run));
   if (filled) job.step.report.added = manifest.columns + manifest.players + manifest.resources;
-  Outcome outcome = DescribeJob(job, arguments.dry_run);
+  CommandResult outcome = DescribeJob(job, arguments.dry_run);
   if (!arguments.dry_run) WK_RETURN_IF_ERROR(restoration.End(outcome));
   outcome.json.Append("backup", manifest.id);
   outcome.lines.insert(outcome.lines.begin(), "from " + from);

@@ -51,7 +51,7 @@ std::jthread ScheduleBackups(RecordStore& store, std::string repository,
                              std::function<void(const Document&)> log) {
   return std::jthread([&store, path = std::move(repository), interval, retention, dense,
                        log = std::move(log)](const std::stop_token& stop) {
-    YieldToGames();
+    LowerThreadPriority();
     std::set<std::string> tokens = TokensOf(store.ReadSettings().value_or(Settings()));
     WaitUntil(std::chrono::steady_clock::now() + UntilDue(store, path, interval), store, tokens,
               stop);

@@ -7,12 +7,12 @@
 
 namespace worldkeep::cli {
 
-absl::StatusOr<Outcome> RunBlame(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunBlame(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
   const size_t limit = arguments.limit.value_or(50);
   BlameQuery query{reading.world().name, arguments.position};
-  Listed listed({"revision", "time", "block", "fluid", "items", "author"});
-  Outcome outcome;
+  Table listed({"revision", "time", "block", "fluid", "items", "author"});
+  CommandResult outcome;
   Array changes;
   do {
     query.limit = limit - listed.size();
@@ -45,7 +45,7 @@ absl::StatusOr<Outcome> RunBlame(const Arguments& arguments) {
     query.up_to = page.next;
   } while (query.up_to != 0 && listed.size() < limit);
   if (changes.empty())
-    return Absent("{}: is absent, and was as far back as is known",
+    return NotFound("{}: is absent, and was as far back as is known",
                   Address::Column(query.world, ColumnOf(query.position)).ToString());
   listed.AddTo(outcome);
   outcome.json.Append("changes", std::move(changes));

@@ -55,7 +55,7 @@ Rows CellToRows(const Cell& cell) {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunBlock(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunBlock(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
   const Address address = Address::Column(reading.world().name, ColumnOf(arguments.position));
   WorldStorage storage(reading.store(), Schema::Default(), Author("block"));
@@ -65,7 +65,7 @@ absl::StatusOr<Outcome> RunBlock(const Arguments& arguments) {
   if (!read.ok()) return At(address.ToString(), read.status());
   const Cell& cell = *read;
 
-  Outcome outcome{CellToJson(cell), Table(CellToRows(cell)), reading.Caveats()};
+  CommandResult outcome{CellToJson(cell), Table(CellToRows(cell)), reading.Caveats()};
   outcome.json.Append("revision", Count(RevisionOf(column).number));
   const int32_t y = SectionOf(arguments.position).y;
   for (const UnreadPart& part : UnreadPartsOf(column, kBlockEntities | kMaps | kCells, {y, y})) {

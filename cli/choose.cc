@@ -32,19 +32,19 @@ std::vector<std::string> SomeNames(RecordReader& reader, const std::vector<std::
 
 absl::StatusOr<WorldInfo> ChooseWorld(const UniverseInfo& universe,
                                       const std::optional<std::string>& name) {
-  if (universe.worlds.empty()) return Refused("there are no worlds yet; import a save first");
+  if (universe.worlds.empty()) return FailedPrecondition("there are no worlds yet; import a save first");
   const std::vector<std::string> lasting = Scope().WorldsOf(universe);
   const std::string wanted = name.value_or(lasting.size() == 1 ? lasting.front() : "default");
   if (const WorldInfo* world = universe.FindWorld(wanted)) return *world;
   const std::string hint = name ? DidYouMean(wanted, lasting) : "";
-  return Refused("there is no world \"{}\"{} one with --world: {}", wanted,
+  return FailedPrecondition("there is no world \"{}\"{} one with --world: {}", wanted,
                  hint.empty() ? "; choose" : hint + " Choose", fmt::join(lasting, ", "));
 }
 
 absl::Status CheckGroup(const UniverseInfo& universe, const std::optional<std::string>& group) {
   if (!group || *group == kDefaultGroup || std::ranges::count(universe.groups, *group) > 0)
     return absl::OkStatus();
-  return Refused("there is no group \"{}\"{}", *group, DidYouMean(*group, universe.groups));
+  return FailedPrecondition("there is no group \"{}\"{}", *group, DidYouMean(*group, universe.groups));
 }
 
 std::string IncompleteNote(const std::string& world) {
@@ -60,16 +60,16 @@ absl::StatusOr<Address> ChoosePlayer(RecordReader& reader, const std::string& pl
   if (found.players.size() > 1) {
     std::vector<std::string> places(found.players.size());
     std::ranges::transform(found.players, places.begin(), &Address::ToString);
-    return Refused("\"{}\" could be {}; give --group, or the UUID", player,
+    return FailedPrecondition("\"{}\" could be {}; give --group, or the UUID", player,
                    fmt::join(places, " or "));
   }
   if (!found.unread.empty())
-    return Damaged("no player that can be read is called \"{}\"; {}", player, found.unread);
+    return DataLoss("no player that can be read is called \"{}\"; {}", player, found.unread);
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, reader.Describe());
   const std::vector<std::string> groups = group ? std::vector{*group} : universe.groups;
   if (const absl::StatusOr<Uuid> uuid = Uuid::Parse(player); uuid.ok())
     return Address::Player(*uuid, groups.size() == 1 ? groups.front() : kDefaultGroup);
-  return Refused("there is no player \"{}\"{}", player,
+  return FailedPrecondition("there is no player \"{}\"{}", player,
                  DidYouMean(player, SomeNames(reader, groups)));
 }
 
@@ -109,8 +109,8 @@ absl::StatusOr<Reading> Reading::Start(const Arguments& arguments, bool of_world
       const auto renamed = std::ranges::find(reading.universe_.worlds, current->id, &WorldInfo::id);
       if (renamed == reading.universe_.worlds.end()) {
         if (current->temporary)
-          return Refused("world \"{}\" is temporary, and has no history", *world);
-        return Refused("there is no world \"{}\" at revision {}", *world,
+          return FailedPrecondition("world \"{}\" is temporary, and has no history", *world);
+        return FailedPrecondition("there is no world \"{}\" at revision {}", *world,
                        reading.universe_.revision.number);
       }
       world = renamed->name;

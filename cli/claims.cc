@@ -33,7 +33,7 @@ Document ClaimJson(const ClaimInfo& claim, const std::string& holder) {
   return json;
 }
 
-Outcome Describe(Claims found) {
+CommandResult Describe(Claims found) {
   Array leases;
   Array claims;
   Rows rows;
@@ -77,17 +77,17 @@ absl::StatusOr<Claims> FindClaims(RemoteStore& store, const Scope& scope,
     }
     more = page.more;
   }
-  if (lease && found.leases.empty()) return Refused("there is no lease {}", ToString(*lease));
+  if (lease && found.leases.empty()) return FailedPrecondition("there is no lease {}", ToString(*lease));
   return found;
 }
 
-absl::StatusOr<Outcome> RunClaims(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunClaims(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(Claims found, Find(session, arguments));
   return Describe(std::move(found));
 }
 
-absl::StatusOr<Outcome> RunClaimsRevoke(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunClaimsRevoke(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(Claims found, Find(session, arguments));
   if (!arguments.dry_run && !arguments.yes && !found.claims.empty()) {
@@ -106,7 +106,7 @@ absl::StatusOr<Outcome> RunClaimsRevoke(const Arguments& arguments) {
   if (!arguments.dry_run) {
     WK_ASSIGN_OR_RETURN(revoked, session.store()->Revoke(request));
   }
-  Outcome outcome = Describe(found);
+  CommandResult outcome = Describe(found);
   outcome.json.Append("revoked", Count(revoked));
   outcome.json.Append("dry_run", arguments.dry_run);
   outcome.lines.push_back(fmt::format("revoked {}{}", Plural(revoked, "claim"),

@@ -14,7 +14,7 @@ class Parser;
 
 class Command {
  public:
-  using Run = absl::StatusOr<Outcome> (*)(const Arguments&);
+  using Run = absl::StatusOr<CommandResult> (*)(const Arguments&);
   // A failure is wrong usage.
   using Take = std::function<absl::Status(const std::string&)>;
 

@@ -45,7 +45,7 @@ class Parser {
 
   int Run(int argc, char** argv) {
     const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
-    if (RunHidden(words)) return Report(Outcome(), false);
+    if (RunHidden(words)) return Report(CommandResult(), false);
     absl::Status usage;
     try {
       app_.parse(argc, argv);

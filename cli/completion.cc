@@ -55,11 +55,11 @@ complete -c worldkeep -f -n '__worldkeep_candidates | string length -q' \
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunCompletion(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunCompletion(const Arguments& arguments) {
   const char* script = arguments.shell == "bash"  ? kBashScript
                        : arguments.shell == "zsh" ? kZshScript
                                                   : kFishScript;
-  Outcome outcome{{{"script", script}}};
+  CommandResult outcome{{{"script", script}}};
   for (const std::string_view line : Split(script, '\n')) outcome.lines.emplace_back(line);
   return outcome;
 }

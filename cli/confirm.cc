@@ -14,7 +14,7 @@ namespace {
 // `remedy` is for when there is nobody to ask.
 absl::Status Ask(std::string_view action, const char* remedy) {
   if (isatty(STDIN_FILENO) == 0 || isatty(STDERR_FILENO) == 0)
-    return Refused("this would {}; {}", action, remedy);
+    return FailedPrecondition("this would {}; {}", action, remedy);
   std::cerr << "This will " << Printable(action) << ". Go ahead? [y/N] ";
   std::string answer;
   std::getline(std::cin, answer);
@@ -32,7 +32,7 @@ absl::Status ConfirmOverwrite(const std::string& path, bool agreed) {
   std::error_code ignored;
   const std::filesystem::file_status status = std::filesystem::status(path, ignored);
   if (!exists(status)) return absl::OkStatus();
-  if (!is_regular_file(status)) return Refused("{} is not an ordinary file", path);
+  if (!is_regular_file(status)) return FailedPrecondition("{} is not an ordinary file", path);
   return agreed ? absl::OkStatus() : Ask("replace " + path, "add --yes to go ahead");
 }
 

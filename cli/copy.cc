@@ -39,7 +39,7 @@ absl::StatusOr<Job> CopyFromSave(const Session& session, const Arguments& argume
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunCopy(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunCopy(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   RemoteStore& store = *session.store();
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
@@ -65,7 +65,7 @@ absl::StatusOr<Outcome> RunCopy(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Job job, arguments.from_save
                                          ? CopyFromSave(session, arguments, order)
                                          : Order(session, arguments, order, kCopyAction));
-  Outcome outcome = DescribeJob(job, arguments.dry_run);
+  CommandResult outcome = DescribeJob(job, arguments.dry_run);
   const BlockPos low = BlockInColumn(destination.min, 0);
   const BlockPos high = BlockInColumn(destination.max, kMapCells - 1);
   outcome.lines.insert(outcome.lines.begin(),

@@ -88,7 +88,7 @@ absl::Status DrawMap(const Columns& columns, std::vector<std::string>& lines) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Outcome> Play(const std::string& address) {
+absl::StatusOr<CommandResult> Play(const std::string& address) {
   Schema schema;
   WK_ASSIGN_OR_RETURN(
       const auto backpack,
@@ -107,7 +107,7 @@ absl::StatusOr<Outcome> Play(const std::string& address) {
   WK_ASSIGN_OR_RETURN(const auto player, second->LoadPlayer(kPlayer, kWorld).Get());
   const int bricks = player.Get<Backpack>()->bricks;
 
-  Outcome outcome{
+  CommandResult outcome{
       {{"world", kWorld}, {"revision", Count(built.number)}, {"bricks_left", bricks}},
       {fmt::format("Two game servers, A and B, connect to a service on {}.", address),
        fmt::format("A generates {} and commits them: revision {}.",
@@ -132,12 +132,12 @@ absl::StatusOr<Outcome> Play(const std::string& address) {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunDemo(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunDemo(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
   Target target = arguments.target;
   target.data = target.data.value_or(scratch.path());
   WK_ASSIGN_OR_RETURN(const Session session, Session::Serve(target, "127.0.0.1:0"));
-  WK_ASSIGN_OR_RETURN(Outcome outcome, Play(session.address()));
+  WK_ASSIGN_OR_RETURN(CommandResult outcome, Play(session.address()));
   outcome.lines.emplace_back();
   outcome.lines.push_back(
       arguments.target.data

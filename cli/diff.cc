@@ -39,7 +39,7 @@ class Differences {
 
   std::vector<std::string>& gaps() { return outcome_.left_out; }
 
-  Outcome Finish(const Point& from, const Point& to) {
+  CommandResult Finish(const Point& from, const Point& to) {
     Rows rows = {{"from", DescribePoint(from)}, {"to", DescribePoint(to)}};
     outcome_.json = {{"from_revision", Count(from.revision.number)},
                      {"to_revision", Count(to.revision.number)}};
@@ -60,7 +60,7 @@ class Differences {
 
  private:
   size_t details_;
-  Outcome outcome_;
+  CommandResult outcome_;
   Array objects_;
   std::map<Effect, uint64_t> effects_;
   Counts counts_;
@@ -69,7 +69,7 @@ class Differences {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunDiff(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunDiff(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   RemoteStore& store = *session.store();
   WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(store, arguments));
@@ -87,7 +87,7 @@ absl::StatusOr<Outcome> RunDiff(const Arguments& arguments) {
   std::ranges::copy(scope.WorldsOf(now, differences.gaps()), std::back_inserter(worlds));
   std::ranges::copy(scope.GroupsOf(now), std::back_inserter(groups));
   if (!scope.world.empty() && worlds.empty())
-    return Refused("neither point has a world \"{}\"", scope.world);
+    return FailedPrecondition("neither point has a world \"{}\"", scope.world);
   std::erase_if(worlds, [&](const std::string& name) {
     const std::array sides = {then.FindWorld(name), now.FindWorld(name)};
     return scope.is_everything() && std::ranges::any_of(sides, [](const WorldInfo* world) {

@@ -8,7 +8,7 @@
 
 namespace worldkeep::cli {
 
-absl::StatusOr<Outcome> RunExport(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunExport(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   RemoteStore& store = *session.store();
   if (arguments.into) {
@@ -34,7 +34,7 @@ absl::StatusOr<Outcome> RunExport(const Arguments& arguments) {
         "a temporary world has no history: each column is whole, but they need not be of one "
         "moment"};
   std::ranges::move(report.remarks, std::back_inserter(remarks));
-  return Outcome{{{"worlds", Texts(report.worlds)},
+  return CommandResult{{{"worlds", Texts(report.worlds)},
                   {"group", report.group},
                   {"columns", Count(report.columns)},
                   {"players", Count(report.players)},

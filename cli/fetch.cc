@@ -26,7 +26,7 @@ absl::Status LoadListed(WorldStorage& storage, ListQuery query,
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunFetch(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunFetch(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
   const std::string& name = reading.world().name;
   ProgressBar progress("fetching");
@@ -36,7 +36,7 @@ absl::StatusOr<Outcome> RunFetch(const Arguments& arguments) {
                         reading.reader().Count({ObjectKind::kColumn, name, arguments.area}));
   }
 
-  Outcome outcome{{{"world", name}}, {}, {}, reading.Caveats()};
+  CommandResult outcome{{{"world", name}}, {}, {}, reading.Caveats()};
   Totals totals;
   const auto count = [&](ColumnPos position, const absl::StatusOr<Holder<ChunkStore>>& column) {
     if (column.ok()) {

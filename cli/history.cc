@@ -6,7 +6,7 @@
 
 namespace worldkeep::cli {
 
-absl::StatusOr<Outcome> RunHistory(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunHistory(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const HistoryInfo history, session.store()->DescribeHistory());
   const HistoryLimits limits{arguments.max_age.value_or(history.limits.age),
@@ -17,7 +17,7 @@ absl::StatusOr<Outcome> RunHistory(const Arguments& arguments) {
       WK_RETURN_IF_ERROR(Confirm("remove the history that is beyond the lower limit"));
     WK_RETURN_IF_ERROR(session.store()->LimitHistory(limits));
   }
-  return Outcome{
+  return CommandResult{
       {{"oldest_revision", Count(history.oldest.revision.number)},
        {"oldest_time", FormatTime(history.oldest.time)},
        {"history_bytes", Count(history.bytes)},
@@ -33,12 +33,12 @@ absl::StatusOr<Outcome> RunHistory(const Arguments& arguments) {
               fmt::format("{} and {} MiB", FormatAge(limits.age), Grouped(limits.bytes >> 20))}})};
 }
 
-absl::StatusOr<Outcome> RunCompact(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunCompact(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
   WK_RETURN_IF_ERROR(
       reading.store()->Compact(arguments.world ? reading.world().name : "", arguments.dense));
   WK_ASSIGN_OR_RETURN(const HistoryInfo history, reading.store()->DescribeHistory());
-  return Outcome{
+  return CommandResult{
       {{"history_bytes", Count(history.bytes)}, {"pinned_bytes", Count(history.pinned_bytes)}},
       {fmt::format("compacted; history keeps {}, and snapshots and forks {}",
                    ByteSize(history.bytes), ByteSize(history.pinned_bytes))}};

@@ -17,7 +17,7 @@ namespace {
 using hytale::Tally;
 
 // Adds one kind of object to the outcome, and returns its row.
-Rows::value_type AddTally(const std::string& noun, const Tally& tally, Outcome& outcome) {
+Rows::value_type AddTally(const std::string& noun, const Tally& tally, CommandResult& outcome) {
   outcome.json.Append(noun + "s", Document{{"written", Count(tally.written)},
                                            {"unchanged", Count(tally.unchanged)},
                                            {"deleted", Count(tally.deleted)},
@@ -39,8 +39,8 @@ Rows::value_type AddTally(const std::string& noun, const Tally& tally, Outcome& 
   return {noun + "s", row};
 }
 
-Outcome Describe(hytale::ImportReport report, bool dry_run) {
-  Outcome outcome{{{"worlds", Texts(report.worlds)}, {"group", report.group}},
+CommandResult Describe(hytale::ImportReport report, bool dry_run) {
+  CommandResult outcome{{{"worlds", Texts(report.worlds)}, {"group", report.group}},
                   {},
                   std::move(report.remarks),
                   std::move(report.left_out)};
@@ -72,11 +72,11 @@ absl::Status CheckOutsideSave(const Target& target, const hytale::Save& save) {
       std::ranges::mismatch(save.place, data).in1 != save.place.end()) {
     return absl::OkStatus();
   }
-  return Refused("the data directory {} lies inside the save; choose another with --data",
+  return FailedPrecondition("the data directory {} lies inside the save; choose another with --data",
                  target.directory());
 }
 
-absl::StatusOr<Outcome> ImportOne(RemoteStore& store, const hytale::Save& save,
+absl::StatusOr<CommandResult> ImportOne(RemoteStore& store, const hytale::Save& save,
                                   const std::filesystem::path& path, const Arguments& arguments) {
   ProgressBar progress("importing");
   WK_ASSIGN_OR_RETURN(hytale::ImportReport report,
@@ -102,7 +102,7 @@ absl::StatusOr<Outcome> ImportOne(RemoteStore& store, const hytale::Save& save,
 }
 
 // The outcome is that of the last, with what all have left out.
-absl::StatusOr<Outcome> ImportArchives(RemoteStore& store,
+absl::StatusOr<CommandResult> ImportArchives(RemoteStore& store,
                                        const std::vector<std::filesystem::path>& archives,
                                        const Arguments& arguments) {
   std::vector<std::string> left_out;
@@ -112,7 +112,7 @@ absl::StatusOr<Outcome> ImportArchives(RemoteStore& store,
     if (save.ok()) by_date.emplace(save->Modified(), path);
     if (!save.ok()) left_out.push_back(MessageOf(save.status()));
   }
-  if (by_date.empty()) return Refused("{}", left_out.front());
+  if (by_date.empty()) return FailedPrecondition("{}", left_out.front());
   // An earlier run has taken all up to the latest that has a restore point of its date.
   WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> points, store.ListSnapshots());
   auto first = by_date.begin();
@@ -120,13 +120,13 @@ absl::StatusOr<Outcome> ImportArchives(RemoteStore& store,
     if (std::ranges::count(points, each->first, &SnapshotInfo::time) > 0) first = each;
   }
   if (std::ranges::count(points, first->first, &SnapshotInfo::time) > 0) ++first;
-  Outcome outcome{{{"dry_run", arguments.dry_run}}};
+  CommandResult outcome{{{"dry_run", arguments.dry_run}}};
   std::vector<std::string> remarks;
-  Listed listed({"archive", "time", "snapshot"});
+  Table listed({"archive", "time", "snapshot"});
   for (auto each = first; each != by_date.end(); ++each) {
     const auto& [date, path] = *each;
     WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::Find(path));
-    absl::StatusOr<Outcome> one = ImportOne(store, save, path, arguments);
+    absl::StatusOr<CommandResult> one = ImportOne(store, save, path, arguments);
     if (!one.ok() && !absl::IsFailedPrecondition(one.status()) &&
         !absl::IsAlreadyExists(one.status()))
       return At(path.string(), one.status());
@@ -147,7 +147,7 @@ absl::StatusOr<Outcome> ImportArchives(RemoteStore& store,
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunImport(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunImport(const Arguments& arguments) {
   const absl::StatusOr<hytale::Save> save = hytale::Save::Find(arguments.path);
   const bool none_found = !save.ok() && MessageOf(save.status()).starts_with(hytale::kNoWorldFound);
   const auto archives =

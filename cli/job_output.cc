@@ -8,7 +8,7 @@
 
 namespace worldkeep::cli {
 
-Outcome DescribeJob(const Job& job, bool dry_run) {
+CommandResult DescribeJob(const Job& job, bool dry_run) {
   const JobReport& report = job.step.report;
   const bool undoable = !dry_run && job.touched && !job.order.forget && job.before > 0;
 
@@ -27,7 +27,7 @@ Outcome DescribeJob(const Job& job, bool dry_run) {
     counts[what] = count;
     rows.emplace_back("  " + what, what == "bytes" ? ByteSize(count) : Grouped(count));
   }
-  Outcome outcome{{{"job", dry_run ? Value() : Value(job.short_id())},
+  CommandResult outcome{{{"job", dry_run ? Value() : Value(job.short_id())},
                    {"objects", Count(report.total)},
                    {"added", Count(report.added)},
                    {"changed", Count(report.changed)},

@@ -10,7 +10,7 @@
 
 namespace worldkeep::cli {
 
-Outcome DescribeJob(const Job& job, bool dry_run);
+CommandResult DescribeJob(const Job& job, bool dry_run);
 
 using JobCall = std::function<absl::StatusOr<Job>(bool dry_run)>;
 

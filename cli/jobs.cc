@@ -16,13 +16,13 @@ absl::StatusOr<Job> FindJob(const Session& session, const std::string& id) {
   WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, session.store()->ListJobs(id));
   const auto found = std::ranges::find_if(
       jobs, [&id](const Job& job) { return job.short_id() == id || job.id().ToString() == id; });
-  if (found == jobs.end()) return Refused("there is no job {}; `worldkeep jobs` lists them", id);
+  if (found == jobs.end()) return FailedPrecondition("there is no job {}; `worldkeep jobs` lists them", id);
   return *found;
 }
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunRollback(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunRollback(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   RemoteStore& store = *session.store();
   std::optional<WriteBack> write_back;
@@ -54,7 +54,7 @@ absl::StatusOr<Outcome> RunRollback(const Arguments& arguments) {
                                             .box = asked.box,
                                             .inventory = asked.inventory},
                                            "put that back to " + point));
-  Outcome outcome = DescribeJob(job, asked.dry_run);
+  CommandResult outcome = DescribeJob(job, asked.dry_run);
   outcome.json.Append("to_revision", Count(to.revision.number));
   outcome.lines.insert(outcome.lines.begin(), "back to " + point);
   WK_RETURN_IF_ERROR(write_back ? write_back->AfterJob(*scope, outcome)
@@ -62,7 +62,7 @@ absl::StatusOr<Outcome> RunRollback(const Arguments& arguments) {
   return outcome;
 }
 
-absl::StatusOr<Outcome> RunPrune(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunPrune(const Arguments& arguments) {
   if (arguments.map) {
     Arguments drawing = arguments;
     drawing.path = *arguments.map;
@@ -79,7 +79,7 @@ absl::StatusOr<Outcome> RunPrune(const Arguments& arguments) {
             arguments.forget
                 ? "delete those columns for good, and all history and restore points of their world"
                 : "delete those columns"));
-  Outcome outcome = DescribeJob(job, arguments.dry_run);
+  CommandResult outcome = DescribeJob(job, arguments.dry_run);
   const Counts& counts = job.step.report.counts;
   if (!arguments.forget && counts.contains("bytes"))
     outcome.remarks.emplace_back(
@@ -89,7 +89,7 @@ absl::StatusOr<Outcome> RunPrune(const Arguments& arguments) {
   return outcome;
 }
 
-absl::StatusOr<Outcome> RunMigrate(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunMigrate(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const std::string plan, ReadTextFile(arguments.path));
   const absl::StatusOr<std::vector<PlanStep>> steps = ParsePlan(plan);
   WK_RETURN_IF_ERROR(At(arguments.path, steps.status()));
@@ -98,7 +98,7 @@ absl::StatusOr<Outcome> RunMigrate(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Job job,
                       Order(session, arguments,
                             {JobKind::kMigrate, scope, arguments.force, {}, plan}, "change those"));
-  Outcome outcome = DescribeJob(job, arguments.dry_run);
+  CommandResult outcome = DescribeJob(job, arguments.dry_run);
   const Counts& counts = job.step.report.counts;
   for (const PlanStep& step : *steps) {
     const auto first = counts.lower_bound(step.label);
@@ -111,10 +111,10 @@ absl::StatusOr<Outcome> RunMigrate(const Arguments& arguments) {
   return outcome;
 }
 
-absl::StatusOr<Outcome> RunJobList(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunJobList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, session.store()->ListJobs(""));
-  Listed listed({"job", "kind", "state", "seen", "objects", "change_count", "before_revision",
+  Table listed({"job", "kind", "state", "seen", "objects", "change_count", "before_revision",
                  "time", "worlds", "author"});
   for (const Job& job : jobs) {
     const JobReport& report = job.step.report;
@@ -128,7 +128,7 @@ absl::StatusOr<Outcome> RunJobList(const Arguments& arguments) {
   return listed.As("jobs");
 }
 
-absl::StatusOr<Outcome> RunJobResume(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunJobResume(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const Job found, FindJob(session, arguments.name));
   ProgressBar progress(NameOf(found.order.kind));
@@ -136,12 +136,12 @@ absl::StatusOr<Outcome> RunJobResume(const Arguments& arguments) {
   return DescribeJob(job, false);
 }
 
-absl::StatusOr<Outcome> RunJobCancel(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunJobCancel(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const Job found, FindJob(session, arguments.name));
   WK_ASSIGN_OR_RETURN(const Job job, session.store()->EndJob(
                                          {.step = {found.id()}, .state = JobState::kCancelled}));
-  Outcome outcome = DescribeJob(job, false);
+  CommandResult outcome = DescribeJob(job, false);
   outcome.left_out.clear();
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, session.store()->Describe());
   for (const std::string& name : job.worlds) {

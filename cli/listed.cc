@@ -52,13 +52,13 @@ size_t WidthOf(const std::string& text) {
 
 }  // namespace
 
-void Listed::SortByFirstText() {
+void Table::SortByFirstText() {
   std::ranges::stable_sort(rows_, [](const Array& a, const Array& b) {
     return strverscmp(TextOf("", a.front()).c_str(), TextOf("", b.front()).c_str()) < 0;
   });
 }
 
-void Listed::AddTo(Outcome& outcome) const {
+void Table::AddTo(CommandResult& outcome) const {
   std::vector<std::string> lines(rows_.size() + 1);
   for (size_t column = 0; column < keys_.size(); ++column) {
     if (std::ranges::all_of(rows_, [column](const Array& row) { return IsBlank(row[column]); }))
@@ -79,7 +79,7 @@ void Listed::AddTo(Outcome& outcome) const {
   outcome.lines.insert(outcome.lines.end(), lines.begin(), lines.end());
 }
 
-Array Listed::Json() const {
+Array Table::Json() const {
   Array list;
   for (const Array& row : rows_) {
     Document document;
@@ -89,14 +89,14 @@ Array Listed::Json() const {
   return list;
 }
 
-Outcome Listed::As(const std::string& key) const {
-  Outcome outcome{{{key, Json()}}};
+CommandResult Table::As(const std::string& key) const {
+  CommandResult outcome{{{key, Json()}}};
   if (rows_.empty()) outcome.lines.push_back("no " + Heading(key));
   if (!rows_.empty()) AddTo(outcome);
   return outcome;
 }
 
-Outcome Listed::AsOne() const {
+CommandResult Table::AsOne() const {
   Rows rows;
   for (size_t i = 0; i < keys_.size(); ++i) {
     if (!IsBlank(rows_.front()[i]))

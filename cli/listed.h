@@ -8,10 +8,10 @@
 
 namespace worldkeep::cli {
 
-class Listed {
+class Table {
  public:
   // The keys in JSON. One that ends in "bytes" is shown as a size.
-  explicit Listed(std::vector<std::string> keys) : keys_(std::move(keys)) {}
+  explicit Table(std::vector<std::string> keys) : keys_(std::move(keys)) {}
 
   void Add(Array row) { rows_.push_back(std::move(row)); }
   size_t size() const { return rows_.size(); }
@@ -20,12 +20,12 @@ class Listed {
 
   // Numbers are aligned to the right, and a column that has only nulls, falses and empty lists is
   // left out.
-  void AddTo(Outcome& outcome) const;
+  void AddTo(CommandResult& outcome) const;
   Array Json() const;
   // With the list under this key.
-  Outcome As(const std::string& key) const;
+  CommandResult As(const std::string& key) const;
   // Of its one row, with a line for each value.
-  Outcome AsOne() const;
+  CommandResult AsOne() const;
 
  private:
   std::vector<std::string> keys_;

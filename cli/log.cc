@@ -39,7 +39,7 @@ void Describe(const LogEntry& entry, Array& json, std::vector<std::string>& line
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunLog(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunLog(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   RemoteStore& store = *session.store();
   WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(store, arguments));
@@ -47,7 +47,7 @@ absl::StatusOr<Outcome> RunLog(const Arguments& arguments) {
   LogQuery query{.scope = scope,
                  .author = arguments.author.value_or(""),
                  .limit = static_cast<uint32_t>(arguments.limit.value_or(50))};
-  Outcome outcome;
+  CommandResult outcome;
   bool reaches_the_start = true;
   if (arguments.since) {
     // Since before the start of history means all of it.

@@ -31,7 +31,7 @@ void SayAs(const char* style, const std::string& label, const std::string& messa
   std::cerr << "worldkeep: " << Styled(STDERR_FILENO, style, label) << Printable(message) << '\n';
 }
 
-void PrintLines(const Outcome& outcome) {
+void PrintLines(const CommandResult& outcome) {
   for (size_t i = 0; i < outcome.lines.size(); ++i) {
     const std::string line = Printable(outcome.lines[i]);
     std::cout << (std::ranges::count(outcome.headings, i) > 0 ? Styled(STDOUT_FILENO, kBold, line)
@@ -58,14 +58,14 @@ int Fail(const absl::Status& status, bool json) {
   return kFailed;
 }
 
-void SayAsides(const Outcome& outcome) {
+void SayAsides(const CommandResult& outcome) {
   for (const std::string& remark : outcome.remarks) SayAs(kBold, "note: ", remark);
   for (const std::string& item : outcome.left_out) SayAs(kYellow, "left out: ", item);
 }
 
 }  // namespace
 
-int Report(const absl::StatusOr<Outcome>& outcome, bool json) {
+int Report(const absl::StatusOr<CommandResult>& outcome, bool json) {
   if (!outcome.ok() && !std::cout && IsPipeClosed()) return 0;
   if (!outcome.ok()) return Fail(outcome.status(), json);
   if (outcome->wrong_usage) return ReportWrongUsage(MessageOf(outcome->failure), json);
@@ -82,7 +82,7 @@ int Report(const absl::StatusOr<Outcome>& outcome, bool json) {
     std::cout << TerminalJson(*text) << '\n';
   }
   if (!std::cout.flush() && !IsPipeClosed())
-    return Fail(Refused("cannot write to standard output"), false);
+    return Fail(FailedPrecondition("cannot write to standard output"), false);
   if (!outcome->failure.ok()) return Fail(outcome->failure, false);
   if (outcome->left_out.empty()) return 0;
   Say(fmt::format("done in part: {} left out", Grouped(outcome->left_out.size())));
@@ -95,7 +95,7 @@ int ReportWrongUsage(const std::string& message, bool json) {
   return kWrongUsage;
 }
 
-bool PrintEvent(const Outcome& outcome, bool json) {
+bool PrintEvent(const CommandResult& outcome, bool json) {
   for (const std::string& item : outcome.left_out) SayAs(kYellow, "left out: ", item);
   if (!json) {
     PrintLines(outcome);
@@ -117,7 +117,7 @@ std::string TerminalJson(std::string_view json) {
   return out;
 }
 
-void Preview(const Outcome& outcome) {
+void Preview(const CommandResult& outcome) {
   for (const std::string& line : outcome.lines) std::cerr << Printable(line) << '\n';
   SayAsides(outcome);
 }

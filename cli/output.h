@@ -16,7 +16,7 @@ inline constexpr int kFailed = 1;
 inline constexpr int kWrongUsage = 2;
 inline constexpr int kDoneInPart = 3;
 
-struct Outcome {
+struct CommandResult {
   Document json;                     // empty if the command has already printed its result
   std::vector<std::string> lines{};  // the same, for a person
   std::vector<std::string> remarks{};
@@ -27,16 +27,16 @@ struct Outcome {
 };
 
 // Prints the outcome or the failure, and returns the exit status.
-int Report(const absl::StatusOr<Outcome>& outcome, bool json);
+int Report(const absl::StatusOr<CommandResult>& outcome, bool json);
 
 // The same, for a command line that cannot be run.
 int ReportWrongUsage(const std::string& message, bool json);
 
 // Prints one of several outcomes at once, with its JSON on one line. Returns whether it could.
-bool PrintEvent(const Outcome& outcome, bool json);
+bool PrintEvent(const CommandResult& outcome, bool json);
 
 // Shows on standard error what a command is about to do.
-void Preview(const Outcome& outcome);
+void Preview(const CommandResult& outcome);
 
 // The same JSON, with no control characters.
 std::string TerminalJson(std::string_view json);

@@ -25,7 +25,7 @@ bool IsOnLoopback(const std::string& listen) {
 }
 
 absl::Status Exposed(const std::string& listen, const char* lack) {
-  return Refused(
+  return FailedPrecondition(
       "to listen on {}, beyond loopback, the service needs {}; or add --insecure if the network is "
       "trusted",
       listen, lack);
@@ -139,27 +139,27 @@ absl::Status Serving::Serve(Universe& universe, const std::string& name,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Outcome> RunServe(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunServe(const Arguments& arguments) {
   Serving serving(arguments);
   // Starting again would not help, and the status tells systemd so.
   if (const absl::Status configured = serving.Configure(); !configured.ok())
-    return Outcome{.json = {}, .failure = configured, .wrong_usage = true};
+    return CommandResult{.json = {}, .failure = configured, .wrong_usage = true};
   if (arguments.target.engine) {
     WK_RETURN_IF_ERROR(ServeCluster(serving));
-    return Outcome();
+    return CommandResult();
   }
   const std::string folder = arguments.target.directory();
   WK_ASSIGN_OR_RETURN(const auto directory,
                       DataDirectory::Open(folder, true, arguments.target.cache_bytes,
                                           {.log = Log, .served = true}));
-  const ServerOptions::SideDoor door{
-      fmt::format("{}worldkeep-{}", kSideDoorScheme, Uuid::Random().ToString()),
+  const ServerOptions::AdminSocket door{
+      fmt::format("{}worldkeep-{}", kAdminSocketScheme, Uuid::Random().ToString()),
       NewSecret().value_or("")};
-  if (!door.secret.empty()) serving.options().side_door = door;
+  if (!door.secret.empty()) serving.options().admin_socket = door;
   WK_RETURN_IF_ERROR(serving.Serve(directory->universe(), folder, [&](const std::string& address) {
     directory->Announce(address, door.address + ' ' + door.secret);
   }));
-  return Outcome();
+  return CommandResult();
 }
 
 }  // namespace worldkeep::cli

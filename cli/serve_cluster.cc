@@ -19,16 +19,16 @@ std::string Reachable(const std::string& address) {
 
 // Has no engine if it was told to stop. A refusal ends a node only before it `has_joined`: after
 // that the settings are known to be right, and an operator can mend MongoDB while it waits.
-absl::StatusOr<Standing> StandBy(Serving& serving, const Campaign& campaign, Standby& standby,
+absl::StatusOr<NodeRole> StandBy(Serving& serving, const Campaign& campaign, Standby& standby,
                                  bool& has_joined) {
   const Arguments& arguments = serving.arguments();
   const std::string node = arguments.serve.advertise.value_or(Reachable(standby.address()));
   absl::Status failure;
   std::optional<std::string> announced;
   do {
-    absl::StatusOr<Standing> standing = campaign(node);
+    absl::StatusOr<NodeRole> standing = campaign(node);
     const absl::Status status = standing.status();
-    if (!status.ok() && !IsPassing(status) && (!has_joined || !absl::IsFailedPrecondition(status)))
+    if (!status.ok() && !IsTransient(status) && (!has_joined || !absl::IsFailedPrecondition(status)))
       return status;
     if (!has_joined) TellSystemd();
     has_joined = has_joined || status.ok();
@@ -45,7 +45,7 @@ absl::StatusOr<Standing> StandBy(Serving& serving, const Campaign& campaign, Sta
     Log(event);
     PrintEvent({event, {fmt::format("standing by on {}", standby.address())}}, arguments.json);
   } while (!serving.Stopping());
-  return Standing();
+  return NodeRole();
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ absl::Status ServeCluster(Serving& serving) {
   do {
     WK_ASSIGN_OR_RETURN(std::unique_ptr<Standby> standby, Standby::Start(options));
     options.listen = standby->address();  // it keeps the port that it has taken
-    WK_ASSIGN_OR_RETURN(Standing standing, StandBy(serving, campaign, *standby, has_joined));
+    WK_ASSIGN_OR_RETURN(NodeRole standing, StandBy(serving, campaign, *standby, has_joined));
     if (!standing.engine) break;
     const auto universe =
         OpenCluster(std::move(standing.engine), cluster, {.log = Log, .served = true});
@@ -70,7 +70,7 @@ absl::Status ServeCluster(Serving& serving) {
       lost = standing.leads();
     }
     if (lost.ok()) break;
-    if (!IsPassing(lost)) return lost;
+    if (!IsTransient(lost)) return lost;
     Log({{"event", "lead_lost"}, {"message", Printable(MessageOf(lost))}});
   } while (!serving.Stopping());
   return absl::OkStatus();

@@ -36,7 +36,7 @@ absl::StatusOr<RemoteOptions> OptionsOf(const Target& target) {
 std::shared_ptr<RemoteStore> ReachServiceOf(const Target& target) {
   const std::string access = DataDirectory::AccessTo(target.directory());
   const std::vector<std::string_view> words = Split(access, ' ');
-  if (words.size() != 2 || !words[0].starts_with(kSideDoorScheme)) return nullptr;
+  if (words.size() != 2 || !words[0].starts_with(kAdminSocketScheme)) return nullptr;
   RemoteOptions options = Defaults();
   options.token = words[1];
   return RemoteStore::Connect(std::string(words[0]), options).value_or(nullptr);
@@ -46,7 +46,7 @@ std::shared_ptr<RemoteStore> ReachServiceOf(const Target& target) {
 
 absl::Status CheckNotRestoring(RecordStore& store) {
   WK_ASSIGN_OR_RETURN(const Settings settings, store.ReadSettings());
-  return settings.restoring ? Refused("its restore has not finished; run `backup restore` again")
+  return settings.restoring ? FailedPrecondition("its restore has not finished; run `backup restore` again")
                             : absl::OkStatus();
 }
 
@@ -69,7 +69,7 @@ absl::StatusOr<Session> Session::Start(const Target& target, bool create,
   std::shared_ptr<DataDirectory> directory;
   if (target.engine) {
     const ClusterOptions cluster = target.cluster(create);
-    WK_ASSIGN_OR_RETURN(Standing standing, TakeCluster(cluster));
+    WK_ASSIGN_OR_RETURN(NodeRole standing, TakeCluster(cluster));
     WK_ASSIGN_OR_RETURN(session.universe_, OpenCluster(std::move(standing.engine), cluster));
     options.leads = standing.leads;
   } else {

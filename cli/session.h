@@ -37,7 +37,7 @@ struct Target {
 bool IsEngineAddress(std::string_view text);
 
 // Of the address at which a service takes those who have its data directory.
-inline constexpr std::string_view kSideDoorScheme = "unix-abstract:";
+inline constexpr std::string_view kAdminSocketScheme = "unix-abstract:";
 
 // Until then the universe is as one of its earlier restore points.
 absl::Status CheckNotRestoring(RecordStore& store);

@@ -38,7 +38,7 @@ absl::StatusOr<Nearby> LookAround(RecordReader& reader, const Address& column,
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunSetBlock(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunSetBlock(const Arguments& arguments) {
   constexpr int kTries = 5;
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
   const BlockPos at = arguments.position;
@@ -55,11 +55,11 @@ absl::StatusOr<Outcome> RunSetBlock(const Arguments& arguments) {
         reading.store()->Commit({Author("set-block"), {{address, column.revision, {}, {}, edit}}});
   }
   if (absl::IsAborted(revision.status())) {
-    return Conflict("{}; `worldkeep claims` shows who has what, and can revoke it",
+    return Aborted("{}; `worldkeep claims` shows who has what, and can revoke it",
                     MessageOf(revision.status()));
   }
   WK_RETURN_IF_ERROR(revision.status());
-  Outcome outcome{
+  CommandResult outcome{
       {{"world", reading.world().name}, {"revision", Count(revision->number)}},
       {fmt::format("{} {} {} is {}{}, as of revision {}", at.x, at.y, at.z, arguments.name,
                    arguments.ticking ? " and ticks" : "", revision->number)}};

@@ -5,7 +5,7 @@
 
 namespace worldkeep::cli {
 
-absl::StatusOr<Outcome> RunSnapshotCreate(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunSnapshotCreate(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   Point point;
   if (arguments.as_of) {
@@ -14,7 +14,7 @@ absl::StatusOr<Outcome> RunSnapshotCreate(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(
       const SnapshotInfo made,
       session.store()->CreateSnapshot({arguments.name, point.revision, Author("snapshot")}));
-  Outcome outcome{
+  CommandResult outcome{
       {{"name", made.name}, {"revision", Count(made.revision)}, {"time", FormatTime(made.time)}},
       {fmt::format("snapshot \"{}\" is revision {}", made.name, made.revision)}};
   WK_ASSIGN_OR_RETURN(const UniverseInfo then, session.store()->DescribeAsOf(point.revision));
@@ -24,10 +24,10 @@ absl::StatusOr<Outcome> RunSnapshotCreate(const Arguments& arguments) {
   return outcome;
 }
 
-absl::StatusOr<Outcome> RunSnapshotList(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunSnapshotList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> snapshots, session.store()->ListSnapshots());
-  Listed listed({"name", "revision", "time", "expires", "author", "partial", "only_worlds"});
+  Table listed({"name", "revision", "time", "expires", "author", "partial", "only_worlds"});
   for (const SnapshotInfo& each : snapshots)
     listed.Add({each.name, Count(each.revision), FormatTime(each.time), each.expires,
                 TextOrNull(each.author), each.partial,
@@ -35,14 +35,14 @@ absl::StatusOr<Outcome> RunSnapshotList(const Arguments& arguments) {
   return listed.As("snapshots");
 }
 
-absl::StatusOr<Outcome> RunSnapshotDelete(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunSnapshotDelete(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const Point point, session.store()->Resolve({When(arguments.name)}));
   const std::string what =
       fmt::format("snapshot \"{}\", of revision {}", arguments.name, point.revision.number);
   if (!arguments.dry_run && !arguments.yes) WK_RETURN_IF_ERROR(Confirm("delete " + what));
   if (!arguments.dry_run) WK_RETURN_IF_ERROR(session.store()->DeleteSnapshot(arguments.name));
-  return Outcome{{{"name", arguments.name},
+  return CommandResult{{{"name", arguments.name},
                   {"revision", Count(point.revision.number)},
                   {"dry_run", arguments.dry_run}},
                  {(arguments.dry_run ? "This would delete " : "deleted ") + what}};

@@ -21,8 +21,8 @@ class Ranking {
     if (top_.size() > kShown) top_.erase(std::prev(top_.end()));
   }
 
-  void Describe(const char* key, const char* heading, Outcome& outcome) const {
-    Listed listed({what_, "x", "z"});
+  void Describe(const char* key, const char* heading, CommandResult& outcome) const {
+    Table listed({what_, "x", "z"});
     Array json;
     for (const auto& [count, at] : top_) {
       listed.Add(
@@ -89,7 +89,7 @@ class Statistics {
 
   uint64_t columns() const { return totals_.columns; }
 
-  void Describe(Outcome& outcome, Rows rows, const Ranking& written) const {
+  void Describe(CommandResult& outcome, Rows rows, const Ranking& written) const {
     totals_.Describe(outcome, rows);
     Document by_kind;
     uint64_t sum = 0;
@@ -118,7 +118,7 @@ class Statistics {
     }
   }
 
-  void DescribeBlocks(Outcome& outcome) const {
+  void DescribeBlocks(CommandResult& outcome) const {
     Document json;
     for (const auto& [name, count] : blocks_) json.Append(name, Count(count));
     outcome.json.Append("block_totals", std::move(json));
@@ -142,7 +142,7 @@ class Statistics {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunStats(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunStats(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
   const ListRequest columns{ObjectKind::kColumn, reading.world().name, arguments.area};
   ProgressBar progress("counting");
@@ -151,7 +151,7 @@ absl::StatusOr<Outcome> RunStats(const Arguments& arguments) {
     WK_ASSIGN_OR_RETURN(expected, reading.reader().Count(columns));
   }
 
-  Outcome outcome{{{"world", reading.world().name},
+  CommandResult outcome{{{"world", reading.world().name},
                    {"revision", Count(reading.universe().revision.number)},
                    {"incomplete", reading.world().incomplete}},
                   {},

@@ -60,7 +60,7 @@ class Printer {
         outcome_{{{"world", reading.world().name}}, {}, {}, reading.Caveats()} {}
 
   // Returns the command's outcome once there is one.
-  std::optional<absl::StatusOr<Outcome>> Take(const TickingUpdate& update) {
+  std::optional<absl::StatusOr<CommandResult>> Take(const TickingUpdate& update) {
     // Up to the first mark each column comes once, and whole.
     const bool copies = arguments_.cells || arguments_.follow;
     if (copies) copy_.Apply(update);
@@ -81,7 +81,7 @@ class Printer {
     first ? Describe(update.mark->number) : DescribeChanges(update.mark->number);
     if (!arguments_.follow) return outcome_;
     if (!PrintEvent(std::exchange(outcome_, {}), arguments_.json))
-      return Refused("cannot write to standard output");
+      return FailedPrecondition("cannot write to standard output");
     return std::nullopt;
   }
 
@@ -141,7 +141,7 @@ class Printer {
   }
 
   const Arguments& arguments_;
-  Outcome outcome_;
+  CommandResult outcome_;
   std::map<ColumnPos, size_t> counts_;
   TickingCopy copy_;  // only if cells are to be printed
   std::map<std::string, uint64_t> blocks_;
@@ -150,12 +150,12 @@ class Printer {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunTicking(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunTicking(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
   const TickingQuery query{
       reading.world().name, arguments.area, arguments.blocks, {}, reading.as_of()};
   Printer printer(arguments, reading);
-  std::optional<absl::StatusOr<Outcome>> outcome;
+  std::optional<absl::StatusOr<CommandResult>> outcome;
   if (!arguments.follow) {
     const absl::Status end =
         reading.store()->WatchTicking(query, {}, [&](const TickingUpdate& update) {

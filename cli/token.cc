@@ -4,18 +4,18 @@
 
 namespace worldkeep::cli {
 
-absl::StatusOr<Outcome> RunTokenCreate(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunTokenCreate(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, true));
   WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> before, session.store()->ListTokens());
   if (before.empty() && arguments.target.server &&
       (arguments.role != Role::kAdmin || arguments.access.limited())) {
-    return Refused("from the first token on, every call needs one; make an admin's first{}",
+    return FailedPrecondition("from the first token on, every call needs one; make an admin's first{}",
                    arguments.access.limited() ? ", without --world or --group" : "");
   }
   WK_ASSIGN_OR_RETURN(
       const std::string secret,
       session.store()->CreateToken({arguments.name, arguments.role, 0, arguments.access}));
-  Outcome outcome{{{"name", arguments.name}, {"role", NameOf(arguments.role)}, {"token", secret}},
+  CommandResult outcome{{{"name", arguments.name}, {"role", NameOf(arguments.role)}, {"token", secret}},
                   {secret},
                   {"the token cannot be shown again"}};
   if (const Grant& access = arguments.access; access.limited()) {
@@ -29,10 +29,10 @@ absl::StatusOr<Outcome> RunTokenCreate(const Arguments& arguments) {
   return outcome;
 }
 
-absl::StatusOr<Outcome> RunTokenList(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunTokenList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> tokens, session.store()->ListTokens());
-  Listed listed({"name", "role", "time", "worlds", "groups"});
+  Table listed({"name", "role", "time", "worlds", "groups"});
   for (const auto& [name, role, created, access] : tokens) {
     listed.Add({name, NameOf(role), FormatTime(WallTime(std::chrono::seconds(created))),
                 Texts(access.worlds), Texts(access.groups)});
@@ -40,11 +40,11 @@ absl::StatusOr<Outcome> RunTokenList(const Arguments& arguments) {
   return listed.As("tokens");
 }
 
-absl::StatusOr<Outcome> RunTokenRevoke(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunTokenRevoke(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> before, session.store()->ListTokens());
   WK_RETURN_IF_ERROR(session.store()->RevokeToken(arguments.name));
-  Outcome outcome{{{"name", arguments.name}},
+  CommandResult outcome{{{"name", arguments.name}},
                   {fmt::format("revoked token \"{}\"", arguments.name)}};
   if (before.size() == 1)
     outcome.remarks.emplace_back(

@@ -32,7 +32,7 @@ void Totals::Add(const Address& address, const Holder<ChunkStore>& column) {
   ticking_blocks += TickingBlocksOf(column);
 }
 
-void Totals::Describe(Outcome& outcome, Rows& rows) const {
+void Totals::Describe(CommandResult& outcome, Rows& rows) const {
   for (const auto& [key, number] :
        {std::pair("columns", columns), std::pair("entities", entities),
         std::pair("block_entities", block_entities), std::pair("ticking_blocks", ticking_blocks)}) {

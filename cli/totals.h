@@ -25,7 +25,7 @@ struct Totals {
   void Add(const Address& address, const Holder<ChunkStore>& column);
 
   // Adds to the outcome's JSON, remarks and what it has left out, and to `rows`.
-  void Describe(Outcome& outcome, Rows& rows) const;
+  void Describe(CommandResult& outcome, Rows& rows) const;
 };
 
 }  // namespace worldkeep::cli

@@ -12,13 +12,13 @@ absl::Status WithEngineOf(const Target& target, bool create, DataDirectory::UseE
     return (create ? DataDirectory::CreateWith : DataDirectory::WithEngine)(
         target.directory(), target.cache_bytes, use);
   }
-  WK_ASSIGN_OR_RETURN(const Standing standing, TakeCluster(target.cluster(create)));
+  WK_ASSIGN_OR_RETURN(const NodeRole standing, TakeCluster(target.cluster(create)));
   return use(*standing.engine);
 }
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunTransfer(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunTransfer(const Arguments& arguments) {
   Target destination = arguments.target;
   const bool to_cluster = IsEngineAddress(arguments.path);
   destination.engine = to_cluster ? std::optional(arguments.path) : std::nullopt;
@@ -30,7 +30,7 @@ absl::StatusOr<Outcome> RunTransfer(const Arguments& arguments) {
       return absl::OkStatus();
     });
   }));
-  return Outcome{
+  return CommandResult{
       {{"revision", Count(report.revision)},
        {"keys", Count(report.keys)},
        {"bytes", Count(report.bytes)}},

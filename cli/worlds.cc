@@ -6,7 +6,7 @@
 namespace worldkeep::cli {
 namespace {
 
-Outcome Changed(const std::string& world, Revision revision, const std::string& what) {
+CommandResult Changed(const std::string& world, Revision revision, const std::string& what) {
   return {{{"world", world}, {"revision", Count(revision.number)}},
           {fmt::format("{}, as of revision {}", what, revision.number)}};
 }
@@ -23,43 +23,43 @@ absl::Status RevokeAllIn(RemoteStore& store, const std::string& world) {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunWorldList(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunWorldList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
-  Listed listed({"name", "columns", "forked_from", "temporary", "end_time", "incomplete"});
+  Table listed({"name", "columns", "forked_from", "temporary", "end_time", "incomplete"});
   for (const WorldInfo& world : reading.universe().worlds) {
     // It may have ended since, or its history be forgotten.
     const absl::StatusOr<uint64_t> columns =
         reading.reader().Count({ObjectKind::kColumn, world.name});
-    if (IsPassing(columns.status())) return columns.status();
+    if (IsTransient(columns.status())) return columns.status();
     listed.Add({world.name, columns.ok() ? Count(*columns) : Value(), TextOrNull(world.forked_from),
                 world.temporary, world.ends ? FormatTime(*world.ends) : Value(), world.incomplete});
   }
-  Outcome outcome = listed.As("worlds");
+  CommandResult outcome = listed.As("worlds");
   outcome.json.Append("groups", Texts(reading.universe().groups));
   outcome.json.Append("revision", Count(reading.universe().revision.number));
   return outcome;
 }
 
-absl::StatusOr<Outcome> RunWorldCreate(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunWorldCreate(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, true));
   WK_ASSIGN_OR_RETURN(const Revision revision,
                       session.store()->CreateWorld({arguments.name}, Author("worlds create")));
   return Changed(arguments.name, revision, fmt::format("created world \"{}\"", arguments.name));
 }
 
-absl::StatusOr<Outcome> RunWorldRename(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunWorldRename(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   WK_ASSIGN_OR_RETURN(
       const Revision revision,
       session.store()->RenameWorld(arguments.name, *arguments.as, Author("worlds rename")));
-  Outcome outcome =
+  CommandResult outcome =
       Changed(*arguments.as, revision,
               fmt::format("world \"{}\" is now \"{}\"", arguments.name, *arguments.as));
   outcome.remarks.emplace_back("players and resources that name the world still have the old name");
   return outcome;
 }
 
-absl::StatusOr<Outcome> RunWorldDelete(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunWorldDelete(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
   RemoteStore& store = *session.store();
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
@@ -72,7 +72,7 @@ absl::StatusOr<Outcome> RunWorldDelete(const Arguments& arguments) {
     const std::string action = fmt::format("delete world \"{}\" and its {}{}", world.name,
                                            Plural(columns, "column"), for_good ? " for good" : "");
     if (arguments.dry_run)
-      return Outcome{{{"world", world.name},
+      return CommandResult{{{"world", world.name},
                       {"revision", Count(universe.revision.number)},
                       {"columns", Count(columns)},
                       {"dry_run", true}},
@@ -82,7 +82,7 @@ absl::StatusOr<Outcome> RunWorldDelete(const Arguments& arguments) {
   if (arguments.force) WK_RETURN_IF_ERROR(RevokeAllIn(store, world.name));
   WK_ASSIGN_OR_RETURN(const Revision revision,
                       store.DeleteWorld(world.name, Author("worlds delete"), arguments.forget));
-  Outcome outcome = Changed(world.name, revision, fmt::format("deleted world \"{}\"", world.name));
+  CommandResult outcome = Changed(world.name, revision, fmt::format("deleted world \"{}\"", world.name));
   outcome.json.Append("columns", counted.ok() ? Count(*counted) : Value());
   outcome.json.Append("dry_run", false);
   if (!for_good)
@@ -92,12 +92,12 @@ absl::StatusOr<Outcome> RunWorldDelete(const Arguments& arguments) {
   return outcome;
 }
 
-absl::StatusOr<Outcome> RunFork(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunFork(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::OfWorld(arguments));
   ForkRequest request{reading.world().name, arguments.name, Author("fork"), reading.as_of()};
   if (arguments.temporary) request.lifetime = arguments.max_age.value_or(std::chrono::days(1));
   WK_ASSIGN_OR_RETURN(const Revision revision, reading.store()->ForkWorld(request));
-  Outcome outcome =
+  CommandResult outcome =
       Changed(request.name, revision,
               fmt::format("forked world \"{}\" from \"{}\"{}", request.name, request.from,
                           arguments.temporary ? " for " + FormatAge(request.lifetime) : ""));

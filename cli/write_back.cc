@@ -15,7 +15,7 @@
 namespace worldkeep::cli {
 namespace {
 
-Outcome DescribePatch(hytale::PatchReport report, Revision revision, bool dry_run) {
+CommandResult DescribePatch(hytale::PatchReport report, Revision revision, bool dry_run) {
   Rows rows = {{"from", fmt::format("revision {}", revision.number)},
                {"columns written", Grouped(report.columns)},
                {"columns removed", Grouped(report.removed)},
@@ -103,7 +103,7 @@ absl::Status WriteBack::CatchUp() {
 
 absl::Status WriteBack::CheckBeforeJob(const Scope& scope) {
   if (scope.is_everything() && has_other_saves_)
-    return Refused(
+    return FailedPrecondition(
         "--all would roll back the worlds of other saves too; roll back each --world and the "
         "--group");
   // A save takes whole columns and players.
@@ -115,7 +115,7 @@ absl::Status WriteBack::CheckBeforeJob(const Scope& scope) {
     std::vector<std::string> gaps;
     WK_RETURN_IF_ERROR(ListPairs(nullptr, &store_, part, gaps, [](const ListedPair& pair) {
       if (!pair.now || !pair.now->edited) return absl::OkStatus();
-      return Refused(
+      return FailedPrecondition(
           "{} has an edit that is not in the save, and would go into it too; write that back with "
           "`export --into`, or drop it with `import --overwrite`",
           pair.address.ToString());
@@ -129,11 +129,11 @@ absl::Status WriteBack::CheckBeforeJob(const Scope& scope) {
   if (world->origin.world == 0 ||
       std::ranges::count(hytale::WorldsOfSave(save, universe), world) > 0)
     return absl::OkStatus();
-  return Refused("world \"{}\" was not imported from {}; choose one that was with --world",
+  return FailedPrecondition("world \"{}\" was not imported from {}; choose one that was with --world",
                  scope.world, arguments_.into.value_or(""));
 }
 
-absl::StatusOr<Outcome> WriteBack::Write(const Scope& scope, const When& when, bool only_edits,
+absl::StatusOr<CommandResult> WriteBack::Write(const Scope& scope, const When& when, bool only_edits,
                                          bool dry_run) {
   WK_ASSIGN_OR_RETURN(const auto now, PastReader::Open(store_, When()));
   WK_ASSIGN_OR_RETURN(const auto then, PastReader::Open(store_, when, scope));
@@ -151,7 +151,7 @@ absl::StatusOr<Outcome> WriteBack::Write(const Scope& scope, const When& when, b
                       hytale::Patch(*then, *now, arguments_.into.value_or(""), options));
   if (!dry_run && !report.written.empty()) WK_RETURN_IF_ERROR(Import(std::move(report.written)));
   const bool undoable = !dry_run && !report.files.empty() && !restore_point_.empty();
-  Outcome outcome = DescribePatch(std::move(report), then->point().revision, dry_run);
+  CommandResult outcome = DescribePatch(std::move(report), then->point().revision, dry_run);
   outcome.remarks.insert(outcome.remarks.end(), remarks_.begin(), remarks_.end());
   outcome.json.Append("before", undoable ? Value(restore_point_) : Value());
   if (undoable)
@@ -159,7 +159,7 @@ absl::StatusOr<Outcome> WriteBack::Write(const Scope& scope, const When& when, b
   return outcome;
 }
 
-absl::StatusOr<Outcome> WriteBack::Export() {
+absl::StatusOr<CommandResult> WriteBack::Export() {
   WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(store_, arguments_));
   When when = arguments_.as_of.value_or(When());
   if (when != When()) {  // once, so that what is written is what was shown
@@ -167,7 +167,7 @@ absl::StatusOr<Outcome> WriteBack::Export() {
     when = point.revision.number;
   }
   if (arguments_.dry_run || !arguments_.yes) {
-    WK_ASSIGN_OR_RETURN(Outcome preview, Write(scope, when, scope.is_everything(), true));
+    WK_ASSIGN_OR_RETURN(CommandResult preview, Write(scope, when, scope.is_everything(), true));
     if (arguments_.dry_run || preview.json.Get<Array>("files")->empty()) return preview;
     Preview(preview);
     WK_RETURN_IF_ERROR(Confirm("replace those files of a server that must be stopped"));
@@ -175,20 +175,20 @@ absl::StatusOr<Outcome> WriteBack::Export() {
   return Write(scope, when, scope.is_everything(), false);
 }
 
-absl::Status WriteBack::AfterJob(const Scope& scope, Outcome& outcome) {
+absl::Status WriteBack::AfterJob(const Scope& scope, CommandResult& outcome) {
   if (arguments_.dry_run) {
     outcome.remarks.push_back(remarks_.front());
     return absl::OkStatus();
   }
   // A rollback that changes nothing has asked nothing, yet a save that was wiped differs.
   if (!arguments_.yes && outcome.json.Find("snapshot")->is_null()) {
-    WK_ASSIGN_OR_RETURN(const Outcome preview, Write(scope, When(), false, true));
+    WK_ASSIGN_OR_RETURN(const CommandResult preview, Write(scope, When(), false, true));
     if (!preview.json.Get<Array>("files")->empty()) {
       Preview(preview);
       WK_RETURN_IF_ERROR(Confirm("replace those files of a server that must be stopped"));
     }
   }
-  absl::StatusOr<Outcome> written = Write(scope, When(), false, false);
+  absl::StatusOr<CommandResult> written = Write(scope, When(), false, false);
   WK_RETURN_IF_ERROR(At("it is rolled back in worldkeep, and `export --into` has yet to write that",
                         written.status()));
   outcome.json.Append("written", std::move(written->json));
@@ -198,7 +198,7 @@ absl::Status WriteBack::AfterJob(const Scope& scope, Outcome& outcome) {
   return absl::OkStatus();
 }
 
-absl::Status NoteSaveUnchanged(RemoteStore& store, const Job& job, Outcome& outcome) {
+absl::Status NoteSaveUnchanged(RemoteStore& store, const Job& job, CommandResult& outcome) {
   if (!job.touched || job.state != JobState::kDone) return absl::OkStatus();
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
   const std::set<std::string_view> worlds(job.worlds.begin(), job.worlds.end());

@@ -24,13 +24,13 @@ class WriteBack {
   // Fails if the scope could not be written afterwards, or would take other changes with it.
   absl::Status CheckBeforeJob(const Scope& scope);
   // Of `export --into`: with a preview and a question.
-  absl::StatusOr<Outcome> Export();
+  absl::StatusOr<CommandResult> Export();
   // Writes the scope as a job has left it, and adds that to the job's outcome.
-  absl::Status AfterJob(const Scope& scope, Outcome& outcome);
+  absl::Status AfterJob(const Scope& scope, CommandResult& outcome);
 
  private:
   absl::Status Import(std::set<Address> written);
-  absl::StatusOr<Outcome> Write(const Scope& scope, const When& when, bool only_edits,
+  absl::StatusOr<CommandResult> Write(const Scope& scope, const When& when, bool only_edits,
                                 bool dry_run);
 
   RemoteStore& store_;
@@ -43,6 +43,6 @@ class WriteBack {
 };
 
 // For a job that has changed a world that came from a save.
-absl::Status NoteSaveUnchanged(RemoteStore& store, const Job& job, Outcome& outcome);
+absl::Status NoteSaveUnchanged(RemoteStore& store, const Job& job, CommandResult& outcome);
 
 }  // namespace worldkeep::cli

@@ -53,25 +53,25 @@ absl::StatusOr<std::vector<PublishedComponent>> RemoteStore::ListPublished() {
 absl::StatusOr<std::vector<std::string>> RemoteStore::CheckFiles() {
   WK_ASSIGN_OR_RETURN(
       const auto response,
-      caller_->Once(&v1::Upkeep::Stub::CheckFiles, v1::CheckFilesRequest(), {}, Caller::kLongCall));
+      caller_->Once(&v1::Upkeep::Stub::CheckFiles, v1::CheckFilesRequest(), {}, RpcClient::kLongCall));
   return std::vector<std::string>(response.damaged().begin(), response.damaged().end());
 }
 
 absl::StatusOr<RebuildReport> RemoteStore::RebuildFiles() {
   WK_ASSIGN_OR_RETURN(const auto response,
                       caller_->Once(&v1::Upkeep::Stub::RebuildFiles, v1::RebuildFilesRequest(), {},
-                                    Caller::kLongCall));
+                                    RpcClient::kLongCall));
   return RebuildReport{{response.kept().begin(), response.kept().end()}, response.lost_history()};
 }
 
-absl::StatusOr<Remains> RemoteStore::Examine(const Address& address) {
+absl::StatusOr<RecoverableRecords> RemoteStore::Examine(const Address& address) {
   v1::ExamineRequest request;
   ToWire(address, *request.mutable_address());
-  Remains remains;
+  RecoverableRecords remains;
   const auto records = [](const v1::Records& in) {
     return in.records().empty() ? std::vector<Record>() : FromWire(in);
   };
-  Caller::Try attempt(*caller_, {}, Caller::kLongCall);
+  RpcClient::Try attempt(*caller_, {}, RpcClient::kLongCall);
   WK_RETURN_IF_ERROR(
       ReadAll(attempt, *caller_->stub<v1::Upkeep::Stub>().Examine(attempt.context(), request),
               [&](const v1::ExamineResponse& response) -> absl::Status {
@@ -111,7 +111,7 @@ absl::StatusOr<FoundPlayers> RemoteStore::FindPlayersAsOf(Revision as_of,
   request.set_group(Printable(query.group));
   ToWire(as_of, *request.mutable_as_of());
   WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&v1::Upkeep::Stub::FindPlayers, request,
-                                                         {}, Caller::kLongCall));
+                                                         {}, RpcClient::kLongCall));
   FoundPlayers found{{}, response.unread()};
   for (const v1::Address& each : response.players()) {
     WK_ASSIGN_OR_RETURN(found.players.emplace_back(), FromWire(each));
@@ -126,7 +126,7 @@ absl::StatusOr<Ranking> RemoteStore::RankHolders(const RankQuery& query) {
   request.set_limit(query.limit);
   ToWire(query.as_of, *request.mutable_as_of());
   WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&v1::Upkeep::Stub::RankHolders, request,
-                                                         {}, Caller::kLongCall));
+                                                         {}, RpcClient::kLongCall));
   return FromWire(response);
 }
 

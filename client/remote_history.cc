@@ -90,7 +90,7 @@ absl::Status RemoteStore::Compact(const std::string& world, bool dense) {
   v1::CompactRequest request;
   request.set_world(world);
   request.set_dense(dense);
-  return caller_->Once(&History::Compact, request, {}, Caller::kLongCall).status();
+  return caller_->Once(&History::Compact, request, {}, RpcClient::kLongCall).status();
 }
 
 }  // namespace worldkeep

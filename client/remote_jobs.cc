@@ -28,7 +28,7 @@ absl::StatusOr<Job> RemoteStore::EndJob(const Job& job) {
   return FromWire(response.job());
 }
 
-absl::StatusOr<v1::CommitResponse> CommitStep(Caller& caller, v1::CommitRequest commit,
+absl::StatusOr<v1::CommitResponse> CommitStep(RpcClient& caller, v1::CommitRequest commit,
                                               const JobStep& step, const std::stop_token& stop) {
   v1::CommitStepRequest request;
   *request.mutable_commit() = std::move(commit);
@@ -78,7 +78,7 @@ absl::StatusOr<Job> RemoteStore::RunJob(const JobRequest& job,
   absl::Status status = Unavailable("");
   for (bool heard = true; absl::IsUnavailable(status) && std::exchange(heard, false);) {
     status = caller_->Retry({}, [&](bool& safe) {
-      Caller::Try attempt(*caller_, {}, std::nullopt);
+      RpcClient::Try attempt(*caller_, {}, std::nullopt);
       return ReadAll(attempt, *caller_->stub<Jobs>().RunJob(attempt.context(), request),
                      [&](const v1::RunJobResponse& response) {
                        heard = true;

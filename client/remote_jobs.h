@@ -5,7 +5,7 @@
 
 namespace worldkeep {
 
-absl::StatusOr<v1::CommitResponse> CommitStep(Caller& caller, v1::CommitRequest commit,
+absl::StatusOr<v1::CommitResponse> CommitStep(RpcClient& caller, v1::CommitRequest commit,
                                               const JobStep& step, const std::stop_token& stop);
 
 }  // namespace worldkeep

@@ -15,7 +15,7 @@ using Streams = v1::Streams::Stub;
 
 class RemoteViewStream final : public ViewStream {
  public:
-  RemoteViewStream(Caller& caller, const std::stop_token& stop)
+  RemoteViewStream(RpcClient& caller, const std::stop_token& stop)
       : attempt_(caller, stop, std::nullopt),
         stream_(caller.stub<Streams>().WatchViews(attempt_.context())) {}
   ~RemoteViewStream() override { attempt_.context()->TryCancel(); }
@@ -38,7 +38,7 @@ class RemoteViewStream final : public ViewStream {
   }
 
  private:
-  Caller::Try attempt_;
+  RpcClient::Try attempt_;
   std::unique_ptr<grpc::ClientReaderWriter<v1::WatchViewsRequest, v1::WatchViewsResponse>> stream_;
   std::mutex mutex_;  // keeps writing and finishing apart
   bool finished_ = false;
@@ -57,7 +57,7 @@ absl::StatusOr<LeaseId> RemoteStore::OpenLease(const LeaseRequest& lease,
   return LeaseId{response.lease()};
 }
 
-absl::StatusOr<LeaseNews> RemoteStore::RenewLease(LeaseId lease, uint64_t known,
+absl::StatusOr<LeaseStatus> RemoteStore::RenewLease(LeaseId lease, uint64_t known,
                                                   const std::stop_token& stop) {
   constexpr std::chrono::minutes kLongestWait(4);
   v1::RenewLeaseRequest request;
@@ -116,7 +116,7 @@ absl::StatusOr<ShareNews> RemoteStore::Share(ShareRequest share, const std::stop
   constexpr std::chrono::seconds kTimeout(10);
   v1::ShareRequest request;
   ToWire(std::move(share), request);
-  Caller::Try attempt(*caller_, stop, kTimeout);
+  RpcClient::Try attempt(*caller_, stop, kTimeout);
   absl::StatusOr<ShareNews> news = Unavailable("the stream ended");
   WK_RETURN_IF_ERROR(ReadAll(attempt, *caller_->stub<Leases>().Share(attempt.context(), request),
                              [&news](const v1::ShareResponse& response) {
@@ -135,7 +135,7 @@ absl::Status RemoteStore::WatchTicking(const TickingQuery& query, const std::sto
   WK_RETURN_IF_ERROR(CheckName("world", query.world));
   v1::WatchTickingRequest request;
   ToWire(query, request);
-  Caller::Try attempt(*caller_, stop, std::nullopt);
+  RpcClient::Try attempt(*caller_, stop, std::nullopt);
   WK_RETURN_IF_ERROR(ReadAll(attempt,
                              *caller_->stub<Streams>().WatchTicking(attempt.context(), request),
                              [&](const v1::WatchTickingResponse& response) -> absl::Status {

@@ -126,10 +126,10 @@ std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address, bool has_ch
 
 }  // namespace
 
-RemoteStore::RemoteStore(std::unique_ptr<Caller> caller) : caller_(std::move(caller)) {}
+RemoteStore::RemoteStore(std::unique_ptr<RpcClient> caller) : caller_(std::move(caller)) {}
 
 RemoteStore::RemoteStore(std::shared_ptr<grpc::Channel> channel, RemoteOptions options)
-    : RemoteStore(std::make_unique<Caller>(
+    : RemoteStore(std::make_unique<RpcClient>(
           std::make_unique<Nodes>(
               std::vector<std::string>(1),
               [channel = std::move(channel)](const std::string&) { return channel; }),
@@ -153,9 +153,9 @@ absl::StatusOr<std::shared_ptr<RemoteStore>> RemoteStore::Connect(const std::str
     return ChannelTo(node, node != address, tls_roots);
   };
   const std::shared_ptr<RemoteStore> store(new RemoteStore(
-      std::make_unique<Caller>(std::make_unique<Nodes>(std::move(addresses), dial), options)));
+      std::make_unique<RpcClient>(std::make_unique<Nodes>(std::move(addresses), dial), options)));
   // Each node gets one try. If one stands by, a leader is worth waiting for.
-  Caller& caller = *store->caller_;
+  RpcClient& caller = *store->caller_;
   size_t tries = 0;
   size_t distrusted = 0;
   absl::Status distrust;
@@ -174,7 +174,7 @@ absl::StatusOr<std::shared_ptr<RemoteStore>> RemoteStore::Connect(const std::str
   if (absl::IsUnauthenticated(status)) return At(address, status);
   if (distrusted > 0) {
     // Another node, which is down now, may have a better one.
-    const ErrorKind kind = distrusted == tries ? Refused : Unavailable;
+    const ErrorKind kind = distrusted == tries ? FailedPrecondition : Unavailable;
     return kind("cannot connect to {} with TLS: {}", address, MessageOf(distrust));
   }
   return Unavailable("no worldkeep service answers at {} {} TLS: {}", address,

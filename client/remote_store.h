@@ -15,7 +15,7 @@ class Channel;
 
 namespace worldkeep {
 
-class Caller;
+class RpcClient;
 struct RankQuery;
 struct Ranking;
 
@@ -72,7 +72,7 @@ class RemoteStore final : public RecordStore {
   // remote_live.cc has these.
   absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& lease,
                                     const std::stop_token& stop) override;
-  absl::StatusOr<LeaseNews> RenewLease(LeaseId lease, uint64_t known,
+  absl::StatusOr<LeaseStatus> RenewLease(LeaseId lease, uint64_t known,
                                        const std::stop_token& stop) override;
   absl::Status CloseLease(LeaseId lease) override;
   absl::StatusOr<Revision> Claim(const ClaimRequest& claim, const std::stop_token& stop,
@@ -97,12 +97,12 @@ class RemoteStore final : public RecordStore {
   absl::StatusOr<Ranking> RankHolders(const RankQuery& query);
   absl::StatusOr<std::vector<std::string>> CheckFiles();
   absl::StatusOr<RebuildReport> RebuildFiles();
-  absl::StatusOr<Remains> Examine(const Address& address);
+  absl::StatusOr<RecoverableRecords> Examine(const Address& address);
 
  private:
-  explicit RemoteStore(std::unique_ptr<Caller> caller);
+  explicit RemoteStore(std::unique_ptr<RpcClient> caller);
 
-  std::unique_ptr<Caller> caller_;
+  std::unique_ptr<RpcClient> caller_;
 };
 
 }  // namespace worldkeep

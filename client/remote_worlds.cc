@@ -21,8 +21,8 @@ v1::ListWorldsRequest AboutWorld(const std::string& name) {
 
 // For a change that cannot be repeated: it waits until the service is there, and is sent once.
 template <class Request, class Response>
-absl::StatusOr<Revision> ChangeWorld(Caller& caller,
-                                     Caller::Method<Worlds, Request, Response> method,
+absl::StatusOr<Revision> ChangeWorld(RpcClient& caller,
+                                     RpcClient::Method<Worlds, Request, Response> method,
                                      Request& request, const std::string& author,
                                      std::optional<std::chrono::milliseconds> timeout = {}) {
   request.set_author(Printable(author));
@@ -107,7 +107,7 @@ absl::StatusOr<Revision> RemoteStore::DeleteWorld(const std::string& name,
   request.set_world(name);
   request.set_forget(forget);
   return ChangeWorld(*caller_, &Worlds::DeleteWorld, request, author,
-                     forget ? std::optional(Caller::kLongCall) : std::nullopt);
+                     forget ? std::optional(RpcClient::kLongCall) : std::nullopt);
 }
 
 }  // namespace worldkeep

@@ -25,7 +25,7 @@ bool IsAboutCertificate(const absl::Status& status) {
   return absl::IsUnavailable(status) && MessageOf(status).starts_with(kDistrust);
 }
 
-Caller::Try::Try(const Caller& caller, const std::stop_token& stop,
+RpcClient::Try::Try(const RpcClient& caller, const std::stop_token& stop,
                  std::optional<std::chrono::milliseconds> timeout)
     : nodes_(*caller.nodes_), stop_(stop), on_stop_(stop, [this] { context_.TryCancel(); }) {
   if (timeout) context_.set_deadline(std::chrono::system_clock::now() + *timeout);
@@ -33,7 +33,7 @@ Caller::Try::Try(const Caller& caller, const std::stop_token& stop,
     context_.AddMetadata("authorization", "Bearer " + caller.options_.token);
 }
 
-absl::Status Caller::Try::Outcome(const grpc::Status& status) const {
+absl::Status RpcClient::Try::Outcome(const grpc::Status& status) const {
   if (status.ok()) return absl::OkStatus();
   if (stop_.stop_requested()) return absl::CancelledError("the call was cancelled");
   const grpc::StatusCode code = status.error_code();
@@ -54,7 +54,7 @@ absl::Status Caller::Try::Outcome(const grpc::Status& status) const {
                 : FromWire(status);
 }
 
-absl::Status Caller::Retry(const std::stop_token& stop,
+absl::Status RpcClient::Retry(const std::stop_token& stop,
                            absl::FunctionRef<absl::Status(bool&)> attempt) const {
   const auto until = std::chrono::steady_clock::now() + options_.patience;
   for (int failures = 1;; ++failures) {
@@ -66,7 +66,7 @@ absl::Status Caller::Retry(const std::stop_token& stop,
   }
 }
 
-absl::StatusOr<Revision> Caller::ReadObjects(
+absl::StatusOr<Revision> RpcClient::ReadObjects(
     absl::FunctionRef<LoadReader(grpc::ClientContext*)> start, bool with_deadline,
     const std::stop_token& stop, const RecordStore::Sink& sink) const {
   Revision revision;

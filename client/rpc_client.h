@@ -18,13 +18,13 @@ namespace worldkeep {
 // Whether a try failed because the service's certificate was not accepted.
 bool IsAboutCertificate(const absl::Status& status);
 
-class Caller {
+class RpcClient {
  public:
   // One try of a call. A failure of the connection, in whatever form gRPC gives it, is UNAVAILABLE,
   // and sends later tries to another node.
   class Try {
    public:
-    Try(const Caller& caller, const std::stop_token& stop,
+    Try(const RpcClient& caller, const std::stop_token& stop,
         std::optional<std::chrono::milliseconds> timeout);
 
     grpc::ClientContext* context() { return &context_; }
@@ -45,7 +45,7 @@ class Caller {
   // The deadline of a call that takes as long as the data is large.
   static constexpr std::chrono::milliseconds kLongCall = std::chrono::days(7);
 
-  Caller(std::unique_ptr<Nodes> nodes, RemoteOptions options)
+  RpcClient(std::unique_ptr<Nodes> nodes, RemoteOptions options)
       : nodes_(std::move(nodes)), options_(std::move(options)) {}
 
   const Nodes& nodes() const { return *nodes_; }
@@ -115,7 +115,7 @@ absl::StatusOr<std::optional<Response>> ReadWhole(Reader& reader) {
 
 // Gives `take` each response, until it fails or the stream ends.
 template <class Response, class Take>
-absl::Status ReadAll(Caller::Try& attempt, grpc::ClientReader<Response>& reader, Take take) {
+absl::Status ReadAll(RpcClient::Try& attempt, grpc::ClientReader<Response>& reader, Take take) {
   absl::Status status;
   while (status.ok()) {
     absl::StatusOr<std::optional<Response>> response = ReadWhole<Response>(reader);

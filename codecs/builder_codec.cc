@@ -142,7 +142,7 @@ class StructCodec {
     const auto version = ReadInteger(*value, 0, INT32_MAX);
     if (!version.ok()) return AtKey(kVersionKey, version.status());
     if (*version > declaration_.version) {
-      return TooNew("has version {}, and this program reads up to {}", *version,
+      return Unimplemented("has version {}, and this program reads up to {}", *version,
                     declaration_.version);
     }
     return static_cast<int>(*version);

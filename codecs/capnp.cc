@@ -249,7 +249,7 @@ BlobPacker::Packed BlobPacker::Pack(std::string_view /*key*/, std::string_view /
 
 absl::StatusOr<std::string> BlobPacker::Unpack(uint16_t packing, std::string_view /*data*/,
                                                size_t /*size*/) const {
-  return TooNew("packing {} is not known to this release of worldkeep", packing);
+  return Unimplemented("packing {} is not known to this release of worldkeep", packing);
 }
 
 absl::StatusOr<std::string> ToCapnp(const Document& document, const BlobPacker& packer) {
@@ -266,7 +266,7 @@ absl::StatusOr<Document> FromCapnp(std::string_view payload, const BlobPacker& p
   WK_RETURN_IF_ERROR(ReadMessage(payload, max_message_bytes, [&](capnp::MessageReader& message) {
     const auto root = message.getRoot<records::Payload>();
     if (root.getFormat() > kFormat) {
-      return TooNew("the record has format {}, and this release of worldkeep reads up to {}",
+      return Unimplemented("the record has format {}, and this release of worldkeep reads up to {}",
                     root.getFormat(), kFormat);
     }
     WK_ASSIGN_OR_RETURN(document, Unflattener(root, packer).Read());

@@ -87,7 +87,7 @@ class Writer {
             },
             [&](const Foreign& raw) {
               if (exact_) return WriteFields(Tagged("$bson", raw.content.view(), raw.bson_type));
-              return Refused("Hytale's JSON cannot hold BSON type 0x{:02x}", raw.bson_type);
+              return FailedPrecondition("Hytale's JSON cannot hold BSON type 0x{:02x}", raw.bson_type);
             }},
         value.variant());
   }

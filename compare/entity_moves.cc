@@ -194,7 +194,7 @@ absl::Status EntityMoves::Apply(const Address& address, Document& column) const 
   const auto found = edits_.find(address);
   if (found == edits_.end()) return absl::OkStatus();
   if (EnsureEntities(column) == nullptr) {
-    return Refused("{}: entities have come into it, and those that it had cannot be read",
+    return FailedPrecondition("{}: entities have come into it, and those that it had cannot be read",
                    address.ToString());
   }
   Array& entities = *EntitiesOf(column);

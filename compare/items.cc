@@ -126,7 +126,7 @@ absl::StatusOr<Ranking> RankHolders(RecordReader& reader, const RankQuery& query
   std::vector<std::string> unreadable;
   const std::vector<std::string> worlds = scope.WorldsOf(universe, unreadable);
   if (!scope.world.empty() && worlds.empty())
-    return Refused("there is no world \"{}\", or it is temporary", scope.world);
+    return FailedPrecondition("there is no world \"{}\", or it is temporary", scope.world);
   Ranker ranker(query);
   for (const std::string& cause : unreadable) ranker.NoteUnread(cause);
   for (const std::string& name : worlds) {

@@ -108,7 +108,7 @@ absl::StatusOr<std::vector<StoredObject>> LoadOrAbsent(RecordReader* reader,
   std::vector<StoredObject> objects;
   objects.reserve(addresses.size());
   for (const Address& address : addresses)
-    objects.push_back({address, Absent("{}: is absent", address.ToString())});
+    objects.push_back({address, NotFound("{}: is absent", address.ToString())});
   return objects;
 }
 

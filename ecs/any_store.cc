@@ -25,9 +25,9 @@ AnyStore::~AnyStore() = default;
 
 absl::Status AnyStore::CheckContains(AnyRef ref) const {
   if (ArchetypeOf(ref) != nullptr) return absl::OkStatus();
-  if (ref.store != id_) return Absent("the Ref is empty, or from another store");
-  return IsCurrent(ref) ? Absent("the entity is not added until the commands are played back")
-                        : Absent("the entity has been removed");
+  if (ref.store != id_) return NotFound("the Ref is empty, or from another store");
+  return IsCurrent(ref) ? NotFound("the entity is not added until the commands are played back")
+                        : NotFound("the entity has been removed");
 }
 
 size_t AnyStore::size() const {
@@ -150,7 +150,7 @@ void AnyStore::Erase(AnyRef ref) {
 absl::Status AnyStore::Remove(AnyRef ref, RemoveReason reason, AnyHolder* holder) {
   WK_RETURN_IF_ERROR(CheckContains(ref));
   if (hooks_ != nullptr) WK_RETURN_IF_ERROR(hooks_->CheckRemovable(ref));
-  if (locked()) return Refused("in a system or a loop, remove an entity through commands()");
+  if (locked()) return FailedPrecondition("in a system or a loop, remove an entity through commands()");
   const Lock lock(*this);
   AnnounceRemoval(ref, reason);
   if (hooks_ != nullptr) hooks_->Removing(ref);

@@ -212,7 +212,7 @@ absl::Status CheckConformance(const AnyRegistry& registry,
     }
     Checker(definition, faults).Check(encoded);
   }
-  return faults.empty() ? absl::OkStatus() : Refused("{}", fmt::join(faults, "\n"));
+  return faults.empty() ? absl::OkStatus() : FailedPrecondition("{}", fmt::join(faults, "\n"));
 }
 
 }  // namespace worldkeep::detail

@@ -17,7 +17,7 @@ absl::StatusOr<std::vector<size_t>> OrderPlugins(const std::vector<PluginManifes
     for (const std::string& needed : dependencies) {
       const auto found = std::ranges::find(manifests, needed, &PluginManifest::name);
       if (found == manifests.end())
-        return Absent("plugin {} needs {}, which is missing", name, needed);
+        return NotFound("plugin {} needs {}, which is missing", name, needed);
       node.after.push_back(found - manifests.begin());
     }
   }

@@ -66,7 +66,7 @@ absl::Status Modernize(const AnyRegistry& registry, Field& field) {
 
 absl::StatusOr<const AnyPrefabs::Prefab*> AnyPrefabs::Find(std::string_view name) const {
   const auto found = prefabs_.find(name);
-  if (found == prefabs_.end()) return Absent("there is no prefab \"{}\"", Printable(name));
+  if (found == prefabs_.end()) return NotFound("there is no prefab \"{}\"", Printable(name));
   return &found->second;
 }
 

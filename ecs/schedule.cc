@@ -104,7 +104,7 @@ absl::StatusOr<std::vector<System*>> Schedule::Sort() {
     const size_t beginning = beginning_of.at(system.name_);
     const auto find = [&](const std::string& name) -> absl::StatusOr<size_t> {
       if (beginning_of.contains(name)) return beginning_of.at(name);
-      return Absent("{} names {}, which is no system or group", system.name_, name);
+      return NotFound("{} names {}, which is no system or group", system.name_, name);
     };
     for (const std::string& name : system.after_) {
       WK_ASSIGN_OR_RETURN(const size_t other, find(name));
@@ -154,7 +154,7 @@ absl::Status Schedule::CheckWriters() const {
 }
 
 absl::Status Schedule::Start(Duration fixed_step) {
-  if (started_) return Refused("the schedule has already started");
+  if (started_) return FailedPrecondition("the schedule has already started");
   if (fixed_step <= Duration()) return Invalid("the fixed step must be positive");
   WK_ASSIGN_OR_RETURN(order_, Sort());
   WK_RETURN_IF_ERROR(CheckWriters());
@@ -195,7 +195,7 @@ void Schedule::RunPhase(Phase phase, Duration elapsed) {
 }
 
 absl::Status Schedule::Run(Duration elapsed) {
-  if (!started_) return Refused("the schedule has not started");
+  if (!started_) return FailedPrecondition("the schedule has not started");
   RunPhase(Phase::kPreUpdate, elapsed);
   for (toward_fixed_step_ += elapsed; toward_fixed_step_ >= fixed_step_;
        toward_fixed_step_ -= fixed_step_) {
@@ -205,7 +205,7 @@ absl::Status Schedule::Run(Duration elapsed) {
   RunPhase(Phase::kLateUpdate, elapsed);
   ++tick_;
   if (sorted_ == systems_.size()) return absl::OkStatus();
-  return Refused("{} was added too late to run; stop the schedule and start it again",
+  return FailedPrecondition("{} was added too late to run; stop the schedule and start it again",
                  systems_[sorted_].name_);
 }
 

@@ -35,12 +35,12 @@ absl::StatusOr<std::vector<WorldInfo>> ChooseWorlds(const UniverseInfo& universe
   std::vector<WorldInfo> worlds = universe.worlds;
   if (options.world) {
     std::erase_if(worlds, [&](const WorldInfo& world) { return world.name != options.world; });
-    if (worlds.empty()) return Refused("there is no world \"{}\"", *options.world);
+    if (worlds.empty()) return FailedPrecondition("there is no world \"{}\"", *options.world);
   }
-  if (worlds.empty()) return Refused("there is no world to export");
+  if (worlds.empty()) return FailedPrecondition("there is no world to export");
   if (options.as) {
     if (worlds.size() > 1)
-      return Refused("there are several worlds; say with --world which to rename");
+      return FailedPrecondition("there are several worlds; say with --world which to rename");
     WK_RETURN_IF_ERROR(CheckName("world", *options.as));
   }
   std::ranges::stable_sort(worlds, {}, &WorldInfo::id);
@@ -64,7 +64,7 @@ absl::StatusOr<std::vector<WorldInfo>> ChooseWorlds(const UniverseInfo& universe
     }
   }
   if (chosen.empty() && (options.world || options.as || universe.groups.empty()))
-    return Refused("{}", report.left_out.front());
+    return FailedPrecondition("{}", report.left_out.front());
   return chosen;
 }
 
@@ -76,7 +76,7 @@ absl::Status ChooseGroup(const UniverseInfo& universe, const ExportOptions& opti
     if (std::ranges::count(groups, report.group) > 0 || report.group == kDefaultGroup) {
       return absl::OkStatus();
     }
-    return Refused("there is no group \"{}\"", report.group);
+    return FailedPrecondition("there is no group \"{}\"", report.group);
   }
   if (options.world && !worlds.front().origin.group.empty()) {
     report.group = worlds.front().origin.group;

@@ -287,7 +287,7 @@ class Importer {
     }
     if (changed && !options_.overwrite) {
       LeaveOut(fmt::format("world \"{}\"", world),
-               Conflict("is gone from the save but changed in worldkeep; --overwrite deletes it"));
+               Aborted("is gone from the save but changed in worldkeep; --overwrite deletes it"));
       return absl::OkStatus();
     }
     if (!world.starts_with(kInstancePrefix)) {

@@ -25,7 +25,7 @@ absl::StatusOr<std::vector<const SaveWorld*>> ChooseWorlds(const Save& save,
     chosen.push_back(&world);
   }
   if (!chosen.empty()) return chosen;
-  return Refused("the save has no world \"{}\"; it has: {}", options.world.value_or(""),
+  return FailedPrecondition("the save has no world \"{}\"; it has: {}", options.world.value_or(""),
                  fmt::join(names, ", "));
 }
 
@@ -172,7 +172,7 @@ absl::StatusOr<ImportPlan> PlanImport(const Save& save, RecordStore& store,
   plan.group = options.group.value_or(last_group.empty() ? kDefaultGroup : last_group);
   WK_RETURN_IF_ERROR(CheckName("group", plan.group));
   if (!last_group.empty() && plan.group != last_group) {
-    return Refused("the players of world \"{}\" were imported into group \"{}\", and stay there",
+    return FailedPrecondition("the players of world \"{}\" were imported into group \"{}\", and stay there",
                    first.name, last_group);
   }
 

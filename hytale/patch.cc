@@ -65,7 +65,7 @@ const SaveWorld* FindWorld(const Save& save, const WorldInfo& world,
 absl::Status CheckTakesColumns(const SaveWorld* found) {
   WK_RETURN_IF_ERROR(found->readable);
   if (found->stores_nothing)
-    return Refused("the game keeps no columns of world \"{}\", whose chunk storage is \"Empty\"",
+    return FailedPrecondition("the game keeps no columns of world \"{}\", whose chunk storage is \"Empty\"",
                    found->name);
   return absl::OkStatus();
 }
@@ -83,9 +83,9 @@ absl::Status CheckNoneOpen(const Save& save, const fs::path& root, bool server_s
   for (const fs::path& file : files) {
     const absl::StatusOr<bool> open = IsOpenElsewhere(file);
     if (open.value_or(false))
-      return Refused("{} is open in another program; stop the server first", file.string());
+      return FailedPrecondition("{} is open in another program; stop the server first", file.string());
     if (!open.ok() && !server_stopped) {
-      return Refused(
+      return FailedPrecondition(
           "cannot tell whether a server has {} open: {}. Run this as the server's user or as root, "
           "or say --server-stopped",
           file.string(), MessageOf(open.status()));
@@ -126,13 +126,13 @@ class Patcher {
     if (!scope.world.empty()) {
       const WorldInfo* world = universe.FindWorld(scope.world);
       if (world == nullptr)
-        return Refused("there is no world \"{}\" at revision {}", scope.world,
+        return FailedPrecondition("there is no world \"{}\" at revision {}", scope.world,
                        universe.revision.number);
       WK_RETURN_IF_ERROR(PatchWorld(*world, FindWorld(save_, *world, options_.as)));
     } else if (scope.is_everything()) {
       const std::vector<const WorldInfo*> worlds = WorldsOfSave(save_, universe);
       if (worlds.empty())
-        return Refused("no world was imported from {}; say with --world which to write",
+        return FailedPrecondition("no world was imported from {}; say with --world which to write",
                        root_.string());
       if (save_.universe) group = worlds.front()->origin.group;
       for (const WorldInfo* world : worlds) {
@@ -207,7 +207,7 @@ class Patcher {
 
   absl::Status PatchWorld(const WorldInfo& world, const SaveWorld* target) {
     if (world.incomplete)
-      return Refused("world \"{}\" is incomplete; finish its import or restore", world.name);
+      return FailedPrecondition("world \"{}\" is incomplete; finish its import or restore", world.name);
     const std::optional<Area>& area = options_.scope.area;
     SaveWorld added;
     if (target == nullptr) {
@@ -219,7 +219,7 @@ class Patcher {
         return absl::EqualsIgnoreCase(name, added.name);
       };
       if (area || !save_.universe || std::ranges::any_of(names, is_taken)) {
-        return Refused("the save has no world {} \"{}\"; say with --as which to write into: {}",
+        return FailedPrecondition("the save has no world {} \"{}\"; say with --as which to write into: {}",
                        options_.as ? "called" : "that is known to be",
                        options_.as.value_or(world.name), fmt::join(names, ", "));
       }
@@ -273,7 +273,7 @@ class Patcher {
     if (!area || report_.columns + report_.removed + report_.unchanged > 0 ||
         !report_.left_out.empty())
       return absl::OkStatus();
-    return Refused("neither world \"{}\" nor the save has a column in that area", world);
+    return FailedPrecondition("neither world \"{}\" nor the save has a column in that area", world);
   }
 
   std::vector<Address> ColumnsToWrite(const std::string& world, RegionPos region,
@@ -319,7 +319,7 @@ class Patcher {
       const int slot = IndexInMap(column.address.column.x, column.address.column.z);
       const absl::StatusOr<std::optional<std::string>> old = reader.Read(slot);
       const absl::StatusOr<std::optional<std::string>> bson = BsonOf(column);
-      if (IsPassing(bson.status())) return bson.status();
+      if (IsTransient(bson.status())) return bson.status();
       if (!bson.ok()) {
         // At a partial restore point, no column that it lacks can be read.
         if (!reader.IsEmpty(slot) || listed.contains(column.address))
@@ -362,7 +362,7 @@ class Patcher {
 
   absl::Status PatchGroup(const std::string& group) {
     if (!save_.universe)
-      return Refused("{} is a world on its own, and has no players", root_.string());
+      return FailedPrecondition("{} is a world on its own, and has no players", root_.string());
     const auto came_with = [&](const SaveWorld& world) {
       const WorldInfo* stored = ImportedFrom(world, present_);
       return stored != nullptr && stored->origin.group == group;
@@ -397,7 +397,7 @@ class Patcher {
     for (const auto& [address, object] : listed) {
       if (!IsWanted(object) || part.only.value_or(address) != address) continue;
       WK_ASSIGN_OR_RETURN(const StoredObject stored, then_.LoadOne(address));
-      if (IsPassing(stored.status)) return stored.status;
+      if (IsTransient(stored.status)) return stored.status;
       absl::StatusOr<Content> content = settings.contains(address.name)
                                             ? absl::StatusOr<Content>(settings.at(address.name))
                                             : stored.Unpack();
@@ -423,7 +423,7 @@ class Patcher {
     const auto file = folder.files.find(name);
     const bool exists = file != folder.files.end();
     std::optional<Content> old;
-    if (auto read = exists ? ReadSaveFile(*save_.tree, file->second) : Absent("");
+    if (auto read = exists ? ReadSaveFile(*save_.tree, file->second) : NotFound("");
         read.ok() && !read->broken)
       old = std::move(read->content);
     if (content ? old == content : !exists || !known_) {
@@ -465,7 +465,7 @@ class Patcher {
 absl::StatusOr<Save> FindFolder(const fs::path& path) {
   std::error_code ignored;
   if (fs::is_regular_file(path, ignored))
-    return Refused("{} is an archive; only a folder can be written into", path.string());
+    return FailedPrecondition("{} is an archive; only a folder can be written into", path.string());
   return Save::FindToFill(path);
 }
 

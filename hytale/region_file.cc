@@ -25,8 +25,8 @@ constexpr int kGameCompressionLevel = 3;
 absl::StatusOr<std::string> Inflate(std::string_view blob) {
   const auto size = ByteReader(blob).Big<uint32_t>();
   absl::StatusOr<std::string> bson = Decompress(blob.substr(kBlobHeaderBytes), size);
-  if (!bson.ok()) return Damaged("{}", MessageOf(bson.status()));
-  if (bson->size() != size) return Damaged("it inflates to {} bytes, not {}", bson->size(), size);
+  if (!bson.ok()) return DataLoss("{}", MessageOf(bson.status()));
+  if (bson->size() != size) return DataLoss("it inflates to {} bytes, not {}", bson->size(), size);
   return bson;
 }
 
@@ -46,28 +46,28 @@ std::string RegionPos::FileName() const { return fmt::format("{}.{}.region.bin",
 absl::StatusOr<RegionReader> RegionReader::Open(Source source) {
   WK_ASSIGN_OR_RETURN(const std::string start, source(0, kHeaderBytes + kTableBytes));
   if (start.size() < kHeaderBytes + kTableBytes) {
-    return Damaged("has {} bytes, too few for a region file's table of slots", start.size());
+    return DataLoss("has {} bytes, too few for a region file's table of slots", start.size());
   }
   ByteReader header(start);
-  if (header.Take(kMagic.size()) != kMagic) return Damaged("does not start as a region file does");
+  if (header.Take(kMagic.size()) != kMagic) return DataLoss("does not start as a region file does");
   const auto version = header.Big<uint32_t>();
   const auto slots = header.Big<uint32_t>();
   const auto segment_bytes = header.Big<uint32_t>();
-  if (version > 1) return TooNew("is a region file of version {}; 0 and 1 are known", version);
+  if (version > 1) return Unimplemented("is a region file of version {}; 0 and 1 are known", version);
   if (slots != kMapCells || segment_bytes < 16 || segment_bytes > 1 << 24) {
-    return Damaged("states {} slots and segments of {} bytes", slots, segment_bytes);
+    return DataLoss("states {} slots and segments of {} bytes", slots, segment_bytes);
   }
   return RegionReader(std::move(source), version == 0, segment_bytes);
 }
 
 absl::StatusOr<int32_t> RegionReader::FirstSegment(int slot) const {
   WK_ASSIGN_OR_RETURN(const std::string table, source_(kHeaderBytes, kTableBytes));
-  if (table.size() < kTableBytes) return Damaged("the table of slots is cut short");
+  if (table.size() < kTableBytes) return DataLoss("the table of slots is cut short");
   const auto entry = LoadLittle<int32_t>(table.data(), slot);
   for (int other = 0; entry != 0 && other < kMapCells; ++other) {
     // A column does not record its position, so nothing tells whose it is.
     if (other != slot && LoadLittle<int32_t>(table.data(), other) == entry) {
-      return Damaged("it points at the same data as slot {}", other);
+      return DataLoss("it points at the same data as slot {}", other);
     }
   }
   return SwapBytes(entry);
@@ -78,12 +78,12 @@ absl::StatusOr<std::string> RegionReader::ReadSegments(int32_t first, size_t siz
   const auto offset_of = [&](int32_t segment) {
     return start + uint64_t{segment_bytes_} * (segment - 1);
   };
-  if (first < 1) return Damaged("it points at segment {}", first);
+  if (first < 1) return DataLoss("it points at segment {}", first);
   std::string bytes;
   if (chained_) {
     std::set<int32_t> seen;
     for (int32_t next = first; next > 0 && bytes.size() < size;) {
-      if (!seen.insert(next).second) return Damaged("its chain of segments loops");
+      if (!seen.insert(next).second) return DataLoss("its chain of segments loops");
       WK_ASSIGN_OR_RETURN(const std::string segment, source_(offset_of(next), segment_bytes_));
       ByteReader reader(segment);
       next = reader.Big<int32_t>();
@@ -92,7 +92,7 @@ absl::StatusOr<std::string> RegionReader::ReadSegments(int32_t first, size_t siz
   } else {
     WK_ASSIGN_OR_RETURN(bytes, source_(offset_of(first), size));
   }
-  if (bytes.size() < size) return Damaged("its data, from segment {}, is cut short", first);
+  if (bytes.size() < size) return DataLoss("its data, from segment {}, is cut short", first);
   return bytes;
 }
 
@@ -106,7 +106,7 @@ absl::StatusOr<std::string> RegionReader::ReadBlob(int slot, int32_t& first) con
   const auto compressed = lengths.Big<int32_t>();
   if (std::min(inflated, compressed) <= 0 ||
       std::cmp_greater(std::max(inflated, compressed), kMaxObjectBytes)) {
-    return Damaged("it states lengths of {} and {} bytes", inflated, compressed);
+    return DataLoss("it states lengths of {} and {} bytes", inflated, compressed);
   }
   WK_ASSIGN_OR_RETURN(std::string blob, ReadSegments(first, kBlobHeaderBytes + compressed));
   if (!blob.starts_with(header)) return Unavailable("it changed while it was read");
@@ -164,7 +164,7 @@ absl::StatusOr<std::string> RegionReader::WithBlobs(std::map<int, std::string> b
     const int32_t first = SwapBytes(LoadLittle<int32_t>(&file[kHeaderBytes], slot));
     // It would come to point at another column's data.
     if (first >= first_new)
-      return Damaged("slot {} points past the end; include its column in the area", slot);
+      return DataLoss("slot {} points past the end; include its column in the area", slot);
   }
   for (const auto& [slot, blob] : blobs) {
     const int32_t first = blob.empty() ? 0 : next_segment();

@@ -237,7 +237,7 @@ class Surveyor {
             JoinPath(world.path, "chunks"), live->file, live->type));
       }
     } else {
-      world.readable = Refused(
+      world.readable = FailedPrecondition(
           "world \"{}\" is kept in {}, by {}, and worldkeep knows only region files. In a copy of "
           "the "
           "save, set ChunkStorage.Type in its config.json to \"Hytale\", and start and stop the "
@@ -286,7 +286,7 @@ absl::StatusOr<Save> FindSave(const fs::path& path, bool may_be_empty) {
   if (places.size() > 1) {
     std::vector<std::string> paths(places.size());
     std::ranges::transform(places, paths.begin(), &Place::path);
-    return Refused("{} holds several saves ({}); name one, or the universe folder that holds them",
+    return FailedPrecondition("{} holds several saves ({}); name one, or the universe folder that holds them",
                    path.string(), fmt::join(paths, ", "));
   }
   if (!places.empty()) {
@@ -296,7 +296,7 @@ absl::StatusOr<Save> FindSave(const fs::path& path, bool may_be_empty) {
   if (save.worlds.empty() &&
       !(may_be_empty && save.universe && save.universe->unreadable.empty())) {
     const bool blocked = save.universe && !save.universe->unreadable.empty();
-    return Refused("{} in {}: {}", kNoWorldFound, path.string(),
+    return FailedPrecondition("{} in {}: {}", kNoWorldFound, path.string(),
                    blocked ? save.universe->unreadable.front()
                            : "expected a server folder, a universe (with worlds/), a world (with "
                              "chunks/) or a ZIP or tar archive of one");

@@ -110,7 +110,7 @@ class Copier final : public RecordReader {
   absl::StatusOr<Document> Merged(const std::vector<StoredObject>& sources, const StoredObject& now,
                                   Counts& counts) const {
     if (absl::IsNotFound(now.status))
-      return Refused(
+      return FailedPrecondition(
           "has not been generated, and only a whole column can be put there: give an area, and an "
           "offset in multiples of 32");
     PlacedColumn to{now.address.column, {}};
@@ -134,7 +134,7 @@ class Copier final : public RecordReader {
     Document column = to.holder.Encode();
     if (coming.empty()) return column;
     Array* entities = EnsureEntities(column);
-    if (entities == nullptr) return Refused("its entities cannot be read");
+    if (entities == nullptr) return FailedPrecondition("its entities cannot be read");
     std::ranges::move(coming, std::back_inserter(*entities));
     return column;
   }
@@ -173,10 +173,10 @@ absl::StatusOr<Job> RunCopy(RecordStore& store, RecordReader& source, const std:
     return Invalid("the scope of a copy is the world and the columns that its box lands in");
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
   const WorldInfo* target = universe.FindWorld(order.scope.world);
-  if (target == nullptr) return Refused("there is no world \"{}\"", order.scope.world);
+  if (target == nullptr) return FailedPrecondition("there is no world \"{}\"", order.scope.world);
   Copier copier(source, world, order, *order.box, target->heights());
   WK_RETURN_IF_ERROR(copier.Survey());
-  if (copier.empty()) return Refused("world \"{}\" has no column there", world);
+  if (copier.empty()) return FailedPrecondition("world \"{}\" has no column there", world);
   job.worlds = {order.scope.world};
   JobTask task{.source = &copier, .claims_scope = true};
   task.wants = &ListedPair::was_there;

@@ -61,7 +61,7 @@ class Changer {
   absl::Status Change(const Document& components, Field& component) {
     if (step_.op == Op::kRenameComponent) {
       const std::string& name = *step_.to.As<std::string>();
-      if (components.Find(name) != nullptr) return Refused("its holder has a {} already", name);
+      if (components.Find(name) != nullptr) return FailedPrecondition("its holder has a {} already", name);
       component.key = name;
       ++changes_;
     } else if (auto* fields = component.value.As<Document>();
@@ -97,7 +97,7 @@ class Changer {
     if (present == (step_.op == Op::kDefaultField)) return absl::OkStatus();
     if (step_.op == Op::kRenameField) {
       const std::string& name = *step_.to.As<std::string>();
-      if (document.Find(name) != nullptr) return Refused("has both {} and {}", key, name);
+      if (document.Find(name) != nullptr) return FailedPrecondition("has both {} and {}", key, name);
       document.Rename(key, name);
     } else if (present) {
       document.Remove(key);

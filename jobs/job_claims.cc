@@ -13,7 +13,7 @@ constexpr std::chrono::seconds kLeaseTime(60);
 constexpr size_t kClaimedAtOnce = 4096;
 
 absl::Status ClaimedBy(const Address& target, const std::string& holder) {
-  return Conflict("{}: is claimed by \"{}\"", target.ToString(), holder);
+  return Aborted("{}: is claimed by \"{}\"", target.ToString(), holder);
 }
 
 }  // namespace
@@ -21,7 +21,7 @@ absl::Status ClaimedBy(const Address& target, const std::string& holder) {
 void JobClaims::Beat() {
   heart_ = std::jthread([&store = store_, lease = job_.lease](const std::stop_token& stop) {
     for (uint64_t version = 0; !stop.stop_requested();) {
-      const absl::StatusOr<LeaseNews> news = store.RenewLease(lease, version, stop);
+      const absl::StatusOr<LeaseStatus> news = store.RenewLease(lease, version, stop);
       if (news.ok()) version = news->version;
       WaitOrStop(std::chrono::seconds(1), stop);
     }

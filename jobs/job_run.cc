@@ -125,7 +125,7 @@ class Run {
         "{}{}", MessageOf(refusals.front()),
         refusals.size() == 1 ? "" : fmt::format(", and {} more are claimed", refusals.size() - 1));
     if (!options_.dry_run)
-      return Conflict(
+      return Aborted(
           "{}. Nothing was changed; --force revokes the claims, and what is unsaved of them is "
           "lost",
           what);

@@ -37,7 +37,7 @@ absl::StatusOr<JobTask> MigrationTask(const JobOrder& order) {
   };
   task.prepare = [](const Job& job) {
     return job.step.report.total > 0 ? absl::OkStatus()
-                                     : Refused("there is nothing there to migrate");
+                                     : FailedPrecondition("there is nothing there to migrate");
   };
   return task;
 }

@@ -137,7 +137,7 @@ absl::StatusOr<JobTask> PruneTask(RecordStore& store, const JobOrder& order) {
            RefuseUnread(
                UnreadPartsOf(now.records, kCellsAndHolders).value_or(std::vector<UnreadPart>())));
     if (!unread.ok() && !force)
-      return Refused("{}; --force prunes it all the same", MessageOf(unread));
+      return FailedPrecondition("{}; --force prunes it all the same", MessageOf(unread));
     if (!unread.ok()) change.caveat = "pruned unseen: " + MessageOf(unread);
     change.write.restores = true;  // so that a damaged head does not refuse it
     for (const Record& record : now.records) change.counts["bytes"] += record.payload.size();

@@ -80,7 +80,7 @@ struct Restorer {
       if (!pair.is_there())
         return pair.then && !pair.now ? Decision(MarkOf(*pair.then)) : std::nullopt;
       if (box)
-        return Refused("{}: was not there then, and stays as it is", pair.address.ToString());
+        return FailedPrecondition("{}: was not there then, and stays as it is", pair.address.ToString());
     } else if (pair.then && pair.then->never_read() && !pair.now) {
       change = MarkOf(*pair.then);
       change.caveat = MessageOf(then.status);
@@ -111,9 +111,9 @@ struct Restorer {
 absl::Status CheckWorld(const WorldInfo& then, const WorldInfo* now,
                         const std::string& source_name) {
   if (!then.unreadable.empty()) return OutOfRange("{}", then.unreadable);
-  if (then.incomplete) return Refused("{} has only a part of world \"{}\"", source_name, then.name);
+  if (then.incomplete) return FailedPrecondition("{} has only a part of world \"{}\"", source_name, then.name);
   if (now != nullptr && now->temporary)
-    return Refused("world \"{}\" of {}: a temporary world has its name", then.name, source_name);
+    return FailedPrecondition("world \"{}\" of {}: a temporary world has its name", then.name, source_name);
   return absl::OkStatus();
 }
 
@@ -126,11 +126,11 @@ absl::Status CheckSource(RecordReader& source, const UniverseInfo& then, const U
   if (job.order.inventory && (!scope.player || !scope.world.empty()))
     return Invalid("an inventory needs one player for its scope, and no more");
   if (!scope.world.empty() && job.worlds.empty())
-    return Refused("{} has no world \"{}\"", source_name, scope.world);
-  if (job.worlds.empty() && job.groups.empty()) return Refused("{} has nothing", source_name);
+    return FailedPrecondition("{} has no world \"{}\"", source_name, scope.world);
+  if (job.worlds.empty() && job.groups.empty()) return FailedPrecondition("{} has nothing", source_name);
   for (const std::string& name : job.worlds) {
     if (now.FindWorld(name) == nullptr && scope.area)
-      return Refused("there is no world \"{}\" now; bring all of it back, or create it first",
+      return FailedPrecondition("there is no world \"{}\" now; bring all of it back, or create it first",
                      name);
   }
   if (scope.player) {
@@ -138,10 +138,10 @@ absl::Status CheckSource(RecordReader& source, const UniverseInfo& then, const U
     WK_ASSIGN_OR_RETURN(const StoredObject player,
                         source.LoadOne(Address::Player(*scope.player, scope.group)));
     if (absl::IsNotFound(player.status))
-      return Refused("{} has no player {} in group \"{}\"", source_name, scope.player->ToString(),
+      return FailedPrecondition("{} has no player {} in group \"{}\"", source_name, scope.player->ToString(),
                      scope.group);
   } else if (!scope.group.empty() && std::ranges::count(then.groups, scope.group) == 0) {
-    return Refused("{} has no group \"{}\"", source_name, scope.group);
+    return FailedPrecondition("{} has no group \"{}\"", source_name, scope.group);
   }
   return absl::OkStatus();
 }
@@ -166,7 +166,7 @@ absl::StatusOr<JobTask> RestoreTask(RecordStore& store, RecordReader& source,
   std::ranges::set_union(scope.GroupsOf(then), scope.GroupsOf(rollback ? now : then),
                          std::back_inserter(job.groups));
   if (job.worlds.empty() && job.groups.empty() && !left_out.empty())
-    return Refused("{}", left_out.front());
+    return FailedPrecondition("{}", left_out.front());
   WK_RETURN_IF_ERROR(CheckSource(source, then, now, source_name, job));
 
   std::vector<std::string> notes;

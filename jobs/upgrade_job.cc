@@ -33,8 +33,8 @@ absl::StatusOr<UpgradeReport> RunUpgrade(RecordStore& store, const Schema& schem
   job.worlds = job.order.scope.WorldsOf(universe);
   job.groups = job.order.scope.GroupsOf(universe);
   if (job.worlds.empty() && job.groups.empty()) {
-    return options.world.empty() ? Refused("there is nothing to upgrade")
-                                 : Refused("there is no world \"{}\"", options.world);
+    return options.world.empty() ? FailedPrecondition("there is nothing to upgrade")
+                                 : FailedPrecondition("there is no world \"{}\"", options.world);
   }
 
   JobTask task = ChangingDocuments(

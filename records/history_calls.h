@@ -22,7 +22,7 @@ struct ResolveRequest {
   // What is to be read, since imports have a timeline for each world and group.
   Scope subject{};
   bool hold = false;
-  Party party{};  // the service's to set
+  ClientId party{};  // the service's to set
 };
 
 struct Point {

@@ -30,19 +30,19 @@ struct LeaseRequest {
   std::string holder;
   std::chrono::milliseconds time = kDefaultLeaseTime;
   bool takes_deliveries = false;
-  Party party{};  // the service's to set
+  ClientId party{};  // the service's to set
 };
 
 // What is so now, not what has happened: each stays listed until it has been dealt with.
-struct LeaseNews {
-  struct Wish {
+struct LeaseStatus {
+  struct HandOverRequest {
     Address target;
     std::string by;
   };
 
   uint64_t version = 0;
   bool waits_forgotten = false;
-  std::vector<Wish> asked{};
+  std::vector<HandOverRequest> asked{};
   std::vector<Address> available{};
   std::vector<Address> lost{};
 

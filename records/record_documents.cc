@@ -147,7 +147,7 @@ absl::StatusOr<Document> UnpackOutline(const std::vector<Record>& column) {
 
 absl::Status AsStored(const absl::Status& unpacked) {
   return unpacked.ok() || absl::IsUnimplemented(unpacked) ? unpacked
-                                                          : Damaged("{}", MessageOf(unpacked));
+                                                          : DataLoss("{}", MessageOf(unpacked));
 }
 
 }  // namespace worldkeep

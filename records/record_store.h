@@ -152,7 +152,7 @@ class RecordStore : public RecordReader {
   virtual absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& request,
                                             const std::stop_token& stop) = 0;
   // Waits until the news is not of the version `known`, or for a third of the lease's time.
-  virtual absl::StatusOr<LeaseNews> RenewLease(LeaseId lease, uint64_t known,
+  virtual absl::StatusOr<LeaseStatus> RenewLease(LeaseId lease, uint64_t known,
                                                const std::stop_token& stop) = 0;
   virtual absl::Status CloseLease(LeaseId lease) = 0;
   // As Load. The status of a target that another lease has is ABORTED.

@@ -8,7 +8,7 @@
 
 namespace worldkeep {
 
-struct Remains {
+struct RecoverableRecords {
   Revision revision{};  // of its last change; zero if its head is lost, and the layout with it
   std::vector<Record> records{};  // those that can be read
   std::vector<RecordId> lost{};

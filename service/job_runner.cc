@@ -22,7 +22,7 @@ constexpr size_t kMaxRuns = 8;
 
 struct JobRunner::Run {
   JobRequest request;
-  Party party{};
+  ClientId party{};
   std::stop_source stop{};
 
   std::mutex mutex{};  // guards the next two
@@ -88,7 +88,7 @@ absl::StatusOr<Job> JobRunner::Carry(Run& run, const std::stop_token& stop) {
   if (order.kind == JobKind::kRollback) {
     const WorldInfo* world = universe.FindWorld(order.scope.world);
     if (world != nullptr && world->temporary)
-      return Refused("world \"{}\" is temporary, and has no history", world->name);
+      return FailedPrecondition("world \"{}\" is temporary, and has no history", world->name);
     WK_ASSIGN_OR_RETURN(const auto source, PastReader::Open(universe_, When(order.to.number)));
     std::vector<std::string> hidden = source->FollowRenames(universe, order.scope);
     WK_ASSIGN_OR_RETURN(const JobTask task,
@@ -100,7 +100,7 @@ absl::StatusOr<Job> JobRunner::Carry(Run& run, const std::stop_token& stop) {
   job.worlds = order.scope.WorldsOf(universe);
   job.groups = order.scope.GroupsOf(universe);
   if (!order.scope.world.empty() && job.worlds.empty())
-    return Refused("there is no world \"{}\"", order.scope.world);
+    return FailedPrecondition("there is no world \"{}\"", order.scope.world);
   WK_ASSIGN_OR_RETURN(const JobTask task, order.kind == JobKind::kPrune
                                               ? PruneTask(universe_, order)
                                               : MigrationTask(order));
@@ -115,7 +115,7 @@ absl::StatusOr<Job> JobRunner::Carry(Run& run, const std::stop_token& stop) {
 
 absl::StatusOr<std::unique_ptr<JobRunner::Watch>> JobRunner::Start(JobRequest request,
                                                                    std::function<void()> wake,
-                                                                   const Party& party) {
+                                                                   const ClientId& party) {
   const std::lock_guard lock(mutex_);
   std::erase_if(runs_, [](const auto& run) {
     if (!run->ended()) return false;
@@ -140,7 +140,7 @@ absl::StatusOr<std::unique_ptr<JobRunner::Watch>> JobRunner::Start(JobRequest re
     if (!job.order.runs_in_service()) return InTheWay(job);
     request = {request.id, job.order, job.author};
   }
-  if (!request.order) return Refused("there is no job {}", request.id.ToString());
+  if (!request.order) return FailedPrecondition("there is no job {}", request.id.ToString());
   if (!request.order->runs_in_service())
     return Invalid("the service runs only rollbacks, prunes, migrations and copies");
   Usage usage;
@@ -154,7 +154,7 @@ absl::StatusOr<std::unique_ptr<JobRunner::Watch>> JobRunner::Start(JobRequest re
   run->party = party;
   auto watch = std::make_unique<Watch>(run, std::move(wake));
   run->thread = std::thread([this, &run = *run] {
-    YieldToGames();
+    LowerThreadPriority();
     absl::StatusOr<Job> outcome = Carry(run, run.stop.get_token());
     if (!run.request.dry_run) {
       Document event = {{"event", outcome.ok() ? "job_done" : "job_stopped"},

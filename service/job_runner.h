@@ -46,7 +46,7 @@ class JobRunner {
 
   // `wake` says that there is news. It runs on any thread, and must not block.
   absl::StatusOr<std::unique_ptr<Watch>> Start(JobRequest request, std::function<void()> wake,
-                                               const Party& party = {});
+                                               const ClientId& party = {});
   // Takes up each unfinished job that it can run.
   void ResumeAll();
 

@@ -26,7 +26,7 @@ struct Server::Parts {
   JobRunner jobs;
   Routes routes;
   std::vector<std::unique_ptr<grpc::Service>> services;
-  Gate gate;
+  Admission gate;
   std::string metrics_address;
   std::unique_ptr<Listening> listening;
 };

@@ -28,7 +28,7 @@ struct ServerOptions {
   // Otherwise a call needs a token only while the universe has any.
   bool always_needs_token = false;
   // For whoever can read the data directory: a local address without TLS, and an admin's secret.
-  struct SideDoor {
+  struct AdminSocket {
     std::string address;
     std::string secret;
   };
@@ -43,7 +43,7 @@ struct ServerOptions {
   std::function<void(const Document&)> log = [](const Document&) {};
   // Fails for good once the universe may have moved on at another node. Then so does every call.
   std::function<absl::Status()> leads = absl::OkStatus;
-  std::optional<SideDoor> side_door{};
+  std::optional<AdminSocket> admin_socket{};
 };
 
 class Server {

@@ -25,18 +25,18 @@ std::jthread Repeat(std::chrono::milliseconds pause, Leases::Log log,
 
 }  // namespace
 
-Upkeep::Upkeep(Universe& universe, const Leases::Log& log) : universe_(universe) {
+BackgroundTasks::BackgroundTasks(Universe& universe, const Leases::Log& log) : universe_(universe) {
   // Each round counts as this long, however late it is: a slow service expires leases late.
   static constexpr std::chrono::milliseconds kRound(50);
   housekeeper_ = Repeat(kRound, log, [this]() -> absl::StatusOr<bool> {
-    WK_RETURN_IF_ERROR(universe_.Housekeep(kRound));
+    WK_RETURN_IF_ERROR(universe_.Expire(kRound));
     return false;
   });
   tidier_ = Repeat(std::chrono::seconds(1), log,
                    [this] { return universe_.may_tidy() ? universe_.Tidy() : false; });
 }
 
-Upkeep::~Upkeep() {
+BackgroundTasks::~BackgroundTasks() {
   housekeeper_ = {};
   tidier_ = {};
   const auto until = std::chrono::steady_clock::now() + std::chrono::seconds(2);

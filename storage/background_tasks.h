@@ -7,11 +7,11 @@
 
 namespace worldkeep {
 
-class Upkeep {
+class BackgroundTasks {
  public:
-  Upkeep(Universe& universe, const Leases::Log& log);
+  BackgroundTasks(Universe& universe, const Leases::Log& log);
   // Tidies a little more, for the sake of programs that are over before anything else would.
-  ~Upkeep();
+  ~BackgroundTasks();
 
  private:
   Universe& universe_;

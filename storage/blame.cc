@@ -29,7 +29,7 @@ struct CellState {
 
 class Blamer {
  public:
-  Blamer(const std::shared_ptr<const Moment>& now, const BlameQuery& query, const Owner& world)
+  Blamer(const std::shared_ptr<const UniverseState>& now, const BlameQuery& query, const Owner& world)
       : now_(now), query_(query), world_(world) {}
 
   absl::StatusOr<BlamePage> Run() const {
@@ -90,11 +90,11 @@ class Blamer {
                         AsOf(now_, {now_->universe.revision.epoch, revision}, world_.id));
     const Owner* world = then->catalog->Find(world_.id);
     if (world == nullptr)
-      return Refused("there is no world \"{}\" at revision {}", query_.world, revision);
-    Moment plain = *then;  // edits count as changes, also at a restore point
+      return FailedPrecondition("there is no world \"{}\" at revision {}", query_.world, revision);
+    UniverseState plain = *then;  // edits count as changes, also at a restore point
     plain.view.reset();
     const Address address = Address::Column(world->info.name, ColumnOf(query_.position));
-    const StoredObject stored = plain.Read(address, Moment::NotYet::kAbsent);
+    const StoredObject stored = plain.Read(address, UniverseState::NotYet::kAbsent);
     CellState state{.absent = absl::IsNotFound(stored.status),
                     .read_at = revision,
                     .since = stored.revision.number};
@@ -103,7 +103,7 @@ class Blamer {
     }
     if (state.absent) return state;
     const absl::Status read = ReadInto(stored, state);
-    if (IsPassing(read)) return read;
+    if (IsTransient(read)) return read;
     state.shown.unread = MessageOf(read);
     return state;
   }
@@ -123,7 +123,7 @@ class Blamer {
     state.shown.block_entity = CompactJson(holder);
     if (state.shown.block_entity.size() <= kLongest) return absl::OkStatus();
     state.shown.block_entity.clear();
-    return Refused("its block entity is too large to be shown");
+    return FailedPrecondition("its block entity is too large to be shown");
   }
 
   CellChange Describe(const CellState& state, const CellState* earlier) const {
@@ -156,17 +156,17 @@ class Blamer {
     return change;
   }
 
-  const std::shared_ptr<const Moment>& now_;
+  const std::shared_ptr<const UniverseState>& now_;
   const BlameQuery& query_;
   const Owner& world_;
 };
 
 }  // namespace
 
-absl::StatusOr<BlamePage> Blame(const std::shared_ptr<const Moment>& now, const BlameQuery& query) {
+absl::StatusOr<BlamePage> Blame(const std::shared_ptr<const UniverseState>& now, const BlameQuery& query) {
   WK_ASSIGN_OR_RETURN(const Owner* world, now->FindOwner(true, query.world));
   if (world->info.temporary)
-    return Refused("world \"{}\" is temporary, and has no history", query.world);
+    return FailedPrecondition("world \"{}\" is temporary, and has no history", query.world);
   WK_RETURN_IF_ERROR(CheckWithinWorld(query.position));
   return Blamer(now, query, *world).Run();
 }

@@ -11,9 +11,9 @@ absl::Status MakeReady(Engine& engine, bool create) {
   WK_ASSIGN_OR_RETURN(const Occupancy occupancy, OccupancyOf(*engine.NewSnapshot()));
   if (occupancy == Occupancy::kUniverse) return absl::OkStatus();
   if (occupancy == Occupancy::kUnfinishedCopy)
-    return Refused("a transfer to the database was cut off; run it again");
+    return FailedPrecondition("a transfer to the database was cut off; run it again");
   return create ? Universe::Initialize(engine, NewEpoch())
-                : Absent("the database holds no universe");
+                : NotFound("the database holds no universe");
 }
 
 }  // namespace
@@ -23,21 +23,21 @@ absl::StatusOr<Campaign> JoinCluster(const ClusterOptions& options) {
       {options.address, options.create, options.lease, options.cache_bytes / 2, ObjectOfKey});
 }
 
-absl::StatusOr<Standing> TakeCluster(const ClusterOptions& options) {
+absl::StatusOr<NodeRole> TakeCluster(const ClusterOptions& options) {
   WK_ASSIGN_OR_RETURN(const Campaign campaign, JoinCluster(options));
   const std::string name = WithoutCredentials(options.address);
   // Long enough to get over a dropped connection or a silent router.
   const auto until = std::chrono::steady_clock::now() + options.lease / 2;
   for (int failures = 0;; std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
-    absl::StatusOr<Standing> tried = campaign("");
-    if (IsPassing(tried.status()) && (++failures == 1 || std::chrono::steady_clock::now() < until))
+    absl::StatusOr<NodeRole> tried = campaign("");
+    if (IsTransient(tried.status()) && (++failures == 1 || std::chrono::steady_clock::now() < until))
       continue;
     if (!tried.ok() || tried->engine) return tried;
-    const Standing& standing = *tried;
+    const NodeRole& standing = *tried;
     if (!standing.other_is_alive) continue;
     if (standing.leader.empty())
-      return Refused("{} is in use by another program; wait for it to end", name);
-    return Refused("{} is in use by a running service; use --server {}", name, standing.leader);
+      return FailedPrecondition("{} is in use by another program; wait for it to end", name);
+    return FailedPrecondition("{} is in use by a running service; use --server {}", name, standing.leader);
   }
 }
 
@@ -49,7 +49,7 @@ absl::StatusOr<std::shared_ptr<Universe>> OpenCluster(std::unique_ptr<Engine> en
         : universe(std::move(opened)), upkeep(*universe, log) {}
 
     std::unique_ptr<Universe> universe;
-    Upkeep upkeep;
+    BackgroundTasks upkeep;
   };
   const std::string name = WithoutCredentials(cluster.address);
   WK_RETURN_IF_ERROR(At(name, MakeReady(*engine, cluster.create)));

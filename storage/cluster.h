@@ -16,7 +16,7 @@ struct ClusterOptions {
 absl::StatusOr<Campaign> JoinCluster(const ClusterOptions& options);
 
 // For a program that does not stand by: waits out a leader that has died, and refuses a live one.
-absl::StatusOr<Standing> TakeCluster(const ClusterOptions& options);
+absl::StatusOr<NodeRole> TakeCluster(const ClusterOptions& options);
 
 // Takes the engine of a node that leads.
 absl::StatusOr<std::shared_ptr<Universe>> OpenCluster(std::unique_ptr<Engine> engine,

@@ -30,9 +30,9 @@ absl::Status CheckFormat(const fs::path& path) {
   const int format = text.starts_with(kFormatPrefix)
                          ? ParseInteger<int>(text.substr(kFormatPrefix.size())).value_or(0)
                          : 0;
-  if (format < 1) return Damaged("{} names no format", (path / kFormatFile).string());
+  if (format < 1) return DataLoss("{} names no format", (path / kFormatFile).string());
   if (format > kFormat) {
-    return TooNew(
+    return Unimplemented(
         "{} has format {}, and this release of worldkeep reads up to format {}; "
         "use a later release. Nothing was changed",
         path.string(), format, kFormat);
@@ -47,7 +47,7 @@ absl::Status PrepareNewFolder(const fs::path& path) {
   for (fs::directory_iterator at(path, error), end; at != end; at.increment(error)) {
     const fs::path name = at->path().filename();
     if (name == kLockFile || name == "lost+found") continue;
-    return Refused("{} is not a worldkeep data directory, and is not empty", path.string());
+    return FailedPrecondition("{} is not a worldkeep data directory, and is not empty", path.string());
   }
   return FileError("read", path, error);
 }
@@ -83,12 +83,12 @@ absl::Status Create(const fs::path& path, size_t cache_bytes, DataDirectory::Use
 bool HasLostItsFormat(const fs::path& path) {
   std::error_code error;
   return !fs::exists(path / kFormatFile, error) && !fs::exists(path / kUnfinishedFile, error) &&
-         fs::exists(path / kEngineFolder / Acknowledged::kName, error);
+         fs::exists(path / kEngineFolder / LastAckFile::kName, error);
 }
 
 absl::Status Advised(const absl::Status& status) {
   if (!absl::IsDataLoss(status)) return status;
-  return Damaged("{}. Restore a backup to a new folder, or see what `worldkeep salvage` can save",
+  return DataLoss("{}. Restore a backup to a new folder, or see what `worldkeep salvage` can save",
                  MessageOf(status));
 }
 
@@ -97,11 +97,11 @@ absl::StatusOr<DirectoryLock> CheckAndLock(const fs::path& path, bool create) {
   if (DataDirectory::Exists(path)) {
     WK_RETURN_IF_ERROR(Advised(CheckFormat(path)));
   } else if (HasLostItsFormat(path)) {
-    return Advised(Damaged("{} is missing", (path / kFormatFile).string()));
+    return Advised(DataLoss("{} is missing", (path / kFormatFile).string()));
   } else if (create) {
     WK_RETURN_IF_ERROR(PrepareNewFolder(path));
   } else {
-    return Refused("{} is not a worldkeep data directory", path.string());
+    return FailedPrecondition("{} is not a worldkeep data directory", path.string());
   }
   return DirectoryLock::Take(path);
 }
@@ -125,9 +125,9 @@ absl::StatusOr<DirectoryLock> DirectoryLock::Take(const fs::path& path) {
   }
   WK_ASSIGN_OR_RETURN(const std::string address, lock.Read(0, 300));
   if (address.empty()) {
-    return Refused("{} is in use by another program; wait for it to end", path.string());
+    return FailedPrecondition("{} is in use by another program; wait for it to end", path.string());
   }
-  return Refused("{} is in use by a running service; use --server {}", path.string(), address);
+  return FailedPrecondition("{} is in use by a running service; use --server {}", path.string(), address);
 }
 
 DirectoryLock::~DirectoryLock() {
@@ -185,7 +185,7 @@ absl::StatusOr<SalvageReport> DataDirectory::Salvage(const fs::path& path, bool 
   constexpr size_t kCacheBytes = size_t{8} << 20;
   const absl::Status opened = Open(path, false, kCacheBytes).status();
   if (opened.ok())
-    return Refused(
+    return FailedPrecondition(
         "{} opens as it is; `worldkeep verify` finds damage there, and `repair` mends it",
         path.string());
   if (!absl::IsDataLoss(opened)) return opened;
@@ -193,7 +193,7 @@ absl::StatusOr<SalvageReport> DataDirectory::Salvage(const fs::path& path, bool 
   SalvageReport report;
   WK_ASSIGN_OR_RETURN(
       report.kept,
-      SalvageRocksDb(path / kEngineFolder, dry_run, [&](const Snapshot& copy, const Wreck& wreck) {
+      SalvageRocksDb(path / kEngineFolder, dry_run, [&](const EngineSnapshot& copy, const DamageReport& wreck) {
         return MendWreck(copy, wreck, NewEpoch(), report);
       }));
   if (!dry_run) WK_RETURN_IF_ERROR(ReplaceFile(path / kFormatFile, FormatText()));

@@ -65,7 +65,7 @@ class DataDirectory {
 
   DirectoryLock lock_;
   std::unique_ptr<Universe> universe_;
-  Upkeep upkeep_;
+  BackgroundTasks upkeep_;
 };
 
 }  // namespace worldkeep

@@ -8,7 +8,7 @@
 
 namespace worldkeep {
 
-absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const Moment> moment,
+absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const UniverseState> moment,
                                              Selection selection) {
   WK_ASSIGN_OR_RETURN(std::vector<Address> addresses, AddressesOf(std::move(selection)));
   const Address* checked = nullptr;
@@ -26,7 +26,7 @@ absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const Moment> momen
 
 Revision LoadCursor::revision() const { return moment_->universe.revision; }
 
-LoadCursor LoadCursor::OfClaims(std::shared_ptr<const Moment> moment, const ClaimRequest& request,
+LoadCursor LoadCursor::OfClaims(std::shared_ptr<const UniverseState> moment, const ClaimRequest& request,
                                 std::vector<absl::Status> answers, bool takes_deliveries) {
   LoadCursor cursor(std::move(moment), request.targets);
   cursor.answers_ = std::move(answers);
@@ -38,8 +38,8 @@ LoadCursor LoadCursor::OfClaims(std::shared_ptr<const Moment> moment, const Clai
 bool LoadCursor::any_refused() const { return !std::ranges::all_of(answers_, &absl::Status::ok); }
 
 StoredObject LoadCursor::Next() {
-  if (next_ % Moment::kAhead == 0)
-    moment_->ReadAhead(std::min(Moment::kAhead, size() - next_),
+  if (next_ % UniverseState::kAhead == 0)
+    moment_->ReadAhead(std::min(UniverseState::kAhead, size() - next_),
                        [this](size_t i) { return addresses_[next_ + i]; });
   const absl::Status answer = answers_.empty() ? absl::OkStatus() : answers_[next_];
   const Address& address = addresses_[next_++];

@@ -8,17 +8,17 @@
 
 namespace worldkeep {
 
-struct Moment;
+struct UniverseState;
 
 class LoadCursor {
  public:
   // Fails on a selection beyond the limits, or one that names a world that does not exist.
-  static absl::StatusOr<LoadCursor> Start(std::shared_ptr<const Moment> moment,
+  static absl::StatusOr<LoadCursor> Start(std::shared_ptr<const UniverseState> moment,
                                           Selection selection);
 
   // `answers` says for each target whether it was granted. For a lease that takes deliveries and
   // loads nothing, those do not count as changes.
-  static LoadCursor OfClaims(std::shared_ptr<const Moment> moment, const ClaimRequest& request,
+  static LoadCursor OfClaims(std::shared_ptr<const UniverseState> moment, const ClaimRequest& request,
                              std::vector<absl::Status> answers, bool takes_deliveries);
 
   // Gives `sink` all the rest.
@@ -33,10 +33,10 @@ class LoadCursor {
   StoredObject Next();
 
  private:
-  LoadCursor(std::shared_ptr<const Moment> moment, std::vector<Address> addresses)
+  LoadCursor(std::shared_ptr<const UniverseState> moment, std::vector<Address> addresses)
       : moment_(std::move(moment)), addresses_(std::move(addresses)) {}
 
-  std::shared_ptr<const Moment> moment_;
+  std::shared_ptr<const UniverseState> moment_;
   std::vector<Address> addresses_;
   std::vector<absl::Status> answers_;  // empty for a load
   bool with_records_ = true;

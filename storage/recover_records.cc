@@ -16,7 +16,7 @@ namespace worldkeep {
 namespace {
 
 absl::Status KeepIfWhole(RecordId id, const absl::StatusOr<std::string>& payload,
-                         Remains& remains) {
+                         RecoverableRecords& remains) {
   if (!payload.ok() && !absl::IsDataLoss(payload.status())) return payload.status();
   if (payload.ok() && FromCapnp(*payload, VoxelPacker()).ok()) {
     remains.records.push_back({id, *payload});
@@ -27,8 +27,8 @@ absl::Status KeepIfWhole(RecordId id, const absl::StatusOr<std::string>& payload
 }
 
 // Goes back from each change of the object to the state before it, until one is whole.
-absl::Status FindEarlier(const std::shared_ptr<const Moment>& now, const Owner& owner,
-                         const Address& address, Remains& remains) {
+absl::Status FindEarlier(const std::shared_ptr<const UniverseState>& now, const Owner& owner,
+                         const Address& address, RecoverableRecords& remains) {
   const std::string head = HeadKey(ObjectKey(address, owner.id));
   std::set<uint64_t> changes;
   const absl::Status scanned = now->snapshot->Scan(
@@ -64,11 +64,11 @@ absl::Status FindEarlier(const std::shared_ptr<const Moment>& now, const Owner& 
 
 }  // namespace
 
-absl::StatusOr<Remains> RemainsOf(const std::shared_ptr<const Moment>& now,
+absl::StatusOr<RecoverableRecords> RecoverRecords(const std::shared_ptr<const UniverseState>& now,
                                   const Address& address) {
   WK_RETURN_IF_ERROR(CheckAddress(address));
   WK_ASSIGN_OR_RETURN(const Owner* owner, now->FindOwner(address.in_world(), address.owner));
-  Remains remains;
+  RecoverableRecords remains;
   if (owner == nullptr) return remains;
   const std::string key = ListingKey(address);
   const auto head = now->ReadHead(*owner, address.kind, key);

@@ -8,6 +8,6 @@
 
 namespace worldkeep {
 
-absl::StatusOr<Remains> RemainsOf(const std::shared_ptr<const Moment>& now, const Address& address);
+absl::StatusOr<RecoverableRecords> RecoverRecords(const std::shared_ptr<const UniverseState>& now, const Address& address);
 
 }  // namespace worldkeep

@@ -45,7 +45,7 @@ absl::StatusOr<bool> TickingCursor::BeginRound(TickingUpdate& update) {
     WK_RETURN_IF_ERROR(reader_.Open(query_.world, query_.as_of).status());
     reader_.Follow([this](ColumnPos position) { return Covers(position); });
   }
-  WK_ASSIGN_OR_RETURN(Feed::News news, reader_.Take());
+  WK_ASSIGN_OR_RETURN(ChangeFeed::News news, reader_.Take());
   if (marked_ && marked_->universe.revision == news.moment->universe.revision) return false;
   moment_ = std::move(news.moment);
   snapshot_ = marked_ ? news.overflowed : !Resume();
@@ -63,7 +63,7 @@ absl::Status TickingCursor::ListMore() {
   WK_ASSIGN_OR_RETURN(
       const Listing listing,
       ListObjects(*moment_, {ObjectKind::kColumn, query_.world, query_.area, *page_}));
-  if (!listing.gaps.empty()) return Damaged("{}", listing.gaps.front());
+  if (!listing.gaps.empty()) return DataLoss("{}", listing.gaps.front());
   for (const ListedObject& object : listing.objects) to_check_.push_back(object.address.column);
   page_ = listing.next_page;
   if (page_->empty()) page_.reset();
@@ -97,7 +97,7 @@ absl::StatusOr<std::optional<TickingUpdate>> TickingCursor::Next() {
   if (to_check_.empty() && page_) WK_RETURN_IF_ERROR(ListMore());
   for (size_t cells = 0; cells < kBatchCells && !to_check_.empty(); to_check_.pop_front()) {
     TickingColumn column = Compare(to_check_.front());
-    if (IsPassing(column.status)) return column.status;
+    if (IsTransient(column.status)) return column.status;
     cells += kLookCells + column.started.size() + column.stopped.size() +
              kDetailCells * column.details.size();
     const bool says_nothing = column.status.ok() && column.started.empty() &&

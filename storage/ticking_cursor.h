@@ -11,7 +11,7 @@ namespace worldkeep {
 class TickingCursor {
  public:
   // `wake` is as for Feed::Reader.
-  TickingCursor(Feed& feed, TickingQuery query, std::function<void()> wake)
+  TickingCursor(ChangeFeed& feed, TickingQuery query, std::function<void()> wake)
       : query_(std::move(query)), reader_(feed, std::move(wake)) {}
 
   // None until the next wake.
@@ -26,12 +26,12 @@ class TickingCursor {
 
   const TickingQuery query_;
 
-  std::shared_ptr<const Moment> marked_;  // null until the first mark
-  std::shared_ptr<const Moment> moment_;  // of this round; null between rounds
+  std::shared_ptr<const UniverseState> marked_;  // null until the first mark
+  std::shared_ptr<const UniverseState> moment_;  // of this round; null between rounds
   std::deque<ColumnPos> to_check_;
   bool snapshot_ = false;
   std::optional<std::string> page_;  // of the snapshot's listing, while there is more
-  Feed::Reader reader_;
+  ChangeFeed::Reader reader_;
 };
 
 }  // namespace worldkeep

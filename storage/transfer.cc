@@ -13,7 +13,7 @@ constexpr size_t kCopiedKeysAtOnce = 2000;
 
 // All that is copied as it is.
 absl::Status ForEachCopiedKey(
-    const Snapshot& snapshot,
+    const EngineSnapshot& snapshot,
     absl::FunctionRef<absl::Status(std::string_view, std::string_view)> visit) {
   absl::Status status;
   for (char letter = 'A'; letter <= 'Z' && status.ok(); ++letter) {
@@ -78,7 +78,7 @@ absl::Status RemoveCopiedKeys(Engine& engine) {
 
 }  // namespace
 
-absl::StatusOr<Occupancy> OccupancyOf(const Snapshot& snapshot) {
+absl::StatusOr<Occupancy> OccupancyOf(const EngineSnapshot& snapshot) {
   WK_ASSIGN_OR_RETURN(const auto mark, snapshot.Get(kCopyingKey));
   if (mark) return Occupancy::kUnfinishedCopy;
   WK_ASSIGN_OR_RETURN(const auto entry, snapshot.Get(kUniverseKey));
@@ -92,9 +92,9 @@ absl::StatusOr<Occupancy> OccupancyOf(const Snapshot& snapshot) {
 }
 
 absl::StatusOr<TransferReport> Transfer(Engine& from, Engine& to) {
-  const std::unique_ptr<const Snapshot> source = from.NewSnapshot();
+  const std::unique_ptr<const EngineSnapshot> source = from.NewSnapshot();
   WK_ASSIGN_OR_RETURN(const std::optional<Envelope> sealed, GetSealed(*source, kUniverseKey));
-  if (!sealed) return Refused("the source holds no whole universe");
+  if (!sealed) return FailedPrecondition("the source holds no whole universe");
   WK_ASSIGN_OR_RETURN(UniverseEntry universe, UniverseEntry::Decode(*sealed));
   WK_ASSIGN_OR_RETURN(const Occupancy occupancy, OccupancyOf(*to.NewSnapshot()));
   if (occupancy == Occupancy::kUniverse) return Exists("the destination holds a universe already");
@@ -111,7 +111,7 @@ absl::StatusOr<TransferReport> Transfer(Engine& from, Engine& to) {
   });
   // Only a repair can tell what a damaged file held, and a copy without that would pass for whole.
   if (absl::IsDataLoss(copied)) {
-    return Damaged(
+    return DataLoss(
         "{}. Run `worldkeep repair` on the source, which keeps all that can be read, and then this "
         "again",
         MessageOf(copied));
@@ -125,7 +125,7 @@ absl::StatusOr<TransferReport> Transfer(Engine& from, Engine& to) {
     return absl::OkStatus();
   }));
   if (found != sent) {
-    return Damaged("the copy differs from the source, with {} keys and {} bytes for {} and {}",
+    return DataLoss("the copy differs from the source, with {} keys and {} bytes for {} and {}",
                    found.keys, found.bytes, sent.keys, sent.bytes);
   }
   universe.revision.epoch = NewEpoch();

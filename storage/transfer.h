@@ -7,7 +7,7 @@ namespace worldkeep {
 
 enum class Occupancy : uint8_t { kEmpty, kUnfinishedCopy, kUniverse };
 
-absl::StatusOr<Occupancy> OccupancyOf(const Snapshot& snapshot);
+absl::StatusOr<Occupancy> OccupancyOf(const EngineSnapshot& snapshot);
 
 struct TransferReport {
   uint64_t revision = 0;

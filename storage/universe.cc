@@ -22,7 +22,7 @@ namespace worldkeep {
 namespace {
 
 template <class T>
-absl::StatusOr<std::shared_ptr<const T>> ReadAll(const char* what, const Snapshot& snapshot) {
+absl::StatusOr<std::shared_ptr<const T>> ReadAll(const char* what, const EngineSnapshot& snapshot) {
   absl::StatusOr<T> all = T::Load(snapshot);
   WK_RETURN_IF_ERROR(At(what, all.status()));
   return std::make_shared<const T>(*std::move(all));
@@ -63,7 +63,7 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
   const auto sealed = GetSealed(*snapshot, kUniverseKey);
   WK_RETURN_IF_ERROR(At("the universe's revision", sealed.status()));
   const std::optional<Envelope>& envelope = *sealed;
-  if (!envelope) return Damaged("the universe's revision is missing");
+  if (!envelope) return DataLoss("the universe's revision is missing");
   WK_ASSIGN_OR_RETURN(UniverseEntry entry, UniverseEntry::Decode(*envelope));
   if (entry.stopwatch.seen == std::chrono::sys_seconds()) {  // as in format 1
     const auto last = ReadJournalEntry({.universe = entry,
@@ -79,14 +79,14 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
   }
   WK_ASSIGN_OR_RETURN(const auto catalog, ReadAll<Catalog>("the list of worlds", *snapshot));
   WK_ASSIGN_OR_RETURN(const auto pins, ReadAll<Pins>("the snapshots", *snapshot));
-  WK_ASSIGN_OR_RETURN(const auto jobs, ReadAll<JobBook>("the jobs", *snapshot));
+  WK_ASSIGN_OR_RETURN(const auto jobs, ReadAll<JobTable>("the jobs", *snapshot));
   WK_RETURN_IF_ERROR(At("the leases", universe->leases_.Load(*snapshot)));
   WK_ASSIGN_OR_RETURN(const auto definitions,
                       ReadAll<Definitions>("the published definitions", *snapshot));
   WK_ASSIGN_OR_RETURN(const auto tokens, ReadAll<Tokens>("the tokens", *snapshot));
   universe->feed_.Publish(
-      std::make_shared<const Moment>(
-          Moment{entry, catalog, definitions, tokens, pins, jobs, std::move(snapshot), cache}),
+      std::make_shared<const UniverseState>(
+          UniverseState{entry, catalog, definitions, tokens, pins, jobs, std::move(snapshot), cache}),
       {});
   // A short command may be over before the first housekeeping. If this fails, that tries again.
   universe->committer_
@@ -173,7 +173,7 @@ absl::StatusOr<std::vector<Write>> Universe::Deliver(Transaction& transaction, L
       holder == LeaseId{} || leases_.TakesDeliveries(holder)) {
     Write write = delivery;
     const absl::StatusOr<Revision> read = MergePatch(transaction.base(), write);
-    if (IsPassing(read.status())) return read.status();
+    if (IsTransient(read.status())) return read.status();
     if (read.ok()) {
       write.read = *read;
       WK_RETURN_IF_ERROR(transaction.Apply(writes.emplace_back(std::move(write)), std::nullopt));
@@ -190,7 +190,7 @@ absl::StatusOr<std::vector<Write>> Universe::Deliver(Transaction& transaction, L
 }
 
 absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& request) {
-  const std::shared_ptr<const Moment> start = feed_.moment();
+  const std::shared_ptr<const UniverseState> start = feed_.moment();
   // Asked first too, since an edit that was applied may not apply again.
   WK_ASSIGN_OR_RETURN(std::optional<Revision> earlier, start->FindCommit(request.id));
   if (earlier) return earlier;
@@ -231,7 +231,7 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
       if (outdated) return absl::CancelledError();
     }
     if (request.job) WK_RETURN_IF_ERROR(AfterStep(transaction, *request.job));
-    leases_.NoteCommit(request, base.number + (transaction.revises() ? 1 : 0), transaction.aside());
+    leases_.NoteCommit(request, base.number + (transaction.revises() ? 1 : 0), transaction.unversioned());
     return absl::OkStatus();
   });
   if (outdated && absl::IsCancelled(revision.status())) return std::nullopt;
@@ -258,14 +258,14 @@ absl::StatusOr<Revision> Universe::Commit(CommitRequest request, const std::stop
 }
 
 absl::StatusOr<RebuildReport> Universe::RebuildFiles() {
-  const MemoryWatch never_waits;  // commits wait for it
+  const StepObserver never_waits;  // commits wait for it
   RebuildReport report;
   bool lost_names = false;
   WK_ASSIGN_OR_RETURN(
-      report.kept, engine_->Rebuild([&](const Snapshot& copy, const std::vector<KeyRange>& lost) {
+      report.kept, engine_->Rebuild([&](const EngineSnapshot& copy, const std::vector<KeyRange>& lost) {
         report.lost_history = Touches(lost, kVersionSpace) || Touches(lost, kJournalSpace);
         lost_names = Touches(lost, kNameSpace) || Touches(lost, kVersionSpace);
-        return MendCopy(*feed_.moment(), copy, lost);
+        return RepairCopy(*feed_.moment(), copy, lost);
       }));
   // Any write moves the readers to the new files.
   WK_RETURN_IF_ERROR(committer_
@@ -274,7 +274,7 @@ absl::StatusOr<RebuildReport> Universe::RebuildFiles() {
                              DistrustNames(transaction);
                              tidier_ = {};
                            }
-                           transaction.aside().push_back(transaction.base().universe.Encode());
+                           transaction.unversioned().push_back(transaction.base().universe.Encode());
                            return absl::OkStatus();
                          })
                          .status());

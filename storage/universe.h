@@ -34,7 +34,7 @@ class Universe final : public RecordStore {
 
   // To be called often, with the time that has passed. Ends the leases, holds and temporary worlds
   // whose time is up, and lets quiet streams see the revision rise.
-  absl::Status Housekeep(std::chrono::milliseconds elapsed);
+  absl::Status Expire(std::chrono::milliseconds elapsed);
   // Removes a bounded amount of what nothing needs any more. Returns whether there may be more.
   absl::StatusOr<bool> Tidy();
   // Whether it is served or has been written to. A program that only reads removes nothing.
@@ -51,7 +51,7 @@ class Universe final : public RecordStore {
   // For callers that set their own pace. The universe must outlive what these return.
   absl::StatusOr<LoadCursor> StartLoad(Selection selection, Revision as_of = {}) const;
   absl::StatusOr<LoadCursor> StartClaim(const ClaimRequest& request);
-  Feed& feed() { return feed_; }
+  ChangeFeed& feed() { return feed_; }
   Leases& leases() { return leases_; }
   uint64_t syncs() const { return committer_.syncs(); }
 
@@ -104,7 +104,7 @@ class Universe final : public RecordStore {
   // universe_live.cc has these.
   absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& request,
                                     const std::stop_token& stop) override;
-  absl::StatusOr<LeaseNews> RenewLease(LeaseId lease, uint64_t known,
+  absl::StatusOr<LeaseStatus> RenewLease(LeaseId lease, uint64_t known,
                                        const std::stop_token& stop) override;
   absl::Status CloseLease(LeaseId lease) override;
   absl::StatusOr<Revision> Claim(const ClaimRequest& request, const std::stop_token& stop,
@@ -132,11 +132,11 @@ class Universe final : public RecordStore {
   static void EndIdleHolds(Transaction& transaction, std::chrono::milliseconds elapsed);
 
   std::unique_ptr<Engine> engine_;
-  Feed feed_;
+  ChangeFeed feed_;
   Leases leases_;
   Board board_{leases_};
   Committer committer_;
-  Tidier tidier_;
+  GarbageCollector tidier_;
   std::atomic<bool> may_tidy_;
   std::chrono::milliseconds since_round_{};  // Housekeep's
 };

@@ -22,17 +22,17 @@ constexpr size_t kMaxSnapshots = 8192;
 constexpr size_t kMaxHolds = 2048;
 
 absl::StatusOr<uint64_t> AddPin(Transaction& transaction, Pin pin) {
-  const Moment& base = transaction.base();
+  const UniverseState& base = transaction.base();
   Usage holds;
   for (const auto& [id, other] : base.pins->all())
     holds.Count(pin.party, other.party, other.idle ? 1 : 0);
   if (pin.idle && !holds.Allows(1, kMaxHolds))
     return Exhausted("this client's share of the limit of {} holds is used up", kMaxHolds);
   if (!pin.idle && base.pins->all().size() - holds.all >= kMaxSnapshots)
-    return Refused("the limit of {} snapshots is reached", kMaxSnapshots);
+    return FailedPrecondition("the limit of {} snapshots is reached", kMaxSnapshots);
   WK_RETURN_IF_ERROR(CheckInHistory(base, pin.revision));
   const uint64_t id = pin.id = Uuid::Random().low | kPinBit;
-  Edit(transaction.next().pins).Add(std::move(pin), base, transaction.aside());
+  Edit(transaction.next().pins).Add(std::move(pin), base, transaction.unversioned());
   return id;
 }
 
@@ -65,7 +65,7 @@ absl::Status Universe::Release(uint64_t hold) {
       .Run([&](Transaction& transaction) {
         const auto& all = transaction.base().pins->all();
         if (all.contains(hold) && all.at(hold).idle)
-          Edit(transaction.next().pins).Remove(hold, transaction.aside());
+          Edit(transaction.next().pins).Remove(hold, transaction.unversioned());
         return absl::OkStatus();
       })
       .status();
@@ -76,7 +76,7 @@ void Universe::EndIdleHolds(Transaction& transaction, std::chrono::milliseconds 
     if (!pin.idle) continue;
     *pin.idle += elapsed.count();
     if (std::chrono::milliseconds(pin.idle->load()) > kHoldTime)
-      Edit(transaction.next().pins).Remove(id, transaction.aside());
+      Edit(transaction.next().pins).Remove(id, transaction.unversioned());
   }
 }
 
@@ -88,7 +88,7 @@ absl::StatusOr<SnapshotInfo> Universe::CreateSnapshot(const SnapshotRequest& req
   SnapshotInfo made{.name = name, .author = author, .worlds = request.worlds};
   WK_RETURN_IF_ERROR(
       Transact(author, [&](Transaction& transaction) -> absl::Status {
-        const Moment& base = transaction.base();
+        const UniverseState& base = transaction.base();
         if (base.pins->Named(name) != nullptr) return Exists("snapshot \"{}\" exists", name);
         if (as_of != Revision() && as_of.epoch != base.universe.revision.epoch)
           return OutOfRange("revision {} is not one of this universe", as_of.number);
@@ -116,12 +116,12 @@ absl::Status Universe::DeleteSnapshot(const std::string& name) {
   return committer_
       .Run([&](Transaction& transaction) {
         if (const Pin* pin = transaction.base().pins->Named(name)) {
-          Edit(transaction.next().pins).Remove(pin->id, transaction.aside());
+          Edit(transaction.next().pins).Remove(pin->id, transaction.unversioned());
           return absl::OkStatus();
         }
         if (std::ranges::count(SnapshotsOf(transaction.base()), name, &SnapshotInfo::name) == 0)
-          return Refused("there is no snapshot \"{}\"", Printable(name));
-        return Refused(
+          return FailedPrecondition("there is no snapshot \"{}\"", Printable(name));
+        return FailedPrecondition(
             "snapshot \"{}\" is a job's or a restore point, and goes with history or the thinning",
             name);
       })
@@ -158,9 +158,9 @@ absl::StatusOr<bool> Universe::Tidy() {
   bool more = false;
   absl::Status status;
   // Each has a transaction of its own, so that damage stops only the one that meets it.
-  for (const Tidier::Chore chore :
-       {&Tidier::Thin, &Tidier::Trim, &Tidier::Forget, &Tidier::EndEmptyGroups, &Tidier::Bury,
-        &Tidier::Release, &Tidier::Review, &Tidier::IndexNames}) {
+  for (const GarbageCollector::Chore chore :
+       {&GarbageCollector::Thin, &GarbageCollector::Trim, &GarbageCollector::Forget, &GarbageCollector::EndEmptyGroups, &GarbageCollector::Bury,
+        &GarbageCollector::Release, &GarbageCollector::Review, &GarbageCollector::IndexNames}) {
     status.Update(committer_
                       .Run([&](Transaction& transaction) -> absl::Status {
                         WK_ASSIGN_OR_RETURN(const bool goes_on, (tidier_.*chore)(transaction));
@@ -243,7 +243,7 @@ absl::StatusOr<Job> Universe::EndJob(const Job& job) {
                          .Run([&](Transaction& transaction) -> absl::Status {
                            WK_ASSIGN_OR_RETURN(ended, worldkeep::EndJob(transaction, job));
                            WK_RETURN_IF_ERROR(UnmarkWorlds(transaction, ended));
-                           leases_.End(ended.lease, "lease_closed", transaction.aside());
+                           leases_.End(ended.lease, "lease_closed", transaction.unversioned());
                            return absl::OkStatus();
                          })
                          .status());

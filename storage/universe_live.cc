@@ -48,7 +48,7 @@ class Bell {
 
 class LocalViewStream final : public ViewStream {
  public:
-  LocalViewStream(Feed& feed, std::stop_token stop)
+  LocalViewStream(ChangeFeed& feed, std::stop_token stop)
       : stop_(std::move(stop)), cursor_(feed, bell_.ringer()) {}
 
   void Move(ViewRequest request) override { cursor_.Move(std::move(request)); }
@@ -62,7 +62,7 @@ class LocalViewStream final : public ViewStream {
 
 }  // namespace
 
-absl::Status Universe::Housekeep(std::chrono::milliseconds elapsed) {
+absl::Status Universe::Expire(std::chrono::milliseconds elapsed) {
   feed_.Nudge();
   board_.DropEnded();
   const std::vector<LeaseId> expired = leases_.Advance(elapsed);
@@ -71,7 +71,7 @@ absl::Status Universe::Housekeep(std::chrono::milliseconds elapsed) {
   return committer_
       .Run([&](Transaction& transaction) {
         for (const LeaseId id : expired) {
-          if (leases_.IsExpired(id)) leases_.End(id, "lease_expired", transaction.aside());
+          if (leases_.IsExpired(id)) leases_.End(id, "lease_expired", transaction.unversioned());
         }
         EndTemporaryWorlds(transaction);
         EndIdleHolds(transaction, std::exchange(since_round_, {}));
@@ -87,20 +87,20 @@ absl::StatusOr<LeaseId> Universe::OpenLease(const LeaseRequest& request,
   const LeaseId id{Uuid::Random().low};
   WK_RETURN_IF_ERROR(committer_
                          .Run([&](Transaction& transaction) {
-                           return leases_.Open(id, request, transaction.aside());
+                           return leases_.Open(id, request, transaction.unversioned());
                          })
                          .status());
   return id;
 }
 
-absl::StatusOr<LeaseNews> Universe::RenewLease(LeaseId lease, uint64_t known,
+absl::StatusOr<LeaseStatus> Universe::RenewLease(LeaseId lease, uint64_t known,
                                                const std::stop_token& stop) {
   WK_ASSIGN_OR_RETURN(const Leases::Time time, leases_.Renew(lease));
   const auto until = std::chrono::steady_clock::now() + time / 3;
   Bell bell;
   const std::shared_ptr<void> listening = leases_.Listen(lease, bell.ringer());
   for (bool in_time = true;;) {
-    WK_ASSIGN_OR_RETURN(std::optional<LeaseNews> news, leases_.News(lease, known, !in_time));
+    WK_ASSIGN_OR_RETURN(std::optional<LeaseStatus> news, leases_.News(lease, known, !in_time));
     if (news) return *std::move(news);
     WK_ASSIGN_OR_RETURN(in_time, bell.Wait(stop, until));
   }
@@ -108,7 +108,7 @@ absl::StatusOr<LeaseNews> Universe::RenewLease(LeaseId lease, uint64_t known,
 
 absl::Status Universe::CloseLease(LeaseId lease) {
   const absl::StatusOr<Revision> closed = committer_.Run([&](Transaction& transaction) {
-    leases_.End(lease, "lease_closed", transaction.aside());
+    leases_.End(lease, "lease_closed", transaction.unversioned());
     EndTemporaryWorlds(transaction);
     return absl::OkStatus();
   });
@@ -126,12 +126,12 @@ absl::StatusOr<LoadCursor> Universe::StartClaim(const ClaimRequest& request) {
   WK_RETURN_IF_ERROR(
       committer_
           .Run([&](Transaction& transaction) -> absl::Status {
-            const Moment& base = transaction.base();
+            const UniverseState& base = transaction.base();
             for (const Address& target : request.targets) {
               WK_RETURN_IF_ERROR(base.FindOwner(target.in_world(), target.owner).status());
             }
             WK_ASSIGN_OR_RETURN(answers, leases_.Claim(request, base.universe.revision.number,
-                                                       transaction.aside()));
+                                                       transaction.unversioned()));
             return absl::OkStatus();
           })
           .status());
@@ -154,9 +154,9 @@ absl::StatusOr<uint64_t> Universe::Revoke(const RevokeRequest& request) {
   WK_RETURN_IF_ERROR(committer_
                          .Run([&](Transaction& transaction) {
                            for (const Address& target : request.targets)
-                             ended += leases_.Revoke(target, transaction.aside()) ? 1 : 0;
+                             ended += leases_.Revoke(target, transaction.unversioned()) ? 1 : 0;
                            for (const LeaseId id : request.leases)
-                             ended += leases_.End(id, "lease_revoked", transaction.aside());
+                             ended += leases_.End(id, "lease_revoked", transaction.unversioned());
                            EndTemporaryWorlds(transaction);
                            return absl::OkStatus();
                          })

@@ -26,7 +26,7 @@ absl::Status Universe::Publish(const std::vector<PublishedComponent>& components
         Definitions& definitions = Edit(transaction.next().definitions);
         for (const PublishedComponent& each : components) {
           WK_RETURN_IF_ERROR(At("component " + Printable(each.name),
-                                definitions.Publish(each, transaction.aside())));
+                                definitions.Publish(each, transaction.unversioned())));
         }
         return absl::OkStatus();
       })
@@ -39,7 +39,7 @@ absl::StatusOr<std::string> Universe::CreateToken(TokenInfo token) {
                          .Run([&](Transaction& transaction) {
                            token.created_unix_seconds = UnixMicros(transaction.time()) / 1'000'000;
                            secret =
-                               Edit(transaction.next().tokens).Create(token, transaction.aside());
+                               Edit(transaction.next().tokens).Create(token, transaction.unversioned());
                            return secret.status();
                          })
                          .status());
@@ -49,7 +49,7 @@ absl::StatusOr<std::string> Universe::CreateToken(TokenInfo token) {
 absl::Status Universe::RevokeToken(const std::string& name) {
   return committer_
       .Run([&](Transaction& transaction) {
-        return Edit(transaction.next().tokens).Revoke(name, transaction.aside());
+        return Edit(transaction.next().tokens).Revoke(name, transaction.unversioned());
       })
       .status();
 }
@@ -59,7 +59,7 @@ absl::StatusOr<std::vector<PublishedComponent>> Universe::ListPublished() {
 }
 
 absl::StatusOr<Settings> Universe::ReadSettings() {
-  const std::shared_ptr<const Moment> now = feed_.moment();
+  const std::shared_ptr<const UniverseState> now = feed_.moment();
   const UniverseEntry& universe = now->universe;
   return Settings{universe.id, universe.limits, now->tokens->ByHash(), universe.repositories,
                   universe.restoring};
@@ -75,7 +75,7 @@ absl::Status Universe::RestoreSettings(const Settings& settings) {
         universe.restoring = settings.restoring;
         for (const uint64_t place : settings.repositories) AddRepository(universe, place);
         if (!transaction.base().tokens->empty()) return absl::OkStatus();
-        return Edit(transaction.next().tokens).Restore(settings.tokens, transaction.aside());
+        return Edit(transaction.next().tokens).Restore(settings.tokens, transaction.unversioned());
       })
       .status();
 }

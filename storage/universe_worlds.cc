@@ -14,7 +14,7 @@ constexpr size_t kMaxWorlds = 10'000;
 constexpr size_t kMaxForkDepth = 32;
 constexpr std::chrono::days kLongestLifetime(366);
 
-absl::Status CheckFree(const Moment& moment, const std::string& name) {
+absl::Status CheckFree(const UniverseState& moment, const std::string& name) {
   return moment.catalog->Find(true, name) == nullptr ? absl::OkStatus()
                                                      : Exists("world \"{}\" exists", name);
 }
@@ -22,13 +22,13 @@ absl::Status CheckFree(const Moment& moment, const std::string& name) {
 absl::Status AddWorld(Transaction& transaction, Owner world) {
   WK_RETURN_IF_ERROR(CheckFree(transaction.base(), world.info.name));
   if (transaction.base().catalog->worlds() >= kMaxWorlds)
-    return Refused("the limit of {} worlds is reached", kMaxWorlds);
+    return FailedPrecondition("the limit of {} worlds is reached", kMaxWorlds);
   return transaction.PutOwner(std::move(world)).status();
 }
 
 // The game tells worlds apart by the UUID in their config. That is read from the parent: a read of
 // the fork would be cached under an id that another world gets if this transaction fails.
-absl::Status GiveNewUuid(Transaction& transaction, const Moment& source, const ForkRequest& fork) {
+absl::Status GiveNewUuid(Transaction& transaction, const UniverseState& source, const ForkRequest& fork) {
   const Uuid uuid = Uuid::Random();
   for (const char* name : {"config.json", "instance.bson"}) {
     const StoredObject stored = source.Read(Address::WorldResource(fork.from, name));
@@ -74,20 +74,20 @@ absl::StatusOr<Revision> Universe::ForkWorld(const ForkRequest& request) {
   if (request.lifetime.count() < 0 || request.lifetime > kLongestLifetime)
     return Invalid("a temporary world lasts at most {} days", kLongestLifetime.count());
   return Transact(request.author, [&](Transaction& transaction) -> absl::Status {
-    const Moment& base = transaction.base();
+    const UniverseState& base = transaction.base();
     if (request.lease != LeaseId{}) WK_RETURN_IF_ERROR(leases_.CheckOpen(request.lease));
     Revision as_of = request.as_of;
     const Job* job = as_of == Revision() ? UnfinishedJobOf(base, request.from) : nullptr;
     if (job != nullptr && job->touched) as_of = {base.universe.revision.epoch, job->before};
-    WK_ASSIGN_OR_RETURN(const auto source, AsOf(std::make_shared<const Moment>(base), as_of,
+    WK_ASSIGN_OR_RETURN(const auto source, AsOf(std::make_shared<const UniverseState>(base), as_of,
                                                 {OwnerName(true, request.from)}));
     const absl::StatusOr<const Owner*> found = source->FindOwner(true, request.from);
     if (!found.ok()) return job != nullptr ? InTheWay(*job) : found.status();
     const Owner& parent = **found;
     if (parent.info.incomplete)
-      return Refused("world \"{}\" is incomplete, so it cannot be forked", request.from);
+      return FailedPrecondition("world \"{}\" is incomplete, so it cannot be forked", request.from);
     if (parent.bases.size() == kMaxForkDepth)
-      return Refused(
+      return FailedPrecondition(
           "forks of forks are limited to a depth of {}; a world that is restored from a backup "
           "starts afresh",
           kMaxForkDepth);
@@ -154,7 +154,7 @@ absl::StatusOr<Revision> Universe::DiscardWorld(const std::string& name,
                                                 const std::string& author) {
   return Transact(author, [&](Transaction& transaction) -> absl::Status {
     WK_ASSIGN_OR_RETURN(const Owner* stored, transaction.base().FindOwner(true, name));
-    if (!stored->info.temporary) return Refused("world \"{}\" is not temporary", name);
+    if (!stored->info.temporary) return FailedPrecondition("world \"{}\" is not temporary", name);
     WK_RETURN_IF_ERROR(RenameInJobs(transaction, name, ""));
     WK_RETURN_IF_ERROR(leases_.CheckUnclaimed(name));
     return Delete(transaction, *stored, false);
@@ -174,9 +174,9 @@ void Universe::EndTemporaryWorlds(Transaction& transaction) {
     if (const Job* job = UnfinishedJobOf(transaction.next(), world->info.name)) {
       // It must not go on in a later world of that name.
       const absl::StatusOr<Job> ended = worldkeep::EndJob(transaction, {{job->id()}});
-      if (ended.ok()) leases_.End(ended->lease, "lease_closed", transaction.aside());
+      if (ended.ok()) leases_.End(ended->lease, "lease_closed", transaction.unversioned());
     }
-    leases_.TakeAll(world->info.name, transaction.aside());
+    leases_.TakeAll(world->info.name, transaction.unversioned());
   }
 }
 

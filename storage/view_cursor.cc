@@ -84,7 +84,7 @@ absl::StatusOr<bool> ViewCursor::BeginRound(ViewBatch& batch) {
   if (request) WK_RETURN_IF_ERROR(TakeUp(*request, batch));
   if (world_.empty()) return false;
 
-  WK_ASSIGN_OR_RETURN(Feed::News news, reader_.Take());
+  WK_ASSIGN_OR_RETURN(ChangeFeed::News news, reader_.Take());
   if (!request && to_load_.empty() && news.moment->universe.revision == mark_.revision)
     return false;
   news.changed.merge(to_retry_);
@@ -121,7 +121,7 @@ size_t ViewCursor::Send(ColumnPos position, Held& held, ViewBatch& batch) {
   const State state = status.ok()                ? State::kPresent
                       : absl::IsNotFound(status) ? State::kAbsent
                                                  : State::kFailed;
-  if (IsPassing(status)) to_retry_.insert(position);
+  if (IsTransient(status)) to_retry_.insert(position);
   held.revision = mark_.revision.number;
   if (std::exchange(held.state, state) == state && !(status.ok() && differs)) return kLookBytes;
 
@@ -145,8 +145,8 @@ absl::StatusOr<std::optional<ViewBatch>> ViewCursor::Next() {
   // A column that has to be unpacked for sending grows many times over.
   const size_t limit = kept_payloads_ ? kBatchBytes / 8 : kBatchBytes;
   const auto read_ahead = [this](size_t step, const std::deque<ColumnPos>& queue) {
-    if (step % Moment::kAhead != 0) return;
-    moment_->ReadAhead(std::min(Moment::kAhead, queue.size()),
+    if (step % UniverseState::kAhead != 0) return;
+    moment_->ReadAhead(std::min(UniverseState::kAhead, queue.size()),
                        [&](size_t i) { return Address::Column(world_, queue[i]); });
   };
   for (size_t step = 0, bytes = 0; bytes < limit && !to_check_.empty(); to_check_.pop_front()) {

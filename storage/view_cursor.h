@@ -16,7 +16,7 @@ namespace worldkeep {
 class ViewCursor {
  public:
   // `wake` is as for Feed::Reader.
-  ViewCursor(Feed& feed, const std::function<void()>& wake) : wake_(wake), reader_(feed, wake) {}
+  ViewCursor(ChangeFeed& feed, const std::function<void()>& wake) : wake_(wake), reader_(feed, wake) {}
 
   // Any thread.
   void Move(ViewRequest request);
@@ -60,9 +60,9 @@ class ViewCursor {
   std::set<ColumnPos> to_retry_;  // failed in a way that may pass
   std::deque<ColumnPos> to_load_;
   std::deque<ColumnPos> to_check_;        // in this round
-  std::shared_ptr<const Moment> moment_;  // of this round; null between rounds
+  std::shared_ptr<const UniverseState> moment_;  // of this round; null between rounds
   ViewMark mark_;
-  Feed::Reader reader_;
+  ChangeFeed::Reader reader_;
 };
 
 }  // namespace worldkeep

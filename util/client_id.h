@@ -7,7 +7,7 @@
 
 namespace worldkeep {
 
-struct Party {
+struct ClientId {
   std::string token{};       // its name; empty where none is needed
   std::string connection{};  // empty for the service itself
 };
@@ -18,7 +18,7 @@ struct Usage {
   size_t of_token = 0;
   size_t of_connection = 0;
 
-  void Count(const Party& asker, const Party& holder, size_t amount) {
+  void Count(const ClientId& asker, const ClientId& holder, size_t amount) {
     all += amount;
     if (holder.token != asker.token) return;
     if (!asker.token.empty()) of_token += amount;

@@ -23,18 +23,18 @@ struct ErrorKind {
 // NOLINTBEGIN(readability-identifier-naming): these are called like functions.
 inline constexpr ErrorKind Invalid{absl::StatusCode::kInvalidArgument};
 inline constexpr ErrorKind OutOfRange{absl::StatusCode::kOutOfRange};
-inline constexpr ErrorKind Absent{absl::StatusCode::kNotFound};
-inline constexpr ErrorKind Damaged{absl::StatusCode::kDataLoss};
-inline constexpr ErrorKind TooNew{absl::StatusCode::kUnimplemented};
-inline constexpr ErrorKind Conflict{absl::StatusCode::kAborted};
-inline constexpr ErrorKind Refused{absl::StatusCode::kFailedPrecondition};
+inline constexpr ErrorKind NotFound{absl::StatusCode::kNotFound};
+inline constexpr ErrorKind DataLoss{absl::StatusCode::kDataLoss};
+inline constexpr ErrorKind Unimplemented{absl::StatusCode::kUnimplemented};
+inline constexpr ErrorKind Aborted{absl::StatusCode::kAborted};
+inline constexpr ErrorKind FailedPrecondition{absl::StatusCode::kFailedPrecondition};
 inline constexpr ErrorKind Exists{absl::StatusCode::kAlreadyExists};
 inline constexpr ErrorKind Exhausted{absl::StatusCode::kResourceExhausted};
 inline constexpr ErrorKind Unavailable{absl::StatusCode::kUnavailable};
 // NOLINTEND(readability-identifier-naming)
 
 // Whether the same call may well succeed later.
-inline bool IsPassing(const absl::Status& status) {
+inline bool IsTransient(const absl::Status& status) {
   return absl::IsUnavailable(status) || absl::IsDeadlineExceeded(status) ||
          absl::IsResourceExhausted(status);
 }

@@ -34,7 +34,7 @@ absl::Status FileError(std::string_view action, const std::filesystem::path& pat
   constexpr std::array kPassing = {EMFILE, ENFILE, ENOMEM,    ENOBUFS, ENOLCK,
                                    EAGAIN, EINTR,  ETIMEDOUT, ESTALE};
   const bool passes = std::ranges::count(kPassing, error.value()) > 0;
-  const ErrorKind kind = full ? Exhausted : passes ? Unavailable : Refused;
+  const ErrorKind kind = full ? Exhausted : passes ? Unavailable : FailedPrecondition;
   return kind("cannot {} {}: {}", action, path.string(), error.message());
 }
 
@@ -139,7 +139,7 @@ absl::Status MakeFolders(const std::filesystem::path& path) {
     // One that cannot be written to has not had a folder made in it.
     if (access(at.c_str(), R_OK | W_OK) != 0) break;
     absl::StatusOr<File> folder = File::Open(at, O_RDONLY | O_DIRECTORY);
-    if (IsPassing(folder.status())) return folder.status();
+    if (IsTransient(folder.status())) return folder.status();
     if (folder.ok()) WK_RETURN_IF_ERROR(folder->Sync());
   }
   return FileError("find", path, error);

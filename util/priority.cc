@@ -13,9 +13,9 @@ thread_local bool thread_yields = false;
 
 }  // namespace
 
-bool YieldsToGames() { return thread_yields; }
+bool HasLowPriority() { return thread_yields; }
 
-void YieldToGames() {
+void LowerThreadPriority() {
   thread_yields = true;
   // The first version of Linux's sched_attr, which glibc does not declare.
   struct {

@@ -5,8 +5,8 @@ namespace worldkeep {
 
 // From now on the calling thread gives way to those that serve games. On a busy core it still gets
 // a tenth of the time.
-void YieldToGames();
+void LowerThreadPriority();
 // Whether it has called that.
-bool YieldsToGames();
+bool HasLowPriority();
 
 }  // namespace worldkeep

@@ -41,12 +41,12 @@ void ThreadPool::Work() {
   }
 }
 
-void Inlet::Execute(std::function<void()> task) {
+void ClosableExecutor::Execute(std::function<void()> task) {
   const std::lock_guard lock(mutex_);
   if (executor_ != nullptr) executor_->Execute(std::move(task));
 }
 
-void Inlet::Close() {
+void ClosableExecutor::Close() {
   const std::lock_guard lock(mutex_);
   executor_ = nullptr;
 }

@@ -37,9 +37,9 @@ class ThreadPool final : public Executor {
 };
 
 // The way to an executor for those who may outlive it. Once it is closed, it drops their tasks.
-class Inlet final : public Executor {
+class ClosableExecutor final : public Executor {
  public:
-  explicit Inlet(Executor& executor) : executor_(&executor) {}
+  explicit ClosableExecutor(Executor& executor) : executor_(&executor) {}
 
   void Execute(std::function<void()> task) override;
   void Close();

@@ -5,13 +5,13 @@
 namespace worldkeep {
 namespace {
 
-thread_local MemoryWatch* memory_watch = nullptr;
+thread_local StepObserver* memory_watch = nullptr;
 
 }  // namespace
 
-MemoryWatch::MemoryWatch() : outer_(std::exchange(memory_watch, this)) {}
+StepObserver::StepObserver() : outer_(std::exchange(memory_watch, this)) {}
 
-MemoryWatch::~MemoryWatch() { memory_watch = outer_; }
+StepObserver::~StepObserver() { memory_watch = outer_; }
 
 void NeedMemory(size_t bytes) {
   if (memory_watch != nullptr) memory_watch->Need(bytes);

@@ -7,18 +7,18 @@
 namespace worldkeep {
 
 // While one exists, it hears what its thread needs. This one does nothing about it.
-class MemoryWatch {
+class StepObserver {
  public:
-  MemoryWatch();
-  MemoryWatch(const MemoryWatch&) = delete;
-  MemoryWatch& operator=(const MemoryWatch&) = delete;
-  virtual ~MemoryWatch();
+  StepObserver();
+  StepObserver(const StepObserver&) = delete;
+  StepObserver& operator=(const StepObserver&) = delete;
+  virtual ~StepObserver();
 
   virtual void Need(size_t /*bytes*/) {}
   virtual void Prepared() {}
 
  private:
-  MemoryWatch* outer_;
+  StepObserver* outer_;
 };
 
 // Says about how much the work on one object will take at its peak. In the service this waits for

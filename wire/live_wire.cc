@@ -116,7 +116,7 @@ absl::StatusOr<ShareNews> FromWire(const v1::ShareResponse& in) {
   return news;
 }
 
-void ToWire(const LeaseNews& news, v1::RenewLeaseResponse& out) {
+void ToWire(const LeaseStatus& news, v1::RenewLeaseResponse& out) {
   out.set_version(news.version);
   out.set_waits_forgotten(news.waits_forgotten);
   for (const auto& [target, by] : news.asked) {
@@ -128,8 +128,8 @@ void ToWire(const LeaseNews& news, v1::RenewLeaseResponse& out) {
   ToWire(news.lost, *out.mutable_lost());
 }
 
-absl::StatusOr<LeaseNews> FromWire(const v1::RenewLeaseResponse& in) {
-  LeaseNews news{in.version(), in.waits_forgotten()};
+absl::StatusOr<LeaseStatus> FromWire(const v1::RenewLeaseResponse& in) {
+  LeaseStatus news{in.version(), in.waits_forgotten()};
   for (const auto& wish : in.asked()) {
     WK_ASSIGN_OR_RETURN(Address target, FromWire(wish.target()));
     news.asked.push_back({std::move(target), wish.by()});

@@ -6,8 +6,8 @@
 
 namespace worldkeep {
 
-void ToWire(const LeaseNews& news, v1::RenewLeaseResponse& out);
-absl::StatusOr<LeaseNews> FromWire(const v1::RenewLeaseResponse& in);
+void ToWire(const LeaseStatus& news, v1::RenewLeaseResponse& out);
+absl::StatusOr<LeaseStatus> FromWire(const v1::RenewLeaseResponse& in);
 
 void ToWire(const ClaimRequest& request, v1::ClaimRequest& out);
 absl::StatusOr<ClaimRequest> FromWire(const v1::ClaimRequest& in);

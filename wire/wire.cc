@@ -194,7 +194,7 @@ absl::StatusOr<StoredObject> FromWire(v1::LoadedObject in) {
     WK_ASSIGN_OR_RETURN(object.records,
                         FromWire(std::move(*in.mutable_content()->mutable_packed())));
   } else if (in.has_absent()) {
-    object.status = Absent("{}: is absent", object.address.ToString());
+    object.status = NotFound("{}: is absent", object.address.ToString());
   } else if (in.outcome_case() != v1::LoadedObject::OUTCOME_NOT_SET) {
     object.status = FromWire(in.has_damaged()   ? in.damaged()
                              : in.has_claimed() ? in.claimed()

@@ -195,18 +195,18 @@ absl::Status HytaleItems::Move(World& world, ContainerRef from, int32_t slot, Co
   const ItemContainer* source = Get(world, from);
   const ItemContainer* target = Get(world, to);
   if (source == nullptr || target == nullptr)
-    return Absent("there is no container to move items {}", source == nullptr ? "from" : "to");
+    return NotFound("there is no container to move items {}", source == nullptr ? "from" : "to");
   if (source == target) return Invalid("the two containers are the same");
   if (quantity < 1 || max_stack < 1) return Invalid("quantity and max_stack are at least 1");
   const auto found = source->items.find(slot);
   const int32_t there = found == source->items.end() ? 0 : found->second.quantity;
-  if (there < quantity) return Refused("slot {} has {} items, not {}", slot, there, quantity);
+  if (there < quantity) return FailedPrecondition("slot {} has {} items, not {}", slot, there, quantity);
   ItemStack stack = found->second;
   stack.quantity = quantity;
   ItemContainer filled = *target;
   const int32_t left = AddItems(filled, stack, stack.max_durability > 0 ? 1 : max_stack);
   if (left > 0)
-    return Refused("there is room for {} of {} {}", quantity - left, quantity, Printable(stack.id));
+    return FailedPrecondition("there is room for {} of {} {}", quantity - left, quantity, Printable(stack.id));
 
   WK_RETURN_IF_ERROR(world.DeclareTransfer(PartyOf(from), PartyOf(to)));
   *Edit(world, to) = std::move(filled);

@@ -16,7 +16,7 @@ absl::Status KeepOpen(const std::stop_token& stop, absl::FunctionRef<absl::Statu
   for (int failures = 0;;) {
     absl::Status status = stream(failures);
     if (stop.stop_requested()) return absl::OkStatus();
-    if (!IsPassing(status)) return status;
+    if (!IsTransient(status)) return status;
     WaitOrStop(Backoff(++failures), stop);
   }
 }

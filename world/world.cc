@@ -23,7 +23,7 @@ using Clock = std::chrono::steady_clock;
 constexpr int kMaxLateTicks = 10;
 constexpr std::chrono::microseconds kPollInterval{500};
 
-absl::Status Closed() { return Refused("the world is closed"); }
+absl::Status Closed() { return FailedPrecondition("the world is closed"); }
 
 absl::Status CheckOptions(const WorldOptions& options) {
   WK_RETURN_IF_ERROR(CheckName("group", options.group));
@@ -73,10 +73,10 @@ class World::Impl {
 
   // Whether this thread may work for the world now.
   absl::Status CheckIdle() {
-    if (current_world == this) return Refused("a system or a task cannot wait for its own world");
-    if (running_) return Refused("the world has its own thread");
+    if (current_world == this) return FailedPrecondition("a system or a task cannot wait for its own world");
+    if (running_) return FailedPrecondition("the world has its own thread");
     if (keeper.entities().any().locked() || keeper.chunks().any().locked()) {
-      return Refused("a loop over a store cannot wait for its world");
+      return FailedPrecondition("a loop over a store cannot wait for its world");
     }
     return closed_ ? Closed() : absl::OkStatus();
   }
@@ -175,10 +175,10 @@ class World::Impl {
   const Schema& schema;
   const WorldOptions options;
   TaskQueue tasks;
-  Keeper keeper;
+  ObjectTracker keeper;
   Schedule schedule;
   std::unique_ptr<LeaseClient> lease;  // until the world is closed
-  Copies copies;
+  ColumnReplicas copies;
   ColumnLoader columns;
   PlayerLoader players;
   ResourceLoader resources;
@@ -232,7 +232,7 @@ class World::Impl {
     return true;
   }
 
-  void TakeNotice(Resident& resident) {
+  void TakeNotice(TrackedObject& resident) {
     if (const absl::Status lost = resident.notice->lost(); !lost.ok()) {
       if (!autosave.Lose(Address(resident.address), lost)) keeper.residents().any_notice() = true;
       return;
@@ -242,7 +242,7 @@ class World::Impl {
     if (!by || (resident.live && options.on_hand_over && !options.on_hand_over(address, *by)))
       return;
     autosave.Hurry();
-    Resident* still = keeper.residents().Find(address);  // the game may have removed it
+    TrackedObject* still = keeper.residents().Find(address);  // the game may have removed it
     if (still == nullptr || !still->live) return;
     still->is_column() ? columns.HandOver(address.column) : keeper.Unload(*still);
   }
@@ -250,11 +250,11 @@ class World::Impl {
   void TakeNotices() {
     if (!keeper.residents().any_notice().exchange(false)) return;
     std::vector<Address> claimed;
-    for (const Resident* each : keeper.residents().All()) {
+    for (const TrackedObject* each : keeper.residents().All()) {
       if (each->notice) claimed.push_back(each->address);
     }
     for (const Address& address : claimed) {
-      if (Resident* resident = keeper.residents().Find(address)) TakeNotice(*resident);
+      if (TrackedObject* resident = keeper.residents().Find(address)) TakeNotice(*resident);
     }
   }
 
@@ -307,7 +307,7 @@ absl::StatusOr<std::unique_ptr<World>> World::Open(WorldStorage& storage, const 
   WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, storage.ListWorlds().Get());
   if (std::ranges::find(names, name) == names.end()) {
     if (!options.generator) {
-      return Refused("there is no world \"{}\", and no generator for one", Printable(name));
+      return FailedPrecondition("there is no world \"{}\", and no generator for one", Printable(name));
     }
     const absl::Status created = storage.CreateWorld(name).Get().status();
     if (!absl::IsAlreadyExists(created)) WK_RETURN_IF_ERROR(created);
@@ -417,7 +417,7 @@ Future<Done> World::MoveEntity(Ref<EntityStore> ref, std::string world, const Tr
 }
 
 absl::Status World::DeclareTransfer(TransferParty from, TransferParty to) {
-  Keeper& keeper = impl_->keeper;
+  ObjectTracker& keeper = impl_->keeper;
   WK_ASSIGN_OR_RETURN(const auto a, keeper.PartyOf(impl_->RefOf(from).value_or(detail::AnyRef())));
   WK_ASSIGN_OR_RETURN(const auto b, keeper.PartyOf(impl_->RefOf(to).value_or(detail::AnyRef())));
   keeper.DeclareTransfer(a, b);
@@ -430,7 +430,7 @@ Future<Done> World::Save() {
 }
 
 absl::StatusOr<Holder<ChunkStore>> World::CopyColumn(ColumnPos position) {
-  const Resident* column = impl_->keeper.residents().Find(position);
+  const TrackedObject* column = impl_->keeper.residents().Find(position);
   if (column == nullptr || !column->live) {
     return Unavailable("column {},{} is not loaded", position.x, position.z);
   }
@@ -440,7 +440,7 @@ absl::StatusOr<Holder<ChunkStore>> World::CopyColumn(ColumnPos position) {
 WorldStats World::stats() const {
   WorldStats stats{.bytes = impl_->keeper.residents().bytes(),
                    .autosave_pause = impl_->autosave.pause()};
-  for (const Resident* each : impl_->keeper.residents().All()) {
+  for (const TrackedObject* each : impl_->keeper.residents().All()) {
     if (each->live && !each->address.is_resource())
       ++(each->is_player() ? stats.players : stats.columns);
     if (each->unsaved()) ++stats.unsaved;

@@ -251,7 +251,7 @@ Future<Heights> WorldStorage::HeightsOf(std::string world) {
                                   const std::stop_token&) -> absl::StatusOr<Heights> {
     WK_ASSIGN_OR_RETURN(const UniverseInfo universe, impl->records()->Describe());
     const WorldInfo* found = universe.FindWorld(name);
-    if (found == nullptr) return Refused("there is no world \"{}\"", Printable(name));
+    if (found == nullptr) return FailedPrecondition("there is no world \"{}\"", Printable(name));
     return found->heights();
   });
 }

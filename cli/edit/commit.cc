@@ -23,7 +23,7 @@ absl::StatusOr<Revision> CommitAsTool(RemoteStore& store, const std::string& aut
   absl::StatusOr<Revision> revision = claimed.ok() ? store.Commit(std::move(request)) : claimed;
   if (force) store.CloseLease(lease).IgnoreError();  // else it expires
   if (force || !absl::IsAborted(revision.status())) return revision;
-  return Conflict(
+  return Aborted(
       "{}. Nothing was changed; if it is claimed, --force revokes that, and what is unsaved is "
       "lost",
       MessageOf(revision.status()));

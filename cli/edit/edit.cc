@@ -45,10 +45,10 @@ absl::StatusOr<Document*> AddBlockEntity(const Subject& subject, Change& column)
   WK_ASSIGN_OR_RETURN(const auto holder, column.stored.ToColumn(Schema::Default()));
   WK_ASSIGN_OR_RETURN(const Cell cell, ReadCell(holder, subject.block));
   if (cell.block == kEmpty)
-    return Refused("{}: the block is air; set it first", subject.ToString());
+    return FailedPrecondition("{}: the block is air; set it first", subject.ToString());
   Document* all = EnsureBlockEntities(column.object);
   if (all == nullptr)
-    return Refused("{}: the column's block entities cannot be read", subject.ToString());
+    return FailedPrecondition("{}: the column's block entities cannot be read", subject.ToString());
   all->Append(std::to_string(IndexBlockInColumn(subject.block.x, subject.block.y, subject.block.z)),
               Document());
   return all->fields().back().value.As<Document>();
@@ -66,15 +66,15 @@ absl::Status MoveIfItLeft(RecordReader& reader, const Subject& subject, Document
   Array* from = EntitiesOf(changes.front().object);
   Array* to = EnsureEntities(other->object);
   if (from == nullptr || to == nullptr)
-    return Refused(
+    return FailedPrecondition(
         "the entity cannot move between columns that keep their entities in unknown components");
   const auto place =
       std::ranges::find(*from, &entity, [](Value& each) { return each.As<Document>(); });
   if (place == from->end())
-    return Refused("the entity lies in an unknown component, and cannot move to another column");
+    return FailedPrecondition("the entity lies in an unknown component, and cannot move to another column");
   if (std::ranges::any_of(*to,
                           [&subject](Value& each) { return UuidOfEntity(each) == subject.entity; }))
-    return Refused("the entity cannot move there: that column has another with its UUID");
+    return FailedPrecondition("the entity cannot move there: that column has another with its UUID");
   to->push_back(std::move(*place));
   from->erase(place);
   changes.push_back(*std::move(other));
@@ -85,7 +85,7 @@ absl::Status MoveIfItLeft(RecordReader& reader, const Subject& subject, Document
 using Editor =
     std::function<absl::StatusOr<Document>(const Reading&, const Subject&, const Document& stored)>;
 
-absl::StatusOr<Outcome> Edit(const Arguments& arguments, const std::string& source,
+absl::StatusOr<CommandResult> Edit(const Arguments& arguments, const std::string& source,
                              const Editor& edit) {
   WK_ASSIGN_OR_RETURN(const Reading reading, OpenFor(arguments));
   WK_ASSIGN_OR_RETURN(const Subject subject, Subject::Find(reading, arguments));
@@ -94,7 +94,7 @@ absl::StatusOr<Outcome> Edit(const Arguments& arguments, const std::string& sour
   WK_ASSIGN_OR_RETURN(changes.emplace_back(), Change::Load(reading.reader(), subject.address));
   WK_ASSIGN_OR_RETURN(Document * place, subject.In(changes.front().object));
   if (place == nullptr && subject.kind == EditKind::kEntity)
-    return Conflict("{} has just moved or gone; try again", subject.ToString());
+    return Aborted("{} has just moved or gone; try again", subject.ToString());
   if (place == nullptr) {
     WK_ASSIGN_OR_RETURN(place, AddBlockEntity(subject, changes.front()));
   }
@@ -111,7 +111,7 @@ absl::StatusOr<Outcome> Edit(const Arguments& arguments, const std::string& sour
   }
   if (moves) WK_RETURN_IF_ERROR(MoveIfItLeft(reading.reader(), subject, *place, changes));
 
-  Outcome outcome;
+  CommandResult outcome;
   std::vector<Write> writes;
   for (Change& change : changes) {
     const Address& address = change.stored.address;
@@ -151,7 +151,7 @@ absl::Status CheckUnchangedSince(const Reading& reading, const Subject& subject,
   if (current.revision.number <= static_cast<uint64_t>(revision)) return absl::OkStatus();
   const auto past = PastReader::Open(*reading.store(), When(static_cast<uint64_t>(revision)));
   if (past.ok() && subject.Load(**past).value_or(Document()) == stored) return absl::OkStatus();
-  return Conflict(
+  return Aborted(
       "{} may have changed since revision {}, when it was read; get it again, or remove that line "
       "to overwrite it",
       subject.ToString(), revision);
@@ -159,7 +159,7 @@ absl::Status CheckUnchangedSince(const Reading& reading, const Subject& subject,
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunGet(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunGet(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, OpenFor(arguments));
   WK_ASSIGN_OR_RETURN(const Subject subject, Subject::Find(reading, arguments));
   WK_ASSIGN_OR_RETURN(Document document, subject.Load(reading.reader()));
@@ -169,10 +169,10 @@ absl::StatusOr<Outcome> RunGet(const Arguments& arguments) {
                              {kReadAt, Count(reading.universe().revision.number)});
   WK_ASSIGN_OR_RETURN(const std::string text, ToJson(document));
   std::cout << TerminalJson(text) << '\n';
-  return Outcome();
+  return CommandResult();
 }
 
-absl::StatusOr<Outcome> RunPut(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunPut(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Document file, ReadJsonFile(arguments.path));
   return Edit(arguments, arguments.path,
               [&](const Reading& reading, const Subject& subject,
@@ -186,12 +186,12 @@ absl::StatusOr<Outcome> RunPut(const Arguments& arguments) {
               });
 }
 
-absl::StatusOr<Outcome> RunSet(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunSet(const Arguments& arguments) {
   return Edit(
       arguments, "the new value",
       [&](const Reading&, const Subject& subject,
           const Document& stored) -> absl::StatusOr<Document> {
-        if (stored.empty()) return Absent("{}: is absent", subject.ToString());
+        if (stored.empty()) return NotFound("{}: is absent", subject.ToString());
         const std::string path =
             subject.kind == EditKind::kResource || arguments.path.starts_with("Components.")
                 ? arguments.path
@@ -206,12 +206,12 @@ absl::StatusOr<Outcome> RunSet(const Arguments& arguments) {
         const std::string key = path.substr(dot + 1);
         if (!arguments.value) {
           if (place == nullptr || parent == nullptr)
-            return Refused("{} has no field {}", subject.ToString(), path);
+            return FailedPrecondition("{} has no field {}", subject.ToString(), path);
           parent->Remove(key);
           return edited;
         }
         if (place == nullptr && parent == nullptr)
-          return Refused("{} has no document {}", subject.ToString(), path.substr(0, dot));
+          return FailedPrecondition("{} has no document {}", subject.ToString(), path.substr(0, dot));
         const absl::StatusOr<Document> parsed =
             FromJson(fmt::format("{{\"\": {}}}", *arguments.value));
         Value value = parsed.ok() && parsed->fields().size() == 1 ? parsed->fields().front().value

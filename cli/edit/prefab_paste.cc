@@ -56,7 +56,7 @@ class Paster {
                           reader_.LoadOne(Address::Column(world_, ColumnOf(at))));
       // Making it would keep the game from ever generating its terrain.
       if (absl::IsNotFound(stored.status))
-        return Refused("the prefab reaches into {}, which has not been generated",
+        return FailedPrecondition("the prefab reaches into {}, which has not been generated",
                        PlaceOf(stored.address));
       WK_ASSIGN_OR_RETURN(Column column, stored.ToColumn(schema_));
       WK_RETURN_IF_ERROR(
@@ -98,7 +98,7 @@ class Paster {
       for (const auto& [position, blocks] : std::exchange(spill.removed, {})) {
         const bool loaded = columns_.contains(position);
         const absl::StatusOr<Column*> column = ColumnAt(BlockInColumn(position, 0));
-        if (IsPassing(column.status())) return column.status();
+        if (IsTransient(column.status())) return column.status();
         if (!column.ok()) continue;  // not generated, or for its own reader to report
         Spill ignored;
         WK_ASSIGN_OR_RETURN(const bool removed,
@@ -188,7 +188,7 @@ class Paster {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunPrefabPaste(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunPrefabPaste(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Document file, ReadJsonFile(arguments.path, JsonDialect::kHytale));
   const absl::StatusOr<Prefab> prefab = Prefab::FromDocument(file);
   WK_RETURN_IF_ERROR(At(arguments.path, prefab.status()));
@@ -201,7 +201,7 @@ absl::StatusOr<Outcome> RunPrefabPaste(const Arguments& arguments) {
 
   Rows rows = {{"columns changed", Grouped(writes.size())}};
   for (const auto& [what, count] : counts) rows.emplace_back("  " + what, Grouped(count));
-  Outcome outcome{{{"columns", Count(writes.size())},
+  CommandResult outcome{{{"columns", Count(writes.size())},
                    {"counts", JsonOf(counts)},
                    {"revision", Count(reading.universe().revision.number)},
                    {"dry_run", arguments.dry_run}},

@@ -93,7 +93,7 @@ class Cutter {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunPrefabSave(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunPrefabSave(const Arguments& arguments) {
   const Box& box = *arguments.box;
   for (const BlockPos corner : {box.min, box.max}) WK_RETURN_IF_ERROR(CheckWithinWorld(corner));
   const double cells =
@@ -104,7 +104,7 @@ absl::StatusOr<Outcome> RunPrefabSave(const Arguments& arguments) {
   WK_RETURN_IF_ERROR(ConfirmOverwrite(arguments.path, arguments.yes));
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Steady(arguments, true));
   Cutter cutter(box, !arguments.no_air, !arguments.no_entities);
-  Outcome outcome;
+  CommandResult outcome;
   size_t columns = 0;
   WK_RETURN_IF_ERROR(reading.reader().LoadAll(
       {ObjectKind::kColumn, reading.world().name, Area{ColumnOf(box.min), ColumnOf(box.max)}},
@@ -114,14 +114,14 @@ absl::StatusOr<Outcome> RunPrefabSave(const Arguments& arguments) {
         ++columns;
         return absl::OkStatus();
       }));
-  if (columns == 0) return Refused("world \"{}\" has no column there", reading.world().name);
+  if (columns == 0) return FailedPrecondition("world \"{}\" has no column there", reading.world().name);
   const Prefab prefab = cutter.Finish();
   WK_ASSIGN_OR_RETURN(const std::string text, ToJson(prefab.ToDocument(), JsonDialect::kHytale));
   WK_RETURN_IF_ERROR(ReplaceFile(arguments.path, text));
-  Listed listed({"blocks", "fluids", "entities", "bytes"});
+  Table listed({"blocks", "fluids", "entities", "bytes"});
   listed.Add({Count(prefab.blocks.size()), Count(prefab.fluids.size()),
               Count(prefab.entities.size()), Count(text.size())});
-  Outcome saved = listed.AsOne();
+  CommandResult saved = listed.AsOne();
   const auto [min, max] = Area{ColumnOf(box.min), ColumnOf(box.max)};
   if (const size_t absent = (max.x - min.x + size_t{1}) * (max.z - min.z + 1) - columns; absent > 0)
     saved.remarks.push_back(fmt::format(

@@ -58,7 +58,7 @@ bool MixesForms(const std::vector<Record>& merged, const Copy& copy) {
 
 // What can still be read, with the copy's records in place of those that cannot. None if that is no
 // object.
-std::optional<std::vector<Record>> Merge(ObjectKind kind, const Remains& remains,
+std::optional<std::vector<Record>> Merge(ObjectKind kind, const RecoverableRecords& remains,
                                          const Copy& copy) {
   std::map<RecordId, std::string> merged;
   const bool knows_its_records = remains.revision != Revision();
@@ -84,7 +84,7 @@ class Mender {
       : store_(store), repository_(repository), backups_(std::move(backups)) {}
 
   absl::StatusOr<Mending> Plan(const Address& address) {
-    WK_ASSIGN_OR_RETURN(const Remains remains, store_.Examine(address));
+    WK_ASSIGN_OR_RETURN(const RecoverableRecords remains, store_.Examine(address));
     std::vector<std::string> what;
     if (remains.revision == Revision()) what.emplace_back("head");
     for (const RecordId id : remains.lost) what.push_back(id.ToString());
@@ -98,7 +98,7 @@ class Mender {
     }
     WK_ASSIGN_OR_RETURN(const std::optional<Copy> copy, NewestCopy(address, remains));
     if (!copy) {
-      return Damaged(
+      return DataLoss(
           "{}: {} has no copy of it; {}import the save again with --overwrite, or prune it",
           address.ToString(), repository_ == nullptr ? "history" : "neither history nor a backup",
           repository_ == nullptr ? "try --backup REPO, " : "");
@@ -115,7 +115,7 @@ class Mender {
   }
 
  private:
-  absl::StatusOr<std::optional<Copy>> NewestCopy(const Address& address, const Remains& remains) {
+  absl::StatusOr<std::optional<Copy>> NewestCopy(const Address& address, const RecoverableRecords& remains) {
     std::optional<Copy> newest;
     if (!remains.earlier.empty()) newest = Copy{remains.earlier, remains.earlier_until, "history"};
     if (repository_ == nullptr) return newest;
@@ -136,9 +136,9 @@ class Mender {
 };
 
 // Each has a commit of its own, so that one that is claimed keeps out no other.
-absl::StatusOr<Outcome> Mend(RemoteStore& store, Mender& mender, const Damage& damage,
+absl::StatusOr<CommandResult> Mend(RemoteStore& store, Mender& mender, const Damage& damage,
                              const Arguments& arguments, bool dry_run) {
-  Listed listed({"place", "damaged", "from", "copy_time", "loss"});
+  Table listed({"place", "damaged", "from", "copy_time", "loss"});
   std::vector<std::string> left_out = damage.gaps;
   for (const auto& [address, cause] : damage.damaged) {
     absl::StatusOr<Mending> mending = mender.Plan(address);
@@ -146,11 +146,11 @@ absl::StatusOr<Outcome> Mend(RemoteStore& store, Mender& mender, const Damage& d
     if (status.ok() && !dry_run)
       status = CommitAsTool(store, Author("repair"), {std::move(mending->write)}, arguments.force)
                    .status();
-    if (IsPassing(status)) return status;
+    if (IsTransient(status)) return status;
     if (status.ok()) listed.Add(std::move(mending->row));
     if (!status.ok()) left_out.push_back(MessageOf(status));
   }
-  Outcome outcome = listed.As("repairs");
+  CommandResult outcome = listed.As("repairs");
   outcome.json.Append("damaged_files", Texts(damage.files));
   outcome.json.Append("kept_files", Array());
   outcome.json.Append("dry_run", dry_run);
@@ -165,7 +165,7 @@ absl::StatusOr<Outcome> Mend(RemoteStore& store, Mender& mender, const Damage& d
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunRepair(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunRepair(const Arguments& arguments) {
   std::unique_ptr<backup::Repository> repository;
   if (arguments.backup_repository) {
     WK_ASSIGN_OR_RETURN(repository, backup::Repository::Open(*arguments.backup_repository,
@@ -181,7 +181,7 @@ absl::StatusOr<Outcome> RunRepair(const Arguments& arguments) {
                                  : std::vector<backup::Manifest>());
   Mender mender(store, repository.get(), std::move(backups));
   if (arguments.dry_run || !arguments.yes) {
-    WK_ASSIGN_OR_RETURN(Outcome preview, Mend(store, mender, damage, arguments, true));
+    WK_ASSIGN_OR_RETURN(CommandResult preview, Mend(store, mender, damage, arguments, true));
     if (arguments.dry_run || (damage.files.empty() && preview.json.Get<Array>("repairs")->empty()))
       return preview;
     Preview(preview);
@@ -206,7 +206,7 @@ absl::StatusOr<Outcome> RunRepair(const Arguments& arguments) {
     }
     damage = std::move(after);
   }
-  WK_ASSIGN_OR_RETURN(Outcome outcome, Mend(store, mender, damage, arguments, false));
+  WK_ASSIGN_OR_RETURN(CommandResult outcome, Mend(store, mender, damage, arguments, false));
   outcome.json.Set("kept_files", Texts(rebuilt.kept));
   for (const std::string& file : rebuilt.kept)
     outcome.lines.push_back(fmt::format(

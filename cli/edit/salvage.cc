@@ -6,9 +6,9 @@
 namespace worldkeep::cli {
 namespace {
 
-absl::StatusOr<Outcome> Salvage(const Target& target, bool dry_run) {
+absl::StatusOr<CommandResult> Salvage(const Target& target, bool dry_run) {
   WK_ASSIGN_OR_RETURN(SalvageReport report, DataDirectory::Salvage(target.directory(), dry_run));
-  Outcome outcome{{{"revision", Count(report.revision)},
+  CommandResult outcome{{{"revision", Count(report.revision)},
                    {"kept_in", dry_run ? Value() : report.kept},
                    {"dry_run", dry_run}},
                   {fmt::format("{} the universe at revision {}", dry_run ? "would save" : "saved",
@@ -24,14 +24,14 @@ absl::StatusOr<Outcome> Salvage(const Target& target, bool dry_run) {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunSalvage(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunSalvage(const Arguments& arguments) {
   if (arguments.dry_run || !arguments.yes) {
-    WK_ASSIGN_OR_RETURN(Outcome preview, Salvage(arguments.target, true));
+    WK_ASSIGN_OR_RETURN(CommandResult preview, Salvage(arguments.target, true));
     if (arguments.dry_run) return preview;
     Preview(preview);
     WK_RETURN_IF_ERROR(Confirm("go on with what can be read, and keep the old files"));
   }
-  WK_ASSIGN_OR_RETURN(Outcome outcome, Salvage(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(CommandResult outcome, Salvage(arguments.target, false));
 
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
   WK_ASSIGN_OR_RETURN(const Damage damage,

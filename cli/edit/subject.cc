@@ -30,7 +30,7 @@ absl::StatusOr<Address> CheckRoomFor(RecordReader& reader, const Address& resour
     return absl::OkStatus();
   }));
   if (exists || clash.empty()) return resource;
-  return Refused("{} could not be exported beside \"{}\"", resource.ToString(), clash);
+  return FailedPrecondition("{} could not be exported beside \"{}\"", resource.ToString(), clash);
 }
 
 absl::StatusOr<Address> FindResource(const Reading& reading, const Arguments& arguments) {
@@ -61,9 +61,9 @@ absl::StatusOr<Address> FindResource(const Reading& reading, const Arguments& ar
   }
   if (found.size() == 1) return found.front();
   if (found.empty())
-    return Refused("there is no resource \"{}\"{}; to make one, give --world or --group",
+    return FailedPrecondition("there is no resource \"{}\"{}; to make one, give --world or --group",
                    arguments.name, DidYouMean(arguments.name, names));
-  return Refused("there are several resources \"{}\"; give --world or --group", arguments.name);
+  return FailedPrecondition("there are several resources \"{}\"; give --world or --group", arguments.name);
 }
 
 absl::StatusOr<Address> FindEntity(const Reading& reading, const Arguments& arguments) {
@@ -91,14 +91,14 @@ absl::StatusOr<Address> FindEntity(const Reading& reading, const Arguments& argu
   if (places.size() == 1) return found;
   const std::string uuid = arguments.uuid->ToString();
   if (std::ranges::adjacent_find(places) != places.end())
-    return Refused("several entities of one column have the UUID {}, so it names none; see {}",
+    return FailedPrecondition("several entities of one column have the UUID {}, so it names none; see {}",
                    uuid, fmt::join(places, " and "));
   if (!places.empty())
-    return Refused("several entities have the UUID {}, in {}; choose one with --area", uuid,
+    return FailedPrecondition("several entities have the UUID {}, in {}; choose one with --area", uuid,
                    fmt::join(places, " and "));
   if (!unread.empty())
-    return Damaged("entity {} is not in what can be read; {}", uuid, unread.front());
-  return Refused("world \"{}\" has no entity {}{}", reading.world().name, uuid,
+    return DataLoss("entity {} is not in what can be read; {}", uuid, unread.front());
+  return FailedPrecondition("world \"{}\" has no entity {}{}", reading.world().name, uuid,
                  arguments.area ? " in that area" : "");
 }
 
@@ -138,7 +138,7 @@ absl::StatusOr<Document*> Subject::In(Document& object) const {
     if (spot.kind == Spot::Kind::kEntity && !spot.nested && UuidOf(spot.holder) == entity)
       found.push_back(&spot.holder);
   });
-  if (found.size() > 1) return Refused("{}: several entities have that UUID", ToString());
+  if (found.size() > 1) return FailedPrecondition("{}: several entities have that UUID", ToString());
   return found.empty() ? nullptr : found.front();
 }
 
@@ -147,9 +147,9 @@ absl::StatusOr<Document> Subject::Load(RecordReader& reader) const {
   WK_ASSIGN_OR_RETURN(Content content, stored.Unpack());
   auto* object = std::get_if<Document>(&content);
   if (object == nullptr)
-    return Refused("{} is a file that is not JSON; `export` writes it out", ToString());
+    return FailedPrecondition("{} is a file that is not JSON; `export` writes it out", ToString());
   WK_ASSIGN_OR_RETURN(Document * found, In(*object));
-  if (found == nullptr) return Absent("{}: is absent", ToString());
+  if (found == nullptr) return NotFound("{}: is absent", ToString());
   return std::move(*found);
 }
 

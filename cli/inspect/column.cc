@@ -23,14 +23,14 @@ std::vector<std::pair<std::string, int>> CellsByName(const Palette<std::string>&
 }
 
 void DescribeSections(const Holder<ChunkStore>& column, const StoredObject& stored, bool all_names,
-                      Outcome& outcome) {
+                      CommandResult& outcome) {
   constexpr size_t kNamesShown = 3;
   const auto* sections = column.Get<ChunkColumn>();
   if (sections == nullptr) {
     outcome.json.Append("sections", Array());
     return;
   }
-  Listed listed({"section", "from_y", "bytes", "palette", "ticking", "mostly"});
+  Table listed({"section", "from_y", "bytes", "palette", "ticking", "mostly"});
   Array json;
   std::vector<std::string> palettes;
   for (const auto& each : std::views::reverse(sections->sections)) {
@@ -74,7 +74,7 @@ void DescribeSections(const Holder<ChunkStore>& column, const StoredObject& stor
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunColumn(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunColumn(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Steady(arguments, true));
   const Address address = Address::Column(reading.world().name, ColumnOf(arguments.position));
   WK_ASSIGN_OR_RETURN(const StoredObject stored, reading.reader().LoadOne(address));
@@ -95,7 +95,7 @@ absl::StatusOr<Outcome> RunColumn(const Arguments& arguments) {
   for (const Record& record : stored.records)
     bytes[NameOf(record.id.kind)] += record.payload.size();
   const uint64_t sum = BytesOf(stored);
-  Outcome outcome{JsonOf(address)};
+  CommandResult outcome{JsonOf(address)};
   const Document facts = {{"revision", Count(stored.revision.number)},
                           {"time", last == nullptr ? Value() : FormatTime(last->time)},
                           {"author", last == nullptr ? Value() : TextOrNull(last->author)},

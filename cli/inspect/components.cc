@@ -16,7 +16,7 @@ struct Use {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunComponents(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunComponents(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(Sweep sweep, Sweep::Open(arguments, true));
   WK_ASSIGN_OR_RETURN(const std::vector<PublishedComponent> published,
                       sweep.reading().store()->ListPublished());
@@ -50,7 +50,7 @@ absl::StatusOr<Outcome> RunComponents(const Arguments& arguments) {
         return status;
       }));
 
-  Listed listed({"name", "version", "count", "on", "known", "published_by"});
+  Table listed({"name", "version", "count", "on", "known", "published_by"});
   const Schema& schema = Schema::Default();
   for (const auto& [key, use] : uses) {
     const auto& [name, version, of_chunks] = key;
@@ -61,7 +61,7 @@ absl::StatusOr<Outcome> RunComponents(const Arguments& arguments) {
     listed.Add({name, Count(version), Count(use.count), Texts({use.on.begin(), use.on.end()}),
                 known, use.games});
   }
-  Outcome outcome = listed.As("components");
+  CommandResult outcome = listed.As("components");
   if (listed.size() == 0 && sweep.any_unread()) outcome.lines.clear();
   outcome.json.Append("definitions", std::move(definitions));
   sweep.Finish(outcome);

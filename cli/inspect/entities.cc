@@ -43,10 +43,10 @@ bool IsWanted(const Arguments& arguments, const Spot& spot) {
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunEntities(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunEntities(const Arguments& arguments) {
   constexpr size_t kKindsShown = 15;
   WK_ASSIGN_OR_RETURN(Sweep sweep, Sweep::Open(arguments, false));
-  Listed listed({"uuid", "kind", "world", "position"});
+  Table listed({"uuid", "kind", "world", "position"});
   Counts kinds;
   uint64_t count = 0;
   WK_RETURN_IF_ERROR(
@@ -63,7 +63,7 @@ absl::StatusOr<Outcome> RunEntities(const Arguments& arguments) {
         return absl::OkStatus();
       }));
 
-  Outcome outcome = listed.As("entities");
+  CommandResult outcome = listed.As("entities");
   if (listed.size() == 0 && (count > 0 || sweep.any_unread())) outcome.lines.clear();
   outcome.json.Append("count", Count(count));
   outcome.json.Append("kind_totals", JsonOf(kinds));
@@ -73,7 +73,7 @@ absl::StatusOr<Outcome> RunEntities(const Arguments& arguments) {
   if (count > 1 || count > listed.size()) {
     std::vector<std::pair<std::string, uint64_t>> sorted(kinds.begin(), kinds.end());
     std::ranges::stable_sort(sorted, std::greater(), [](const auto& each) { return each.second; });
-    Listed commonest({"count", "kind"});
+    Table commonest({"count", "kind"});
     for (size_t i = 0; i < std::min(sorted.size(), kKindsShown); ++i)
       commonest.Add({Count(sorted[i].second), sorted[i].first});
     if (!outcome.lines.empty()) outcome.lines.emplace_back();

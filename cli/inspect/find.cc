@@ -40,9 +40,9 @@ class Finder {
     return status;
   }
 
-  Outcome Describe() {
-    Listed totals({"kind", "name", "count"});
-    Outcome outcome;
+  CommandResult Describe() {
+    Table totals({"kind", "name", "count"});
+    CommandResult outcome;
     for (const char* kind : {"block", "fluid", "item", "component"}) {
       outcome.json.Append(fmt::format("{}_totals", kind), JsonOf(totals_[kind]));
       for (const auto& [name, count] : totals_[kind]) totals.Add({kind, name, Count(count)});
@@ -101,7 +101,7 @@ class Finder {
     const auto* blocks = section.Get<BlockSection>();
     const auto* fluids = section.Get<FluidSection>();
     if ((has_blocks && blocks == nullptr) || (has_fluids && fluids == nullptr))
-      return Refused("a section is of a later version");
+      return FailedPrecondition("a section is of a later version");
     if (has_blocks) InCells("block", blocks->blocks, spot);
     if (has_fluids) InCells("fluid", fluids->fluids, spot);
     return absl::OkStatus();
@@ -158,7 +158,7 @@ class Finder {
       const std::string component = path.substr(0, path.find('.'));
       if (Schema::Default().chunks().any().Find(component) == nullptr &&
           ContentsOfComponent(component, spot.kind == Spot::Kind::kSection) == 0) {
-        status.Update(Refused("{} {}: {} are in a form that cannot be searched", NameOf(spot.kind),
+        status.Update(FailedPrecondition("{} {}: {} are in a form that cannot be searched", NameOf(spot.kind),
                               path, ByteSize(bytes->size())));
       }
     });
@@ -174,12 +174,12 @@ class Finder {
   std::set<std::string> names_;
   std::map<std::string, Counts> totals_;
   uint64_t places_ = 0;
-  Listed found_{{"kind", "name", "count", "world", "position", "in"}};
+  Table found_{{"kind", "name", "count", "world", "position", "in"}};
 };
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunFind(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunFind(const Arguments& arguments) {
   if (arguments.rank) return RunRank(arguments);
   WK_ASSIGN_OR_RETURN(Sweep sweep, Sweep::Open(arguments, !arguments.blocks || arguments.items ||
                                                               arguments.components));
@@ -188,7 +188,7 @@ absl::StatusOr<Outcome> RunFind(const Arguments& arguments) {
                                [&](const StoredObject& stored, Document& object) {
                                  return finder.Search(stored.address, object);
                                }));
-  Outcome outcome = finder.Describe();
+  CommandResult outcome = finder.Describe();
   sweep.Finish(outcome);
   return outcome;
 }

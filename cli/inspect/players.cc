@@ -57,12 +57,12 @@ absl::StatusOr<Shown> LoadPlayer(const Reading& reading, const Arguments& argume
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunPlayerList(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunPlayerList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
   WK_ASSIGN_OR_RETURN(const Claimants claims, ClaimantsIn(*reading.store(), {}));
   const std::vector<std::string>& groups = reading.universe().groups;
   WK_RETURN_IF_ERROR(CheckGroup(reading.universe(), arguments.group));
-  Listed listed(PlayerKeys());
+  Table listed(PlayerKeys());
   std::vector<std::string> unread;
   for (const std::string& group : arguments.group ? std::vector{*arguments.group} : groups) {
     WK_RETURN_IF_ERROR(reading.reader().LoadAll(
@@ -74,12 +74,12 @@ absl::StatusOr<Outcome> RunPlayerList(const Arguments& arguments) {
         }));
   }
   listed.SortByFirstText();
-  Outcome outcome = listed.As("players");
+  CommandResult outcome = listed.As("players");
   outcome.left_out = std::move(unread);
   return outcome;
 }
 
-absl::StatusOr<Outcome> RunPlayerShow(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunPlayerShow(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
   WK_ASSIGN_OR_RETURN(Shown shown, LoadPlayer(reading, arguments));
   const Address& address = shown.stored.address;
@@ -92,7 +92,7 @@ absl::StatusOr<Outcome> RunPlayerShow(const Arguments& arguments) {
                                             .up_to = shown.stored.revision.number}));
   std::vector<std::string> keys = PlayerKeys();
   keys.insert(keys.end(), {"time", "author", "health", "components"});
-  Listed listed(std::move(keys));
+  Table listed(std::move(keys));
   Array row = RowOf(shown.stored, shown.player, claims);
   row.push_back(log.entries.empty() ? Value() : FormatTime(log.entries.front().time));
   row.push_back(log.entries.empty() ? Value() : TextOrNull(log.entries.front().author));
@@ -107,10 +107,10 @@ absl::StatusOr<Outcome> RunPlayerShow(const Arguments& arguments) {
   return listed.AsOne();
 }
 
-absl::StatusOr<Outcome> RunPlayerInventory(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunPlayerInventory(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
   WK_ASSIGN_OR_RETURN(Shown shown, LoadPlayer(reading, arguments));
-  Listed listed({"path", "id", "quantity"});
+  Table listed({"path", "id", "quantity"});
   ForEachHolder(shown.stored.address, shown.player, [&](const Spot& spot) {
     ForEachValue(spot, [&](const std::string& path, const Value& value) {
       if (const auto stack = StackIn(value)) listed.Add({path, stack->id, Count(stack->quantity)});

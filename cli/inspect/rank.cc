@@ -4,7 +4,7 @@
 
 namespace worldkeep::cli {
 
-absl::StatusOr<Outcome> RunRank(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunRank(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Steady(arguments, false));
   WK_RETURN_IF_ERROR(CheckGroup(reading.universe(), arguments.group));
   WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(reading.reader(), arguments));
@@ -12,14 +12,14 @@ absl::StatusOr<Outcome> RunRank(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(
       const Ranking ranking,
       reading.store()->RankHolders({scope, arguments.name, limit, reading.universe().revision}));
-  Listed listed({"quantity", "kind", "name", "uuid", "world", "position"});
+  Table listed({"quantity", "kind", "name", "uuid", "world", "position"});
   for (const ItemHolder& each : ranking.holders) {
     listed.Add({Count(each.quantity), each.kind, TextOrNull(each.name),
                 each.uuid ? Value(each.uuid->ToString()) : Value(),
                 each.address.in_world() ? Value(each.address.owner) : Value(),
                 JsonOf(each.position)});
   }
-  Outcome outcome = listed.As("holders");
+  CommandResult outcome = listed.As("holders");
   outcome.json.Append("count", Count(ranking.holder_count));
   outcome.json.Append("item_totals", JsonOf(ranking.totals));
   outcome.json.Append("revision", Count(reading.universe().revision.number));

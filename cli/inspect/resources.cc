@@ -5,12 +5,12 @@
 
 namespace worldkeep::cli {
 
-absl::StatusOr<Outcome> RunResourceList(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunResourceList(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
   WK_RETURN_IF_ERROR(CheckGroup(reading.universe(), arguments.group));
   const Scope scope{.world = arguments.world ? reading.world().name : "",
                     .group = arguments.group.value_or("")};
-  Listed listed({"name", "world", "group", "form", "bytes", "revision"});
+  Table listed({"name", "world", "group", "form", "bytes", "revision"});
   std::vector<std::string> unread;
   for (const ScopePart& part :
        PartsOf(scope, scope.WorldsOf(reading.universe()), scope.GroupsOf(reading.universe()))) {
@@ -29,7 +29,7 @@ absl::StatusOr<Outcome> RunResourceList(const Arguments& arguments) {
     }));
   }
   listed.SortByFirstText();
-  Outcome outcome = listed.As("resources");
+  CommandResult outcome = listed.As("resources");
   outcome.left_out = std::move(unread);
   return outcome;
 }

@@ -81,7 +81,7 @@ void Sweep::NoteUnread(const std::string& what) {
   if (++unread_count_ <= kUnreadListed) unread_.push_back(what);
 }
 
-void Sweep::Finish(Outcome& outcome) const {
+void Sweep::Finish(CommandResult& outcome) const {
   outcome.json.Append("revision", Count(reading_.universe().revision.number));
   outcome.json.Append("unread", Count(unread_count_));
   outcome.remarks.insert(outcome.remarks.end(), remarks_.begin(), remarks_.end());

@@ -34,7 +34,7 @@ class Sweep {
   void NoteUnread(const std::string& what);
   bool any_unread() const { return unread_count_ > 0; }
   // Adds `revision`, `unread`, and what was left out or not searched.
-  void Finish(Outcome& outcome) const;
+  void Finish(CommandResult& outcome) const;
 
   const Reading& reading() const { return reading_; }
   const std::vector<ScopePart>& parts() const { return parts_; }

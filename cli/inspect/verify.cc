@@ -37,14 +37,14 @@ class Oddities {
     });
   }
 
-  void Describe(Outcome& outcome) {
+  void Describe(CommandResult& outcome) {
     FinishWorld("");
     outcome.json.Append("warning_totals", JsonOf(counts_));
     outcome.json.Append("warnings", warnings_.Json());
     if (counts_.empty()) return;
     warnings_.SortByFirstText();
     warnings_.AddTo(outcome);
-    Listed totals({"count", "warning"});
+    Table totals({"count", "warning"});
     for (const auto& [what, count] : counts_) totals.Add({Count(count), what});
     outcome.lines.emplace_back();
     totals.AddTo(outcome);
@@ -158,20 +158,20 @@ class Oddities {
 
   size_t listed_;  // of each kind
   Counts counts_;
-  Listed warnings_{{"warning", "place", "position"}};
+  Table warnings_{{"warning", "place", "position"}};
   std::string world_;
   std::vector<std::pair<Uuid, BlockPos>> uuids_;  // of that world
 };
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunVerify(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunVerify(const Arguments& arguments) {
   WK_ASSIGN_OR_RETURN(const Reading reading, Reading::Open(arguments));
   Oddities oddities(arguments.limit.value_or(5));
   WK_ASSIGN_OR_RETURN(const Damage damage,
                       FindDamage(reading, arguments, std::bind_front(&Oddities::Check, &oddities)));
   const std::vector<std::string> causes = damage.Causes();
-  Outcome outcome{{{"objects", Count(damage.objects)},
+  CommandResult outcome{{{"objects", Count(damage.objects)},
                    {"damaged_files", Texts(damage.files)},
                    {"damaged", Texts(causes)}}};
   oddities.Describe(outcome);
@@ -191,7 +191,7 @@ absl::StatusOr<Outcome> RunVerify(const Arguments& arguments) {
         fmt::format("{} read, and no damage found", Plural(damage.objects, "object")));
   } else {
     outcome.failure =
-        Damaged("there is damage to {} and {} of the engine; `worldkeep repair` mends what it can",
+        DataLoss("there is damage to {} and {} of the engine; `worldkeep repair` mends what it can",
                 Plural(causes.size(), "object"), Plural(damage.files.size(), "file"));
   }
   return outcome;

@@ -38,7 +38,7 @@ absl::StatusOr<Area> BoundsOf(RecordReader& reader, const ListRequest& columns) 
     return absl::OkStatus();
   }));
   if (!bounds)
-    return Refused("world \"{}\" has no columns{}", columns.owner,
+    return FailedPrecondition("world \"{}\" has no columns{}", columns.owner,
                    columns.area ? " in that area" : "");
   return *bounds;
 }
@@ -127,7 +127,7 @@ uint64_t MarkContent(const std::string& overlay, const StoredObject& stored, Doc
 
 }  // namespace
 
-absl::StatusOr<Outcome> RunMap(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunMap(const Arguments& arguments) {
   WK_RETURN_IF_ERROR(ConfirmOverwrite(arguments.path, arguments.yes || IsPng(arguments.path)));
   WK_ASSIGN_OR_RETURN(Sweep sweep, Sweep::Open(arguments, false));
   const Reading& reading = sweep.reading();
@@ -176,13 +176,13 @@ absl::StatusOr<Outcome> RunMap(const Arguments& arguments) {
     return Count(int64_t{column} * kSectionSize + last);
   };
   const auto [left, top, width, height] = chart.frame();
-  Listed listed({"columns", "area", "blocks_per_pixel", "frame", "marked"});
+  Table listed({"columns", "area", "blocks_per_pixel", "frame", "marked"});
   listed.Add({Count(columns),
               Array{block(bounds.min.x, 0), block(bounds.min.z, 0), block(bounds.max.x, 31),
                     block(bounds.max.z, 31)},
               chart.blocks_per_pixel(), Array{left, top, width, height},
               overlay.empty() ? Value() : Count(marked)});
-  Outcome outcome = listed.AsOne();
+  CommandResult outcome = listed.AsOne();
   outcome.json.Append("material_totals", JsonOf(chart.materials()));
   if (chart.blocks_per_pixel() > 1)
     outcome.remarks.emplace_back("it is scaled down; --area or --size shows more");

@@ -113,7 +113,7 @@ absl::StatusOr<Value*> PlaceFor(Document& column, int32_t y) {
   std::vector<SectionSlot> slots = SectionsOf(column);
   const auto at = std::ranges::lower_bound(slots, y, {}, &SectionSlot::y);
   if (at != slots.end() && at->y == y) return at->holder;
-  if (slots.empty()) return Refused("the column has no sections; put all of it");
+  if (slots.empty()) return FailedPrecondition("the column has no sections; put all of it");
   KeepSections(column, [](int32_t) { return true; });
   Document& chunk_column = *ComponentOf(column, "ChunkColumn");
   Array& ys = *chunk_column.Get<Array>("SectionYs");
@@ -182,7 +182,7 @@ absl::StatusOr<Document> WithSections(Document column, const std::map<int32_t, D
     if ((EntitiesOf(*alone) != nullptr && !EntitiesOf(*alone)->empty()) ||
         (BlockEntitiesOf(*alone) != nullptr && !BlockEntitiesOf(*alone)->empty()) ||
         ComponentOf(*alone, "EnvironmentChunk") != nullptr)
-      return Refused(
+      return FailedPrecondition(
           "section {}: is of another version of the game than its column; put the whole column", y);
     WK_ASSIGN_OR_RETURN(Value * place, PlaceFor(column, y));
     *place = std::move(*SectionsOf(*alone).front().holder);

@@ -14,14 +14,14 @@ void ExportNames::AddFolder(const fs::path& folder) {
 
 absl::Status ExportNames::AddFile(const fs::path& file) {
   if (folders_.contains(file) || *file.begin() == kUnfinishedExport)
-    return Refused("cannot be written as {}, since that is a folder", file.string());
+    return FailedPrecondition("cannot be written as {}, since that is a folder", file.string());
   for (fs::path each = file; !each.empty(); each = each.parent_path()) {
     if (files_.contains(each))
-      return Refused("cannot be written as {}, since {} is another file", file.string(),
+      return FailedPrecondition("cannot be written as {}, since {} is another file", file.string(),
                      each.string());
     if (each.parent_path().filename() == "chunks" && *each.begin() == "worlds" &&
         RegionPos::FromFileName(each.filename().string()))
-      return Refused("has the name of a region file");
+      return FailedPrecondition("has the name of a region file");
   }
   AddFolder(file.parent_path());
   files_.insert(file);

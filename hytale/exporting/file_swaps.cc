@@ -30,7 +30,7 @@ absl::Status TakeRights(const fs::path& path, const fs::path& model) {
     return LastFileError("read", model);
   if ((own.st_uid != like.st_uid || own.st_gid != like.st_gid) &&
       chown(path.c_str(), like.st_uid, like.st_gid) != 0) {
-    return Refused(
+    return FailedPrecondition(
         "{} belongs to user {} and group {}, and this user cannot give them a file, which the "
         "server could then not write; run this as that user, or as root. Nothing was changed",
         model.string(), like.st_uid, like.st_gid);
@@ -68,7 +68,7 @@ absl::StatusOr<bool> IsOpenElsewhere(const fs::path& path) {
   const int failure = fcntl(descriptor, F_SETLEASE, F_WRLCK) == 0 ? 0 : errno;
   close(descriptor);
   if (failure == 0 || failure == EAGAIN) return failure == EAGAIN;
-  return Refused(
+  return FailedPrecondition(
       "{}", failure == EACCES ? "only its owner and root can ask" : "its file system does not say");
 }
 

@@ -37,7 +37,7 @@ absl::StatusOr<Settings> ReadSettings(RecordReader& store, const std::string& wo
   WK_ASSIGN_OR_RETURN(const StoredObject stored,
                       store.LoadOne(Address::WorldResource(world, name)));
   absl::StatusOr<Content> content = stored.Unpack();
-  if (IsPassing(content.status())) return content.status();
+  if (IsTransient(content.status())) return content.status();
   Settings settings{!absl::IsNotFound(content.status())};
   if (content.ok() && std::holds_alternative<Document>(*content))
     settings.document = std::get<Document>(*std::move(content));

@@ -43,7 +43,7 @@ absl::Status ForEachEntry(const std::filesystem::path& path,
   }
   uselocale(before);
   if (result == ARCHIVE_EOF) return absl::OkStatus();
-  return Refused("{} is neither a folder nor a whole ZIP or tar archive: {}", path.string(),
+  return FailedPrecondition("{} is neither a folder nor a whole ZIP or tar archive: {}", path.string(),
                  CauseOf(reader.get()));
 }
 
@@ -142,10 +142,10 @@ class Archive final : public FileTree {
     std::string buffer(size_t{1} << 16, '\0');
     for (uint64_t size = 0;;) {
       const la_ssize_t count = archive_read_data(reader, buffer.data(), buffer.size());
-      if (count < 0) return Damaged("in the archive: {}", CauseOf(reader));
+      if (count < 0) return DataLoss("in the archive: {}", CauseOf(reader));
       if (count == 0) return absl::OkStatus();
       if (size + count > stated)
-        return Damaged("in the archive: it is longer than the {} bytes that are stated", stated);
+        return DataLoss("in the archive: it is longer than the {} bytes that are stated", stated);
       WK_RETURN_IF_ERROR(file.Write(size, std::string_view(buffer).substr(0, count)));
       size += count;
     }

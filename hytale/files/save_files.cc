@@ -32,7 +32,7 @@ absl::StatusOr<Document> ParseAsGame(std::string_view text) {
 }  // namespace
 
 absl::StatusOr<FileContent> ReadSaveFile(const FileTree& tree, const SaveFile& file) {
-  absl::StatusOr<std::string> text = Absent("is missing");
+  absl::StatusOr<std::string> text = NotFound("is missing");
   if (file.present) text = ReadWhole(tree, file.path);
   if (!IsJsonName(file.path)) {
     WK_RETURN_IF_ERROR(text.status());

@@ -223,7 +223,7 @@ absl::Status ImportWriter::CheckNotOlder() {
     WK_ASSIGN_OR_RETURN(const std::optional<Job> last, store_.LastImport(world));
     // One that is dated in the future was made by a wrong clock, or this one is wrong.
     if (!last || last->time > WallNow() || dated_ + kCoarsest >= last->time) continue;
-    return Refused(
+    return FailedPrecondition(
         "{} of world \"{}\": of {}, not {}. Nothing was changed. `export --into SAVE --world NAME` "
         "brings it up to date; to look into it, import it with another --data; to make it the "
         "present, add --overwrite",

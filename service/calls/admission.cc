@@ -9,10 +9,10 @@
 
 namespace worldkeep {
 
-Gate::Gate(Universe& universe, ServerOptions options)
+Admission::Admission(Universe& universe, ServerOptions options)
     : universe_(universe), options_(std::move(options)) {}
 
-std::vector<Metrics::Reading> Gate::Read() const {
+std::vector<Metrics::Reading> Admission::Read() const {
   const auto [leases, claims] = universe_.leases().Count();
   const UniverseEntry now = universe_.feed().moment()->universe;
   const auto reading = [](const char* name, const char* help, uint64_t value) {
@@ -34,12 +34,12 @@ std::vector<Metrics::Reading> Gate::Read() const {
               reading_.taken() + writing_.taken() + beating_.taken() + workspace_.taken())};
 }
 
-absl::StatusOr<Bearer> Gate::Identify(std::string_view authorization,
+absl::StatusOr<Bearer> Admission::Identify(std::string_view authorization,
                                       const std::string& peer) const {
   WK_RETURN_IF_ERROR(options_.leads());
   const std::string_view secret = authorization.substr(authorization.rfind(' ') + 1);
   const std::shared_ptr<const Tokens> tokens = universe_.feed().moment()->tokens;
-  const auto& door = options_.side_door;
+  const auto& door = options_.admin_socket;
   const bool is_owner = door && secret.size() == door->secret.size() &&
                         CRYPTO_memcmp(secret.data(), door->secret.data(), secret.size()) == 0;
   if (!options_.listen || is_owner || (!options_.always_needs_token && tokens->empty()))
@@ -50,7 +50,7 @@ absl::StatusOr<Bearer> Gate::Identify(std::string_view authorization,
                                                    : "the token is not known, or has been revoked");
 }
 
-void Gate::NoteEnd(const std::string& method, const std::string& peer, const std::string& token,
+void Admission::NoteEnd(const std::string& method, const std::string& peer, const std::string& token,
                    const absl::Status& status) {
   constexpr int kMaxLinesASecond = 20;
   metrics_.CountCall(method, status.code());

@@ -16,9 +16,9 @@
 
 namespace worldkeep {
 
-class Gate {
+class Admission {
  public:
-  Gate(Universe& universe, ServerOptions options);
+  Admission(Universe& universe, ServerOptions options);
 
   // `authorization` is the call's metadata of that name.
   absl::StatusOr<Bearer> Identify(std::string_view authorization, const std::string& peer) const;

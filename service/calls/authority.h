@@ -15,7 +15,7 @@ class Universe;
 struct Job;
 
 struct Bearer {
-  Party party;
+  ClientId party;
   Role role = Role::kRead;
   Grant access{};
 

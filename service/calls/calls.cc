@@ -49,7 +49,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
                        public Call,
                        public std::enable_shared_from_this<OpenCall> {
  public:
-  OpenCall(Gate& gate, const Method& method, grpc::CallbackServerContext& context)
+  OpenCall(Admission& gate, const Method& method, grpc::CallbackServerContext& context)
       : gate_(gate), method_(method), context_(context), peer_(context.peer()) {
     const auto found = context.client_metadata().find("authorization");
     if (found != context.client_metadata().end())
@@ -308,7 +308,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     StartWriteAndFinish(&out_, {}, grpc::Status::OK);
   }
 
-  Gate& gate_;
+  Admission& gate_;
   const Method& method_;
   grpc::CallbackServerContext& context_;
   const std::string peer_;
@@ -351,7 +351,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
 // Does for its methods what protoc's code for a service does for raw ones.
 class RoutedService final : public grpc::Service {
  public:
-  void Add(Gate& gate, const Route& route, const MethodDescriptor& descriptor) {
+  void Add(Admission& gate, const Route& route, const MethodDescriptor& descriptor) {
     using Bytes = grpc::ByteBuffer;
     const Method& method = methods_.emplace_back(Method{route, descriptor});
     AddMethod(new grpc::internal::RpcServiceMethod(
@@ -372,7 +372,7 @@ class RoutedService final : public grpc::Service {
 
 }  // namespace
 
-std::vector<std::unique_ptr<grpc::Service>> NewServices(Gate& gate, const Routes& routes) {
+std::vector<std::unique_ptr<grpc::Service>> NewServices(Admission& gate, const Routes& routes) {
   std::map<const google::protobuf::ServiceDescriptor*, RoutedService*> by_descriptor;
   std::vector<std::unique_ptr<grpc::Service>> services;
   for (const Route& route : routes.all()) {

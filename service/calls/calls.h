@@ -10,10 +10,10 @@ class Service;
 
 namespace worldkeep {
 
-class Gate;
+class Admission;
 class Routes;
 
 // Both must outlive them.
-std::vector<std::unique_ptr<grpc::Service>> NewServices(Gate& gate, const Routes& routes);
+std::vector<std::unique_ptr<grpc::Service>> NewServices(Admission& gate, const Routes& routes);
 
 }  // namespace worldkeep

@@ -60,7 +60,7 @@ absl::StatusOr<int> Metrics::Listen(const std::string& address) {
         // A connection has a thread until it has asked, so one that stays silent is soon closed.
         "listening_ports", address, "num_threads", "32", "request_timeout_ms", "500"});
   } catch (const std::exception&) {
-    return Refused("cannot serve metrics on {}: it is in use, or not an address of this machine",
+    return FailedPrecondition("cannot serve metrics on {}: it is in use, or not an address of this machine",
                    address);
   }
   parts_->exposer->RegisterCollectable(parts_->registry);

@@ -185,7 +185,7 @@ absl::Status DecodeChange(const v1::Write& in, size_t& budget, Write& write) {
   if (of_hytale.empty()) return absl::OkStatus();
   write.rewrite = [at = write.address.column, sections = std::move(of_hytale), rest = *write.edit](
                       std::optional<Document> stored, Spill& spill) -> absl::StatusOr<Content> {
-    if (!stored) return Conflict("is absent, so there is nothing to edit");
+    if (!stored) return Aborted("is absent, so there is nothing to edit");
     return EditWithHytaleSections(*std::move(stored), at, sections, rest, spill);
   };
   return absl::OkStatus();

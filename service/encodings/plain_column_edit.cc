@@ -17,7 +17,7 @@ template <class T, class Edit>
 absl::Status Change(Holder<ChunkStore>& holder, ComponentType<ChunkStore, T> type,
                     const Edit& edit) {
   if (T* component = holder.Ensure(type)) return edit(*component);
-  return Refused("component {} is kept as it came and cannot be changed; remove it to replace it",
+  return FailedPrecondition("component {} is kept as it came and cannot be changed; remove it to replace it",
                  type.name());
 }
 

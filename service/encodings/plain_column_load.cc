@@ -89,7 +89,7 @@ absl::Status MakeRoomForIndices(const ChunkColumn& column) {
   }
   const size_t bytes = lists * kSectionCells * sizeof(uint32_t);
   if (bytes > kMaxBytes) {
-    return Refused(
+    return FailedPrecondition(
         "its cells are beyond the limit of {} MiB in PLAIN; take some heights of it in a view",
         kMaxBytes >> 20);
   }

@@ -91,7 +91,7 @@ absl::Status OnCompact(Call& call, const v1::CompactRequest& request,
                        v1::CompactResponse& /*response*/) {
   std::optional<OwnerId> world;
   if (!request.world().empty()) {
-    const std::shared_ptr<const Moment> now = call.universe().feed().moment();
+    const std::shared_ptr<const UniverseState> now = call.universe().feed().moment();
     WK_ASSIGN_OR_RETURN(const Owner* owner, now->FindOwner(true, request.world()));
     world = owner->id;
   }

@@ -65,7 +65,7 @@ class RenewCall final : public HandlerOf<v1::RenewLeaseRequest, v1::RenewLeaseRe
       WK_ASSIGN_OR_RETURN(const milliseconds time, leases.Renew(lease));
       vigil_.emplace(call_, lease, time / 3);
     }
-    WK_ASSIGN_OR_RETURN(const std::optional<LeaseNews> news,
+    WK_ASSIGN_OR_RETURN(const std::optional<LeaseStatus> news,
                         leases.News(lease, request_.version(), vigil_->over()));
     if (!news) return Progress::kWait;
     ToWire(*news, response);

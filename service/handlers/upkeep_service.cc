@@ -18,7 +18,7 @@ namespace {
 absl::Status OnExamine(Call& call, const v1::ExamineRequest& request,
                        v1::ExamineResponse& response) {
   WK_ASSIGN_OR_RETURN(const Address address, FromWire(request.address()));
-  WK_ASSIGN_OR_RETURN(Remains remains, RemainsOf(call.universe().feed().moment(), address));
+  WK_ASSIGN_OR_RETURN(RecoverableRecords remains, RecoverRecords(call.universe().feed().moment(), address));
   std::vector<Record> lost;
   lost.reserve(remains.lost.size());
   for (const RecordId id : remains.lost) lost.push_back({id, {}});

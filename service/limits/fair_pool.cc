@@ -26,7 +26,7 @@ void FairPool::AddThread() {
   Worker& worker = workers_.emplace_back();
   worker.thread = std::thread([this, &worker] {
     pool_of_thread = this;
-    if (priority_ == Priority::kLow) YieldToGames();
+    if (priority_ == Priority::kLow) LowerThreadPriority();
     Work();
     const std::lock_guard lock(mutex_);
     worker.ended = true;
@@ -34,13 +34,13 @@ void FairPool::AddThread() {
 }
 
 void FairPool::YieldThisTask() {
-  if (pool_of_thread == nullptr || YieldsToGames()) return;
+  if (pool_of_thread == nullptr || HasLowPriority()) return;
   {
     const std::lock_guard lock(pool_of_thread->mutex_);
     if (pool_of_thread->closing_) return;
     pool_of_thread->AddThread();
   }
-  YieldToGames();
+  LowerThreadPriority();
 }
 
 void FairPool::NoteWaiting() {
@@ -59,7 +59,7 @@ void FairPool::Finish() {
   for (; !workers_.empty(); workers_.pop_front()) workers_.front().thread.join();
 }
 
-void FairPool::Execute(const Party& party, std::function<void()> task) {
+void FairPool::Execute(const ClientId& party, std::function<void()> task) {
   const std::lock_guard lock(mutex_);
   const Turn last{0, ++tickets_};
   Token& token = tokens_.try_emplace(party.token, Token{last}).first->second;
@@ -90,7 +90,7 @@ bool FairPool::FindNext(Place& next) {
 
 void FairPool::Work() {
   std::unique_lock lock(mutex_);
-  while (priority_ == Priority::kLow || !YieldsToGames()) {
+  while (priority_ == Priority::kLow || !HasLowPriority()) {
     Place next;
     while (!FindNext(next)) {
       if (closing_) return;

@@ -23,7 +23,7 @@ class FairPool {
   FairPool(int threads, int common, int at_work, Priority priority);
   ~FairPool() { Finish(); }
 
-  void Execute(const Party& party, std::function<void()> task);
+  void Execute(const ClientId& party, std::function<void()> task);
   // Runs every task that is queued. Later ones are never run.
   void Finish();
 

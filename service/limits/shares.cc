@@ -12,7 +12,7 @@ size_t AmountOf(const std::map<std::string, size_t>& amounts, const std::string&
 
 }  // namespace
 
-void Shares::Count(const Party& party, size_t from, size_t to) {
+void Shares::Count(const ClientId& party, size_t from, size_t to) {
   inside_ += to - from;
   const auto count = [&](std::map<std::string, size_t>& amounts, const std::string& name) {
     if (name.empty()) return;

@@ -35,7 +35,7 @@ Workers::~Workers() {
     pool->Finish();
 }
 
-Workers::Habit& Workers::HabitOf(const Party& party) {
+Workers::Habit& Workers::HabitOf(const ClientId& party) {
   constexpr std::chrono::minutes kMemory(1);
   const Clock::time_point now = Clock::now();
   if (now - swept_ > kMemory) {
@@ -47,13 +47,13 @@ Workers::Habit& Workers::HabitOf(const Party& party) {
   return habit;
 }
 
-bool Workers::IsLight(Lane lane, const Party& party) {
+bool Workers::IsLight(Lane lane, const ClientId& party) {
   const std::lock_guard lock(mutex_);
   const Habit& habit = HabitOf(party);
   return (lane == Lane::kRead ? habit.reads_paid : habit.writes_paid) <= habit.last + kBurst;
 }
 
-void Workers::Measure(Lane lane, const Party& party, const std::function<void()>& step) {
+void Workers::Measure(Lane lane, const ClientId& party, const std::function<void()>& step) {
   const std::chrono::nanoseconds before = ThreadTime();
   step();
   const std::chrono::nanoseconds cost = ThreadTime() - before;
@@ -66,7 +66,7 @@ void Workers::Measure(Lane lane, const Party& party, const std::function<void()>
   if (cost > kCostlyWrite) charge(habit.writes_paid, kWriteFactor);
 }
 
-void Workers::Run(Lane lane, const Party& party, bool heavy, std::function<void()> step) {
+void Workers::Run(Lane lane, const ClientId& party, bool heavy, std::function<void()> step) {
   if (lane == Lane::kUpkeep) return upkeep_.Execute(party, std::move(step));
   if (lane == Lane::kBulkRead || (lane == Lane::kHeartbeat && heavy))
     return heavy_reads_.Execute(party, std::move(step));

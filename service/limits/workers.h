@@ -16,7 +16,7 @@ class Workers {
   ~Workers();
 
   // `heavy` says that it is known to be. Otherwise the connection's last steps tell.
-  void Run(Lane lane, const Party& party, bool heavy, std::function<void()> step);
+  void Run(Lane lane, const ClientId& party, bool heavy, std::function<void()> step);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -29,10 +29,10 @@ class Workers {
     Clock::time_point writes_paid{};
   };
 
-  Habit& HabitOf(const Party& party);
+  Habit& HabitOf(const ClientId& party);
   // Whether its next step may run at normal priority.
-  bool IsLight(Lane lane, const Party& party);
-  void Measure(Lane lane, const Party& party, const std::function<void()>& step);
+  bool IsLight(Lane lane, const ClientId& party);
+  void Measure(Lane lane, const ClientId& party, const std::function<void()>& step);
 
   std::mutex mutex_;  // guards these two
   std::map<std::string, Habit> habits_;

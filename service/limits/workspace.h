@@ -15,7 +15,7 @@ namespace worldkeep {
 class Workspace {
  public:
   // What one step has of it, from the most that it has needed until its end.
-  class Use final : public MemoryWatch {
+  class Use final : public StepObserver {
    public:
     explicit Use(Workspace& space) : space_(space) {}
     ~Use() override;

@@ -82,7 +82,7 @@ Acceptor::Acceptor() = default;
 absl::StatusOr<std::unique_ptr<Acceptor>> Acceptor::Bind(const std::string& address) {
   std::unique_ptr<Acceptor> acceptor(new Acceptor());
   const auto failed = [&](const char* cause) {
-    return Refused("cannot listen on {}: {}", address, cause);
+    return FailedPrecondition("cannot listen on {}: {}", address, cause);
   };
   if (address.starts_with(kAbstractScheme)) {
     sockaddr_un local{AF_UNIX, {}};

@@ -77,13 +77,13 @@ absl::StatusOr<std::unique_ptr<Listening>> Listening::Start(
     listening->certificate_ = options.certificate;
     WK_RETURN_IF_ERROR(add(*options.listen, options.certificate.get()));
     listening->address_ = WithPort(*options.listen, listening->acceptors_.front()->port());
-    if (options.side_door) WK_RETURN_IF_ERROR(add(options.side_door->address, nullptr));
+    if (options.admin_socket) WK_RETURN_IF_ERROR(add(options.admin_socket->address, nullptr));
   }
   Tune(builder, options);
   prepare(builder);
   listening->server_ = builder.BuildAndStart();
   if (listening->server_ == nullptr)
-    return Refused("gRPC does not start, or cannot use the certificate's chain or its kind of key");
+    return FailedPrecondition("gRPC does not start, or cannot use the certificate's chain or its kind of key");
   for (size_t i = 0; i < inlets.size(); ++i) {
     const auto take = [inlet = inlets[i]](int listener, int socket) {
       Inlet::NewConnectionParameters connection;

@@ -23,7 +23,7 @@ absl::StatusOr<std::vector<Record>> MergeEntities(const std::vector<Record>& sto
   }
   const size_t replaced = write.patch->replaces_entities.value_or(0);
   if (replaced > entities.size())
-    return Conflict("has {} entities, not {}; load it again", entities.size(), replaced);
+    return Aborted("has {} entities, not {}; load it again", entities.size(), replaced);
   std::vector<Record> given;
   std::ranges::copy_if(write.patch->put, std::back_inserter(given), &Record::of_entities);
   if (replaced == entities.size()) return given;
@@ -40,22 +40,22 @@ absl::Status EnsureList(Record& layout, bool adds) {
   if (column == nullptr) return Invalid("a column needs a layout record");
   const bool had = EntitiesOf(*column) != nullptr;
   if (had && !adds) return absl::OkStatus();
-  if (EnsureEntities(*column) == nullptr) return Refused("its list of entities cannot be read");
+  if (EnsureEntities(*column) == nullptr) return FailedPrecondition("its list of entities cannot be read");
   if (!had) {
     WK_ASSIGN_OR_RETURN(layout, PackRecord(layout.id, document));
   }
   return absl::OkStatus();
 }
 
-absl::StatusOr<Revision> Merge(const Moment& moment, Write& write, bool whole) {
+absl::StatusOr<Revision> Merge(const UniverseState& moment, Write& write, bool whole) {
   write.kept.clear();
   const auto wanted = [&](RecordId id, uint64_t) {
     if (whole || id.kind == RecordKind::kLayout || id.kind == RecordKind::kEntities) return true;
     write.kept.push_back(id);
     return false;
   };
-  StoredObject stored = moment.Read(write.address, wanted, Moment::NotYet::kAbsent);
-  if (absl::IsNotFound(stored.status)) return Conflict("is absent, so there is nothing to patch");
+  StoredObject stored = moment.Read(write.address, wanted, UniverseState::NotYet::kAbsent);
+  if (absl::IsNotFound(stored.status)) return Aborted("is absent, so there is nothing to patch");
   WK_RETURN_IF_ERROR(stored.status);
   if (!whole && (stored.converted || write.kept.size() > kManyRecords))
     return Merge(moment, write, true);
@@ -95,7 +95,7 @@ absl::StatusOr<Revision> Merge(const Moment& moment, Write& write, bool whole) {
 
 }  // namespace
 
-absl::StatusOr<Revision> MergePatch(const Moment& moment, Write& write) {
+absl::StatusOr<Revision> MergePatch(const UniverseState& moment, Write& write) {
   if (!write.patch) return Merge(moment, write, false);
   const RecordPatch& patch = *write.patch;
   const bool stray_entities =

@@ -32,7 +32,7 @@ struct Checked {
   bool converted = false;  // the content is no longer that which was given
 };
 
-absl::Status CheckColumn(const Moment& moment, Write& write, Document& column, Checked& checked) {
+absl::Status CheckColumn(const UniverseState& moment, Write& write, Document& column, Checked& checked) {
   WK_RETURN_IF_ERROR(CheckDocument(column));  // joined, it nests deeper than any one record
   WK_RETURN_IF_ERROR(CheckModelForms(column));
   WK_RETURN_IF_ERROR(hytale::CheckLayoutNote(column));
@@ -43,7 +43,7 @@ absl::Status CheckColumn(const Moment& moment, Write& write, Document& column, C
                                           : CheckFitsInSave(moment, write.address, column);
 }
 
-absl::StatusOr<Checked> CheckContent(const Moment& moment, Write& write, Content& content) {
+absl::StatusOr<Checked> CheckContent(const UniverseState& moment, Write& write, Content& content) {
   Checked checked;
   if (write.address.is_resource()) return checked;
   auto& holder = std::get<Document>(content);
@@ -61,7 +61,7 @@ absl::StatusOr<Checked> CheckContent(const Moment& moment, Write& write, Content
 // A component that is already stored, in any object of the commit, may stay or move: a game keeps
 // what it cannot read, and must still be able to save.
 // `faults` has those of each write.
-absl::Status CheckNoneIsNew(const Moment& moment, const std::vector<Write>& writes,
+absl::Status CheckNoneIsNew(const UniverseState& moment, const std::vector<Write>& writes,
                             const std::map<size_t, Faults>& faults) {
   const auto hash = [](const Definitions::Fault& fault) {
     return ContentHash(Document{fault.component});
@@ -92,7 +92,7 @@ absl::Status CheckNoneIsNew(const Moment& moment, const std::vector<Write>& writ
 }
 
 // Comparing means unpacking both, so it is done here, where no other commit waits for it.
-void KeepSameRecords(const Moment& moment, Write& write) {
+void KeepSameRecords(const UniverseState& moment, Write& write) {
   write.compared = 0;
   if (write.records.empty() || (write.read == Revision() && !write.edit)) return;
   StoredObject object = moment.Read(write.address, [&write](RecordId id, uint64_t) {
@@ -108,7 +108,7 @@ void KeepSameRecords(const Moment& moment, Write& write) {
   write.compared = object.revision.number;
 }
 
-absl::StatusOr<Faults> CheckRecords(const Moment& moment, Write& write) {
+absl::StatusOr<Faults> CheckRecords(const UniverseState& moment, Write& write) {
   if (write.records.empty()) return Faults();
   WK_ASSIGN_OR_RETURN(Content content, UnpackObject(write.address.kind, write.records));
   WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(moment, write, content));
@@ -118,7 +118,7 @@ absl::StatusOr<Faults> CheckRecords(const Moment& moment, Write& write) {
   return std::move(checked.faults);
 }
 
-absl::StatusOr<Faults> CheckEntities(const Moment& moment, const Address& address, Array entities) {
+absl::StatusOr<Faults> CheckEntities(const UniverseState& moment, const Address& address, Array entities) {
   if (!std::ranges::all_of(entities, IsHolder)) return Invalid("an entity is not a holder");
   Document column = ColumnWith(std::move(entities));
   WK_RETURN_IF_ERROR(CheckDocument(column));
@@ -126,7 +126,7 @@ absl::StatusOr<Faults> CheckEntities(const Moment& moment, const Address& addres
 }
 
 // One of entities alone leaves the rest of the column packed.
-absl::StatusOr<Faults> CheckPatch(const Moment& moment, Write& write,
+absl::StatusOr<Faults> CheckPatch(const UniverseState& moment, Write& write,
                                   std::optional<Revision>& base) {
   WK_ASSIGN_OR_RETURN(base, MergePatch(moment, write));
   if (write.kept.empty()) return CheckRecords(moment, write);
@@ -136,12 +136,12 @@ absl::StatusOr<Faults> CheckPatch(const Moment& moment, Write& write,
 
 absl::StatusOr<Content> Rewrite(const Write& write, std::optional<Document> stored, Spill& spill) {
   if (write.rewrite) return write.rewrite(std::move(stored), spill);
-  if (!stored) return Conflict("is absent, so there is nothing to edit");
+  if (!stored) return Aborted("is absent, so there is nothing to edit");
   return ApplyEdit(*std::move(stored), write.address.column, *write.edit, spill);
 }
 
 // Gives an edit or a rewrite its records. Only those that it changes are packed anew.
-absl::StatusOr<Faults> Resolve(const Moment& moment, const StoredObject& object, Write& write,
+absl::StatusOr<Faults> Resolve(const UniverseState& moment, const StoredObject& object, Write& write,
                                Spill& spill) {
   if (std::optional<SectionPatch> patch = SectionPatch::Of(object, write)) {
     WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(moment, write, patch->column()));
@@ -210,7 +210,7 @@ absl::Status CheckRequest(const CommitRequest& request) {
   return size.Check(request.large);
 }
 
-absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment& moment,
+absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const UniverseState& moment,
                                                                    CommitRequest& request) {
   std::vector<Write>& writes = request.writes;
   std::vector<std::optional<Revision>> bases(writes.size());
@@ -222,7 +222,7 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment&
     Write& write = writes[i];
     absl::StatusOr<Faults> found;
     if (write.edit || write.rewrite) {
-      const StoredObject object = moment.Read(write.address, Moment::NotYet::kAbsent);
+      const StoredObject object = moment.Read(write.address, UniverseState::NotYet::kAbsent);
       if (!absl::IsNotFound(object.status)) WK_RETURN_IF_ERROR(object.status);
       bases[i] = object.revision;
       Spill spill;

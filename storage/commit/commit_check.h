@@ -12,7 +12,7 @@ absl::Status CheckRequest(const CommitRequest& request);
 // checks that all records are well formed and keep to the published definitions. It adds a write
 // for each further column from which an edit removes cells. Returns, for each write that edits, the
 // revision of the object that it started from.
-absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Moment& moment,
+absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const UniverseState& moment,
                                                                    CommitRequest& request);
 
 }  // namespace worldkeep

@@ -22,14 +22,14 @@ absl::Status Committer::Settle() {
     WK_RETURN_IF_ERROR(engine_.Write(unsettled_->batch));
   }
   unsettled_->next.snapshot = engine_.NewSnapshot();
-  feed_.Publish(std::make_shared<const Moment>(std::move(unsettled_->next)), unsettled_->changed);
+  feed_.Publish(std::make_shared<const UniverseState>(std::move(unsettled_->next)), unsettled_->changed);
   unsettled_.reset();
   return absl::OkStatus();
 }
 
 // Gives a result to the first of the jobs, and to as many more as fit.
 void Committer::Lead(const std::vector<Job*>& jobs) {
-  const MemoryWatch never_waits;
+  const StepObserver never_waits;
   absl::Status status = Settle();
   if (status.ok()) {
     Group group{*feed_.moment()};
@@ -73,7 +73,7 @@ absl::StatusOr<Revision> Committer::RunByStandIn(Build build) {
 }
 
 absl::StatusOr<Revision> Committer::Run(Build build) {
-  if (YieldsToGames()) return RunByStandIn(build);
+  if (HasLowPriority()) return RunByStandIn(build);
   NotePrepared();
   ++arrivals_;
   Job job{build};

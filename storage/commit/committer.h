@@ -22,7 +22,7 @@ class Committer {
   // changes outside the transaction must come after the last thing that can fail.
   using Build = absl::FunctionRef<absl::Status(Transaction&)>;
 
-  Committer(Engine& engine, Feed& feed, Clock clock)
+  Committer(Engine& engine, ChangeFeed& feed, Clock clock)
       : engine_(engine), feed_(feed), clock_(std::move(clock)) {}
 
   // Returns the revision after the transaction, once that is durable and published.
@@ -40,7 +40,7 @@ class Committer {
   };
 
   struct Group {
-    Moment next;
+    UniverseState next;
     Batch batch{};
     std::vector<ChangedColumn> changed{};
   };
@@ -50,7 +50,7 @@ class Committer {
   absl::Status Settle();
 
   Engine& engine_;
-  Feed& feed_;
+  ChangeFeed& feed_;
   Clock clock_;
   std::atomic<uint64_t> syncs_ = 0;
   std::atomic<uint64_t> arrivals_ = 0;

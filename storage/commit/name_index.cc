@@ -10,17 +10,17 @@ namespace worldkeep {
 namespace {
 
 // None if the player is absent, or damaged.
-absl::StatusOr<std::optional<std::string>> StoredNameKey(const Moment& moment, const Owner& group,
+absl::StatusOr<std::optional<std::string>> StoredNameKey(const UniverseState& moment, const Owner& group,
                                                          const Address& player) {
   const absl::StatusOr<Content> content = moment.Read(player).Unpack();
-  if (IsPassing(content.status())) return content.status();
+  if (IsTransient(content.status())) return content.status();
   if (!content.ok()) return std::nullopt;
   return NamePrefix(NameOfPlayer(std::get<Document>(*content))) + ObjectKey(player, group.id);
 }
 
 using Candidates = std::map<OwnerId, std::set<Uuid>>;
 
-absl::StatusOr<Candidates> CandidatesFor(const Moment& moment, const std::string& name) {
+absl::StatusOr<Candidates> CandidatesFor(const UniverseState& moment, const std::string& name) {
   Candidates candidates;
   std::vector<std::string> prefixes = {NamePrefix(name)};
   if (moment.past) prefixes.push_back(std::string(kVersionSpace) + prefixes.front());
@@ -34,15 +34,15 @@ absl::StatusOr<Candidates> CandidatesFor(const Moment& moment, const std::string
   return candidates;
 }
 
-absl::Status Consider(const Moment& moment, const PlayerQuery& query, const Address& player,
+absl::Status Consider(const UniverseState& moment, const PlayerQuery& query, const Address& player,
                       FoundPlayers& found) {
   const StoredObject stored = moment.Read(player);
-  if (IsPassing(stored.status)) return stored.status;
+  if (IsTransient(stored.status)) return stored.status;
   found.Consider(query, stored);
   return absl::OkStatus();
 }
 
-absl::Status ConsiderAll(const Moment& moment, const PlayerQuery& query, const std::string& group,
+absl::Status ConsiderAll(const UniverseState& moment, const PlayerQuery& query, const std::string& group,
                          FoundPlayers& found) {
   ListRequest request{ObjectKind::kPlayer, group};
   do {
@@ -59,12 +59,12 @@ absl::Status ConsiderAll(const Moment& moment, const PlayerQuery& query, const s
 
 absl::Status IndexName(Transaction& transaction, const Owner& group, const Write& write,
                        bool existed) {
-  const Moment& base = transaction.base();
+  const UniverseState& base = transaction.base();
   std::string key;
   if (!write.records.empty()) {
     key = NamePrefix(write.player_name) + ObjectKey(write.address, group.id);
     if (existed && base.snapshot->Get(key).value_or(std::nullopt)) return absl::OkStatus();
-    transaction.aside().push_back(Seal(key, transaction.revision(), ""));
+    transaction.unversioned().push_back(Seal(key, transaction.revision(), ""));
   }
   if (!existed) return absl::OkStatus();
   WK_ASSIGN_OR_RETURN(const auto old, StoredNameKey(base, group, write.address));
@@ -72,13 +72,13 @@ absl::Status IndexName(Transaction& transaction, const Owner& group, const Write
   const auto entry = GetSealed(*base.snapshot, *old).value_or(std::nullopt);
   WK_RETURN_IF_ERROR(
       transaction.ledger().Retire(*old, entry ? entry->revision : 0, transaction.revision()));
-  transaction.aside().push_back({*old, std::nullopt});
+  transaction.unversioned().push_back({*old, std::nullopt});
   return absl::OkStatus();
 }
 
 absl::Status IndexSomeNames(Transaction& transaction, const Owner& group, std::string& next) {
   constexpr size_t kPlayersAtOnce = 64;
-  const Moment& base = transaction.base();
+  const UniverseState& base = transaction.base();
   const uint64_t now = base.universe.revision.number;
   const std::string heads = HeadKey(ObjectPrefix(ObjectKind::kPlayer, group.id));
   std::vector<Address> players;
@@ -88,7 +88,7 @@ absl::Status IndexSomeNames(Transaction& transaction, const Owner& group, std::s
   }));
   for (const Address& player : players) {
     WK_ASSIGN_OR_RETURN(const auto key, StoredNameKey(base, group, player));
-    if (key) transaction.aside().push_back(Seal(*key, now, ""));
+    if (key) transaction.unversioned().push_back(Seal(*key, now, ""));
   }
   next = players.size() < kPlayersAtOnce ? "" : ListingKey(players.back()) + '\0';
   if (!next.empty()) return absl::OkStatus();
@@ -107,7 +107,7 @@ void DistrustNames(Transaction& transaction) {
   }
 }
 
-absl::StatusOr<FoundPlayers> LookUpPlayers(const Moment& moment, const PlayerQuery& query) {
+absl::StatusOr<FoundPlayers> LookUpPlayers(const UniverseState& moment, const PlayerQuery& query) {
   const absl::StatusOr<Uuid> uuid = Uuid::Parse(query.player);
   absl::StatusOr<Candidates> candidates =
       uuid.ok() ? Candidates() : CandidatesFor(moment, query.player);

@@ -8,9 +8,9 @@
 
 namespace worldkeep {
 
-class Overlay final : public Snapshot {
+class Overlay final : public EngineSnapshot {
  public:
-  explicit Overlay(std::shared_ptr<const Snapshot> base) : base_(std::move(base)) {}
+  explicit Overlay(std::shared_ptr<const EngineSnapshot> base) : base_(std::move(base)) {}
 
   absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const override;
   absl::Status Scan(std::string_view begin, std::string_view end, Visitor visit) const override;
@@ -21,7 +21,7 @@ class Overlay final : public Snapshot {
   size_t bytes() const { return bytes_; }
 
  private:
-  std::shared_ptr<const Snapshot> base_;
+  std::shared_ptr<const EngineSnapshot> base_;
   std::map<std::string, std::optional<std::string>, std::less<>> changes_;
   size_t bytes_ = 0;
 };

@@ -26,7 +26,7 @@ std::set<std::pair<int32_t, int32_t>> RotationsBeyond(Document& column) {
 
 }  // namespace
 
-absl::Status CheckFitsInSave(const Moment& moment, const Address& address, Document& column) {
+absl::Status CheckFitsInSave(const UniverseState& moment, const Address& address, Document& column) {
   const Owner* world = moment.catalog->Find(true, address.owner);
   if (world == nullptr || !world->info.origin.is_of_save()) return absl::OkStatus();
   const std::set<int32_t> sections = hytale::SectionsBeyond(column);

@@ -31,7 +31,7 @@ absl::StatusOr<std::optional<std::vector<Record>>> TakeIn(const StoredObject& st
 
 }  // namespace
 
-absl::Status AddSpills(const Moment& moment, const std::map<Address, Spill>& spills,
+absl::Status AddSpills(const UniverseState& moment, const std::map<Address, Spill>& spills,
                        std::vector<Write>& writes) {
   if (spills.empty()) return absl::OkStatus();
   std::map<Address, size_t> places;
@@ -56,7 +56,7 @@ absl::Status AddSpills(const Moment& moment, const std::map<Address, Spill>& spi
     if (given != nullptr && !given->edit && !given->rewrite) continue;
     const StoredObject stored =
         given != nullptr ? StoredObject{address, {}, {}, given->records} : moment.Read(address);
-    if (IsPassing(stored.status) && !moment.catalog->Find(true, address.owner)->info.incomplete)
+    if (IsTransient(stored.status) && !moment.catalog->Find(true, address.owner)->info.incomplete)
       return stored.status;
     auto records = TakeIn(stored, inflow, given != nullptr);
     WK_RETURN_IF_ERROR(At(address.ToString(), records.status()));

@@ -14,7 +14,7 @@ constexpr Retention kRestorePoints{
     .last = 48, .hourly = 48, .daily = 30, .weekly = 26, .monthly = 1200};
 
 // As revisions. Each save has a series of its own.
-std::set<uint64_t> PointsToKeep(const Moment& now) {
+std::set<uint64_t> PointsToKeep(const UniverseState& now) {
   std::map<std::string, std::vector<const Job*>> all;
   for (const Job* job : now.jobs->points) {
     if (!job->worlds.empty()) all[job->worlds.front()].push_back(job);
@@ -46,7 +46,7 @@ std::set<uint64_t> PointsToKeep(const Moment& now) {
 }  // namespace
 
 void ThinRestorePoints(Transaction& transaction) {
-  Moment& now = transaction.next();
+  UniverseState& now = transaction.next();
   std::set<uint64_t> wanted = PointsToKeep(now);
   std::vector<uint64_t> going;
   std::vector<Pin> coming;
@@ -72,9 +72,9 @@ void ThinRestorePoints(Transaction& transaction) {
   Pins& pins = Edit(now.pins);
   for (Pin& pin : coming) {
     pin.id = Uuid::Random().low | kPinBit;
-    pins.Add(std::move(pin), now, transaction.aside());
+    pins.Add(std::move(pin), now, transaction.unversioned());
   }
-  for (const uint64_t id : going) pins.Remove(id, transaction.aside());
+  for (const uint64_t id : going) pins.Remove(id, transaction.unversioned());
 }
 
 }  // namespace worldkeep

@@ -8,7 +8,7 @@
 
 namespace worldkeep {
 
-Transaction::Transaction(const Moment& base, WallTime time) : base_(base), next_(base) {
+Transaction::Transaction(const UniverseState& base, WallTime time) : base_(base), next_(base) {
   journal_.time = time;
   journal_.revision = base.universe.revision.number + 1;
 }
@@ -48,15 +48,15 @@ absl::Status Transaction::CheckUnchanged(const Write& write, std::optional<uint6
   const Revision now = base_.universe.revision;
   if (write.read == Revision()) {
     if (!current) return absl::OkStatus();
-    return Conflict("exists, at revision {}; load it and name that revision", *current);
+    return Aborted("exists, at revision {}; load it and name that revision", *current);
   }
   if (write.read.epoch != now.epoch || write.read.number > now.number) {
-    return Conflict("revision {} is not one of this universe; load it again", write.read.number);
+    return Aborted("revision {} is not one of this universe; load it again", write.read.number);
   }
   if (claimed_since && write.read.number >= *claimed_since) return absl::OkStatus();
-  if (!current) return Conflict("is absent; name no revision to create it");
+  if (!current) return Aborted("is absent; name no revision to create it");
   if (*current <= write.read.number) return absl::OkStatus();
-  return Conflict("changed at revision {}, after the {} that was read; load it again", *current,
+  return Aborted("changed at revision {}, after the {} that was read; load it again", *current,
                   write.read.number);
 }
 
@@ -159,7 +159,7 @@ absl::Status Transaction::Apply(const Write& write, std::optional<uint64_t> clai
     if (write.records.empty() && !write.edited)
       return CheckUnchanged(write, std::nullopt, claimed_since);
     if (next_.catalog->groups() >= kMaxGroups)
-      return Refused("the limit of {} groups is reached", kMaxGroups);
+      return FailedPrecondition("the limit of {} groups is reached", kMaxGroups);
     WK_ASSIGN_OR_RETURN(owner, PutOwner({.is_group = true,
                                          .info = {address.owner},
                                          .names_since = revision(),

@@ -22,15 +22,15 @@ T& Edit(std::shared_ptr<const T>& table) {
 
 class Transaction {
  public:
-  Transaction(const Moment& base, WallTime time);
+  Transaction(const UniverseState& base, WallTime time);
 
-  const Moment& base() const { return base_; }
+  const UniverseState& base() const { return base_; }
   // Its snapshot is still that of the base.
-  Moment& next() { return next_; }
+  UniverseState& next() { return next_; }
   // The number of the revision that it makes, if it does.
   uint64_t revision() const { return journal_.revision; }
   WallTime time() const { return journal_.time; }
-  Ledger ledger() { return {next_, batch_}; }
+  RetentionIndex ledger() { return {next_, batch_}; }
 
   // Takes a write whose records have been checked. Only those whose content differs are stored.
   // `claimed_since` is the revision from which the writer has had the object to itself, if it has.
@@ -46,7 +46,7 @@ class Transaction {
   void Note(const std::string& event);
 
   // For what is no part of any revision, such as claims.
-  Batch& aside() { return batch_; }
+  Batch& unversioned() { return batch_; }
 
   // Has it make a revision even if nothing changes.
   void Revise() { revises_ = true; }
@@ -68,8 +68,8 @@ class Transaction {
   // Brings the records of `head` to those of `write`, and returns the suffixes of those changed.
   absl::StatusOr<std::string> ReplaceRecords(const Owner& owner, const Write& write, Head& head);
 
-  const Moment& base_;
-  Moment next_;
+  const UniverseState& base_;
+  UniverseState next_;
   JournalEntry journal_;
   Batch batch_;
   bool revises_ = false;

@@ -18,12 +18,12 @@ inline constexpr std::string_view kObjectSpaces = "HR";
 inline constexpr std::string_view kPastSpaces = "JKQVX";
 
 // The store at one moment. Damage is DATA_LOSS, never absence. The engine must outlive it.
-class Snapshot {
+class EngineSnapshot {
  public:
   // Takes a key and its value, and returns whether to go on.
   using Visitor = absl::FunctionRef<bool(std::string_view, std::string_view)>;
 
-  virtual ~Snapshot() = default;
+  virtual ~EngineSnapshot() = default;
 
   virtual absl::StatusOr<std::optional<std::string>> Get(std::string_view key) const = 0;
 
@@ -48,7 +48,7 @@ struct KeyRange {
 };
 
 // What could not be read of an engine that does not open.
-struct Wreck {
+struct DamageReport {
   std::vector<KeyRange> lost{};  // keys may be missing there, and none is older than it was
   bool unlisted = false;         // the list of its files is lost
   bool tables_lost = false;      // and one of the files too, so any key may be missing or older
@@ -61,7 +61,7 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
-  virtual std::unique_ptr<const Snapshot> NewSnapshot() = 0;
+  virtual std::unique_ptr<const EngineSnapshot> NewSnapshot() = 0;
 
   // Atomic, and durable on success. After a failure the batch may still turn up later. Once
   // the cause has passed, writes succeed again.
@@ -74,7 +74,7 @@ class Engine {
   // Takes a copy of all that can be read, and the stretches in which keys may be lost, and returns
   // what to add to the copy.
   using Mend =
-      absl::FunctionRef<absl::StatusOr<Batch>(const Snapshot&, const std::vector<KeyRange>&)>;
+      absl::FunctionRef<absl::StatusOr<Batch>(const EngineSnapshot&, const std::vector<KeyRange>&)>;
   // Goes on with such a copy, and returns where it has kept the damaged files. Writes wait
   // meanwhile, and earlier snapshots stay as they are. After a failure nothing has changed.
   virtual absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) = 0;

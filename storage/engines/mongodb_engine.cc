@@ -13,7 +13,7 @@ namespace worldkeep {
 absl::StatusOr<Campaign> JoinMongoDb([[maybe_unused]] const MongoDbOptions& options) {
 #ifdef WORLDKEEP_MONGODB
   return [options, candidate = std::optional<mongodb::Candidate>()](
-             const std::string& node) mutable -> absl::StatusOr<Standing> {
+             const std::string& node) mutable -> absl::StatusOr<NodeRole> {
     if (!candidate) {
       WK_ASSIGN_OR_RETURN(const auto link, mongodb::Link::Open(options.address, options.lease));
       WK_RETURN_IF_ERROR(At(WithoutCredentials(options.address),
@@ -21,12 +21,12 @@ absl::StatusOr<Campaign> JoinMongoDb([[maybe_unused]] const MongoDbOptions& opti
       candidate.emplace(link, options.lease);
     }
     WK_ASSIGN_OR_RETURN(const std::shared_ptr<mongodb::Term> term, candidate->Try(node));
-    if (!term) return Standing{nullptr, nullptr, candidate->other_is_alive(), candidate->leader()};
+    if (!term) return NodeRole{nullptr, nullptr, candidate->other_is_alive(), candidate->leader()};
     WK_ASSIGN_OR_RETURN(std::unique_ptr<Engine> engine, mongodb::StartLeading(term, options));
-    return Standing{std::move(engine), [&held = *term] { return held.Check(); }};
+    return NodeRole{std::move(engine), [&held = *term] { return held.Check(); }};
   };
 #else
-  return TooNew("this build of worldkeep has no MongoDB engine; build it with libmongoc");
+  return Unimplemented("this build of worldkeep has no MongoDB engine; build it with libmongoc");
 #endif
 }
 

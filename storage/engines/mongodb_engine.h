@@ -21,7 +21,7 @@ struct MongoDbOptions {
 };
 
 // Where a node stands.
-struct Standing {
+struct NodeRole {
   // Null unless it leads. It stops leading when this ends, its lease runs out, or MongoDB fails it.
   // From then on all reads and writes are UNAVAILABLE, and so is `leads`, which needs the engine.
   std::unique_ptr<Engine> engine{};
@@ -34,7 +34,7 @@ struct Standing {
 
 // Takes the lead if it is free. It is called again and again, by one thread, with the HOST:PORT at
 // which this node serves, if it does.
-using Campaign = std::function<absl::StatusOr<Standing>(const std::string& node)>;
+using Campaign = std::function<absl::StatusOr<NodeRole>(const std::string& node)>;
 
 // No message has the address's password. UNIMPLEMENTED in a build without MongoDB.
 absl::StatusOr<Campaign> JoinMongoDb(const MongoDbOptions& options);

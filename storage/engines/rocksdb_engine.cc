@@ -51,14 +51,14 @@ absl::Status PrepareLogs(const fs::path& folder) {
 absl::StatusOr<Database> OpenChecked(const fs::path& folder, size_t cache_bytes) {
   std::error_code error;
   if (!fs::exists(folder / "CURRENT", error) && !error)
-    return Damaged("{} is missing", (folder / "CURRENT").string());
+    return DataLoss("{} is missing", (folder / "CURRENT").string());
   WK_ASSIGN_OR_RETURN(const uint64_t last_write, CheckLog(folder));
   WK_RETURN_IF_ERROR(PrepareLogs(folder));
   WK_ASSIGN_OR_RETURN(Database database,
                       RocksDbDatabase::Open(folder, Access::kWrite, cache_bytes));
   WK_ASSIGN_OR_RETURN(const uint64_t recovered, database->ReadLastWrite());
   if (recovered < last_write)
-    return Damaged("the log in {} changed while it was read", folder.string());
+    return DataLoss("the log in {} changed while it was read", folder.string());
   return database;
 }
 
@@ -74,7 +74,7 @@ class RocksDbEngine final : public Engine {
       PromoteLastGeneration(folder_).IgnoreError();  // else the next opening does
   }
 
-  std::unique_ptr<const Snapshot> NewSnapshot() override {
+  std::unique_ptr<const EngineSnapshot> NewSnapshot() override {
     return std::make_unique<RocksDbSnapshot>(Current());
   }
 
@@ -87,7 +87,7 @@ class RocksDbEngine final : public Engine {
     // The database could not be opened anew. The batch may yet turn up, so nothing is final.
     if (absl::IsFailedPrecondition(status)) return Unavailable("{}", MessageOf(status));
     return absl::IsDataLoss(status)
-               ? Damaged("{}; nothing can be written until `worldkeep repair`", MessageOf(status))
+               ? DataLoss("{}; nothing can be written until `worldkeep repair`", MessageOf(status))
                : status;
   }
 
@@ -146,7 +146,7 @@ class RocksDbEngine final : public Engine {
       lock.unlock();
       return database->Compact(prefix);
     });
-    return absl::IsDataLoss(status) ? Damaged("{}; run `worldkeep repair`", MessageOf(status))
+    return absl::IsDataLoss(status) ? DataLoss("{}; run `worldkeep repair`", MessageOf(status))
                                     : status;
   }
 
@@ -159,7 +159,7 @@ class RocksDbEngine final : public Engine {
   // A failure may be one of the background's, whose cause has passed.
   static absl::Status Twice(absl::FunctionRef<absl::Status()> attempt) {
     absl::Status status = attempt();
-    return IsPassing(status) ? attempt() : status;
+    return IsTransient(status) ? attempt() : status;
   }
 
   fs::path Unfinished() const { return folder_.string().append(kUnfinishedSuffix); }
@@ -184,7 +184,7 @@ class RocksDbEngine final : public Engine {
   absl::StatusOr<Database> Writable() {
     WK_RETURN_IF_ERROR(DropFailedRepair());
     Database database = Current();
-    if (!IsPassing(database->failure())) return database;
+    if (!IsTransient(database->failure())) return database;
     const fs::path folder = Generation(folder_, generation_);
     WK_RETURN_IF_ERROR(CheckRoom(folder));
     database->Retire();

@@ -17,6 +17,6 @@ absl::StatusOr<std::unique_ptr<Engine>> OpenRocksDb(const std::filesystem::path&
 // Returns where it has kept the old files. A dry run makes the copy, and removes it.
 absl::StatusOr<std::string> SalvageRocksDb(
     const std::filesystem::path& folder, bool dry_run,
-    absl::FunctionRef<absl::StatusOr<Batch>(const Snapshot&, const Wreck&)> mend);
+    absl::FunctionRef<absl::StatusOr<Batch>(const EngineSnapshot&, const DamageReport&)> mend);
 
 }  // namespace worldkeep

@@ -24,7 +24,7 @@ absl::StatusOr<T> Parse(const Envelope& envelope, const Fill& fill) {
         fill(message.getRoot<Root>(), entry);
         return absl::OkStatus();
       });
-  if (!status.ok()) return Damaged("{}", MessageOf(status));
+  if (!status.ok()) return DataLoss("{}", MessageOf(status));
   return entry;
 }
 

@@ -26,19 +26,19 @@ Mutation Seal(std::string key, uint64_t revision, std::string_view content) {
 absl::StatusOr<Envelope> Unseal(std::string_view key, std::string value) {
   ByteReader reader(value);
   const auto checksum = reader.Little<uint64_t>();
-  if (checksum != Checksum(key, reader.rest())) return Damaged("its checksum does not match");
+  if (checksum != Checksum(key, reader.rest())) return DataLoss("its checksum does not match");
   const uint64_t revision = reader.Varint();
   value.erase(0, value.size() - reader.rest().size());
   return Envelope{revision, std::move(value)};
 }
 
-absl::StatusOr<std::optional<Envelope>> GetSealed(const Snapshot& snapshot, std::string_view key) {
+absl::StatusOr<std::optional<Envelope>> GetSealed(const EngineSnapshot& snapshot, std::string_view key) {
   WK_ASSIGN_OR_RETURN(std::optional<std::string> value, snapshot.Get(key));
   if (!value) return std::nullopt;
   return Unseal(key, *std::move(value));
 }
 
-absl::StatusOr<std::optional<Envelope>> ReadVersion(const Snapshot& snapshot,
+absl::StatusOr<std::optional<Envelope>> ReadVersion(const EngineSnapshot& snapshot,
                                                     const std::string& key, uint64_t revision) {
   std::optional<std::string> first;
   WK_RETURN_IF_ERROR(snapshot.Scan(VersionKey(key, revision + 1), VersionKey(key, UINT64_MAX),
@@ -52,7 +52,7 @@ absl::StatusOr<std::optional<Envelope>> ReadVersion(const Snapshot& snapshot,
   return envelope;
 }
 
-absl::Status ScanSealed(const Snapshot& snapshot, std::string_view space,
+absl::Status ScanSealed(const EngineSnapshot& snapshot, std::string_view space,
                         absl::FunctionRef<absl::Status(std::string_view, const Envelope&)> visit) {
   absl::Status status;
   status.Update(snapshot.Scan(space, KeyAfter(space), [&](auto key, auto value) {

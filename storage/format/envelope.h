@@ -20,14 +20,14 @@ Mutation Seal(std::string key, uint64_t revision, std::string_view content);
 
 // These two fail with DATA_LOSS on a wrong checksum.
 absl::StatusOr<Envelope> Unseal(std::string_view key, std::string value);
-absl::StatusOr<std::optional<Envelope>> GetSealed(const Snapshot& snapshot, std::string_view key);
+absl::StatusOr<std::optional<Envelope>> GetSealed(const EngineSnapshot& snapshot, std::string_view key);
 
 // The value that `key` had at a revision, if it has been replaced since.
-absl::StatusOr<std::optional<Envelope>> ReadVersion(const Snapshot& snapshot,
+absl::StatusOr<std::optional<Envelope>> ReadVersion(const EngineSnapshot& snapshot,
                                                     const std::string& key, uint64_t revision);
 
 // Visits all of a key space, until a failure.
-absl::Status ScanSealed(const Snapshot& snapshot, std::string_view space,
+absl::Status ScanSealed(const EngineSnapshot& snapshot, std::string_view space,
                         absl::FunctionRef<absl::Status(std::string_view, const Envelope&)> visit);
 
 }  // namespace worldkeep

@@ -25,17 +25,17 @@ absl::Status AtRevision(uint64_t revision, const absl::Status& status) {
 
 }  // namespace
 
-absl::StatusOr<JournalEntry> ReadJournalEntry(const Moment& moment, uint64_t revision) {
+absl::StatusOr<JournalEntry> ReadJournalEntry(const UniverseState& moment, uint64_t revision) {
   const std::string key = JournalKey(revision);
   const auto value = moment.snapshot->Get(key);
   absl::StatusOr<JournalEntry> entry = !value.ok() ? value.status()
                                        : *value    ? Decode(key, **value)
-                                                   : Damaged("is missing");
+                                                   : DataLoss("is missing");
   if (!entry.ok()) return AtRevision(revision, entry.status());
   return entry;
 }
 
-absl::Status ReadJournal(const Moment& moment, uint64_t after,
+absl::Status ReadJournal(const UniverseState& moment, uint64_t after,
                          absl::FunctionRef<bool(const JournalEntry&)> visit) {
   if (after < moment.universe.trimmed_to) {
     return OutOfRange("revision {} is gone; the oldest that is left is {}", after,
@@ -51,7 +51,7 @@ absl::Status ReadJournal(const Moment& moment, uint64_t after,
         ++after;
         return going = visit(*entry);
       }));
-  if (going && after < moment.universe.revision.number) status.Update(Damaged("is missing"));
+  if (going && after < moment.universe.revision.number) status.Update(DataLoss("is missing"));
   return AtRevision(after + 1, status);
 }
 
@@ -77,7 +77,7 @@ bool JournalFilter::ChangesWorld(const JournalEntry& entry) const {
   });
 }
 
-absl::StatusOr<LogPage> ReadLog(const Moment& moment, const LogQuery& query) {
+absl::StatusOr<LogPage> ReadLog(const UniverseState& moment, const LogQuery& query) {
   WK_RETURN_IF_ERROR(query.scope.Check());
   const JournalFilter filter(moment, query.scope);
   const uint64_t first = std::min(query.up_to, moment.universe.revision.number);

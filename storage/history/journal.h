@@ -7,18 +7,18 @@
 namespace worldkeep {
 
 // DATA_LOSS also if it has been trimmed.
-absl::StatusOr<JournalEntry> ReadJournalEntry(const Moment& moment, uint64_t revision);
+absl::StatusOr<JournalEntry> ReadJournalEntry(const UniverseState& moment, uint64_t revision);
 
 // Visits the entries after a revision, for as long as `visit` returns true. OUT_OF_RANGE if some of
 // them have been trimmed.
-absl::Status ReadJournal(const Moment& moment, uint64_t after,
+absl::Status ReadJournal(const UniverseState& moment, uint64_t after,
                          absl::FunctionRef<bool(const JournalEntry&)> visit);
 
 // Picks out the changes that lie in a scope. A world's name stands for the world that has it and
 // for the deleted ones that had it last. A temporary world has no changes.
 class JournalFilter {
  public:
-  JournalFilter(const Moment& moment, const Scope& scope)
+  JournalFilter(const UniverseState& moment, const Scope& scope)
       : catalog_(*moment.catalog), scope_(scope) {}
 
   // None if it is not in the scope.
@@ -32,6 +32,6 @@ class JournalFilter {
   const Scope& scope_;
 };
 
-absl::StatusOr<LogPage> ReadLog(const Moment& moment, const LogQuery& query);
+absl::StatusOr<LogPage> ReadLog(const UniverseState& moment, const LogQuery& query);
 
 }  // namespace worldkeep

@@ -13,7 +13,7 @@ namespace worldkeep {
 namespace {
 
 // Null unless the revision is that of a restore point that is a view.
-std::shared_ptr<const PointView> ViewAt(const Moment& now, const Catalog& then, uint64_t revision) {
+std::shared_ptr<const PointView> ViewAt(const UniverseState& now, const Catalog& then, uint64_t revision) {
   for (const Job* job : std::ranges::equal_range(now.jobs->points, revision, {}, &Job::after)) {
     if (!job->point.is_view()) continue;
     PointView view{job->point, {}};
@@ -30,7 +30,7 @@ std::shared_ptr<const PointView> ViewAt(const Moment& now, const Catalog& then, 
 }
 
 // None if it was not there, or nothing is left of it.
-absl::StatusOr<std::optional<Owner>> OwnerAt(const Moment& now, const Owner& owner,
+absl::StatusOr<std::optional<Owner>> OwnerAt(const UniverseState& now, const Owner& owner,
                                              uint64_t number) {
   if (owner.info.temporary || owner.created > number ||
       (owner.deleted != 0 && owner.deleted <= number))
@@ -44,7 +44,7 @@ absl::StatusOr<std::optional<Owner>> OwnerAt(const Moment& now, const Owner& own
     const auto version = ReadVersion(*now.snapshot, OwnerKey(owner.id), number);
     then = !version.ok() ? version.status()
            : *version    ? Owner::Decode(owner.id, **version)
-                         : Damaged("its entry is missing");
+                         : DataLoss("its entry is missing");
   }
   if (!then.ok()) {
     const absl::Status cause =
@@ -66,8 +66,8 @@ absl::StatusOr<std::optional<Owner>> OwnerAt(const Moment& now, const Owner& own
 }
 
 // `candidates` gives the owners, as they are now, that the moment is to know.
-absl::StatusOr<std::shared_ptr<const Moment>> PastOf(
-    std::shared_ptr<const Moment> now, Revision revision,
+absl::StatusOr<std::shared_ptr<const UniverseState>> PastOf(
+    std::shared_ptr<const UniverseState> now, Revision revision,
     absl::FunctionRef<std::vector<const Owner*>(const Catalog&)> candidates) {
   if (revision == Revision()) return now;
   const uint64_t number = revision.number;
@@ -87,7 +87,7 @@ absl::StatusOr<std::shared_ptr<const Moment>> PastOf(
     }
     catalog->Put(*std::move(then));
   }
-  const auto past = std::make_shared<Moment>(*now);
+  const auto past = std::make_shared<UniverseState>(*now);
   past->universe.revision = revision;
   past->catalog = catalog;
   past->past = true;
@@ -97,7 +97,7 @@ absl::StatusOr<std::shared_ptr<const Moment>> PastOf(
 
 }  // namespace
 
-Point OldestPoint(const Moment& now) {
+Point OldestPoint(const UniverseState& now) {
   const UniverseEntry& universe = now.universe;
   if (universe.trimmed_to > 0)
     return {{universe.revision.epoch, universe.trimmed_to}, universe.trimmed_time};
@@ -106,14 +106,14 @@ Point OldestPoint(const Moment& now) {
           first.ok() ? first->time : WallTime()};
 }
 
-absl::Status Gone(const Moment& now, std::string_view what) {
+absl::Status Gone(const UniverseState& now, std::string_view what) {
   const Point oldest = OldestPoint(now);
   return OutOfRange(
       "{} is before the start of history; the oldest that is left is revision {}, of {}", what,
       oldest.revision.number, FormatTime(oldest.time));
 }
 
-absl::Status CheckInHistory(const Moment& now, uint64_t revision) {
+absl::Status CheckInHistory(const UniverseState& now, uint64_t revision) {
   if (revision > now.universe.revision.number) {
     return OutOfRange("there is no revision {} yet; the latest is {}", revision,
                       now.universe.revision.number);
@@ -123,7 +123,7 @@ absl::Status CheckInHistory(const Moment& now, uint64_t revision) {
   return Gone(now, fmt::format("revision {}", revision));
 }
 
-absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment> now,
+absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
                                                    Revision revision) {
   return PastOf(std::move(now), revision, [](const Catalog& catalog) {
     std::vector<const Owner*> all;
@@ -132,7 +132,7 @@ absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment>
   });
 }
 
-absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment> now,
+absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
                                                    Revision revision,
                                                    const std::set<OwnerName>& owners) {
   return PastOf(std::move(now), revision, [&owners](const Catalog& catalog) {
@@ -143,7 +143,7 @@ absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment>
   });
 }
 
-absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment> now,
+absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
                                                    Revision revision, OwnerId owner) {
   return PastOf(std::move(now), revision, [owner](const Catalog& catalog) {
     const Owner* found = catalog.Find(owner);

@@ -11,19 +11,19 @@ namespace worldkeep {
 using OwnerName = std::pair<bool, std::string>;
 
 // The same moment if the revision is zero. OUT_OF_RANGE if it is neither in history nor pinned.
-absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment> now,
+absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
                                                    Revision revision);
 // A moment of the past that these two give knows no other owners, and so costs nothing for them.
-absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment> now,
+absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
                                                    Revision revision,
                                                    const std::set<OwnerName>& owners);
-absl::StatusOr<std::shared_ptr<const Moment>> AsOf(std::shared_ptr<const Moment> now,
+absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
                                                    Revision revision, OwnerId owner);
 
-absl::Status CheckInHistory(const Moment& now, uint64_t revision);
+absl::Status CheckInHistory(const UniverseState& now, uint64_t revision);
 
 // Says that `what` is gone from history, and names the oldest that is left.
-absl::Status Gone(const Moment& now, std::string_view what);
-Point OldestPoint(const Moment& now);
+absl::Status Gone(const UniverseState& now, std::string_view what);
+Point OldestPoint(const UniverseState& now);
 
 }  // namespace worldkeep

@@ -6,7 +6,7 @@
 
 namespace worldkeep {
 
-std::optional<uint64_t> Ledger::KeeperOf(std::string_view stored_key, uint64_t from,
+std::optional<uint64_t> RetentionIndex::KeeperOf(std::string_view stored_key, uint64_t from,
                                          uint64_t until) const {
   const OwnerId id = OwnerOfStoredKey(stored_key);
   const Owner* owner = next_.catalog->Find(id);
@@ -20,16 +20,16 @@ std::optional<uint64_t> Ledger::KeeperOf(std::string_view stored_key, uint64_t f
   return fork ? std::optional(static_cast<uint64_t>(*fork)) : std::nullopt;
 }
 
-bool Ledger::IsKeeper(uint64_t id) const {
+bool RetentionIndex::IsKeeper(uint64_t id) const {
   if ((id & kPinBit) != 0) return next_.pins->all().contains(id);
   return id == kHistory || next_.catalog->Find(static_cast<OwnerId>(id)) != nullptr;
 }
 
-uint64_t& Ledger::BytesOf(uint64_t keeper) {
+uint64_t& RetentionIndex::BytesOf(uint64_t keeper) {
   return keeper == kHistory ? next_.universe.history_bytes : next_.universe.pinned_bytes;
 }
 
-void Ledger::Enter(std::optional<uint64_t> keeper, std::string_view stored_key, uint64_t from,
+void RetentionIndex::Enter(std::optional<uint64_t> keeper, std::string_view stored_key, uint64_t from,
                    uint64_t until, uint64_t bytes) {
   if (!keeper) return batch_.push_back({std::string(stored_key), std::nullopt});
   std::string size;
@@ -38,7 +38,7 @@ void Ledger::Enter(std::optional<uint64_t> keeper, std::string_view stored_key, 
   BytesOf(*keeper) += bytes;
 }
 
-absl::Status Ledger::Retire(const std::string& key, uint64_t from, uint64_t until) {
+absl::Status RetentionIndex::Retire(const std::string& key, uint64_t from, uint64_t until) {
   const std::optional<uint64_t> keeper = KeeperOf(key, from, until);
   if (!keeper) return absl::OkStatus();
   absl::StatusOr<std::optional<std::string>> value = next_.snapshot->Get(key);
@@ -51,20 +51,20 @@ absl::Status Ledger::Retire(const std::string& key, uint64_t from, uint64_t unti
   return absl::OkStatus();
 }
 
-void Ledger::RetireInPlace(std::string_view key, std::string_view value, uint64_t until) {
+void RetentionIndex::RetireInPlace(std::string_view key, std::string_view value, uint64_t until) {
   const absl::StatusOr<Envelope> envelope = Unseal(key, std::string(value));
   const uint64_t from = envelope.ok() ? envelope->revision : 0;
   Enter(KeeperOf(key, from, until), key, from, until, key.size() + value.size());
 }
 
-void Ledger::PassOn(std::string_view entry_key, std::string_view entry_value) {
+void RetentionIndex::Reassign(std::string_view entry_key, std::string_view entry_value) {
   const LedgerPlace place = PlaceInLedger(entry_key);
   // A damaged entry is taken to be needed from the start.
   const uint64_t from = Unseal(entry_key, std::string(entry_value)).value_or(Envelope()).revision;
   PassTo(KeeperOf(place.stored_key, from, place.until), entry_key, entry_value);
 }
 
-void Ledger::PassTo(std::optional<uint64_t> keeper, std::string_view entry_key,
+void RetentionIndex::PassTo(std::optional<uint64_t> keeper, std::string_view entry_key,
                     std::string_view entry_value) {
   const LedgerPlace place = PlaceInLedger(entry_key);
   const Envelope entry = Unseal(entry_key, std::string(entry_value)).value_or(Envelope());

@@ -13,17 +13,17 @@ namespace worldkeep {
 
 inline constexpr uint64_t kHistory = 0;  // the keeper; any other is the id of a pin or a fork
 
-class Ledger {
+class RetentionIndex {
  public:
   // Reads the tables of `next`, and keeps its counts of bytes.
-  Ledger(Moment& next, Batch& batch) : next_(next), batch_(batch) {}
+  RetentionIndex(UniverseState& next, Batch& batch) : next_(next), batch_(batch) {}
 
   // For the value under `key`, written at `from`, that is being replaced or removed at `until`.
   absl::Status Retire(const std::string& key, uint64_t from, uint64_t until);
   // For a value of a deleted world. It stays where it is for as long as it is kept.
   void RetireInPlace(std::string_view key, std::string_view value, uint64_t until);
   // For an entry whose keeper has let go.
-  void PassOn(std::string_view entry_key, std::string_view entry_value);
+  void Reassign(std::string_view entry_key, std::string_view entry_value);
 
   // The same, where the caller knows who needs it next. With none, the version is removed.
   void PassTo(std::optional<uint64_t> keeper, std::string_view entry_key,
@@ -39,7 +39,7 @@ class Ledger {
              uint64_t until, uint64_t bytes);
   uint64_t& BytesOf(uint64_t keeper);
 
-  Moment& next_;
+  UniverseState& next_;
   Batch& batch_;
 };
 

@@ -15,7 +15,7 @@ namespace worldkeep {
 namespace {
 
 // Whether any of the worlds that it has can still be read at that revision.
-bool HasAWorldLeft(const Moment& now, const Job& job, uint64_t revision) {
+bool HasAWorldLeft(const UniverseState& now, const Job& job, uint64_t revision) {
   return job.worlds.empty() || std::ranges::any_of(job.worlds, [&](const std::string& name) {
            const Owner* world = now.catalog->Find(true, name);
            return world == nullptr || world->floor <= revision;
@@ -24,7 +24,7 @@ bool HasAWorldLeft(const Moment& now, const Job& job, uint64_t revision) {
 
 class Timeline {
  public:
-  Timeline(const Moment& now, const Scope& subject) : now_(now), subject_(subject) {
+  Timeline(const UniverseState& now, const Scope& subject) : now_(now), subject_(subject) {
     for (const auto& [id, job] : now.jobs->jobs) {
       if (job->order.kind != JobKind::kImport) continue;
       all_imports_.push_back(job.get());
@@ -135,7 +135,7 @@ class Timeline {
     return only_imports;
   }
 
-  const Moment& now_;
+  const UniverseState& now_;
   const Scope& subject_;
   std::vector<const Job*> all_imports_;
   std::vector<const Job*> imports_;  // of the subject, in order
@@ -143,7 +143,7 @@ class Timeline {
 
 }  // namespace
 
-std::vector<SnapshotInfo> SnapshotsOf(const Moment& now) {
+std::vector<SnapshotInfo> SnapshotsOf(const UniverseState& now) {
   std::vector<SnapshotInfo> all;
   for (const auto& [id, pin] : now.pins->all()) {
     if (pin.name.empty()) continue;
@@ -172,7 +172,7 @@ std::vector<SnapshotInfo> SnapshotsOf(const Moment& now) {
   return all;
 }
 
-absl::StatusOr<Point> ResolvePoint(const Moment& now, const When& when, const Scope& subject,
+absl::StatusOr<Point> ResolvePoint(const UniverseState& now, const When& when, const Scope& subject,
                                    WallTime clock) {
   using Number = absl::StatusOr<uint64_t>;
   if (when == When()) return Point{now.universe.revision, clock};
@@ -182,7 +182,7 @@ absl::StatusOr<Point> ResolvePoint(const Moment& now, const When& when, const Sc
     const std::vector<SnapshotInfo> all = SnapshotsOf(now);
     const auto found = std::ranges::find(all, name, &SnapshotInfo::name);
     if (found == all.end())
-      return Refused(
+      return FailedPrecondition(
           "there is no snapshot \"{}\"; `worldkeep snapshot list` shows those that there are",
           Printable(name));
     time = found->time;

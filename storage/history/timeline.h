@@ -8,10 +8,10 @@
 namespace worldkeep {
 
 // `clock` is the time now. The point is readable.
-absl::StatusOr<Point> ResolvePoint(const Moment& now, const When& when, const Scope& subject,
+absl::StatusOr<Point> ResolvePoint(const UniverseState& now, const When& when, const Scope& subject,
                                    WallTime clock);
 
 // Those that were made by name and those of jobs, oldest first.
-std::vector<SnapshotInfo> SnapshotsOf(const Moment& now);
+std::vector<SnapshotInfo> SnapshotsOf(const UniverseState& now);
 
 }  // namespace worldkeep

@@ -33,7 +33,7 @@ absl::Status CheckShare(const ShareRequest& request) {
 
 }  // namespace
 
-Usage Board::UsageBeside(const Party& party, const Member* member) const {
+Usage Board::UsageBeside(const ClientId& party, const Member* member) const {
   Usage usage;
   for (const auto& [name, world] : worlds_) {
     for (const auto& [lease, other] : world.members) {
@@ -117,7 +117,7 @@ absl::StatusOr<ShareNews> Board::Share(ShareRequest request) {
   WK_RETURN_IF_ERROR(CheckShare(request));
   const std::lock_guard lock(mutex_);
   WK_RETURN_IF_ERROR(leases_.CheckOpen(request.lease));
-  const Party party = leases_.PartyOf(request.lease);
+  const ClientId party = leases_.PartyOf(request.lease);
   World& world = worlds_[request.world];
   const auto found = world.members.find(request.lease);
   const Member* known = found == world.members.end() ? nullptr : &found->second;

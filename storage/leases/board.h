@@ -38,7 +38,7 @@ class Board {
     uint64_t version = 0;  // of its last answer; 0 once it has missed something
     size_t bytes = 0;      // of its posts
     size_t watch_bytes = 0;
-    Party party;
+    ClientId party;
     std::map<LeaseId, std::vector<Address>> watch;  // by who had each then
     std::map<Address, uint64_t> sent;               // the stamp of each topic that it has
     std::set<ColumnPos> delivered;
@@ -53,7 +53,7 @@ class Board {
   // These need the mutex. The first returns whether there was room.
   bool Put(World& world, const Address& address, Post post, Usage others);
   // Of all members but this one.
-  Usage UsageBeside(const Party& party, const Member* member) const;
+  Usage UsageBeside(const ClientId& party, const Member* member) const;
   void Withdraw(World& world, LeaseId lease);
   void Watch(World& world, LeaseId lease, std::vector<Address> watch, ShareNews& news);
   static void Collect(const World& world, LeaseId lease, Member& member, ShareNews& news);

@@ -94,7 +94,7 @@ std::optional<Leases::Blocker> Leases::BlockerOf(const Address& target, LeaseId 
 
 absl::Status Leases::Explain(const std::optional<Blocker>& blocker) const {
   if (!blocker) return absl::OkStatus();
-  return Conflict("{} by \"{}\" (lease {})", blocker->how, leases_.at(blocker->lease).entry.holder,
+  return Aborted("{} by \"{}\" (lease {})", blocker->how, leases_.at(blocker->lease).entry.holder,
                   ToString(blocker->lease));
 }
 
@@ -235,7 +235,7 @@ absl::StatusOr<std::optional<uint64_t>> Leases::CheckWrite(LeaseId id, const Wri
     return true;
   });
   if (since || id == LeaseId{} || write.unclaimed || write.address.is_resource()) return since;
-  return Conflict("is not claimed by this lease, or no longer; claim it and load it again");
+  return Aborted("is not claimed by this lease, or no longer; claim it and load it again");
 }
 
 absl::Status Leases::CheckUnclaimed(const std::string& world) const {

@@ -23,7 +23,7 @@ bool HasAny(const Grant& access, const std::set<Address>& targets) {
 
 }  // namespace
 
-absl::Status Leases::Load(const Snapshot& snapshot) {
+absl::Status Leases::Load(const EngineSnapshot& snapshot) {
   const std::lock_guard lock(mutex_);
   WK_RETURN_IF_ERROR(
       ScanSealed(snapshot, kLeaseSpace, [&](auto key, const Envelope& envelope) -> absl::Status {
@@ -35,7 +35,7 @@ absl::Status Leases::Load(const Snapshot& snapshot) {
       }));
   return ScanSealed(snapshot, kClaimSpace, [&](auto key, const Envelope& envelope) -> absl::Status {
     WK_ASSIGN_OR_RETURN(const ClaimEntry claim, ClaimEntry::Decode(key, envelope));
-    if (!leases_.contains(claim.lease)) return Damaged("the lease of a claim is missing");
+    if (!leases_.contains(claim.lease)) return DataLoss("the lease of a claim is missing");
     State& state = leases_.at(claim.lease);
     state.Add(claim.lost ? &State::lost : &State::held, claim.target);
     if (!claim.lost) targets_[claim.target] = {claim.lease, claim.since};
@@ -45,7 +45,7 @@ absl::Status Leases::Load(const Snapshot& snapshot) {
 
 absl::Status Leases::CheckAlive(LeaseId id) const {
   if (leases_.contains(id)) return absl::OkStatus();
-  return Conflict("lease {} has ended, and its claims with it; open another", ToString(id));
+  return Aborted("lease {} has ended, and its claims with it; open another", ToString(id));
 }
 
 absl::Status Leases::CheckOpen(LeaseId id) const {
@@ -58,9 +58,9 @@ bool Leases::IsOf(LeaseId id, const std::string& token) const {
   return !leases_.contains(id) || leases_.at(id).entry.token.value_or(token) == token;
 }
 
-Party Leases::PartyOf(LeaseId id) const {
+ClientId Leases::PartyOf(LeaseId id) const {
   const std::lock_guard lock(mutex_);
-  return leases_.contains(id) ? leases_.at(id).party : Party();
+  return leases_.contains(id) ? leases_.at(id).party : ClientId();
 }
 
 absl::Status Leases::Open(LeaseId id, const LeaseRequest& request, Batch& batch) {
@@ -106,7 +106,7 @@ absl::StatusOr<std::optional<uint64_t>> Leases::CheckCommit(const CommitRequest&
   const LeaseEntry& entry = leases_.at(request.lease).entry;
   if (request.id != Uuid() && request.id == entry.last_request) return entry.last_revision;
   if (request.sequence > entry.last_sequence) return std::nullopt;
-  return Conflict("commit {} of the lease comes after its commit {}, out of order",
+  return Aborted("commit {} of the lease comes after its commit {}, out of order",
                   request.sequence, entry.last_sequence);
 }
 
@@ -144,12 +144,12 @@ absl::StatusOr<Leases::Time> Leases::Renew(LeaseId id) {
   return state.entry.time;
 }
 
-absl::StatusOr<std::optional<LeaseNews>> Leases::News(LeaseId id, uint64_t known,
+absl::StatusOr<std::optional<LeaseStatus>> Leases::News(LeaseId id, uint64_t known,
                                                       bool even_if_same) const {
   const std::lock_guard lock(mutex_);
   WK_RETURN_IF_ERROR(CheckAlive(id));
   const State& state = leases_.at(id);
-  LeaseNews news{run_ | state.version, (known ^ run_) >> 32 != 0};
+  LeaseStatus news{run_ | state.version, (known ^ run_) >> 32 != 0};
   if (news.version == known && !even_if_same) return std::nullopt;
   for (const Address& target : state.lost) {
     if (news.lost.size() < kMaxNews) news.lost.push_back(target);

@@ -21,7 +21,7 @@ class Leases {
 
   Leases(uint32_t run, Log log) : run_(uint64_t{run} << 32), log_(std::move(log)) {}
 
-  absl::Status Load(const Snapshot& snapshot);
+  absl::Status Load(const EngineSnapshot& snapshot);
 
   absl::Status Open(LeaseId id, const LeaseRequest& request, Batch& batch);
   // Returns how many claims it had. `why` is for the log.
@@ -42,7 +42,7 @@ class Leases {
   absl::Status CheckOpen(LeaseId id) const;
   // Whether that token opened it. One that has ended is anybody's.
   bool IsOf(LeaseId id, const std::string& token) const;
-  Party PartyOf(LeaseId id) const;
+  ClientId PartyOf(LeaseId id) const;
   // The lease that has claimed the object or its world. Zero if none has.
   LeaseId HolderOf(const Address& object) const;
   bool TakesDeliveries(LeaseId id) const;
@@ -58,7 +58,7 @@ class Leases {
   // Returns the lease's time.
   absl::StatusOr<Time> Renew(LeaseId id);
   // None if it is still of the version `known`.
-  absl::StatusOr<std::optional<LeaseNews>> News(LeaseId id, uint64_t known,
+  absl::StatusOr<std::optional<LeaseStatus>> News(LeaseId id, uint64_t known,
                                                 bool even_if_same) const;
   // Calls `wake`, which must not block, whenever the lease's news may have changed, for as long as
   // the result is kept.
@@ -79,7 +79,7 @@ class Leases {
     std::set<Address> held{};
     std::set<Address> lost{};
     std::set<Address> awaited{};
-    Party party{};
+    ClientId party{};
     size_t weight = 0;  // of those three sets
 
     void Add(std::set<Address> State::*set, const Address& target);

@@ -11,7 +11,7 @@ namespace {
 
 class Heirs {
  public:
-  explicit Heirs(const Moment& now) : now_(now), then_(now) { then_.past = true; }
+  explicit Heirs(const UniverseState& now) : now_(now), then_(now) { then_.past = true; }
 
   // Whether the fork can read what was written under that key at that revision. In doubt it can.
   bool Reads(const Owner& fork, std::string_view stored_key, uint64_t written) {
@@ -58,8 +58,8 @@ class Heirs {
     return known->second;
   }
 
-  const Moment& now_;
-  Moment then_;
+  const UniverseState& now_;
+  UniverseState then_;
   std::map<OwnerId, std::optional<uint64_t>> oldest_;
   size_t lookups_ = 0;
   // The last lookup, since an object's records lie together.
@@ -80,7 +80,7 @@ ForkReview::ForkReview(OwnerId fork)
 absl::Status ForkReview::Step(Transaction& transaction) {
   constexpr size_t kEntriesAtOnce = 1000;
   constexpr size_t kLookupsAtOnce = 128;
-  const Moment& now = transaction.base();
+  const UniverseState& now = transaction.base();
   std::vector<std::pair<std::string, std::string>> entries;
   const absl::Status scanned = now.snapshot->Scan(next_, end_, [&](auto key, auto value) {
     entries.emplace_back(key, value);

@@ -26,7 +26,7 @@ class Budget {
 };
 
 // Visits keys from `next` on, and moves that along. Returns whether it came to the end.
-absl::StatusOr<bool> ScanSome(const Moment& moment, std::string& next, const std::string& end,
+absl::StatusOr<bool> ScanSome(const UniverseState& moment, std::string& next, const std::string& end,
                               Budget& budget,
                               absl::FunctionRef<void(std::string_view, std::string_view)> visit) {
   if (next >= end) return true;
@@ -63,22 +63,22 @@ absl::StatusOr<bool> TrimEntry(Transaction& transaction, Budget& budget) {
             ? now.elapsed - entry->elapsed
             : now.elapsed + std::max(now.start - floor<std::chrono::seconds>(entry->time),
                                      std::chrono::seconds(0));
-    if (age < Tidier::kLeastAge ||
+    if (age < GarbageCollector::kLeastAge ||
         (age < universe.limits.age && universe.history_bytes <= universe.limits.bytes))
       return false;
     if (entry->request_id != Uuid())
-      transaction.aside().push_back({RequestKey(entry->request_id), std::nullopt});
+      transaction.unversioned().push_back({RequestKey(entry->request_id), std::nullopt});
     universe.history_bytes -= std::min(universe.history_bytes, entry->bytes);
     universe.trimmed_time = entry->time;
   }
   budget.Spend(entry.ok() ? entry->bytes : 0);
-  transaction.aside().push_back({key, std::nullopt});
+  transaction.unversioned().push_back({key, std::nullopt});
   ++universe.trimmed_to;
   return true;
 }
 
 // Damage counts as something.
-absl::StatusOr<bool> HasObjects(const Moment& moment, OwnerId group) {
+absl::StatusOr<bool> HasObjects(const UniverseState& moment, OwnerId group) {
   bool any = false;
   for (const std::string_view space : {kHeadSpace, kRecordSpace}) {
     for (const ObjectKind kind : {ObjectKind::kPlayer, ObjectKind::kGroupResource}) {
@@ -94,7 +94,7 @@ absl::StatusOr<bool> HasObjects(const Moment& moment, OwnerId group) {
   return false;
 }
 
-bool NothingSees(const Moment& moment, const Owner& world) {
+bool NothingSees(const UniverseState& moment, const Owner& world) {
   if (world.to_sweep) return false;
   if (world.info.temporary) return true;
   return world.floor_swept == world.floor &&
@@ -104,16 +104,16 @@ bool NothingSees(const Moment& moment, const Owner& world) {
 
 }  // namespace
 
-absl::StatusOr<bool> Tidier::Thin(Transaction& transaction) {
-  const Moment& base = transaction.base();
+absl::StatusOr<bool> GarbageCollector::Thin(Transaction& transaction) {
+  const UniverseState& base = transaction.base();
   if (thinned_ == std::tie(base.catalog, base.pins, base.jobs)) return false;
   ThinRestorePoints(transaction);
   // Only once there is nothing left to write, since a write may fail.
-  if (transaction.aside().empty()) thinned_ = {base.catalog, base.pins, base.jobs};
+  if (transaction.unversioned().empty()) thinned_ = {base.catalog, base.pins, base.jobs};
   return false;
 }
 
-absl::StatusOr<bool> Tidier::Trim(Transaction& transaction) {
+absl::StatusOr<bool> GarbageCollector::Trim(Transaction& transaction) {
   UniverseEntry& universe = transaction.next().universe;
   // A quiet service must not take its own silence for a jump of the clock.
   if (const Stopwatch now = universe.stopwatch.At(transaction.time());
@@ -126,7 +126,7 @@ absl::StatusOr<bool> Tidier::Trim(Transaction& transaction) {
     WK_ASSIGN_OR_RETURN(
         due,
         ScanSome(transaction.base(), next, LedgerKey(kHistory, universe.trimmed_to + 1), budget,
-                 [&](auto key, auto value) { transaction.ledger().PassOn(key, value); }));
+                 [&](auto key, auto value) { transaction.ledger().Reassign(key, value); }));
     if (!due) break;
     WK_ASSIGN_OR_RETURN(due, TrimEntry(transaction, budget));
   }
@@ -135,8 +135,8 @@ absl::StatusOr<bool> Tidier::Trim(Transaction& transaction) {
   return !budget.left();
 }
 
-absl::StatusOr<bool> Tidier::Forget(Transaction& transaction) {
-  const Moment& base = transaction.base();
+absl::StatusOr<bool> GarbageCollector::Forget(Transaction& transaction) {
+  const UniverseState& base = transaction.base();
   std::optional<Forgetting> work = forgetting_;
   // Bury does not wait for this to finish with a temporary world.
   if (work && base.catalog->Find(work->world) == nullptr) work.reset();
@@ -151,7 +151,7 @@ absl::StatusOr<bool> Tidier::Forget(Transaction& transaction) {
                                [&](auto key, auto value) {
                                  const std::string_view stored = PlaceInLedger(key).stored_key;
                                  if (IsOfObject(stored) && OwnerOfStoredKey(stored) == work->world)
-                                   transaction.ledger().PassOn(key, value);
+                                   transaction.ledger().Reassign(key, value);
                                }));
   if (done) {
     Owner world = *base.catalog->Find(work->world);
@@ -164,8 +164,8 @@ absl::StatusOr<bool> Tidier::Forget(Transaction& transaction) {
 }
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it is a Chore.
-absl::StatusOr<bool> Tidier::Bury(Transaction& transaction) {
-  const Moment& base = transaction.base();
+absl::StatusOr<bool> GarbageCollector::Bury(Transaction& transaction) {
+  const UniverseState& base = transaction.base();
   Budget budget;
   bool swept = false;
   for (const Owner* stored : base.catalog->Of(Catalog::Kind::kUnswept)) {
@@ -192,18 +192,18 @@ absl::StatusOr<bool> Tidier::Bury(Transaction& transaction) {
     if (!budget.left()) break;
     if (!NothingSees(base, *owner)) continue;
     Edit(transaction.next().catalog).Erase(owner->id);
-    transaction.aside().push_back({OwnerKey(owner->id), std::nullopt});
+    transaction.unversioned().push_back({OwnerKey(owner->id), std::nullopt});
     budget.Spend(0);
   }
-  return !transaction.aside().empty();
+  return !transaction.unversioned().empty();
 }
 
 // A few may as well stay, so that a group that is empty for a while can be listed and rolled back.
 // NOLINTNEXTLINE(readability-make-member-function-const): it is a Chore.
-absl::StatusOr<bool> Tidier::EndEmptyGroups(Transaction& transaction) {
+absl::StatusOr<bool> GarbageCollector::EndEmptyGroups(Transaction& transaction) {
   constexpr size_t kFew = kMaxGroups / 10;
   constexpr size_t kAtOnce = 64;
-  const Moment& base = transaction.base();
+  const UniverseState& base = transaction.base();
   for (const Owner* stored : base.catalog->Of(Catalog::Kind::kPerhapsEmpty, kAtOnce)) {
     if (transaction.next().catalog->groups() <= kFew) break;
     Owner group = *stored;
@@ -212,10 +212,10 @@ absl::StatusOr<bool> Tidier::EndEmptyGroups(Transaction& transaction) {
     if (!group.occupied) group.deleted = base.universe.revision.number;
     transaction.AmendOwner(std::move(group));
   }
-  return !transaction.aside().empty();
+  return !transaction.unversioned().empty();
 }
 
-absl::StatusOr<bool> Tidier::Review(Transaction& transaction) {
+absl::StatusOr<bool> GarbageCollector::Review(Transaction& transaction) {
   const UniverseEntry& universe = transaction.base().universe;
   const std::chrono::seconds elapsed = universe.stopwatch.At(transaction.time()).elapsed;
   if (!reviewed_at_) reviewed_at_ = elapsed;
@@ -229,7 +229,7 @@ absl::StatusOr<bool> Tidier::Review(Transaction& transaction) {
   return review_.has_value();
 }
 
-absl::StatusOr<bool> Tidier::IndexNames(Transaction& transaction) {
+absl::StatusOr<bool> GarbageCollector::IndexNames(Transaction& transaction) {
   constexpr size_t kTried = 16;
   for (const Owner* group : transaction.base().catalog->Of(Catalog::Kind::kWithoutNames, kTried)) {
     std::string next = group->id == naming_ ? naming_next_ : "";
@@ -243,8 +243,8 @@ absl::StatusOr<bool> Tidier::IndexNames(Transaction& transaction) {
   return false;
 }
 
-absl::StatusOr<bool> Tidier::Release(Transaction& transaction) {
-  const Moment& base = transaction.base();
+absl::StatusOr<bool> GarbageCollector::Release(Transaction& transaction) {
+  const UniverseState& base = transaction.base();
   const bool begins = release_next_.empty();
   if (begins && base.catalog == released_catalog_ && base.pins == released_pins_) return false;
   std::string next = begins ? LedgerKey(kHistory + 1, 0) : release_next_;
@@ -262,7 +262,7 @@ absl::StatusOr<bool> Tidier::Release(Transaction& transaction) {
       next = after;
     } else {
       WK_RETURN_IF_ERROR(ScanSome(base, next, after, budget, [&](auto key, auto value) {
-                           transaction.ledger().PassOn(key, value);
+                           transaction.ledger().Reassign(key, value);
                          }).status());
     }
   }

@@ -11,10 +11,10 @@
 
 namespace worldkeep {
 
-class Tidier {
+class GarbageCollector {
  public:
   // Each returns whether there may be more to do.
-  using Chore = absl::StatusOr<bool> (Tidier::*)(Transaction&);
+  using Chore = absl::StatusOr<bool> (GarbageCollector::*)(Transaction&);
 
   // No commit leaves history sooner, whatever the limits say. This is the window of the guarantee
   // Once.
@@ -47,7 +47,7 @@ class Tidier {
 
   // As they were when the points were last thinned.
   std::tuple<std::shared_ptr<const Catalog>, std::shared_ptr<const Pins>,
-             std::shared_ptr<const JobBook>>
+             std::shared_ptr<const JobTable>>
       thinned_;
   std::string trim_next_;
   std::optional<Forgetting> forgetting_;

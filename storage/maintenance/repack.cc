@@ -29,19 +29,19 @@ absl::Status Replace(Transaction& transaction, std::vector<Item>& items) {
     WK_ASSIGN_OR_RETURN(std::optional<Mutation> dense, std::move(item.dense));
     if (!dense) continue;
     WK_ASSIGN_OR_RETURN(const auto stored, transaction.base().snapshot->Get(item.key));
-    if (stored == item.value) transaction.aside().push_back(*std::move(dense));
+    if (stored == item.value) transaction.unversioned().push_back(*std::move(dense));
   }
   return absl::OkStatus();
 }
 
 }  // namespace
 
-absl::Status RepackRecords(Feed& feed, Committer& committer, const std::string& prefix,
+absl::Status RepackRecords(ChangeFeed& feed, Committer& committer, const std::string& prefix,
                            const std::function<bool()>& cancelled) {
   for (std::string next = prefix; !cancelled();) {
     std::vector<Item> items;
     size_t bytes = 0;
-    const std::shared_ptr<const Moment> now = feed.moment();
+    const std::shared_ptr<const UniverseState> now = feed.moment();
     WK_RETURN_IF_ERROR(now->snapshot->Scan(
         next, KeyAfter(prefix), [&](std::string_view key, std::string_view value) {
           items.push_back({std::string(key), std::string(value)});
@@ -51,7 +51,7 @@ absl::Status RepackRecords(Feed& feed, Committer& committer, const std::string& 
     next = items.back().key + '\0';
     // The calling thread is the service's, and keeps its priority.
     std::jthread([&items] {
-      YieldToGames();
+      LowerThreadPriority();
       ParallelFor(items.size(), [&items](size_t i) { items[i].dense = Repack(items[i]); });
     }).join();
     WK_RETURN_IF_ERROR(

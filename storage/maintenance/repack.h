@@ -10,7 +10,7 @@ namespace worldkeep {
 
 // Of the records whose keys start with `prefix`. It leaves those that are damaged, or are written
 // meanwhile, and stops once `cancelled` says so.
-absl::Status RepackRecords(Feed& feed, Committer& committer, const std::string& prefix,
+absl::Status RepackRecords(ChangeFeed& feed, Committer& committer, const std::string& prefix,
                            const std::function<bool()>& cancelled);
 
 }  // namespace worldkeep

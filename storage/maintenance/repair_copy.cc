@@ -17,7 +17,7 @@ bool Touches(const std::vector<KeyRange>& lost, std::string_view space) {
   });
 }
 
-absl::StatusOr<Batch> MarkLostHeads(const Catalog& catalog, const Snapshot& copy,
+absl::StatusOr<Batch> MarkLostHeads(const Catalog& catalog, const EngineSnapshot& copy,
                                     const std::vector<KeyRange>& lost) {
   Batch batch;
   if (!Touches(lost, kHeadSpace)) return batch;
@@ -58,7 +58,7 @@ absl::StatusOr<Batch> MarkLostHeads(const Catalog& catalog, const Snapshot& copy
   return batch;
 }
 
-absl::StatusOr<Batch> MendCopy(const Moment& now, const Snapshot& copy,
+absl::StatusOr<Batch> RepairCopy(const UniverseState& now, const EngineSnapshot& copy,
                                const std::vector<KeyRange>& lost) {
   // What was read on opening is whole in memory. A lost claim or definition only has to be made
   // again.

@@ -16,8 +16,8 @@ constexpr size_t kListed = 20;  // objects of one commit
 
 class Mender {
  public:
-  Mender(const Snapshot& copy, Wreck wreck, SalvageReport& report)
-      : copy_(std::shared_ptr<const Snapshot>(&copy, [](const Snapshot*) {})),
+  Mender(const EngineSnapshot& copy, DamageReport wreck, SalvageReport& report)
+      : copy_(std::shared_ptr<const EngineSnapshot>(&copy, [](const EngineSnapshot*) {})),
         wreck_(std::move(wreck)),
         report_(report) {}
 
@@ -105,7 +105,7 @@ class Mender {
   // What the dropped writes did that is no part of any revision.
   absl::Status ListLostSettings() {
     WK_ASSIGN_OR_RETURN(const Pins pins, Pins::Load(copy_));
-    Overlay later(std::shared_ptr<const Snapshot>(&copy_, [](const Snapshot*) {}));
+    Overlay later(std::shared_ptr<const EngineSnapshot>(&copy_, [](const EngineSnapshot*) {}));
     std::set<std::string> lost;
     for (const Mutation& each : wreck_.dropped) {
       const auto envelope = each.value ? Unseal(each.key, *each.value) : Envelope();
@@ -244,7 +244,7 @@ class Mender {
   // Only the end of a job removes its pins.
   absl::Status UnpinLostJobs() {
     WK_ASSIGN_OR_RETURN(const Pins pins, Pins::Load(copy_));
-    WK_ASSIGN_OR_RETURN(const JobBook jobs, JobBook::Load(copy_));
+    WK_ASSIGN_OR_RETURN(const JobTable jobs, JobTable::Load(copy_));
     for (const auto& [id, pin] : pins.all()) {
       if (pin.name.empty() && !pin.of_point && !jobs.NeedsPin(id))
         batch_.push_back({PinKey(id), std::nullopt});
@@ -273,7 +273,7 @@ class Mender {
   }
 
   Overlay copy_;
-  Wreck wreck_;
+  DamageReport wreck_;
   SalvageReport& report_;
   Catalog catalog_;
   UniverseEntry universe_;
@@ -283,7 +283,7 @@ class Mender {
 
 }  // namespace
 
-absl::StatusOr<Batch> MendWreck(const Snapshot& copy, const Wreck& wreck, uint64_t epoch,
+absl::StatusOr<Batch> MendWreck(const EngineSnapshot& copy, const DamageReport& wreck, uint64_t epoch,
                                 SalvageReport& report) {
   return Mender(copy, wreck, report).Run(epoch);
 }

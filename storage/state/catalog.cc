@@ -65,7 +65,7 @@ absl::StatusOr<Owner> Owner::Decode(OwnerId id, const Envelope& envelope) {
   });
 }
 
-absl::StatusOr<Catalog> Catalog::Load(const Snapshot& snapshot) {
+absl::StatusOr<Catalog> Catalog::Load(const EngineSnapshot& snapshot) {
   Catalog catalog;
   WK_RETURN_IF_ERROR(ScanSealed(
       snapshot, kOwnerSpace, [&](std::string_view key, const Envelope& envelope) -> absl::Status {

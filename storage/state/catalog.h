@@ -69,7 +69,7 @@ class Catalog {
     kWithoutNames,  // a group whose players are not in the index of names
   };
 
-  static absl::StatusOr<Catalog> Load(const Snapshot& snapshot);
+  static absl::StatusOr<Catalog> Load(const EngineSnapshot& snapshot);
 
   void Put(Owner owner);
   void Erase(OwnerId id);

@@ -54,7 +54,7 @@ void Definitions::Put(const PublishedComponent& component, const Codec<Document>
   bytes_ += bytes;
 }
 
-absl::StatusOr<Definitions> Definitions::Load(const Snapshot& snapshot) {
+absl::StatusOr<Definitions> Definitions::Load(const EngineSnapshot& snapshot) {
   Definitions all;
   WK_RETURN_IF_ERROR(
       ScanSealed(snapshot, kDefinitionSpace, [&](auto, const Envelope& envelope) -> absl::Status {
@@ -96,7 +96,7 @@ absl::Status Definitions::Publish(const PublishedComponent& component, Batch& ba
   const size_t part = component.access.limited() ? 2 : 1;
   if (entries_.size() >= std::max(before.size(), kMaxDefinitions / part) ||
       bytes_ + BytesOf(component) > std::max(had, kMaxBytesOfAll / part)) {
-    return Refused(
+    return FailedPrecondition(
         "the limit of {} definitions, of {} MiB in all, is reached; withdraw those of games that "
         "are gone, by publishing an empty one",
         kMaxDefinitions / part, kMaxBytesOfAll / part >> 20);

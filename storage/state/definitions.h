@@ -20,7 +20,7 @@ class Definitions {
     absl::Status cause;  // with the place
   };
 
-  static absl::StatusOr<Definitions> Load(const Snapshot& snapshot);
+  static absl::StatusOr<Definitions> Load(const EngineSnapshot& snapshot);
 
   // Each replaces its game's definition of the same name and version.
   absl::Status Publish(const PublishedComponent& component, Batch& batch);

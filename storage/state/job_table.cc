@@ -21,7 +21,7 @@ uint64_t BeforePin(const Job& job) { return (job.id().low | kPinBit) & ~uint64_t
 uint64_t SourcePin(const Job& job) { return BeforePin(job) | 1; }
 
 absl::Status Put(Transaction& transaction, const Job& job) {
-  WK_ASSIGN_OR_RETURN(transaction.aside().emplace_back(), EncodeJob(job));
+  WK_ASSIGN_OR_RETURN(transaction.unversioned().emplace_back(), EncodeJob(job));
   Edit(transaction.next().jobs).Put(job);
   return absl::OkStatus();
 }
@@ -58,9 +58,9 @@ absl::Status CheckJob(const Job& job) {
 }
 
 // The job that this one is, or takes up. Null if it is new.
-absl::StatusOr<const Job*> FindEarlier(const JobBook& book, const Job& job) {
+absl::StatusOr<const Job*> FindEarlier(const JobTable& book, const Job& job) {
   if (book.jobs.contains(job.id())) return book.jobs.at(job.id()).get();
-  if (job.step.run != 0) return Refused("job {} has been cancelled", job.short_id());
+  if (job.step.run != 0) return FailedPrecondition("job {} has been cancelled", job.short_id());
   const Job* earlier = nullptr;
   size_t unfinished = 0;
   for (const auto& [id, other] : book.jobs) {
@@ -71,16 +71,16 @@ absl::StatusOr<const Job*> FindEarlier(const JobBook& book, const Job& job) {
     earlier = other.get();
   }
   if (earlier != nullptr || unfinished < kMaxUnfinishedJobs) return earlier;
-  return Refused("the limit of {} unfinished jobs is reached", kMaxUnfinishedJobs);
+  return FailedPrecondition("the limit of {} unfinished jobs is reached", kMaxUnfinishedJobs);
 }
 
-absl::StatusOr<Job> FindRun(const Moment& moment, const JobStep& step) {
+absl::StatusOr<Job> FindRun(const UniverseState& moment, const JobStep& step) {
   const auto found = moment.jobs->jobs.find(step.job);
   const std::string name = Job{{step.job}}.short_id();
   if (found == moment.jobs->jobs.end() || found->second->state != JobState::kUnfinished)
-    return Refused("job {} has ended, or been cancelled", name);
+    return FailedPrecondition("job {} has ended, or been cancelled", name);
   if (step.run != 0 && step.run != found->second->step.run)
-    return Refused("job {} has been taken up by another program", name);
+    return FailedPrecondition("job {} has been taken up by another program", name);
   return *found->second;
 }
 
@@ -108,8 +108,8 @@ absl::Status TakePoint(Transaction& transaction, const RestorePoint& point, Job&
 
 }  // namespace
 
-absl::StatusOr<JobBook> JobBook::Load(const Snapshot& snapshot) {
-  JobBook book;
+absl::StatusOr<JobTable> JobTable::Load(const EngineSnapshot& snapshot) {
+  JobTable book;
   WK_RETURN_IF_ERROR(
       ScanSealed(snapshot, kJobSpace, [&](auto, const Envelope& envelope) -> absl::Status {
         WK_ASSIGN_OR_RETURN(const Job job, DecodeJob(envelope));
@@ -119,7 +119,7 @@ absl::StatusOr<JobBook> JobBook::Load(const Snapshot& snapshot) {
   return book;
 }
 
-void JobBook::Put(const Job& job) {
+void JobTable::Put(const Job& job) {
   const auto kept = std::make_shared<const Job>(job);
   Erase(kept->id());
   jobs[kept->id()] = kept;
@@ -127,11 +127,11 @@ void JobBook::Put(const Job& job) {
     points.insert(std::ranges::upper_bound(points, kept->after, {}, &Job::after), kept.get());
 }
 
-void JobBook::Erase(Uuid id) {
+void JobTable::Erase(Uuid id) {
   if (const auto job = jobs.extract(id)) std::erase(points, job.mapped().get());
 }
 
-bool JobBook::NeedsPin(uint64_t pin) const {
+bool JobTable::NeedsPin(uint64_t pin) const {
   return std::ranges::any_of(jobs, [pin](const auto& each) {
     const Job& job = *each.second;
     return job.state == JobState::kUnfinished && (pin == BeforePin(job) || pin == SourcePin(job));
@@ -147,7 +147,7 @@ bool IsAmid(const Job& job, uint64_t revision) {
          (job.state == JobState::kUnfinished || revision < job.after);
 }
 
-const Job* UnfinishedJobOf(const Moment& moment, const std::string& world) {
+const Job* UnfinishedJobOf(const UniverseState& moment, const std::string& world) {
   for (const auto& [id, job] : moment.jobs->jobs) {
     if (job->state == JobState::kUnfinished && Concerns(*job, true, world)) return job.get();
   }
@@ -161,13 +161,13 @@ absl::Status InTheWay(const Job& job) {
     remedy = fmt::format("see it through with `worldkeep jobs resume {}`", id);
   if (job.order.kind == JobKind::kRestore)
     remedy += " with --id " + job.order.plan.substr(0, job.order.plan.find(' '));
-  return Refused("{} job {} is unfinished; {}, or give it up with `worldkeep jobs cancel {}`",
+  return FailedPrecondition("{} job {} is unfinished; {}, or give it up with `worldkeep jobs cancel {}`",
                  NameOf(job.order.kind), id, remedy, id);
 }
 
 absl::StatusOr<Job> BeginJob(Transaction& transaction, const Job& job) {
   WK_RETURN_IF_ERROR(CheckJob(job));
-  const Moment& base = transaction.base();
+  const UniverseState& base = transaction.base();
   WK_ASSIGN_OR_RETURN(const Job* earlier, FindEarlier(*base.jobs, job));
   Job begun;
   if (job.step.run != 0) {
@@ -192,11 +192,11 @@ absl::StatusOr<Job> BeginJob(Transaction& transaction, const Job& job) {
   Pins& pins = Edit(transaction.next().pins);
   if (earlier == nullptr && begun.order.to != Revision()) {
     WK_RETURN_IF_ERROR(CheckInHistory(base, begun.order.to.number));
-    pins.Add({SourcePin(begun), begun.order.to.number}, base, transaction.aside());
+    pins.Add({SourcePin(begun), begun.order.to.number}, base, transaction.unversioned());
   }
   if (!begun.touched) {
     begun.before = base.universe.revision.number;
-    if (!begun.order.forget) pins.Add({BeforePin(begun), begun.before}, base, transaction.aside());
+    if (!begun.order.forget) pins.Add({BeforePin(begun), begun.before}, base, transaction.unversioned());
   }
   // An import's commits do not name their job.
   begun.touched = begun.touched || begun.order.kind == JobKind::kImport;
@@ -218,13 +218,13 @@ absl::StatusOr<Job> EndJob(Transaction& transaction, const Job& job) {
   }
   Pins& pins = Edit(transaction.next().pins);
   for (const uint64_t pin : {BeforePin(ended), SourcePin(ended)})
-    pins.Remove(pin, transaction.aside());
+    pins.Remove(pin, transaction.unversioned());
   if (ended.touched) {
     WK_RETURN_IF_ERROR(Put(transaction, ended));
     if (ended.is_restore_point()) ThinRestorePoints(transaction);
   } else {
     Edit(transaction.next().jobs).Erase(ended.id());
-    transaction.aside().push_back({JobKey(ended.id()), std::nullopt});
+    transaction.unversioned().push_back({JobKey(ended.id()), std::nullopt});
   }
   return ended;
 }
@@ -232,7 +232,7 @@ absl::StatusOr<Job> EndJob(Transaction& transaction, const Job& job) {
 absl::Status UnmarkWorlds(Transaction& transaction, const Job& ended) {
   if (ended.order.kind != JobKind::kImport || ended.state != JobState::kCancelled)
     return absl::OkStatus();
-  const auto now = std::make_shared<const Moment>(transaction.base());
+  const auto now = std::make_shared<const UniverseState>(transaction.base());
   for (const std::string& name : ended.worlds) {
     const Owner* world = now->catalog->Find(true, name);
     if (world == nullptr || !world->info.incomplete) continue;
@@ -292,7 +292,7 @@ absl::Status RenameInJobs(Transaction& transaction, const std::string& from,
 }
 
 void DropExpiredJobs(Transaction& transaction) {
-  JobBook* book = nullptr;
+  JobTable* book = nullptr;
   for (const auto& [id, job] : transaction.base().jobs->jobs) {
     if (job->state == JobState::kUnfinished ||
         job->after >= transaction.next().universe.trimmed_to ||
@@ -300,7 +300,7 @@ void DropExpiredJobs(Transaction& transaction) {
       continue;
     if (book == nullptr) book = &Edit(transaction.next().jobs);
     book->Erase(id);
-    transaction.aside().push_back({JobKey(id), std::nullopt});
+    transaction.unversioned().push_back({JobKey(id), std::nullopt});
   }
 }
 

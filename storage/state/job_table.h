@@ -10,8 +10,8 @@
 namespace worldkeep {
 
 // Threads may share one that does not change.
-struct JobBook {
-  static absl::StatusOr<JobBook> Load(const Snapshot& snapshot);
+struct JobTable {
+  static absl::StatusOr<JobTable> Load(const EngineSnapshot& snapshot);
 
   bool NeedsPin(uint64_t pin) const;
 
@@ -27,7 +27,7 @@ bool Concerns(const Job& job, bool in_world, const std::string& owner);
 // Whether the revision has some of its changes and not all.
 bool IsAmid(const Job& job, uint64_t revision);
 // Null if there is none.
-const Job* UnfinishedJobOf(const Moment& moment, const std::string& world);
+const Job* UnfinishedJobOf(const UniverseState& moment, const std::string& world);
 absl::Status InTheWay(const Job& job);
 
 // As RecordStore's. The caller ends the lease.

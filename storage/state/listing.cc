@@ -17,7 +17,7 @@ constexpr int kRepeatsScanned = 4;
 // Gathers the listing keys that any layer has or had a head for, and then reads each head.
 class Lister {
  public:
-  Lister(const Moment& moment, const ListRequest& request, const Owner& owner)
+  Lister(const UniverseState& moment, const ListRequest& request, const Owner& owner)
       : moment_(moment), request_(request), owner_(owner) {
     if (request.kind == ObjectKind::kColumn) area_ = request.area;
   }
@@ -31,7 +31,7 @@ class Lister {
       page.resize(kKeysPerPage);
     }
     for (size_t i = 0; i < page.size(); ++i) {
-      if (i % Moment::kAhead == 0) ReadAhead(std::span(page).subspan(i));
+      if (i % UniverseState::kAhead == 0) ReadAhead(std::span(page).subspan(i));
       WK_RETURN_IF_ERROR(Add(page[i]));
     }
     listing_.next_page = end_.value_or("");
@@ -114,7 +114,7 @@ class Lister {
   void ReadAhead(std::span<const std::string> keys) const {
     moment_.snapshot->ReadAhead([&] {
       std::vector<std::string> heads;
-      for (const std::string& key : keys.first(std::min(keys.size(), Moment::kAhead)))
+      for (const std::string& key : keys.first(std::min(keys.size(), UniverseState::kAhead)))
         heads.push_back(HeadKey(ObjectPrefix(request_.kind, owner_.id) + key));
       return heads;
     });
@@ -156,7 +156,7 @@ class Lister {
         fmt::format("{} \"{}\": {}: {}", owner, request_.owner, what, MessageOf(cause)));
   }
 
-  const Moment& moment_;
+  const UniverseState& moment_;
   const ListRequest& request_;
   const Owner& owner_;
   std::optional<Area> area_;
@@ -167,7 +167,7 @@ class Lister {
 
 }  // namespace
 
-absl::StatusOr<Listing> ListObjects(const Moment& moment, const ListRequest& request) {
+absl::StatusOr<Listing> ListObjects(const UniverseState& moment, const ListRequest& request) {
   WK_ASSIGN_OR_RETURN(const Owner* owner, moment.FindOwner(InWorld(request.kind), request.owner));
   if (owner == nullptr) return Listing();
   return Lister(moment, request, *owner).Run();

@@ -18,7 +18,7 @@ Mutation Pin::Encode() const {
   });
 }
 
-absl::StatusOr<Pins> Pins::Load(const Snapshot& snapshot) {
+absl::StatusOr<Pins> Pins::Load(const EngineSnapshot& snapshot) {
   Pins pins;
   WK_RETURN_IF_ERROR(ScanSealed(
       snapshot, kPinSpace, [&](std::string_view key, const Envelope& envelope) -> absl::Status {
@@ -41,7 +41,7 @@ void Pins::Put(Pin pin) {
   by_id_[pin.id] = std::move(pin);
 }
 
-void Pins::Add(Pin pin, const Moment& now, Batch& batch) {
+void Pins::Add(Pin pin, const UniverseState& now, Batch& batch) {
   for (const auto& [id, owner] : now.catalog->all()) {
     if (owner->info.temporary || owner->created > pin.revision ||
         std::max(owner->floor, now.universe.trimmed_to) <= pin.revision)

@@ -30,19 +30,19 @@ struct Pin {
   std::set<OwnerId> blind{};
   bool of_point = false;
   bool narrow = false;  // it was made for some worlds only
-  Party party{};        // of a hold
+  ClientId party{};        // of a hold
 
   Mutation Encode() const;
 };
 
-struct Moment;
+struct UniverseState;
 
 class Pins {
  public:
-  static absl::StatusOr<Pins> Load(const Snapshot& snapshot);
+  static absl::StatusOr<Pins> Load(const EngineSnapshot& snapshot);
 
   // Its revision must be readable. It replaces a pin of the same id.
-  void Add(Pin pin, const Moment& now, Batch& batch);
+  void Add(Pin pin, const UniverseState& now, Batch& batch);
   void Remove(uint64_t id, Batch& batch);
 
   const std::map<uint64_t, Pin>& all() const { return by_id_; }

@@ -18,7 +18,7 @@ absl::StatusOr<std::string> NewSecret();
 
 class Tokens {
  public:
-  static absl::StatusOr<Tokens> Load(const Snapshot& snapshot);
+  static absl::StatusOr<Tokens> Load(const EngineSnapshot& snapshot);
 
   // Returns the secret.
   absl::StatusOr<std::string> Create(const TokenInfo& token, Batch& batch);

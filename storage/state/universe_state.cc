@@ -17,7 +17,7 @@ std::vector<RecordKind> AnchorsOf(ObjectKind kind) {
 }
 
 // The value of a key at a revision that may be past.
-absl::StatusOr<std::optional<Envelope>> GetAt(const Snapshot& snapshot, const std::string& key,
+absl::StatusOr<std::optional<Envelope>> GetAt(const EngineSnapshot& snapshot, const std::string& key,
                                               uint64_t revision) {
   auto current = GetSealed(snapshot, key);
   if (current.ok() && *current && (*current)->revision <= revision) return current;
@@ -28,7 +28,7 @@ absl::StatusOr<std::optional<Envelope>> GetAt(const Snapshot& snapshot, const st
 }
 
 // Of one layer, now or at a revision. Fails if there is none and there was a record.
-absl::StatusOr<std::optional<Envelope>> GetHead(const Snapshot& snapshot,
+absl::StatusOr<std::optional<Envelope>> GetHead(const EngineSnapshot& snapshot,
                                                 const std::string& object_key,
                                                 std::optional<uint64_t> revision) {
   auto head = revision ? GetAt(snapshot, HeadKey(object_key), *revision)
@@ -36,17 +36,17 @@ absl::StatusOr<std::optional<Envelope>> GetHead(const Snapshot& snapshot,
   if (!head.ok() || *head) return head;
   for (const RecordKind kind : AnchorsOf(static_cast<ObjectKind>(object_key[0]))) {
     WK_ASSIGN_OR_RETURN(const auto anchor, GetSealed(snapshot, RecordKey(object_key, {kind})));
-    if (anchor && anchor->revision <= revision.value_or(UINT64_MAX)) return Damaged("is missing");
+    if (anchor && anchor->revision <= revision.value_or(UINT64_MAX)) return DataLoss("is missing");
   }
   return head;
 }
 
-bool IsInView(const Moment& moment, const Owner& owner) {
+bool IsInView(const UniverseState& moment, const Owner& owner) {
   return moment.view && moment.view->owners.contains(owner.id);
 }
 
 // The head that the object had before it was edited in worldkeep, if it was; or else `sealed`.
-absl::StatusOr<std::optional<Envelope>> HeadOfGame(const Moment& moment, const std::string& key,
+absl::StatusOr<std::optional<Envelope>> HeadOfGame(const UniverseState& moment, const std::string& key,
                                                    const Envelope& sealed) {
   WK_ASSIGN_OR_RETURN(const Head head, Head::Decode(sealed));
   if (!head.edited || !head.imported || head.never_read()) return sealed;
@@ -61,7 +61,7 @@ absl::StatusOr<std::optional<Envelope>> HeadOfGame(const Moment& moment, const s
 }
 
 // Of the owner's own layer, or else of the nearest that it was forked from.
-absl::StatusOr<std::optional<Envelope>> FindHead(const Moment& moment, const Owner& owner,
+absl::StatusOr<std::optional<Envelope>> FindHead(const UniverseState& moment, const Owner& owner,
                                                  ObjectKind kind, std::string_view listing_key) {
   auto envelope =
       GetHead(*moment.snapshot, ObjectPrefix(kind, owner.id).append(listing_key),
@@ -99,19 +99,19 @@ void Convert(CachedObject& read) {
 }
 
 // Without `wanted`, only the revision is read.
-absl::Status ReadInto(const Moment& moment, const Moment::RecordFilter* wanted,
-                      Moment::NotYet not_yet, StoredObject& object) {
+absl::Status ReadInto(const UniverseState& moment, const UniverseState::RecordFilter* wanted,
+                      UniverseState::NotYet not_yet, StoredObject& object) {
   const Address& address = object.address;
   WK_ASSIGN_OR_RETURN(const Owner* owner, moment.FindOwner(address.in_world(), address.owner));
-  if (owner == nullptr) return Absent("is absent");
+  if (owner == nullptr) return NotFound("is absent");
   const std::string key = ListingKey(address);
   WK_ASSIGN_OR_RETURN(const std::optional<Envelope> sealed,
                       FindHead(moment, *owner, address.kind, key));
-  if (!sealed && owner->info.incomplete && not_yet == Moment::NotYet::kUnavailable)
+  if (!sealed && owner->info.incomplete && not_yet == UniverseState::NotYet::kUnavailable)
     return Unavailable("is not there yet: the world's import or restore has not finished");
   if (!sealed && IsInView(moment, *owner) && moment.view->point.partial && !address.is_resource())
-    return Damaged("is not known: the save looked incomplete when it was imported");
-  if (!sealed) return Absent("is absent");
+    return DataLoss("is not known: the save looked incomplete when it was imported");
+  if (!sealed) return NotFound("is absent");
   const auto reported = [owner](uint64_t revision) { return std::max(revision, owner->since); };
   const Revision revision{moment.universe.revision.epoch, reported(sealed->revision)};
 
@@ -138,8 +138,8 @@ absl::Status ReadInto(const Moment& moment, const Moment::RecordFilter* wanted,
     return take(*known);
 
   WK_ASSIGN_OR_RETURN(Head head, Head::Decode(*sealed));
-  if (head.never_read()) return Damaged("is not known: the import could not read it in the save");
-  if (head.deleted || head.name != address.name) return Absent("is absent");
+  if (head.never_read()) return DataLoss("is not known: the import could not read it in the save");
+  if (head.deleted || head.name != address.name) return NotFound("is absent");
   object.revision = revision;
   // Only all of its records tell whether they have to be converted.
   const bool unchecked = wanted != nullptr && address.kind == ObjectKind::kColumn &&
@@ -172,8 +172,8 @@ absl::Status ReadInto(const Moment& moment, const Moment::RecordFilter* wanted,
   return absl::OkStatus();
 }
 
-StoredObject ReadObject(const Moment& moment, const Address& address,
-                        const Moment::RecordFilter* wanted, Moment::NotYet not_yet) {
+StoredObject ReadObject(const UniverseState& moment, const Address& address,
+                        const UniverseState::RecordFilter* wanted, UniverseState::NotYet not_yet) {
   StoredObject object{address};
   const absl::Status status = ReadInto(moment, wanted, not_yet, object);
   if (!status.ok()) object.status = At(address.ToString(), status);
@@ -182,15 +182,15 @@ StoredObject ReadObject(const Moment& moment, const Address& address,
 
 }  // namespace
 
-absl::StatusOr<const Owner*> Moment::FindOwner(bool in_world, const std::string& name) const {
+absl::StatusOr<const Owner*> UniverseState::FindOwner(bool in_world, const std::string& name) const {
   const Owner* owner = catalog->Find(in_world, name);
   if (owner != nullptr) WK_RETURN_IF_ERROR(owner->unreadable);
   if (owner != nullptr || !in_world) return owner;
-  return Refused("there is no world \"{}\"{}", Printable(name),
+  return FailedPrecondition("there is no world \"{}\"{}", Printable(name),
                  past ? fmt::format(" at revision {}", universe.revision.number) : "");
 }
 
-absl::StatusOr<std::optional<Head>> Moment::ReadHead(const Owner& owner, ObjectKind kind,
+absl::StatusOr<std::optional<Head>> UniverseState::ReadHead(const Owner& owner, ObjectKind kind,
                                                      std::string_view listing_key) const {
   WK_ASSIGN_OR_RETURN(const std::optional<Envelope> sealed,
                       FindHead(*this, owner, kind, listing_key));
@@ -198,7 +198,7 @@ absl::StatusOr<std::optional<Head>> Moment::ReadHead(const Owner& owner, ObjectK
   return std::nullopt;
 }
 
-absl::StatusOr<std::string> Moment::ReadRecord(const Owner& owner, ObjectKind kind,
+absl::StatusOr<std::string> UniverseState::ReadRecord(const Owner& owner, ObjectKind kind,
                                                std::string_view listing_key, RecordId id,
                                                uint64_t revision) const {
   const OwnerId writer = owner.WriterOf(revision);
@@ -207,14 +207,14 @@ absl::StatusOr<std::string> Moment::ReadRecord(const Owner& owner, ObjectKind ki
       past || writer != owner.id ? GetAt(*snapshot, key, revision) : GetSealed(*snapshot, key);
   if (!envelope.ok()) return At(id.ToString(), envelope.status());
   std::optional<Envelope>& record = *envelope;
-  if (!record) return Damaged("{}: is missing", id.ToString());
+  if (!record) return DataLoss("{}: is missing", id.ToString());
   if (record->revision != revision) {
-    return Damaged("{}: is of revision {}, not {}", id.ToString(), record->revision, revision);
+    return DataLoss("{}: is of revision {}, not {}", id.ToString(), record->revision, revision);
   }
   return std::move(record->content);
 }
 
-void Moment::ReadAhead(size_t count, absl::FunctionRef<Address(size_t)> address_at) const {
+void UniverseState::ReadAhead(size_t count, absl::FunctionRef<Address(size_t)> address_at) const {
   if (count < 2) return;
   snapshot->ReadAhead([&] {
     std::vector<std::string> keys;
@@ -230,23 +230,23 @@ void Moment::ReadAhead(size_t count, absl::FunctionRef<Address(size_t)> address_
   });
 }
 
-absl::StatusOr<std::optional<Revision>> Moment::FindCommit(Uuid id) const {
+absl::StatusOr<std::optional<Revision>> UniverseState::FindCommit(Uuid id) const {
   if (id == Uuid()) return std::nullopt;
   WK_ASSIGN_OR_RETURN(const auto envelope, GetSealed(*snapshot, RequestKey(id)));
   if (!envelope) return std::nullopt;
   return Revision{universe.revision.epoch, envelope->revision};
 }
 
-StoredObject Moment::Read(const Address& address, NotYet not_yet) const {
+StoredObject UniverseState::Read(const Address& address, NotYet not_yet) const {
   const auto all = [](RecordId, uint64_t) { return true; };
   return Read(address, all, not_yet);
 }
 
-StoredObject Moment::ReadRevision(const Address& address) const {
+StoredObject UniverseState::ReadRevision(const Address& address) const {
   return ReadObject(*this, address, nullptr, NotYet::kUnavailable);
 }
 
-StoredObject Moment::Read(const Address& address, RecordFilter wanted, NotYet not_yet) const {
+StoredObject UniverseState::Read(const Address& address, RecordFilter wanted, NotYet not_yet) const {
   return ReadObject(*this, address, &wanted, not_yet);
 }
 

@@ -16,7 +16,7 @@ class Definitions;
 class ObjectCache;
 class Pins;
 class Tokens;
-struct JobBook;
+struct JobTable;
 
 // One that differs between a moment and the next.
 struct ChangedColumn {
@@ -30,14 +30,14 @@ struct PointView {
   std::set<OwnerId> owners;
 };
 
-struct Moment {
+struct UniverseState {
   UniverseEntry universe;
   std::shared_ptr<const Catalog> catalog;
   std::shared_ptr<const Definitions> definitions;
   std::shared_ptr<const Tokens> tokens;
   std::shared_ptr<const Pins> pins;
-  std::shared_ptr<const JobBook> jobs;
-  std::shared_ptr<const Snapshot> snapshot;
+  std::shared_ptr<const JobTable> jobs;
+  std::shared_ptr<const EngineSnapshot> snapshot;
   std::shared_ptr<ObjectCache> cache;
   // The snapshot is of a later revision. Only the revision, the catalog and the objects are not.
   bool past = false;

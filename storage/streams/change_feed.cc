@@ -6,17 +6,17 @@
 
 namespace worldkeep {
 
-Feed::Reader::Reader(Feed& feed, std::function<void()> wake) : feed_(feed), wake_(std::move(wake)) {
+ChangeFeed::Reader::Reader(ChangeFeed& feed, std::function<void()> wake) : feed_(feed), wake_(std::move(wake)) {
   const std::lock_guard lock(feed_.readers_mutex_);
   place_ = feed_.readers_.insert(feed_.readers_.end(), this);
 }
 
-Feed::Reader::~Reader() {
+ChangeFeed::Reader::~Reader() {
   const std::lock_guard lock(feed_.readers_mutex_);
   feed_.readers_.erase(place_);
 }
 
-absl::StatusOr<std::shared_ptr<const Moment>> Feed::Reader::Open(const std::string& world,
+absl::StatusOr<std::shared_ptr<const UniverseState>> ChangeFeed::Reader::Open(const std::string& world,
                                                                  Revision as_of) {
   WK_RETURN_IF_ERROR(CheckName("world", world));
   WK_ASSIGN_OR_RETURN(auto moment, AsOf(feed_.moment(), as_of, {OwnerName(true, world)}));
@@ -29,13 +29,13 @@ absl::StatusOr<std::shared_ptr<const Moment>> Feed::Reader::Open(const std::stri
   return moment;
 }
 
-void Feed::Reader::Follow(Interest interest) {
+void ChangeFeed::Reader::Follow(Interest interest) {
   if (as_of_ != Revision()) return;
   const std::lock_guard lock(feed_.readers_mutex_);
   interest_.swap(interest);
 }
 
-absl::StatusOr<Feed::News> Feed::Reader::Take() {
+absl::StatusOr<ChangeFeed::News> ChangeFeed::Reader::Take() {
   std::unique_lock lock(feed_.readers_mutex_);
   News news = std::exchange(news_, {});
   news.moment = feed_.moment();
@@ -44,16 +44,16 @@ absl::StatusOr<Feed::News> Feed::Reader::Take() {
   WK_ASSIGN_OR_RETURN(news.moment, AsOf(news.moment, as_of_, {OwnerName(true, name_)}));
   const Owner* owner = news.moment->catalog->Find(true, name_);
   if (owner == nullptr || owner->id != world_)
-    return Refused("world \"{}\" has been deleted or renamed", name_);
+    return FailedPrecondition("world \"{}\" has been deleted or renamed", name_);
   return news;
 }
 
-std::shared_ptr<const Moment> Feed::moment() const {
+std::shared_ptr<const UniverseState> ChangeFeed::moment() const {
   const std::lock_guard lock(moment_mutex_);
   return moment_;
 }
 
-void Feed::Publish(std::shared_ptr<const Moment> moment,
+void ChangeFeed::Publish(std::shared_ptr<const UniverseState> moment,
                    const std::vector<ChangedColumn>& changed) {
   const std::lock_guard lock(readers_mutex_);
   {
@@ -72,7 +72,7 @@ void Feed::Publish(std::shared_ptr<const Moment> moment,
   }
 }
 
-void Feed::Nudge() {
+void ChangeFeed::Nudge() {
   const std::lock_guard lock(readers_mutex_);
   const uint64_t now = moment()->universe.revision.number;
   for (const Reader* reader : readers_) {
@@ -80,7 +80,7 @@ void Feed::Nudge() {
   }
 }
 
-size_t Feed::readers() const {
+size_t ChangeFeed::readers() const {
   const std::lock_guard lock(readers_mutex_);
   return readers_.size();
 }

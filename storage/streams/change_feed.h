@@ -12,12 +12,12 @@
 
 namespace worldkeep {
 
-class Feed {
+class ChangeFeed {
  public:
   using Interest = std::function<bool(ColumnPos)>;
 
   struct News {
-    std::shared_ptr<const Moment> moment;
+    std::shared_ptr<const UniverseState> moment;
     std::set<ColumnPos> changed{};  // up to that moment, since the last news
     bool overflowed = false;        // too many to list
   };
@@ -25,14 +25,14 @@ class Feed {
   class Reader {
    public:
     // `wake` says that there may be news. It runs on any thread, and must not block.
-    Reader(Feed& feed, std::function<void()> wake);
+    Reader(ChangeFeed& feed, std::function<void()> wake);
     Reader(const Reader&) = delete;
     Reader& operator=(const Reader&) = delete;
     ~Reader();
 
     // Comes first, and returns the moment in which it found the world. With `as_of`, every moment
     // is of that revision and nothing ever changes.
-    absl::StatusOr<std::shared_ptr<const Moment>> Open(const std::string& world, Revision as_of);
+    absl::StatusOr<std::shared_ptr<const UniverseState>> Open(const std::string& world, Revision as_of);
     // `interest` runs on any thread.
     void Follow(Interest interest);
     // Fails once the world is gone.
@@ -41,9 +41,9 @@ class Feed {
     OwnerId world() const { return world_; }
 
    private:
-    friend class Feed;
+    friend class ChangeFeed;
 
-    Feed& feed_;
+    ChangeFeed& feed_;
     std::function<void()> wake_;
     std::list<Reader*>::iterator place_;
     std::string name_;
@@ -55,8 +55,8 @@ class Feed {
     uint64_t taken_ = 0;  // a revision
   };
 
-  std::shared_ptr<const Moment> moment() const;
-  void Publish(std::shared_ptr<const Moment> moment, const std::vector<ChangedColumn>& changed);
+  std::shared_ptr<const UniverseState> moment() const;
+  void Publish(std::shared_ptr<const UniverseState> moment, const std::vector<ChangedColumn>& changed);
   // Wakes the readers that nothing has concerned, so that they too see the revision rise.
   void Nudge();
   size_t readers() const;
@@ -65,7 +65,7 @@ class Feed {
   mutable std::mutex readers_mutex_;  // is taken first
   std::list<Reader*> readers_;
   mutable std::mutex moment_mutex_;
-  std::shared_ptr<const Moment> moment_;
+  std::shared_ptr<const UniverseState> moment_;
 };
 
 }  // namespace worldkeep

@@ -34,7 +34,7 @@ absl::Status AddDetails(const StoredObject& object, TickingColumn& column) {
         sections != nullptr && sections->sections.contains(y) ? &sections->sections.at(y) : nullptr;
     const BlockSection* blocks = section == nullptr ? nullptr : section->Get<BlockSection>();
     if (blocks == nullptr)
-      return Refused("{}: section {} cannot be read", object.address.ToString(), y);
+      return FailedPrecondition("{}: section {} cannot be read", object.address.ToString(), y);
     TickingDetails& details =
         column.details.emplace_back(TickingDetails{blocks->blocks.Get(cell), {}});
     if (const auto* fluids = section->Get<FluidSection>())
@@ -44,11 +44,11 @@ absl::Status AddDetails(const StoredObject& object, TickingColumn& column) {
   return absl::OkStatus();
 }
 
-absl::Status Read(const Moment& moment, const Address& address, bool details,
+absl::Status Read(const UniverseState& moment, const Address& address, bool details,
                   TickingColumn& column) {
   const auto ticking = [](RecordId id, uint64_t) { return id.kind == RecordKind::kTicking; };
   // What an import has not reached does not tick yet, and is sent when it does.
-  const StoredObject object = moment.Read(address, ticking, Moment::NotYet::kAbsent);
+  const StoredObject object = moment.Read(address, ticking, UniverseState::NotYet::kAbsent);
   if (absl::IsNotFound(object.status)) return absl::OkStatus();
   WK_RETURN_IF_ERROR(object.status);
   if (object.readability == Readability::kPartial) {
@@ -61,10 +61,10 @@ absl::Status Read(const Moment& moment, const Address& address, bool details,
   for (const Record& record : object.records) {
     const absl::Status status = AddCells(record, column.started);
     if (column.started.size() > kMaxCells)
-      return Refused("{}: more cells tick than the stream's limit of {}", address.ToString(),
+      return FailedPrecondition("{}: more cells tick than the stream's limit of {}", address.ToString(),
                      kMaxCells);
     if (!status.ok())
-      return Damaged("{}: {}: {}", address.ToString(), record.id.ToString(), MessageOf(status));
+      return DataLoss("{}: {}: {}", address.ToString(), record.id.ToString(), MessageOf(status));
   }
   return details && !column.started.empty() ? AddDetails(moment.Read(address), column)
                                             : absl::OkStatus();
@@ -72,7 +72,7 @@ absl::Status Read(const Moment& moment, const Address& address, bool details,
 
 }  // namespace
 
-TickingColumn ReadTickingCells(const Moment& moment, const Address& column, bool details) {
+TickingColumn ReadTickingCells(const UniverseState& moment, const Address& column, bool details) {
   TickingColumn cells{column.column, true};
   const absl::Status status = Read(moment, column, details, cells);
   if (status.ok()) return cells;

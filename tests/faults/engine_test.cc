@@ -144,7 +144,7 @@ TEST_F(EmbeddedEngine, ASalvageWithFewDescriptorsLosesNothing) {
   absl::Status status = absl::UnknownError("not tried");
   for (int spare = 0; !status.ok() && spare < kPlenty; ++spare) {
     const Shortage shortage(spare);
-    status = SalvageRocksDb(db, false, [](const Snapshot&, const Wreck& wreck) {
+    status = SalvageRocksDb(db, false, [](const EngineSnapshot&, const DamageReport& wreck) {
                EXPECT_FALSE(wreck.tables_lost);
                EXPECT_EQ(wreck.writes_lost, 0);
                return Batch();
@@ -166,7 +166,7 @@ TEST_F(EmbeddedEngine, WritesGoOnAfterARepairThatRanOutOfDescriptors) {
   }
   {
     std::optional<Shortage> shortage;
-    const auto repaired = engine->Rebuild([&](const Snapshot&, const std::vector<KeyRange>&) {
+    const auto repaired = engine->Rebuild([&](const EngineSnapshot&, const std::vector<KeyRange>&) {
       shortage.emplace(0);
       return Batch();
     });

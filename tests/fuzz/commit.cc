@@ -95,7 +95,7 @@ bool Try(std::string_view input) {
   v1::CommitRequest wire;
   if (!wire.ParseFromArray(input.data(), input.size())) return false;
   absl::StatusOr<CommitRequest> request = DecodeCommit(wire);
-  const std::shared_ptr<const Moment> moment = kSample.directory->universe().feed().moment();
+  const std::shared_ptr<const UniverseState> moment = kSample.directory->universe().feed().moment();
   if (!request.ok() || !CheckRequest(*request).ok() || !PrepareWrites(*moment, *request).ok())
     return false;
   Transaction transaction(*moment, {});
@@ -105,7 +105,7 @@ bool Try(std::string_view input) {
   }
   const auto overlay = std::make_shared<Overlay>(moment->snapshot);
   overlay->Add(transaction.Finish());
-  Moment after = transaction.next();
+  UniverseState after = transaction.next();
   after.snapshot = overlay;
   after.past = true;  // to leave the cache alone
   for (const Write& write : request->writes) {

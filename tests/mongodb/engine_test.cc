@@ -10,7 +10,7 @@ namespace {
 
 using Contents = std::map<std::string, std::string>;
 
-Contents ContentsOf(const Snapshot& snapshot) {
+Contents ContentsOf(const EngineSnapshot& snapshot) {
   Contents all;
   for (const std::string_view space : {"H", "R", "V", "J", "O"}) {
     const absl::Status scanned = snapshot.Scan(space, KeyAfter(space), [&](auto key, auto value) {
@@ -79,7 +79,7 @@ class MongoDbEngine : public testing::Test {
 
   ClusterOptions options{"", true, size_t{8} << 20, std::chrono::seconds(30)};
   std::shared_ptr<Link> link;
-  Standing node;
+  NodeRole node;
 };
 
 TEST_F(MongoDbEngine, EverySnapshotKeepsItsMomentThroughTheCache) {
@@ -94,7 +94,7 @@ TEST_F(MongoDbEngine, EverySnapshotKeepsItsMomentThroughTheCache) {
     return list[random.Bits() % list.size()];
   };
   Contents model;
-  std::vector<std::pair<std::unique_ptr<const Snapshot>, Contents>> moments;
+  std::vector<std::pair<std::unique_ptr<const EngineSnapshot>, Contents>> moments;
   for (int step = 0; step < 60; ++step) {
     Batch batch(4);
     for (Mutation& each : batch) {
@@ -206,7 +206,7 @@ TEST_F(MongoDbEngine, FencesALeaderThatStillBelievesInItsLease) {
   EXPECT_FAILS(node.leads(), Code::kUnavailable, "no longer leads");
   EXPECT_FAILS(snapshot->Get(HeadKey(ColumnKey(0))), Code::kUnavailable, "no longer leads");
   Set("lease", Bson().Int("term", 2).Int("millis", 0));
-  const Standing next = TakeCluster(options).value();
+  const NodeRole next = TakeCluster(options).value();
   EXPECT_EQ(ContentsOf(*next.engine->NewSnapshot()), Applied(Heads(20, "first")));
 }
 
@@ -239,7 +239,7 @@ TEST_F(MongoDbEngine, ATransferThatWasCutOffIsNoUniverseAndIsMadeAnew) {
   ASSERT_OK(TakeCluster(other)->engine->Write(remains));
   EXPECT_FAILS(OpenCluster(TakeCluster(other).value().engine, other), Code::kFailedPrecondition,
                "was cut off");
-  const Standing copy = TakeCluster(other).value();
+  const NodeRole copy = TakeCluster(other).value();
   EXPECT_EQ(Transfer(*node.engine, *copy.engine).value().keys, 30);
   EXPECT_EQ(ContentsOf(*copy.engine->NewSnapshot()), Stored());
   EXPECT_FAILS(Transfer(*node.engine, *copy.engine), Code::kAlreadyExists, "holds a universe");

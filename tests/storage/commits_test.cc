@@ -115,9 +115,9 @@ TEST_F(Commits, FencedALeaseExpiresUnaidedUnlessItIsRenewedAndLeavesNoKeys) {
   ASSERT_OK_AND_ASSIGN(const LeaseId alive, universe->OpenLease({"alive", 1s}, {}));
   ASSERT_OK_AND_ASSIGN(const Revision claimed, Claim(dead, 0));
   EXPECT_FAILS(Claim(alive, 0, ClaimMode::kWait), Code::kAborted, "is claimed by \"dead\"");
-  ASSERT_OK(universe->Housekeep(900ms));
+  ASSERT_OK(universe->Expire(900ms));
   EXPECT_TRUE(universe->RenewLease(alive, 0, {})->empty());
-  ASSERT_OK(universe->Housekeep(200ms));
+  ASSERT_OK(universe->Expire(200ms));
   EXPECT_THAT(universe->RenewLease(alive, 0, {})->available, testing::ElementsAre(At(0)));
   EXPECT_FAILS(universe->Commit(SetBlock(0, "Late", claimed, dead, 1)), Code::kAborted,
                "has ended");

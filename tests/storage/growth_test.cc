@@ -273,10 +273,10 @@ TEST_F(Growth, AReaderWhoseClockHasJumpedEndsNoTemporaryWorld) {
   ASSERT_OK(universe->ForkWorld({.from = "w", .name = "try", .lifetime = 100h}));
   now += std::chrono::days(365);
   Reopen();
-  ASSERT_OK(universe->Housekeep(10s));
+  ASSERT_OK(universe->Expire(10s));
   EXPECT_NE(universe->Describe()->FindWorld("try"), nullptr);
   Set("w", 5, 1);
-  ASSERT_OK(universe->Housekeep(10s));
+  ASSERT_OK(universe->Expire(10s));
   EXPECT_EQ(universe->Describe()->FindWorld("try"), nullptr);
 }
 

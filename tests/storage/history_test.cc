@@ -73,10 +73,10 @@ TEST_F(History, AHoldLastsWhileItIsReadAndLapsesWhenItsReaderFreezes) {
   Set("w", 5, 2);
   TrimAll();
   for (int i = 0; i < 3; ++i) {
-    ASSERT_OK(universe->Housekeep(kHoldTime - 1s));
+    ASSERT_OK(universe->Expire(kHoldTime - 1s));
     EXPECT_EQ(Get("w", 5, held).value(), 1);
   }
-  ASSERT_OK(universe->Housekeep(kHoldTime + 1s));
+  ASSERT_OK(universe->Expire(kHoldTime + 1s));
   Tidy();
   EXPECT_FAILS(Get("w", 5, held), Code::kOutOfRange, "oldest");
   EXPECT_EQ(CountKeys(kVersionSpace), 0);
@@ -285,11 +285,11 @@ TEST_F(History, ATemporaryForkEndsWithItsLeaseOrItsAgeAndLeavesNothing) {
   EXPECT_EQ(CountKeys(kVersionSpace), 0);
   EXPECT_FAILS(Get("aged", 0, then), Code::kFailedPrecondition, "no world");
   ASSERT_OK(universe->StartClaim({other, {Address::Column("aged", {0, 0})}}));
-  ASSERT_OK(universe->Housekeep(2s));
+  ASSERT_OK(universe->Expire(2s));
   EXPECT_FAILS(Get("leased", 0), Code::kFailedPrecondition, "no world");
   EXPECT_EQ(Get("aged", 0).value(), 2);
   now += 1h;
-  ASSERT_OK(universe->Housekeep(1s));
+  ASSERT_OK(universe->Expire(1s));
   EXPECT_EQ(universe->RenewLease(other, 0, {})->lost.size(), 1);
   Tidy();
   EXPECT_EQ(std::pair(CountKeys(kRecordSpace) + CountKeys(kHeadSpace), CountKeys(kOwnerSpace)),

@@ -160,7 +160,7 @@ TEST_F(Jobs, ARepairKeepsAJobWhoseEntryIsLost) {
   const std::string key = JobKey(job.id());
   ASSERT_OK(engine->Write({{key, std::nullopt}}));
   ASSERT_OK(engine->Write(
-      MendCopy(*universe->feed().moment(), *engine->NewSnapshot(), {{key, key + '\0'}}).value()));
+      RepairCopy(*universe->feed().moment(), *engine->NewSnapshot(), {{key, key + '\0'}}).value()));
   Reopen();
   EXPECT_EQ(BeginRestore("w").id(), job.id());
 }

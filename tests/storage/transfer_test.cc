@@ -11,7 +11,7 @@ class LossyEngine final : public Engine {
  public:
   explicit LossyEngine(Engine& real) : real_(real) {}
 
-  std::unique_ptr<const Snapshot> NewSnapshot() override { return real_.NewSnapshot(); }
+  std::unique_ptr<const EngineSnapshot> NewSnapshot() override { return real_.NewSnapshot(); }
   absl::Status Write(const Batch& batch) override {
     return real_.Write({batch.begin(), batch.end() - (batch.size() > 2 ? 1 : 0)});
   }

@@ -170,7 +170,7 @@ TEST_F(UniverseTest, IntactAForksLostHeadNeverLetsTheParentShowThrough) {
   const std::string head = HeadKey(ObjectKey(address, OwnerId{2}));
   Tamper(head, std::nullopt);
   ASSERT_OK(engine->Write(
-      MendCopy(*universe->feed().moment(), *engine->NewSnapshot(), {{head, head + '\0'}}).value()));
+      RepairCopy(*universe->feed().moment(), *engine->NewSnapshot(), {{head, head + '\0'}}).value()));
   Reopen();
   EXPECT_FAILS(universe->LoadOne(address)->status, Code::kDataLoss, "head");
 }

@@ -136,7 +136,7 @@ class Client {
   bool Send(const CommitRequest& request) {
     const int64_t start = Now();
     absl::StatusOr<Revision> revision;
-    while (IsPassing((revision = store_->Commit(request)).status()))
+    while (IsTransient((revision = store_->Commit(request)).status()))
       std::this_thread::sleep_for(10ms);
     Log({revision.ok() ? Kind::kDone : Kind::kRefused, static_cast<int64_t>(request.id.low),
          revision.value_or(Revision()).number, Now() - start});

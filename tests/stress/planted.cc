@@ -43,7 +43,7 @@ WK_WRAP(WK_CHECK_WRITE, Since, CheckWrite, const Leases* leases, LeaseId lease,
   return RealCheckWrite(leases, lease, write);
 }
 
-WK_WRAP(WK_PUBLISH, void, Publish, Feed* feed, std::shared_ptr<const Moment> moment,
+WK_WRAP(WK_PUBLISH, void, Publish, ChangeFeed* feed, std::shared_ptr<const UniverseState> moment,
         const std::vector<ChangedColumn>& changed) {
   if (!changed.empty() && Strikes("stuck-commit", 15))
     std::this_thread::sleep_for(std::chrono::seconds(3));
@@ -51,11 +51,11 @@ WK_WRAP(WK_PUBLISH, void, Publish, Feed* feed, std::shared_ptr<const Moment> mom
   RealPublish(feed, std::move(moment), skips ? std::vector<ChangedColumn>() : changed);
 }
 
-WK_WRAP(WK_FIND_COMMIT, Earlier, FindCommit, const Moment* moment, Uuid id) {
+WK_WRAP(WK_FIND_COMMIT, Earlier, FindCommit, const UniverseState* moment, Uuid id) {
   return RealFindCommit(moment, Strikes("forgotten-id") ? Uuid() : id);
 }
 
-WK_WRAP(WK_PREPARE, Bases, Prepare, const Moment& moment, CommitRequest& request) {
+WK_WRAP(WK_PREPARE, Bases, Prepare, const UniverseState& moment, CommitRequest& request) {
   if (request.writes.size() > 1 && Strikes("torn-commit", 3)) request.writes.pop_back();
   if (Strikes("leak")) {
     static std::mutex mutex;

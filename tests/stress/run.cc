@@ -141,7 +141,7 @@ class Runner {
 
   absl::Status StepDown() {
     WK_ASSIGN_OR_RETURN(const auto command, Child::Start({"/bin/sh", "-c", options_.step_down}));
-    return command->Wait().status == 0 ? absl::OkStatus() : Refused("--step-down failed");
+    return command->Wait().status == 0 ? absl::OkStatus() : FailedPrecondition("--step-down failed");
   }
 
   // Until the other node has made a revision. It wakes to the clients' commits, and to a load that
@@ -218,7 +218,7 @@ class Runner {
         const auto pest,
         Child::Start({fs::canonical("/proc/self/exe").replace_filename("worldkeep-pest"), kind,
                       nodes_.DirectAddress(leader), kWorld}));
-    if (pest->ReadLine().empty()) return Refused("worldkeep-pest does not start");
+    if (pest->ReadLine().empty()) return FailedPrecondition("worldkeep-pest does not start");
     WK_RETURN_IF_ERROR(DemandProgress("beside " + kind, 2s));
     pest->Signal(SIGKILL);
     pest->Wait();

@@ -12,7 +12,7 @@ class WatchedEngine final : public Engine {
  public:
   explicit WatchedEngine(std::unique_ptr<Engine> real) : real_(std::move(real)) {}
 
-  std::unique_ptr<const Snapshot> NewSnapshot() override {
+  std::unique_ptr<const EngineSnapshot> NewSnapshot() override {
     return std::make_unique<WatchedSnapshot>(*this);
   }
   absl::Status Write(const Batch& batch) override {
@@ -36,7 +36,7 @@ class WatchedEngine final : public Engine {
     return absl::OkStatus();
   }
 
-  struct WatchedSnapshot final : Snapshot {
+  struct WatchedSnapshot final : EngineSnapshot {
     explicit WatchedSnapshot(WatchedEngine& owner)
         : engine(owner), real(owner.real_->NewSnapshot()) {}
 
@@ -54,7 +54,7 @@ class WatchedEngine final : public Engine {
     }
 
     WatchedEngine& engine;
-    std::unique_ptr<const Snapshot> real;
+    std::unique_ptr<const EngineSnapshot> real;
   };
 
   std::unique_ptr<Engine> real_;

@@ -23,18 +23,18 @@ RecordStore::Sink Into(std::vector<StoredObject>& objects) {
 
 }  // namespace
 
-void ClaimBook::SetState(const Address& target, State state) {
+void ClaimTracker::SetState(const Address& target, State state) {
   by_state_[std::exchange(entries_[target].state, state)].erase(target);
   by_state_[state].insert(target);
   if (state == State::kUnsent) unsent_.push_back(target);
 }
 
-std::vector<Address> ClaimBook::First(State state, size_t most) {
+std::vector<Address> ClaimTracker::First(State state, size_t most) {
   const std::set<Address>& all = by_state_[state];
   return {all.begin(), std::next(all.begin(), std::min(most, all.size()))};
 }
 
-void ClaimBook::Want(const Address& target, Request request) {
+void ClaimTracker::Want(const Address& target, Request request) {
   const bool fresh = !entries_.contains(target);
   entries_[target].requests.push_back(std::move(request));
   if (fresh) SetState(target, State::kUnsent);
@@ -43,7 +43,7 @@ void ClaimBook::Want(const Address& target, Request request) {
   DropCancelled(target);
 }
 
-void ClaimBook::DropCancelled(const Address& target) {
+void ClaimTracker::DropCancelled(const Address& target) {
   const auto found = entries_.find(target);
   if (found == entries_.end()) return;
   Entry& entry = found->second;
@@ -55,13 +55,13 @@ void ClaimBook::DropCancelled(const Address& target) {
   if (entry.state == State::kUnsent && entry.requests.empty()) SetState(target, State::kToRelease);
 }
 
-void ClaimBook::Ended(const Address& target, uint64_t serial) {
+void ClaimTracker::Ended(const Address& target, uint64_t serial) {
   const auto found = entries_.find(target);
   if (found == entries_.end() || found->second.serial != serial) return;
   SetState(target, State::kToRelease);
 }
 
-void ClaimBook::Released(const Address& target) {
+void ClaimTracker::Released(const Address& target) {
   auto node = entries_.extract(target);
   if (node.empty()) return;
   by_state_[node.mapped().state].erase(target);
@@ -69,20 +69,20 @@ void ClaimBook::Released(const Address& target) {
 }
 
 // Storage may have granted it all the same, so it is released.
-void ClaimBook::Fail(const Address& target, const absl::Status& why) {
+void ClaimTracker::Fail(const Address& target, const absl::Status& why) {
   std::deque<Request>& requests = entries_.at(target).requests;
   requests.front().deliver({}, {target, why});
   requests.pop_front();
   SetState(target, State::kToRelease);
 }
 
-void ClaimBook::Lose(const Address& target, std::string_view why) {
+void ClaimTracker::Lose(const Address& target, std::string_view why) {
   SetState(target, State::kLost);
   const auto& on_lost = entries_.at(target).options.on_lost;
-  if (on_lost) on_lost(Conflict("{}: the claim is lost: {}", target.ToString(), why));
+  if (on_lost) on_lost(Aborted("{}: the claim is lost: {}", target.ToString(), why));
 }
 
-absl::Status ClaimBook::EnsureLease(const std::stop_token& stop) {
+absl::Status ClaimTracker::EnsureLease(const std::stop_token& stop) {
   if (lease_ == LeaseId{}) {
     WK_ASSIGN_OR_RETURN(lease_, store_.OpenLease(request_, stop));
     sequence_ = 0;
@@ -93,7 +93,7 @@ absl::Status ClaimBook::EnsureLease(const std::stop_token& stop) {
   return absl::OkStatus();
 }
 
-void ClaimBook::NoteApplied(const Sent& commit, Revision revision) {
+void ClaimTracker::NoteApplied(const Sent& commit, Revision revision) {
   for (const auto& [address, exists] : commit.exists) {
     Entry* entry = Granted(address);
     if (entry == nullptr || entry->known.number > revision.number) continue;
@@ -102,13 +102,13 @@ void ClaimBook::NoteApplied(const Sent& commit, Revision revision) {
   }
 }
 
-absl::Status ClaimBook::TakeBack(const std::stop_token& stop) {
+absl::Status ClaimTracker::TakeBack(const std::stop_token& stop) {
   // So that our own change is not taken for another's. Under a lease that has ended, a request id
   // gets an answer only if it was applied.
   if (doubtful_) {
     const auto applied =
         store_.Commit({request_.holder, {}, doubtful_->id, doubtful_->lease, 1}, stop);
-    if (IsPassing(applied.status()) || absl::IsCancelled(applied.status())) return applied.status();
+    if (IsTransient(applied.status()) || absl::IsCancelled(applied.status())) return applied.status();
     if (applied.ok()) NoteApplied(*doubtful_, *applied);
     doubtful_.reset();
   }
@@ -117,7 +117,7 @@ absl::Status ClaimBook::TakeBack(const std::stop_token& stop) {
   const std::vector<Address> targets = First(State::kToTakeBack, kNamesAtOnce);
   const auto revision =
       store_.Claim({lease_, targets, ClaimMode::kTry, false}, stop, Into(answers));
-  if (IsPassing(revision.status()) || absl::IsCancelled(revision.status()))
+  if (IsTransient(revision.status()) || absl::IsCancelled(revision.status()))
     return revision.status();
   if (absl::IsAborted(revision.status())) {
     StartOver();
@@ -141,7 +141,7 @@ absl::Status ClaimBook::TakeBack(const std::stop_token& stop) {
   return absl::OkStatus();
 }
 
-void ClaimBook::Arrive(StoredObject object, Revision revision) {
+void ClaimTracker::Arrive(StoredObject object, Revision revision) {
   const Address target = object.address;
   Entry& entry = entries_.at(target);
   Request& request = entry.requests.front();
@@ -162,7 +162,7 @@ void ClaimBook::Arrive(StoredObject object, Revision revision) {
   SetState(target, State::kHeld);
 }
 
-void ClaimBook::SendClaims() {
+void ClaimTracker::SendClaims() {
   // Only those of one mode and one world, so that a world that is not there fails no others.
   std::vector<Address> targets;
   std::pair<ClaimMode, std::string> kind;
@@ -195,7 +195,7 @@ void ClaimBook::SendClaims() {
   for (StoredObject& object : answers) Arrive(std::move(object), *revision);
 }
 
-absl::Status ClaimBook::SendReleases() {
+absl::Status ClaimTracker::SendReleases() {
   const std::vector<Address> targets = First(State::kToRelease, kNamesAtOnce);
   CommitRequest request{request_.holder, {}, Uuid::Random(), lease_, ++sequence_, targets};
   for (const Address& stray : strays_) {
@@ -205,13 +205,13 @@ absl::Status ClaimBook::SendReleases() {
   // A lease that has ended holds nothing.
   absl::Status status =
       lease_ == LeaseId{} ? absl::OkStatus() : store_.Commit(std::move(request), closing_).status();
-  if (IsPassing(status)) return status;
+  if (IsTransient(status)) return status;
   strays_.clear();
   for (const Address& target : targets) Released(target);
   return absl::OkStatus();
 }
 
-bool ClaimBook::Send() {
+bool ClaimTracker::Send() {
   if (closing_.stop_requested()) return false;
   const auto any = [this](State state) { return !by_state_[state].empty(); };
   if (any(State::kToTakeBack)) EnsureLease(closing_).IgnoreError();
@@ -220,11 +220,11 @@ bool ClaimBook::Send() {
   return any(State::kUnsent) || (released && any(State::kToRelease));
 }
 
-void ClaimBook::WaitAgain() {
+void ClaimTracker::WaitAgain() {
   for (const Address& target : First(State::kWaiting, SIZE_MAX)) SetState(target, State::kUnsent);
 }
 
-void ClaimBook::StartOver() {
+void ClaimTracker::StartOver() {
   ready_lease_ = lease_ = {};
   for (const Address& target : First(State::kHeld, SIZE_MAX)) {
     SetState(target, State::kToTakeBack);
@@ -233,9 +233,9 @@ void ClaimBook::StartOver() {
   WaitAgain();
 }
 
-void ClaimBook::Refresh(bool waits_forgotten, const std::stop_token& stop) {
+void ClaimTracker::Refresh(bool waits_forgotten, const std::stop_token& stop) {
   if (lease_ == LeaseId{}) return;
-  const absl::StatusOr<LeaseNews> news = store_.RenewLease(lease_, 0, stop);
+  const absl::StatusOr<LeaseStatus> news = store_.RenewLease(lease_, 0, stop);
   if (absl::IsAborted(news.status())) StartOver();
   if (waits_forgotten) WaitAgain();
   if (!news.ok()) return;
@@ -257,7 +257,7 @@ void ClaimBook::Refresh(bool waits_forgotten, const std::stop_token& stop) {
   }
 }
 
-absl::StatusOr<Revision> ClaimBook::Attempt(CommitRequest request) {
+absl::StatusOr<Revision> ClaimTracker::Attempt(CommitRequest request) {
   WK_RETURN_IF_ERROR(EnsureLease({}));
   request.lease = lease_;
   request.sequence = ++sequence_;
@@ -279,11 +279,11 @@ absl::StatusOr<Revision> ClaimBook::Attempt(CommitRequest request) {
   }
   absl::StatusOr<Revision> revision = store_.Commit(std::move(request), {});
   if (revision.ok()) NoteApplied(sent, *revision);
-  if (IsPassing(revision.status())) doubtful_ = std::move(sent);
+  if (IsTransient(revision.status())) doubtful_ = std::move(sent);
   return revision;
 }
 
-absl::StatusOr<Revision> ClaimBook::Commit(CommitRequest request,
+absl::StatusOr<Revision> ClaimTracker::Commit(CommitRequest request,
                                            const std::vector<Claim>& releases) {
   for (const Claim& claim : releases) {
     const Entry* entry = Granted(*claim.target());
@@ -302,12 +302,12 @@ absl::StatusOr<Revision> ClaimBook::Commit(CommitRequest request,
   return revision;
 }
 
-ClaimBook::Entry* ClaimBook::Granted(const Address& target) {
+ClaimTracker::Entry* ClaimTracker::Granted(const Address& target) {
   const auto found = entries_.find(target);
   return found == entries_.end() || found->second.claim == nullptr ? nullptr : &found->second;
 }
 
-void ClaimBook::Close() {
+void ClaimTracker::Close() {
   for (auto& [target, entry] : std::exchange(entries_, {})) {
     for (const Request& request : entry.requests) {
       request.deliver({}, {target, absl::CancelledError("the lease is closed")});
@@ -317,7 +317,7 @@ void ClaimBook::Close() {
   if (lease_ != LeaseId{}) store_.CloseLease(lease_).IgnoreError();
 }
 
-absl::Status ClaimBook::Fork(ForkRequest request) {
+absl::Status ClaimTracker::Fork(ForkRequest request) {
   WK_RETURN_IF_ERROR(EnsureLease(closing_));
   request.lease = lease_;
   return store_.ForkWorld(request).status();

@@ -13,7 +13,7 @@
 
 namespace worldkeep {
 
-class ClaimBook {
+class ClaimTracker {
  public:
   struct Request {
     ClaimOptions options;
@@ -30,7 +30,7 @@ class ClaimBook {
   };
 
   // `closing` cancels claims, and not commits.
-  ClaimBook(RecordStore& store, LeaseRequest lease, std::stop_token closing, Hooks hooks)
+  ClaimTracker(RecordStore& store, LeaseRequest lease, std::stop_token closing, Hooks hooks)
       : store_(store),
         request_(std::move(lease)),
         closing_(std::move(closing)),

@@ -45,7 +45,7 @@ void LeaseClient::Want(const Address& target, ClaimOptions options,
       answer(std::move(claim), std::move(object));
     });
   };
-  Call([this, target, request = ClaimBook::Request{std::move(options), cancelled, deliver}] {
+  Call([this, target, request = ClaimTracker::Request{std::move(options), cancelled, deliver}] {
     book_.Want(target, request);
   });
 }
@@ -120,7 +120,7 @@ void LeaseClient::SendSoon() {
 void LeaseClient::Beat(LeaseId id, const std::stop_token& stop) {
   uint64_t version = 0;
   for (int failures = 0; !stop.stop_requested();) {
-    const absl::StatusOr<LeaseNews> news = records_->RenewLease(id, version, stop);
+    const absl::StatusOr<LeaseStatus> news = records_->RenewLease(id, version, stop);
     const bool forgotten = news.ok() && news->waits_forgotten;
     const bool eventful = news.ok() ? forgotten || !news->empty() : absl::IsAborted(news.status());
     if (!closing_.stop_requested()) {

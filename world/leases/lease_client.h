@@ -1,4 +1,4 @@
-// A lease in terms of stored objects and commit requests: the threads around a ClaimBook. Lease is
+// A lease in terms of stored objects and commit requests: the threads around a ClaimTracker. Lease is
 // this for games, and a World uses it directly. Threads may share it, and no call blocks.
 #pragma once
 
@@ -60,13 +60,13 @@ class LeaseClient {
   std::atomic<int> commits_ = 0;
   std::atomic<bool> beaten_ = false;
   bool send_queued_ = false;  // of the book's thread, as are the two below
-  ClaimBook book_;
+  ClaimTracker book_;
   std::jthread heart_;
 
   ThreadPool decoder_{1};
   ThreadPool caller_{1};  // the book's thread
   ThreadPool packer_{1};
-  std::shared_ptr<Inlet> inlet_ = std::make_shared<Inlet>(packer_);
+  std::shared_ptr<ClosableExecutor> inlet_ = std::make_shared<ClosableExecutor>(packer_);
 };
 
 // For a `convert` that gives a holder.

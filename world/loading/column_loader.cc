@@ -24,7 +24,7 @@ constexpr double kFirst = -1;                      // as a distance
 
 }  // namespace
 
-ColumnLoader::ColumnLoader(LeaseClient& lease, Keeper& keeper, Copies& copies,
+ColumnLoader::ColumnLoader(LeaseClient& lease, ObjectTracker& keeper, ColumnReplicas& copies,
                            const WorldOptions& options)
     : lease_(lease),
       keeper_(keeper),
@@ -117,7 +117,7 @@ void ColumnLoader::Close() {
 }
 
 Future<ColumnLoader::Arrival> ColumnLoader::Generate(ColumnPos position, Claim claim) {
-  if (!options_.generator) return Future<Arrival>::Ready(Absent("is absent"));
+  if (!options_.generator) return Future<Arrival>::Ready(NotFound("is absent"));
   auto generate = [this, position, claim = std::move(claim)]() mutable -> absl::StatusOr<Arrival> {
     absl::StatusOr<Holder<ChunkStore>> holder = options_.generator(position);
     if (holder.ok())
@@ -125,7 +125,7 @@ Future<ColumnLoader::Arrival> ColumnLoader::Generate(ColumnPos position, Claim c
                      LoadedColumn::Generated(keeper_.schema(), *std::move(holder))};
     // NOT_FOUND would pass for an absent column.
     const absl::Status cause = absl::IsNotFound(holder.status())
-                                   ? Refused("{}", MessageOf(holder.status()))
+                                   ? FailedPrecondition("{}", MessageOf(holder.status()))
                                    : holder.status();
     return At(Address::Column(keeper_.world(), position).ToString(), At("generating", cause));
   };
@@ -149,7 +149,7 @@ void ColumnLoader::Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival,
                           std::shared_ptr<ClaimNotice> notice) {
   Column& column = columns_.at(position);
   const absl::Status failure = arrival.status();
-  if (IsPassing(failure)) {
+  if (IsTransient(failure)) {
     column.state = State::kRetrying;
     retries_.emplace(Clock::now() + Backoff(++column.failures), position);
     if (column.failures == 1 && !std::exchange(storage_failing_, true)) {
@@ -171,7 +171,7 @@ void ColumnLoader::Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival,
                    Load{Generate(position, std::move(arrival->claim)), std::move(notice), true});
     return;
   }
-  Resident& resident =
+  TrackedObject& resident =
       keeper_.AddColumn(position, std::move(arrival->claim), std::move(notice), *std::move(loaded));
   Conclude(position, State::kLive);
   keeper_.Enter(resident);
@@ -204,7 +204,7 @@ void ColumnLoader::TakeArrivals() {
 
 std::vector<ColumnPos> ColumnLoader::ClaimedOrAwaited() {
   std::vector<ColumnPos> positions;
-  for (const Resident* each : keeper_.residents().All()) {
+  for (const TrackedObject* each : keeper_.residents().All()) {
     if (each->is_column()) positions.push_back(each->address.column);
   }
   for (const auto* loads : {&loads_, &waits_}) {
@@ -227,7 +227,7 @@ void ColumnLoader::Unload(Duration now) {
 }
 
 bool ColumnLoader::HasRoomFor(size_t columns) const {
-  const Residents& residents = keeper_.residents();
+  const TrackedObjects& residents = keeper_.residents();
   const size_t count = residents.column_count();
   columns += copies_.wanted().size();
   if (count == 0 && columns <= 1) return true;
@@ -237,7 +237,7 @@ bool ColumnLoader::HasRoomFor(size_t columns) const {
 
 void ColumnLoader::NoteStarved(bool starved) {
   starved_ = starved;
-  const auto leaving = [](const Resident* each) { return !each->live && !each->refused; };
+  const auto leaving = [](const TrackedObject* each) { return !each->live && !each->refused; };
   const bool stuck = starved && loads_.empty() && idle_.empty() &&
                      std::ranges::none_of(keeper_.residents().All(), leaving);
   if (!std::exchange(stuck_, stuck) && stuck) {
@@ -280,7 +280,7 @@ void ColumnLoader::StartLoads() {
   for (size_t started = 0;
        started < kMaxStartsPerTick && loads_.size() < kMaxLoads && !queue_.empty(); ++started) {
     const ColumnPos position = queue_.begin()->second;
-    Resident* parked = keeper_.residents().Find(position);
+    TrackedObject* parked = keeper_.residents().Find(position);
     if (parked == nullptr && !columns_.at(position).visit && !HasRoomFor(loads_.size() + 1)) {
       return NoteStarved(true);
     }
@@ -298,7 +298,7 @@ void ColumnLoader::StartLoads() {
 std::optional<absl::Status> ColumnLoader::OutcomeOf(ColumnPos position) const {
   const auto entry = columns_.find(position);
   const auto place = [&] { return Address::Column(keeper_.world(), position).ToString(); };
-  if (entry == columns_.end()) return Refused("{}: is not held, so it is not loaded", place());
+  if (entry == columns_.end()) return FailedPrecondition("{}: is not held, so it is not loaded", place());
   const Column& column = entry->second;
   if (column.state == State::kLive || column.state == State::kFailed) return column.failure;
   if (column.state == State::kCopy) return copies_.OutcomeOf(position);

@@ -16,7 +16,7 @@ namespace worldkeep {
 
 class ColumnLoader {
  public:
-  ColumnLoader(LeaseClient& lease, Keeper& keeper, Copies& copies, const WorldOptions& options);
+  ColumnLoader(LeaseClient& lease, ObjectTracker& keeper, ColumnReplicas& copies, const WorldOptions& options);
 
   // Holds are counted.
   void Hold(Area area);
@@ -96,8 +96,8 @@ class ColumnLoader {
   void NoteStarved(bool starved);
 
   LeaseClient& lease_;
-  Keeper& keeper_;
-  Copies& copies_;
+  ObjectTracker& keeper_;
+  ColumnReplicas& copies_;
   const WorldOptions& options_;
 
   std::unordered_map<ColumnPos, Column, ColumnPosHash> columns_;

@@ -79,7 +79,7 @@ void NoteChanges(const Schema& schema, ColumnPos position, Holder<ChunkStore>& b
 
 }  // namespace
 
-void Copies::Receive(absl::StatusOr<ViewUpdate> update) {
+void ColumnReplicas::Receive(absl::StatusOr<ViewUpdate> update) {
   const std::lock_guard lock(mutex_);
   if (!update.ok()) {
     arrived_failure_ = update.status();
@@ -90,7 +90,7 @@ void Copies::Receive(absl::StatusOr<ViewUpdate> update) {
   for (auto& [position, column] : update->columns) arrivals_[position] = std::move(column);
 }
 
-void Copies::SetPost(ColumnPos position, std::optional<PostContent> post) {
+void ColumnReplicas::SetPost(ColumnPos position, std::optional<PostContent> post) {
   if (post || unsaved_.contains(position)) {
     early_.insert_or_assign(position, std::move(post).value_or(PostContent()));
   } else {
@@ -98,7 +98,7 @@ void Copies::SetPost(ColumnPos position, std::optional<PostContent> post) {
   }
 }
 
-void Copies::Show(ColumnPos position) {
+void ColumnReplicas::Show(ColumnPos position) {
   ChunkStore& chunks = keeper_.chunks();
   auto old = chunks.copies_.extract(position);
   const auto stored = stored_.find(position);
@@ -119,11 +119,11 @@ void Copies::Show(ColumnPos position) {
   }
 }
 
-std::vector<ColumnPos> Copies::Update() {
+std::vector<ColumnPos> ColumnReplicas::Update() {
   absl::Status failure;
   if (std::exchange(moved_, false)) {
     if (!subscription_)
-      subscription_ = storage_.WatchViews(keeper_.world(), std::bind_front(&Copies::Receive, this));
+      subscription_ = storage_.WatchViews(keeper_.world(), std::bind_front(&ColumnReplicas::Receive, this));
     std::vector<ColumnView> views;
     views.reserve(wanted_.size());
     for (const ColumnPos position : wanted_) views.push_back({position});
@@ -168,13 +168,13 @@ std::vector<ColumnPos> Copies::Update() {
   return arrived;
 }
 
-void Copies::Close() {
+void ColumnReplicas::Close() {
   subscription_.reset();
   wanted_.clear();
   moved_ = false;
 }
 
-std::optional<absl::Status> Copies::OutcomeOf(ColumnPos position) const {
+std::optional<absl::Status> ColumnReplicas::OutcomeOf(ColumnPos position) const {
   const auto copy = stored_.find(position);
   if (copy != stored_.end()) return copy->second.status();
   return subscription_ || moved_ ? std::nullopt : std::optional(failure_);

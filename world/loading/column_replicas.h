@@ -13,9 +13,9 @@
 
 namespace worldkeep {
 
-class Copies {
+class ColumnReplicas {
  public:
-  Copies(WorldStorage& storage, Keeper& keeper, const WorldOptions& options)
+  ColumnReplicas(WorldStorage& storage, ObjectTracker& keeper, const WorldOptions& options)
       : storage_(storage), keeper_(keeper), options_(options) {}
 
   void Want(ColumnPos position) { moved_ = wanted_.insert(position).second || moved_; }
@@ -41,7 +41,7 @@ class Copies {
   void Show(ColumnPos position);
 
   WorldStorage& storage_;
-  Keeper& keeper_;
+  ObjectTracker& keeper_;
   const WorldOptions& options_;
   std::set<ColumnPos> wanted_;
   bool moved_ = false;

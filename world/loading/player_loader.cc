@@ -26,7 +26,7 @@ void PlayerLoader::Add(Uuid uuid, Holder<EntityStore> first_time, std::optional<
   loads_.emplace(uuid, std::move(load));
 }
 
-Entity PlayerLoader::Enter(Resident& player) {
+Entity PlayerLoader::Enter(TrackedObject& player) {
   // The game's systems may remove it on hearing of it, but not before it has been named.
   const detail::AnyStore::Lock lock(keeper_.entities().any());
   keeper_.Enter(player);
@@ -42,7 +42,7 @@ Entity PlayerLoader::Arrive(Uuid uuid, Claimed<EntityStore> claimed, Load& load)
   load.first_time.Put(keeper_.types().uuid, {uuid});
   Holder<EntityStore> holder = std::move(claimed.holder).value_or(std::move(load.first_time));
   const Revision revision = stored ? RevisionOf(holder) : Revision();
-  Resident& player =
+  TrackedObject& player =
       keeper_.AddWhole(Address::Player(uuid, options_.group), revision, std::move(claimed.claim),
                        load.notice, Shared(std::move(holder)), stored);
   if (!stored) keeper_.pieces().MarkChanged(*player.body);
@@ -70,7 +70,7 @@ std::optional<absl::StatusOr<Entity>> PlayerLoader::Advance(Uuid uuid, Load& loa
     return absl::DeadlineExceededError(Address::Player(uuid, options_.group).ToString() +
                                        ": storage has not answered in time");
   }
-  if (Resident* player = keeper_.residents().Find(uuid)) {
+  if (TrackedObject* player = keeper_.residents().Find(uuid)) {
     if (player->live) return AlreadyHere(player->address);
     if (player->body->errand) return std::nullopt;  // it is on its way to another world
     return Enter(*player);
@@ -82,7 +82,7 @@ std::optional<absl::StatusOr<Entity>> PlayerLoader::Advance(Uuid uuid, Load& loa
   if (!load.claimed || !load.claimed->ready()) return std::nullopt;
   absl::StatusOr<Claimed<EntityStore>> claimed = std::exchange(load.claimed, std::nullopt)->Get();
   if (claimed.ok()) return Arrive(uuid, *std::move(claimed), load);
-  if (!IsPassing(claimed.status())) return claimed.status();
+  if (!IsTransient(claimed.status())) return claimed.status();
   load.not_before = Clock::now() + Backoff(++load.failures);
   if (load.failures == 1) {
     options_.on_problem(At("loading failed, and is being tried again", claimed.status()));

@@ -14,7 +14,7 @@ class PlayerLoader {
  public:
   using Promise = std::shared_ptr<detail::FutureState<Ref<EntityStore>>>;
 
-  PlayerLoader(LeaseClient& lease, Keeper& keeper, ColumnLoader& columns,
+  PlayerLoader(LeaseClient& lease, ObjectTracker& keeper, ColumnLoader& columns,
                const WorldOptions& options)
       : lease_(lease), keeper_(keeper), columns_(columns), options_(options) {}
 
@@ -45,11 +45,11 @@ class PlayerLoader {
   // None while the load goes on.
   std::optional<absl::StatusOr<Ref<EntityStore>>> Advance(Uuid uuid, Load& load);
   void StartClaim(Uuid uuid, Load& load);
-  Ref<EntityStore> Enter(Resident& player);
+  Ref<EntityStore> Enter(TrackedObject& player);
   Ref<EntityStore> Arrive(Uuid uuid, Claimed<EntityStore> claimed, Load& load);
 
   LeaseClient& lease_;
-  Keeper& keeper_;
+  ObjectTracker& keeper_;
   ColumnLoader& columns_;
   const WorldOptions& options_;
   std::map<Uuid, Load> loads_;

@@ -5,7 +5,7 @@
 
 namespace worldkeep {
 
-ResourceLoader::ResourceLoader(WorldStorage& storage, LeaseClient& lease, Keeper& keeper,
+ResourceLoader::ResourceLoader(WorldStorage& storage, LeaseClient& lease, ObjectTracker& keeper,
                                const WorldOptions& options)
     : storage_(storage), lease_(lease), keeper_(keeper), options_(options) {
   for (const auto& [name, definition] : keeper.schema().resources().any().definitions()) {
@@ -55,7 +55,7 @@ void ResourceLoader::Arrive(const Definition& definition, Slot& slot,
                             absl::StatusOr<Arrival> arrival) {
   absl::StatusOr<detail::AnyHolder> holder =
       arrival.ok() ? Decode(definition, arrival->resource) : arrival.status();
-  if (IsPassing(holder.status())) {
+  if (IsTransient(holder.status())) {
     slot.not_before = std::chrono::steady_clock::now() + Backoff(++slot.failures);
   } else if (!holder.ok()) {
     slot.failure = holder.status();
@@ -134,7 +134,7 @@ detail::AnyRef ResourceLoader::RefOf(const Definition& definition) const {
 
 bool ResourceLoader::Owns(const Definition& definition) const {
   const auto slot = slots_.find(&definition);
-  const Resident* resident =
+  const TrackedObject* resident =
       slot == slots_.end() ? nullptr : keeper_.residents().Find(slot->second.address);
   return resident != nullptr && resident->live;
 }
@@ -144,7 +144,7 @@ Future<Done> ResourceLoader::Acquire(const Definition& definition) {
   const auto slot = slots_.find(&definition);
   if (slot == slots_.end() || closed_) {
     return Future<Done>::Ready(
-        Refused("resource {} is not of this world, or the world is closed", definition.name));
+        FailedPrecondition("resource {} is not of this world, or the world is closed", definition.name));
   }
   return Future<Done>(
       slot->second.promises.emplace_back(std::make_shared<detail::FutureState<Done>>()));
@@ -162,7 +162,7 @@ void ResourceLoader::Close() {
   closed_ = true;
   for (auto& [definition, slot] : slots_) {
     if (auto claimed = std::exchange(slot.claimed, std::nullopt)) claimed->Cancel();
-    slot.failure.Update(Refused("the world is closed"));
+    slot.failure.Update(FailedPrecondition("the world is closed"));
     if (Owns(*definition)) keeper_.Unload(*keeper_.residents().Find(slot.address));
   }
   Update();

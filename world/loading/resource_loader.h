@@ -17,7 +17,7 @@ class ResourceLoader {
  public:
   using Definition = detail::ComponentDefinition;
 
-  ResourceLoader(WorldStorage& storage, LeaseClient& lease, Keeper& keeper,
+  ResourceLoader(WorldStorage& storage, LeaseClient& lease, ObjectTracker& keeper,
                  const WorldOptions& options);
 
   // Called between ticks.
@@ -68,7 +68,7 @@ class ResourceLoader {
 
   WorldStorage& storage_;
   LeaseClient& lease_;
-  Keeper& keeper_;
+  ObjectTracker& keeper_;
   const WorldOptions& options_;
   std::map<const Definition*, Slot> slots_;
   bool closed_ = false;

@@ -6,15 +6,15 @@ namespace worldkeep {
 
 using Entity = Ref<EntityStore>;
 
-EntityHomes::EntityHomes(const Schema& schema, EntityStore& entities, Residents& residents,
-                         Pieces& pieces, ProblemSink report)
+EntityPlacement::EntityPlacement(const Schema& schema, EntityStore& entities, TrackedObjects& residents,
+                         SaveUnits& pieces, ProblemSink report)
     : types_(schema.types()),
       entities_(entities),
       residents_(residents),
       pieces_(pieces),
       report_(std::move(report)) {}
 
-void EntityHomes::Attach(Piece& entity, Resident* home) {
+void EntityPlacement::Attach(SaveUnit& entity, TrackedObject* home) {
   if (entity.home != nullptr) entity.home->entities.erase(entity.rank);
   entity.home = home;
   if (home == nullptr) return;
@@ -24,7 +24,7 @@ void EntityHomes::Attach(Piece& entity, Resident* home) {
   homeless_.erase(entity.id);
 }
 
-void EntityHomes::ForgetStray(Piece& entity) {
+void EntityPlacement::ForgetStray(SaveUnit& entity) {
   const std::optional<ColumnPos> column = std::exchange(entity.strayed_into, std::nullopt);
   if (!column) return;
   entity.bounced = false;
@@ -34,7 +34,7 @@ void EntityHomes::ForgetStray(Piece& entity) {
   if (ids.empty()) strays_.erase(*column);
 }
 
-void EntityHomes::Settle(Piece& entity) {
+void EntityPlacement::Settle(SaveUnit& entity) {
   const Transform* transform = entities_.Get(Entity(entity.ref), types_.transform);
   const auto column = transform == nullptr ? std::nullopt : ColumnOfPoint(transform->position);
   if (entity.home != nullptr && entity.home_at == column) return ForgetStray(entity);
@@ -45,7 +45,7 @@ void EntityHomes::Settle(Piece& entity) {
       placeless_.emplace_back(entity.ref);
     return;
   }
-  Resident* target = residents_.Find(*column);
+  TrackedObject* target = residents_.Find(*column);
   if (target != nullptr && target->live && target->takes_entities) {
     ForgetStray(entity);
   } else {
@@ -64,7 +64,7 @@ void EntityHomes::Settle(Piece& entity) {
   pieces_.MarkMoved(entity);
 }
 
-void EntityHomes::Finish() {
+void EntityPlacement::Finish() {
   std::set<PieceId> again = arrived_.empty() ? std::set<PieceId>() : homeless_;
   for (const ColumnPos position : std::exchange(arrived_, {})) {
     const auto strays = strays_.find(position);
@@ -73,18 +73,18 @@ void EntityHomes::Finish() {
   for (const PieceId id : again) Settle(*pieces_.Find(id));
   if (const std::vector<Entity> placeless = std::exchange(placeless_, {}); !placeless.empty()) {
     report_(
-        Refused("{} and {} more cannot be saved, as they stand in no column: give each a "
+        FailedPrecondition("{} and {} more cannot be saved, as they stand in no column: give each a "
                 "Transform within the world, or the tag Unsaved",
                 entities_.Describe(placeless.front()), placeless.size() - 1));
   }
 }
 
-void EntityHomes::NoteForeign(ColumnPos position) {
+void EntityPlacement::NoteForeign(ColumnPos position) {
   const auto strays = strays_.find(position);
   if (strays != strays_.end()) has_leavers_ = strays->second.foreign = true;
 }
 
-std::vector<PieceId> EntityHomes::TakeLeavers() {
+std::vector<PieceId> EntityPlacement::TakeLeavers() {
   has_leavers_ = false;
   std::vector<PieceId> leavers;
   for (const auto& [position, strays] : strays_) {
@@ -94,9 +94,9 @@ std::vector<PieceId> EntityHomes::TakeLeavers() {
   return leavers;
 }
 
-absl::Status EntityHomes::CheckAllHoused() const {
+absl::Status EntityPlacement::CheckAllHoused() const {
   if (homeless_.empty()) return absl::OkStatus();
-  return Refused("{} cannot be saved: no column is loaded",
+  return FailedPrecondition("{} cannot be saved: no column is loaded",
                  entities_.Describe(Entity(pieces_.Find(*homeless_.begin())->ref)));
 }
 

@@ -12,17 +12,17 @@
 
 namespace worldkeep {
 
-class EntityHomes {
+class EntityPlacement {
  public:
-  EntityHomes(const Schema& schema, EntityStore& entities, Residents& residents, Pieces& pieces,
+  EntityPlacement(const Schema& schema, EntityStore& entities, TrackedObjects& residents, SaveUnits& pieces,
               ProblemSink report);
 
   // `home` may be null. It marks nothing as changed.
-  void Attach(Piece& entity, Resident* home);
+  void Attach(SaveUnit& entity, TrackedObject* home);
   // For one that leaves the store.
-  void ForgetStray(Piece& entity);
+  void ForgetStray(SaveUnit& entity);
   // Moves it if it has crossed into another column.
-  void Settle(Piece& entity);
+  void Settle(SaveUnit& entity);
   // After settling: tries the strays of columns that have arrived, and reports what stands nowhere.
   void Finish();
   void ColumnArrived(ColumnPos position) { arrived_.push_back(position); }
@@ -46,8 +46,8 @@ class EntityHomes {
 
   const Schema::BuiltIns& types_;
   EntityStore& entities_;
-  Residents& residents_;
-  Pieces& pieces_;
+  TrackedObjects& residents_;
+  SaveUnits& pieces_;
   ProblemSink report_;
 
   uint64_t next_rank_ = 0;

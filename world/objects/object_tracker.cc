@@ -14,8 +14,8 @@ using Entity = Ref<EntityStore>;
 using Lock = detail::AnyStore::Lock;
 
 // The entities, or the player, that are in the store.
-std::vector<Piece*> LiveIn(const Resident& resident) {
-  std::vector<Piece*> live;
+std::vector<SaveUnit*> LiveIn(const TrackedObject& resident) {
+  std::vector<SaveUnit*> live;
   if (resident.is_player()) live.push_back(resident.body);
   for (const auto& [rank, piece] : resident.entities) {
     if (piece->live()) live.push_back(piece);
@@ -23,7 +23,7 @@ std::vector<Piece*> LiveIn(const Resident& resident) {
   return live;
 }
 
-void ReportUnreadable(const ProblemSink& report, const Resident& resident,
+void ReportUnreadable(const ProblemSink& report, const TrackedObject& resident,
                       const std::vector<const KeptComponent*>& kept, bool of_section = false) {
   for (const KeptComponent* each : kept) {
     if (!each->problem.ok()) {
@@ -36,7 +36,7 @@ void ReportUnreadable(const ProblemSink& report, const Resident& resident,
 
 }  // namespace
 
-Keeper::Keeper(const Schema& schema, std::string world, Heights heights,
+ObjectTracker::ObjectTracker(const Schema& schema, std::string world, Heights heights,
                const WorldOptions& options)
     : schema_(schema),
       world_(std::move(world)),
@@ -66,21 +66,21 @@ Keeper::Keeper(const Schema& schema, std::string world, Heights heights,
            }});
 }
 
-void Keeper::PlayBack() {
+void ObjectTracker::PlayBack() {
   while (entities_.any().PlayBack() || chunks_.any().PlayBack()) continue;
 }
 
-void Keeper::SetTime(Duration now) {
+void ObjectTracker::SetTime(Duration now) {
   now_ = now;
   chunks_.StartDueTicks(now);
 }
 
-Resident& Keeper::AddColumn(ColumnPos position, Claim claim, std::shared_ptr<ClaimNotice> notice,
+TrackedObject& ObjectTracker::AddColumn(ColumnPos position, Claim claim, std::shared_ptr<ClaimNotice> notice,
                             LoadedColumn loaded) {
-  Resident& column = residents_.Add(Address::Column(world_, position), loaded.revision,
+  TrackedObject& column = residents_.Add(Address::Column(world_, position), loaded.revision,
                                     std::move(claim), std::move(notice));
-  Resident* stored_in = loaded.generated ? nullptr : &column;
-  column.body = &pieces_.Add(Piece::Kind::kTerrain);
+  TrackedObject* stored_in = loaded.generated ? nullptr : &column;
+  column.body = &pieces_.Add(SaveUnit::Kind::kTerrain);
   column.body->home = &column;
   column.body->stored_in = stored_in;
   column.body->saved = std::move(loaded.generated);
@@ -89,7 +89,7 @@ Resident& Keeper::AddColumn(ColumnPos position, Claim claim, std::shared_ptr<Cla
   column.parked_terrain = std::move(loaded.terrain);
   std::vector<StoredEntity> stored;
   for (const SharedHolder& holder : loaded.entities) {
-    Piece& entity = pieces_.Add(Piece::Kind::kEntity);
+    SaveUnit& entity = pieces_.Add(SaveUnit::Kind::kEntity);
     entity.parked = entity.saved = holder;
     entity.stored_in = stored_in;
     homes_.Attach(entity, &column);
@@ -105,32 +105,32 @@ Resident& Keeper::AddColumn(ColumnPos position, Claim claim, std::shared_ptr<Cla
   return column;
 }
 
-Resident& Keeper::AddWhole(const Address& address, Revision revision, Claim claim,
+TrackedObject& ObjectTracker::AddWhole(const Address& address, Revision revision, Claim claim,
                            std::shared_ptr<ClaimNotice> notice, SharedHolder holder, bool stored) {
-  Resident& resident = residents_.Add(address, revision, std::move(claim), std::move(notice));
+  TrackedObject& resident = residents_.Add(address, revision, std::move(claim), std::move(notice));
   resident.body =
-      &pieces_.Add(resident.is_player() ? Piece::Kind::kPlayer : Piece::Kind::kResource);
+      &pieces_.Add(resident.is_player() ? SaveUnit::Kind::kPlayer : SaveUnit::Kind::kResource);
   resident.body->home = &resident;
   resident.body->stored_in = stored ? &resident : nullptr;
   resident.body->parked = resident.body->saved = std::move(holder);
   return resident;
 }
 
-void Keeper::InsertEntity(Piece& piece) {
+void ObjectTracker::InsertEntity(SaveUnit& piece) {
   Holder<EntityStore> holder = Typed<EntityStore>(*piece.parked);
-  if (piece.kind == Piece::Kind::kPlayer) holder.Put(types().player_revision, piece.home->revision);
+  if (piece.kind == SaveUnit::Kind::kPlayer) holder.Put(types().player_revision, piece.home->revision);
   const detail::AnyRef ref = entities_.any().Reserve();
   entities_.any().Insert(ref, std::move(holder.any()));
   pieces_.Bind(piece, ref);
 }
 
-void Keeper::AnnounceEntity(const Piece& piece) {
+void ObjectTracker::AnnounceEntity(const SaveUnit& piece) {
   if (piece.home != nullptr)
     ReportUnreadable(options_.on_problem, *piece.home, entities_.Kept(Entity(piece.ref)));
   entities_.any().AnnounceAdded(piece.ref, AddReason::kLoad);
 }
 
-void Keeper::EraseEntity(Piece& piece) {
+void ObjectTracker::EraseEntity(SaveUnit& piece) {
   const detail::AnyRef ref = piece.ref;
   homes_.ForgetStray(piece);
   pieces_.Unbind(piece);
@@ -138,7 +138,7 @@ void Keeper::EraseEntity(Piece& piece) {
   entities_.any().Erase(ref);
 }
 
-void Keeper::InsertTerrain(Resident& column, Holder<ChunkStore> terrain) {
+void ObjectTracker::InsertTerrain(TrackedObject& column, Holder<ChunkStore> terrain) {
   const ColumnPos position = column.address.column;
   chunks_.InsertColumn(position, std::move(terrain));
   column.ticks_saved = now_;
@@ -150,16 +150,16 @@ void Keeper::InsertTerrain(Resident& column, Holder<ChunkStore> terrain) {
   }
 }
 
-void Keeper::AnnounceTerrainRemoval(const Resident& column) {
+void ObjectTracker::AnnounceTerrainRemoval(const TrackedObject& column) {
   const std::vector<Ref<ChunkStore>> parts = chunks_.PartsOf(column.address.column);
   for (const Ref<ChunkStore> part : std::views::reverse(parts))
     chunks_.any().AnnounceRemoval(part.any(), RemoveReason::kUnload);
   feed_.Unloaded(column.address.column);
 }
 
-void Keeper::Enter(Resident& resident, detail::AnyRef resource) {
+void ObjectTracker::Enter(TrackedObject& resident, detail::AnyRef resource) {
   resident.live = true;
-  Piece& body = *resident.body;
+  SaveUnit& body = *resident.body;
   if (resident.address.is_resource()) {
     resources_.any().Replace(resource, *std::exchange(body.parked, nullptr));
     body.ref = resource;
@@ -175,7 +175,7 @@ void Keeper::Enter(Resident& resident, detail::AnyRef resource) {
   homes_.ColumnArrived(resident.address.column);
   entered_.push_back(resident.address.column);
   InsertTerrain(resident, *std::exchange(resident.parked_terrain, std::nullopt));
-  for (const Piece* entity : LiveIn(resident)) {
+  for (const SaveUnit* entity : LiveIn(resident)) {
     AnnounceEntity(*entity);
     // One that was saved before it could be handed over has yet to be.
     const Transform* transform = entities_.Get(Entity(entity->ref), types().transform);
@@ -186,35 +186,35 @@ void Keeper::Enter(Resident& resident, detail::AnyRef resource) {
   }
 }
 
-void Keeper::Unpark(Piece& piece) {
+void ObjectTracker::Unpark(SaveUnit& piece) {
   const Lock lock(entities_.any());
   InsertEntity(piece);
   AnnounceEntity(piece);
 }
 
-Piece& Keeper::Admit(Resident& column, SharedHolder holder) {
-  Piece& entity = pieces_.Add(Piece::Kind::kEntity);
+SaveUnit& ObjectTracker::Admit(TrackedObject& column, SharedHolder holder) {
+  SaveUnit& entity = pieces_.Add(SaveUnit::Kind::kEntity);
   entity.parked = entity.saved = std::move(holder);
   homes_.Attach(entity, &column);
   Unpark(entity);
   return entity;
 }
 
-void Keeper::Park(const std::vector<Piece*>& pieces) {
+void ObjectTracker::Park(const std::vector<SaveUnit*>& pieces) {
   const Lock lock(entities_.any());
-  for (const Piece* piece : pieces)
+  for (const SaveUnit* piece : pieces)
     entities_.any().AnnounceRemoval(piece->ref, RemoveReason::kUnload);
   Sync();  // for what the game's systems did on hearing of it
-  for (Piece* piece : pieces) {
+  for (SaveUnit* piece : pieces) {
     piece->parked = ValueOf(*piece);
     EraseEntity(*piece);
   }
 }
 
-void Keeper::Leave(Resident& resident, bool park) {
-  Piece& body = *resident.body;
-  const std::vector<Piece*> live = LiveIn(resident);
-  for (const Piece* piece : live)
+void ObjectTracker::Leave(TrackedObject& resident, bool park) {
+  SaveUnit& body = *resident.body;
+  const std::vector<SaveUnit*> live = LiveIn(resident);
+  for (const SaveUnit* piece : live)
     entities_.any().AnnounceRemoval(piece->ref, RemoveReason::kUnload);
   if (resident.is_column()) AnnounceTerrainRemoval(resident);
   resident.live = false;
@@ -223,7 +223,7 @@ void Keeper::Leave(Resident& resident, bool park) {
     pieces_.MarkChanged(body);
   Sync();  // for what the game's systems did on hearing of it
   park = park && (resident.unsaved() || resident.saving);
-  for (Piece* piece : live) {
+  for (SaveUnit* piece : live) {
     if (park) piece->parked = ValueOf(*piece);
     EraseEntity(*piece);
   }
@@ -237,7 +237,7 @@ void Keeper::Leave(Resident& resident, bool park) {
   if (park) (resident.is_player() ? player_parked_ : column_parked_) = true;
 }
 
-void Keeper::Unload(Resident& resident) {
+void ObjectTracker::Unload(TrackedObject& resident) {
   const Lock entities_lock(entities_.any());
   const Lock chunks_lock(chunks_.any());
   Sync();  // so that whoever has walked out is not taken along
@@ -245,26 +245,26 @@ void Keeper::Unload(Resident& resident) {
   EraseIfDone(resident);
 }
 
-void Keeper::EraseIfDone(Resident& resident) {
+void ObjectTracker::EraseIfDone(TrackedObject& resident) {
   if (resident.live || resident.saving) return;
   if (!resident.unsaved()) return Discard(resident);
   if (!resident.refused) column_parked_ = true;
 }
 
-void Keeper::Discard(Resident& resident) {
+void ObjectTracker::Discard(TrackedObject& resident) {
   const Lock entities_lock(entities_.any());
   const Lock chunks_lock(chunks_.any());
   if (resident.live) Leave(resident, false);
-  for (Piece* piece : PiecesOf(resident)) {
+  for (SaveUnit* piece : PiecesOf(resident)) {
     if (piece->live()) EraseEntity(*piece);  // a system has moved it on hearing of the others
-    if (piece->kind == Piece::Kind::kEntity) homes_.Attach(*piece, nullptr);
+    if (piece->kind == SaveUnit::Kind::kEntity) homes_.Attach(*piece, nullptr);
     transfers_.Forget(transfers_.Reach(transfers_.TouchesOf(piece->id)));
     pieces_.Erase(*piece);
   }
   residents_.Erase(resident);
 }
 
-void Keeper::ReplaceTerrain(Resident& column, Holder<ChunkStore> terrain) {
+void ObjectTracker::ReplaceTerrain(TrackedObject& column, Holder<ChunkStore> terrain) {
   const Lock lock(chunks_.any());
   AnnounceTerrainRemoval(column);
   Sync();
@@ -272,13 +272,13 @@ void Keeper::ReplaceTerrain(Resident& column, Holder<ChunkStore> terrain) {
   InsertTerrain(column, std::move(terrain));
 }
 
-detail::AnyStore& Keeper::StoreOf(const Piece& piece) {
-  return piece.kind == Piece::Kind::kResource ? resources_.any() : entities_.any();
+detail::AnyStore& ObjectTracker::StoreOf(const SaveUnit& piece) {
+  return piece.kind == SaveUnit::Kind::kResource ? resources_.any() : entities_.any();
 }
 
-SharedHolder Keeper::ValueOf(const Piece& piece) {
-  if (piece.kind == Piece::Kind::kTerrain) {
-    const Resident& column = *piece.home;
+SharedHolder ObjectTracker::ValueOf(const SaveUnit& piece) {
+  if (piece.kind == SaveUnit::Kind::kTerrain) {
+    const TrackedObject& column = *piece.home;
     return Shared(column.parked_terrain ? *column.parked_terrain
                                         : chunks_.CopyColumn(column.address.column));
   }
@@ -286,13 +286,13 @@ SharedHolder Keeper::ValueOf(const Piece& piece) {
   return std::make_shared<const detail::AnyHolder>(*StoreOf(piece).Copy(piece.ref));
 }
 
-Holder<ChunkStore> Keeper::UnsettledTerrain(const Resident& column) {
+Holder<ChunkStore> ObjectTracker::UnsettledTerrain(const TrackedObject& column) {
   if (column.parked_terrain) return *column.parked_terrain;
   return chunks_.CopyColumn(column.address.column,
                             column.stored.SettledSections(column.UnsavedSections()));
 }
 
-Holder<ChunkStore> Keeper::CopyColumn(const Resident& column) {
+Holder<ChunkStore> ObjectTracker::CopyColumn(const TrackedObject& column) {
   Holder<ChunkStore> holder = Typed<ChunkStore>(*ValueOf(*column.body));
   for (const auto& [rank, entity] : column.entities) {
     if (entity->errand) continue;
@@ -301,19 +301,19 @@ Holder<ChunkStore> Keeper::CopyColumn(const Resident& column) {
   return holder;
 }
 
-std::vector<Piece*> Keeper::PiecesOf(const Resident& resident) {
-  std::vector<Piece*> all = {resident.body};
+std::vector<SaveUnit*> ObjectTracker::PiecesOf(const TrackedObject& resident) {
+  std::vector<SaveUnit*> all = {resident.body};
   for (const auto& [rank, entity] : resident.entities) all.push_back(entity);
   for (const StoredEntity& stored : *resident.stored.entities) {
-    Piece* entity = pieces_.Find(stored.id);
+    SaveUnit* entity = pieces_.Find(stored.id);
     if (entity != nullptr && entity->home != &resident) all.push_back(entity);
   }
   return all;
 }
 
-void Keeper::MarkScheduledTicks(Duration age) {
+void ObjectTracker::MarkScheduledTicks(Duration age) {
   for (const ColumnPos position : chunks_.ColumnsWithScheduledTicks()) {
-    Resident& column = *residents_.Find(position);
+    TrackedObject& column = *residents_.Find(position);
     if (now_ - column.ticks_saved >= age) pieces_.MarkChanged(*column.body);
   }
 }

@@ -16,17 +16,17 @@
 
 namespace worldkeep {
 
-class Keeper {
+class ObjectTracker {
  public:
   // One side of a transfer: a part of a piece, or an entity that has no piece yet.
-  struct Party {
+  struct ClientId {
     Touch part{};
     detail::AnyRef entity{};
 
-    friend auto operator<=>(const Party&, const Party&) = default;
+    friend auto operator<=>(const ClientId&, const ClientId&) = default;
   };
 
-  Keeper(const Schema& schema, std::string world, Heights heights, const WorldOptions& options);
+  ObjectTracker(const Schema& schema, std::string world, Heights heights, const WorldOptions& options);
 
   const Schema& schema() const { return schema_; }
   const Schema::BuiltIns& types() const { return schema_.types(); }
@@ -35,11 +35,11 @@ class Keeper {
   ChunkStore& chunks() { return chunks_; }
   // It has an entity for each resource, whether that is this server's or not.
   Store<WorldResources>& resources() { return resources_; }
-  Residents& residents() { return residents_; }
-  Pieces& pieces() { return pieces_; }
-  EntityHomes& homes() { return homes_; }
+  TrackedObjects& residents() { return residents_; }
+  SaveUnits& pieces() { return pieces_; }
+  EntityPlacement& homes() { return homes_; }
   Transfers& transfers() { return transfers_; }
-  ChangeFeed& feed() { return feed_; }
+  TickRecorder& feed() { return feed_; }
 
   // Runs the commands of both stores.
   void PlayBack();
@@ -49,36 +49,36 @@ class Keeper {
   // Coming and going. These need both stores unlocked.
 
   // These two add a resident that is not live yet. `stored` is false for a new player or resource.
-  Resident& AddColumn(ColumnPos position, Claim claim, std::shared_ptr<ClaimNotice> notice,
+  TrackedObject& AddColumn(ColumnPos position, Claim claim, std::shared_ptr<ClaimNotice> notice,
                       LoadedColumn loaded);
-  Resident& AddWhole(const Address& address, Revision revision, Claim claim,
+  TrackedObject& AddWhole(const Address& address, Revision revision, Claim claim,
                      std::shared_ptr<ClaimNotice> notice, SharedHolder holder, bool stored);
   // The game's systems hear of a column's parts only once all of them are in. A resource takes the
   // entity that stands for it.
-  void Enter(Resident& resident, detail::AnyRef resource = {});
+  void Enter(TrackedObject& resident, detail::AnyRef resource = {});
   // Parks the resident if anything of it is unsaved, and otherwise erases it.
-  void Unload(Resident& resident);
-  void EraseIfDone(Resident& resident);
+  void Unload(TrackedObject& resident);
+  void EraseIfDone(TrackedObject& resident);
   // With its changes, and the entities that are at home in it.
-  void Discard(Resident& resident);
+  void Discard(TrackedObject& resident);
   // Gives a live column other terrain. Its entities stay.
-  void ReplaceTerrain(Resident& column, Holder<ChunkStore> terrain);
+  void ReplaceTerrain(TrackedObject& column, Holder<ChunkStore> terrain);
 
   // Adds an entity to a live column, as loaded.
-  Piece& Admit(Resident& column, SharedHolder holder);
+  SaveUnit& Admit(TrackedObject& column, SharedHolder holder);
   // Puts a parked entity or player into the store, as loaded.
-  void Unpark(Piece& piece);
+  void Unpark(SaveUnit& piece);
   // Takes live entities or players out of the store, as unloaded. Their homes stay.
-  void Park(const std::vector<Piece*>& pieces);
+  void Park(const std::vector<SaveUnit*>& pieces);
 
   // What it is now. Of terrain, without the entities.
-  SharedHolder ValueOf(const Piece& piece);
+  SharedHolder ValueOf(const SaveUnit& piece);
   // The same of a column's terrain, except that its settled sections may be blank.
-  Holder<ChunkStore> UnsettledTerrain(const Resident& column);
-  detail::AnyStore& StoreOf(const Piece& piece);
-  Holder<ChunkStore> CopyColumn(const Resident& column);
+  Holder<ChunkStore> UnsettledTerrain(const TrackedObject& column);
+  detail::AnyStore& StoreOf(const SaveUnit& piece);
+  Holder<ChunkStore> CopyColumn(const TrackedObject& column);
   // The terrain, the player or the resource, and each entity that is stored or at home there.
-  std::vector<Piece*> PiecesOf(const Resident& resident);
+  std::vector<SaveUnit*> PiecesOf(const TrackedObject& resident);
   // Marks the columns whose scheduled ticks were saved that long ago, or longer.
   void MarkScheduledTicks(Duration age);
   Duration now() const { return now_; }
@@ -88,12 +88,12 @@ class Keeper {
   // Brings the pieces up to date, and links the changes of each transfer since the last call.
   void Sync() { Sync(nullptr); }
   // The same, and links all changes since the last call with a letter that has caused them.
-  void Sync(const Piece* cause);
+  void Sync(const SaveUnit* cause);
   // `ref` is of any of the three stores.
-  absl::StatusOr<Party> PartyOf(detail::AnyRef ref);
-  void DeclareTransfer(const Party& a, const Party& b);
+  absl::StatusOr<ClientId> PartyOf(detail::AnyRef ref);
+  void DeclareTransfer(const ClientId& a, const ClientId& b);
   // For a piece that has come or gone.
-  void NoteExistence(Piece& piece);
+  void NoteExistence(SaveUnit& piece);
 
   // Each since its last call.
   std::vector<ColumnPos> TakeEntered() { return std::exchange(entered_, {}); }
@@ -101,24 +101,24 @@ class Keeper {
   bool TakePlayerParked() { return std::exchange(player_parked_, false); }
 
  private:
-  void InsertEntity(Piece& piece);
-  void AnnounceEntity(const Piece& piece);
-  void EraseEntity(Piece& piece);
-  void InsertTerrain(Resident& column, Holder<ChunkStore> terrain);
-  void AnnounceTerrainRemoval(const Resident& column);
-  void Leave(Resident& resident, bool park);
+  void InsertEntity(SaveUnit& piece);
+  void AnnounceEntity(const SaveUnit& piece);
+  void EraseEntity(SaveUnit& piece);
+  void InsertTerrain(TrackedObject& column, Holder<ChunkStore> terrain);
+  void AnnounceTerrainRemoval(const TrackedObject& column);
+  void Leave(TrackedObject& resident, bool park);
 
   bool IsSaved(Ref<EntityStore> ref) const;
-  Piece& Track(Ref<EntityStore> ref);
+  SaveUnit& Track(Ref<EntityStore> ref);
   void AdoptPlayer(Ref<EntityStore> ref);
   void Removing(Ref<EntityStore> ref);
-  Piece* PieceOf(detail::AnyRef entity);
+  SaveUnit* PieceOf(detail::AnyRef entity);
   // With `touches`, these list each change there.
-  void SyncChunks(std::vector<Touch>* touches, const Piece* cause);
+  void SyncChunks(std::vector<Touch>* touches, const SaveUnit* cause);
   void SyncEntities(std::vector<Touch>* touches, bool with_moves);
   void SyncResources(std::vector<Touch>* touches);
   // `touches` are sorted.
-  void AddTouchesOf(const Party& party, const std::vector<Touch>& touches, std::vector<Touch>& to);
+  void AddTouchesOf(const ClientId& party, const std::vector<Touch>& touches, std::vector<Touch>& to);
   void Link(const std::vector<Touch>& touches);
 
   const Schema& schema_;
@@ -127,16 +127,16 @@ class Keeper {
   EntityStore entities_;
   ChunkStore chunks_;
   Store<WorldResources> resources_;
-  Residents residents_;
-  Pieces pieces_;
-  EntityHomes homes_;
+  TrackedObjects residents_;
+  SaveUnits pieces_;
+  EntityPlacement homes_;
   Transfers transfers_;
-  ChangeFeed feed_;
+  TickRecorder feed_;
   Duration now_{};
   std::map<detail::AnyRef, PieceId> own_resources_;
 
   // Since the last Sync.
-  std::set<std::pair<Party, Party>> declared_;
+  std::set<std::pair<ClientId, ClientId>> declared_;
   std::vector<Touch> came_or_went_;
   std::multimap<ColumnPos, PieceId> came_or_went_in_;
   std::map<detail::AnyRef, PieceId> removed_refs_;

@@ -7,28 +7,28 @@
 
 namespace worldkeep {
 
-bool Keeper::IsSaved(Ref<EntityStore> ref) const {
+bool ObjectTracker::IsSaved(Ref<EntityStore> ref) const {
   return entities_.Get(ref, types().unsaved) == nullptr &&
          entities_.Get(ref, ChangeTarget<EntityStore>::Type()) == nullptr;
 }
 
-void Keeper::NoteExistence(Piece& piece) {
+void ObjectTracker::NoteExistence(SaveUnit& piece) {
   pieces_.MarkChanged(piece);
   came_or_went_.push_back({piece.id, Touch::Part::kSelf});
-  if (piece.kind != Piece::Kind::kEntity) return;
+  if (piece.kind != SaveUnit::Kind::kEntity) return;
   const Transform* transform = entities_.Get(Ref<EntityStore>(piece.ref), types().transform);
   if (const auto column = transform == nullptr ? std::nullopt : ColumnOfPoint(transform->position))
     came_or_went_in_.emplace(*column, piece.id);
 }
 
 // One that was taken out as a holder, and is put back, is the piece that it was.
-Piece& Keeper::Track(Ref<EntityStore> ref) {
-  Piece* piece = nullptr;
+SaveUnit& ObjectTracker::Track(Ref<EntityStore> ref) {
+  SaveUnit* piece = nullptr;
   if (const UuidComponent* id = entities_.Get(ref, types().uuid)) {
     if (const auto removed = removed_.extract(id->uuid)) piece = pieces_.Find(removed.mapped());
   }
   if (piece == nullptr || piece->live() || piece->home != nullptr) {
-    piece = &pieces_.Add(Piece::Kind::kEntity);
+    piece = &pieces_.Add(SaveUnit::Kind::kEntity);
     piece->saved = Shared(*entities_.Copy(ref));
   }
   pieces_.Bind(*piece, ref.any());
@@ -37,10 +37,10 @@ Piece& Keeper::Track(Ref<EntityStore> ref) {
 }
 
 // A player that the game loaded and added by itself is saved as a player too, without a claim.
-void Keeper::AdoptPlayer(Ref<EntityStore> ref) {
+void ObjectTracker::AdoptPlayer(Ref<EntityStore> ref) {
   if (pieces_.Of(ref.any()) != nullptr) return;
   const Address address = Address::Player(entities_.Get(ref, types().uuid)->uuid, options_.group);
-  Resident* player = residents_.Find(address);
+  TrackedObject* player = residents_.Find(address);
   if (player != nullptr && (player->live || player->body->errand)) {
     entities_.Put(ref, types().unsaved);
     return options_.on_problem(
@@ -55,11 +55,11 @@ void Keeper::AdoptPlayer(Ref<EntityStore> ref) {
   pieces_.MarkChanged(*player->body);
 }
 
-void Keeper::Removing(Ref<EntityStore> ref) {
-  Piece* piece = pieces_.Of(ref.any());
+void ObjectTracker::Removing(Ref<EntityStore> ref) {
+  SaveUnit* piece = pieces_.Of(ref.any());
   if (piece == nullptr) return;
   removed_refs_[ref.any()] = piece->id;
-  if (piece->kind == Piece::Kind::kPlayer) {
+  if (piece->kind == SaveUnit::Kind::kPlayer) {
     pieces_.MarkChanged(*piece);
     piece->parked = ValueOf(*piece);
     piece->home->live = false;
@@ -73,22 +73,22 @@ void Keeper::Removing(Ref<EntityStore> ref) {
   pieces_.Unbind(*piece);
 }
 
-Piece* Keeper::PieceOf(detail::AnyRef entity) {
-  if (Piece* piece = pieces_.Of(entity)) return piece;
+SaveUnit* ObjectTracker::PieceOf(detail::AnyRef entity) {
+  if (SaveUnit* piece = pieces_.Of(entity)) return piece;
   const auto removed = removed_refs_.find(entity);
   return removed == removed_refs_.end() ? nullptr : pieces_.Find(removed->second);
 }
 
-void Keeper::SyncChunks(std::vector<Touch>* touches, const Piece* cause) {
+void ObjectTracker::SyncChunks(std::vector<Touch>* touches, const SaveUnit* cause) {
   using Kind = ChunkStore::Place::Kind;
   const ChunkStore::Edits edits = chunks_.TakeEdits();
   const auto touch = [&](ColumnPos position, Touch::Part part, int32_t key,
                          const detail::ComponentDefinition* component) {
-    const Resident* column = touches == nullptr ? nullptr : residents_.Find(position);
+    const TrackedObject* column = touches == nullptr ? nullptr : residents_.Find(position);
     if (column != nullptr) touches->push_back({column->body->id, part, key, component});
   };
   for (const auto [kind, position, key] : edits.parts) {
-    Resident& column = *residents_.Find(position);
+    TrackedObject& column = *residents_.Find(position);
     column.touched = true;
     pieces_.MarkChanged(*column.body);
     if (kind == Kind::kSection) column.unsaved_sections[key] = column.body->version;
@@ -123,12 +123,12 @@ void Keeper::SyncChunks(std::vector<Touch>* touches, const Piece* cause) {
   std::ranges::copy(edits.block_entities, std::back_inserter(feed.block_entities));
 }
 
-void Keeper::SyncEntities(std::vector<Touch>* touches, bool with_moves) {
+void ObjectTracker::SyncEntities(std::vector<Touch>* touches, bool with_moves) {
   for (const detail::AnyRef any : entities_.TakeChanged()) {
     const Ref<EntityStore> ref(any);
-    Piece* piece = pieces_.Of(any);
+    SaveUnit* piece = pieces_.Of(any);
     if (piece != nullptr) pieces_.MarkMoved(*piece);
-    if (piece != nullptr && piece->kind == Piece::Kind::kPlayer) continue;
+    if (piece != nullptr && piece->kind == SaveUnit::Kind::kPlayer) continue;
     if (!IsSaved(ref)) {
       Removing(ref);
       continue;
@@ -142,7 +142,7 @@ void Keeper::SyncEntities(std::vector<Touch>* touches, bool with_moves) {
   const detail::ComponentDefinition* transform = &types().transform.definition();
   for (const auto& [ref, component] : entities_.any().TakeComponentChanges()) {
     feed_.next().entities.changed.push_back({Ref<EntityStore>(ref), component->name});
-    Piece* piece = component == transform && !with_moves ? nullptr : PieceOf(ref);
+    SaveUnit* piece = component == transform && !with_moves ? nullptr : PieceOf(ref);
     if (piece == nullptr || component == &types().uuid.definition()) continue;
     pieces_.MarkChanged(*piece);
     if (touches != nullptr) touches->push_back({piece->id, Touch::Part::kSelf, 0, component});
@@ -150,7 +150,7 @@ void Keeper::SyncEntities(std::vector<Touch>* touches, bool with_moves) {
   homes_.Finish();
 }
 
-void Keeper::SyncResources(std::vector<Touch>* touches) {
+void ObjectTracker::SyncResources(std::vector<Touch>* touches) {
   for (const auto& [ref, component] : resources_.any().TakeComponentChanges()) {
     const auto own = own_resources_.find(ref);
     if (own == own_resources_.end()) continue;
@@ -160,9 +160,9 @@ void Keeper::SyncResources(std::vector<Touch>* touches) {
   }
 }
 
-void Keeper::AddTouchesOf(const Party& party, const std::vector<Touch>& touches,
+void ObjectTracker::AddTouchesOf(const ClientId& party, const std::vector<Touch>& touches,
                           std::vector<Touch>& to) {
-  Piece* piece = party.part.piece != 0 ? pieces_.Find(party.part.piece) : PieceOf(party.entity);
+  SaveUnit* piece = party.part.piece != 0 ? pieces_.Find(party.part.piece) : PieceOf(party.entity);
   if (piece == nullptr) return;  // it is not saved
   const size_t before = to.size();
   const bool is_cell = party.part.part == Touch::Part::kCell;
@@ -170,7 +170,7 @@ void Keeper::AddTouchesOf(const Party& party, const std::vector<Touch>& touches,
     if (!is_cell || (touch.part == Touch::Part::kCell && touch.key == party.part.key))
       to.push_back(touch);
   }
-  if (piece->kind == Piece::Kind::kTerrain && !is_cell) {
+  if (piece->kind == SaveUnit::Kind::kTerrain && !is_cell) {
     for (auto [each, end] = came_or_went_in_.equal_range(piece->home->address.column); each != end;
          ++each)
       to.push_back({each->second, Touch::Part::kSelf});
@@ -178,19 +178,19 @@ void Keeper::AddTouchesOf(const Party& party, const std::vector<Touch>& touches,
   if (to.size() == before) to.push_back(is_cell ? party.part : Touch{piece->id, Touch::Part::kAll});
 }
 
-void Keeper::Link(const std::vector<Touch>& touches) {
+void ObjectTracker::Link(const std::vector<Touch>& touches) {
   for (const Touch& touch : touches) {
-    Piece* piece = pieces_.Find(touch.piece);
+    SaveUnit* piece = pieces_.Find(touch.piece);
     if (piece == nullptr) continue;
     pieces_.MarkChanged(*piece);
     // Even one that stands nowhere has to be saved with the other side.
-    if (piece->kind == Piece::Kind::kEntity && piece->live() && piece->home == nullptr)
+    if (piece->kind == SaveUnit::Kind::kEntity && piece->live() && piece->home == nullptr)
       homes_.Attach(*piece, residents_.NearestHost({}));
   }
   transfers_.Link(touches);
 }
 
-void Keeper::Sync(const Piece* cause) {
+void ObjectTracker::Sync(const SaveUnit* cause) {
   std::vector<Touch> touches;
   std::vector<Touch>* listed = cause != nullptr || !declared_.empty() ? &touches : nullptr;
   SyncChunks(listed, cause);
@@ -200,8 +200,8 @@ void Keeper::Sync(const Piece* cause) {
   std::ranges::sort(touches);
   touches.erase(std::unique(touches.begin(), touches.end()), touches.end());
 
-  std::erase_if(declared_, [&](const std::pair<Party, Party>& transfer) {
-    const auto waits = [this](const Party& party) {
+  std::erase_if(declared_, [&](const std::pair<ClientId, ClientId>& transfer) {
+    const auto waits = [this](const ClientId& party) {
       return entities_.any().IsReserved(party.entity);
     };
     if (waits(transfer.first) || waits(transfer.second)) return false;
@@ -218,7 +218,7 @@ void Keeper::Sync(const Piece* cause) {
 
   // What came and went between two saves leaves no trace.
   for (const auto& [ref, id] : std::exchange(removed_refs_, {})) {
-    Piece* piece = pieces_.Find(id);
+    SaveUnit* piece = pieces_.Find(id);
     if (piece != nullptr && !piece->live() && piece->home == nullptr &&
         piece->stored_in == nullptr && !piece->saving && !transfers_.Concern(id))
       pieces_.Erase(*piece);
@@ -232,24 +232,24 @@ void Keeper::Sync(const Piece* cause) {
   }
 }
 
-absl::StatusOr<Keeper::Party> Keeper::PartyOf(detail::AnyRef ref) {
+absl::StatusOr<ObjectTracker::ClientId> ObjectTracker::PartyOf(detail::AnyRef ref) {
   const ChunkStore::Place place = chunks_.PlaceOf(Ref<ChunkStore>(ref));
   if (place.kind != ChunkStore::Place::Kind::kNone && residents_.Find(place.column) != nullptr) {
     const PieceId terrain = residents_.Find(place.column)->body->id;
     return place.kind == ChunkStore::Place::Kind::kBlockEntity
-               ? Party{{terrain, Touch::Part::kCell, place.key}}
-               : Party{{terrain, Touch::Part::kAll}};
+               ? ClientId{{terrain, Touch::Part::kCell, place.key}}
+               : ClientId{{terrain, Touch::Part::kAll}};
   }
   if (const auto own = own_resources_.find(ref); own != own_resources_.end())
-    return Party{{own->second, Touch::Part::kAll}};
-  if (const Piece* piece = pieces_.Of(ref)) return Party{{piece->id, Touch::Part::kAll}};
+    return ClientId{{own->second, Touch::Part::kAll}};
+  if (const SaveUnit* piece = pieces_.Of(ref)) return ClientId{{piece->id, Touch::Part::kAll}};
   if (entities_.Contains(Ref<EntityStore>(ref)) || entities_.any().IsReserved(ref))
-    return Party{.entity = ref};
+    return ClientId{.entity = ref};
   if (resources_.Contains(Ref<WorldResources>(ref)))
     return Unavailable("a transfer names a resource that another server has");
-  return Absent("a transfer names something that is not in this world, or no longer");
+  return NotFound("a transfer names something that is not in this world, or no longer");
 }
 
-void Keeper::DeclareTransfer(const Party& a, const Party& b) { declared_.emplace(a, b); }
+void ObjectTracker::DeclareTransfer(const ClientId& a, const ClientId& b) { declared_.emplace(a, b); }
 
 }  // namespace worldkeep

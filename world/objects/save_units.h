@@ -17,7 +17,7 @@
 
 namespace worldkeep {
 
-struct Resident;
+struct TrackedObject;
 
 // Never used twice, and never 0.
 using PieceId = uint64_t;
@@ -50,7 +50,7 @@ struct Errand {
   }
 };
 
-struct Piece {
+struct SaveUnit {
   enum class Kind : uint8_t { kEntity, kTerrain, kPlayer, kResource, kSentLetter, kTakenLetter };
 
   PieceId id;
@@ -61,8 +61,8 @@ struct Piece {
   // As it is stored or, until it is, as it began. Stored terrain has only its records.
   SharedHolder saved{};
 
-  Resident* stored_in = nullptr;  // null until it has been saved
-  Resident* home = nullptr;       // null for an entity that is gone, or has no column
+  TrackedObject* stored_in = nullptr;  // null until it has been saved
+  TrackedObject* home = nullptr;       // null for an entity that is gone, or has no column
   uint64_t rank = 0;              // an entity's place in the list of its home
   std::shared_ptr<const Errand> errand{};
 
@@ -82,37 +82,37 @@ struct Piece {
   bool unsaved() const { return dirty || saving; }
 };
 
-class Pieces {
+class SaveUnits {
  public:
-  Piece& Add(Piece::Kind kind);
-  void Erase(Piece& piece);
+  SaveUnit& Add(SaveUnit::Kind kind);
+  void Erase(SaveUnit& piece);
   // Null if there is none. A pointer is valid until that piece is erased.
-  Piece* Find(PieceId id);
+  SaveUnit* Find(PieceId id);
   // `ref` is in the entity store.
-  Piece* Of(detail::AnyRef ref) const {
-    Piece* piece = ref.index < by_slot_.size() ? by_slot_[ref.index] : nullptr;
+  SaveUnit* Of(detail::AnyRef ref) const {
+    SaveUnit* piece = ref.index < by_slot_.size() ? by_slot_[ref.index] : nullptr;
     return piece != nullptr && piece->ref == ref ? piece : nullptr;
   }
 
   // These two are for entities and players.
-  void Bind(Piece& piece, detail::AnyRef ref);
-  void Unbind(Piece& piece);
+  void Bind(SaveUnit& piece, detail::AnyRef ref);
+  void Unbind(SaveUnit& piece);
 
-  void MarkMoved(Piece& piece) {
+  void MarkMoved(SaveUnit& piece) {
     ++piece.version;
     if (std::exchange(piece.dirty, true)) return;
     piece.only_moved = true;
     dirty_.push_back(piece.id);
   }
-  void MarkChanged(Piece& piece) {
+  void MarkChanged(SaveUnit& piece) {
     MarkMoved(piece);
     piece.only_moved = false;
   }
   // Each once.
-  std::vector<Piece*> Dirty();
+  std::vector<SaveUnit*> Dirty();
 
   // Has it saved within a share interval.
-  void Hurry(const Piece& piece) { hurried_.insert(piece.id); }
+  void Hurry(const SaveUnit& piece) { hurried_.insert(piece.id); }
   bool any_hurried() const { return !hurried_.empty(); }
   std::set<PieceId> TakeHurried() { return std::exchange(hurried_, {}); }
 
@@ -121,9 +121,9 @@ class Pieces {
  private:
   // Each tick looks at all that move. Scattered among the columns, each would cost a cache miss.
   std::pmr::unsynchronized_pool_resource memory_;
-  std::pmr::unordered_map<PieceId, Piece> all_{&memory_};
+  std::pmr::unordered_map<PieceId, SaveUnit> all_{&memory_};
   PieceId last_id_ = 0;
-  std::vector<Piece*> by_slot_;
+  std::vector<SaveUnit*> by_slot_;
   std::vector<PieceId> dirty_;  // some have been saved or erased since, or are listed again
   std::set<PieceId> hurried_;
   size_t sent_letters_ = 0;

@@ -31,17 +31,17 @@ void Tidy(EntityChanges& changes) {
 
 }  // namespace
 
-void ChangeFeed::Unloaded(ColumnPos position) {
+void TickRecorder::Unloaded(ColumnPos position) {
   if (std::erase(next_.loaded, position) == 0) next_.unloaded.push_back(position);
 }
 
-void ChangeFeed::EndTick() {
+void TickRecorder::EndTick() {
   last_ = std::exchange(next_, {});
   next_.entities.changed.reserve(last_.entities.changed.size());
   tidy_ = false;
 }
 
-const TickChanges& ChangeFeed::last() {
+const TickChanges& TickRecorder::last() {
   if (std::exchange(tidy_, true)) return last_;
   SortOut(last_.unloaded);
   SortOut(last_.loaded);

@@ -7,7 +7,7 @@
 
 namespace worldkeep {
 
-class ChangeFeed {
+class TickRecorder {
  public:
   // To add to. Its lists may have repeats, and need no order.
   TickChanges& next() { return next_; }

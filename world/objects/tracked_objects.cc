@@ -6,7 +6,7 @@ namespace worldkeep {
 namespace {
 
 template <class Map>
-Resident* FindIn(Map& map, const typename Map::key_type& key) {
+TrackedObject* FindIn(Map& map, const typename Map::key_type& key) {
   const auto found = map.find(key);
   return found == map.end() ? nullptr : &found->second;
 }
@@ -14,29 +14,29 @@ Resident* FindIn(Map& map, const typename Map::key_type& key) {
 }  // namespace
 
 // If all that are at home here are saved, they are stored here, so any further one has left.
-bool Resident::unsaved() const {
+bool TrackedObject::unsaved() const {
   return body->unsaved() || entities.size() != stored.entities->size() ||
          std::ranges::any_of(entities, [](const auto& each) { return each.second->unsaved(); });
 }
 
-std::vector<int32_t> Resident::UnsavedSections() const {
+std::vector<int32_t> TrackedObject::UnsavedSections() const {
   std::vector<int32_t> ys;
   ys.reserve(unsaved_sections.size());
   for (const auto& [y, version] : unsaved_sections) ys.push_back(y);
   return ys;
 }
 
-Resident* Residents::Find(ColumnPos position) { return FindIn(columns_, position); }
+TrackedObject* TrackedObjects::Find(ColumnPos position) { return FindIn(columns_, position); }
 
-Resident* Residents::Find(Uuid player) { return FindIn(players_, player); }
+TrackedObject* TrackedObjects::Find(Uuid player) { return FindIn(players_, player); }
 
-Resident* Residents::Find(const Address& address) {
+TrackedObject* TrackedObjects::Find(const Address& address) {
   if (address.is_resource()) return FindIn(resources_, address.name);
   return address.kind == ObjectKind::kPlayer ? Find(address.player) : Find(address.column);
 }
 
-Resident* Residents::NearestHost(ColumnPos position) {
-  Resident* nearest = nullptr;
+TrackedObject* TrackedObjects::NearestHost(ColumnPos position) {
+  TrackedObject* nearest = nullptr;
   for (auto& [at, column] : columns_) {
     if (!column.live || !column.takes_entities) continue;
     if (nearest == nullptr ||
@@ -47,23 +47,23 @@ Resident* Residents::NearestHost(ColumnPos position) {
   return nearest;
 }
 
-Resident& Residents::Add(const Address& address, Revision revision, Claim claim,
+TrackedObject& TrackedObjects::Add(const Address& address, Revision revision, Claim claim,
                          std::shared_ptr<ClaimNotice> notice) {
   // What came before it was here has found no resident.
   if (notice && notice->any()) any_notice_ = true;
-  Resident& resident = address.is_resource()                 ? resources_[address.name]
+  TrackedObject& resident = address.is_resource()                 ? resources_[address.name]
                        : address.kind == ObjectKind::kPlayer ? players_[address.player]
                                                              : columns_[address.column];
   resident = {address, std::move(claim), std::move(notice), revision};
   return resident;
 }
 
-void Residents::Measure(Resident& column) {
+void TrackedObjects::Measure(TrackedObject& column) {
   const size_t bytes = column.stored.bytes();
   bytes_ += bytes - std::exchange(column.bytes, bytes);
 }
 
-void Residents::Erase(Resident& resident) {
+void TrackedObjects::Erase(TrackedObject& resident) {
   bytes_ -= resident.bytes;
   const Address address = resident.address;
   if (address.is_resource()) {
@@ -75,8 +75,8 @@ void Residents::Erase(Resident& resident) {
   }
 }
 
-std::vector<Resident*> Residents::All() {
-  std::vector<Resident*> all;
+std::vector<TrackedObject*> TrackedObjects::All() {
+  std::vector<TrackedObject*> all;
   all.reserve(columns_.size() + players_.size() + resources_.size());
   for (auto& [uuid, player] : players_) all.push_back(&player);
   for (auto& [position, column] : columns_) all.push_back(&column);

@@ -11,12 +11,12 @@
 
 namespace worldkeep {
 
-struct Resident {
+struct TrackedObject {
   Address address;
   Claim claim{};
   std::shared_ptr<ClaimNotice> notice{};  // null if it has no claim
   Revision revision{};                    // what its next write names as read
-  Piece* body = nullptr;                  // the terrain, the player or the resource
+  SaveUnit* body = nullptr;                  // the terrain, the player or the resource
 
   // It is in the stores. If not, it stays until all that concerns it is saved.
   bool live = false;
@@ -24,7 +24,7 @@ struct Resident {
   bool refused = false;  // something of it was, the last time it was written
 
   // The rest is of a column.
-  std::map<uint64_t, Piece*> entities{};  // those at home here, by rank
+  std::map<uint64_t, SaveUnit*> entities{};  // those at home here, by rank
   StoredColumn stored{};
   size_t bytes = 0;
   std::optional<Holder<ChunkStore>> parked_terrain{};
@@ -41,25 +41,25 @@ struct Resident {
   std::vector<int32_t> UnsavedSections() const;
 };
 
-class Residents {
+class TrackedObjects {
  public:
   // Null if there is none. A pointer is valid until that resident is erased.
-  Resident* Find(ColumnPos position);
-  Resident* Find(Uuid player);
-  Resident* Find(const Address& address);
+  TrackedObject* Find(ColumnPos position);
+  TrackedObject* Find(Uuid player);
+  TrackedObject* Find(const Address& address);
   // The nearest live column that takes entities.
-  Resident* NearestHost(ColumnPos position);
+  TrackedObject* NearestHost(ColumnPos position);
 
-  Resident& Add(const Address& address, Revision revision, Claim claim = {},
+  TrackedObject& Add(const Address& address, Revision revision, Claim claim = {},
                 std::shared_ptr<ClaimNotice> notice = {});
   // Follows a change of what it has stored.
-  void Measure(Resident& column);
+  void Measure(TrackedObject& column);
   // This releases the claim.
-  void Erase(Resident& resident);
+  void Erase(TrackedObject& resident);
 
-  std::vector<Resident*> All();
+  std::vector<TrackedObject*> All();
   bool empty() const { return columns_.empty() && players_.empty() && resources_.empty(); }
-  const std::map<Uuid, Resident>& players() const { return players_; }
+  const std::map<Uuid, TrackedObject>& players() const { return players_; }
   size_t column_count() const { return columns_.size(); }
   size_t bytes() const { return bytes_; }
   // Set from any thread when a resident may have a notice.
@@ -67,9 +67,9 @@ class Residents {
 
  private:
   std::pmr::unsynchronized_pool_resource memory_;  // keeps them together, for a save to go through
-  std::pmr::map<ColumnPos, Resident> columns_{&memory_};
-  std::map<Uuid, Resident> players_;
-  std::map<std::string, Resident> resources_;
+  std::pmr::map<ColumnPos, TrackedObject> columns_{&memory_};
+  std::map<Uuid, TrackedObject> players_;
+  std::map<std::string, TrackedObject> resources_;
   size_t bytes_ = 0;
   std::atomic<bool> any_notice_ = false;
 };

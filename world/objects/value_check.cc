@@ -14,7 +14,7 @@ const T* LiveIn(const detail::AnyHolder& holder) {
 
 }  // namespace
 
-void ForEachValue(PieceId id, Piece::Kind kind, const detail::AnyHolder& value,
+void ForEachValue(PieceId id, SaveUnit::Kind kind, const detail::AnyHolder& value,
                   const std::vector<int32_t>& sections,
                   absl::FunctionRef<void(const Touch&, const detail::AnyHolder&)> visit) {
   const auto in_holder = [&](Touch::Part part, int32_t key, const detail::AnyHolder& holder) {
@@ -25,7 +25,7 @@ void ForEachValue(PieceId id, Piece::Kind kind, const detail::AnyHolder& value,
     });
   };
   in_holder(Touch::Part::kSelf, 0, value);
-  if (kind != Piece::Kind::kTerrain) return;
+  if (kind != SaveUnit::Kind::kTerrain) return;
   for (const int32_t y : sections) {
     const detail::AnyHolder* section = HolderAt(kind, value, {id, Touch::Part::kSection, y});
     if (section != nullptr) in_holder(Touch::Part::kSection, y, *section);
@@ -36,9 +36,9 @@ void ForEachValue(PieceId id, Piece::Kind kind, const detail::AnyHolder& value,
   }
 }
 
-const detail::AnyHolder* HolderAt(Piece::Kind kind, const detail::AnyHolder& value,
+const detail::AnyHolder* HolderAt(SaveUnit::Kind kind, const detail::AnyHolder& value,
                                   const Touch& at) {
-  if (kind != Piece::Kind::kTerrain || at.part == Touch::Part::kSelf) return &value;
+  if (kind != SaveUnit::Kind::kTerrain || at.part == Touch::Part::kSelf) return &value;
   if (at.part == Touch::Part::kSection) {
     const auto* all = LiveIn<ChunkColumn>(value);
     return all != nullptr && all->sections.contains(at.key) ? &all->sections.at(at.key).any()
@@ -60,7 +60,7 @@ ValueCheck::ValueCheck(const std::vector<PublishedComponent>& published) {
   }
 }
 
-absl::Status ValueCheck::operator()(Piece::Kind kind, const detail::ComponentDefinition& component,
+absl::Status ValueCheck::operator()(SaveUnit::Kind kind, const detail::ComponentDefinition& component,
                                     const Value& value) const {
   WK_RETURN_IF_ERROR(CheckReadable(component, value));
   const Document alone = {{component.name, value}};
@@ -70,8 +70,8 @@ absl::Status ValueCheck::operator()(Piece::Kind kind, const detail::ComponentDef
   if (fits.ok() && UnpackedSize(alone) > kRecordPartBytes)
     fits = PackRecord({RecordKind::kDocument}, alone).status();
   WK_RETURN_IF_ERROR(At(component.name, fits));
-  const auto definitions = published_.find({kind == Piece::Kind::kTerrain, component.name});
-  if (definitions == published_.end() || kind == Piece::Kind::kResource) return absl::OkStatus();
+  const auto definitions = published_.find({kind == SaveUnit::Kind::kTerrain, component.name});
+  if (definitions == published_.end() || kind == SaveUnit::Kind::kResource) return absl::OkStatus();
   return At("breaks its published definition",
             AtKey(component.name, CheckByDefinitions(definitions->second, value)));
 }

@@ -13,12 +13,12 @@ namespace worldkeep {
 
 // Calls `visit` with each live, saved component of a piece and the holder that has it. Of terrain
 // those are the column's, its block entities', and those of `sections`.
-void ForEachValue(PieceId id, Piece::Kind kind, const detail::AnyHolder& value,
+void ForEachValue(PieceId id, SaveUnit::Kind kind, const detail::AnyHolder& value,
                   const std::vector<int32_t>& sections,
                   absl::FunctionRef<void(const Touch&, const detail::AnyHolder&)> visit);
 
 // The holder of that part of a piece. Null if there is none.
-const detail::AnyHolder* HolderAt(Piece::Kind kind, const detail::AnyHolder& value,
+const detail::AnyHolder* HolderAt(SaveUnit::Kind kind, const detail::AnyHolder& value,
                                   const Touch& at);
 
 // By the component's own codec.
@@ -29,7 +29,7 @@ class ValueCheck {
  public:
   explicit ValueCheck(const std::vector<PublishedComponent>& published = {});
 
-  absl::Status operator()(Piece::Kind kind, const detail::ComponentDefinition& component,
+  absl::Status operator()(SaveUnit::Kind kind, const detail::ComponentDefinition& component,
                           const Value& value) const;
 
  private:

@@ -15,7 +15,7 @@ constexpr int kMaxRetries = 4;
 
 }  // namespace
 
-Autosave::Autosave(LeaseClient& lease, RecordStore& records, Keeper& keeper, ColumnLoader& columns,
+Autosave::Autosave(LeaseClient& lease, RecordStore& records, ObjectTracker& keeper, ColumnLoader& columns,
                    Departures& departures, const WorldOptions& options, Executor& world)
     : keeper_(keeper),
       columns_(columns),
@@ -38,12 +38,12 @@ void Autosave::NoteDelivery(ColumnPos position, bool certain) {
   unread_due_ = true;
 }
 
-std::vector<Resident*> Autosave::TakeUnread() {
-  std::vector<Resident*> columns;
+std::vector<TrackedObject*> Autosave::TakeUnread() {
+  std::vector<TrackedObject*> columns;
   if (!std::exchange(unread_due_, false) || closing_) return columns;
   for (const bool certain : {true, false}) {
     std::erase_if(unread_, [&](const auto& each) {
-      Resident* column = keeper_.residents().Find(each.first);
+      TrackedObject* column = keeper_.residents().Find(each.first);
       // Any later load brings them along.
       if (column == nullptr) return !columns_.IsLoading(each.first);
       if (each.second != certain || !column->live) return false;
@@ -58,21 +58,21 @@ std::vector<Resident*> Autosave::TakeUnread() {
   return columns;
 }
 
-void Autosave::AddSurroundings(const std::vector<PieceId>& departed, std::vector<Piece*>& pieces) {
-  std::set<const Resident*> residents;
+void Autosave::AddSurroundings(const std::vector<PieceId>& departed, std::vector<SaveUnit*>& pieces) {
+  std::set<const TrackedObject*> residents;
   for (const PieceId id : departed) {
-    Piece* piece = pieces.emplace_back(keeper_.pieces().Find(id));
+    SaveUnit* piece = pieces.emplace_back(keeper_.pieces().Find(id));
     residents.insert({piece->stored_in, piece->home});
   }
   residents.erase(nullptr);
   if (std::exchange(columns_wait_, false)) {
-    for (const Resident* each : keeper_.residents().All()) {
+    for (const TrackedObject* each : keeper_.residents().All()) {
       if (!each->live) residents.insert(each);
     }
   }
-  for (const Resident* each : residents) {
+  for (const TrackedObject* each : residents) {
     std::ranges::copy_if(keeper_.PiecesOf(*each), std::back_inserter(pieces),
-                         [](const Piece* piece) { return piece->dirty && !piece->refused; });
+                         [](const SaveUnit* piece) { return piece->dirty && !piece->refused; });
   }
 }
 
@@ -97,14 +97,14 @@ void Autosave::Begin() {
   const std::vector<PieceId> departed = departures_.Take(all);
   keeper_.PlayBack();
   keeper_.Sync();
-  std::vector<Piece*> pieces;
+  std::vector<SaveUnit*> pieces;
   if (all) keeper_.MarkScheduledTicks(asked ? Duration(1) : kScheduledTicksAge);
   if (all || player_left) pieces = keeper_.pieces().Dirty();
   // A player may take along what came from anywhere without having been declared, but not that.
   if (!all)
-    std::erase_if(pieces, [](const Piece* each) { return each->only_moved || each->refused; });
+    std::erase_if(pieces, [](const SaveUnit* each) { return each->only_moved || each->refused; });
   for (const PieceId id : keeper_.pieces().TakeHurried()) {
-    Piece* piece = keeper_.pieces().Find(id);
+    SaveUnit* piece = keeper_.pieces().Find(id);
     if (piece != nullptr && piece->dirty && !piece->refused) pieces.push_back(piece);
   }
   columns_wait_ = !all && (columns_wait_ || player_left);
@@ -114,12 +114,12 @@ void Autosave::Begin() {
   if (all && writing_) pause_ = Clock::now() - start;
 }
 
-void Autosave::Write(std::vector<Piece*> pieces, const std::vector<Resident*>& unread) {
+void Autosave::Write(std::vector<SaveUnit*> pieces, const std::vector<TrackedObject*>& unread) {
   if (pieces.empty() && unread.empty()) return Complete();
   writing_ =
-      RunOn<Cut>(writer_, [this, cut = TakeCut(keeper_, std::move(pieces), unread)]() mutable {
+      RunOn<SaveBatch>(writer_, [this, cut = TakeCut(keeper_, std::move(pieces), unread)]() mutable {
         WriteCut(storage_, cut);
-        return absl::StatusOr<Cut>(std::move(cut));
+        return absl::StatusOr<SaveBatch>(std::move(cut));
       });
 }
 
@@ -131,12 +131,12 @@ bool Autosave::Lose(const Address& address, const absl::Status& why) {
   return true;
 }
 
-void Autosave::TakeIn(Cut& cut) {
+void Autosave::TakeIn(SaveBatch& cut) {
   // The game's systems must not change anything before all is noted.
   const detail::AnyStore::Lock lock(keeper_.entities().any());
   for (CutObject& object : cut.objects) {
     if (!object.unread && object.arrivals.empty()) continue;
-    Resident& column = *keeper_.residents().Find(object.address);
+    TrackedObject& column = *keeper_.residents().Find(object.address);
     if (object.unread || !column.live) {
       NoteDelivery(object.address.column, true);
       next_quick_cut_ = Clock::now() + options_.share_interval;
@@ -144,7 +144,7 @@ void Autosave::TakeIn(Cut& cut) {
     }
     std::vector<StoredEntity> stored = *column.stored.entities;
     for (const SharedHolder& holder : object.arrivals) {
-      Piece& entity = keeper_.Admit(column, holder);
+      SaveUnit& entity = keeper_.Admit(column, holder);
       entity.stored_in = &column;
       stored.push_back({entity.id, entity.rank, holder});
     }
@@ -155,7 +155,7 @@ void Autosave::TakeIn(Cut& cut) {
 
 void Autosave::Finish() {
   if (!writing_ || !writing_->ready()) return;
-  const auto cut = std::make_shared<Cut>(*writing_->Get());
+  const auto cut = std::make_shared<SaveBatch>(*writing_->Get());
   writing_.reset();
   keeper_.Sync();
   RecordCut(keeper_, *cut);
@@ -163,7 +163,7 @@ void Autosave::Finish() {
   const Refusals::Verdict verdict = refusals_.Judge(*cut, retries_++ == kMaxRetries);
   failure_.Update(verdict.first);
   for (const CutObject& object : cut->objects) {
-    if (Resident* resident = keeper_.residents().Find(object.address))
+    if (TrackedObject* resident = keeper_.residents().Find(object.address))
       keeper_.EraseIfDone(*resident);
   }
   // Those who have asked since have lost these changes too.
@@ -174,9 +174,9 @@ void Autosave::Finish() {
   writer_.Execute([dropped = std::move(*cut)] {});  // freeing it takes a while
   // At once, so that no system can spoil them again.
   keeper_.Sync();
-  std::vector<Piece*> again;
+  std::vector<SaveUnit*> again;
   for (const PieceId id : verdict.retry) {
-    Piece* piece = keeper_.pieces().Find(id);
+    SaveUnit* piece = keeper_.pieces().Find(id);
     if (piece != nullptr && piece->dirty) again.push_back(piece);
   }
   Write(std::move(again), {});

@@ -18,7 +18,7 @@ namespace worldkeep {
 
 class Autosave {
  public:
-  Autosave(LeaseClient& lease, RecordStore& records, Keeper& keeper, ColumnLoader& columns,
+  Autosave(LeaseClient& lease, RecordStore& records, ObjectTracker& keeper, ColumnLoader& columns,
            Departures& departures, const WorldOptions& options, Executor& world);
 
   // These two are called between ticks: the first to deal with a cut that has been written, and the
@@ -50,14 +50,14 @@ class Autosave {
  private:
   using Clock = std::chrono::steady_clock;
 
-  std::vector<Resident*> TakeUnread();
+  std::vector<TrackedObject*> TakeUnread();
   // What has changed in the columns of these, and in all that have been unloaded.
-  void AddSurroundings(const std::vector<PieceId>& departed, std::vector<Piece*>& pieces);
-  void Write(std::vector<Piece*> pieces, const std::vector<Resident*>& unread);
-  void TakeIn(Cut& cut);
+  void AddSurroundings(const std::vector<PieceId>& departed, std::vector<SaveUnit*>& pieces);
+  void Write(std::vector<SaveUnit*> pieces, const std::vector<TrackedObject*>& unread);
+  void TakeIn(SaveBatch& cut);
   void Complete();
 
-  Keeper& keeper_;
+  ObjectTracker& keeper_;
   ColumnLoader& columns_;
   Departures& departures_;
   const WorldOptions& options_;
@@ -80,7 +80,7 @@ class Autosave {
   std::vector<DonePromise> promised_;
   absl::Status failure_;
   int retries_ = 0;
-  std::optional<Future<Cut>> writing_;
+  std::optional<Future<SaveBatch>> writing_;
   ThreadPool writer_{1};
 };
 

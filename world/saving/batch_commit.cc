@@ -67,16 +67,16 @@ absl::StatusOr<Write> WholeWrite(const Address& address, Revision read, Document
 // A resource is stored as the fields of its one component.
 Document ContentOf(const CutChange& change) {
   Document holder = change.value->Encode();
-  if (change.kind == Piece::Kind::kPlayer) return holder;
+  if (change.kind == SaveUnit::Kind::kPlayer) return holder;
   return std::move(*ComponentsOf(holder)->fields().front().value.As<Document>());
 }
 
 }  // namespace
 
-absl::StatusOr<CutCommit> CutCommit::Of(const Cut& cut, const std::vector<CutChange*>& changes,
+absl::StatusOr<BatchCommit> BatchCommit::Of(const SaveBatch& cut, const std::vector<CutChange*>& changes,
                                         const std::map<PieceId, TerrainPatch>& terrain,
                                         bool indivisible) {
-  CutCommit commit{{.author = {}, .writes = {}, .id = Uuid::Random()}};
+  BatchCommit commit{{.author = {}, .writes = {}, .id = Uuid::Random()}};
   CommitSize size;
   const auto add = [&](absl::StatusOr<Write> write, int object) {
     WK_RETURN_IF_ERROR(write.status());
@@ -89,27 +89,27 @@ absl::StatusOr<CutCommit> CutCommit::Of(const Cut& cut, const std::vector<CutCha
   for (const CutChange* change : changes) {
     const Errand* errand = change->errand.get();
     switch (change->kind) {
-      case Piece::Kind::kEntity:
+      case SaveUnit::Kind::kEntity:
         if (change->from != kNoObject) columns[change->from].leaving.insert(change->id);
         if (change->to != kNoObject)
           columns[change->to].coming.push_back({change->id, change->rank, change->value});
         if (errand != nullptr) deliveries[errand->address].emplace_back(change->value->Encode());
         break;
-      case Piece::Kind::kTerrain:
+      case SaveUnit::Kind::kTerrain:
         columns[change->to].terrain = &terrain.at(change->id);
         break;
-      case Piece::Kind::kPlayer:
-      case Piece::Kind::kResource: {
+      case SaveUnit::Kind::kPlayer:
+      case SaveUnit::Kind::kResource: {
         const CutObject& object = cut.objects[change->to];
         WK_RETURN_IF_ERROR(
             add(WholeWrite(object.address, object.revision, ContentOf(*change)), change->to));
         if (errand != nullptr) deliveries[errand->address];  // of nothing, if that world exists
         break;
       }
-      case Piece::Kind::kSentLetter:
+      case SaveUnit::Kind::kSentLetter:
         WK_RETURN_IF_ERROR(add(WholeWrite(errand->address, {}, errand->content), kNoObject));
         break;
-      case Piece::Kind::kTakenLetter:
+      case SaveUnit::Kind::kTakenLetter:
         WK_RETURN_IF_ERROR(add(Write{errand->address, errand->read, {}}, kNoObject));
         break;
     }
@@ -129,7 +129,7 @@ absl::StatusOr<CutCommit> CutCommit::Of(const Cut& cut, const std::vector<CutCha
   return commit;
 }
 
-void CutCommit::NoteApplied(Cut& cut, Revision revision) {
+void BatchCommit::NoteApplied(SaveBatch& cut, Revision revision) {
   for (auto& [place, column] : columns) cut.objects[place].stored = std::move(column);
   for (const int place : written) cut.objects[place].revision = revision;
 }

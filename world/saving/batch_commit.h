@@ -8,14 +8,14 @@
 
 namespace worldkeep {
 
-struct CutCommit {
+struct BatchCommit {
   // Fails beyond the limits of a commit, which are the large ones if it is `indivisible`.
-  static absl::StatusOr<CutCommit> Of(const Cut& cut, const std::vector<CutChange*>& changes,
+  static absl::StatusOr<BatchCommit> Of(const SaveBatch& cut, const std::vector<CutChange*>& changes,
                                       const std::map<PieceId, TerrainPatch>& terrain,
                                       bool indivisible);
 
   // Brings the cut's objects up to date.
-  void NoteApplied(Cut& cut, Revision revision);
+  void NoteApplied(SaveBatch& cut, Revision revision);
 
   CommitRequest request;                  // without the writes that would change nothing
   std::map<int, StoredColumn> columns{};  // by place among the objects, as they are afterwards

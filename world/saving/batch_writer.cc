@@ -16,7 +16,7 @@ namespace {
 using Group = std::vector<CutChange*>;
 
 // Those of neighbouring columns follow each other, so that few columns are in two commits.
-std::vector<Group> GroupsOf(Cut& cut) {
+std::vector<Group> GroupsOf(SaveBatch& cut) {
   std::vector<size_t> leaders(cut.changes.size());
   std::iota(leaders.begin(), leaders.end(), 0);
   const auto leader_of = [&leaders](size_t each) {
@@ -45,7 +45,7 @@ void SetOutcome(const Group& group, const absl::Status& outcome) {
 
 class Writer {
  public:
-  Writer(const CutStorage& storage, Cut& cut) : storage_(storage), cut_(cut) {}
+  Writer(const CutStorage& storage, SaveBatch& cut) : storage_(storage), cut_(cut) {}
 
   void Run() {
     std::vector<Group> fresh;
@@ -77,7 +77,7 @@ class Writer {
                    [&](const Touch& at, const detail::AnyHolder& holder) {
                      unreadable.Update(CheckReadable(*at.component, holder.Encode(*at.component)));
                    });
-      if (change->kind != Piece::Kind::kTerrain) continue;
+      if (change->kind != SaveUnit::Kind::kTerrain) continue;
       const CutObject& column = cut_.objects[change->to];
       auto patch = PatchTerrain(column.stored, *change->value, change->sections);
       if (!patch.ok()) unpackable.Update(At(column.address.ToString(), patch.status()));
@@ -99,7 +99,7 @@ class Writer {
         for (const int object : {change->from, change->to})
           size.records += object != kNoObject && objects.insert(object).second ? 1 : 0;
         size.records += change->errand ? 1 : 0;
-        if (change->kind != Piece::Kind::kTerrain) continue;
+        if (change->kind != SaveUnit::Kind::kTerrain) continue;
         for (const Record& record : terrain_.at(change->id).patch.put) {
           ++size.records;
           size.bytes += record.payload.size();
@@ -149,12 +149,12 @@ class Writer {
 
   // Each try has the same request id, so one whose answer was lost is applied once.
   absl::Status Commit(const Group& changes, bool indivisible) {
-    WK_ASSIGN_OR_RETURN(CutCommit commit, CutCommit::Of(cut_, changes, terrain_, indivisible));
+    WK_ASSIGN_OR_RETURN(BatchCommit commit, BatchCommit::Of(cut_, changes, terrain_, indivisible));
     commit.request.author = storage_.lease.holder();
     absl::StatusOr<Revision> revision = Revision();
     for (int failures = 1; !commit.request.writes.empty(); ++failures) {
       revision = storage_.lease.Commit([&commit] { return commit.request; }).Get();
-      if (!IsPassing(revision.status())) break;
+      if (!IsTransient(revision.status())) break;
       if (!std::exchange(reported_, true))
         storage_.report(At("saving failed, and is being tried again", revision.status()));
       WaitOrStop(Backoff(failures), storage_.give_up);
@@ -189,7 +189,7 @@ class Writer {
     const auto take = [&](const StoredObject& stored) {
       CutObject& column = *unread.at(stored.address);
       const absl::Status status = TakeArrivals(stored, column);
-      column.unread = IsPassing(status);
+      column.unread = IsTransient(status);
       if (!status.ok() && !column.unread && !absl::IsNotFound(status)) storage_.report(status);
       return absl::OkStatus();
     };
@@ -197,7 +197,7 @@ class Writer {
   }
 
   const CutStorage& storage_;
-  Cut& cut_;
+  SaveBatch& cut_;
   std::map<PieceId, TerrainPatch> terrain_;
   absl::Status hopeless_;  // every further commit would fail so
   bool reported_ = false;
@@ -206,6 +206,6 @@ class Writer {
 
 }  // namespace
 
-void WriteCut(const CutStorage& storage, Cut& cut) { Writer(storage, cut).Run(); }
+void WriteCut(const CutStorage& storage, SaveBatch& cut) { Writer(storage, cut).Run(); }
 
 }  // namespace worldkeep

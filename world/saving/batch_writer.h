@@ -22,6 +22,6 @@ struct CutStorage {
 
 // Makes as few commits as the limits allow, and halves what is refused until each group has its own
 // outcome. A passing fault is reported once, and tried again until `give_up`.
-void WriteCut(const CutStorage& storage, Cut& cut);
+void WriteCut(const CutStorage& storage, SaveBatch& cut);
 
 }  // namespace worldkeep

@@ -34,11 +34,11 @@ Departures::Children Departures::FindChildren() {
   return children;
 }
 
-std::vector<Piece*> Departures::FamilyOf(Piece& piece, const Children& children) {
+std::vector<SaveUnit*> Departures::FamilyOf(SaveUnit& piece, const Children& children) {
   std::vector<Ref<EntityStore>> refs = {Ref<EntityStore>(piece.ref)};
-  std::vector<Piece*> family;
+  std::vector<SaveUnit*> family;
   for (size_t i = 0; i < refs.size(); ++i) {
-    if (Piece* member = keeper_.pieces().Of(refs[i].any())) family.push_back(member);
+    if (SaveUnit* member = keeper_.pieces().Of(refs[i].any())) family.push_back(member);
     for (auto [each, end] = children.equal_range(refs[i]); each != end; ++each) {
       if (each->second != refs.front()) refs.push_back(each->second);  // parents may form a cycle
     }
@@ -46,7 +46,7 @@ std::vector<Piece*> Departures::FamilyOf(Piece& piece, const Children& children)
   return family;
 }
 
-SharedHolder Departures::Moved(const Piece& piece, const PendingMove& move,
+SharedHolder Departures::Moved(const SaveUnit& piece, const PendingMove& move,
                                std::optional<Vector3> by) const {
   const Schema& schema = keeper_.schema();
   Holder<EntityStore> holder = Typed<EntityStore>(*piece.parked);
@@ -55,7 +55,7 @@ SharedHolder Departures::Moved(const Piece& piece, const PendingMove& move,
   } else if (auto* transform = holder.Get<Transform>()) {
     transform->position = transform->position + *by;
   }
-  if (piece.kind != Piece::Kind::kPlayer) return Shared(std::move(holder));
+  if (piece.kind != SaveUnit::Kind::kPlayer) return Shared(std::move(holder));
   holder.Put(schema.types().current_world, {move.column.owner});
   Document encoded = holder.Encode();
   Value* as_hytale_has_it = ValueAt(encoded, "Components.Player.PlayerData.World");
@@ -64,7 +64,7 @@ SharedHolder Departures::Moved(const Piece& piece, const PendingMove& move,
   return Shared(Holder<EntityStore>::Decode(schema.entities(), encoded).value());
 }
 
-void Departures::Depart(const std::vector<Piece*>& family, const Address& column,
+void Departures::Depart(const std::vector<SaveUnit*>& family, const Address& column,
                         const PendingMove* move, std::vector<PieceId>& departed) {
   // What the game's systems do on hearing of it must find the errands set.
   const detail::AnyStore::Lock lock(keeper_.entities().any());
@@ -74,7 +74,7 @@ void Departures::Depart(const std::vector<Piece*>& family, const Address& column
       move == nullptr || from == nullptr ? Vector3() : move->to.position - from->position;
   keeper_.Park(family);
   std::vector<Touch> ties;
-  for (Piece* piece : family) {
+  for (SaveUnit* piece : family) {
     const bool first = piece == family.front();
     Errand errand{.address = column, .holder = piece->parked};
     if (move != nullptr) {
@@ -82,7 +82,7 @@ void Departures::Depart(const std::vector<Piece*>& family, const Address& column
       if (first) errand.promise = move->promise;
     }
     piece->errand = std::make_shared<const Errand>(std::move(errand));
-    if (piece->kind == Piece::Kind::kPlayer) piece->home->live = false;
+    if (piece->kind == SaveUnit::Kind::kPlayer) piece->home->live = false;
     keeper_.pieces().MarkChanged(*piece);
     ties.push_back({piece->id, Touch::Part::kTie});
     departed.push_back(piece->id);
@@ -97,31 +97,31 @@ std::vector<PieceId> Departures::Take(bool again) {
   const Children children = FindChildren();
   for (const PendingMove& move : std::exchange(moves_, {})) {
     keeper_.Sync();
-    Piece* piece = keeper_.pieces().Of(move.ref.any());
+    SaveUnit* piece = keeper_.pieces().Of(move.ref.any());
     if (move.promise->stop().stop_requested()) {
       move.promise->Complete(absl::CancelledError("the move was cancelled"));
     } else if (piece == nullptr) {
-      move.promise->Complete(Absent("the entity has left this world, or is one that is not saved"));
+      move.promise->Complete(NotFound("the entity has left this world, or is one that is not saved"));
     } else {
       Depart(FamilyOf(*piece, children), move.column, &move, departed);
     }
   }
   for (const PieceId id : leavers) {
-    const auto still_strays = [this, id]() -> Piece* {  // the game may have moved or removed it
-      Piece* piece = keeper_.pieces().Find(id);
+    const auto still_strays = [this, id]() -> SaveUnit* {  // the game may have moved or removed it
+      SaveUnit* piece = keeper_.pieces().Find(id);
       return piece != nullptr && piece->strayed_into &&
                      keeper_.residents().Find(*piece->strayed_into) == nullptr
                  ? piece
                  : nullptr;
     };
-    Piece* piece = still_strays();
+    SaveUnit* piece = still_strays();
     if (piece == nullptr || (piece->bounced && !again)) continue;
     const Ref<EntityStore> ref(piece->ref);
     const ColumnPos to = piece->strayed_into.value_or(ColumnPos());
     // A child goes with its parent, and a mount stays with its rider.
     const Parent* link = keeper_.entities().Get(ref, keeper_.types().parent);
     if (link != nullptr && keeper_.entities().Resolve(link->entity)) continue;
-    if (std::ranges::count(FamilyOf(*piece, children), Piece::Kind::kPlayer, &Piece::kind) > 0)
+    if (std::ranges::count(FamilyOf(*piece, children), SaveUnit::Kind::kPlayer, &SaveUnit::kind) > 0)
       continue;
     if (options_.on_leave && !options_.on_leave(ref, to)) continue;
     keeper_.Sync();
@@ -132,9 +132,9 @@ std::vector<PieceId> Departures::Take(bool again) {
   return departed;
 }
 
-void Departures::Return(Piece& piece, const absl::Status& why) {
+void Departures::Return(SaveUnit& piece, const absl::Status& why) {
   std::exchange(piece.errand, nullptr)->Complete(why);
-  if (piece.kind == Piece::Kind::kPlayer) return keeper_.Enter(*piece.home);
+  if (piece.kind == SaveUnit::Kind::kPlayer) return keeper_.Enter(*piece.home);
   if (piece.home != nullptr && !piece.home->live) return;
   const detail::AnyStore::Lock lock(keeper_.entities().any());  // until it is settled
   keeper_.Unpark(piece);

@@ -12,7 +12,7 @@ namespace worldkeep {
 
 class Departures {
  public:
-  Departures(Keeper& keeper, const WorldOptions& options) : keeper_(keeper), options_(options) {}
+  Departures(ObjectTracker& keeper, const WorldOptions& options) : keeper_(keeper), options_(options) {}
 
   // As World::MoveEntity.
   Future<Done> Move(Ref<EntityStore> ref, std::string world, const Transform& to);
@@ -21,7 +21,7 @@ class Departures {
   // Returns those that have left; each has an errand. Those that have bounced go only `again`.
   std::vector<PieceId> Take(bool again);
   // Brings back one whose commit has failed.
-  void Return(Piece& piece, const absl::Status& why);
+  void Return(SaveUnit& piece, const absl::Status& why);
   // Fails the moves that have not begun.
   void Cancel(const absl::Status& why);
 
@@ -36,13 +36,13 @@ class Departures {
 
   Children FindChildren();
   // The piece first, and then those of its descendants that are saved.
-  std::vector<Piece*> FamilyOf(Piece& piece, const Children& children);
+  std::vector<SaveUnit*> FamilyOf(SaveUnit& piece, const Children& children);
   // As it is to arrive in another world, `by` away from here.
-  SharedHolder Moved(const Piece& piece, const PendingMove& move, std::optional<Vector3> by) const;
-  void Depart(const std::vector<Piece*>& family, const Address& column, const PendingMove* move,
+  SharedHolder Moved(const SaveUnit& piece, const PendingMove& move, std::optional<Vector3> by) const;
+  void Depart(const std::vector<SaveUnit*>& family, const Address& column, const PendingMove* move,
               std::vector<PieceId>& departed);
 
-  Keeper& keeper_;
+  ObjectTracker& keeper_;
   const WorldOptions& options_;
   std::vector<PendingMove> moves_;
 };

@@ -14,15 +14,15 @@ absl::Status NotSaved(const Address& first, size_t others, const absl::Status& c
 
 }  // namespace
 
-Refusal::Object Refusals::ObjectOf(const Resident& resident) {
+Refusal::Object Refusals::ObjectOf(const TrackedObject& resident) {
   if (resident.is_column()) return {resident.address, keeper_.CopyColumn(resident)};
   return {resident.address, Typed<EntityStore>(*keeper_.ValueOf(*resident.body))};
 }
 
-std::vector<PieceId> Refusals::OfKind(const std::vector<PieceId>& pieces, Piece::Kind kind) {
+std::vector<PieceId> Refusals::OfKind(const std::vector<PieceId>& pieces, SaveUnit::Kind kind) {
   std::vector<PieceId> found;
   std::ranges::copy_if(pieces, std::back_inserter(found), [&](PieceId id) {
-    const Piece* piece = keeper_.pieces().Find(id);
+    const SaveUnit* piece = keeper_.pieces().Find(id);
     return piece != nullptr && piece->kind == kind;
   });
   return found;
@@ -31,7 +31,7 @@ std::vector<PieceId> Refusals::OfKind(const std::vector<PieceId>& pieces, Piece:
 void Refusals::Drop(const Address& address, const absl::Status& why) {
   keeper_.PlayBack();
   keeper_.Sync();
-  Resident* resident = keeper_.residents().Find(address);  // the game may have removed it
+  TrackedObject* resident = keeper_.residents().Find(address);  // the game may have removed it
   if (resident == nullptr) return;
   if (resident->is_column()) discarded_(address.column);
   Undo(keeper_, ValueCheck()).Drop(*resident, why);
@@ -39,15 +39,15 @@ void Refusals::Drop(const Address& address, const absl::Status& why) {
 
 absl::Status Refusals::Lose(const Address& address, const absl::Status& why) {
   keeper_.Sync();
-  const Resident* resident = keeper_.residents().Find(address);
+  const TrackedObject* resident = keeper_.residents().Find(address);
   if (resident == nullptr) return absl::OkStatus();
-  const std::vector<Resident*> others = Undo(keeper_, ValueCheck()).AffectedBy(*resident);
+  const std::vector<TrackedObject*> others = Undo(keeper_, ValueCheck()).AffectedBy(*resident);
   absl::Status loss =
       resident->unsaved() ? NotSaved(address, others.size(), why) : absl::OkStatus();
   Refusal refusal{why, {}, true};
   if (options_.on_refusal) {
     refusal.objects.push_back(ObjectOf(*resident));
-    for (const Resident* each : others) refusal.objects.push_back(ObjectOf(*each));
+    for (const TrackedObject* each : others) refusal.objects.push_back(ObjectOf(*each));
   }
   options_.on_problem(loss.ok() ? why : loss);
   if (options_.on_refusal) options_.on_refusal(refusal);
@@ -56,7 +56,7 @@ absl::Status Refusals::Lose(const Address& address, const absl::Status& why) {
   return loss;
 }
 
-std::vector<Refusals::Group> Refusals::FailedGroups(const Cut& cut) {
+std::vector<Refusals::Group> Refusals::FailedGroups(const SaveBatch& cut) {
   std::map<size_t, Group> by_number;
   for (const CutChange& change : cut.changes) {
     if (change.outcome.ok()) continue;
@@ -78,7 +78,7 @@ std::vector<Refusals::Group> Refusals::FailedGroups(const Cut& cut) {
   return groups;
 }
 
-bool Refusals::Mend(const Group& group, const Cut& cut, bool last_try, Verdict& verdict) {
+bool Refusals::Mend(const Group& group, const SaveBatch& cut, bool last_try, Verdict& verdict) {
   const auto report = [&](const absl::Status& problem) {
     options_.on_problem(problem);
     verdict.first.Update(problem);
@@ -90,19 +90,19 @@ bool Refusals::Mend(const Group& group, const Cut& cut, bool last_try, Verdict& 
     std::ranges::for_each(undone, report);
     if (!undone.empty() || group.held_back) return !last_try;
   }
-  if (last_try || IsPassing(group.cause)) return false;
+  if (last_try || IsTransient(group.cause)) return false;
   if (group.departed) {
     options_.on_problem(At("an entity could not leave, and stays here", group.cause));
     return true;
   }
   // Another server has taken them first.
-  const std::vector<PieceId> letters = OfKind(group.pieces, Piece::Kind::kTakenLetter);
+  const std::vector<PieceId> letters = OfKind(group.pieces, SaveUnit::Kind::kTakenLetter);
   if (absl::IsAborted(group.cause) && !letters.empty()) {
     Undo(keeper_, ValueCheck()).Letters(letters, group.cause);
     return true;
   }
   // Players who have left must not wait for what may never be saved.
-  std::vector<PieceId> players = OfKind(group.pieces, Piece::Kind::kPlayer);
+  std::vector<PieceId> players = OfKind(group.pieces, SaveUnit::Kind::kPlayer);
   std::erase_if(players, [this](PieceId id) {
     return keeper_.pieces().Find(id)->live() || !keeper_.transfers().Concern(id);
   });
@@ -120,13 +120,13 @@ absl::Status Refusals::Refuse(const Group& group) {
   std::set<Address> addresses;
   Refusal refusal{group.cause, {}, false};
   for (const Address& address : group.objects) {
-    Resident* resident = keeper_.residents().Find(address);
+    TrackedObject* resident = keeper_.residents().Find(address);
     if (resident == nullptr || !addresses.insert(address).second) continue;
     resident->refused = true;
     if (options_.on_refusal) refusal.objects.push_back(ObjectOf(*resident));
   }
   for (const PieceId id : group.pieces) {
-    if (Piece* piece = keeper_.pieces().Find(id)) piece->refused = true;
+    if (SaveUnit* piece = keeper_.pieces().Find(id)) piece->refused = true;
   }
   absl::Status problem = addresses.empty()
                              ? At("a letter was not saved", group.cause)
@@ -138,12 +138,12 @@ absl::Status Refusals::Refuse(const Group& group) {
   if (action == RefusalAction::kKeep && !closing_) return problem;
   first_loss_.Update(problem);
   for (const Address& address : addresses) Drop(address, problem);
-  for (const Piece::Kind kind : {Piece::Kind::kSentLetter, Piece::Kind::kTakenLetter})
+  for (const SaveUnit::Kind kind : {SaveUnit::Kind::kSentLetter, SaveUnit::Kind::kTakenLetter})
     Undo(keeper_, ValueCheck()).Letters(OfKind(group.pieces, kind), problem);
   return problem;
 }
 
-Refusals::Verdict Refusals::Judge(const Cut& cut, bool last_try) {
+Refusals::Verdict Refusals::Judge(const SaveBatch& cut, bool last_try) {
   Verdict verdict;
   const std::vector<Group> groups = FailedGroups(cut);
   if (groups.empty()) return verdict;

@@ -18,7 +18,7 @@ class Refusals {
   };
 
   // `discarded` hears of each column that has to be loaded afresh.
-  Refusals(Keeper& keeper, Departures& departures, const WorldOptions& options,
+  Refusals(ObjectTracker& keeper, Departures& departures, const WorldOptions& options,
            std::function<void(ColumnPos)> discarded)
       : keeper_(keeper),
         departures_(departures),
@@ -26,7 +26,7 @@ class Refusals {
         discarded_(std::move(discarded)) {}
 
   // Takes a cut that has been recorded. With `last_try`, only what has been undone is retried.
-  Verdict Judge(const Cut& cut, bool last_try);
+  Verdict Judge(const SaveBatch& cut, bool last_try);
   // Gives up a resident whose claim is lost. Fails if that has cost any change.
   absl::Status Lose(const Address& address, const absl::Status& why);
 
@@ -45,15 +45,15 @@ class Refusals {
     bool departed = false;
   };
 
-  std::vector<Group> FailedGroups(const Cut& cut);
+  std::vector<Group> FailedGroups(const SaveBatch& cut);
   // Returns whether the group can be tried again.
-  bool Mend(const Group& group, const Cut& cut, bool last_try, Verdict& verdict);
+  bool Mend(const Group& group, const SaveBatch& cut, bool last_try, Verdict& verdict);
   absl::Status Refuse(const Group& group);
   void Drop(const Address& address, const absl::Status& why);
-  Refusal::Object ObjectOf(const Resident& resident);
-  std::vector<PieceId> OfKind(const std::vector<PieceId>& pieces, Piece::Kind kind);
+  Refusal::Object ObjectOf(const TrackedObject& resident);
+  std::vector<PieceId> OfKind(const std::vector<PieceId>& pieces, SaveUnit::Kind kind);
 
-  Keeper& keeper_;
+  ObjectTracker& keeper_;
   Departures& departures_;
   const WorldOptions& options_;
   std::function<void(ColumnPos)> discarded_;

@@ -26,7 +26,7 @@ struct CutObject {
 
 struct CutChange {
   PieceId id;
-  Piece::Kind kind;
+  SaveUnit::Kind kind;
   uint64_t version;
   SharedHolder value{};  // null for what is gone, and for a letter
   // Places among the objects. Only an entity has the first.
@@ -43,7 +43,7 @@ struct CutChange {
   bool held_back = false;  // a value in the group cannot be read, so it was not sent
 };
 
-struct Cut {
+struct SaveBatch {
   std::vector<CutObject> objects;
   std::vector<CutChange> changes;
   std::vector<std::pair<size_t, size_t>> joins;  // places among the changes
@@ -54,9 +54,9 @@ struct Cut {
 
 // Takes these pieces, all that are linked with them, and the new columns that they stand in.
 // `unread` are live columns.
-Cut TakeCut(Keeper& keeper, std::vector<Piece*> pieces, const std::vector<Resident*>& unread);
+SaveBatch TakeCut(ObjectTracker& keeper, std::vector<SaveUnit*> pieces, const std::vector<TrackedObject*>& unread);
 
 // Notes what has been saved, and makes the rest dirty again. The cut gets what that has replaced.
-void RecordCut(Keeper& keeper, Cut& cut);
+void RecordCut(ObjectTracker& keeper, SaveBatch& cut);
 
 }  // namespace worldkeep

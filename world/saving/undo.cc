@@ -7,7 +7,7 @@
 namespace worldkeep {
 namespace {
 
-using Kind = Piece::Kind;
+using Kind = SaveUnit::Kind;
 using Part = Touch::Part;
 
 bool IsWhole(const Touch& touch) {
@@ -16,7 +16,7 @@ bool IsWhole(const Touch& touch) {
 
 }  // namespace
 
-const detail::AnyHolder* Undo::Before(const Piece& piece) {
+const detail::AnyHolder* Undo::Before(const SaveUnit& piece) {
   if (piece.kind != Kind::kTerrain || piece.saved) return piece.saved.get();
   SharedHolder& holder = stored_terrain_[piece.id];
   if (!holder) {
@@ -26,7 +26,7 @@ const detail::AnyHolder* Undo::Before(const Piece& piece) {
   return holder.get();
 }
 
-std::string Undo::Describe(const Piece& piece, const Touch& at) {
+std::string Undo::Describe(const SaveUnit& piece, const Touch& at) {
   const Address address =
       piece.home != nullptr ? piece.home->address : Address::World(keeper_.world());
   if (piece.kind == Kind::kEntity) {
@@ -41,7 +41,7 @@ std::string Undo::Describe(const Piece& piece, const Touch& at) {
   return fmt::format("{}: block entity at {} {} {}", address.ToString(), x, y, z);
 }
 
-void Undo::FindRefused(const Piece& piece, std::map<Touch, absl::Status>& refused) {
+void Undo::FindRefused(const SaveUnit& piece, std::map<Touch, absl::Status>& refused) {
   const SharedHolder now = keeper_.ValueOf(piece);
   if (!now) return;
   const std::vector<int32_t> sections =
@@ -65,7 +65,7 @@ std::vector<absl::Status> Undo::RefusedValues(const std::vector<PieceId>& pieces
   for (std::vector<PieceId> next = pieces; !next.empty();) {
     const PieceId id = next.back();
     next.pop_back();
-    const Piece* piece = keeper_.pieces().Find(id);
+    const SaveUnit* piece = keeper_.pieces().Find(id);
     if (piece == nullptr || !seen.insert(id).second) continue;
     FindRefused(*piece, refused);
     std::ranges::copy(keeper_.transfers().PartnersOf(id), std::back_inserter(next));
@@ -87,7 +87,7 @@ void Undo::TransfersOf(const std::vector<PieceId>& pieces) {
   for (const PieceId id : pieces)
     std::ranges::copy(keeper_.transfers().TouchesOf(id), std::back_inserter(touches));
   Run(keeper_.transfers().Reach(std::move(touches)),
-      {Conflict("the transfer that it was part of has been undone")});
+      {Aborted("the transfer that it was part of has been undone")});
 }
 
 void Undo::Letters(const std::vector<PieceId>& letters, const absl::Status& why) {
@@ -97,34 +97,34 @@ void Undo::Letters(const std::vector<PieceId>& letters, const absl::Status& why)
   Run(keeper_.transfers().Reach(std::move(touches)), {why});
 }
 
-std::vector<Touch> Undo::TouchesOfAll(const Resident& resident) {
+std::vector<Touch> Undo::TouchesOfAll(const TrackedObject& resident) {
   std::vector<Touch> touches;
-  for (const Piece* piece : keeper_.PiecesOf(resident))
+  for (const SaveUnit* piece : keeper_.PiecesOf(resident))
     touches.push_back({piece->id, piece == resident.body ? Part::kAll : Part::kSelf});
   return touches;
 }
 
-std::vector<Resident*> Undo::AffectedBy(const Resident& resident) {
-  std::map<Address, Resident*> affected;
+std::vector<TrackedObject*> Undo::AffectedBy(const TrackedObject& resident) {
+  std::map<Address, TrackedObject*> affected;
   for (const Touch& touch : keeper_.transfers().Reach(TouchesOfAll(resident))) {
-    const Piece* piece = keeper_.pieces().Find(touch.piece);
+    const SaveUnit* piece = keeper_.pieces().Find(touch.piece);
     if (piece == nullptr) continue;
-    for (Resident* each : {piece->stored_in, piece->home}) {
+    for (TrackedObject* each : {piece->stored_in, piece->home}) {
       if (each != nullptr && each != &resident) affected.emplace(each->address, each);
     }
   }
-  std::vector<Resident*> list;
+  std::vector<TrackedObject*> list;
   list.reserve(affected.size());
   for (const auto& [address, each] : affected) list.push_back(each);
   return list;
 }
 
-void Undo::Drop(Resident& resident, const absl::Status& why) {
+void Undo::Drop(TrackedObject& resident, const absl::Status& why) {
   Run(keeper_.transfers().Reach(TouchesOfAll(resident)), {why, &resident});
   keeper_.Discard(resident);
 }
 
-void Undo::ResetComponent(Piece& piece, const Touch& at) {
+void Undo::ResetComponent(SaveUnit& piece, const Touch& at) {
   const detail::ComponentDefinition& component = *at.component;
   const detail::AnyHolder* before = Before(piece);
   const detail::AnyHolder* holder = before == nullptr ? nullptr : HolderAt(piece.kind, *before, at);
@@ -163,7 +163,7 @@ void Undo::ResetComponent(Piece& piece, const Touch& at) {
   }
 }
 
-void Undo::ResetEntity(Piece& entity, const Reason& reason) {
+void Undo::ResetEntity(SaveUnit& entity, const Reason& reason) {
   const bool goes_with_its_column =
       entity.home != nullptr && entity.home == reason.dropped &&
       (entity.stored_in == nullptr || entity.stored_in == entity.home);
@@ -175,8 +175,8 @@ void Undo::ResetEntity(Piece& entity, const Reason& reason) {
   if (comes_back) keeper_.Unpark(entity);
 }
 
-void Undo::InTerrain(Piece& terrain, const std::vector<Touch>& touches) {
-  Resident& column = *terrain.home;
+void Undo::InTerrain(SaveUnit& terrain, const std::vector<Touch>& touches) {
+  TrackedObject& column = *terrain.home;
   const Holder<ChunkStore> before = Typed<ChunkStore>(*Before(terrain));
   if (std::ranges::count(touches, Part::kAll, &Touch::part) > 0)
     return keeper_.ReplaceTerrain(column, before);
@@ -193,7 +193,7 @@ void Undo::InTerrain(Piece& terrain, const std::vector<Touch>& touches) {
   }
 }
 
-void Undo::InPiece(Piece& piece, const std::vector<Touch>& touches, const Reason& reason) {
+void Undo::InPiece(SaveUnit& piece, const std::vector<Touch>& touches, const Reason& reason) {
   if (piece.kind == Kind::kSentLetter || piece.kind == Kind::kTakenLetter) {
     piece.errand->Complete(reason.why);
     return keeper_.pieces().Erase(piece);
@@ -225,22 +225,22 @@ void Undo::Run(const std::set<Touch>& touches, const Reason& reason) {
     if (touch.part != Part::kTie) by_piece[touch.piece].push_back(touch);
   }
   // A parked column is changed as a live one is, so it is loaded for that long.
-  std::vector<Resident*> woken;
+  std::vector<TrackedObject*> woken;
   for (const auto& [id, its] : by_piece) {
-    const Piece* piece = keeper_.pieces().Find(id);
+    const SaveUnit* piece = keeper_.pieces().Find(id);
     if (piece == nullptr) continue;
-    for (Resident* each : {piece->stored_in, piece->home}) {
+    for (TrackedObject* each : {piece->stored_in, piece->home}) {
       if (each != nullptr && each != reason.dropped && each->is_column() && !each->live)
         keeper_.Enter(*woken.emplace_back(each));
     }
   }
   for (const auto& [id, its] : by_piece) {
     keeper_.Sync();
-    if (Piece* piece = keeper_.pieces().Find(id)) InPiece(*piece, its, reason);
+    if (SaveUnit* piece = keeper_.pieces().Find(id)) InPiece(*piece, its, reason);
   }
   keeper_.PlayBack();
   keeper_.Sync();
-  for (Resident* column : woken) keeper_.Unload(*column);
+  for (TrackedObject* column : woken) keeper_.Unload(*column);
 }
 
 }  // namespace worldkeep

@@ -16,7 +16,7 @@ namespace worldkeep {
 
 class Undo {
  public:
-  Undo(Keeper& keeper, ValueCheck check) : keeper_(keeper), check_(std::move(check)) {}
+  Undo(ObjectTracker& keeper, ValueCheck check) : keeper_(keeper), check_(std::move(check)) {}
 
   // Undoes the change to each value that would be refused, in these pieces and all that are linked
   // with them. Returns a message for each.
@@ -27,29 +27,29 @@ class Undo {
   void Letters(const std::vector<PieceId>& letters, const absl::Status& why);
 
   // The others that dropping a resident would change.
-  std::vector<Resident*> AffectedBy(const Resident& resident);
+  std::vector<TrackedObject*> AffectedBy(const TrackedObject& resident);
   // Drops it with all that is unsaved in it.
-  void Drop(Resident& resident, const absl::Status& why);
+  void Drop(TrackedObject& resident, const absl::Status& why);
 
  private:
   struct Reason {
     absl::Status why;
-    const Resident* dropped = nullptr;
+    const TrackedObject* dropped = nullptr;
   };
 
-  std::vector<Touch> TouchesOfAll(const Resident& resident);
+  std::vector<Touch> TouchesOfAll(const TrackedObject& resident);
   // Null if the piece has no earlier state.
-  const detail::AnyHolder* Before(const Piece& piece);
-  void FindRefused(const Piece& piece, std::map<Touch, absl::Status>& refused);
-  std::string Describe(const Piece& piece, const Touch& at);
+  const detail::AnyHolder* Before(const SaveUnit& piece);
+  void FindRefused(const SaveUnit& piece, std::map<Touch, absl::Status>& refused);
+  std::string Describe(const SaveUnit& piece, const Touch& at);
 
   void Run(const std::set<Touch>& touches, const Reason& reason);
-  void InPiece(Piece& piece, const std::vector<Touch>& touches, const Reason& reason);
-  void InTerrain(Piece& terrain, const std::vector<Touch>& touches);
-  void ResetEntity(Piece& entity, const Reason& reason);
-  void ResetComponent(Piece& piece, const Touch& at);
+  void InPiece(SaveUnit& piece, const std::vector<Touch>& touches, const Reason& reason);
+  void InTerrain(SaveUnit& terrain, const std::vector<Touch>& touches);
+  void ResetEntity(SaveUnit& entity, const Reason& reason);
+  void ResetComponent(SaveUnit& piece, const Touch& at);
 
-  Keeper& keeper_;
+  ObjectTracker& keeper_;
   ValueCheck check_;
   std::map<PieceId, SharedHolder> stored_terrain_;  // unpacked as it is needed
 };

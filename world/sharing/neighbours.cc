@@ -5,7 +5,7 @@
 
 namespace worldkeep {
 
-Neighbours::Neighbours(LeaseClient& lease, RecordStore& records, Keeper& keeper, Readers readers,
+Neighbours::Neighbours(LeaseClient& lease, RecordStore& records, ObjectTracker& keeper, Readers readers,
                        const WorldOptions& options)
     : lease_(lease),
       records_(records),

@@ -20,14 +20,14 @@ class Neighbours {
  public:
   // Those that it passes the news on to.
   struct Readers {
-    Copies& copies;
+    ColumnReplicas& copies;
     ColumnLoader& columns;
     ResourceLoader& resources;
     PostOffice& post_office;
     Autosave& autosave;
   };
 
-  Neighbours(LeaseClient& lease, RecordStore& records, Keeper& keeper, Readers readers,
+  Neighbours(LeaseClient& lease, RecordStore& records, ObjectTracker& keeper, Readers readers,
              const WorldOptions& options);
   ~Neighbours() { Close(); }
 
@@ -65,10 +65,10 @@ class Neighbours {
 
   LeaseClient& lease_;
   RecordStore& records_;
-  Keeper& keeper_;
+  ObjectTracker& keeper_;
   Readers readers_;
   const WorldOptions& options_;
-  PostKeeper posts_;
+  PostTracker posts_;
   RemoteEntities remote_;
 
   uint64_t version_ = 0;

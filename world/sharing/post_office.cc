@@ -16,11 +16,11 @@ constexpr std::chrono::milliseconds kUnclaimedAfter(500);
 
 }  // namespace
 
-PostOffice::PostOffice(WorldStorage& storage, Keeper& keeper, ColumnLoader& columns,
+PostOffice::PostOffice(WorldStorage& storage, ObjectTracker& keeper, ColumnLoader& columns,
                        const WorldOptions& options)
     : storage_(storage), keeper_(keeper), columns_(columns), options_(options) {
   keeper.chunks().forward_ = [this](const CellRequest& request, BlockPos own) {
-    const Keeper::Party cell{{keeper_.residents().Find(ColumnOf(own))->body->id, Touch::Part::kCell,
+    const ObjectTracker::ClientId cell{{keeper_.residents().Find(ColumnOf(own))->body->id, Touch::Part::kCell,
                               IndexBlockInColumn(own.x, own.y, own.z)}};
     Future<Done> sent =
         Post(ColumnOf(request.edit.position), {{"Cell", cell_codec_.Encode(request)}}, cell);
@@ -28,26 +28,26 @@ PostOffice::PostOffice(WorldStorage& storage, Keeper& keeper, ColumnLoader& colu
   };
 }
 
-absl::StatusOr<std::optional<Keeper::Party>> PostOffice::PartyOf(
+absl::StatusOr<std::optional<ObjectTracker::ClientId>> PostOffice::PartyOf(
     std::optional<detail::AnyRef> with) {
   if (!with) return std::nullopt;
   return keeper_.PartyOf(*with);
 }
 
 Future<Done> PostOffice::Post(ColumnPos to, Document content,
-                              absl::StatusOr<std::optional<Keeper::Party>> with) {
+                              absl::StatusOr<std::optional<ObjectTracker::ClientId>> with) {
   if (keeper_.pieces().sent_letters() >= kMaxUnsent)
     with = Exhausted("the limit of {} messages that wait to be saved is reached", kMaxUnsent);
   if (!with.ok()) return Future<Done>::Ready(with.status());
   const auto promise = std::make_shared<detail::FutureState<Done>>();
-  Piece& letter = keeper_.pieces().Add(Piece::Kind::kSentLetter);
+  SaveUnit& letter = keeper_.pieces().Add(SaveUnit::Kind::kSentLetter);
   letter.errand = std::make_shared<const Errand>(
       Errand{.address = NewLetter(Address::Column(keeper_.world(), to), Letter::Kind::kMessage),
              .content = std::move(content),
              .promise = promise});
   keeper_.NoteExistence(letter);
   keeper_.pieces().Hurry(letter);
-  if (const std::optional<Keeper::Party>& party = *with)
+  if (const std::optional<ObjectTracker::ClientId>& party = *with)
     keeper_.DeclareTransfer({{letter.id, Touch::Part::kAll}}, *party);
   return Future<Done>(promise);
 }
@@ -56,7 +56,7 @@ Future<Done> PostOffice::Send(ColumnPos to, const detail::ComponentDefinition& t
                               const void* message, std::optional<detail::AnyRef> with) {
   if (!type.codec) return Future<Done>::Ready(Invalid("message {} has no codec", type.name));
   Value value = type.codec->write(message);
-  if (const absl::Status status = ValueCheck()(Piece::Kind::kSentLetter, type, value); !status.ok())
+  if (const absl::Status status = ValueCheck()(SaveUnit::Kind::kSentLetter, type, value); !status.ok())
     return Future<Done>::Ready(status);
   return Post(to, {{"Message", type.name}, {"Value", std::move(value)}}, PartyOf(with));
 }
@@ -65,7 +65,7 @@ Future<Done> PostOffice::Request(const CellRequest& request, std::optional<detai
   const BlockPos position = request.edit.position;
   ChunkStore& chunks = keeper_.chunks();
   const Ref<ChunkStore> column = chunks.ColumnAt(ColumnOf(position));
-  const absl::StatusOr<std::optional<Keeper::Party>> party = PartyOf(with);
+  const absl::StatusOr<std::optional<ObjectTracker::ClientId>> party = PartyOf(with);
   absl::Status status = AtBlock(position, request.Check());
   status.Update(party.status());
   if (!column)
@@ -74,7 +74,7 @@ Future<Done> PostOffice::Request(const CellRequest& request, std::optional<detai
     return Post(ColumnOf(position), {{"Cell", cell_codec_.Encode(request)}}, party);
   if (status.ok()) status = chunks.Apply(request);
   if (!status.ok()) return Future<Done>::Ready(status);
-  if (const std::optional<Keeper::Party>& other = *party)
+  if (const std::optional<ObjectTracker::ClientId>& other = *party)
     keeper_.DeclareTransfer(*keeper_.PartyOf(column.any()), *other);
   return Future<Done>::Ready(Done());
 }
@@ -117,7 +117,7 @@ bool PostOffice::Load(const Address& address, Entry& entry) {
     entry.content = *std::move(loaded);
     return false;
   }
-  if (IsPassing(loaded.status())) {
+  if (IsTransient(loaded.status())) {
     entry.not_before = Clock::now() + std::chrono::seconds(1);
   } else if (!absl::IsNotFound(loaded.status())) {
     entry.set_aside = true;
@@ -140,7 +140,7 @@ absl::StatusOr<std::function<void()>> PostOffice::ActionFor(ColumnPos position,
   if (name == nullptr || value == nullptr) return Invalid("is not a message");
   const detail::ComponentDefinition* type = keeper_.schema().messages().any().Find(*name);
   const auto handler = handlers_.find(type);
-  if (handler == handlers_.end()) return Absent("message {} has no handler", Printable(*name));
+  if (handler == handlers_.end()) return NotFound("message {} has no handler", Printable(*name));
   WK_ASSIGN_OR_RETURN(detail::AnyComponent message, type->Load(*value));
   return [position, type, handle = handler->second, message = std::move(message)]() mutable {
     handle(position, type->ops->address(message.value));
@@ -151,9 +151,9 @@ absl::Status PostOffice::Open(ColumnPos position, const Address& address, Entry&
   const Resource resource = entry.content.value_or(Resource());
   const auto* document = std::get_if<Document>(&resource.content);
   if (document == nullptr) return Invalid("is not a document");
-  Resident& column = *keeper_.residents().Find(position);
-  const auto take = [&]() -> Piece& {
-    Piece& letter = keeper_.pieces().Add(Piece::Kind::kTakenLetter);
+  TrackedObject& column = *keeper_.residents().Find(position);
+  const auto take = [&]() -> SaveUnit& {
+    SaveUnit& letter = keeper_.pieces().Add(SaveUnit::Kind::kTakenLetter);
     const auto promise = std::make_shared<detail::FutureState<Done>>();
     letter.errand = std::make_shared<const Errand>(
         Errand{.address = address, .read = resource.revision, .promise = promise});
@@ -165,11 +165,11 @@ absl::Status PostOffice::Open(ColumnPos position, const Address& address, Entry&
     return letter;
   };
   if (entry.kind == Letter::Kind::kEntity) {
-    if (!column.takes_entities) return Refused("its column's list of entities cannot be read");
+    if (!column.takes_entities) return FailedPrecondition("its column's list of entities cannot be read");
     WK_ASSIGN_OR_RETURN(auto holder,
                         Holder<EntityStore>::Decode(keeper_.schema().entities(), *document));
     const detail::AnyStore::Lock lock(keeper_.entities().any());  // until it is linked
-    Piece& entity = keeper_.Admit(column, Shared(std::move(holder)));
+    SaveUnit& entity = keeper_.Admit(column, Shared(std::move(holder)));
     keeper_.pieces().MarkChanged(entity);
     keeper_.transfers().Link({{take().id, Touch::Part::kSelf}, {entity.id, Touch::Part::kArrival}});
     return absl::OkStatus();
@@ -177,7 +177,7 @@ absl::Status PostOffice::Open(ColumnPos position, const Address& address, Entry&
   WK_ASSIGN_OR_RETURN(const std::function<void()> action, ActionFor(position, *document));
   keeper_.PlayBack();
   keeper_.Sync();
-  const Piece& letter = take();
+  const SaveUnit& letter = take();
   action();
   keeper_.PlayBack();
   keeper_.Sync(&letter);
@@ -223,7 +223,7 @@ bool PostOffice::Empty(ColumnPos position, Mailbox& box, bool ticking) {
 }
 
 bool PostOffice::Visit(ColumnPos position, Mailbox& box, bool ticking) {
-  const Resident* column = keeper_.residents().Find(position);
+  const TrackedObject* column = keeper_.residents().Find(position);
   if (column != nullptr && column->live) return Empty(position, box, ticking);
   // What has been read may be taken by another server before the column is here again.
   std::optional<Clock::time_point> oldest;

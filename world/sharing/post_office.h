@@ -18,7 +18,7 @@ class PostOffice {
  public:
   using Handler = std::function<void(ColumnPos, const void* message)>;
 
-  PostOffice(WorldStorage& storage, Keeper& keeper, ColumnLoader& columns,
+  PostOffice(WorldStorage& storage, ObjectTracker& keeper, ColumnLoader& columns,
              const WorldOptions& options);
 
   // As those of a World. `with` is as for a transfer.
@@ -55,8 +55,8 @@ class PostOffice {
   };
 
   Future<Done> Post(ColumnPos to, Document content,
-                    absl::StatusOr<std::optional<Keeper::Party>> with);
-  absl::StatusOr<std::optional<Keeper::Party>> PartyOf(std::optional<detail::AnyRef> with);
+                    absl::StatusOr<std::optional<ObjectTracker::ClientId>> with);
+  absl::StatusOr<std::optional<ObjectTracker::ClientId>> PartyOf(std::optional<detail::AnyRef> with);
   // Each returns whether there is more to do there without any news.
   bool Visit(ColumnPos position, Mailbox& box, bool ticking);
   bool Empty(ColumnPos position, Mailbox& box, bool ticking);
@@ -69,7 +69,7 @@ class PostOffice {
   void SetHeld(ColumnPos position, Mailbox& box, bool holds);
 
   WorldStorage& storage_;
-  Keeper& keeper_;
+  ObjectTracker& keeper_;
   ColumnLoader& columns_;
   const WorldOptions& options_;
   Codec<CellRequest> cell_codec_ = CellRequest::MakeCodec();

@@ -2,9 +2,9 @@
 
 namespace worldkeep {
 
-void PostKeeper::AddEntities(ColumnPos topic, std::vector<OpenPost>& posts) {
+void PostTracker::AddEntities(ColumnPos topic, std::vector<OpenPost>& posts) {
   for (const Ref<EntityStore> ref : keeper_.entities().InColumn(topic)) {
-    const Piece* piece = keeper_.pieces().Of(ref.any());
+    const SaveUnit* piece = keeper_.pieces().Of(ref.any());
     if (piece == nullptr) continue;
     const auto [entry, added] = entities_.try_emplace(piece->id, PostedEntity{topic, 0, 0});
     const PostedEntity old = std::exchange(entry->second, {topic, piece->version, round_});
@@ -13,11 +13,11 @@ void PostKeeper::AddEntities(ColumnPos topic, std::vector<OpenPost>& posts) {
       posts.push_back({Address::Column(keeper_.world(), old.topic), piece->id});
     posts.push_back({Address::Column(keeper_.world(), topic), piece->id,
                      PostContent{*keeper_.entities().any().Copy(ref.any()),
-                                 piece->kind == Piece::Kind::kPlayer}});
+                                 piece->kind == SaveUnit::Kind::kPlayer}});
   }
 }
 
-PostContent PostKeeper::TerrainOf(const Resident& column) {
+PostContent PostTracker::TerrainOf(const TrackedObject& column) {
   PostContent content{.saved = static_cast<int64_t>(column.terrain_saved)};
   if (!column.body->unsaved()) return content;
   Holder<ChunkStore> terrain = keeper_.UnsettledTerrain(column);
@@ -30,8 +30,8 @@ PostContent PostKeeper::TerrainOf(const Resident& column) {
   return content;
 }
 
-void PostKeeper::AddBody(Resident& resident, std::vector<OpenPost>& posts) {
-  const Piece& body = *resident.body;
+void PostTracker::AddBody(TrackedObject& resident, std::vector<OpenPost>& posts) {
+  const SaveUnit& body = *resident.body;
   // A copy is made from what is stored.
   if (resident.is_column() && body.stored_in == nullptr) return keeper_.pieces().Hurry(body);
   const auto posted = bodies_.find(resident.address);
@@ -46,12 +46,12 @@ void PostKeeper::AddBody(Resident& resident, std::vector<OpenPost>& posts) {
        resident.is_column() ? TerrainOf(resident) : PostContent{*keeper_.ValueOf(body)}});
 }
 
-std::vector<OpenPost> PostKeeper::Next(const std::vector<Address>& watched,
+std::vector<OpenPost> PostTracker::Next(const std::vector<Address>& watched,
                                        const std::set<ColumnPos>& copies) {
   ++round_;
   std::vector<OpenPost> posts;
   for (const Address& topic : watched) {
-    if (Resident* resident = keeper_.residents().Find(topic)) AddBody(*resident, posts);
+    if (TrackedObject* resident = keeper_.residents().Find(topic)) AddBody(*resident, posts);
     if (topic.kind == ObjectKind::kColumn) AddEntities(topic.column, posts);
   }
   for (const ColumnPos topic : copies) AddEntities(topic, posts);

@@ -11,9 +11,9 @@
 
 namespace worldkeep {
 
-class PostKeeper {
+class PostTracker {
  public:
-  explicit PostKeeper(Keeper& keeper) : keeper_(keeper) {}
+  explicit PostTracker(ObjectTracker& keeper) : keeper_(keeper) {}
 
   // The posts that bring the neighbours up to date: about what they watch, and about this server's
   // entities and players in the columns that it watches.
@@ -39,10 +39,10 @@ class PostKeeper {
   };
 
   void AddEntities(ColumnPos topic, std::vector<OpenPost>& posts);
-  void AddBody(Resident& resident, std::vector<OpenPost>& posts);
-  PostContent TerrainOf(const Resident& column);
+  void AddBody(TrackedObject& resident, std::vector<OpenPost>& posts);
+  PostContent TerrainOf(const TrackedObject& column);
 
-  Keeper& keeper_;
+  ObjectTracker& keeper_;
   uint64_t round_ = 0;
   std::unordered_map<PieceId, PostedEntity> entities_;
   std::map<Address, PostedBody> bodies_;

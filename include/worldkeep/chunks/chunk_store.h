@@ -122,8 +122,8 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   absl::Status CancelTick(BlockPos position);
 
  private:
-  friend class Copies;
-  friend class Keeper;
+  friend class ColumnReplicas;
+  friend class ObjectTracker;
   friend class PostOffice;
   friend class Undo;
   class Parts;

@@ -48,7 +48,7 @@ class EntityStore final : public Store<EntityStore>, private detail::StoreHooks 
   std::string Describe(Ref<EntityStore> ref) const;
 
  private:
-  friend class Keeper;
+  friend class ObjectTracker;
   friend class RemoteEntities;
 
   struct Entry {

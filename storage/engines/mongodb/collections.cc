@@ -25,7 +25,7 @@ absl::Status CheckNothingElse(const Link::Client& client) {
         TextAt(*reply.get(), fmt::format("cursor.firstBatch.{}.name", i).c_str());
     if (name.empty()) return absl::OkStatus();
     if (std::ranges::count(kCollections, name) == 0 && !name.starts_with("system."))
-      return Refused("the database is not worldkeep's, and has a collection \"{}\"", name);
+      return FailedPrecondition("the database is not worldkeep's, and has a collection \"{}\"", name);
   }
 }
 
@@ -94,7 +94,7 @@ absl::Status PrepareCollections(Link& link, bool create) {
   const bool sharded = TextAt(*hello.get(), "msg") == "isdbgrid";
   if ((!sharded && TextAt(*hello.get(), "setName").empty()) ||
       IntAt(*hello.get(), "maxWireVersion") < kWireVersionOfFive)
-    return Refused("the engine needs a replica set or a sharded cluster of MongoDB 5.0 or later");
+    return FailedPrecondition("the engine needs a replica set or a sharded cluster of MongoDB 5.0 or later");
   WK_ASSIGN_OR_RETURN(const std::optional<Bson> format,
                       client.FindOne(kLeadCollection, Bson().Text("_id", "format")));
   if (format) {
@@ -108,12 +108,12 @@ absl::Status PrepareCollections(Link& link, bool create) {
                           .Doc("update", Bson().Doc("$max", Bson().Int("number", kDatabaseFormat))))
           .status();
     }
-    return TooNew(
+    return Unimplemented(
         "the database has format {}, and this release of worldkeep reads up to format {}; use a "
         "later release. Nothing was changed",
         number, kDatabaseFormat);
   }
-  if (!create) return Absent("the database holds no universe");
+  if (!create) return NotFound("the database holds no universe");
   WK_RETURN_IF_ERROR(CheckNothingElse(client));
   // Sharding a collection takes seconds.
   const auto timeout = std::max<std::chrono::milliseconds>(link.timeout(), std::chrono::minutes(1));

@@ -98,7 +98,7 @@ absl::Status Term::Persist(Work work,
 absl::StatusOr<std::shared_ptr<Term>> Candidate::Try(const std::string& node) {
   WK_ASSIGN_OR_RETURN(const std::optional<Bson> found,
                       Link::Client(*link_).FindOne(kLeadCollection, Bson().Text("_id", "lease")));
-  if (!found) return Damaged("MongoDB: the document \"lease\" of {} is missing", kLeadCollection);
+  if (!found) return DataLoss("MongoDB: the document \"lease\" of {} is missing", kLeadCollection);
   const bson_t& lease = *found->get();
   const std::pair now(IntAt(lease, "term"), IntAt(lease, "count"));
   const std::chrono::nanoseconds asked = Term::Now();

@@ -45,7 +45,7 @@ bool MentionsAny(std::string_view message, std::initializer_list<std::string_vie
 absl::Status FromServer(int64_t code, std::string_view message) {
   const bool lasts = std::ranges::count(kLastingCodes, code) > 0;
   const bool too_old = code == kSnapshotTooOld || code == kStaleChunkHistory;
-  return (lasts ? Refused : too_old ? OutOfRange : Unavailable)("MongoDB: {}", message);
+  return (lasts ? FailedPrecondition : too_old ? OutOfRange : Unavailable)("MongoDB: {}", message);
 }
 
 // The driver has one code for all that can end a login, a broken connection included, and one for
@@ -54,7 +54,7 @@ absl::Status FromDriver(const bson_error_t& error, const mongoc_uri_t& address, 
   const std::string_view message = error.message;
   if (error.domain == MONGOC_ERROR_SERVER || error.domain == MONGOC_ERROR_WRITE_CONCERN)
     return FromServer(error.code, message);
-  const ErrorKind mistake = has_worked ? Unavailable : Refused;
+  const ErrorKind mistake = has_worked ? Unavailable : FailedPrecondition;
   if (error.domain == MONGOC_ERROR_CLIENT && error.code == MONGOC_ERROR_CLIENT_AUTHENTICATE &&
       MentionsAny(message,
                   {"Authentication failed", "SCRAM Failure", "Could not find user", "mechanism"})) {

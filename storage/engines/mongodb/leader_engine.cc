@@ -37,7 +37,7 @@ class Leader final : public Engine {
     return absl::OkStatus();
   }
 
-  std::unique_ptr<const Snapshot> NewSnapshot() override {
+  std::unique_ptr<const EngineSnapshot> NewSnapshot() override {
     return std::make_unique<View>(*this, current());
   }
 
@@ -59,11 +59,11 @@ class Leader final : public Engine {
   }
 
   absl::StatusOr<std::vector<std::string>> Rebuild(Mend /*mend*/) override {
-    return Refused("the files are MongoDB's; sync a damaged member anew from its replica set");
+    return FailedPrecondition("the files are MongoDB's; sync a damaged member anew from its replica set");
   }
 
  private:
-  class View final : public Snapshot {
+  class View final : public EngineSnapshot {
    public:
     View(Leader& leader, std::shared_ptr<const Version> version)
         : leader_(leader), version_(std::move(version)) {}
@@ -185,7 +185,7 @@ class Leader final : public Engine {
 
   // Many scans want only the first key, so the pages start small.
   absl::Status Scan(const Version& version, std::string_view begin, std::string_view end,
-                    Snapshot::Visitor visit) {
+                    EngineSnapshot::Visitor visit) {
     constexpr int kLargestPage = 1024;
     const std::string_view object =
         options_.object_of({begin.begin(), std::ranges::mismatch(begin, end).in1});

@@ -46,7 +46,7 @@ absl::Status Writer::MoveFence() {
   const Link::Client& client = session_->client;
   WK_ASSIGN_OR_RETURN(const std::optional<Bson> fence,
                       client.FindOne(kLeadCollection, Bson().Text("_id", "fence")));
-  if (!fence) return Damaged("MongoDB: the document \"fence\" of {} is missing", kLeadCollection);
+  if (!fence) return DataLoss("MongoDB: the document \"fence\" of {} is missing", kLeadCollection);
   const int64_t last = IntAt(*fence->get(), "term");
   if (last > term_.number()) return term_.End(Unavailable("another has taken over"));
   Bson unchanged = Bson().Text("_id", "fence").Int("term", last);

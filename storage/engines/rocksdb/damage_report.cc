@@ -52,7 +52,7 @@ absl::StatusOr<LogReading> ReadBareLog(const fs::path& folder,
 
 // Only as far as no write is missing, since each builds on those before it.
 absl::Status Replay(LogReading& log, std::optional<uint64_t> acknowledged, RocksDbDatabase& copy,
-                    Wreck& wreck) {
+                    DamageReport& wreck) {
   WK_ASSIGN_OR_RETURN(uint64_t reach, copy.ReadLastWrite());
   const bool count_is_lost =
       wreck.tables_lost || std::ranges::any_of(wreck.lost, [](const KeyRange& range) {
@@ -76,14 +76,14 @@ absl::Status Replay(LogReading& log, std::optional<uint64_t> acknowledged, Rocks
   return absl::OkStatus();
 }
 
-absl::StatusOr<Wreck> CopyWreck(const fs::path& folder, const std::vector<std::string>& names,
+absl::StatusOr<DamageReport> CopyWreck(const fs::path& folder, const std::vector<std::string>& names,
                                 const fs::path& scratch, RocksDbDatabase& copy) {
-  const absl::StatusOr<uint64_t> acknowledged = Acknowledged::Read(folder);
+  const absl::StatusOr<uint64_t> acknowledged = LastAckFile::Read(folder);
   absl::StatusOr<LogReading> log = ReadLog(folder, Access::kSalvage);
   for (const absl::Status& status : {acknowledged.status(), log.status()}) {
     if (!absl::IsDataLoss(status)) WK_RETURN_IF_ERROR(status);
   }
-  Wreck wreck;
+  DamageReport wreck;
   // A manifest that is cut short still opens, and lists the tables of an earlier time.
   const TableCounts tables = log.ok() ? CountTables(log->tables->db(), names) : TableCounts();
   const bool outdated =
@@ -109,7 +109,7 @@ absl::StatusOr<Wreck> CopyWreck(const fs::path& folder, const std::vector<std::s
 
 absl::StatusOr<std::string> SalvageRocksDb(
     const fs::path& folder, bool dry_run,
-    absl::FunctionRef<absl::StatusOr<Batch>(const Snapshot&, const Wreck&)> mend) {
+    absl::FunctionRef<absl::StatusOr<Batch>(const EngineSnapshot&, const DamageReport&)> mend) {
   WK_RETURN_IF_ERROR(PromoteLastGeneration(folder));
   WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, FileNames(folder));
   const fs::path scratch = folder.string().append(kUnfinishedSuffix);
@@ -121,7 +121,7 @@ absl::StatusOr<std::string> SalvageRocksDb(
   {
     WK_ASSIGN_OR_RETURN(const auto copy,
                         RocksDbDatabase::Open(scratch / "copy", Access::kCreate, kWreckCacheBytes));
-    WK_ASSIGN_OR_RETURN(const Wreck wreck, CopyWreck(folder, names, scratch, *copy));
+    WK_ASSIGN_OR_RETURN(const DamageReport wreck, CopyWreck(folder, names, scratch, *copy));
     WK_ASSIGN_OR_RETURN(const Batch batch, mend(RocksDbSnapshot(copy), wreck));
     WK_RETURN_IF_ERROR(copy->Write(batch));
     WK_RETURN_IF_ERROR(copy->Flush());

@@ -100,13 +100,13 @@ absl::Status FromRocksDb(const rocksdb::Status& status) {
   if (status.ok()) return absl::OkStatus();
   if (status.IsNoSpace()) return Exhausted("the disk is full: {}", status.ToString());
   // A database that has been retired may find that its successor has removed a table.
-  return (IsDamage(status) && !status.IsPathNotFound() ? Damaged : Unavailable)("{}",
+  return (IsDamage(status) && !status.IsPathNotFound() ? DataLoss : Unavailable)("{}",
                                                                                 status.ToString());
 }
 
 RocksDbDatabase::RocksDbDatabase(uint64_t manifest_bytes)
     : shortages_(std::make_shared<RocksDbShortages>()),
-      fence_(std::make_shared<RocksDbFence>(shortages_, manifest_bytes)),
+      fence_(std::make_shared<FailStopFileSystem>(shortages_, manifest_bytes)),
       env_(rocksdb::NewCompositeEnv(fence_)) {}
 
 absl::StatusOr<std::shared_ptr<RocksDbDatabase>> RocksDbDatabase::Open(
@@ -139,10 +139,10 @@ absl::StatusOr<std::shared_ptr<RocksDbDatabase>> RocksDbDatabase::Open(
   WK_RETURN_IF_ERROR(database->shortages_->Since(0));
   WK_RETURN_IF_ERROR(database->failure());
   if (!status.ok())
-    return IsDamage(status) ? Damaged("{}", status.ToString()) : FromRocksDb(status);
+    return IsDamage(status) ? DataLoss("{}", status.ToString()) : FromRocksDb(status);
   if (!writes) return database;
-  if (access == Access::kCreate) WK_RETURN_IF_ERROR(Acknowledged::Create(folder));
-  WK_ASSIGN_OR_RETURN(database->acknowledged_, Acknowledged::Open(folder));
+  if (access == Access::kCreate) WK_RETURN_IF_ERROR(LastAckFile::Create(folder));
+  WK_ASSIGN_OR_RETURN(database->acknowledged_, LastAckFile::Open(folder));
   WK_ASSIGN_OR_RETURN(database->last_write_, database->ReadLastWrite());
   return database;
 }

@@ -10,8 +10,8 @@
 
 namespace worldkeep {
 
-class Acknowledged;
-class RocksDbFence;
+class LastAckFile;
+class FailStopFileSystem;
 class RocksDbShortages;
 
 absl::Status FromRocksDb(const rocksdb::Status& status);
@@ -74,11 +74,11 @@ class RocksDbDatabase {
                      const rocksdb::WriteOptions& options);
 
   std::shared_ptr<RocksDbShortages> shortages_;
-  std::shared_ptr<RocksDbFence> fence_;
+  std::shared_ptr<FailStopFileSystem> fence_;
   std::unique_ptr<rocksdb::Env> env_;
   std::unique_ptr<rocksdb::DB> db_;
   Families families_;
-  std::unique_ptr<Acknowledged> acknowledged_;
+  std::unique_ptr<LastAckFile> acknowledged_;
   uint64_t last_write_ = 0;
   bool remove_ = false;
   std::atomic<bool> retired_ = false;
@@ -86,7 +86,7 @@ class RocksDbDatabase {
   absl::Status failure_;
 };
 
-class RocksDbSnapshot final : public Snapshot {
+class RocksDbSnapshot final : public EngineSnapshot {
  public:
   explicit RocksDbSnapshot(std::shared_ptr<RocksDbDatabase> database);
   ~RocksDbSnapshot() override;

@@ -15,7 +15,7 @@ using rocksdb::IOStatus;
 class FencedFile final : public rocksdb::FSWritableFile {
  public:
   // `file` is null if the fence had closed.
-  FencedFile(RocksDbFence& fence, std::string name, std::unique_ptr<FSWritableFile> file)
+  FencedFile(FailStopFileSystem& fence, std::string name, std::unique_ptr<FSWritableFile> file)
       : fence_(fence), name_(std::move(name)), file_(std::move(file)) {}
 
   using FSWritableFile::Append;
@@ -49,7 +49,7 @@ class FencedFile final : public rocksdb::FSWritableFile {
   }
 
  private:
-  RocksDbFence& fence_;
+  FailStopFileSystem& fence_;
   std::string name_;
   std::unique_ptr<FSWritableFile> file_;
   uint64_t size_ = 0;
@@ -58,7 +58,7 @@ class FencedFile final : public rocksdb::FSWritableFile {
 // `real` is null if it could not be opened, and then the fence is closed.
 class FencedFolder final : public rocksdb::FSDirectory {
  public:
-  FencedFolder(RocksDbFence& fence, std::unique_ptr<FSDirectory> real)
+  FencedFolder(FailStopFileSystem& fence, std::unique_ptr<FSDirectory> real)
       : fence_(fence), real_(std::move(real)) {}
 
   IOStatus Fsync(const IOOptions& options, IODebugContext* debug) override {
@@ -73,41 +73,41 @@ class FencedFolder final : public rocksdb::FSDirectory {
   }
 
  private:
-  RocksDbFence& fence_;
+  FailStopFileSystem& fence_;
   std::unique_ptr<FSDirectory> real_;
 };
 
 }  // namespace
 
-IOStatus RocksDbFence::failure() const {
+IOStatus FailStopFileSystem::failure() const {
   const std::lock_guard lock(mutex_);
   return failure_;
 }
 
-void RocksDbFence::Note(const IOStatus& status) {
+void FailStopFileSystem::Note(const IOStatus& status) {
   const std::lock_guard lock(mutex_);
   if (failure_.ok()) failure_ = status;
 }
 
-void RocksDbFence::Close() {
+void FailStopFileSystem::Close() {
   Note(IOStatus::IOError("the database is being opened anew"));
   const std::lock_guard lock(changing_);
 }
 
-IOStatus RocksDbFence::Pass(absl::FunctionRef<IOStatus()> change) {
+IOStatus FailStopFileSystem::Pass(absl::FunctionRef<IOStatus()> change) {
   const std::shared_lock lock(changing_);
   if (failure().ok()) Note(change());
   return IOStatus::OK();
 }
 
 // The data directory has a lock of its own.
-IOStatus RocksDbFence::LockFile(const std::string& /*name*/, const IOOptions& /*options*/,
+IOStatus FailStopFileSystem::LockFile(const std::string& /*name*/, const IOOptions& /*options*/,
                                 rocksdb::FileLock** lock, IODebugContext* /*debug*/) {
   *lock = nullptr;
   return IOStatus::OK();
 }
 
-IOStatus RocksDbFence::NewSequentialFile(const std::string& name,
+IOStatus FailStopFileSystem::NewSequentialFile(const std::string& name,
                                          const rocksdb::FileOptions& options,
                                          std::unique_ptr<rocksdb::FSSequentialFile>* file,
                                          IODebugContext* debug) {
@@ -116,7 +116,7 @@ IOStatus RocksDbFence::NewSequentialFile(const std::string& name,
   return status;
 }
 
-IOStatus RocksDbFence::NewWritableFile(const std::string& name, const rocksdb::FileOptions& options,
+IOStatus FailStopFileSystem::NewWritableFile(const std::string& name, const rocksdb::FileOptions& options,
                                        std::unique_ptr<rocksdb::FSWritableFile>* file,
                                        IODebugContext* debug) {
   std::unique_ptr<rocksdb::FSWritableFile> real;
@@ -125,7 +125,7 @@ IOStatus RocksDbFence::NewWritableFile(const std::string& name, const rocksdb::F
   return status;
 }
 
-IOStatus RocksDbFence::NewDirectory(const std::string& name, const IOOptions& options,
+IOStatus FailStopFileSystem::NewDirectory(const std::string& name, const IOOptions& options,
                                     std::unique_ptr<rocksdb::FSDirectory>* folder,
                                     IODebugContext* debug) {
   // RocksDB 9 aborts if this fails while it makes a column family.
@@ -135,12 +135,12 @@ IOStatus RocksDbFence::NewDirectory(const std::string& name, const IOOptions& op
   return status;
 }
 
-IOStatus RocksDbFence::RenameFile(const std::string& from, const std::string& to,
+IOStatus FailStopFileSystem::RenameFile(const std::string& from, const std::string& to,
                                   const IOOptions& options, IODebugContext* debug) {
   return Pass([&] { return target()->RenameFile(from, to, options, debug); });
 }
 
-IOStatus RocksDbFence::DeleteFile(const std::string& name, const IOOptions& options,
+IOStatus FailStopFileSystem::DeleteFile(const std::string& name, const IOOptions& options,
                                   IODebugContext* debug) {
   return Pass([&] {
     target()->DeleteFile(name, options, debug).PermitUncheckedError();  // the next opening will

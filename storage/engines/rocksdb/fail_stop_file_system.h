@@ -14,10 +14,10 @@
 
 namespace worldkeep {
 
-class RocksDbFence final : public rocksdb::FileSystemWrapper {
+class FailStopFileSystem final : public rocksdb::FileSystemWrapper {
  public:
   // No more of a manifest is read than `manifest_bytes`.
-  RocksDbFence(const std::shared_ptr<rocksdb::FileSystem>& files, uint64_t manifest_bytes)
+  FailStopFileSystem(const std::shared_ptr<rocksdb::FileSystem>& files, uint64_t manifest_bytes)
       : FileSystemWrapper(files), manifest_bytes_(manifest_bytes) {}
 
   // Why it has closed; OK while it has not.

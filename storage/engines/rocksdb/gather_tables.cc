@@ -57,7 +57,7 @@ absl::Status GatherTable(const fs::path& table, const fs::path& scratch, RocksDb
   WK_RETURN_IF_ERROR(MakeFolders(scratch));
   WK_RETURN_IF_ERROR(LinkOrCopy(table, scratch / table.filename()));
   WK_RETURN_IF_ERROR(MakeDatabaseOfTables(scratch));
-  if (!fs::exists(scratch / table.filename(), error)) return Damaged("has been set aside");
+  if (!fs::exists(scratch / table.filename(), error)) return DataLoss("has been set aside");
   WK_ASSIGN_OR_RETURN(
       const auto alone,
       RocksDbDatabase::Open(scratch, RocksDbDatabase::Access::kCreate, kGatherCacheBytes));
@@ -78,7 +78,7 @@ absl::Status GatherTable(const fs::path& table, const fs::path& scratch, RocksDb
   std::vector<rocksdb::LiveFileMetaData> listed;
   alone->db().GetLiveFilesMetaData(&listed);
   if (count == 0 && !listed.empty())
-    return Refused("RocksDB gives no key of {}, which has some; nothing was changed",
+    return FailedPrecondition("RocksDB gives no key of {}, which has some; nothing was changed",
                    table.string());
   return absl::OkStatus();
 }

@@ -33,7 +33,7 @@ absl::Status PromoteLastGeneration(const fs::path& folder) {
   for (int number = 0; number < last; ++number) {
     fs::remove_all(Generation(folder, number), error);
     absl::Status removed = FileError("remove", Generation(folder, number), error);
-    if (IsPassing(removed)) return removed;
+    if (IsTransient(removed)) return removed;
   }
   fs::rename(Generation(folder, last), folder, error);
   WK_RETURN_IF_ERROR(FileError("rename", Generation(folder, last), error));

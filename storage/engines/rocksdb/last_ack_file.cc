@@ -22,9 +22,9 @@ std::string Encode(uint64_t write) {
 
 // The higher number, and the slot that has it.
 absl::StatusOr<std::pair<uint64_t, size_t>> ReadSlots(const std::filesystem::path& folder) {
-  const std::filesystem::path path = folder / Acknowledged::kName;
+  const std::filesystem::path path = folder / LastAckFile::kName;
   std::error_code error;
-  if (!exists(path, error) && !error) return Damaged("{} is missing", path.string());
+  if (!exists(path, error) && !error) return DataLoss("{} is missing", path.string());
   WK_ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
   std::optional<std::pair<uint64_t, size_t>> best;
   for (const size_t slot : {0, 1}) {
@@ -32,33 +32,33 @@ absl::StatusOr<std::pair<uint64_t, size_t>> ReadSlots(const std::filesystem::pat
     const auto write = ByteReader(bytes).Little<uint64_t>();
     if (bytes == Encode(write) && (!best || write > best->first)) best = {write, slot};
   }
-  if (!best) return Damaged("{} is damaged", path.string());
+  if (!best) return DataLoss("{} is damaged", path.string());
   return *best;
 }
 
 }  // namespace
 
-absl::Status Acknowledged::Create(const std::filesystem::path& folder) {
+absl::Status LastAckFile::Create(const std::filesystem::path& folder) {
   std::string content = Encode(0);
   content.resize(kSlotDistance);
   return ReplaceFile(folder / kName, content + Encode(0));
 }
 
-absl::StatusOr<uint64_t> Acknowledged::Read(const std::filesystem::path& folder) {
+absl::StatusOr<uint64_t> LastAckFile::Read(const std::filesystem::path& folder) {
   WK_ASSIGN_OR_RETURN(const auto best, ReadSlots(folder));
   return best.first;
 }
 
-absl::StatusOr<std::unique_ptr<Acknowledged>> Acknowledged::Open(
+absl::StatusOr<std::unique_ptr<LastAckFile>> LastAckFile::Open(
     const std::filesystem::path& folder) {
   WK_ASSIGN_OR_RETURN(const auto best, ReadSlots(folder));
   WK_ASSIGN_OR_RETURN(File file, File::Open(folder / kName, O_WRONLY));
   WK_RETURN_IF_ERROR(file.Sync());  // a program that was killed has not
-  return std::unique_ptr<Acknowledged>(
-      new Acknowledged(std::move(file), best.first, 1 - best.second));
+  return std::unique_ptr<LastAckFile>(
+      new LastAckFile(std::move(file), best.first, 1 - best.second));
 }
 
-Acknowledged::Acknowledged(File file, uint64_t last, size_t slot)
+LastAckFile::LastAckFile(File file, uint64_t last, size_t slot)
     : last_(last),
       file_(std::move(file)),
       synced_(last),
@@ -70,22 +70,22 @@ Acknowledged::Acknowledged(File file, uint64_t last, size_t slot)
         }
       }) {}
 
-Acknowledged::~Acknowledged() {
+LastAckFile::~LastAckFile() {
   syncer_ = {};
   Sync();
 }
 
-absl::Status Acknowledged::Store(uint64_t write) {
+absl::Status LastAckFile::Store(uint64_t write) {
   return file_.Write(slot_ * kSlotDistance, Encode(write));
 }
 
-void Acknowledged::Note(uint64_t write) {
+void LastAckFile::Note(uint64_t write) {
   if (last_.exchange(write) == write) return;
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (lock) Store(write).IgnoreError();
 }
 
-void Acknowledged::Sync() {
+void LastAckFile::Sync() {
   const std::lock_guard lock(mutex_);
   const uint64_t write = last_;
   if (write == synced_ || !Store(write).ok() || !file_.Sync().ok()) return;

@@ -12,22 +12,22 @@
 
 namespace worldkeep {
 
-class Acknowledged {
+class LastAckFile {
  public:
   static constexpr const char* kName = "ACKNOWLEDGED";
 
   static absl::Status Create(const std::filesystem::path& folder);
   // DATA_LOSS if it is missing or damaged.
   static absl::StatusOr<uint64_t> Read(const std::filesystem::path& folder);
-  static absl::StatusOr<std::unique_ptr<Acknowledged>> Open(const std::filesystem::path& folder);
-  ~Acknowledged();
+  static absl::StatusOr<std::unique_ptr<LastAckFile>> Open(const std::filesystem::path& folder);
+  ~LastAckFile();
 
   // For a write that is durable. It is in the file at once unless a sync is under way, and synced
   // within a second. A failure only leaves the file behind, so none is reported.
   void Note(uint64_t write);
 
  private:
-  Acknowledged(File file, uint64_t last, size_t slot);
+  LastAckFile(File file, uint64_t last, size_t slot);
 
   absl::Status Store(uint64_t write);
   void Sync();

@@ -58,13 +58,13 @@ class Collector final : public rocksdb::WalFilter {
 absl::StatusOr<uint64_t> CheckWith(const std::filesystem::path& folder, uint64_t manifest_bytes) {
   WK_ASSIGN_OR_RETURN(const LogReading log,
                       ReadLog(folder, RocksDbDatabase::Access::kRead, manifest_bytes));
-  WK_ASSIGN_OR_RETURN(uint64_t last, Acknowledged::Read(folder));
+  WK_ASSIGN_OR_RETURN(uint64_t last, LastAckFile::Read(folder));
   WK_ASSIGN_OR_RETURN(const uint64_t flushed, log.tables->ReadLastWrite());
   // No write begins before the one before it is durable.
   if (!log.writes.empty()) last = std::max(last, log.writes.back().number);
   const uint64_t reach = log.Reach(flushed);
   if (reach >= last) return reach;
-  return Damaged(
+  return DataLoss(
       "the log in {} is damaged, cut short or missing: of {} writes it has only the first {}",
       folder.string(), last, reach);
 }
@@ -89,7 +89,7 @@ absl::StatusOr<uint64_t> CheckLog(const std::filesystem::path& folder) {
   absl::StatusOr<uint64_t> last = CheckWith(folder, UINT64_MAX);
   if (!absl::IsDataLoss(last.status())) return last;
   const absl::StatusOr<ManifestEnd> found = ManifestEnd::Find(folder);
-  if (IsPassing(found.status())) return found.status();
+  if (IsTransient(found.status())) return found.status();
   const ManifestEnd end = found.value_or(ManifestEnd());
   for (const uint64_t cut : end.cuts) {
     absl::StatusOr<uint64_t> without = CheckWith(folder, cut);
