@@ -179,12 +179,9 @@ class Guides(Reader):
     def test_backups(self):
         self.worldkeep("demo")
         original = self.exported()
-        shutil.copytree(self.data, self.root / "broken")
         self.serve()
-        self.follow("backups", "Backups and recovery", "On a schedule")
+        self.follow("backups")
         self.assertEqual(self.exported("--data", "restored"), original)
-        printed = self.follow("backups", "Verifying and repairing")
-        self.assertIn("no damage", printed["Verifying and repairing"])
         self.service.terminate()
         self.service.wait()
 
@@ -193,9 +190,20 @@ class Guides(Reader):
         self.serve("--config", "schedule.conf")
         wait_until(lambda: "backup_done" in self.log.read_text())
         self.assertEqual(len(self.worldkeep("backup", "list", "backups")["backups"]), 1)
+        self.worldkeep("backup", "restore", "backups", "--data", "scheduled", "--yes")
+        self.assertEqual(self.exported("--data", "scheduled"), original)
+
+    def test_recovery(self):
+        self.worldkeep("demo")
+        original = self.exported()
+        shutil.copytree(self.data, self.root / "broken")
+        self.worldkeep("backup", "create", "backups")
+        self.serve()
+        printed = self.follow("recovery", "Verifying and repairing")
+        self.assertIn("no damage", printed["Verifying and repairing"])
 
         damage_table(self.root / "broken").unlink()
-        self.follow("backups", "Salvage", status=3)
+        self.follow("recovery", "Salvage", status=3)
         self.worldkeep("repair", "--data", "broken", "--backup", "backups", "--yes")
         self.assertEqual(self.exported("--data", "broken"), original)
 
