@@ -4,7 +4,7 @@
 #include <map>
 
 #include "util/errors.h"
-#include "hytale/column/column_document.h"
+#include "games/column_rules.h"
 #include "backup/tree.h"
 
 namespace worldkeep::backup {
@@ -26,7 +26,7 @@ absl::Status ReadInto(const Packs& packs, TreeReader& tree, bool has_gaps, Store
     WK_RETURN_IF_ERROR(At(record.ToString(), payload.status()));
     object.records.push_back({record, *std::move(payload)});
   }
-  if (object.address.kind == ObjectKind::kColumn) hytale::ConvertStored(object);
+  if (object.address.kind == ObjectKind::kColumn) games::ConvertStored(object);
   return absl::OkStatus();
 }
 

@@ -5,7 +5,7 @@ add_dependencies(worldkeep-bench worldkeep-pest)
 worldkeep_configure(worldkeep-bench)
 target_link_libraries(worldkeep-bench
   PRIVATE worldkeep::client worldkeep::hytale worldkeep::storage worldkeep::tools CLI11::CLI11
-          worldkeep::api PkgConfig::libzstd RocksDB::rocksdb-shared)
+          worldkeep::backup worldkeep::wire PkgConfig::libzstd RocksDB::rocksdb-shared)
 
 # Optional. `./dev bench ecs` puts it in build/entt, where it can.
 find_path(WORLDKEEP_ENTT entt/entity/registry.hpp HINTS ${PROJECT_SOURCE_DIR}/build/entt/include)

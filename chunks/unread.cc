@@ -7,7 +7,6 @@
 
 #include "chunks/column_access.h"
 #include "chunks/model_form.h"
-#include "records/record_documents.h"
 #include "worldkeep/chunks/schema.h"
 #include "util/errors.h"
 #include "util/text.h"
@@ -139,12 +138,6 @@ std::vector<UnreadPart> UnreadPartsOf(Document& column, Contents wanted, Heights
                 : ComponentsOf(*section));
   }
   return parts;
-}
-
-absl::StatusOr<std::vector<UnreadPart>> UnreadPartsOf(const std::vector<Record>& column,
-                                                      Contents wanted) {
-  WK_ASSIGN_OR_RETURN(Document outline, UnpackOutline(column));
-  return UnreadPartsOf(outline, wanted);
 }
 
 std::vector<UnreadPart> UnreadPartsOf(const Holder<ChunkStore>& column, Contents wanted,

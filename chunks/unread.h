@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "worldkeep/chunks/column.h"
-#include "records/records.h"
+#include "worldkeep/chunks/address.h"
 #include "worldkeep/chunks/streams.h"
 
 namespace worldkeep {
@@ -50,9 +50,6 @@ Contents ContentsOfComponent(std::string_view name, bool of_section);
 // Those that may hold any of `wanted`, of the column itself and of its sections within `heights`.
 std::vector<UnreadPart> UnreadPartsOf(Document& column, Contents wanted = kAnyContents,
                                       Heights heights = {});
-// The same, without unpacking any cells.
-absl::StatusOr<std::vector<UnreadPart>> UnreadPartsOf(const std::vector<Record>& column,
-                                                      Contents wanted = kAnyContents);
 
 // The same. It is quick unless the column or a section keeps a component.
 std::vector<UnreadPart> UnreadPartsOf(const Holder<ChunkStore>& column,

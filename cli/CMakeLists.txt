@@ -15,6 +15,6 @@ add_executable(worldkeep
   text_file.cc ticking.cc token.cc totals.cc transfer.cc worlds.cc)
 worldkeep_configure(worldkeep)
 target_link_libraries(worldkeep PRIVATE
-  worldkeep::client worldkeep::hytale worldkeep::service absl::strings absl::time CLI11::CLI11
+  worldkeep::backup worldkeep::client worldkeep::hytale worldkeep::service absl::strings absl::time CLI11::CLI11
   PkgConfig::libsystemd PkgConfig::spng)
 target_compile_definitions(worldkeep PRIVATE WORLDKEEP_VERSION="${PROJECT_VERSION}")

@@ -65,7 +65,7 @@ absl::StatusOr<CommandResult> RunBlock(const Arguments& arguments) {
   if (!read.ok()) return At(address.ToString(), read.status());
   const Cell& cell = *read;
 
-  CommandResult outcome{CellToJson(cell), Table(CellToRows(cell)), reading.Caveats()};
+  CommandResult outcome{CellToJson(cell), Aligned(CellToRows(cell)), reading.Caveats()};
   outcome.json.Append("revision", Count(RevisionOf(column).number));
   const int32_t y = SectionOf(arguments.position).y;
   for (const UnreadPart& part : UnreadPartsOf(column, kBlockEntities | kMaps | kCells, {y, y})) {

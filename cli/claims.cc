@@ -55,7 +55,7 @@ CommandResult Describe(Claims found) {
                     claim.waiting == 0 ? "" : fmt::format(", {} waiting", claim.waiting)));
   }
   if (claims.empty()) rows.emplace_back("no claims", "");
-  return {{{"leases", std::move(leases)}, {"claims", std::move(claims)}}, Table(rows)};
+  return {{{"leases", std::move(leases)}, {"claims", std::move(claims)}}, Aligned(rows)};
 }
 
 }  // namespace

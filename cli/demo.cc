@@ -126,7 +126,7 @@ absl::StatusOr<CommandResult> Play(const std::string& address) {
     totals.Add(Address::Column(kWorld, position), column);
   Rows rows = {{"", ""}};
   totals.Describe(outcome, rows);
-  for (const std::string& line : Table(rows)) outcome.lines.push_back(line);
+  for (const std::string& line : Aligned(rows)) outcome.lines.push_back(line);
   return outcome;
 }
 

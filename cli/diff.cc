@@ -54,7 +54,7 @@ class Differences {
     std::ranges::copy(unread_.Lines(kAnyContents), std::back_inserter(outcome_.left_out));
     outcome_.json.Append("counts", JsonOf(counts_));
     outcome_.json.Append("objects", std::move(objects_));
-    for (std::string& line : Table(rows)) outcome_.lines.push_back(std::move(line));
+    for (std::string& line : Aligned(rows)) outcome_.lines.push_back(std::move(line));
     return std::move(outcome_);
   }
 

@@ -40,7 +40,7 @@ absl::StatusOr<CommandResult> RunExport(const Arguments& arguments) {
                   {"players", Count(report.players)},
                   {"resources", Count(report.resources)},
                   {"revision", Count(report.revision.number)}},
-                 Table({{"worlds", fmt::format("{}", fmt::join(report.worlds, ", "))},
+                 Aligned({{"worlds", fmt::format("{}", fmt::join(report.worlds, ", "))},
                         {"group", report.group},
                         {"columns", Grouped(report.columns)},
                         {"players", Grouped(report.players)},

@@ -57,7 +57,7 @@ absl::StatusOr<CommandResult> RunFetch(const Arguments& arguments) {
   totals.Describe(outcome, rows);
   outcome.json.Append("seconds", time.count());
   rows.emplace_back("time", fmt::format("{:.2f} s", time.count()));
-  outcome.lines = Table(rows);
+  outcome.lines = Aligned(rows);
   return outcome;
 }
 

@@ -25,7 +25,7 @@ absl::StatusOr<CommandResult> RunHistory(const Arguments& arguments) {
        {"max_age_seconds", Count(limits.age.count())},
        {"max_bytes", Count(limits.bytes)},
        {"dry_run", arguments.dry_run}},
-      Table({{"oldest", DescribePoint(history.oldest)},
+      Aligned({{"oldest", DescribePoint(history.oldest)},
              {"size", ByteSize(history.bytes)},
              {"pinned",
               ByteSize(history.pinned_bytes) + " more, for restore points, snapshots and forks"},

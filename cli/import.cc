@@ -55,7 +55,7 @@ CommandResult Describe(hytale::ImportReport report, bool dry_run) {
   if (!report.restore_point.empty()) rows.emplace_back("restore point", report.restore_point);
   outcome.json.Append("snapshot", TextOrNull(report.restore_point));
   for (const std::string& world : report.deleted_worlds) rows.emplace_back("deleted world", world);
-  outcome.lines = Table(rows);
+  outcome.lines = Aligned(rows);
   if (dry_run) outcome.lines.emplace_back("This was a dry run: nothing was changed.");
   outcome.json.Append("deleted_worlds", Texts(report.deleted_worlds));
   outcome.json.Append("kept_payloads", Count(report.kept_payloads));

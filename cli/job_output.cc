@@ -48,7 +48,7 @@ CommandResult DescribeJob(const Job& job, bool dry_run) {
         fmt::format("and {} more", Grouped(report.changes() - report.samples.size())));
   if (!dry_run) rows.emplace_back("revision", std::to_string(job.after));
   if (undoable) rows.emplace_back("to undo it", "roll the same back --to " + job.SnapshotName());
-  for (std::string& line : Table(rows)) outcome.lines.push_back(std::move(line));
+  for (std::string& line : Aligned(rows)) outcome.lines.push_back(std::move(line));
   if (report.left_out_count > report.left_out.size())
     outcome.left_out.push_back(
         fmt::format("{} more", Grouped(report.left_out_count - report.left_out.size())));

@@ -102,7 +102,7 @@ CommandResult Table::AsOne() const {
     if (!IsBlank(rows_.front()[i]))
       rows.emplace_back(Heading(keys_[i]), TextOf(keys_[i], rows_.front()[i]));
   }
-  return {*Json().front().As<Document>(), Table(rows)};
+  return {*Json().front().As<Document>(), Aligned(rows)};
 }
 
 }  // namespace worldkeep::cli

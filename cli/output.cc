@@ -152,7 +152,7 @@ std::string ByteSize(uint64_t bytes) {
   return fmt::format("{:.1f} {}B", size, units[0]);
 }
 
-std::vector<std::string> Table(const Rows& rows) {
+std::vector<std::string> Aligned(const Rows& rows) {
   size_t width = 0;
   for (const auto& [label, value] : rows) width = std::max(width, label.size());
   std::vector<std::string> lines;

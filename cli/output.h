@@ -59,6 +59,6 @@ std::string ByteSize(uint64_t bytes);
 using Rows = std::vector<std::pair<std::string, std::string>>;
 
 // With the values aligned.
-std::vector<std::string> Table(const Rows& rows);
+std::vector<std::string> Aligned(const Rows& rows);
 
 }  // namespace worldkeep::cli

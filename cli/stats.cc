@@ -101,7 +101,7 @@ class Statistics {
     }
     outcome.json.Append("bytes", Count(sum));
     outcome.json.Append("bytes_by_kind", std::move(by_kind));
-    outcome.lines = Table(rows);
+    outcome.lines = Aligned(rows);
     largest_.Describe("largest", "The largest columns", outcome);
     entities_.Describe("most_entities", "Those with the most entities", outcome);
     ticking_.Describe("most_ticking", "Those with the most ticking cells", outcome);

@@ -115,7 +115,7 @@ class Printer {
       rows.emplace_back("  " + name, Grouped(count));
     }
     if (arguments_.blocks) outcome_.json.Append("block_totals", std::move(totals));
-    outcome_.lines = Table(rows);
+    outcome_.lines = Aligned(rows);
     Array cells;
     copy_.TakeChanges([&](BlockPos at, bool) {
       if (!arguments_.cells) return;

@@ -36,7 +36,7 @@ CommandResult DescribePatch(hytale::PatchReport report, Revision revision, bool 
            {"kept_in", TextOrNull(Printable(report.kept_in))},
            {"revision", Count(revision.number)},
            {"dry_run", dry_run}},
-          Table(rows),
+          Aligned(rows),
           std::move(report.remarks),
           std::move(report.left_out)};
 }

@@ -1,6 +1,5 @@
 worldkeep_library(client
-  SOURCES connect.cc internal/caller.cc internal/nodes.cc internal/remote_admin.cc
-          internal/remote_history.cc internal/remote_jobs.cc internal/remote_live.cc
-          internal/remote_store.cc internal/remote_worlds.cc
-  PUBLIC worldkeep::chunks
-  PRIVATE worldkeep::api)
+  SOURCES connect.cc nodes.cc remote_admin.cc remote_history.cc remote_jobs.cc remote_live.cc
+          remote_store.cc remote_worlds.cc rpc_client.cc
+  PUBLIC worldkeep::world
+  PRIVATE worldkeep::wire)

@@ -1,19 +1,14 @@
-# Headers lie beside their sources. A link to each folder gives them the prefix worldkeep/.
-set(WORLDKEEP_INCLUDE_DIR ${PROJECT_BINARY_DIR}/include)
-file(MAKE_DIRECTORY ${WORLDKEEP_INCLUDE_DIR}/worldkeep)
+set(WORLDKEEP_PROTO_PATH ${PROJECT_BINARY_DIR}/include)
 
 if(WORLDKEEP_TESTS AND NOT WORLDKEEP_SANITIZER)
   # What a newer library deprecates still works.
   set(WORLDKEEP_STRICT -Werror -Wno-error=deprecated-declarations)
 endif()
 
-# Gives a target of the current folder our include path and warnings.
+# Gives a target our include paths and warnings. A game that links it sees only include/.
 function(worldkeep_configure target)
-  file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
-  string(REGEX REPLACE "/.*" "" folder ${path})
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${WORLDKEEP_INCLUDE_DIR}/worldkeep/${folder}
-       SYMBOLIC)
-  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${WORLDKEEP_INCLUDE_DIR}>)
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(${target} PRIVATE -Wall -Wextra ${WORLDKEEP_STRICT})
   # g++ 12 raises the first two falsely, inside std::string and absl::StatusOr, when it optimises.

@@ -1,8 +1,9 @@
 worldkeep_library(hytale
-  SOURCES export.cc import.cc patch.cc region_file.cc save.cc
-          internal/archive.cc internal/export_names.cc internal/file_swaps.cc internal/file_tree.cc
-          internal/import_plan.cc internal/import_writer.cc internal/live_store.cc
-          internal/loose_json.cc internal/losses.cc internal/render.cc internal/save_files.cc
-          internal/staged_folder.cc internal/world_config.cc
-  PUBLIC worldkeep::hytale_column
+  SOURCES export.cc import.cc import_plan.cc patch.cc region_file.cc save.cc
+          exporting/export_names.cc exporting/file_swaps.cc exporting/render.cc
+          exporting/staged_folder.cc exporting/world_config.cc
+          files/archive.cc files/file_tree.cc files/live_store.cc files/loose_json.cc
+          files/save_files.cc
+          importing/import_writer.cc importing/losses.cc
+  PUBLIC worldkeep::hytale_column worldkeep::jobs
   PRIVATE absl::strings PkgConfig::libarchive)

@@ -33,20 +33,20 @@ install(DIRECTORY ../docs ../examples TYPE DOC USE_SOURCE_PERMISSIONS)
 
 # The libraries
 
-foreach(name codecs ecs chunks client storage)
-  set_target_properties(worldkeep_${name} PROPERTIES EXPORT_NAME ${name})
-endforeach()
-foreach(name api hytale_column records)
-  set_target_properties(worldkeep_${name} PROPERTIES EXPORT_NAME detail_${name})
-endforeach()
-
 # In two sets, so that a game that only connects never looks for RocksDB.
+set(client_libraries schemas api util codecs ecs chunks records compare jobs world wire client)
+set(storage_libraries hytale_column games storage)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/worldkeep)
-install(TARGETS worldkeep_records worldkeep_codecs worldkeep_ecs worldkeep_chunks worldkeep_api
-                worldkeep_client
-  EXPORT client INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS worldkeep_hytale_column worldkeep_storage EXPORT storage)
 foreach(set client storage)
+  foreach(name IN LISTS ${set}_libraries)
+    if(name STREQUAL set)
+      set_target_properties(worldkeep_${name} PROPERTIES EXPORT_NAME ${name})
+    else()
+      set_target_properties(worldkeep_${name} PROPERTIES EXPORT_NAME detail_${name})
+    endif()
+    install(TARGETS worldkeep_${name}
+      EXPORT ${set} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  endforeach()
   install(EXPORT ${set} NAMESPACE worldkeep:: FILE worldkeep-${set}-targets.cmake
     DESTINATION ${package})
 endforeach()
@@ -58,10 +58,9 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/worldkeep-config.cmake
               ../cmake/LinkedLibraries.cmake
   DESTINATION ${package})
 
-set(headers ${CMAKE_INSTALL_INCLUDEDIR}/worldkeep)
-install(DIRECTORY ../codecs ../ecs ../chunks ../client ../proto DESTINATION ${headers}
-  FILES_MATCHING PATTERN *.h PATTERN *.proto PATTERN *.capnp PATTERN internal EXCLUDE)
-install(FILES ../storage/open.h DESTINATION ${headers}/storage)
+install(DIRECTORY ../include/worldkeep TYPE INCLUDE)
+install(DIRECTORY ../proto DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/worldkeep
+  FILES_MATCHING PATTERN *.proto PATTERN *.capnp)
 
 # The packages
 

@@ -12,19 +12,25 @@ foreach(schema document.capnp storage.capnp)
             ${CMAKE_CURRENT_SOURCE_DIR}/${schema}
     DEPENDS ${schema}
     VERBATIM)
-  list(APPEND record_sources ${out}/${schema}.c++)
+  list(APPEND schema_sources ${out}/${schema}.c++)
 endforeach()
-add_library(worldkeep_records STATIC ${record_sources})
-set_target_properties(worldkeep_records PROPERTIES UNITY_BUILD OFF)
-add_library(worldkeep::records ALIAS worldkeep_records)
-target_include_directories(worldkeep_records SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
-target_compile_definitions(worldkeep_records PUBLIC
+add_library(worldkeep_schemas STATIC ${schema_sources})
+set_target_properties(worldkeep_schemas PROPERTIES UNITY_BUILD OFF)
+add_library(worldkeep::schemas ALIAS worldkeep_schemas)
+target_include_directories(worldkeep_schemas SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
+target_compile_definitions(worldkeep_schemas PUBLIC
   WORLDKEEP_OLD_CAPNP=$<VERSION_LESS:${capnp_VERSION},0.10>)
-target_compile_options(worldkeep_records PRIVATE
-  $<$<CXX_COMPILER_ID:Clang>:-include${CMAKE_CURRENT_SOURCE_DIR}/internal/capnp_clang.h>)
-target_link_libraries(worldkeep_records PUBLIC PkgConfig::capnp)
+target_compile_options(worldkeep_schemas PRIVATE
+  $<$<CXX_COMPILER_ID:Clang>:-include${CMAKE_CURRENT_SOURCE_DIR}/capnp_clang.h>)
+target_link_libraries(worldkeep_schemas PUBLIC PkgConfig::capnp)
 
-# protoc sees the files through the link worldkeep/proto, so that they import each other by that path.
+# The .proto files import each other as worldkeep/proto/NAME.proto, and programs in other languages
+# make their stubs from these copies.
+file(GLOB definitions CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.proto *.capnp)
+foreach(name IN LISTS definitions)
+  configure_file(${name} ${WORLDKEEP_PROTO_PATH}/worldkeep/proto/${name} COPYONLY)
+endforeach()
+
 foreach(name admin history jobs live plain worldkeep worlds)
   set(outputs ${out}/${name}.pb.cc ${out}/${name}.pb.h)
   set(grpc_options "")
@@ -35,16 +41,12 @@ foreach(name admin history jobs live plain worldkeep worlds)
   endif()
   add_custom_command(
     OUTPUT ${outputs}
-    COMMAND protobuf::protoc -I ${WORLDKEEP_INCLUDE_DIR} --cpp_out=${generated} ${grpc_options}
+    COMMAND protobuf::protoc -I ${WORLDKEEP_PROTO_PATH} --cpp_out=${generated} ${grpc_options}
             worldkeep/proto/${name}.proto
     DEPENDS admin.proto history.proto jobs.proto live.proto plain.proto worldkeep.proto worlds.proto
     VERBATIM)
   list(APPEND api_sources ${outputs})
 endforeach()
 set_source_files_properties(${api_sources} PROPERTIES COMPILE_OPTIONS -w)
-worldkeep_library(api
-  SOURCES internal/admin_wire.cc internal/history_wire.cc internal/jobs_wire.cc internal/live_wire.cc
-          internal/plain_document.cc internal/wire.cc internal/worlds_wire.cc ${api_sources}
-  PUBLIC worldkeep::chunks gRPC::grpc++ protobuf::libprotobuf
-  PRIVATE absl::synchronization)
+worldkeep_library(api SOURCES ${api_sources} PUBLIC gRPC::grpc++ protobuf::libprotobuf)
 target_include_directories(worldkeep_api SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)

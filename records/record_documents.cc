@@ -150,4 +150,10 @@ absl::Status AsStored(const absl::Status& unpacked) {
                                                           : DataLoss("{}", MessageOf(unpacked));
 }
 
+absl::StatusOr<std::vector<UnreadPart>> UnreadPartsOf(const std::vector<Record>& column,
+                                                      Contents wanted) {
+  WK_ASSIGN_OR_RETURN(Document outline, UnpackOutline(column));
+  return UnreadPartsOf(outline, wanted);
+}
+
 }  // namespace worldkeep

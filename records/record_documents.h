@@ -2,6 +2,7 @@
 // packed or unpacked.
 #pragma once
 
+#include "chunks/unread.h"
 #include "records/records.h"
 
 namespace worldkeep {
@@ -32,5 +33,9 @@ absl::StatusOr<T> AsStored(absl::StatusOr<T> unpacked) {
   if (unpacked.ok()) return unpacked;
   return AsStored(unpacked.status());
 }
+
+// As for its document, without unpacking any cells.
+absl::StatusOr<std::vector<UnreadPart>> UnreadPartsOf(const std::vector<Record>& column,
+                                                      Contents wanted = kAnyContents);
 
 }  // namespace worldkeep

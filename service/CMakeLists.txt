@@ -1,12 +1,14 @@
 worldkeep_library(service
-  SOURCES certificate.cc server.cc standby.cc internal/acceptor.cc internal/calls.cc
-          internal/listening.cc internal/request.cc
-          internal/fair_pool.cc internal/gate.cc internal/metrics.cc internal/shares.cc
-          internal/timers.cc internal/workers.cc internal/workspace.cc
-          internal/decode_write.cc internal/encodings.cc internal/plain_column_edit.cc
-          internal/plain_column_load.cc internal/authority.cc
-          internal/history_service.cc internal/jobs_service.cc internal/leases_service.cc
-          internal/objects_service.cc internal/streams_service.cc internal/tokens_service.cc
-          internal/upkeep_service.cc internal/world_pages.cc internal/worlds_service.cc
+  SOURCES certificate.cc job_runner.cc server.cc standby.cc
+          calls/admission.cc calls/authority.cc calls/calls.cc calls/metrics.cc calls/request.cc
+          calls/timers.cc
+          encodings/decode_write.cc encodings/encodings.cc encodings/plain_column_edit.cc
+          encodings/plain_column_load.cc
+          handlers/history_service.cc handlers/jobs_service.cc handlers/leases_service.cc
+          handlers/objects_service.cc handlers/streams_service.cc handlers/tokens_service.cc
+          handlers/upkeep_service.cc handlers/world_pages.cc handlers/worlds_service.cc
+          limits/fair_pool.cc limits/shares.cc limits/workers.cc limits/workspace.cc
+          network/acceptor.cc network/listening.cc
   PUBLIC worldkeep::storage
-  PRIVATE worldkeep::api absl::strings gRPC::grpc++_reflection OpenSSL::SSL PkgConfig::prometheus)
+  PRIVATE worldkeep::hytale_column worldkeep::wire absl::strings gRPC::grpc++_reflection
+          OpenSSL::SSL PkgConfig::prometheus)

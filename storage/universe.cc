@@ -8,7 +8,7 @@
 #include "storage/commit/column_patch.h"
 #include "storage/commit/commit_check.h"
 #include "storage/state/definitions.h"
-#include "storage/state/job_table.h"
+#include "storage/commit/job_changes.h"
 #include "storage/history/journal.h"
 #include "storage/state/listing.h"
 #include "storage/maintenance/repair_copy.h"

@@ -6,7 +6,7 @@
 #include "util/errors.h"
 #include "util/text.h"
 #include "storage/maintenance/fork_review.h"
-#include "storage/state/job_table.h"
+#include "storage/commit/job_changes.h"
 #include "storage/history/journal.h"
 #include "storage/state/object_cache.h"
 #include "storage/history/past.h"

@@ -2,7 +2,7 @@
 
 #include "chunks/names.h"
 #include "util/errors.h"
-#include "storage/state/job_table.h"
+#include "storage/commit/job_changes.h"
 #include "storage/history/past.h"
 #include "storage/universe.h"
 

@@ -7,7 +7,7 @@ find_program(WORLDKEEP_PYTHON python3 HINTS /usr/bin REQUIRED)
 # The tests' own code need not be fast, and builds twice as quickly so.
 add_compile_options(-O0)
 
-worldkeep_library(newer_column SOURCES support/newer_column.cc PUBLIC worldkeep::chunks)
+worldkeep_library(newer_column SOURCES support/newer_column.cc PUBLIC worldkeep::records)
 worldkeep_library(test_support
   SOURCES support/checks.cc support/random.cc support/stamped.cc
   PUBLIC worldkeep::newer_column GTest::gmock GTest::gtest_main)
@@ -18,8 +18,7 @@ function(worldkeep_test folder)
   add_executable(${folder}_test ${arg_SOURCES})
   set_target_properties(${folder}_test PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-  target_compile_options(${folder}_test PRIVATE -Wall -Wextra ${WORLDKEEP_STRICT}
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  worldkeep_configure(${folder}_test)
   target_link_libraries(${folder}_test PRIVATE worldkeep::test_support ${arg_LINK})
   gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}/ NO_PRETTY_VALUES
     DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 1200)
@@ -28,14 +27,17 @@ endfunction()
 worldkeep_test(codecs SOURCES builder_codec_test.cc forms_test.cc vocabulary_test.cc)
 worldkeep_test(ecs
   SOURCES definitions_test.cc holder_test.cc schedule_test.cc store_model_test.cc store_test.cc)
-worldkeep_test(chunks
-  SOURCES built_ins_test.cc entity_store_test.cc files_test.cc model_test.cc packing_test.cc
-          hytale_items_test.cc real_worlds_test.cc records_test.cc
-          world_blocks_test.cc world_borders_test.cc world_building_test.cc world_changes_test.cc
-          world_fixture.cc world_loading_test.cc world_resources_test.cc world_saving_test.cc
-          world_scale_test.cc world_sharing_test.cc world_ticks_test.cc world_values_test.cc
-  LINK PkgConfig::libhwy worldkeep::hytale worldkeep::storage worldkeep::tools)
-target_compile_definitions(chunks_test PRIVATE WORLDKEEP_DOCS="${PROJECT_SOURCE_DIR}/docs"
+worldkeep_test(util SOURCES files_test.cc)
+worldkeep_test(chunks SOURCES entity_store_test.cc model_test.cc)
+worldkeep_test(records SOURCES packing_test.cc records_test.cc LINK PkgConfig::libhwy)
+worldkeep_test(world
+  SOURCES built_ins_test.cc hytale_items_test.cc real_worlds_test.cc world_blocks_test.cc
+          world_borders_test.cc
+          world_building_test.cc world_changes_test.cc world_fixture.cc world_loading_test.cc
+          world_resources_test.cc world_saving_test.cc world_scale_test.cc world_sharing_test.cc
+          world_ticks_test.cc world_values_test.cc
+  LINK worldkeep::hytale worldkeep::storage worldkeep::tools)
+target_compile_definitions(world_test PRIVATE WORLDKEEP_DOCS="${PROJECT_SOURCE_DIR}/docs"
   WORLDKEEP_PYTHON="${WORLDKEEP_PYTHON}")
 worldkeep_test(hytale SOURCES column_document_test.cc layouts_test.cc region_file_test.cc
   LINK worldkeep::hytale)
@@ -43,7 +45,7 @@ worldkeep_test(storage
   SOURCES backup_test.cc commits_test.cc conformance_test.cc edits_test.cc growth_test.cc
           history_model_test.cc history_test.cc jobs_test.cc leases_test.cc repack_test.cc
           streams_test.cc transfer_test.cc universe_test.cc
-  LINK worldkeep::storage worldkeep::tools)
+  LINK worldkeep::backup worldkeep::storage worldkeep::tools)
 worldkeep_test(service SOURCES fair_pool_test.cc LINK worldkeep::service)
 # TSan cannot see through gRPC.
 if(NOT WORLDKEEP_SANITIZER STREQUAL "tsan")
@@ -68,7 +70,7 @@ file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/*.proto)
 list(TRANSFORM protos REPLACE ".*/" "worldkeep/proto/" OUTPUT_VARIABLE linked_protos)
 add_custom_command(
   OUTPUT ${stubs}/worldkeep/proto/worldkeep_pb2.py
-  COMMAND protobuf::protoc -I ${WORLDKEEP_INCLUDE_DIR} --python_out=${stubs} --grpc_out=${stubs}
+  COMMAND protobuf::protoc -I ${WORLDKEEP_PROTO_PATH} --python_out=${stubs} --grpc_out=${stubs}
           --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_python_plugin> ${linked_protos}
   DEPENDS ${protos}
   VERBATIM)

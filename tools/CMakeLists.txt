@@ -1,6 +1,6 @@
 worldkeep_library(tools
   SOURCES child.cc
-  PUBLIC worldkeep::codecs)
+  PUBLIC worldkeep::util)
 
 add_executable(worldkeep-pest pest.cc)
 worldkeep_configure(worldkeep-pest)

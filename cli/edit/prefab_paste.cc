@@ -205,7 +205,7 @@ absl::StatusOr<CommandResult> RunPrefabPaste(const Arguments& arguments) {
                    {"counts", JsonOf(counts)},
                    {"revision", Count(reading.universe().revision.number)},
                    {"dry_run", arguments.dry_run}},
-                  Table(rows)};
+                  Aligned(rows)};
   if (!prefab->unknown_keys.empty())
     outcome.left_out.push_back(fmt::format("{}: keys that worldkeep does not know: {}",
                                            arguments.path, fmt::join(prefab->unknown_keys, ", ")));

@@ -121,7 +121,7 @@ absl::StatusOr<CommandResult> RunColumn(const Arguments& arguments) {
   totals.Describe(outcome, rows);
   std::erase_if(rows, [](const auto& row) { return row.first == "columns"; });
   outcome.json.Remove("columns");
-  outcome.lines = Table(rows);
+  outcome.lines = Aligned(rows);
   DescribeSections(column, stored, arguments.blocks, outcome);
   return outcome;
 }

@@ -11,6 +11,7 @@
 #include "hytale/column/payload_components.h"
 #include "hytale/column/section_environments.h"
 #include "hytale/column/section_holders.h"
+#include "records/record_documents.h"
 
 namespace worldkeep::hytale {
 namespace {

@@ -12,7 +12,7 @@
 #include "chunks/unread.h"
 #include "util/errors.h"
 #include "codecs/inspect.h"
-#include "hytale/column/column_document.h"
+#include "games/column_rules.h"
 #include "storage/commit/column_patch.h"
 #include "storage/state/definitions.h"
 #include "storage/commit/save_limits.h"
@@ -35,9 +35,9 @@ struct Checked {
 absl::Status CheckColumn(const UniverseState& moment, Write& write, Document& column, Checked& checked) {
   WK_RETURN_IF_ERROR(CheckDocument(column));  // joined, it nests deeper than any one record
   WK_RETURN_IF_ERROR(CheckModelForms(column));
-  WK_RETURN_IF_ERROR(hytale::CheckLayoutNote(column));
+  WK_RETURN_IF_ERROR(games::CheckLayout(column));
   // A client of an earlier release sends in Hytale's form what it could not read.
-  checked.converted = hytale::ConvertKeptParts(column);
+  checked.converted = games::ConvertKeptParts(column);
   write.readability = UnreadPartsOf(column).empty() ? Readability::kWhole : Readability::kPartial;
   return write.imported || write.restores ? absl::OkStatus()
                                           : CheckFitsInSave(moment, write.address, column);

@@ -1,7 +1,7 @@
 #include "storage/maintenance/garbage_collector.h"
 
 #include "util/errors.h"
-#include "storage/state/job_table.h"
+#include "storage/commit/job_changes.h"
 #include "storage/history/journal.h"
 #include "storage/commit/name_index.h"
 #include "storage/state/pins.h"

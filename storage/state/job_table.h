@@ -5,7 +5,8 @@
 #include <memory>
 #include <vector>
 
-#include "storage/commit/transaction.h"
+#include "records/job.h"
+#include "storage/state/universe_state.h"
 
 namespace worldkeep {
 
@@ -23,27 +24,15 @@ struct JobTable {
   std::vector<const Job*> points;  // the finished imports, in order
 };
 
+// A job pins the revision before it, and that which it rolls back to.
+uint64_t BeforePin(const Job& job);
+uint64_t SourcePin(const Job& job);
+
 bool Concerns(const Job& job, bool in_world, const std::string& owner);
 // Whether the revision has some of its changes and not all.
 bool IsAmid(const Job& job, uint64_t revision);
 // Null if there is none.
 const Job* UnfinishedJobOf(const UniverseState& moment, const std::string& world);
 absl::Status InTheWay(const Job& job);
-
-// As RecordStore's. The caller ends the lease.
-absl::StatusOr<Job> BeginJob(Transaction& transaction, const Job& job);
-absl::StatusOr<Job> EndJob(Transaction& transaction, const Job& job);
-
-// For a job that has just ended. A cancelled import leaves complete the worlds that were so before
-// it: each of their objects is whole, as it was or as the save has it.
-absl::Status UnmarkWorlds(Transaction& transaction, const Job& ended);
-
-// These two go before and after the writes of a job's commit.
-absl::Status BeforeStep(Transaction& transaction, const CommitRequest& request);
-absl::Status AfterStep(Transaction& transaction, const JobStep& step);
-
-// `to` is empty for a world that is deleted. Only an unfinished import allows that.
-absl::Status RenameInJobs(Transaction& transaction, const std::string& from, const std::string& to);
-void DropExpiredJobs(Transaction& transaction);
 
 }  // namespace worldkeep

@@ -4,7 +4,7 @@
 
 #include "util/errors.h"
 #include "util/text.h"
-#include "hytale/column/column_document.h"
+#include "games/column_rules.h"
 #include "storage/state/object_cache.h"
 
 namespace worldkeep {
@@ -91,7 +91,7 @@ const std::string* PayloadIn(const CachedObject* known, RecordId id, uint64_t re
 // Makes the whole of a column that format 1 stored what this release would have stored.
 void Convert(CachedObject& read) {
   StoredObject column{{}, {}, {}, std::move(read.records)};
-  hytale::ConvertStored(column);
+  games::ConvertStored(column);
   read.records = std::move(column.records);
   read.readability = column.readability;
   read.converted = column.converted;

@@ -4,6 +4,7 @@
 #include "chunks/unread.h"
 #include "worldkeep/codecs/capnp.h"
 #include "util/errors.h"
+#include "records/record_documents.h"
 
 namespace worldkeep {
 namespace {
