@@ -137,8 +137,8 @@ class CountingEngine final : public Engine {
   std::unique_ptr<const EngineSnapshot> NewSnapshot() override { return real_->NewSnapshot(); }
   absl::Status Compact(std::string_view prefix) override { return real_->Compact(prefix); }
   absl::StatusOr<std::vector<std::string>> CheckFiles() override { return real_->CheckFiles(); }
-  absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) override {
-    return real_->Rebuild(mend);
+  absl::StatusOr<std::vector<std::string>> Rebuild(Repair repair) override {
+    return real_->Rebuild(repair);
   }
 
  private:

@@ -73,11 +73,11 @@ class Engine {
   virtual absl::StatusOr<std::vector<std::string>> CheckFiles() = 0;
   // Takes a copy of all that can be read, and the stretches in which keys may be lost, and returns
   // what to add to the copy.
-  using Mend =
+  using Repair =
       absl::FunctionRef<absl::StatusOr<Batch>(const EngineSnapshot&, const std::vector<KeyRange>&)>;
   // Goes on with such a copy, and returns where it has kept the damaged files. Writes wait
   // meanwhile, and earlier snapshots stay as they are. After a failure nothing has changed.
-  virtual absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) = 0;
+  virtual absl::StatusOr<std::vector<std::string>> Rebuild(Repair repair) = 0;
 };
 
 }  // namespace worldkeep

@@ -107,7 +107,7 @@ class RocksDbEngine final : public Engine {
     return names;
   }
 
-  absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) override {
+  absl::StatusOr<std::vector<std::string>> Rebuild(Repair repair) override {
     const std::lock_guard lock(writing_);
     WK_RETURN_IF_ERROR(DropFailedRepair());
     const Database old = Current();
@@ -122,7 +122,7 @@ class RocksDbEngine final : public Engine {
     const fs::path next = Generation(folder_, generation_ + 1);
     fs::remove_all(unfinished, error);
     WK_RETURN_IF_ERROR(FileError("remove", unfinished, error));
-    absl::Status status = Copy(*old, unfinished, mend);
+    absl::Status status = Copy(*old, unfinished, repair);
     if (status.ok()) fs::rename(unfinished, next, error);
     if (status.ok())
       status = error ? FileError("rename", unfinished, error) : SyncFolder(folder_.parent_path());
@@ -193,11 +193,11 @@ class RocksDbEngine final : public Engine {
     return database_ = std::move(next);
   }
 
-  absl::Status Copy(const RocksDbDatabase& from, const fs::path& folder, Mend mend) const {
+  absl::Status Copy(const RocksDbDatabase& from, const fs::path& folder, Repair repair) const {
     WK_ASSIGN_OR_RETURN(const auto copy,
                         RocksDbDatabase::Open(folder, Access::kCreate, cache_bytes_));
     WK_ASSIGN_OR_RETURN(const std::vector<KeyRange> lost, CopyReadable(from, *copy));
-    WK_ASSIGN_OR_RETURN(const Batch batch, mend(RocksDbSnapshot(copy), lost));
+    WK_ASSIGN_OR_RETURN(const Batch batch, repair(RocksDbSnapshot(copy), lost));
     WK_RETURN_IF_ERROR(copy->Write(batch));
     return copy->Flush();
   }

@@ -22,8 +22,8 @@ class WatchedEngine final : public Engine {
   }
   absl::Status Compact(std::string_view prefix) override { return real_->Compact(prefix); }
   absl::StatusOr<std::vector<std::string>> CheckFiles() override { return real_->CheckFiles(); }
-  absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) override {
-    return real_->Rebuild(mend);
+  absl::StatusOr<std::vector<std::string>> Rebuild(Repair repair) override {
+    return real_->Rebuild(repair);
   }
 
   std::function<absl::Status(std::string_view key)> before_read = Pass<std::string_view>;

@@ -58,7 +58,7 @@ class Leader final : public Engine {
     return std::vector<std::string>();
   }
 
-  absl::StatusOr<std::vector<std::string>> Rebuild(Mend /*mend*/) override {
+  absl::StatusOr<std::vector<std::string>> Rebuild(Repair /*repair*/) override {
     return FailedPrecondition("the files are MongoDB's; sync a damaged member anew from its replica set");
   }
 

@@ -109,7 +109,7 @@ absl::StatusOr<DamageReport> CopyWreck(const fs::path& folder, const std::vector
 
 absl::StatusOr<std::string> SalvageRocksDb(
     const fs::path& folder, bool dry_run,
-    absl::FunctionRef<absl::StatusOr<Batch>(const EngineSnapshot&, const DamageReport&)> mend) {
+    absl::FunctionRef<absl::StatusOr<Batch>(const EngineSnapshot&, const DamageReport&)> repair) {
   WK_RETURN_IF_ERROR(PromoteLastGeneration(folder));
   WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, FileNames(folder));
   const fs::path scratch = folder.string().append(kUnfinishedSuffix);
@@ -122,7 +122,7 @@ absl::StatusOr<std::string> SalvageRocksDb(
     WK_ASSIGN_OR_RETURN(const auto copy,
                         RocksDbDatabase::Open(scratch / "copy", Access::kCreate, kWreckCacheBytes));
     WK_ASSIGN_OR_RETURN(const DamageReport wreck, CopyWreck(folder, names, scratch, *copy));
-    WK_ASSIGN_OR_RETURN(const Batch batch, mend(RocksDbSnapshot(copy), wreck));
+    WK_ASSIGN_OR_RETURN(const Batch batch, repair(RocksDbSnapshot(copy), wreck));
     WK_RETURN_IF_ERROR(copy->Write(batch));
     WK_RETURN_IF_ERROR(copy->Flush());
   }
