@@ -1,4 +1,4 @@
-// A universe in a MongoDB cluster.
+// A universe in a MongoDB cluster. Callers also get NodeRole, Campaign and WithoutCredentials here.
 #pragma once
 
 #include "storage/engines/mongodb_engine.h"

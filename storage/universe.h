@@ -68,6 +68,7 @@ class Universe final : public RecordStore {
   // universe_settings.cc has these. The first returns the secret.
   absl::StatusOr<std::string> CreateToken(TokenInfo token);
   absl::Status RevokeToken(const std::string& name);
+  bool HasTokens() const;
   absl::Status Publish(const std::vector<PublishedComponent>& components) override;
   absl::StatusOr<std::vector<PublishedComponent>> ListPublished() override;
   absl::StatusOr<Settings> ReadSettings() override;

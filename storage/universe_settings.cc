@@ -20,6 +20,8 @@ void AddRepository(UniverseEntry& universe, uint64_t place) {
 
 }  // namespace
 
+bool Universe::HasTokens() const { return !feed_.moment()->tokens->empty(); }
+
 absl::Status Universe::Publish(const std::vector<PublishedComponent>& components) {
   return committer_
       .Run([&](Transaction& transaction) {

@@ -1,7 +1,6 @@
 #include "storage/state/tokens.h"
 
 #include <fmt/format.h>
-#include <openssl/crypto.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
 
@@ -10,6 +9,7 @@
 #include "util/text.h"
 #include "storage/format/entry_io.h"
 #include "storage/format/keys.h"
+#include "storage/secret.h"
 
 namespace worldkeep {
 namespace {
@@ -126,9 +126,7 @@ absl::Status Tokens::Restore(const std::map<std::string, TokenInfo>& by_hash, Ba
         hash.find_first_not_of("0123456789abcdef") != std::string::npos ||
         token.role < Role::kRead || token.role > Role::kAdmin)
       return Invalid("token \"{}\" needs a role, and a SHA-256 in hexadecimal", token.name);
-    std::array<unsigned char, SHA256_DIGEST_LENGTH> bytes{};
-    OPENSSL_hexstr2buf_ex(bytes.data(), bytes.size(), nullptr, hash.c_str(), '\0');
-    const std::string key = std::string(kTokenSpace).append(bytes.begin(), bytes.end());
+    const std::string key = std::string(kTokenSpace) + absl::HexStringToBytes(hash);
     by_key_[key] = token;
     batch.push_back(EncodeToken(key, token));
   }

@@ -13,9 +13,6 @@ namespace worldkeep {
 
 absl::Status CheckGrant(const Grant& access);
 
-// Of 256 random bits.
-absl::StatusOr<std::string> NewSecret();
-
 class Tokens {
  public:
   static absl::StatusOr<Tokens> Load(const EngineSnapshot& snapshot);
