@@ -2,8 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -20,30 +18,6 @@ void CountItems(const Address& address, Document& object, int sign, ItemChanges&
 
 // For a person: which items may exist twice after that change, and which are lost.
 std::vector<std::string> DescribeItemChanges(const ItemChanges& items);
-
-struct RankQuery {
-  Scope scope;
-  std::string pattern;
-  uint32_t limit = 100;
-  Revision as_of{};
-};
-
-struct ItemHolder {
-  Address address;
-  std::string kind{};  // "player", "entity", "block entity" or "resource"
-  std::string name{};
-  std::optional<Uuid> uuid{};
-  std::optional<BlockPos> position{};
-  uint64_t quantity = 0;
-};
-
-struct Ranking {
-  std::vector<ItemHolder> holders{};  // the most first
-  uint64_t holder_count = 0;
-  Counts totals{};
-  std::vector<std::string> unread{};  // the first
-  uint64_t unread_count = 0;
-};
 
 // The reader stands for `as_of`.
 absl::StatusOr<Ranking> RankHolders(RecordReader& reader, const RankQuery& query,

@@ -136,6 +136,30 @@ struct BlamePage {
   uint64_t next = 0;                // the `up_to` of the next page; 0 after the last
 };
 
+struct RankQuery {
+  Scope scope;
+  std::string pattern;
+  uint32_t limit = 100;
+  Revision as_of{};
+};
+
+struct ItemHolder {
+  Address address;
+  std::string kind{};  // "player", "entity", "block entity" or "resource"
+  std::string name{};
+  std::optional<Uuid> uuid{};
+  std::optional<BlockPos> position{};
+  uint64_t quantity = 0;
+};
+
+struct Ranking {
+  std::vector<ItemHolder> holders{};  // largest quantity first
+  uint64_t holder_count = 0;
+  Counts totals{};
+  std::vector<std::string> unread{};  // only the first few
+  uint64_t unread_count = 0;
+};
+
 struct ForkRequest {
   std::string from;
   std::string name;

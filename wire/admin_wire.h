@@ -1,7 +1,7 @@
 // As wire.h, for the messages of admin.proto.
 #pragma once
 
-#include "compare/items.h"
+#include "records/history_calls.h"
 #include "worldkeep/proto/admin.pb.h"
 #include "wire/wire.h"
 
