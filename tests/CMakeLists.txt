@@ -58,6 +58,10 @@ foreach(folder disk faults fuzz stress)
   add_subdirectory(${folder})
 endforeach()
 
+add_library(shown_in_1_0 OBJECT compat/shown_in_1_0.cc)
+worldkeep_configure(shown_in_1_0)
+target_link_libraries(shown_in_1_0 PRIVATE worldkeep::world)
+
 foreach(game trader wanderer)
   add_executable(test-${game} service/${game}.cc)
   worldkeep_configure(test-${game})
@@ -92,17 +96,16 @@ endfunction()
 foreach(test cli/backup cli/backup_rules cli/commands cli/edit cli/failures cli/game_rules
              cli/history cli/import cli/inspect cli/layouts cli/live cli/mending cli/mirror
              cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal cli/unread
-             cli/write_back cli/year client/network compat/layouts compat/samples compat/surface
-             examples/examples service/api service/block_rules service/borders service/comments
-             service/authority service/conservation service/deliveries service/fairness
-             service/staying_up
-             service/layouts service/limits service/operation service/streams stress/stress)
+             cli/whole_universe cli/write_back cli/year client/network compat/layouts
+             compat/samples compat/surface examples/examples service/api service/authority
+             service/block_rules service/borders service/comments service/conservation
+             service/deliveries service/fairness service/layouts service/limits service/lists
+             service/operation service/staying_up service/streams stress/stress tools/lint)
   worldkeep_python_test(${test} 1200)
 endforeach()
-worldkeep_python_test(cli/whole_universe 1200)
-worldkeep_python_test(service/lists 1200)
 # A reader's own programs have no sanitizer, so they cannot link libraries that have.
 if(NOT WORLDKEEP_SANITIZER)
+  worldkeep_python_test(compat/programs 1200)
   worldkeep_python_test(docs/manual 1200)
 endif()
 worldkeep_python_test(packaging/driver 1200)

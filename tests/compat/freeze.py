@@ -7,6 +7,7 @@ import shutil
 import tarfile
 import unittest
 
+import programs
 import pymongo
 from bson import encode
 from harness import PLAYER, columns, write
@@ -108,6 +109,7 @@ class Freeze(SampleCase):
         write(out / "expected.json", json.dumps(expected, indent=1) + "\n")
         pack(self.data, out / "data.tar.gz")
         pack(self.root / "backups", out / "backups.tar.gz")
+        pack(programs.gather(self.root / "programs"), out / "programs.tar.gz")
         self.dump(out / "mongodb.bson.gz")
 
 
