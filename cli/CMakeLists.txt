@@ -1,18 +1,18 @@
 add_executable(worldkeep
   declare/backup.cc declare/editing.cc declare/history.cc declare/reading.cc declare/repair.cc
   declare/saves.cc declare/search.cc declare/service.cc
-  edit/commit.cc edit/edit.cc edit/prefab_file.cc edit/prefab_paste.cc
-  edit/prefab_save.cc edit/repair.cc edit/salvage.cc edit/subject.cc edit/validate.cc
-  inspect/cells.cc inspect/column.cc inspect/components.cc inspect/damage.cc inspect/entities.cc
-  inspect/find.cc inspect/players.cc inspect/rank.cc inspect/resources.cc inspect/sweep.cc
-  inspect/verify.cc
-  map/canvas.cc map/chart.cc map/map.cc map/materials.cc map/terrain.cc
-  backup.cc backup_restore.cc backup_schedule.cc blame.cc copy.cc write_back.cc
-  block.cc choose.cc claims.cc command.cc command_line.cc
-  completion.cc config_file.cc confirm.cc demo.cc diff.cc export.cc fetch.cc forms.cc history.cc
-  import.cc job_output.cc jobs.cc listed.cc log.cc main.cc manual.cc output.cc progress_bar.cc
-  serve.cc serve_cluster.cc service_log.cc session.cc set_block.cc snapshot.cc stats.cc suggest.cc syntax.cc
-  text_file.cc ticking.cc token.cc totals.cc transfer.cc worlds.cc)
+  commands/edit/commit.cc commands/edit/edit.cc commands/edit/prefab_file.cc commands/edit/prefab_paste.cc
+  commands/edit/prefab_save.cc commands/repair/repair.cc commands/repair/salvage.cc commands/edit/subject.cc commands/edit/validate.cc
+  commands/inspect/cells.cc commands/inspect/column.cc commands/inspect/components.cc commands/repair/damage.cc commands/inspect/entities.cc
+  commands/inspect/find.cc commands/edit/players.cc commands/inspect/rank.cc commands/edit/resources.cc commands/inspect/scan.cc
+  commands/repair/verify.cc
+  commands/map/canvas.cc commands/map/chart.cc commands/map/map.cc commands/map/materials.cc commands/map/terrain.cc
+  commands/backup/backup.cc commands/backup/restore.cc commands/backup/schedule.cc commands/history/blame.cc commands/jobs/copy.cc commands/saves/write_back.cc
+  commands/inspect/block.cc commands/choose.cc commands/service/claims.cc parser/command.cc parser/command_line.cc
+  parser/completion.cc parser/config_file.cc output/confirm.cc commands/demo.cc commands/history/diff.cc commands/saves/export.cc commands/inspect/fetch.cc output/forms.cc commands/history/history.cc
+  commands/saves/import.cc commands/jobs/job_output.cc commands/jobs/jobs.cc output/table.cc commands/history/log.cc main.cc parser/manual.cc output/output.cc output/progress_bar.cc
+  commands/service/serve.cc commands/service/serve_cluster.cc commands/service/service_log.cc session.cc commands/edit/set_block.cc commands/history/snapshot.cc commands/inspect/stats.cc suggest.cc parser/syntax.cc
+  text_file.cc commands/inspect/ticking.cc commands/service/token.cc commands/inspect/totals.cc commands/service/transfer.cc commands/history/worlds.cc)
 worldkeep_configure(worldkeep)
 target_link_libraries(worldkeep PRIVATE
   worldkeep::backup worldkeep::client worldkeep::hytale worldkeep::service absl::strings absl::time CLI11::CLI11

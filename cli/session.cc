@@ -69,9 +69,9 @@ absl::StatusOr<Session> Session::Start(const Target& target, bool create,
   std::shared_ptr<DataDirectory> directory;
   if (target.engine) {
     const ClusterOptions cluster = target.cluster(create);
-    WK_ASSIGN_OR_RETURN(NodeRole standing, TakeCluster(cluster));
-    WK_ASSIGN_OR_RETURN(session.universe_, OpenCluster(std::move(standing.engine), cluster));
-    options.leads = standing.leads;
+    WK_ASSIGN_OR_RETURN(NodeRole role, TakeCluster(cluster));
+    WK_ASSIGN_OR_RETURN(session.universe_, OpenCluster(std::move(role.engine), cluster));
+    options.leads = role.leads;
   } else {
     auto opened = DataDirectory::Open(target.directory(), create, target.cache_bytes);
     if (!opened.ok() && !listen) session.store_ = ReachServiceOf(target);

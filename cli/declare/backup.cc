@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cli/command.h"
+#include "cli/parser/command.h"
 
 namespace worldkeep::cli {
 

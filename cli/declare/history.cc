@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "cli/command.h"
+#include "cli/parser/command.h"
 #include "util/errors.h"
 #include "util/text.h"
 

@@ -1,5 +1,5 @@
 #include "records/when.h"
-#include "cli/command.h"
+#include "cli/parser/command.h"
 #include "util/errors.h"
 
 namespace worldkeep::cli {

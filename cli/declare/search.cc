@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/parser/command.h"
 
 namespace worldkeep::cli {
 

@@ -1,6 +1,6 @@
 #include <charconv>
 
-#include "cli/command.h"
+#include "cli/parser/command.h"
 #include "util/errors.h"
 #include "util/text.h"
 

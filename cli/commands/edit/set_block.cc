@@ -1,0 +1,81 @@
+#include <set>
+
+#include "cli/commands/choose.h"
+#include "cli/suggest.h"
+#include "util/errors.h"
+
+namespace worldkeep::cli {
+
+namespace {
+
+// No save lists the game's blocks, so a name can only be compared with those nearby.
+struct Nearby {
+  std::set<std::string> names = {kEmpty};
+  bool is_large = false;  // one of that name has several cells
+};
+
+absl::StatusOr<Nearby> LookAround(RecordReader& reader, const Address& column,
+                                  const std::string& name) {
+  Nearby nearby;
+  const auto look = [&](const StoredObject& stored) {
+    const auto holder = stored.ToColumn(Schema::Default());
+    const ChunkColumn* all = holder.ok() ? holder->Get<ChunkColumn>() : nullptr;
+    if (all == nullptr) return absl::OkStatus();
+    for (const auto& [y, section] : all->sections) {
+      const auto* blocks = section.Get<BlockSection>();
+      if (blocks == nullptr) continue;
+      for (const auto& entry : blocks->blocks.layout().entries) nearby.names.insert(entry.key);
+      for (int cell = 0; cell < kSectionCells && !blocks->filler.layout().entries.empty(); ++cell)
+        nearby.is_large =
+            nearby.is_large || (blocks->filler.Get(cell) != 0 && blocks->blocks.Get(cell) == name);
+    }
+    return absl::OkStatus();
+  };
+  WK_RETURN_IF_ERROR(
+      reader.Load(AreaSelection{column.owner, Area::Around(column.column, 1)}, {}, look).status());
+  return nearby;
+}
+
+}  // namespace
+
+absl::StatusOr<CommandResult> RunSetBlock(const Arguments& arguments) {
+  constexpr int kTries = 5;
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(arguments));
+  const BlockPos at = arguments.position;
+  const Address address = Address::Column(session.world().name, ColumnOf(at));
+  const ColumnEdit edit{
+      .cells = {{.position = at, .block = arguments.name, .ticking = arguments.ticking}}};
+  WK_ASSIGN_OR_RETURN(const Nearby nearby, LookAround(session.reader(), address, arguments.name));
+  // The edit depends on nothing that was read, so any revision since the column's last will do.
+  absl::StatusOr<Revision> revision = absl::AbortedError("");
+  for (int i = 0; i < kTries && absl::IsAborted(revision.status()); ++i) {
+    WK_ASSIGN_OR_RETURN(const StoredObject column, session.store()->LoadOne(address));
+    WK_RETURN_IF_ERROR(column.status);
+    revision =
+        session.store()->Commit({Author("set-block"), {{address, column.revision, {}, {}, edit}}});
+  }
+  if (absl::IsAborted(revision.status())) {
+    return Aborted("{}; `worldkeep claims` shows who has what, and can revoke it",
+                    MessageOf(revision.status()));
+  }
+  WK_RETURN_IF_ERROR(revision.status());
+  CommandResult result{
+      {{"world", session.world().name}, {"revision", Count(revision->number)}},
+      {fmt::format("{} {} {} is {}{}, as of revision {}", at.x, at.y, at.z, arguments.name,
+                   arguments.ticking ? " and ticks" : "", revision->number)}};
+  if (nearby.is_large && arguments.name != kEmpty && *revision != session.universe().revision)
+    result.notes.push_back(
+        fmt::format("\"{}\" fills several cells elsewhere, and gets only this one: a save "
+                    "does not say what shape a block has. A prefab places all of them",
+                    arguments.name));
+  const std::string hint =
+      nearby.names.contains(arguments.name)
+          ? ""
+          : DidYouMean(arguments.name, {nearby.names.begin(), nearby.names.end()});
+  if (!hint.empty())
+    result.notes.push_back(
+        fmt::format("no block around it is called \"{}\"{}", arguments.name, hint));
+  return result;
+}
+
+}  // namespace worldkeep::cli

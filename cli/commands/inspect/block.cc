@@ -1,0 +1,83 @@
+#include "worldkeep/chunks/cell.h"
+#include "chunks/unread.h"
+#include "worldkeep/chunks/world_storage.h"
+#include "cli/commands/choose.h"
+#include "util/errors.h"
+#include "util/text.h"
+#include "worldkeep/codecs/json.h"
+
+namespace worldkeep::cli {
+namespace {
+
+Document CellToJson(const Cell& cell) {
+  return {{"block", cell.block},
+          {"rotation", cell.rotation},
+          {"filler", cell.filler},
+          {"ticking", cell.ticking},
+          {"local_light", cell.local_light},
+          {"global_light", cell.global_light},
+          {"fluid", cell.fluid},
+          {"fluid_level", cell.fluid_level},
+          {"support", cell.support},
+          {"height", cell.height ? Value(*cell.height) : Value()},
+          {"tint", cell.tint ? Count(*cell.tint) : Value()},
+          {"environment", cell.environment ? Value(*cell.environment) : Value()},
+          {"block_entity", cell.block_entity ? Value(cell.block_entity->Encode()) : Value()}};
+}
+
+std::string LightText(uint16_t light) {
+  return fmt::format("red {}, green {}, blue {}, sky {}", light & 15, light >> 4 & 15,
+                     light >> 8 & 15, light >> 12);
+}
+
+Rows CellToRows(const Cell& cell) {
+  const std::string unknown = "not stored";
+  const int turns = cell.rotation;
+  const auto offset = [&cell](int shift) { return ((cell.filler >> shift & 31) ^ 16) - 16; };
+  return {
+      {"block", cell.block},
+      {"rotation", fmt::format("{} (yaw {}, pitch {}, roll {})", turns, turns % 4 * 90,
+                               turns / 4 % 4 * 90, turns / 16 * 90)},
+      {"filler", cell.filler == 0 ? "no"
+                                  : fmt::format("{} {} {} from its block's origin", offset(0),
+                                                offset(10), offset(5))},
+      {"ticking", cell.ticking ? "yes" : "no"},
+      {"fluid",
+       cell.fluid == kEmpty ? "none" : fmt::format("{}, level {}", cell.fluid, cell.fluid_level)},
+      {"support", std::to_string(cell.support)},
+      {"local light", LightText(cell.local_light)},
+      {"global light", LightText(cell.global_light)},
+      {"height", cell.height ? std::to_string(*cell.height) : unknown},
+      {"tint", cell.tint ? fmt::format("0x{:08X}", *cell.tint) : unknown},
+      {"environment", cell.environment.value_or(unknown)},
+      {"block entity", cell.block_entity ? "" : "none"}};
+}
+
+}  // namespace
+
+absl::StatusOr<CommandResult> RunBlock(const Arguments& arguments) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(arguments));
+  const Address address = Address::Column(session.world().name, ColumnOf(arguments.position));
+  WorldStorage storage(session.store(), Schema::Default(), Author("block"));
+  WK_ASSIGN_OR_RETURN(const auto column,
+                      storage.LoadColumn(address.owner, address.column, session.as_of()).Get());
+  const absl::StatusOr<Cell> read = ReadCell(column, arguments.position);
+  if (!read.ok()) return At(address.ToString(), read.status());
+  const Cell& cell = *read;
+
+  CommandResult result{CellToJson(cell), Aligned(CellToRows(cell)), session.Caveats()};
+  result.json.Append("revision", Count(RevisionOf(column).number));
+  const int32_t y = SectionOf(arguments.position).y;
+  for (const UnreadPart& part : UnreadPartsOf(column, kBlockEntities | kMaps | kCells, {y, y})) {
+    (part.contents == kMaps ? result.notes : result.left_out)
+        .push_back(fmt::format("{}: {}", address.ToString(), part.ToString()));
+  }
+  if (cell.block_entity) {
+    WK_ASSIGN_OR_RETURN(const std::string text, ToJson(cell.block_entity->Encode()));
+    for (const std::string_view line : Split(text, '\n'))
+      result.lines.push_back(fmt::format("  {}", line));
+  }
+  return result;
+}
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,31 @@
+// Counts what columns hold.
+#pragma once
+
+#include <cstdint>
+
+#include "worldkeep/chunks/column.h"
+#include "records/stored_object.h"
+#include "chunks/unread.h"
+#include "cli/output/output.h"
+
+namespace worldkeep::cli {
+
+// Of its records, before the engine compresses them.
+uint64_t BytesOf(const StoredObject& object);
+
+uint64_t TickingBlocksOf(const Holder<ChunkStore>& column);
+
+struct Totals {
+  uint64_t columns = 0;
+  uint64_t entities = 0;
+  uint64_t block_entities = 0;
+  uint64_t ticking_blocks = 0;
+  UnreadTally unread;
+
+  void Add(const Address& address, const Holder<ChunkStore>& column);
+
+  // Adds to the result's JSON, notes and what it has left out, and to `rows`.
+  void Describe(CommandResult& result, Rows& rows) const;
+};
+
+}  // namespace worldkeep::cli

@@ -1,0 +1,32 @@
+// Previewing a job, asking, and reporting on it.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "jobs/job_run.h"
+#include "cli/commands/commands.h"
+#include "cli/output/progress_bar.h"
+
+namespace worldkeep::cli {
+
+CommandResult DescribeJob(const Job& job, bool dry_run);
+
+using JobCall = std::function<absl::StatusOr<Job>(bool dry_run)>;
+
+// As --dry-run and --yes say. With neither it shows what would change, and asks if anything would
+// be changed or removed. `action` completes "This will ...".
+absl::StatusOr<Job> AskAndRun(const Arguments& arguments, const std::string& action,
+                              const JobCall& run);
+
+// For a job that runs in this process. The bar must outlive them.
+RunOptions OptionsWith(ProgressBar& progress, bool dry_run);
+
+// Has the service run it, as AskAndRun.
+absl::StatusOr<Job> Order(const Session& session, const Arguments& arguments, const JobOrder& order,
+                          const std::string& action);
+
+// That of `prune`.
+JobOrder PruneOrderOf(const Arguments& arguments, const std::string& world);
+
+}  // namespace worldkeep::cli

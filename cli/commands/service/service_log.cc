@@ -1,0 +1,114 @@
+#include "cli/commands/service/service_log.h"
+
+#include <fmt/chrono.h>
+#include <google/protobuf/stubs/logging.h>
+#include <grpc/support/log.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "cli/output/output.h"
+#include "codecs/compact_json.h"
+#include "util/text.h"
+
+namespace worldkeep::cli {
+namespace {
+
+struct Backlog {
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::string lines;
+  int64_t dropped = 0;
+  bool writing = false;
+  std::chrono::steady_clock::time_point second{};
+  int foreign_lines = 0;  // in that second
+};
+
+// It is never freed, since its thread may be stuck in a write when the program ends.
+Backlog& TheBacklog() {
+  static auto* const kBacklog = new Backlog;
+  return *kBacklog;
+}
+
+std::string LogLineOf(const Document& event) {
+  const auto now = std::chrono::system_clock::now();
+  const auto millis =
+      duration_cast<std::chrono::milliseconds>(now.time_since_epoch()).count() % 1000;
+  Document line = {
+      {"time", fmt::format("{:%FT%T}.{:03}Z",
+                           fmt::gmtime(std::chrono::system_clock::to_time_t(now)), millis)}};
+  line.fields().insert(line.fields().end(), event.fields().begin(), event.fields().end());
+  return TerminalJson(CompactJson(line)) + '\n';
+}
+
+void WriteBacklog() {
+  Backlog& backlog = TheBacklog();
+  std::unique_lock lock(backlog.mutex);
+  while (true) {
+    backlog.changed.wait(lock, [&] { return !backlog.lines.empty(); });
+    std::string lines = std::exchange(backlog.lines, {});
+    if (const int64_t dropped = std::exchange(backlog.dropped, 0); dropped > 0)
+      lines += LogLineOf({{"event", "log_dropped"}, {"lines", Count(dropped)}});
+    backlog.writing = true;
+    lock.unlock();
+    for (std::string_view rest = lines; !rest.empty();) {
+      const ssize_t written = write(STDERR_FILENO, rest.data(), rest.size());
+      if (written < 0 && errno != EINTR && errno != EAGAIN) break;
+      if (written < 0) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+      rest.remove_prefix(std::max<ssize_t>(written, 0));
+    }
+    lock.lock();
+    backlog.writing = false;
+    backlog.changed.notify_all();
+  }
+}
+
+void AwaitBacklog(std::chrono::milliseconds time) {
+  Backlog& backlog = TheBacklog();
+  std::unique_lock lock(backlog.mutex);
+  backlog.changed.wait_for(lock, time, [&] { return backlog.lines.empty() && !backlog.writing; });
+}
+
+// Any client can cause these.
+void LogForeign(const char* library, std::string_view message) {
+  constexpr int kMostASecond = 10;
+  {
+    Backlog& backlog = TheBacklog();
+    const std::lock_guard lock(backlog.mutex);
+    const auto second = floor<std::chrono::seconds>(std::chrono::steady_clock::now());
+    if (std::exchange(backlog.second, second) != second) backlog.foreign_lines = 0;
+    if (++backlog.foreign_lines > kMostASecond) return;
+  }
+  Log({{"event", "library_error"}, {"library", library}, {"message", Printable(message)}});
+  // The program aborts next.
+  if (message.starts_with("assertion failed") || message.starts_with("CHECK failed"))
+    AwaitBacklog(std::chrono::seconds(1));
+}
+
+}  // namespace
+
+void Log(const Document& event) {
+  constexpr size_t kMostBytes = size_t{1} << 20;
+  const std::string line = LogLineOf(event);
+  Backlog& backlog = TheBacklog();
+  const std::lock_guard lock(backlog.mutex);
+  if (backlog.lines.size() < kMostBytes) {
+    backlog.lines += line;
+    backlog.changed.notify_all();
+  } else {
+    ++backlog.dropped;
+  }
+}
+
+LogWriter::LogWriter() {
+  gpr_set_log_function([](gpr_log_func_args* line) { LogForeign("grpc", line->message); });
+  google::protobuf::SetLogHandler([](google::protobuf::LogLevel, const char*, int,
+                                     const std::string& text) { LogForeign("protobuf", text); });
+  std::thread(WriteBacklog).detach();
+}
+
+LogWriter::~LogWriter() { AwaitBacklog(std::chrono::seconds(1)); }
+
+}  // namespace worldkeep::cli
