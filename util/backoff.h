@@ -1,11 +1,11 @@
-// How long to wait, in real time, before trying a passing fault again.
+// How long to wait, in real time, before trying again after a transient fault.
 #pragma once
 
 #include <algorithm>
 #include <chrono>
-#include <condition_variable>
-#include <mutex>
 #include <stop_token>
+
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -15,9 +15,15 @@ constexpr std::chrono::milliseconds Backoff(int failures) {
 }
 
 inline void WaitOrStop(std::chrono::nanoseconds time, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+  const auto until = std::chrono::steady_clock::now() + time;
+  Mutex mutex;
+  CondVar stopped;
+  const std::stop_callback wake(stop, [&] {
+    const MutexLock lock(mutex);
+    stopped.NotifyOne();
+  });
+  MutexLock lock(mutex);
+  while (!stop.stop_requested() && stopped.WaitUntil(lock, until)) continue;
 }
 
 }  // namespace worldkeep

@@ -1,4 +1,4 @@
-// Who makes a call to the service, and how much of a limit that all have in common it may take.
+// Identifies a client of the service, and bounds its share of a limit that all clients draw on.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +12,7 @@ struct ClientId {
   std::string connection{};  // empty for the service itself
 };
 
-// What is taken of a limit, as one party sees it.
+// How much of a limit is in use: in all, by one client's token, and by its connection.
 struct Usage {
   size_t all = 0;
   size_t of_token = 0;
@@ -26,7 +26,7 @@ struct Usage {
   }
 
   // A connection may take half of a limit, and a token three quarters. The last quarter is kept for
-  // connections that have little.
+  // connections that use little.
   bool Allows(size_t more, size_t limit) const {
     constexpr size_t kFew = 16;
     const size_t common = limit - limit / 4;

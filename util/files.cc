@@ -31,10 +31,10 @@ absl::Status FileError(std::string_view action, const std::filesystem::path& pat
                        std::error_code error) {
   if (!error) return absl::OkStatus();
   const bool full = error.value() == ENOSPC || error.value() == EDQUOT;
-  constexpr std::array kPassing = {EMFILE, ENFILE, ENOMEM,    ENOBUFS, ENOLCK,
-                                   EAGAIN, EINTR,  ETIMEDOUT, ESTALE};
-  const bool passes = std::ranges::count(kPassing, error.value()) > 0;
-  const ErrorKind kind = full ? Exhausted : passes ? Unavailable : FailedPrecondition;
+  constexpr std::array kTransient = {EMFILE, ENFILE, ENOMEM,    ENOBUFS, ENOLCK,
+                                     EAGAIN, EINTR,  ETIMEDOUT, ESTALE};
+  const bool transient = std::ranges::count(kTransient, error.value()) > 0;
+  const ErrorKind kind = full ? Exhausted : transient ? Unavailable : FailedPrecondition;
   return kind("cannot {} {}: {}", action, path.string(), error.message());
 }
 
@@ -103,6 +103,8 @@ absl::StatusOr<bool> File::TryLock() {
   return true;
 }
 
+absl::Status File::LockShared() { return Check("lock", flock(descriptor_, LOCK_SH)); }
+
 // NOLINTEND(readability-make-member-function-const)
 
 bool File::HasName() const {
@@ -114,7 +116,7 @@ bool File::HasName() const {
 
 absl::Status WriteNewFile(const std::filesystem::path& path, std::string_view content) {
   WK_ASSIGN_OR_RETURN(File file, File::Open(path, O_WRONLY | O_CREAT | O_EXCL));
-  // A service on the same disk then never waits long behind it.
+  // Synced in small steps, so that a service on the same disk never waits long behind it.
   constexpr size_t kPiece = size_t{256} << 10;
   for (size_t at = 0; at < content.size(); at += kPiece) {
     if (at > 0) WK_RETURN_IF_ERROR(file.Sync());
@@ -132,11 +134,11 @@ absl::Status MakeFolders(const std::filesystem::path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
   WK_RETURN_IF_ERROR(FileError("create", path, error));
-  // Also where they were there, since a program that made them may have been killed.
+  // Sync parents even if nothing was created: an earlier program may have died before syncing.
   for (std::filesystem::path at = std::filesystem::canonical(path, error);
        at.has_relative_path();) {
     at = at.parent_path();
-    // One that cannot be written to has not had a folder made in it.
+    // No folder can have been created in one that is not writable.
     if (access(at.c_str(), R_OK | W_OK) != 0) break;
     absl::StatusOr<File> folder = File::Open(at, O_RDONLY | O_DIRECTORY);
     if (IsTransient(folder.status())) return folder.status();

@@ -13,7 +13,7 @@
 
 namespace worldkeep {
 
-// RESOURCE_EXHAUSTED for a full disk, UNAVAILABLE for what passes by itself, such as a lack of
+// RESOURCE_EXHAUSTED for a full disk, UNAVAILABLE for a transient fault, such as a lack of
 // descriptors or of memory, and otherwise FAILED_PRECONDITION. OK if there is no error.
 absl::Status FileError(std::string_view action, const std::filesystem::path& path,
                        std::error_code error);
@@ -36,6 +36,8 @@ class File {
   absl::Status Sync();
   // Takes an exclusive lock until the file is closed. Returns false if it is held elsewhere.
   absl::StatusOr<bool> TryLock();
+  // Waits for a shared lock, which it holds until the file is closed.
+  absl::Status LockShared();
   // False once it has been removed, or another file has taken its name.
   bool HasName() const;
 
@@ -51,7 +53,7 @@ class File {
 // Fails if the file exists. The content is synced, and the folder is not.
 absl::Status WriteNewFile(const std::filesystem::path& path, std::string_view content);
 absl::Status SyncFolder(const std::filesystem::path& path);
-// Durable.
+// Creates the folder and any missing parents, durably.
 absl::Status MakeFolders(const std::filesystem::path& path);
 // Fails if `to` exists. The copy has the original's mode. It is synced once, at the end, and its
 // folder is not.
@@ -61,10 +63,10 @@ absl::Status LinkOrCopy(const std::filesystem::path& from, const std::filesystem
 // Sorted. A folder that is not there has none.
 absl::StatusOr<std::vector<std::string>> FileNames(const std::filesystem::path& folder);
 
-// If this is root, and the folder is another user's, gives that user what root has made in it.
+// When run as root in another user's folder, makes that user the owner of root's files in it.
 void GiveBackToOwner(const std::filesystem::path& folder);
 
-// What a file is called until it is whole.
+// Ends the name of a file until it is completely written.
 inline constexpr std::string_view kUnfinishedSuffix = ".unfinished";
 // Atomic and durable, whether the file exists or not.
 absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view content);

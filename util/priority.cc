@@ -9,14 +9,14 @@
 namespace worldkeep {
 namespace {
 
-thread_local bool thread_yields = false;
+thread_local bool has_low_priority = false;
 
 }  // namespace
 
-bool HasLowPriority() { return thread_yields; }
+bool HasLowPriority() { return has_low_priority; }
 
 void LowerThreadPriority() {
-  thread_yields = true;
+  has_low_priority = true;
   // The first version of Linux's sched_attr, which glibc does not declare.
   struct {
     uint32_t size = 48;
@@ -30,7 +30,7 @@ void LowerThreadPriority() {
     uint64_t deadline = 0;
     uint64_t period = 0;
   } attributes;
-  // It fails if the thread is lower already, or in some sandboxes. Nothing depends on it.
+  // It fails if the priority is lower already, or in some sandboxes. Nothing depends on it.
   syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 

@@ -3,10 +3,10 @@
 
 namespace worldkeep {
 
-// From now on the calling thread gives way to those that serve games. On a busy core it still gets
-// a tenth of the time.
+// From now on the calling thread runs at low priority, behind those that serve games. On a busy
+// core it still gets a tenth of the time.
 void LowerThreadPriority();
-// Whether it has called that.
+// Whether the calling thread has called LowerThreadPriority.
 bool HasLowPriority();
 
 }  // namespace worldkeep

@@ -14,7 +14,7 @@ bool IsUtf8(std::string_view text);
 // The text with control characters and bytes that are not UTF-8 written as \xNN.
 std::string Printable(std::string_view text);
 
-// Keeps empty pieces.
+// Keeps empty pieces. Not absl::StrSplit, since Debian 12's absl::string_view is a type of its own.
 std::vector<std::string_view> Split(std::string_view text, char separator);
 
 // The integer that prints as exactly `text`: no plus sign, padding or leading zeros.

@@ -11,43 +11,43 @@ ThreadPool::ThreadPool(int threads) {
 
 void ThreadPool::Finish() {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     closing_ = true;
   }
-  changed_.notify_all();
+  changed_.NotifyAll();
   for (std::thread& thread : std::exchange(threads_, {})) thread.join();
 }
 
 void ThreadPool::Execute(std::function<void()> task) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   tasks_.push_back(std::move(task));
-  changed_.notify_one();
+  changed_.NotifyOne();
 }
 
 size_t ThreadPool::queued() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return tasks_.size();
 }
 
 void ThreadPool::Work() {
   while (true) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return closing_ || !tasks_.empty(); });
+    MutexLock lock(mutex_);
+    while (!closing_ && tasks_.empty()) changed_.Wait(lock);
     if (tasks_.empty()) return;
     const std::function<void()> task = std::move(tasks_.front());
     tasks_.pop_front();
-    lock.unlock();
+    lock.Unlock();
     task();
   }
 }
 
 void ClosableExecutor::Execute(std::function<void()> task) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (executor_ != nullptr) executor_->Execute(std::move(task));
 }
 
 void ClosableExecutor::Close() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   executor_ = nullptr;
 }
 

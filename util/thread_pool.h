@@ -1,18 +1,18 @@
 // Running work on other threads. Threads may share each of these.
 #pragma once
 
-#include <condition_variable>
 #include <deque>
 #include <functional>
-#include <mutex>
 #include <thread>
 #include <vector>
 
+#include "util/mutex.h"
 #include "worldkeep/chunks/future.h"
 
 namespace worldkeep {
 
 // A fixed number of threads that start tasks in the order given.
+// It is not a library's, so that games need no further dependency.
 class ThreadPool final : public Executor {
  public:
   explicit ThreadPool(int threads);
@@ -29,14 +29,14 @@ class ThreadPool final : public Executor {
  private:
   void Work();
 
-  mutable std::mutex mutex_;  // guards tasks_ and closing_
-  std::condition_variable changed_;
-  std::deque<std::function<void()>> tasks_;
-  bool closing_ = false;
+  mutable Mutex mutex_;
+  CondVar changed_;
+  std::deque<std::function<void()>> tasks_ ABSL_GUARDED_BY(mutex_);
+  bool closing_ ABSL_GUARDED_BY(mutex_) = false;
   std::vector<std::thread> threads_;
 };
 
-// The way to an executor for those who may outlive it. Once it is closed, it drops their tasks.
+// Forwards tasks to an executor that its callers may outlive. Once closed, it drops them.
 class ClosableExecutor final : public Executor {
  public:
   explicit ClosableExecutor(Executor& executor) : executor_(&executor) {}
@@ -45,8 +45,8 @@ class ClosableExecutor final : public Executor {
   void Close();
 
  private:
-  std::mutex mutex_;
-  Executor* executor_;  // guarded by mutex_
+  Mutex mutex_;
+  Executor* executor_ ABSL_GUARDED_BY(mutex_);
 };
 
 // `work` returns an absl::StatusOr<T>.

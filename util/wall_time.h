@@ -1,4 +1,4 @@
-// Times of day, as history and backups note them.
+// Wall-clock times, as history and backups record them.
 #pragma once
 
 #include <chrono>

@@ -5,20 +5,20 @@
 namespace worldkeep {
 namespace {
 
-thread_local StepObserver* memory_watch = nullptr;
+thread_local StepObserver* step_observer = nullptr;
 
 }  // namespace
 
-StepObserver::StepObserver() : outer_(std::exchange(memory_watch, this)) {}
+StepObserver::StepObserver() : outer_(std::exchange(step_observer, this)) {}
 
-StepObserver::~StepObserver() { memory_watch = outer_; }
+StepObserver::~StepObserver() { step_observer = outer_; }
 
 void NeedMemory(size_t bytes) {
-  if (memory_watch != nullptr) memory_watch->Need(bytes);
+  if (step_observer != nullptr) step_observer->Need(bytes);
 }
 
 void NotePrepared() {
-  if (memory_watch != nullptr) memory_watch->Prepared();
+  if (step_observer != nullptr) step_observer->Prepared();
 }
 
 }  // namespace worldkeep

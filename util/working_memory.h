@@ -1,12 +1,13 @@
-// Lets the service know of the memory that unpacking or editing is about to take, however deep in a
-// call that happens.
+// Lets code deep inside a call tell whoever runs the current step that it is about to need much
+// memory, or to wait for the disk. The service listens, to bound memory and to schedule workers.
 #pragma once
 
 #include <cstddef>
 
 namespace worldkeep {
 
-// While one exists, it hears what its thread needs. This one does nothing about it.
+// The newest one on a thread receives that thread's NeedMemory and NotePrepared. The base class
+// ignores both, so a plain one keeps its scope from waiting for memory.
 class StepObserver {
  public:
   StepObserver();
@@ -21,10 +22,10 @@ class StepObserver {
   StepObserver* outer_;
 };
 
-// Says about how much the work on one object will take at its peak. In the service this waits for
-// room, so no lock may be held that other calls need.
+// Announces roughly the peak memory of the work on one object. In the service this waits for room,
+// so no lock may be held that other calls need.
 void NeedMemory(size_t bytes);
-// Says that a write has been prepared, and now waits for its turn and its sync.
+// Announces that a write has been prepared, and now waits for its turn and its sync.
 void NotePrepared();
 
 }  // namespace worldkeep

@@ -28,7 +28,7 @@ TEST(Files, ACopyHasTheBytesAndTheModeAndReplacesNothing) {
   }
 }
 
-TEST(Files, WhatPassesByItselfHasACodeThatIsRetried) {
+TEST(Files, ATransientFaultHasACodeThatIsRetried) {
   const auto failure = [](int number) {
     return FileError("open", "x", {number, std::generic_category()});
   };
