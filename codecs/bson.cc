@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "codecs/inspect.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
-#include "codecs/inspect.h"
 #include "util/overloaded.h"
 #include "util/text.h"
 

@@ -143,7 +143,7 @@ class StructCodec {
     if (!version.ok()) return AtKey(kVersionKey, version.status());
     if (*version > declaration_.version) {
       return Unimplemented("has version {}, and this program reads up to {}", *version,
-                    declaration_.version);
+                           declaration_.version);
     }
     return static_cast<int>(*version);
   }

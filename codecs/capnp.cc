@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "codecs/blob_packer.h"
-#include "util/byte_io.h"
 #include "codecs/capnp_io.h"
-#include "util/errors.h"
 #include "codecs/inspect.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
 #include "util/overloaded.h"
 #include "worldkeep/proto/document.capnp.h"
 
@@ -267,7 +267,7 @@ absl::StatusOr<Document> FromCapnp(std::string_view payload, const BlobPacker& p
     const auto root = message.getRoot<records::Payload>();
     if (root.getFormat() > kFormat) {
       return Unimplemented("the record has format {}, and this release of worldkeep reads up to {}",
-                    root.getFormat(), kFormat);
+                           root.getFormat(), kFormat);
     }
     WK_ASSIGN_OR_RETURN(document, Unflattener(root, packer).Read());
     return CheckDocument(document);

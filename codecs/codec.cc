@@ -5,8 +5,8 @@
 #include <list>
 #include <unordered_map>
 
-#include "util/errors.h"
 #include "codecs/inspect.h"
+#include "util/errors.h"
 #include "util/text.h"
 
 namespace worldkeep::detail {

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "worldkeep/codecs/builder_codec.h"
-#include "util/errors.h"
 #include "codecs/inspect.h"
+#include "util/errors.h"
 #include "util/text.h"
+#include "worldkeep/codecs/builder_codec.h"
 #include "worldkeep/codecs/vocabulary.h"
 
 namespace worldkeep {

@@ -4,10 +4,10 @@
 
 #include <string_view>
 
-#include "worldkeep/codecs/bson.h"
 #include "util/errors.h"
 #include "util/overloaded.h"
 #include "util/text.h"
+#include "worldkeep/codecs/bson.h"
 
 namespace worldkeep {
 namespace {

@@ -6,25 +6,19 @@
 #include <optional>
 
 #include "absl/strings/escaping.h"
-#include "util/byte_io.h"
-#include "util/errors.h"
 #include "codecs/inspect.h"
+#include "util/errors.h"
 #include "util/text.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep {
 namespace {
 
-// UTF-16, which is how Windows tools save "Unicode", as ASCII with JSON's own escapes.
-std::string FromUtf16(std::string_view text) {
-  ByteReader reader(text);
-  const bool little = reader.Little<uint16_t>() == 0xfeff;
-  std::string out;
-  while (!reader.rest().empty()) {
-    const auto unit = little ? reader.Little<uint16_t>() : reader.Big<uint16_t>();
-    out += unit < 0x80 ? std::string(1, static_cast<char>(unit)) : fmt::format("\\u{:04x}", unit);
-  }
-  return out;
+// By its byte order mark, or by a zero in every other byte. A file that a crash has zeroed is not.
+bool LooksLikeUtf16(std::string_view text) {
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) return true;
+  const auto is_ascii_unit = [text](size_t at) { return (text[at] == 0) != (text[at + 1] == 0); };
+  return text.size() >= 4 && is_ascii_unit(0) && is_ascii_unit(2);
 }
 
 // The parser knows no NaN or Infinity, so each becomes a null. `nulls` receives what every null of
@@ -205,9 +199,9 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
 }  // namespace
 
 absl::StatusOr<Document> FromJson(std::string_view text, JsonDialect dialect) {
-  const bool utf16 = text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff");
+  if (LooksLikeUtf16(text)) return Invalid("is not UTF-8; save it as UTF-8");
   std::deque<Value> nulls;
-  const std::string plain = HideNonFinite(utf16 ? FromUtf16(text) : text, nulls);
+  const std::string plain = HideNonFinite(text, nulls);
   TreeBuilder builder(std::move(nulls));
   if (!nlohmann::json::sax_parse(plain, &builder)) return builder.status();
   auto* document = builder.root().As<Document>();

@@ -4,8 +4,9 @@
 #include <utility>
 
 #include "absl/strings/escaping.h"
-#include "util/errors.h"
+#include "codecs/compact_json.h"
 #include "codecs/inspect.h"
+#include "util/errors.h"
 #include "util/overloaded.h"
 #include "worldkeep/codecs/json.h"
 
@@ -43,7 +44,8 @@ bool LooksLikeWrapper(const Document& document) {
 
 class Writer {
  public:
-  explicit Writer(JsonDialect dialect) : exact_(dialect == JsonDialect::kExact) {}
+  Writer(JsonDialect dialect, bool one_line)
+      : exact_(dialect == JsonDialect::kExact), one_line_(one_line) {}
 
   absl::Status WriteFields(const Document& document) {
     return Block('{', '}', document.fields().size(), [&](size_t i) {
@@ -56,7 +58,6 @@ class Writer {
 
   std::string Take() { return std::move(out_); }
 
- private:
   absl::Status Write(const Value& value) {
     return std::visit(
         Overloaded{
@@ -87,21 +88,24 @@ class Writer {
             },
             [&](const Foreign& raw) {
               if (exact_) return WriteFields(Tagged("$bson", raw.content.view(), raw.bson_type));
-              return FailedPrecondition("Hytale's JSON cannot hold BSON type 0x{:02x}", raw.bson_type);
+              return FailedPrecondition("Hytale's JSON cannot hold BSON type 0x{:02x}",
+                                        raw.bson_type);
             }},
         value.variant());
   }
 
+ private:
   template <class WriteItem>
   absl::Status Block(char open, char close, size_t count, const WriteItem& write_item) {
     out_ += open;
     indent_ += 2;
     for (size_t i = 0; i < count; ++i) {
-      out_.append(i == 0 ? "\n" : ",\n").append(indent_, ' ');
+      if (i > 0) out_ += ',';
+      if (!one_line_) out_.append("\n").append(indent_, ' ');
       WK_RETURN_IF_ERROR(write_item(i));
     }
     indent_ -= 2;
-    if (count > 0) out_.append("\n").append(indent_, ' ');
+    if (count > 0 && !one_line_) out_.append("\n").append(indent_, ' ');
     out_ += close;
     return absl::OkStatus();
   }
@@ -132,6 +136,7 @@ class Writer {
   }
 
   bool exact_;
+  bool one_line_;
   size_t indent_ = 0;
   std::string out_;
 };
@@ -140,9 +145,14 @@ class Writer {
 
 absl::StatusOr<std::string> ToJson(const Document& document, JsonDialect dialect) {
   WK_RETURN_IF_ERROR(CheckDocument(document));
-  Writer writer(dialect);
+  Writer writer(dialect, /*one_line=*/false);
   WK_RETURN_IF_ERROR(writer.WriteFields(document));
   return writer.Take();
+}
+
+std::string CompactJson(const Value& value) {
+  Writer writer(JsonDialect::kExact, /*one_line=*/true);
+  return CheckDocument({{"", value}}).ok() && writer.Write(value).ok() ? writer.Take() : "null";
 }
 
 }  // namespace worldkeep

@@ -1,4 +1,4 @@
-// Numbers that people write have no type, and stored ones do.
+// Compares and converts numbers, since stored ones have a type and those that people write do not.
 #pragma once
 
 #include "worldkeep/codecs/document.h"

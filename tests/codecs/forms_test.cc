@@ -1,11 +1,12 @@
 #include <cmath>
 
-#include "worldkeep/codecs/bson.h"
-#include "worldkeep/codecs/capnp.h"
-#include "util/text.h"
-#include "worldkeep/codecs/json.h"
+#include "codecs/compact_json.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"
+#include "util/text.h"
+#include "worldkeep/codecs/bson.h"
+#include "worldkeep/codecs/capnp.h"
+#include "worldkeep/codecs/json.h"
 
 namespace worldkeep {
 namespace {
@@ -116,7 +117,20 @@ TEST(Json, PrintsAsTheGameDoes) {
 TEST(Json, ReadsWhatEditorsSave) {
   const Document expected = {{"A", "é"}};
   EXPECT_EQ(Json("\xef\xbb\xbf{\r\n\t\"A\": \"é\"\r\n}\r\n"), expected);
-  EXPECT_EQ(Json("\xff\xfe{\0\"\0A\0\"\0:\0\"\0\xe9\0\"\0}\0"s), expected);
+}
+
+TEST(Json, AsksForUtf8InPlaceOfUtf16) {
+  for (const std::string& text : {"\xff\xfe{\0}\0"s, "\xfe\xff\0{\0}"s, "{\0}\0"s, "\0{\0}"s})
+    EXPECT_FAILS(FromJson(text), Code::kInvalidArgument, "is not UTF-8; save it as UTF-8");
+  for (const std::string& zeroed : {"\0\0\0\0"s, "{\0\0\0"s})
+    EXPECT_FAILS(FromJson(zeroed), Code::kInvalidArgument, "not JSON");
+}
+
+TEST(Json, PrintsAnyValueOnOneLine) {
+  EXPECT_EQ(CompactJson(Document{{"A", Array{1, " b\n"}}, {"C", Document()}}),
+            R"({"A": [1," b\n"],"C": {}})");
+  EXPECT_EQ(CompactJson(0.5), "0.5");
+  EXPECT_EQ(CompactJson("\xff"), "null");
 }
 
 TEST(Json, KeepsNumberKindsApart) {

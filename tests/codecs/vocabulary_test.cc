@@ -1,9 +1,9 @@
 #include "worldkeep/codecs/vocabulary.h"
 
-#include "worldkeep/codecs/duration.h"
 #include "codecs/data_codec.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"
+#include "worldkeep/codecs/duration.h"
 
 namespace worldkeep {
 namespace {

@@ -1,4 +1,5 @@
 // A length of time, and its one stored form: ISO 8601 text such as "PT1M30S", as Hytale writes it.
+// That is Java's notation, which abseil neither reads nor prints.
 #pragma once
 
 #include <chrono>

@@ -2,6 +2,7 @@
 //
 // Bytes and UUIDs are {"$binary": BASE64, "$type": "00" or "04"}. A double always has a fraction or
 // an exponent; NaN and Infinity are bare words.
+// The writer is not a library's, because it has to print numbers as Java does.
 #pragma once
 
 #include <string>
@@ -20,9 +21,9 @@ enum class JsonDialect {
   kHytale,
 };
 
-// Accepts UTF-8 with or without a byte order mark, UTF-16 with one, and any line ends. Text that
-// is not JSON is INVALID_ARGUMENT, with the line. JSON that no Document can hold, such as an array
-// or an integer beyond 64 bits, is OUT_OF_RANGE.
+// The text is UTF-8, with or without a byte order mark, and with any line ends. UTF-16 is
+// INVALID_ARGUMENT, and so is text that is not JSON, with the line. JSON that no Document can hold,
+// such as an array or an integer beyond 64 bits, is OUT_OF_RANGE.
 absl::StatusOr<Document> FromJson(std::string_view text, JsonDialect dialect = JsonDialect::kExact);
 
 // Indents by two spaces, and ends without a newline.

@@ -1,4 +1,5 @@
 // A 128-bit identifier of a player, an entity or a world.
+// It is not a library's, so that games need no further dependency.
 #pragma once
 
 #include <compare>
