@@ -150,7 +150,8 @@ void AnyStore::Erase(AnyRef ref) {
 absl::Status AnyStore::Remove(AnyRef ref, RemoveReason reason, AnyHolder* holder) {
   WK_RETURN_IF_ERROR(CheckContains(ref));
   if (hooks_ != nullptr) WK_RETURN_IF_ERROR(hooks_->CheckRemovable(ref));
-  if (locked()) return FailedPrecondition("in a system or a loop, remove an entity through commands()");
+  if (locked())
+    return FailedPrecondition("in a system or a loop, remove an entity through commands()");
   const Lock lock(*this);
   AnnounceRemoval(ref, reason);
   if (hooks_ != nullptr) hooks_->Removing(ref);

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "worldkeep/codecs/bson.h"
 #include "util/errors.h"
+#include "worldkeep/codecs/bson.h"
 
 namespace worldkeep::detail {
 namespace {

@@ -9,7 +9,7 @@
 namespace worldkeep {
 namespace {
 
-// Each node that still waits, waits for another such, so following them back must come round.
+// Each node that still waits depends on another that does, so following them finds a cycle.
 std::string NameCycle(const std::vector<OrderNode>& nodes, const std::vector<size_t>& waits) {
   const auto waiting = [&](size_t node) { return waits[node] > 0; };
   size_t node = 0;

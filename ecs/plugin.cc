@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "util/errors.h"
 #include "ecs/ordering.h"
+#include "util/errors.h"
 
 namespace worldkeep::detail {
 

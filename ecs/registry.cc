@@ -113,15 +113,15 @@ absl::Status AnyRegistry::MigrateOne(const std::string& name, Document& componen
 
 std::map<std::string, absl::Status> AnyRegistry::Migrate(Document& components) const {
   // One migration may leave a component for another. Each runs once, so that this ends.
-  std::map<std::string, absl::Status> outcomes;
+  std::map<std::string, absl::Status> results;
   while (true) {
     const auto next = std::ranges::find_if(components.fields(), [&](const Field& field) {
       return (renamed_.contains(field.key) || retired_.contains(field.key)) &&
-             !outcomes.contains(field.key);
+             !results.contains(field.key);
     });
-    if (next == components.fields().end()) return outcomes;
+    if (next == components.fields().end()) return results;
     const std::string name = next->key;
-    outcomes[name] = MigrateOne(name, components);
+    results[name] = MigrateOne(name, components);
   }
 }
 

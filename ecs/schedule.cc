@@ -4,8 +4,8 @@
 #include <map>
 #include <ranges>
 
-#include "util/errors.h"
 #include "ecs/ordering.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 
@@ -206,7 +206,7 @@ absl::Status Schedule::Run(Duration elapsed) {
   ++tick_;
   if (sorted_ == systems_.size()) return absl::OkStatus();
   return FailedPrecondition("{} was added too late to run; stop the schedule and start it again",
-                 systems_[sorted_].name_);
+                            systems_[sorted_].name_);
 }
 
 }  // namespace worldkeep

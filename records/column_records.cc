@@ -6,9 +6,9 @@
 
 #include "chunks/column_access.h"
 #include "chunks/model_form.h"
+#include "codecs/inspect.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
-#include "codecs/inspect.h"
 
 namespace worldkeep {
 namespace {
@@ -93,7 +93,7 @@ void SplitComponents(Document& components, RecordDocuments& records) {
   }
 }
 
-// Puts each record back where it was cut from.
+// Puts each record back where it was split off.
 class Joiner {
  public:
   explicit Joiner(Document column) : column_(std::move(column)) {}

@@ -1,5 +1,5 @@
-// Cuts the document of a column into the documents of its records, and joins them again. Any
-// document survives this: what is not of the expected shape is simply not cut out.
+// Splits the document of a column into the documents of its records, and joins them again. Any
+// document survives this: what is not of the expected shape is simply not split off.
 #pragma once
 
 #include <optional>

@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "records/scope.h"
 #include "records/lease_calls.h"
+#include "records/scope.h"
 
 namespace worldkeep {
 
@@ -22,7 +22,7 @@ struct ResolveRequest {
   // What is to be read, since imports have a timeline for each world and group.
   Scope subject{};
   bool hold = false;
-  ClientId party{};  // the service's to set
+  ClientId party{};  // set by the service
 };
 
 struct Point {

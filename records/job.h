@@ -43,13 +43,13 @@ struct JobOrder {
   Scope scope{};
   bool force = false;
   Revision to{};  // of a rollback, and of a copy's source
-  // Of a migration. Of a job that its caller runs, what tells it from others.
+  // A migration's plan. For a job that its caller runs, any text that identifies it.
   std::string plan{};
-  // These three are of a prune.
+  // For a prune.
   std::optional<Beyond> beyond{};
   bool untouched = false;
   bool forget = false;
-  // So are these two: patterns of the blocks that keep a column, and the blocks kept around it.
+  // Also for a prune: patterns of the blocks that keep a column, and the blocks kept around it.
   std::vector<std::string> keep_blocks{};
   uint32_t margin = 0;
   std::optional<Box> box{};  // narrows a rollback, or is what a copy takes
@@ -88,7 +88,7 @@ struct JobReport {
   void AddChange(const Address& address, Effect effect, const Counts& more);
   void Note(const std::string& note);
   void LeaveOut(const std::string& what);
-  // Whether it is within the limits that those three keep.
+  // Whether it is within the limits that AddChange, Note and LeaveOut keep to.
   absl::Status Check() const;
 };
 
@@ -104,8 +104,8 @@ struct JobStep {
 struct RestorePoint {
   uint64_t place = 0;    // a hash of the save's path
   bool partial = false;  // the save looked incomplete, so what it lacks is not known to be absent
-  // Earlier points, rising. What has been edited in worldkeep is read as the latest of them has it
-  // that has the game's own.
+  // Earlier points, rising. An object that was edited in worldkeep is read from the latest of them
+  // that has the game's own version.
   std::vector<uint64_t> bases{};
   std::string name{};  // only if a backup brought it
 
@@ -132,7 +132,7 @@ struct Job {
     return order.kind == JobKind::kImport && state == JobState::kDone;
   }
   Uuid id() const { return step.job; }
-  // What people call it by.
+  // As it is shown to people.
   std::string short_id() const { return id().ToString().substr(0, 8); }
   std::string SnapshotName() const;
 };

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/chunks/claim.h"
 #include "util/client_id.h"
+#include "worldkeep/chunks/claim.h"
 
 namespace worldkeep {
 
@@ -30,10 +30,10 @@ struct LeaseRequest {
   std::string holder;
   std::chrono::milliseconds time = kDefaultLeaseTime;
   bool takes_deliveries = false;
-  ClientId party{};  // the service's to set
+  ClientId party{};  // set by the service
 };
 
-// What is so now, not what has happened: each stays listed until it has been dealt with.
+// The present state, not a list of events: each entry stays until it has been dealt with.
 struct LeaseStatus {
   struct HandOverRequest {
     Address target;

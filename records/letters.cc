@@ -2,9 +2,9 @@
 
 #include <atomic>
 
-#include "util/wall_time.h"
 #include "util/errors.h"
 #include "util/text.h"
+#include "util/wall_time.h"
 
 namespace worldkeep {
 namespace {

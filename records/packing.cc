@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "util/compression.h"
 #include "records/packing/schemes.h"
+#include "util/compression.h"
 #include "util/errors.h"
 
 namespace worldkeep {
@@ -95,7 +95,7 @@ class ListingUnpacker final : public VoxelPacker {
 };
 
 // An edit mostly changes one array of several, so this unpacks only those whose bytes differ. False
-// proves nothing. It takes for different the same content with other arrays packed, which costs
+// means unknown. It may call equal content different if other arrays of it are packed, which costs
 // only a write.
 bool PlainlyDiffer(std::string_view payload, std::string_view other) {
   std::array<std::vector<ListingUnpacker::Blob>, 2> blobs;
@@ -110,6 +110,13 @@ bool PlainlyDiffer(std::string_view payload, std::string_view other) {
   return a != b || !std::ranges::equal(blobs[0], blobs[1], [&](const auto& x, const auto& y) {
            return x.data == y.data || unpack(x) == unpack(y);
          });
+}
+
+bool IsDense(std::string_view payload) {
+  std::vector<ListingUnpacker::Blob> blobs;
+  return FromCapnp(payload, ListingUnpacker(blobs)).ok() &&
+         std::ranges::any_of(blobs,
+                             [](const auto& blob) { return FindScheme(blob.packing)->dense; });
 }
 
 }  // namespace
@@ -161,13 +168,6 @@ bool SamePayloads(std::string_view payload, std::string_view other) {
   if (PlainlyDiffer(payload, other)) return false;
   const auto a = FromCapnp(payload, VoxelPacker());
   return a.ok() && a == FromCapnp(other, VoxelPacker());
-}
-
-bool IsDense(std::string_view payload) {
-  std::vector<ListingUnpacker::Blob> blobs;
-  return FromCapnp(payload, ListingUnpacker(blobs)).ok() &&
-         std::ranges::any_of(blobs,
-                             [](const auto& blob) { return FindScheme(blob.packing)->dense; });
 }
 
 }  // namespace worldkeep

@@ -11,7 +11,7 @@
 
 namespace worldkeep {
 
-// It packs quickly, and unpacks either packing.
+// Packs with the fast schemes. Unpacks both those and the dense ones.
 class VoxelPacker : public BlobPacker {
  public:
   Packed Pack(std::string_view key, std::string_view content) const override;
@@ -26,7 +26,7 @@ class SkippingPacker final : public VoxelPacker {
                                      size_t size) const override;
 };
 
-// Leaves those empty.
+// Leaves the cells, maps and runs empty.
 class OutlinePacker final : public VoxelPacker {
  public:
   absl::StatusOr<std::string> Unpack(uint16_t packing, std::string_view data,
@@ -34,12 +34,10 @@ class OutlinePacker final : public VoxelPacker {
 };
 
 // The same document in the dense packing, checked by unpacking it. Nothing if it is dense already,
-// or no smaller so.
+// or would not shrink.
 absl::StatusOr<std::optional<std::string>> RepackDense(std::string_view payload);
 
 // Whether both unpack, and to the same document.
 bool SamePayloads(std::string_view payload, std::string_view other);
-
-bool IsDense(std::string_view payload);
 
 }  // namespace worldkeep

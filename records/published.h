@@ -15,7 +15,7 @@ struct PublishedComponent {
   std::string name;
   // What DataCodec takes. Empty to withdraw all of this game's versions.
   Document definition{};
-  Grant access{};  // what it judges: that of the token that published it
+  Grant access{};  // where it applies: the grant of the token that published it
 
   friend bool operator==(const PublishedComponent&, const PublishedComponent&) = default;
 };

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "chunks/column_access.h"
-#include "records/column_records.h"
-#include "records/packing.h"
-#include "util/working_memory.h"
-#include "util/errors.h"
 #include "codecs/inspect.h"
 #include "codecs/payload_size.h"
+#include "records/column_records.h"
+#include "records/packing.h"
+#include "util/errors.h"
+#include "util/working_memory.h"
 
 namespace worldkeep {
 

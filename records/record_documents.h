@@ -16,7 +16,7 @@ absl::StatusOr<RecordDocuments> UnpackRecords(const std::vector<Record>& records
 // Without unpacking them. One that is malformed counts for nothing.
 size_t UnpackedBytesOf(const std::vector<Record>& records);
 
-// These two are of a column's entity records. The second passes over any others.
+// A column's entity records. UnpackEntities skips records of other kinds.
 absl::StatusOr<std::vector<Record>> PackEntities(Array entities);
 absl::StatusOr<Array> UnpackEntities(const std::vector<Record>& column);
 // A column of nothing but these entities.

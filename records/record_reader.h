@@ -53,8 +53,7 @@ struct ListRequest {
   bool include_deleted = false;
 };
 
-// Tells one state of an object from all others in its universe, and stays through forks and
-// renames.
+// Identifies one state of an object within its universe. Forks and renames do not change it.
 struct Stamp {
   uint32_t owner = 0;  // the id of the world or group in which it was written; 0 if not known
   uint64_t revision = 0;
@@ -80,7 +79,7 @@ struct ListedObject {
 
 struct Listing {
   std::vector<ListedObject> objects;
-  std::vector<std::string> gaps;  // stretches in which damage may hide objects
+  std::vector<std::string> gaps;  // key ranges in which damage may hide objects
   std::string next_page;
 };
 
@@ -96,7 +95,7 @@ struct WorldOrigin {
 
   // Whether it was imported, or is a copy of one that was.
   bool is_of_save() const { return world != 0 || !group.empty() || !name.empty(); }
-  // That of a copy, which no later import is meant for. The original is called `original`.
+  // The origin of a copy of the world `original`. No later import updates a copy.
   WorldOrigin OfCopy(const std::string& original) const {
     return {0, 0, group, name.empty() && is_of_save() ? original : name};
   }
@@ -168,7 +167,7 @@ class RecordReader {
   // Columns come region by region: all of one square of 32 x 32 before any of the next.
   virtual absl::StatusOr<Listing> List(const ListRequest& request) = 0;
   virtual absl::StatusOr<UniverseInfo> Describe() = 0;
-  // This one reads every player to find a name.
+  // By default it reads every player to find a name.
   virtual absl::StatusOr<FoundPlayers> FindPlayers(const PlayerQuery& query);
 
   absl::StatusOr<StoredObject> LoadOne(const Address& address, const std::stop_token& stop = {});

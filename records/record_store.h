@@ -1,5 +1,5 @@
-// A universe as packed records: the seam that `storage` implements over an engine and `client` over
-// gRPC. WorldStorage, import and jobs are written once against it.
+// A universe as packed records: the interface that `storage` implements over an engine and `client`
+// over gRPC. WorldStorage, import and jobs are written once against it.
 //
 // Calls block, and threads may share a store. The .proto files are the same interface on the
 // wire, and say more about each field.
@@ -12,13 +12,13 @@
 #include <string>
 #include <vector>
 
-#include "worldkeep/chunks/column_edit.h"
 #include "records/job.h"
 #include "records/lease_calls.h"
 #include "records/published.h"
 #include "records/settings.h"
 #include "records/share_calls.h"
 #include "records/view_calls.h"
+#include "worldkeep/chunks/column_edit.h"
 
 namespace worldkeep {
 
@@ -64,9 +64,9 @@ struct Write {
   std::optional<RecordPatch> patch{};
   // Entities to add to the column, whoever has it. `read` does not count.
   std::optional<Array> delivery{};
-  // Storage sets this for those two: the records that the column has beside `records`.
+  // For a patch or a delivery, storage lists here the records that stay beside `records`.
   std::vector<RecordId> kept{};
-  // Storage sets this once each record that is the same as at this revision has the stored bytes.
+  // Storage sets the revision that it compared with. Equal records then have the stored bytes.
   uint64_t compared = 0;
   std::string player_name{};  // storage sets this too
 
@@ -102,8 +102,8 @@ inline constexpr CommitSize kBatchSize{size_t{1} << 20, 2000};
 
 class RecordStore : public RecordReader {
  public:
-  // These four are RecordReader's. With a revision of zero they read what is there now; with one
-  // that history no longer has they fail with OUT_OF_RANGE.
+  // RecordReader's four calls, as of a revision. With a revision of zero they read what is there
+  // now; with one that history no longer has they fail with OUT_OF_RANGE.
   virtual absl::StatusOr<Revision> LoadAsOf(Revision as_of, const Selection& selection,
                                             const std::stop_token& stop, const Sink& sink) = 0;
   virtual absl::StatusOr<Listing> ListAsOf(Revision as_of, const ListRequest& request) = 0;
@@ -151,9 +151,9 @@ class RecordStore : public RecordReader {
   // A call with a lease that has ended is ABORTED.
   virtual absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& request,
                                             const std::stop_token& stop) = 0;
-  // Waits until the news is not of the version `known`, or for a third of the lease's time.
+  // Waits until the status has a version other than `known`, or for a third of the lease's time.
   virtual absl::StatusOr<LeaseStatus> RenewLease(LeaseId lease, uint64_t known,
-                                               const std::stop_token& stop) = 0;
+                                                 const std::stop_token& stop) = 0;
   virtual absl::Status CloseLease(LeaseId lease) = 0;
   // As Load. The status of a target that another lease has is ABORTED.
   virtual absl::StatusOr<Revision> Claim(const ClaimRequest& request, const std::stop_token& stop,

@@ -13,7 +13,7 @@ struct RecoverableRecords {
   std::vector<Record> records{};  // those that can be read
   std::vector<RecordId> lost{};
 
-  // The latest state that history has whole, and until when the object was so.
+  // The latest state that history has whole, and when that state ended.
   std::vector<Record> earlier{};
   WallTime earlier_until{};
 };

@@ -9,7 +9,7 @@
 namespace worldkeep {
 
 // The newest, and the last of each of the latest hours, days, weeks and months that have any, in
-// UTC. Nothing goes for its age, so the present time does not matter.
+// UTC. Nothing is dropped for its age, so the present time does not matter.
 struct Retention {
   size_t last = 1;
   size_t hourly = 24;

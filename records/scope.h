@@ -20,9 +20,9 @@ struct Scope {
   bool Contains(const Address& address) const;
   absl::Status Check() const;
 
-  // Which of the universe's it has. A group need not exist.
+  // The worlds and groups in the scope. A group need not exist.
   std::vector<std::string> WorldsOf(const UniverseInfo& universe) const;
-  // Of everything, this one passes over the worlds that cannot be read, and adds the causes.
+  // If the scope is everything, this skips unreadable worlds and adds the causes to `left_out`.
   std::vector<std::string> WorldsOf(const UniverseInfo& universe,
                                     std::vector<std::string>& left_out) const;
   std::vector<std::string> GroupsOf(const UniverseInfo& universe) const;

@@ -12,7 +12,7 @@ namespace worldkeep {
 
 struct Post {
   uint64_t key = 0;
-  std::string payload;  // empty: withdrawn, or in the news, unchanged
+  std::string payload;  // empty: withdrawn, or in a response, unchanged
   LeaseId by{};
 };
 

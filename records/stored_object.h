@@ -17,7 +17,7 @@ struct StoredObject {
   absl::Status status{};
   Revision revision{};  // of its last change
   std::vector<Record> records{};
-  // These two are not sent. The second: the records are not the stored ones, but made from them.
+  // Neither is sent. `converted`: the records were made from the stored ones, and differ from them.
   Readability readability = Readability::kUnknown;
   bool converted = false;
 

@@ -50,7 +50,7 @@ struct ViewBatch {
   std::optional<ViewMark> mark{};
 };
 
-// One thread may call each of the two at a time.
+// Move and Next may run at the same time, each on one thread.
 class ViewStream {
  public:
   virtual ~ViewStream() = default;

@@ -6,8 +6,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/time/time.h"
-#include "records/job.h"
 #include "chunks/names.h"
+#include "records/job.h"
 #include "util/errors.h"
 #include "util/text.h"
 
@@ -33,14 +33,21 @@ void SkipSpaces(std::string_view& text) {
   text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
 }
 
+// A space also matches no space at all.
+// clang-format off
+constexpr std::array kTimeFormats = {
+    "%Y-%m-%d",            "%Y-%m-%d %Ez",            "%Y-%m-%d UTC",
+    "%Y-%m-%dT%H:%M:%E*S", "%Y-%m-%dT%H:%M:%E*S %Ez", "%Y-%m-%dT%H:%M:%E*S UTC",
+    "%Y-%m-%d %H:%M:%E*S", "%Y-%m-%d %H:%M:%E*S %Ez", "%Y-%m-%d %H:%M:%E*S UTC",
+    "%Y-%m-%dT%H:%M",      "%Y-%m-%dT%H:%M %Ez",      "%Y-%m-%dT%H:%M UTC",
+    "%Y-%m-%d %H:%M",      "%Y-%m-%d %H:%M %Ez",      "%Y-%m-%d %H:%M UTC"};
+// clang-format on
+
 std::optional<WallTime> ParseTime(const std::string& text) {
-  for (const std::string clock : {"", "T%H:%M:%E*S", " %H:%M:%E*S", "T%H:%M", " %H:%M"}) {
-    for (const std::string zone : {"", "%Ez", " %Ez", " UTC"}) {
-      absl::Time time;
-      const absl::TimeZone assumed = zone == " UTC" ? absl::UTCTimeZone() : absl::LocalTimeZone();
-      if (absl::ParseTime(fmt::format("%Y-%m-%d{}{}", clock, zone), text, assumed, &time, nullptr))
-        return WallTimeOf(absl::ToUnixMicros(time));
-    }
+  const absl::TimeZone zone = text.ends_with("UTC") ? absl::UTCTimeZone() : absl::LocalTimeZone();
+  for (const char* format : kTimeFormats) {
+    if (absl::Time time; absl::ParseTime(format, text, zone, &time, nullptr))
+      return WallTimeOf(absl::ToUnixMicros(time));
   }
   return std::nullopt;
 }

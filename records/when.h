@@ -13,6 +13,7 @@ namespace worldkeep {
 absl::StatusOr<When> ParseWhen(std::string_view text);
 
 // "90s", "2h", "1d12h", "3 days": in seconds, minutes, hours, days and weeks.
+// Not absl::ParseDuration, which has no days or weeks.
 absl::StatusOr<std::chrono::seconds> ParseAge(std::string_view text);
 std::string FormatAge(std::chrono::seconds age);
 

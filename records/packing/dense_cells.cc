@@ -2,9 +2,9 @@
 // neighbours do.
 #include <algorithm>
 
-#include "worldkeep/chunks/coordinates.h"
 #include "records/packing/mixing_coder.h"
 #include "records/packing/schemes.h"
+#include "worldkeep/chunks/coordinates.h"
 
 namespace worldkeep {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "worldkeep/chunks/coordinates.h"
 #include "records/packing/mixing_coder.h"
 #include "records/packing/schemes.h"
+#include "worldkeep/chunks/coordinates.h"
 
 namespace worldkeep {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "worldkeep/chunks/coordinates.h"
 #include "records/packing/mixing_coder.h"
 #include "records/packing/schemes.h"
 #include "util/byte_io.h"
+#include "worldkeep/chunks/coordinates.h"
 
 namespace worldkeep {
 namespace {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "worldkeep/chunks/coordinates.h"
-#include "util/compression.h"
 #include "records/packing/schemes.h"
 #include "util/byte_io.h"
+#include "util/compression.h"
+#include "worldkeep/chunks/coordinates.h"
 
 namespace worldkeep {
 namespace {

@@ -11,7 +11,7 @@
 
 namespace worldkeep {
 
-// The most of a list's length, and of each number.
+// The limit of a list's length, and of each number in it.
 inline constexpr uint32_t kMaxListed = 1 << 15;
 // So many readable bytes must follow what a reader is given.
 inline constexpr size_t kListSlack = 8;

@@ -1,11 +1,11 @@
 // All that follows from a component's definition: loading, prefabs, replication, the reference page
 // and the conformance check.
+#include "tests/ecs/game.h"
 #include "worldkeep/codecs/vocabulary.h"
 #include "worldkeep/ecs/conformance.h"
 #include "worldkeep/ecs/prefabs.h"
 #include "worldkeep/ecs/reference_page.h"
 #include "worldkeep/ecs/replication.h"
-#include "tests/ecs/game.h"
 
 namespace worldkeep {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "worldkeep/ecs/store.h"
 #include "tests/support/checks.h"
+#include "worldkeep/ecs/store.h"
 
 namespace worldkeep {
 

@@ -1,7 +1,7 @@
 #include "worldkeep/ecs/schedule.h"
 
-#include "worldkeep/ecs/plugin.h"
 #include "tests/ecs/game.h"
+#include "worldkeep/ecs/plugin.h"
 
 namespace worldkeep {
 namespace {

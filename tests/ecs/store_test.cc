@@ -1,5 +1,5 @@
-#include "worldkeep/ecs/change_entities.h"
 #include "tests/ecs/game.h"
+#include "worldkeep/ecs/change_entities.h"
 
 namespace worldkeep {
 namespace {

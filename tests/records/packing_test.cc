@@ -1,11 +1,11 @@
 #include <hwy/targets.h>
 
-#include "records/packing.h"
-#include "records/packing/schemes.h"
-#include "records/records.h"
 #include "chunks/sample_terrain.h"
 #include "codecs/inspect.h"
 #include "codecs/payload_size.h"
+#include "records/packing.h"
+#include "records/packing/schemes.h"
+#include "records/records.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"
 

@@ -1,6 +1,6 @@
-// Which slots of a store have changed. It has two readers: indexes look as often as they are asked
-// something, and saving takes once a tick. A look hides nothing from the next take, so a write
-// through a pointer that was had before the look is still noticed.
+// Which slots of a store have changed. It has two readers: indexes call Look whenever they are
+// queried, and saving calls Take once a tick. Look hides nothing from the next Take, so a write
+// through a pointer obtained before a Look is still saved.
 #pragma once
 
 #include <cstdint>
