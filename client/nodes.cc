@@ -9,40 +9,40 @@ namespace worldkeep {
 Nodes::Nodes(std::vector<std::string> addresses, Dial dial)
     : given_(std::move(addresses)), dial_(std::move(dial)), current_(given_.front()) {
   if (!current_.empty())
-    attendant_ = std::jthread([this](const std::stop_token& stop) { Attend(stop); });
+    poller_ = std::jthread([this](const std::stop_token& stop) { PollConnections(stop); });
 }
 
 // gRPC works on a connection only while a thread waits in it, and otherwise every five seconds. So
 // while the reader of a stream is busy, it would miss the answer to its own ping, and hang up.
-void Nodes::Attend(const std::stop_token& stop) const {
+void Nodes::PollConnections(const std::stop_token& stop) const {
   constexpr std::chrono::milliseconds kPause(400);
-  constexpr std::chrono::milliseconds kVisit(5);
+  constexpr std::chrono::milliseconds kPoll(5);
   for (WaitOrStop(kPause, stop); !stop.stop_requested(); WaitOrStop(kPause, stop)) {
     std::vector<std::shared_ptr<grpc::Channel>> channels;
-    if (const std::lock_guard lock(mutex_); hold_.use_count() > 1) {
+    if (const MutexLock lock(mutex_); hold_.use_count() > 1) {
       for (const auto& [address, node] : nodes_) channels.push_back(node.channel);
     }
     for (const std::shared_ptr<grpc::Channel>& channel : channels) {
       if (channel->GetState(false) == GRPC_CHANNEL_READY)
-        channel->WaitForStateChange(GRPC_CHANNEL_READY, std::chrono::system_clock::now() + kVisit);
+        channel->WaitForStateChange(GRPC_CHANNEL_READY, std::chrono::system_clock::now() + kPoll);
     }
   }
 }
 
 uint64_t Nodes::turn() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return turn_;
 }
 
 uint64_t Nodes::standby_answers() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return standby_answers_;
 }
 
 std::shared_ptr<const void> Nodes::Reconnect() {
-  constexpr std::chrono::milliseconds kMoment(50);
+  constexpr std::chrono::milliseconds kBriefWait(50);
   constexpr std::chrono::seconds kFailingFor(3);
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   if (const auto found = nodes_.find(current_); !current_.empty() && found != nodes_.end()) {
     Node& node = found->second;
     const auto now = std::chrono::steady_clock::now();
@@ -54,26 +54,26 @@ std::shared_ptr<const void> Nodes::Reconnect() {
     } else {
       node.failing_since = node.failing_since.value_or(now);
       const std::shared_ptr<grpc::Channel> channel = node.channel;
-      lock.unlock();
+      lock.Unlock();
       channel->WaitForStateChange(GRPC_CHANNEL_TRANSIENT_FAILURE,
-                                  std::chrono::system_clock::now() + kMoment);
-      lock.lock();
+                                  std::chrono::system_clock::now() + kBriefWait);
+      lock.Lock();
     }
   }
   return hold_;
 }
 
-// After a leader that was named, it goes on round those that were given: the name may be out of
-// date, or not reach the node from here.
+// If a named leader fails too, it returns to the given addresses: the name may be out of date, or
+// unreachable from here.
 void Nodes::MoveOn(uint64_t turn, const std::optional<std::string>& leader) {
   constexpr size_t kMaxNodes = 256;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (leader) ++standby_answers_;
   if (turn != turn_) return;
   ++turn_;
-  pointed_to_ = !pointed_to_ && !leader.value_or("").empty() &&
-                (nodes_.size() < kMaxNodes || nodes_.contains(*leader));
-  current_ = pointed_to_ ? *leader : given_[++last_given_ % given_.size()];
+  follows_leader_ = !follows_leader_ && !leader.value_or("").empty() &&
+                    (nodes_.size() < kMaxNodes || nodes_.contains(*leader));
+  current_ = follows_leader_ ? *leader : given_[++last_given_ % given_.size()];
 }
 
 }  // namespace worldkeep

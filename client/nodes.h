@@ -5,12 +5,13 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <thread>
 #include <typeindex>
 #include <vector>
+
+#include "util/mutex.h"
 
 namespace grpc {
 class Channel;
@@ -27,18 +28,18 @@ class Nodes {
 
   // Rises with each change of the node.
   uint64_t turn() const;
-  // A call of that turn got no answer, or that of a node which stands by and names a leader.
+  // Changes node, after a call of that turn got no answer or was sent to `leader` by a standby.
   void MoveOn(uint64_t turn, const std::optional<std::string>& leader);
-  // How often one has said that it stands by.
+  // How often a node has answered that it is a standby.
   uint64_t standby_answers() const;
-  // Comes before each call, and gives a broken connection a moment to mend: a call does not wait,
-  // but fails at once. Stubs stay valid for as long as the result is held.
+  // Call before each attempt. It waits briefly for a broken connection to recover, since a call on
+  // one fails at once. Stubs stay valid for as long as the result is held.
   std::shared_ptr<const void> Reconnect();
 
   // Made when it is first needed.
   template <class Stub>
   Stub& stub() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     Node& node = nodes_[current_];
     if (!node.channel) node.channel = dial_(current_);
     std::shared_ptr<void>& kept = node.stubs[typeid(Stub)];
@@ -53,19 +54,19 @@ class Nodes {
     std::optional<std::chrono::steady_clock::time_point> failing_since;
   };
 
-  void Attend(const std::stop_token& stop) const;
+  void PollConnections(const std::stop_token& stop) const;
 
   const std::vector<std::string> given_;
   const Dial dial_;
-  mutable std::mutex mutex_;  // guards the rest
-  std::map<std::string, Node> nodes_;
-  std::string current_;
-  size_t last_given_ = 0;
-  bool pointed_to_ = false;
-  uint64_t turn_ = 0;
-  uint64_t standby_answers_ = 0;
+  mutable Mutex mutex_;
+  std::map<std::string, Node> nodes_ ABSL_GUARDED_BY(mutex_);
+  std::string current_ ABSL_GUARDED_BY(mutex_);
+  size_t last_given_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool follows_leader_ ABSL_GUARDED_BY(mutex_) = false;
+  uint64_t turn_ ABSL_GUARDED_BY(mutex_) = 0;
+  uint64_t standby_answers_ ABSL_GUARDED_BY(mutex_) = 0;
   const std::shared_ptr<const void> hold_ = std::make_shared<char>();  // each call has a copy
-  std::jthread attendant_;
+  std::jthread poller_;
 };
 
 }  // namespace worldkeep

@@ -1,11 +1,11 @@
-// The calls of a RemoteStore that are about tokens and upkeep.
+// The calls of a RemoteStore that are about tokens and administration.
 #include "chunks/names.h"
-#include "client/rpc_client.h"
 #include "client/remote_store.h"
+#include "client/rpc_client.h"
 #include "util/text.h"
-#include "worldkeep/proto/admin.grpc.pb.h"
 #include "wire/admin_wire.h"
 #include "wire/history_wire.h"
+#include "worldkeep/proto/admin.grpc.pb.h"
 
 namespace worldkeep {
 
@@ -17,13 +17,13 @@ absl::StatusOr<std::string> RemoteStore::CreateToken(const TokenInfo& token) {
   request.set_name(token.name);
   request.set_role(static_cast<v1::Role>(token.role));
   if (token.access.limited()) ToWire(token.access, *request.mutable_access());
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&v1::Tokens::Stub::CreateToken, request));
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Once(&v1::Tokens::Stub::CreateToken, request));
   return response.secret();
 }
 
 absl::StatusOr<std::vector<TokenInfo>> RemoteStore::ListTokens() {
   WK_ASSIGN_OR_RETURN(const auto response,
-                      caller_->Repeatable(&v1::Tokens::Stub::ListTokens, v1::ListTokensRequest()));
+                      client_->Repeatable(&v1::Tokens::Stub::ListTokens, v1::ListTokensRequest()));
   std::vector<TokenInfo> tokens;
   for (const auto& each : response.tokens()) tokens.push_back(FromWire(each));
   return tokens;
@@ -33,7 +33,7 @@ absl::Status RemoteStore::RevokeToken(const std::string& name) {
   WK_RETURN_IF_ERROR(CheckName("token", name));
   v1::RevokeTokenRequest request;
   request.set_name(name);
-  return caller_->Once(&v1::Tokens::Stub::RevokeToken, request).status();
+  return client_->Once(&v1::Tokens::Stub::RevokeToken, request).status();
 }
 
 absl::StatusOr<std::vector<PublishedComponent>> RemoteStore::ListPublished() {
@@ -41,7 +41,7 @@ absl::StatusOr<std::vector<PublishedComponent>> RemoteStore::ListPublished() {
   v1::ListPublishedRequest request;
   do {
     WK_ASSIGN_OR_RETURN(const auto response,
-                        caller_->Repeatable(&v1::Upkeep::Stub::ListPublished, request));
+                        client_->Repeatable(&v1::Upkeep::Stub::ListPublished, request));
     for (const auto& each : response.components()) {
       WK_ASSIGN_OR_RETURN(all.emplace_back(), FromWire(each));
     }
@@ -51,15 +51,15 @@ absl::StatusOr<std::vector<PublishedComponent>> RemoteStore::ListPublished() {
 }
 
 absl::StatusOr<std::vector<std::string>> RemoteStore::CheckFiles() {
-  WK_ASSIGN_OR_RETURN(
-      const auto response,
-      caller_->Once(&v1::Upkeep::Stub::CheckFiles, v1::CheckFilesRequest(), {}, RpcClient::kLongCall));
+  WK_ASSIGN_OR_RETURN(const auto response,
+                      client_->Once(&v1::Upkeep::Stub::CheckFiles, v1::CheckFilesRequest(), {},
+                                    RpcClient::kLongCall));
   return std::vector<std::string>(response.damaged().begin(), response.damaged().end());
 }
 
 absl::StatusOr<RebuildReport> RemoteStore::RebuildFiles() {
   WK_ASSIGN_OR_RETURN(const auto response,
-                      caller_->Once(&v1::Upkeep::Stub::RebuildFiles, v1::RebuildFilesRequest(), {},
+                      client_->Once(&v1::Upkeep::Stub::RebuildFiles, v1::RebuildFilesRequest(), {},
                                     RpcClient::kLongCall));
   return RebuildReport{{response.kept().begin(), response.kept().end()}, response.lost_history()};
 }
@@ -67,27 +67,27 @@ absl::StatusOr<RebuildReport> RemoteStore::RebuildFiles() {
 absl::StatusOr<RecoverableRecords> RemoteStore::Examine(const Address& address) {
   v1::ExamineRequest request;
   ToWire(address, *request.mutable_address());
-  RecoverableRecords remains;
+  RecoverableRecords recoverable;
   const auto records = [](const v1::Records& in) {
     return in.records().empty() ? std::vector<Record>() : FromWire(in);
   };
-  RpcClient::Try attempt(*caller_, {}, RpcClient::kLongCall);
+  RpcClient::Attempt attempt(*client_, {}, RpcClient::kLongCall);
   WK_RETURN_IF_ERROR(
-      ReadAll(attempt, *caller_->stub<v1::Upkeep::Stub>().Examine(attempt.context(), request),
+      ReadAll(attempt, *client_->stub<v1::Upkeep::Stub>().Examine(attempt.context(), request),
               [&](const v1::ExamineResponse& response) -> absl::Status {
-                remains.revision = FromWire(response.revision());
-                remains.earlier_until = WallTimeOf(response.earlier_until_unix_micros());
-                WK_ASSIGN_OR_RETURN(remains.records, records(response.whole()));
-                WK_ASSIGN_OR_RETURN(remains.earlier, records(response.earlier()));
+                recoverable.revision = FromWire(response.revision());
+                recoverable.earlier_until = WallTimeOf(response.earlier_until_unix_micros());
+                WK_ASSIGN_OR_RETURN(recoverable.records, records(response.whole()));
+                WK_ASSIGN_OR_RETURN(recoverable.earlier, records(response.earlier()));
                 WK_ASSIGN_OR_RETURN(const std::vector<Record> lost, records(response.lost()));
-                for (const Record& record : lost) remains.lost.push_back(record.id);
+                for (const Record& record : lost) recoverable.lost.push_back(record.id);
                 return absl::OkStatus();
               }));
-  return remains;
+  return recoverable;
 }
 
 absl::StatusOr<Settings> RemoteStore::ReadSettings() {
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&v1::Upkeep::Stub::ReadSettings,
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&v1::Upkeep::Stub::ReadSettings,
                                                                v1::ReadSettingsRequest()));
   return FromWire(response.settings());
 }
@@ -95,13 +95,13 @@ absl::StatusOr<Settings> RemoteStore::ReadSettings() {
 absl::Status RemoteStore::RestoreSettings(const Settings& settings) {
   v1::RestoreSettingsRequest request;
   ToWire(settings, *request.mutable_settings());
-  return caller_->Repeatable(&v1::Upkeep::Stub::RestoreSettings, request).status();
+  return client_->Repeatable(&v1::Upkeep::Stub::RestoreSettings, request).status();
 }
 
 absl::Status RemoteStore::NoteRepository(uint64_t place) {
   v1::NoteRepositoryRequest request;
   request.set_place(place);
-  return caller_->Once(&v1::Upkeep::Stub::NoteRepository, request).status();
+  return client_->Once(&v1::Upkeep::Stub::NoteRepository, request).status();
 }
 
 absl::StatusOr<FoundPlayers> RemoteStore::FindPlayersAsOf(Revision as_of,
@@ -110,7 +110,7 @@ absl::StatusOr<FoundPlayers> RemoteStore::FindPlayersAsOf(Revision as_of,
   request.set_player(Printable(query.player));
   request.set_group(Printable(query.group));
   ToWire(as_of, *request.mutable_as_of());
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&v1::Upkeep::Stub::FindPlayers, request,
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Once(&v1::Upkeep::Stub::FindPlayers, request,
                                                          {}, RpcClient::kLongCall));
   FoundPlayers found{{}, response.unread()};
   for (const v1::Address& each : response.players()) {
@@ -125,7 +125,7 @@ absl::StatusOr<Ranking> RemoteStore::RankHolders(const RankQuery& query) {
   request.set_pattern(Printable(query.pattern));
   request.set_limit(query.limit);
   ToWire(query.as_of, *request.mutable_as_of());
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&v1::Upkeep::Stub::RankHolders, request,
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Once(&v1::Upkeep::Stub::RankHolders, request,
                                                          {}, RpcClient::kLongCall));
   return FromWire(response);
 }

@@ -1,12 +1,12 @@
 // The calls of a RemoteStore that are about history.
 
-#include "records/when.h"
-#include "client/rpc_client.h"
 #include "client/remote_store.h"
+#include "client/rpc_client.h"
+#include "records/when.h"
 #include "util/errors.h"
 #include "util/text.h"
-#include "worldkeep/proto/history.grpc.pb.h"
 #include "wire/history_wire.h"
+#include "worldkeep/proto/history.grpc.pb.h"
 
 namespace worldkeep {
 namespace {
@@ -18,7 +18,7 @@ using History = v1::History::Stub;
 absl::StatusOr<Point> RemoteStore::Resolve(const ResolveRequest& query) {
   v1::ResolveRequest request;
   ToWire(query, request);
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&History::Resolve, request));
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&History::Resolve, request));
   Point point = FromWire(response.point());
   point.hold = response.hold();
   return point;
@@ -27,14 +27,14 @@ absl::StatusOr<Point> RemoteStore::Resolve(const ResolveRequest& query) {
 absl::Status RemoteStore::Release(uint64_t hold) {
   v1::ReleaseHoldRequest request;
   request.set_hold(hold);
-  return caller_->Once(&History::ReleaseHold, request).status();
+  return client_->Once(&History::ReleaseHold, request).status();
 }
 
 absl::StatusOr<LogPage> RemoteStore::Log(const LogQuery& query) {
   if (query.up_to == 0 || query.limit == 0) return LogPage();
   v1::ReadLogRequest request;
   ToWire(query, request);
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&History::ReadLog, request));
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&History::ReadLog, request));
   return FromWire(response);
 }
 
@@ -44,7 +44,7 @@ absl::StatusOr<BlamePage> RemoteStore::Blame(const BlameQuery& query) {
   ToWire(query.position, *request.mutable_position());
   request.set_up_to_revision_number(query.up_to);
   request.set_limit(query.limit);
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&History::Blame, request));
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&History::Blame, request));
   return FromWire(response);
 }
 
@@ -52,7 +52,7 @@ absl::StatusOr<SnapshotInfo> RemoteStore::CreateSnapshot(const SnapshotRequest& 
   WK_RETURN_IF_ERROR(CheckSnapshotName(snapshot.name));
   v1::CreateSnapshotRequest request;
   ToWire(snapshot, request);
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&History::CreateSnapshot, request));
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Once(&History::CreateSnapshot, request));
   return FromWire(response.snapshot());
 }
 
@@ -60,7 +60,7 @@ absl::StatusOr<std::vector<SnapshotInfo>> RemoteStore::ListSnapshots() {
   std::vector<SnapshotInfo> snapshots;
   v1::ListSnapshotsRequest request;
   do {
-    WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&History::ListSnapshots, request));
+    WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&History::ListSnapshots, request));
     for (const v1::Snapshot& each : response.snapshots()) snapshots.push_back(FromWire(each));
     request.set_page(response.next_page());
   } while (!request.page().empty());
@@ -70,12 +70,12 @@ absl::StatusOr<std::vector<SnapshotInfo>> RemoteStore::ListSnapshots() {
 absl::Status RemoteStore::DeleteSnapshot(const std::string& name) {
   v1::DeleteSnapshotRequest request;
   request.set_name(Printable(name));
-  return caller_->Once(&History::DeleteSnapshot, request).status();
+  return client_->Once(&History::DeleteSnapshot, request).status();
 }
 
 absl::StatusOr<HistoryInfo> RemoteStore::DescribeHistory() {
   WK_ASSIGN_OR_RETURN(const auto response,
-                      caller_->Repeatable(&History::DescribeHistory, v1::DescribeHistoryRequest()));
+                      client_->Repeatable(&History::DescribeHistory, v1::DescribeHistoryRequest()));
   return HistoryInfo{FromWire(response.limits()), FromWire(response.oldest()), response.bytes(),
                      response.pinned_bytes()};
 }
@@ -83,14 +83,14 @@ absl::StatusOr<HistoryInfo> RemoteStore::DescribeHistory() {
 absl::Status RemoteStore::LimitHistory(HistoryLimits limits) {
   v1::LimitHistoryRequest request;
   ToWire(limits, *request.mutable_limits());
-  return caller_->Repeatable(&History::LimitHistory, request).status();
+  return client_->Repeatable(&History::LimitHistory, request).status();
 }
 
 absl::Status RemoteStore::Compact(const std::string& world, bool dense) {
   v1::CompactRequest request;
   request.set_world(world);
   request.set_dense(dense);
-  return caller_->Once(&History::Compact, request, {}, RpcClient::kLongCall).status();
+  return client_->Once(&History::Compact, request, {}, RpcClient::kLongCall).status();
 }
 
 }  // namespace worldkeep

@@ -1,7 +1,6 @@
 // The calls of a RemoteStore that are about jobs.
-#include "client/remote_jobs.h"
-
 #include "client/remote_store.h"
+#include "client/rpc_client.h"
 #include "util/errors.h"
 #include "util/text.h"
 #include "wire/jobs_wire.h"
@@ -17,29 +16,21 @@ using Jobs = v1::Jobs::Stub;
 absl::StatusOr<Job> RemoteStore::BeginJob(const Job& job) {
   v1::BeginJobRequest request;
   ToWire(job, *request.mutable_job());
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Jobs::BeginJob, request));
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&Jobs::BeginJob, request));
   return FromWire(response.job());
 }
 
 absl::StatusOr<Job> RemoteStore::EndJob(const Job& job) {
   v1::EndJobRequest request;
   ToWire(job, *request.mutable_job());
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Jobs::EndJob, request));
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&Jobs::EndJob, request));
   return FromWire(response.job());
-}
-
-absl::StatusOr<v1::CommitResponse> CommitStep(RpcClient& caller, v1::CommitRequest commit,
-                                              const JobStep& step, const std::stop_token& stop) {
-  v1::CommitStepRequest request;
-  *request.mutable_commit() = std::move(commit);
-  ToWire(step, *request.mutable_step());
-  return caller.Repeatable(&Jobs::CommitStep, request, stop);
 }
 
 absl::StatusOr<std::optional<Job>> RemoteStore::LastImport(const std::string& world) {
   v1::ListJobsRequest request;
   request.set_last_import_of(Printable(world));
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Jobs::ListJobs, request));
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&Jobs::ListJobs, request));
   if (response.jobs().empty()) return std::nullopt;
   return FromWire(response.jobs(0));
 }
@@ -49,7 +40,7 @@ absl::StatusOr<std::vector<Job>> RemoteStore::ListJobs(const std::string& id) {
   v1::ListJobsRequest request;
   request.set_job(Printable(id));
   do {
-    WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Jobs::ListJobs, request));
+    WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&Jobs::ListJobs, request));
     for (const v1::Job& each : response.jobs()) {
       WK_ASSIGN_OR_RETURN(jobs.emplace_back(), FromWire(each));
     }
@@ -77,9 +68,9 @@ absl::StatusOr<Job> RemoteStore::RunJob(const JobRequest& job,
   // The patience counts from the break, however long the job had run by then.
   absl::Status status = Unavailable("");
   for (bool heard = true; absl::IsUnavailable(status) && std::exchange(heard, false);) {
-    status = caller_->Retry({}, [&](bool& safe) {
-      RpcClient::Try attempt(*caller_, {}, std::nullopt);
-      return ReadAll(attempt, *caller_->stub<Jobs>().RunJob(attempt.context(), request),
+    status = client_->Retry({}, [&](bool& safe) {
+      RpcClient::Attempt attempt(*client_, {}, std::nullopt);
+      return ReadAll(attempt, *client_->stub<Jobs>().RunJob(attempt.context(), request),
                      [&](const v1::RunJobResponse& response) {
                        heard = true;
                        safe = false;

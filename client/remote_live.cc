@@ -1,8 +1,9 @@
 // The calls of a RemoteStore that are about leases and streams.
 #include "chunks/names.h"
-#include "client/rpc_client.h"
 #include "client/remote_store.h"
+#include "client/rpc_client.h"
 #include "util/errors.h"
+#include "util/mutex.h"
 #include "util/text.h"
 #include "wire/live_wire.h"
 #include "worldkeep/proto/live.grpc.pb.h"
@@ -15,33 +16,33 @@ using Streams = v1::Streams::Stub;
 
 class RemoteViewStream final : public ViewStream {
  public:
-  RemoteViewStream(RpcClient& caller, const std::stop_token& stop)
-      : attempt_(caller, stop, std::nullopt),
-        stream_(caller.stub<Streams>().WatchViews(attempt_.context())) {}
+  RemoteViewStream(RpcClient& client, const std::stop_token& stop)
+      : attempt_(client, stop, std::nullopt),
+        stream_(client.stub<Streams>().WatchViews(attempt_.context())) {}
   ~RemoteViewStream() override { attempt_.context()->TryCancel(); }
 
   void Move(ViewRequest request) override {
     request.world = Printable(request.world);
     v1::WatchViewsRequest message;
     ToWire(request, message);
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (!finished_) stream_->Write(message);
   }
 
   absl::StatusOr<ViewBatch> Next() override {
     WK_ASSIGN_OR_RETURN(auto response, ReadWhole<v1::WatchViewsResponse>(*stream_));
     if (response) return FromWire(*std::move(response));
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     finished_ = true;
-    WK_RETURN_IF_ERROR(attempt_.Outcome(stream_->Finish()));
+    WK_RETURN_IF_ERROR(attempt_.StatusOf(stream_->Finish()));
     return Unavailable("the stream ended");
   }
 
  private:
-  RpcClient::Try attempt_;
+  RpcClient::Attempt attempt_;
   std::unique_ptr<grpc::ClientReaderWriter<v1::WatchViewsRequest, v1::WatchViewsResponse>> stream_;
-  std::mutex mutex_;  // keeps writing and finishing apart
-  bool finished_ = false;
+  Mutex mutex_;  // keeps writing and finishing apart
+  bool finished_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace
@@ -53,26 +54,26 @@ absl::StatusOr<LeaseId> RemoteStore::OpenLease(const LeaseRequest& lease,
   request.set_holder(Printable(lease.holder));
   request.set_timeout_millis(lease.time.count());
   request.set_takes_deliveries(lease.takes_deliveries);
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Leases::OpenLease, request, stop));
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&Leases::OpenLease, request, stop));
   return LeaseId{response.lease()};
 }
 
 absl::StatusOr<LeaseStatus> RemoteStore::RenewLease(LeaseId lease, uint64_t known,
-                                                  const std::stop_token& stop) {
+                                                    const std::stop_token& stop) {
   constexpr std::chrono::minutes kLongestWait(4);
   v1::RenewLeaseRequest request;
   request.set_lease(static_cast<uint64_t>(lease));
   request.set_version(known);
   WK_ASSIGN_OR_RETURN(const auto response,
-                      known == 0 ? caller_->Repeatable(&Leases::RenewLease, request, stop)
-                                 : caller_->Once(&Leases::RenewLease, request, stop, kLongestWait));
+                      known == 0 ? client_->Repeatable(&Leases::RenewLease, request, stop)
+                                 : client_->Once(&Leases::RenewLease, request, stop, kLongestWait));
   return FromWire(response);
 }
 
 absl::Status RemoteStore::CloseLease(LeaseId lease) {
   v1::CloseLeaseRequest request;
   request.set_lease(static_cast<uint64_t>(lease));
-  return caller_->Once(&Leases::CloseLease, request, {}, std::chrono::seconds(3)).status();
+  return client_->Once(&Leases::CloseLease, request, {}, std::chrono::seconds(3)).status();
 }
 
 absl::StatusOr<Revision> RemoteStore::Claim(const ClaimRequest& claim, const std::stop_token& stop,
@@ -80,16 +81,16 @@ absl::StatusOr<Revision> RemoteStore::Claim(const ClaimRequest& claim, const std
   v1::ClaimRequest request;
   ToWire(claim, request);
   const auto start = [&](grpc::ClientContext* context) {
-    return caller_->stub<Leases>().Claim(context, request);
+    return client_->stub<Leases>().Claim(context, request);
   };
-  return caller_->ReadObjects(start, true, stop, sink);
+  return client_->ReadObjects(start, true, stop, sink);
 }
 
 absl::StatusOr<ClaimPage> RemoteStore::ListClaims(const ClaimPageRequest& query) {
   ClaimPage all;
   v1::ListClaimsRequest request;
   do {
-    WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Leases::ListClaims, request));
+    WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&Leases::ListClaims, request));
     WK_ASSIGN_OR_RETURN(ClaimPage page, FromWire(response));
     for (LeaseInfo& lease : page.leases) {
       if (!query.after_claim && lease.id > query.after_lease)
@@ -108,7 +109,7 @@ absl::StatusOr<uint64_t> RemoteStore::Revoke(const RevokeRequest& revoke) {
   v1::RevokeClaimsRequest request;
   ToWire(revoke.targets, *request.mutable_targets());
   for (const LeaseId id : revoke.leases) request.add_leases(static_cast<uint64_t>(id));
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Once(&Leases::RevokeClaims, request));
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Once(&Leases::RevokeClaims, request));
   return response.claims_ended();
 }
 
@@ -116,18 +117,18 @@ absl::StatusOr<ShareNews> RemoteStore::Share(ShareRequest share, const std::stop
   constexpr std::chrono::seconds kTimeout(10);
   v1::ShareRequest request;
   ToWire(std::move(share), request);
-  RpcClient::Try attempt(*caller_, stop, kTimeout);
-  absl::StatusOr<ShareNews> news = Unavailable("the stream ended");
-  WK_RETURN_IF_ERROR(ReadAll(attempt, *caller_->stub<Leases>().Share(attempt.context(), request),
-                             [&news](const v1::ShareResponse& response) {
-                               news = FromWire(response);
-                               return news.status();
+  RpcClient::Attempt attempt(*client_, stop, kTimeout);
+  absl::StatusOr<ShareNews> update = Unavailable("the stream ended");
+  WK_RETURN_IF_ERROR(ReadAll(attempt, *client_->stub<Leases>().Share(attempt.context(), request),
+                             [&update](const v1::ShareResponse& response) {
+                               update = FromWire(response);
+                               return update.status();
                              }));
-  return news;
+  return update;
 }
 
 std::unique_ptr<ViewStream> RemoteStore::WatchViews(const std::stop_token& stop) {
-  return std::make_unique<RemoteViewStream>(*caller_, stop);
+  return std::make_unique<RemoteViewStream>(*client_, stop);
 }
 
 absl::Status RemoteStore::WatchTicking(const TickingQuery& query, const std::stop_token& stop,
@@ -135,9 +136,9 @@ absl::Status RemoteStore::WatchTicking(const TickingQuery& query, const std::sto
   WK_RETURN_IF_ERROR(CheckName("world", query.world));
   v1::WatchTickingRequest request;
   ToWire(query, request);
-  RpcClient::Try attempt(*caller_, stop, std::nullopt);
+  RpcClient::Attempt attempt(*client_, stop, std::nullopt);
   WK_RETURN_IF_ERROR(ReadAll(attempt,
-                             *caller_->stub<Streams>().WatchTicking(attempt.context(), request),
+                             *client_->stub<Streams>().WatchTicking(attempt.context(), request),
                              [&](const v1::WatchTickingResponse& response) -> absl::Status {
                                WK_ASSIGN_OR_RETURN(TickingUpdate update, FromWire(response));
                                return sink(std::move(update));

@@ -1,13 +1,14 @@
 #include "client/remote_store.h"
 
 #include "absl/strings/ascii.h"
-#include "records/column_records.h"
 #include "chunks/names.h"
-#include "records/packing.h"
 #include "client/rpc_client.h"
-#include "client/remote_jobs.h"
+#include "records/column_records.h"
+#include "records/packing.h"
 #include "util/errors.h"
 #include "util/text.h"
+#include "wire/jobs_wire.h"
+#include "worldkeep/proto/jobs.grpc.pb.h"
 #include "worldkeep/proto/worldkeep.grpc.pb.h"
 #include "worldkeep/proto/worlds.grpc.pb.h"
 
@@ -106,7 +107,7 @@ std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address, bool has_ch
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);  // a connection of its own
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, kSilenceMillis);
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, kSilenceMillis);
-  // It is the timeout of connecting.
+  // Despite its name, this is the timeout of connecting.
   arguments.SetInt(GRPC_ARG_MIN_RECONNECT_BACKOFF_MS,
                    has_choice ? kSilenceMillis : 2 * kSilenceMillis);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
@@ -126,7 +127,7 @@ std::shared_ptr<grpc::Channel> ChannelTo(const std::string& address, bool has_ch
 
 }  // namespace
 
-RemoteStore::RemoteStore(std::unique_ptr<RpcClient> caller) : caller_(std::move(caller)) {}
+RemoteStore::RemoteStore(std::unique_ptr<RpcClient> client) : client_(std::move(client)) {}
 
 RemoteStore::RemoteStore(std::shared_ptr<grpc::Channel> channel, RemoteOptions options)
     : RemoteStore(std::make_unique<RpcClient>(
@@ -154,28 +155,28 @@ absl::StatusOr<std::shared_ptr<RemoteStore>> RemoteStore::Connect(const std::str
   };
   const std::shared_ptr<RemoteStore> store(new RemoteStore(
       std::make_unique<RpcClient>(std::make_unique<Nodes>(std::move(addresses), dial), options)));
-  // Each node gets one try. If one stands by, a leader is worth waiting for.
-  RpcClient& caller = *store->caller_;
-  size_t tries = 0;
-  size_t distrusted = 0;
-  absl::Status distrust;
-  const absl::Status status = caller.Retry({}, [&](bool& again) {
+  // Each node gets one attempt. If one is a standby, a leader is worth waiting for.
+  RpcClient& client = *store->client_;
+  size_t attempts = 0;
+  size_t rejections = 0;
+  absl::Status rejection;
+  const absl::Status status = client.Retry({}, [&](bool& again) {
     v1::ListWorldsRequest none;
     none.set_world("");
-    absl::Status answer = caller.Once(&v1::Worlds::Stub::ListWorlds, none).status();
+    absl::Status answer = client.Once(&v1::Worlds::Stub::ListWorlds, none).status();
     if (IsAboutCertificate(answer)) {
-      ++distrusted;
-      distrust = answer;
+      ++rejections;
+      rejection = answer;
     }
-    again = ++tries < count || caller.nodes().standby_answers() > 0;
+    again = ++attempts < count || client.nodes().standby_answers() > 0;
     return answer;
   });
   if (status.ok()) return store;
   if (absl::IsUnauthenticated(status)) return At(address, status);
-  if (distrusted > 0) {
-    // Another node, which is down now, may have a better one.
-    const ErrorKind kind = distrusted == tries ? FailedPrecondition : Unavailable;
-    return kind("cannot connect to {} with TLS: {}", address, MessageOf(distrust));
+  if (rejections > 0) {
+    // Another node, which is down now, may have a valid certificate.
+    const ErrorKind kind = rejections == attempts ? FailedPrecondition : Unavailable;
+    return kind("cannot connect to {} with TLS: {}", address, MessageOf(rejection));
   }
   return Unavailable("no worldkeep service answers at {} {} TLS: {}", address,
                      options.tls_roots ? "with" : "without", MessageOf(status));
@@ -189,9 +190,9 @@ absl::StatusOr<Revision> RemoteStore::LoadAsOf(Revision as_of, const Selection& 
   ToWire(selection, request);
   ToWire(as_of, *request.mutable_as_of());
   const auto start = [&](grpc::ClientContext* context) {
-    return caller_->stub<Objects>().Load(context, request);
+    return client_->stub<Objects>().Load(context, request);
   };
-  return caller_->ReadObjects(start, request.addresses_size() == 1, stop, sink);
+  return client_->ReadObjects(start, request.addresses_size() == 1, stop, sink);
 }
 
 absl::StatusOr<Listing> RemoteStore::ListAsOf(Revision as_of, const ListRequest& query) {
@@ -199,7 +200,7 @@ absl::StatusOr<Listing> RemoteStore::ListAsOf(Revision as_of, const ListRequest&
   v1::ListRequest request;
   ToWire(query, request);
   ToWire(as_of, *request.mutable_as_of());
-  WK_ASSIGN_OR_RETURN(const auto response, caller_->Repeatable(&Objects::List, request));
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&Objects::List, request));
   return FromWire(response);
 }
 
@@ -217,9 +218,11 @@ absl::StatusOr<Revision> RemoteStore::Commit(CommitRequest commit, const std::st
     WK_RETURN_IF_ERROR(WriteToWire(std::move(write), *request.add_writes()));
   }
   WK_RETURN_IF_ERROR(size.Check(commit.large));
-  if (commit.job)
-    return RevisionOfChange(CommitStep(*caller_, std::move(request), *commit.job, stop));
-  return RevisionOfChange(caller_->Repeatable(&Objects::Commit, request, stop));
+  if (!commit.job) return RevisionOfChange(client_->Repeatable(&Objects::Commit, request, stop));
+  v1::CommitStepRequest step;
+  *step.mutable_commit() = std::move(request);
+  ToWire(*commit.job, *step.mutable_step());
+  return RevisionOfChange(client_->Repeatable(&v1::Jobs::Stub::CommitStep, step, stop));
 }
 
 absl::Status RemoteStore::Publish(const std::vector<PublishedComponent>& components) {
@@ -229,7 +232,7 @@ absl::Status RemoteStore::Publish(const std::vector<PublishedComponent>& compone
     ToWire(each, component);
     component.set_game(Printable(each.game));
   }
-  return caller_->Repeatable(&Objects::Publish, request).status();
+  return client_->Repeatable(&Objects::Publish, request).status();
 }
 
 }  // namespace worldkeep

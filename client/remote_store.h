@@ -4,10 +4,10 @@
 #include <memory>
 #include <string>
 
+#include "client/remote_options.h"
 #include "records/record_store.h"
 #include "records/recoverable_records.h"
 #include "records/token_info.h"
-#include "client/remote_options.h"
 
 namespace grpc {
 class Channel;
@@ -63,7 +63,7 @@ class RemoteStore final : public RecordStore {
   absl::StatusOr<Job> BeginJob(const Job& job) override;
   absl::StatusOr<Job> EndJob(const Job& job) override;
   absl::StatusOr<std::optional<Job>> LastImport(const std::string& world) override;
-  // Those whose ids begin so.
+  // The jobs whose ids begin with `id`.
   absl::StatusOr<std::vector<Job>> ListJobs(const std::string& id);
   // Waits for its end, also across a restart of the service. `progress` may be empty.
   absl::StatusOr<Job> RunJob(const JobRequest& job,
@@ -73,7 +73,7 @@ class RemoteStore final : public RecordStore {
   absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& lease,
                                     const std::stop_token& stop) override;
   absl::StatusOr<LeaseStatus> RenewLease(LeaseId lease, uint64_t known,
-                                       const std::stop_token& stop) override;
+                                         const std::stop_token& stop) override;
   absl::Status CloseLease(LeaseId lease) override;
   absl::StatusOr<Revision> Claim(const ClaimRequest& claim, const std::stop_token& stop,
                                  const Sink& sink) override;
@@ -100,9 +100,9 @@ class RemoteStore final : public RecordStore {
   absl::StatusOr<RecoverableRecords> Examine(const Address& address);
 
  private:
-  explicit RemoteStore(std::unique_ptr<RpcClient> caller);
+  explicit RemoteStore(std::unique_ptr<RpcClient> client);
 
-  std::unique_ptr<RpcClient> caller_;
+  std::unique_ptr<RpcClient> client_;
 };
 
 }  // namespace worldkeep

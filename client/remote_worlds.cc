@@ -1,8 +1,8 @@
 // The calls of a RemoteStore that are about whole worlds.
 
 #include "chunks/names.h"
-#include "client/rpc_client.h"
 #include "client/remote_store.h"
+#include "client/rpc_client.h"
 #include "util/errors.h"
 #include "util/text.h"
 #include "wire/worlds_wire.h"
@@ -21,13 +21,13 @@ v1::ListWorldsRequest AboutWorld(const std::string& name) {
 
 // For a change that cannot be repeated: it waits until the service is there, and is sent once.
 template <class Request, class Response>
-absl::StatusOr<Revision> ChangeWorld(RpcClient& caller,
+absl::StatusOr<Revision> ChangeWorld(RpcClient& client,
                                      RpcClient::Method<Worlds, Request, Response> method,
                                      Request& request, const std::string& author,
                                      std::optional<std::chrono::milliseconds> timeout = {}) {
   request.set_author(Printable(author));
-  WK_RETURN_IF_ERROR(caller.Repeatable(&Worlds::ListWorlds, AboutWorld("")).status());
-  return RevisionOfChange(caller.Once(method, request, {}, timeout));
+  WK_RETURN_IF_ERROR(client.Repeatable(&Worlds::ListWorlds, AboutWorld("")).status());
+  return RevisionOfChange(client.Once(method, request, {}, timeout));
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ absl::StatusOr<UniverseInfo> RemoteStore::DescribeAsOf(Revision as_of) {
   request.set_paged(true);
   v1::ListWorldsResponse all;
   do {
-    WK_ASSIGN_OR_RETURN(auto response, caller_->Repeatable(&Worlds::ListWorlds, request));
+    WK_ASSIGN_OR_RETURN(auto response, client_->Repeatable(&Worlds::ListWorlds, request));
     request.set_page(response.next_page());
     if (all.has_revision()) response.clear_revision();
     all.MergeFrom(response);
@@ -51,7 +51,7 @@ absl::StatusOr<Revision> RemoteStore::CreateWorld(const WorldInfo& world,
   WK_RETURN_IF_ERROR(CheckName("world", world.name));
   v1::CreateWorldRequest request;
   ToWire(world, *request.mutable_world());
-  return ChangeWorld(*caller_, &Worlds::CreateWorld, request, author);
+  return ChangeWorld(*client_, &Worlds::CreateWorld, request, author);
 }
 
 absl::StatusOr<Revision> RemoteStore::ForkWorld(const ForkRequest& fork) {
@@ -65,13 +65,13 @@ absl::StatusOr<Revision> RemoteStore::ForkWorld(const ForkRequest& fork) {
   if (!fork.temporary()) {
     v1::ForkWorldRequest request;
     fill(request);
-    return ChangeWorld(*caller_, &Worlds::ForkWorld, request, fork.author);
+    return ChangeWorld(*client_, &Worlds::ForkWorld, request, fork.author);
   }
   v1::ForkTemporaryRequest request;
   fill(request);
   request.set_lease(static_cast<uint64_t>(fork.lease));
   request.set_lifetime_seconds(fork.lifetime.count());
-  return ChangeWorld(*caller_, &Worlds::ForkTemporary, request, fork.author);
+  return ChangeWorld(*client_, &Worlds::ForkTemporary, request, fork.author);
 }
 
 absl::StatusOr<Revision> RemoteStore::MarkWorld(const std::string& name, bool incomplete,
@@ -80,7 +80,7 @@ absl::StatusOr<Revision> RemoteStore::MarkWorld(const std::string& name, bool in
   v1::MarkWorldRequest request;
   request.set_world(name);
   request.set_incomplete(incomplete);
-  return ChangeWorld(*caller_, &Worlds::MarkWorld, request, author);
+  return ChangeWorld(*client_, &Worlds::MarkWorld, request, author);
 }
 
 absl::StatusOr<Revision> RemoteStore::RenameWorld(const std::string& name, const std::string& to,
@@ -89,24 +89,24 @@ absl::StatusOr<Revision> RemoteStore::RenameWorld(const std::string& name, const
   v1::RenameWorldRequest request;
   request.set_world(name);
   request.set_to(to);
-  return ChangeWorld(*caller_, &Worlds::RenameWorld, request, author);
+  return ChangeWorld(*client_, &Worlds::RenameWorld, request, author);
 }
 
 absl::StatusOr<Revision> RemoteStore::DeleteWorld(const std::string& name,
                                                   const std::string& author, bool forget) {
   WK_RETURN_IF_ERROR(CheckName("world", name));
   WK_ASSIGN_OR_RETURN(const auto listed,
-                      caller_->Repeatable(&Worlds::ListWorlds, AboutWorld(name)));
+                      client_->Repeatable(&Worlds::ListWorlds, AboutWorld(name)));
   const UniverseInfo universe = FromWire(listed);
   if (const WorldInfo* world = universe.FindWorld(name); world != nullptr && world->temporary) {
     v1::DiscardWorldRequest request;
     request.set_world(name);
-    return ChangeWorld(*caller_, &Worlds::DiscardWorld, request, author);
+    return ChangeWorld(*client_, &Worlds::DiscardWorld, request, author);
   }
   v1::DeleteWorldRequest request;
   request.set_world(name);
   request.set_forget(forget);
-  return ChangeWorld(*caller_, &Worlds::DeleteWorld, request, author,
+  return ChangeWorld(*client_, &Worlds::DeleteWorld, request, author,
                      forget ? std::optional(RpcClient::kLongCall) : std::nullopt);
 }
 

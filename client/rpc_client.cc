@@ -6,7 +6,7 @@
 namespace worldkeep {
 namespace {
 
-constexpr std::string_view kDistrust = "the service's certificate is not accepted";
+constexpr std::string_view kCertificateRejected = "the service's certificate is not accepted";
 
 // gRPC tells the cause only in its text, which depends on the TLS library that it was built with.
 const char* FaultOfCertificate(const std::string& message) {
@@ -22,18 +22,18 @@ const char* FaultOfCertificate(const std::string& message) {
 }  // namespace
 
 bool IsAboutCertificate(const absl::Status& status) {
-  return absl::IsUnavailable(status) && MessageOf(status).starts_with(kDistrust);
+  return absl::IsUnavailable(status) && MessageOf(status).starts_with(kCertificateRejected);
 }
 
-RpcClient::Try::Try(const RpcClient& caller, const std::stop_token& stop,
-                 std::optional<std::chrono::milliseconds> timeout)
-    : nodes_(*caller.nodes_), stop_(stop), on_stop_(stop, [this] { context_.TryCancel(); }) {
+RpcClient::Attempt::Attempt(const RpcClient& client, const std::stop_token& stop,
+                            std::optional<std::chrono::milliseconds> timeout)
+    : nodes_(*client.nodes_), stop_(stop), on_stop_(stop, [this] { context_.TryCancel(); }) {
   if (timeout) context_.set_deadline(std::chrono::system_clock::now() + *timeout);
-  if (!caller.options_.token.empty())
-    context_.AddMetadata("authorization", "Bearer " + caller.options_.token);
+  if (!client.options_.token.empty())
+    context_.AddMetadata("authorization", "Bearer " + client.options_.token);
 }
 
-absl::Status RpcClient::Try::Outcome(const grpc::Status& status) const {
+absl::Status RpcClient::Attempt::StatusOf(const grpc::Status& status) const {
   if (status.ok()) return absl::OkStatus();
   if (stop_.stop_requested()) return absl::CancelledError("the call was cancelled");
   const grpc::StatusCode code = status.error_code();
@@ -44,18 +44,18 @@ absl::Status RpcClient::Try::Outcome(const grpc::Status& status) const {
     if (const auto found = metadata.find(kLeaderMetadata); found != metadata.end())
       leader.emplace(found->second.data(), found->second.size());
     nodes_.MoveOn(turn_, leader);
-    // A service can be given a new one while it runs. What it says of MongoDB's is not about its
-    // own.
+    // Worth retrying, since a running service can be given a new certificate. The prefix rules out
+    // the service's own errors about MongoDB's certificate.
     const char* fault = FaultOfCertificate(status.error_message());
     if (fault != nullptr && status.error_message().starts_with("failed to connect"))
-      return Unavailable("{}: {} ({})", kDistrust, fault, status.error_message());
+      return Unavailable("{}: {} ({})", kCertificateRejected, fault, status.error_message());
   }
   return broken ? Unavailable("the connection broke: {}", status.error_message())
                 : FromWire(status);
 }
 
 absl::Status RpcClient::Retry(const std::stop_token& stop,
-                           absl::FunctionRef<absl::Status(bool&)> attempt) const {
+                              absl::FunctionRef<absl::Status(bool&)> attempt) const {
   const auto until = std::chrono::steady_clock::now() + options_.patience;
   for (int failures = 1;; ++failures) {
     bool safe = true;
@@ -71,7 +71,7 @@ absl::StatusOr<Revision> RpcClient::ReadObjects(
     const std::stop_token& stop, const RecordStore::Sink& sink) const {
   Revision revision;
   WK_RETURN_IF_ERROR(Retry(stop, [&](bool& safe) {
-    Try attempt(*this, stop, with_deadline ? std::optional(options_.timeout) : std::nullopt);
+    Attempt attempt(*this, stop, with_deadline ? std::optional(options_.timeout) : std::nullopt);
     return ReadAll(attempt, *start(attempt.context()),
                    [&](v1::LoadResponse response) -> absl::Status {
                      safe = false;

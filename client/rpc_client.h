@@ -15,20 +15,20 @@
 
 namespace worldkeep {
 
-// Whether a try failed because the service's certificate was not accepted.
+// Whether an attempt failed because the service's certificate was not accepted.
 bool IsAboutCertificate(const absl::Status& status);
 
 class RpcClient {
  public:
-  // One try of a call. A failure of the connection, in whatever form gRPC gives it, is UNAVAILABLE,
-  // and sends later tries to another node.
-  class Try {
+  // One attempt at a call. A failure of the connection, in whatever form gRPC gives it, is
+  // UNAVAILABLE, and sends later attempts to another node.
+  class Attempt {
    public:
-    Try(const RpcClient& caller, const std::stop_token& stop,
-        std::optional<std::chrono::milliseconds> timeout);
+    Attempt(const RpcClient& client, const std::stop_token& stop,
+            std::optional<std::chrono::milliseconds> timeout);
 
     grpc::ClientContext* context() { return &context_; }
-    absl::Status Outcome(const grpc::Status& status) const;
+    absl::Status StatusOf(const grpc::Status& status) const;
 
    private:
     Nodes& nodes_;
@@ -59,14 +59,14 @@ class RpcClient {
   absl::StatusOr<Response> Once(Method<Stub, Request, Response> method, const Request& request,
                                 const std::stop_token& stop = {},
                                 std::optional<std::chrono::milliseconds> timeout = {}) {
-    // gRPC would answer with a code that asks for another try.
+    // gRPC would answer with a code that asks for another attempt.
     if (request.ByteSizeLong() > kMaxRequestBytes)
       return Invalid("the request is beyond the limit of {} MiB for a message",
                      kMaxRequestBytes >> 20);
-    Try attempt(*this, stop, timeout.value_or(options_.timeout));
+    Attempt attempt(*this, stop, timeout.value_or(options_.timeout));
     Response response;
     WK_RETURN_IF_ERROR(
-        attempt.Outcome((stub<Stub>().*method)(attempt.context(), request, &response)));
+        attempt.StatusOf((stub<Stub>().*method)(attempt.context(), request, &response)));
     return response;
   }
 
@@ -115,11 +115,11 @@ absl::StatusOr<std::optional<Response>> ReadWhole(Reader& reader) {
 
 // Gives `take` each response, until it fails or the stream ends.
 template <class Response, class Take>
-absl::Status ReadAll(RpcClient::Try& attempt, grpc::ClientReader<Response>& reader, Take take) {
+absl::Status ReadAll(RpcClient::Attempt& attempt, grpc::ClientReader<Response>& reader, Take take) {
   absl::Status status;
   while (status.ok()) {
     absl::StatusOr<std::optional<Response>> response = ReadWhole<Response>(reader);
-    if (response.ok() && !*response) return attempt.Outcome(reader.Finish());
+    if (response.ok() && !*response) return attempt.StatusOf(reader.Finish());
     status = response.ok() ? take(**std::move(response)) : response.status();
   }
   attempt.context()->TryCancel();

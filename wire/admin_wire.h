@@ -2,8 +2,8 @@
 #pragma once
 
 #include "records/history_calls.h"
-#include "worldkeep/proto/admin.pb.h"
 #include "wire/wire.h"
+#include "worldkeep/proto/admin.pb.h"
 
 namespace worldkeep {
 

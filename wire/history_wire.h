@@ -1,8 +1,8 @@
 // As wire.h, for the messages of history.proto.
 #pragma once
 
-#include "worldkeep/proto/history.pb.h"
 #include "wire/wire.h"
+#include "worldkeep/proto/history.pb.h"
 
 namespace worldkeep {
 

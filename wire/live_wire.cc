@@ -93,50 +93,50 @@ absl::StatusOr<ShareRequest> FromWire(const v1::ShareRequest& in) {
   return request;
 }
 
-void ToWire(ShareNews news, v1::ShareResponse& out) {
-  out.set_version(news.version);
-  out.set_afresh(news.afresh);
-  ToWire(news.watched, *out.mutable_watched());
-  ToWire(news.unattended, *out.mutable_unattended());
-  TopicsToWire(std::move(news.topics), *out.mutable_topics());
-  for (const ColumnPos position : news.delivered) ToWire(position, *out.add_delivered());
-  for (const auto& [name, is_there] : news.letters)
+void ToWire(ShareNews update, v1::ShareResponse& out) {
+  out.set_version(update.version);
+  out.set_afresh(update.afresh);
+  ToWire(update.watched, *out.mutable_watched());
+  ToWire(update.unattended, *out.mutable_unattended());
+  TopicsToWire(std::move(update.topics), *out.mutable_topics());
+  for (const ColumnPos position : update.delivered) ToWire(position, *out.add_delivered());
+  for (const auto& [name, is_there] : update.letters)
     is_there ? out.add_new_letters(name) : out.add_gone_letters(name);
-  out.set_full(news.full);
+  out.set_full(update.full);
 }
 
 absl::StatusOr<ShareNews> FromWire(const v1::ShareResponse& in) {
-  ShareNews news{.version = in.version(), .afresh = in.afresh(), .full = in.full()};
-  WK_ASSIGN_OR_RETURN(news.watched, FromWire(in.watched()));
-  WK_ASSIGN_OR_RETURN(news.unattended, FromWire(in.unattended()));
-  WK_ASSIGN_OR_RETURN(news.topics, TopicsFromWire(in.topics()));
-  for (const v1::Position& position : in.delivered()) news.delivered.insert(FromWire(position));
-  for (const std::string& name : in.new_letters()) news.letters[name] = true;
-  for (const std::string& name : in.gone_letters()) news.letters[name] = false;
-  return news;
+  ShareNews update{.version = in.version(), .afresh = in.afresh(), .full = in.full()};
+  WK_ASSIGN_OR_RETURN(update.watched, FromWire(in.watched()));
+  WK_ASSIGN_OR_RETURN(update.unattended, FromWire(in.unattended()));
+  WK_ASSIGN_OR_RETURN(update.topics, TopicsFromWire(in.topics()));
+  for (const v1::Position& position : in.delivered()) update.delivered.insert(FromWire(position));
+  for (const std::string& name : in.new_letters()) update.letters[name] = true;
+  for (const std::string& name : in.gone_letters()) update.letters[name] = false;
+  return update;
 }
 
-void ToWire(const LeaseStatus& news, v1::RenewLeaseResponse& out) {
-  out.set_version(news.version);
-  out.set_waits_forgotten(news.waits_forgotten);
-  for (const auto& [target, by] : news.asked) {
-    auto& wish = *out.add_asked();
-    ToWire(target, *wish.mutable_target());
-    wish.set_by(by);
+void ToWire(const LeaseStatus& status, v1::RenewLeaseResponse& out) {
+  out.set_version(status.version);
+  out.set_waits_forgotten(status.waits_forgotten);
+  for (const auto& [target, by] : status.asked) {
+    auto& request = *out.add_asked();
+    ToWire(target, *request.mutable_target());
+    request.set_by(by);
   }
-  ToWire(news.available, *out.mutable_available());
-  ToWire(news.lost, *out.mutable_lost());
+  ToWire(status.available, *out.mutable_available());
+  ToWire(status.lost, *out.mutable_lost());
 }
 
 absl::StatusOr<LeaseStatus> FromWire(const v1::RenewLeaseResponse& in) {
-  LeaseStatus news{in.version(), in.waits_forgotten()};
-  for (const auto& wish : in.asked()) {
-    WK_ASSIGN_OR_RETURN(Address target, FromWire(wish.target()));
-    news.asked.push_back({std::move(target), wish.by()});
+  LeaseStatus status{in.version(), in.waits_forgotten()};
+  for (const auto& request : in.asked()) {
+    WK_ASSIGN_OR_RETURN(Address target, FromWire(request.target()));
+    status.asked.push_back({std::move(target), request.by()});
   }
-  WK_ASSIGN_OR_RETURN(news.available, FromWire(in.available()));
-  WK_ASSIGN_OR_RETURN(news.lost, FromWire(in.lost()));
-  return news;
+  WK_ASSIGN_OR_RETURN(status.available, FromWire(in.available()));
+  WK_ASSIGN_OR_RETURN(status.lost, FromWire(in.lost()));
+  return status;
 }
 
 void ToWire(const ClaimRequest& request, v1::ClaimRequest& out) {

@@ -6,7 +6,7 @@
 
 namespace worldkeep {
 
-void ToWire(const LeaseStatus& news, v1::RenewLeaseResponse& out);
+void ToWire(const LeaseStatus& status, v1::RenewLeaseResponse& out);
 absl::StatusOr<LeaseStatus> FromWire(const v1::RenewLeaseResponse& in);
 
 void ToWire(const ClaimRequest& request, v1::ClaimRequest& out);
@@ -14,7 +14,7 @@ absl::StatusOr<ClaimRequest> FromWire(const v1::ClaimRequest& in);
 
 void ToWire(ShareRequest request, v1::ShareRequest& out);
 absl::StatusOr<ShareRequest> FromWire(const v1::ShareRequest& in);
-void ToWire(ShareNews news, v1::ShareResponse& out);
+void ToWire(ShareNews update, v1::ShareResponse& out);
 absl::StatusOr<ShareNews> FromWire(const v1::ShareResponse& in);
 
 // All but `next_page`, whose form is the service's own.

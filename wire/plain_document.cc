@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "worldkeep/codecs/bson.h"
 #include "util/errors.h"
 #include "util/overloaded.h"
+#include "worldkeep/codecs/bson.h"
 
 namespace worldkeep {
 namespace {
