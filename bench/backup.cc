@@ -3,10 +3,10 @@
 #include <random>
 
 #include "bench/players.h"
-#include "worldkeep/chunks/cell.h"
-#include "util/files.h"
-#include "util/errors.h"
 #include "storage/data_directory.h"
+#include "util/errors.h"
+#include "util/files.h"
+#include "worldkeep/chunks/cell.h"
 
 namespace worldkeep::bench {
 namespace {
@@ -106,7 +106,7 @@ absl::Status MeasureHistory(const Terrain& terrain, Samples& samples) {
 
 absl::Status MeasurePruning(const Terrain& terrain, Samples& samples) {
   constexpr int kColumns = 5120;
-  constexpr int kKept = 10;  // one in so many
+  constexpr int kKept = 10;  // one column in this many
   WK_ASSIGN_OR_RETURN(Stored whole, MakeStored(terrain, kColumns));
   WK_ASSIGN_OR_RETURN(Stored pruned, MakeStored(terrain, kColumns));
   Universe& universe = pruned.directory->universe();

@@ -1,20 +1,20 @@
 // Two Worlds on one service, with a border between them: how soon each has what the other does.
 #include "bench/players.h"
+#include "util/errors.h"
 #include "worldkeep/chunks/world.h"
 #include "worldkeep/client/connect.h"
-#include "util/errors.h"
 
 namespace worldkeep::bench {
 namespace {
 
 // A player's view on the border, which runs west of this column.
-constexpr ColumnPos kGate{32, 20};
-constexpr Area kBorderland = Area::Around(kGate, 8);
+constexpr ColumnPos kCrossing{32, 20};
+constexpr Area kBorderland = Area::Around(kCrossing, 8);
 
 struct Side {
   static absl::StatusOr<Side> Open(const std::string& address, bool west) {
     WK_ASSIGN_OR_RETURN(auto storage, Connect(address, Schema::Default()));
-    const auto ours = [west](ColumnPos at) { return (at.x < kGate.x) == west; };
+    const auto ours = [west](ColumnPos at) { return (at.x < kCrossing.x) == west; };
     WK_ASSIGN_OR_RETURN(auto world, World::Open(*storage, kWorld, {.may_claim = ours}));
     WK_ASSIGN_OR_RETURN(Ticket ticket, world->Hold(kBorderland));
     WK_RETURN_IF_ERROR(world->Await(world->WhenLoaded(kBorderland)).status());
@@ -41,7 +41,8 @@ absl::StatusOr<Document> AcrossABorder(const std::string& address) {
   const auto measure = [&](const char* name, const std::function<bool()>& arrived) {
     const auto start = Clock::now();
     for (auto next = start; !arrived(); next += std::chrono::microseconds(33'333)) {
-      if (next - start > std::chrono::seconds(30)) return FailedPrecondition("{}: it never came", name);
+      if (next - start > std::chrono::seconds(30))
+        return FailedPrecondition("{}: it never came", name);
       std::this_thread::sleep_until(next);
       WK_RETURN_IF_ERROR(west.Tick());
       WK_RETURN_IF_ERROR(east.Tick());
@@ -51,7 +52,7 @@ absl::StatusOr<Document> AcrossABorder(const std::string& address) {
   };
   // Enough of them to span autosaves.
   for (int round = 0; round < 50; ++round) {
-    const BlockPos at{kGate.x * kSectionSize - 1, 100 + round, kGate.z * kSectionSize};
+    const BlockPos at{kCrossing.x * kSectionSize - 1, 100 + round, kCrossing.z * kSectionSize};
     const Vector3 place{at.x + 0.5, 1.0 * at.y, at.z + 0.5};
     const Uuid uuid = Uuid::Random();
     WK_RETURN_IF_ERROR(west.SetBlock(at, "Rock_Gold"));

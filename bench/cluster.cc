@@ -4,9 +4,9 @@
 #include <thread>
 
 #include "bench/players.h"
-#include "util/files.h"
-#include "util/errors.h"
 #include "tools/child.h"
+#include "util/errors.h"
+#include "util/files.h"
 
 namespace worldkeep::bench {
 namespace {
@@ -54,7 +54,7 @@ absl::Status MeasureCalls(const std::string& name, const std::string& address, i
   return status;
 }
 
-// Among the first so many rows.
+// Loads a column from one of the first `rows` rows.
 Call LoadAtRandom(unsigned rows) {
   return [rows](RecordStore& store, int, std::mt19937& random) -> absl::Status {
     const ColumnPos at{static_cast<int>(random() % rows), static_cast<int>(random() % kSide)};

@@ -7,12 +7,12 @@
 #include <random>
 
 #include "bench/players.h"
+#include "tools/child.h"
 #include "util/backoff.h"
+#include "util/errors.h"
 #include "util/files.h"
 #include "worldkeep/chunks/world.h"
 #include "worldkeep/client/connect.h"
-#include "util/errors.h"
-#include "tools/child.h"
 
 namespace worldkeep::bench {
 namespace {

@@ -6,10 +6,10 @@
 #include <thread>
 
 #include "bench/players.h"
-#include "util/backoff.h"
-#include "util/files.h"
-#include "util/errors.h"
 #include "tools/child.h"
+#include "util/backoff.h"
+#include "util/errors.h"
+#include "util/files.h"
 
 namespace worldkeep::bench {
 namespace {
@@ -54,7 +54,8 @@ class Recorder {
     for (const auto& [revision, time] : std::exchange(delivered_, {})) {
       if (sent_.contains(revision)) taken.deliveries.push_back(Since(sent_[revision], time));
     }
-    if (taken.commits.empty() || taken.deliveries.empty()) return FailedPrecondition("nothing was delivered");
+    if (taken.commits.empty() || taken.deliveries.empty())
+      return FailedPrecondition("nothing was delivered");
     return taken;
   }
 

@@ -9,8 +9,8 @@
 #include "chunks/column_access.h"
 #include "records/packing.h"
 #include "records/record_documents.h"
-#include "util/errors.h"
 #include "tools/child.h"
+#include "util/errors.h"
 
 namespace worldkeep::bench {
 namespace {

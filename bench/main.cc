@@ -38,17 +38,16 @@ int Run(int argc, char** argv) {
       {"neighbours", Neighbours}};
   std::string name;
   std::string saves;
-  std::string engine;
-  std::vector<std::string> only;
+  Options options{std::filesystem::canonical("/proc/self/exe").replace_filename("worldkeep"), {}};
   bool json = false;
   CLI::App app("Measures worldkeep. docs/performance.md describes each benchmark.");
   app.add_option("NAME", name)->required()->check(CLI::IsMember(benchmarks));
   app.add_option("--saves", saves,
                  "A Hytale save, or a folder of them; default: generated terrain");
-  app.add_option("--engine", engine,
+  app.add_option("--engine", options.engine,
                  "For `cluster`: the address of an empty database, which it fills")
       ->envname("WORLDKEEP_TEST_MONGODB");
-  app.add_option("--only", only, "For `neighbours`: these kinds of bad client alone");
+  app.add_option("--only", options.only, "For `neighbours`: these kinds of bad client alone");
   app.add_flag("--json", json, "Print one JSON document");
   try {
     app.parse(argc, argv);
@@ -56,10 +55,7 @@ int Run(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
 
-  Options options{std::filesystem::canonical("/proc/self/exe").replace_filename("worldkeep"), {}};
   if (!saves.empty()) options.saves = saves;
-  options.engine = engine;
-  options.only = only;
   const absl::StatusOr<Document> result = benchmarks.at(name)(options);
   if (!result.ok()) {
     std::cerr << "worldkeep-bench: " << result.status().message() << '\n';

@@ -3,10 +3,10 @@
 #include <map>
 
 #include "bench/terrain.h"
-#include "util/errors.h"
-#include "worldkeep/codecs/json.h"
 #include "hytale/region_file.h"
 #include "tools/child.h"
+#include "util/errors.h"
+#include "worldkeep/codecs/json.h"
 
 namespace worldkeep::bench {
 namespace {
@@ -45,7 +45,8 @@ absl::StatusOr<double> PeakOf(std::vector<std::string> command, int32_t columns)
   const auto* count =
       tally != nullptr ? tally->Get<int32_t>("written") : report.Get<int32_t>("columns");
   if (exit.status != 0 || count == nullptr || *count != columns) {
-    return FailedPrecondition("{} did not handle all {} columns: {}", command[1], columns, exit.output);
+    return FailedPrecondition("{} did not handle all {} columns: {}", command[1], columns,
+                              exit.output);
   }
   return Mib(exit.peak_bytes);
 }

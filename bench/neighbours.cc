@@ -5,10 +5,10 @@
 #include <sstream>
 
 #include "bench/players.h"
-#include "util/backoff.h"
-#include "util/files.h"
-#include "util/errors.h"
 #include "tools/child.h"
+#include "util/backoff.h"
+#include "util/errors.h"
+#include "util/files.h"
 
 namespace worldkeep::bench {
 namespace {

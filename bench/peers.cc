@@ -5,8 +5,8 @@
 #include <rocksdb/table.h>
 #include <rocksdb/version.h>
 
-#include "util/compression.h"
 #include "util/byte_io.h"
+#include "util/compression.h"
 #include "util/errors.h"
 
 namespace worldkeep::bench {

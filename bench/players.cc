@@ -2,11 +2,11 @@
 
 #include <random>
 
+#include "tools/child.h"
 #include "util/backoff.h"
+#include "util/errors.h"
 #include "util/files.h"
 #include "worldkeep/client/connect.h"
-#include "util/errors.h"
-#include "tools/child.h"
 
 namespace worldkeep::bench {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <zstd.h>
 
-#include "worldkeep/chunks/cell.h"
 #include "chunks/sample_terrain.h"
-#include "util/byte_io.h"
-#include "util/errors.h"
 #include "hytale/column/column_document.h"
 #include "hytale/save.h"
 #include "tools/child.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
+#include "worldkeep/chunks/cell.h"
 
 namespace worldkeep::bench {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "bench/benchmarks.h"
-#include "worldkeep/chunks/coordinates.h"
 #include "util/files.h"
+#include "worldkeep/chunks/coordinates.h"
 
 namespace worldkeep::bench {
 

@@ -9,11 +9,12 @@
 
 #include "bench/players.h"
 #include "bench/regions.h"
-#include "worldkeep/chunks/cell.h"
-#include "util/errors.h"
 #include "storage/engines/rocksdb_engine.h"
 #include "storage/universe.h"
+#include "tests/support/watched_engine.h"
 #include "tools/child.h"
+#include "util/errors.h"
+#include "worldkeep/chunks/cell.h"
 
 namespace worldkeep::bench {
 namespace {
@@ -93,7 +94,8 @@ absl::Status CommitSection(RecordStore& store, Column& column, std::mt19937& ran
   request.writes.front().edit->sections[SectionOf(at).y] = section.Encode();
   const Revision before = column.stored.revision;
   WK_ASSIGN_OR_RETURN(column.stored.revision, store.Commit(std::move(request)));
-  return column.stored.revision == before ? FailedPrecondition("a commit changed nothing") : absl::OkStatus();
+  return column.stored.revision == before ? FailedPrecondition("a commit changed nothing")
+                                          : absl::OkStatus();
 }
 
 // A writer's file, with a context and a buffer that it reuses.
@@ -124,35 +126,17 @@ class Appender {
   std::string buffer_;
 };
 
-// Counts the keys and values that are written.
-class CountingEngine final : public Engine {
- public:
-  CountingEngine(std::unique_ptr<Engine> real, size_t& bytes)
-      : real_(std::move(real)), bytes_(bytes) {}
-
-  absl::Status Write(const Batch& batch) override {
-    for (const auto& [key, value] : batch) bytes_ += key.size() + (value ? value->size() : 0);
-    return real_->Write(batch);
-  }
-  std::unique_ptr<const EngineSnapshot> NewSnapshot() override { return real_->NewSnapshot(); }
-  absl::Status Compact(std::string_view prefix) override { return real_->Compact(prefix); }
-  absl::StatusOr<std::vector<std::string>> CheckFiles() override { return real_->CheckFiles(); }
-  absl::StatusOr<std::vector<std::string>> Rebuild(Repair repair) override {
-    return real_->Rebuild(repair);
-  }
-
- private:
-  std::unique_ptr<Engine> real_;
-  size_t& bytes_;
-};
-
 absl::Status MeasureEdits(const std::vector<Column>& columns, Samples& samples) {
   WK_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
   WK_ASSIGN_OR_RETURN(auto engine, OpenRocksDb(folder.path(), true, size_t{64} << 20));
   WK_RETURN_IF_ERROR(Universe::Initialize(*engine, 1));
   size_t bytes = 0;
-  WK_ASSIGN_OR_RETURN(const auto universe,
-                      Universe::Open(std::make_unique<CountingEngine>(std::move(engine), bytes)));
+  auto watched = std::make_unique<WatchedEngine>(std::move(engine));
+  watched->before_write = [&bytes](const Batch& batch) {
+    for (const auto& [key, value] : batch) bytes += key.size() + (value ? value->size() : 0);
+    return absl::OkStatus();
+  };
+  WK_ASSIGN_OR_RETURN(const auto universe, Universe::Open(std::move(watched)));
   WK_RETURN_IF_ERROR(universe->CreateWorld({kWorld}, "").status());
   std::mt19937 random(1);
   for (const Column& column : columns) {

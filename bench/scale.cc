@@ -4,8 +4,8 @@
 
 #include "bench/players.h"
 #include "bench/regions.h"
-#include "util/thread_pool.h"
 #include "storage/data_directory.h"
+#include "util/thread_pool.h"
 
 namespace worldkeep::bench {
 namespace {

@@ -72,7 +72,8 @@ absl::StatusOr<Samples> Measure(const Options& options, const fs::path& save, bo
   return samples;
 }
 
-// It goes last, since Linux counts this program's memory into that of the programs which it starts.
+// This runs last, since Linux counts this program's memory into that of the programs which it
+// starts.
 absl::Status AddPeers(const fs::path& save, Samples& samples) {
   WK_ASSIGN_OR_RETURN(const std::vector<Region> regions, OpenRegions(save));
   WK_ASSIGN_OR_RETURN(const uint64_t rocksdb, HytaleRocksDbBytes(regions));

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "chunks/sample_terrain.h"
-#include "util/errors.h"
 #include "hytale/column/column_document.h"
 #include "hytale/save.h"
+#include "util/errors.h"
 
 namespace worldkeep::bench {
 namespace {

@@ -1,9 +1,9 @@
 // A running World: the time of a tick, of an autosave, and its memory in flight.
 #include "bench/terrain.h"
+#include "examples/homing.h"
+#include "util/errors.h"
 #include "util/files.h"
 #include "worldkeep/codecs/bson.h"
-#include "util/errors.h"
-#include "examples/homing.h"
 #include "worldkeep/storage/open.h"
 
 namespace worldkeep::bench {
