@@ -3,15 +3,15 @@
 #include <thread>
 
 #include "compare/past_reader.h"
-#include "util/priority.h"
-#include "util/errors.h"
-#include "util/text.h"
-#include "storage/state/job_table.h"
-#include "storage/universe.h"
 #include "jobs/copy_task.h"
 #include "jobs/migration.h"
 #include "jobs/prune_task.h"
 #include "jobs/restore_task.h"
+#include "storage/state/job_table.h"
+#include "storage/universe.h"
+#include "util/errors.h"
+#include "util/priority.h"
+#include "util/text.h"
 
 namespace worldkeep {
 namespace {

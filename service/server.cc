@@ -3,13 +3,13 @@
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/impl/codegen/service_type.h>
 
-#include "util/errors.h"
-#include "wire/wire.h"
-#include "service/calls/calls.h"
 #include "service/calls/admission.h"
-#include "service/network/listening.h"
+#include "service/calls/calls.h"
 #include "service/calls/routes.h"
 #include "service/job_runner.h"
+#include "service/network/listening.h"
+#include "util/errors.h"
+#include "wire/wire.h"
 
 namespace worldkeep {
 

@@ -5,9 +5,9 @@
 
 #include <mutex>
 
+#include "service/network/listening.h"
 #include "util/errors.h"
 #include "wire/wire.h"
-#include "service/network/listening.h"
 
 namespace worldkeep {
 

@@ -1,16 +1,16 @@
 #include "storage/blame.h"
 
-#include "worldkeep/chunks/cell.h"
-#include "compare/items.h"
 #include "chunks/placement.h"
 #include "chunks/unread.h"
-#include "util/byte_io.h"
 #include "codecs/compact_json.h"
-#include "util/errors.h"
-#include "storage/state/job_table.h"
+#include "compare/items.h"
 #include "storage/history/journal.h"
 #include "storage/history/past.h"
+#include "storage/state/job_table.h"
 #include "storage/state/pins.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
+#include "worldkeep/chunks/cell.h"
 
 namespace worldkeep {
 namespace {
@@ -29,7 +29,8 @@ struct CellState {
 
 class Blamer {
  public:
-  Blamer(const std::shared_ptr<const UniverseState>& now, const BlameQuery& query, const Owner& world)
+  Blamer(const std::shared_ptr<const UniverseState>& now, const BlameQuery& query,
+         const Owner& world)
       : now_(now), query_(query), world_(world) {}
 
   absl::StatusOr<BlamePage> Run() const {
@@ -163,7 +164,8 @@ class Blamer {
 
 }  // namespace
 
-absl::StatusOr<BlamePage> Blame(const std::shared_ptr<const UniverseState>& now, const BlameQuery& query) {
+absl::StatusOr<BlamePage> Blame(const std::shared_ptr<const UniverseState>& now,
+                                const BlameQuery& query) {
   WK_ASSIGN_OR_RETURN(const Owner* world, now->FindOwner(true, query.world));
   if (world->info.temporary)
     return FailedPrecondition("world \"{}\" is temporary, and has no history", query.world);

@@ -9,6 +9,7 @@ namespace worldkeep {
 
 // Goes back through the versions of its column, in history and then in snapshots and restore
 // points.
-absl::StatusOr<BlamePage> Blame(const std::shared_ptr<const UniverseState>& now, const BlameQuery& query);
+absl::StatusOr<BlamePage> Blame(const std::shared_ptr<const UniverseState>& now,
+                                const BlameQuery& query);
 
 }  // namespace worldkeep

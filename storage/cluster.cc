@@ -1,8 +1,8 @@
 #include "storage/cluster.h"
 
-#include "util/errors.h"
-#include "storage/transfer.h"
 #include "storage/background_tasks.h"
+#include "storage/transfer.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {
@@ -30,14 +30,16 @@ absl::StatusOr<NodeRole> TakeCluster(const ClusterOptions& options) {
   const auto until = std::chrono::steady_clock::now() + options.lease / 2;
   for (int failures = 0;; std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
     absl::StatusOr<NodeRole> tried = campaign("");
-    if (IsTransient(tried.status()) && (++failures == 1 || std::chrono::steady_clock::now() < until))
+    if (IsTransient(tried.status()) &&
+        (++failures == 1 || std::chrono::steady_clock::now() < until))
       continue;
     if (!tried.ok() || tried->engine) return tried;
     const NodeRole& standing = *tried;
     if (!standing.other_is_alive) continue;
     if (standing.leader.empty())
       return FailedPrecondition("{} is in use by another program; wait for it to end", name);
-    return FailedPrecondition("{} is in use by a running service; use --server {}", name, standing.leader);
+    return FailedPrecondition("{} is in use by a running service; use --server {}", name,
+                              standing.leader);
   }
 }
 

@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "util/errors.h"
-#include "util/text.h"
 #include "storage/engines/rocksdb/last_ack_file.h"
 #include "storage/engines/rocksdb_engine.h"
+#include "util/errors.h"
+#include "util/text.h"
 
 namespace worldkeep {
 namespace {
@@ -47,7 +47,8 @@ absl::Status PrepareNewFolder(const fs::path& path) {
   for (fs::directory_iterator at(path, error), end; at != end; at.increment(error)) {
     const fs::path name = at->path().filename();
     if (name == kLockFile || name == "lost+found") continue;
-    return FailedPrecondition("{} is not a worldkeep data directory, and is not empty", path.string());
+    return FailedPrecondition("{} is not a worldkeep data directory, and is not empty",
+                              path.string());
   }
   return FileError("read", path, error);
 }
@@ -89,7 +90,7 @@ bool HasLostItsFormat(const fs::path& path) {
 absl::Status Advised(const absl::Status& status) {
   if (!absl::IsDataLoss(status)) return status;
   return DataLoss("{}. Restore a backup to a new folder, or see what `worldkeep salvage` can save",
-                 MessageOf(status));
+                  MessageOf(status));
 }
 
 // Of a folder that holds a universe, or with `create` can.
@@ -127,7 +128,8 @@ absl::StatusOr<DirectoryLock> DirectoryLock::Take(const fs::path& path) {
   if (address.empty()) {
     return FailedPrecondition("{} is in use by another program; wait for it to end", path.string());
   }
-  return FailedPrecondition("{} is in use by a running service; use --server {}", path.string(), address);
+  return FailedPrecondition("{} is in use by a running service; use --server {}", path.string(),
+                            address);
 }
 
 DirectoryLock::~DirectoryLock() {
@@ -191,11 +193,11 @@ absl::StatusOr<SalvageReport> DataDirectory::Salvage(const fs::path& path, bool 
   if (!absl::IsDataLoss(opened)) return opened;
   WK_ASSIGN_OR_RETURN(const DirectoryLock lock, DirectoryLock::Take(path));
   SalvageReport report;
-  WK_ASSIGN_OR_RETURN(
-      report.kept,
-      SalvageRocksDb(path / kEngineFolder, dry_run, [&](const EngineSnapshot& copy, const DamageReport& wreck) {
-        return MendWreck(copy, wreck, NewEpoch(), report);
-      }));
+  WK_ASSIGN_OR_RETURN(report.kept,
+                      SalvageRocksDb(path / kEngineFolder, dry_run,
+                                     [&](const EngineSnapshot& copy, const DamageReport& wreck) {
+                                       return MendWreck(copy, wreck, NewEpoch(), report);
+                                     }));
   if (!dry_run) WK_RETURN_IF_ERROR(ReplaceFile(path / kFormatFile, FormatText()));
   return report;
 }

@@ -5,9 +5,9 @@
 #include <memory>
 #include <string_view>
 
-#include "util/files.h"
-#include "storage/maintenance/salvage.h"
 #include "storage/background_tasks.h"
+#include "storage/maintenance/salvage.h"
+#include "util/files.h"
 
 namespace worldkeep {
 

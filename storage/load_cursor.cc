@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "chunks/names.h"
-#include "util/errors.h"
 #include "storage/state/universe_state.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 
@@ -26,8 +26,9 @@ absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const UniverseState
 
 Revision LoadCursor::revision() const { return moment_->universe.revision; }
 
-LoadCursor LoadCursor::OfClaims(std::shared_ptr<const UniverseState> moment, const ClaimRequest& request,
-                                std::vector<absl::Status> answers, bool takes_deliveries) {
+LoadCursor LoadCursor::OfClaims(std::shared_ptr<const UniverseState> moment,
+                                const ClaimRequest& request, std::vector<absl::Status> answers,
+                                bool takes_deliveries) {
   LoadCursor cursor(std::move(moment), request.targets);
   cursor.answers_ = std::move(answers);
   cursor.with_records_ = request.load;

@@ -18,8 +18,9 @@ class LoadCursor {
 
   // `answers` says for each target whether it was granted. For a lease that takes deliveries and
   // loads nothing, those do not count as changes.
-  static LoadCursor OfClaims(std::shared_ptr<const UniverseState> moment, const ClaimRequest& request,
-                             std::vector<absl::Status> answers, bool takes_deliveries);
+  static LoadCursor OfClaims(std::shared_ptr<const UniverseState> moment,
+                             const ClaimRequest& request, std::vector<absl::Status> answers,
+                             bool takes_deliveries);
 
   // Gives `sink` all the rest.
   absl::StatusOr<Revision> Drain(const std::stop_token& stop, const RecordStore::Sink& sink);

@@ -6,11 +6,11 @@
 
 #include "chunks/names.h"
 #include "records/packing.h"
+#include "storage/history/past.h"
+#include "storage/history/timeline.h"
+#include "storage/state/pins.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
-#include "storage/history/past.h"
-#include "storage/state/pins.h"
-#include "storage/history/timeline.h"
 
 namespace worldkeep {
 namespace {
@@ -65,7 +65,7 @@ absl::Status FindEarlier(const std::shared_ptr<const UniverseState>& now, const 
 }  // namespace
 
 absl::StatusOr<RecoverableRecords> RecoverRecords(const std::shared_ptr<const UniverseState>& now,
-                                  const Address& address) {
+                                                  const Address& address) {
   WK_RETURN_IF_ERROR(CheckAddress(address));
   WK_ASSIGN_OR_RETURN(const Owner* owner, now->FindOwner(address.in_world(), address.owner));
   RecoverableRecords remains;

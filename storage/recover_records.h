@@ -8,6 +8,7 @@
 
 namespace worldkeep {
 
-absl::StatusOr<RecoverableRecords> RecoverRecords(const std::shared_ptr<const UniverseState>& now, const Address& address);
+absl::StatusOr<RecoverableRecords> RecoverRecords(const std::shared_ptr<const UniverseState>& now,
+                                                  const Address& address);
 
 }  // namespace worldkeep

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "util/errors.h"
 #include "storage/history/journal.h"
 #include "storage/state/listing.h"
 #include "storage/streams/ticking_cells.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

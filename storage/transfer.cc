@@ -2,8 +2,8 @@
 
 #include <xxhash.h>
 
-#include "util/errors.h"
 #include "storage/format/entries.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {
@@ -126,7 +126,7 @@ absl::StatusOr<TransferReport> Transfer(Engine& from, Engine& to) {
   }));
   if (found != sent) {
     return DataLoss("the copy differs from the source, with {} keys and {} bytes for {} and {}",
-                   found.keys, found.bytes, sent.keys, sent.bytes);
+                    found.keys, found.bytes, sent.keys, sent.bytes);
   }
   universe.revision.epoch = NewEpoch();
   WK_RETURN_IF_ERROR(to.Write({universe.Encode(), {std::string(kCopyingKey), std::nullopt}}));

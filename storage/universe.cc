@@ -1,22 +1,22 @@
 #include "storage/universe.h"
 
-#include "records/letters.h"
 #include "chunks/names.h"
-#include "util/working_memory.h"
-#include "util/errors.h"
-#include "util/text.h"
+#include "records/letters.h"
 #include "storage/commit/column_patch.h"
 #include "storage/commit/commit_check.h"
-#include "storage/state/definitions.h"
 #include "storage/commit/job_changes.h"
-#include "storage/history/journal.h"
-#include "storage/state/listing.h"
-#include "storage/maintenance/repair_copy.h"
 #include "storage/commit/name_index.h"
-#include "storage/state/object_cache.h"
+#include "storage/history/journal.h"
 #include "storage/history/past.h"
+#include "storage/maintenance/repair_copy.h"
+#include "storage/state/definitions.h"
+#include "storage/state/listing.h"
+#include "storage/state/object_cache.h"
 #include "storage/state/pins.h"
 #include "storage/state/tokens.h"
+#include "util/errors.h"
+#include "util/text.h"
+#include "util/working_memory.h"
 
 namespace worldkeep {
 namespace {
@@ -85,8 +85,8 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
                       ReadAll<Definitions>("the published definitions", *snapshot));
   WK_ASSIGN_OR_RETURN(const auto tokens, ReadAll<Tokens>("the tokens", *snapshot));
   universe->feed_.Publish(
-      std::make_shared<const UniverseState>(
-          UniverseState{entry, catalog, definitions, tokens, pins, jobs, std::move(snapshot), cache}),
+      std::make_shared<const UniverseState>(UniverseState{entry, catalog, definitions, tokens, pins,
+                                                          jobs, std::move(snapshot), cache}),
       {});
   // A short command may be over before the first housekeeping. If this fails, that tries again.
   universe->committer_
@@ -231,7 +231,8 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
       if (outdated) return absl::CancelledError();
     }
     if (request.job) WK_RETURN_IF_ERROR(AfterStep(transaction, *request.job));
-    leases_.NoteCommit(request, base.number + (transaction.revises() ? 1 : 0), transaction.unversioned());
+    leases_.NoteCommit(request, base.number + (transaction.revises() ? 1 : 0),
+                       transaction.unversioned());
     return absl::OkStatus();
   });
   if (outdated && absl::IsCancelled(revision.status())) return std::nullopt;
@@ -261,12 +262,12 @@ absl::StatusOr<RebuildReport> Universe::RebuildFiles() {
   const StepObserver never_waits;  // commits wait for it
   RebuildReport report;
   bool lost_names = false;
-  WK_ASSIGN_OR_RETURN(
-      report.kept, engine_->Rebuild([&](const EngineSnapshot& copy, const std::vector<KeyRange>& lost) {
-        report.lost_history = Touches(lost, kVersionSpace) || Touches(lost, kJournalSpace);
-        lost_names = Touches(lost, kNameSpace) || Touches(lost, kVersionSpace);
-        return RepairCopy(*feed_.moment(), copy, lost);
-      }));
+  WK_ASSIGN_OR_RETURN(report.kept, engine_->Rebuild([&](const EngineSnapshot& copy,
+                                                        const std::vector<KeyRange>& lost) {
+    report.lost_history = Touches(lost, kVersionSpace) || Touches(lost, kJournalSpace);
+    lost_names = Touches(lost, kNameSpace) || Touches(lost, kVersionSpace);
+    return RepairCopy(*feed_.moment(), copy, lost);
+  }));
   // Any write moves the readers to the new files.
   WK_RETURN_IF_ERROR(committer_
                          .Run([&](Transaction& transaction) {
@@ -274,7 +275,8 @@ absl::StatusOr<RebuildReport> Universe::RebuildFiles() {
                              DistrustNames(transaction);
                              tidier_ = {};
                            }
-                           transaction.unversioned().push_back(transaction.base().universe.Encode());
+                           transaction.unversioned().push_back(
+                               transaction.base().universe.Encode());
                            return absl::OkStatus();
                          })
                          .status());

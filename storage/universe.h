@@ -8,8 +8,8 @@
 
 #include "records/recoverable_records.h"
 #include "records/token_info.h"
-#include "storage/leases/board.h"
 #include "storage/commit/committer.h"
+#include "storage/leases/board.h"
 #include "storage/leases/leases.h"
 #include "storage/load_cursor.h"
 #include "storage/maintenance/garbage_collector.h"
@@ -106,7 +106,7 @@ class Universe final : public RecordStore {
   absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& request,
                                     const std::stop_token& stop) override;
   absl::StatusOr<LeaseStatus> RenewLease(LeaseId lease, uint64_t known,
-                                       const std::stop_token& stop) override;
+                                         const std::stop_token& stop) override;
   absl::Status CloseLease(LeaseId lease) override;
   absl::StatusOr<Revision> Claim(const ClaimRequest& request, const std::stop_token& stop,
                                  const Sink& sink) override;

@@ -3,17 +3,17 @@
 #include <ranges>
 
 #include "records/when.h"
-#include "util/errors.h"
-#include "util/text.h"
-#include "storage/maintenance/fork_review.h"
 #include "storage/commit/job_changes.h"
 #include "storage/history/journal.h"
-#include "storage/state/object_cache.h"
 #include "storage/history/past.h"
-#include "storage/state/pins.h"
-#include "storage/maintenance/repack.h"
 #include "storage/history/timeline.h"
+#include "storage/maintenance/fork_review.h"
+#include "storage/maintenance/repack.h"
+#include "storage/state/object_cache.h"
+#include "storage/state/pins.h"
 #include "storage/universe.h"
+#include "util/errors.h"
+#include "util/text.h"
 
 namespace worldkeep {
 namespace {
@@ -159,8 +159,9 @@ absl::StatusOr<bool> Universe::Tidy() {
   absl::Status status;
   // Each has a transaction of its own, so that damage stops only the one that meets it.
   for (const GarbageCollector::Chore chore :
-       {&GarbageCollector::Thin, &GarbageCollector::Trim, &GarbageCollector::Forget, &GarbageCollector::EndEmptyGroups, &GarbageCollector::Bury,
-        &GarbageCollector::Release, &GarbageCollector::Review, &GarbageCollector::IndexNames}) {
+       {&GarbageCollector::Thin, &GarbageCollector::Trim, &GarbageCollector::Forget,
+        &GarbageCollector::EndEmptyGroups, &GarbageCollector::Bury, &GarbageCollector::Release,
+        &GarbageCollector::Review, &GarbageCollector::IndexNames}) {
     status.Update(committer_
                       .Run([&](Transaction& transaction) -> absl::Status {
                         WK_ASSIGN_OR_RETURN(const bool goes_on, (tidier_.*chore)(transaction));

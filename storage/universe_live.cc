@@ -1,9 +1,9 @@
 // The calls of a Universe that are about leases and streams.
 #include "chunks/names.h"
-#include "util/errors.h"
 #include "storage/ticking_cursor.h"
 #include "storage/universe.h"
 #include "storage/view_cursor.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {
@@ -94,7 +94,7 @@ absl::StatusOr<LeaseId> Universe::OpenLease(const LeaseRequest& request,
 }
 
 absl::StatusOr<LeaseStatus> Universe::RenewLease(LeaseId lease, uint64_t known,
-                                               const std::stop_token& stop) {
+                                                 const std::stop_token& stop) {
   WK_ASSIGN_OR_RETURN(const Leases::Time time, leases_.Renew(lease));
   const auto until = std::chrono::steady_clock::now() + time / 3;
   Bell bell;

@@ -1,11 +1,11 @@
 // The calls of a Universe that are about what is no part of any revision: tokens and definitions.
 #include <algorithm>
 
-#include "util/errors.h"
-#include "util/text.h"
 #include "storage/state/definitions.h"
 #include "storage/state/tokens.h"
 #include "storage/universe.h"
+#include "util/errors.h"
+#include "util/text.h"
 
 namespace worldkeep {
 namespace {
@@ -37,14 +37,14 @@ absl::Status Universe::Publish(const std::vector<PublishedComponent>& components
 
 absl::StatusOr<std::string> Universe::CreateToken(TokenInfo token) {
   absl::StatusOr<std::string> secret;
-  WK_RETURN_IF_ERROR(committer_
-                         .Run([&](Transaction& transaction) {
-                           token.created_unix_seconds = UnixMicros(transaction.time()) / 1'000'000;
-                           secret =
-                               Edit(transaction.next().tokens).Create(token, transaction.unversioned());
-                           return secret.status();
-                         })
-                         .status());
+  WK_RETURN_IF_ERROR(
+      committer_
+          .Run([&](Transaction& transaction) {
+            token.created_unix_seconds = UnixMicros(transaction.time()) / 1'000'000;
+            secret = Edit(transaction.next().tokens).Create(token, transaction.unversioned());
+            return secret.status();
+          })
+          .status());
   return secret;
 }
 

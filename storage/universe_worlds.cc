@@ -1,10 +1,10 @@
 // The calls of a Universe that make, change and delete worlds.
 
 #include "chunks/names.h"
-#include "util/errors.h"
 #include "storage/commit/job_changes.h"
 #include "storage/history/past.h"
 #include "storage/universe.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {
@@ -28,7 +28,8 @@ absl::Status AddWorld(Transaction& transaction, Owner world) {
 
 // The game tells worlds apart by the UUID in their config. That is read from the parent: a read of
 // the fork would be cached under an id that another world gets if this transaction fails.
-absl::Status GiveNewUuid(Transaction& transaction, const UniverseState& source, const ForkRequest& fork) {
+absl::Status GiveNewUuid(Transaction& transaction, const UniverseState& source,
+                         const ForkRequest& fork) {
   const Uuid uuid = Uuid::Random();
   for (const char* name : {"config.json", "instance.bson"}) {
     const StoredObject stored = source.Read(Address::WorldResource(fork.from, name));

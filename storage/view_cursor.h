@@ -16,7 +16,8 @@ namespace worldkeep {
 class ViewCursor {
  public:
   // `wake` is as for Feed::Reader.
-  ViewCursor(ChangeFeed& feed, const std::function<void()>& wake) : wake_(wake), reader_(feed, wake) {}
+  ViewCursor(ChangeFeed& feed, const std::function<void()>& wake)
+      : wake_(wake), reader_(feed, wake) {}
 
   // Any thread.
   void Move(ViewRequest request);
@@ -59,7 +60,7 @@ class ViewCursor {
   std::unordered_map<ColumnPos, Held, ColumnPosHash> held_;
   std::set<ColumnPos> to_retry_;  // failed in a way that may pass
   std::deque<ColumnPos> to_load_;
-  std::deque<ColumnPos> to_check_;        // in this round
+  std::deque<ColumnPos> to_check_;               // in this round
   std::shared_ptr<const UniverseState> moment_;  // of this round; null between rounds
   ViewMark mark_;
   ChangeFeed::Reader reader_;

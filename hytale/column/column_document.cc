@@ -4,14 +4,15 @@
 
 #include "chunks/column_access.h"
 #include "chunks/unread.h"
-#include "worldkeep/codecs/bson.h"
-#include "util/errors.h"
-#include "util/text.h"
 #include "hytale/column/column_height.h"
 #include "hytale/column/payload_components.h"
 #include "hytale/column/section_environments.h"
 #include "hytale/column/section_holders.h"
 #include "records/record_documents.h"
+#include "util/errors.h"
+#include "util/fault_point.h"
+#include "util/text.h"
+#include "worldkeep/codecs/bson.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -48,7 +49,7 @@ void ToModel(Document& column) {
   LayoutNote whole_note = note;
   Gather(gathered, whole_note);
   if (whole_note != note) {
-    // Better unread than changed.
+    // Only if it comes back the same: leaving a part unread is better than changing it.
     Document again = gathered;
     Scatter(again, whole_note);
     if (again == column) {
@@ -133,6 +134,7 @@ absl::StatusOr<Document> ColumnFromBson(std::string_view bson) {
 }
 
 absl::StatusOr<std::string> ColumnToBson(Document column) {
+  FaultPoint("export-column", &column);
   WK_RETURN_IF_ERROR(ToSaveForm(column));
   return ToBson(column);
 }

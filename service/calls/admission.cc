@@ -2,10 +2,10 @@
 
 #include <openssl/crypto.h>
 
-#include "util/errors.h"
-#include "util/text.h"
 #include "storage/state/tokens.h"
 #include "storage/universe.h"
+#include "util/errors.h"
+#include "util/text.h"
 
 namespace worldkeep {
 
@@ -35,7 +35,7 @@ std::vector<Metrics::Reading> Admission::Read() const {
 }
 
 absl::StatusOr<Bearer> Admission::Identify(std::string_view authorization,
-                                      const std::string& peer) const {
+                                           const std::string& peer) const {
   WK_RETURN_IF_ERROR(options_.leads());
   const std::string_view secret = authorization.substr(authorization.rfind(' ') + 1);
   const std::shared_ptr<const Tokens> tokens = universe_.feed().moment()->tokens;
@@ -50,8 +50,8 @@ absl::StatusOr<Bearer> Admission::Identify(std::string_view authorization,
                                                    : "the token is not known, or has been revoked");
 }
 
-void Admission::NoteEnd(const std::string& method, const std::string& peer, const std::string& token,
-                   const absl::Status& status) {
+void Admission::NoteEnd(const std::string& method, const std::string& peer,
+                        const std::string& token, const absl::Status& status) {
   constexpr int kMaxLinesASecond = 20;
   metrics_.CountCall(method, status.code());
   if (status.ok() || absl::IsCancelled(status) || stopping_.stop_requested()) return;

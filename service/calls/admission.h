@@ -6,10 +6,10 @@
 #include <stop_token>
 
 #include "service/calls/authority.h"
-#include "service/limits/intake.h"
 #include "service/calls/metrics.h"
-#include "service/limits/shares.h"
 #include "service/calls/timers.h"
+#include "service/limits/intake.h"
+#include "service/limits/shares.h"
 #include "service/limits/workers.h"
 #include "service/limits/workspace.h"
 #include "service/server.h"

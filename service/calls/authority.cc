@@ -1,13 +1,13 @@
 #include "service/calls/authority.h"
 
+#include "storage/state/job_table.h"
+#include "storage/universe.h"
 #include "util/errors.h"
 #include "util/text.h"
 #include "worldkeep/proto/admin.pb.h"
 #include "worldkeep/proto/jobs.pb.h"
 #include "worldkeep/proto/live.pb.h"
 #include "worldkeep/proto/worlds.pb.h"
-#include "storage/state/job_table.h"
-#include "storage/universe.h"
 
 namespace worldkeep {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "absl/status/status.h"
-#include "util/client_id.h"
 #include "records/token_info.h"
+#include "util/client_id.h"
 
 namespace google::protobuf {
 class Message;

@@ -4,11 +4,11 @@
 #include <grpcpp/impl/codegen/service_type.h>
 #include <grpcpp/server_context.h>
 
-#include "util/errors.h"
-#include "wire/wire.h"
 #include "service/calls/admission.h"
 #include "service/calls/request.h"
 #include "service/calls/routes.h"
+#include "util/errors.h"
+#include "wire/wire.h"
 
 namespace worldkeep {
 namespace {

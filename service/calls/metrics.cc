@@ -60,8 +60,8 @@ absl::StatusOr<int> Metrics::Listen(const std::string& address) {
         // A connection has a thread until it has asked, so one that stays silent is soon closed.
         "listening_ports", address, "num_threads", "32", "request_timeout_ms", "500"});
   } catch (const std::exception&) {
-    return FailedPrecondition("cannot serve metrics on {}: it is in use, or not an address of this machine",
-                   address);
+    return FailedPrecondition(
+        "cannot serve metrics on {}: it is in use, or not an address of this machine", address);
   }
   parts_->exposer->RegisterCollectable(parts_->registry);
   parts_->exposer->RegisterCollectable(parts_->readings);

@@ -1,17 +1,17 @@
 #include "service/encodings/decode_write.h"
 
 #include "chunks/apply_edit.h"
-#include "records/column_records.h"
-#include "records/packing.h"
 #include "chunks/section_change.h"
-#include "util/working_memory.h"
-#include "worldkeep/codecs/bson.h"
-#include "util/errors.h"
 #include "codecs/inspect.h"
 #include "hytale/column/column_document.h"
+#include "records/column_records.h"
+#include "records/packing.h"
+#include "service/encodings/plain_column.h"
+#include "util/errors.h"
+#include "util/working_memory.h"
 #include "wire/plain_document.h"
 #include "wire/wire.h"
-#include "service/encodings/plain_column.h"
+#include "worldkeep/codecs/bson.h"
 
 namespace worldkeep {
 namespace {

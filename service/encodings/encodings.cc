@@ -3,12 +3,13 @@
 #include <set>
 
 #include "chunks/column_access.h"
-#include "worldkeep/codecs/bson.h"
-#include "util/errors.h"
 #include "hytale/column/column_document.h"
+#include "service/encodings/plain_column.h"
+#include "util/errors.h"
+#include "util/fault_point.h"
 #include "wire/live_wire.h"
 #include "wire/plain_document.h"
-#include "service/encodings/plain_column.h"
+#include "worldkeep/codecs/bson.h"
 
 namespace worldkeep {
 namespace {
@@ -104,6 +105,7 @@ void EncodeObjects(LoadCursor& cursor, v1::Encoding encoding, v1::LoadResponse& 
   ToWire(cursor.revision(), *out.mutable_revision());
   for (size_t bytes = 0; bytes < kMessageBytes && !cursor.done();) {
     StoredObject object = cursor.Next();
+    FaultPoint("send-object", &object);
     const bool converts = encoding != v1::ENCODING_PACKED && !object.records.empty();
     const ObjectKind kind = object.address.kind;
     v1::Content content;

@@ -2,8 +2,8 @@
 // failure of that object alone.
 #pragma once
 
-#include "worldkeep/proto/live.pb.h"
 #include "storage/load_cursor.h"
+#include "worldkeep/proto/live.pb.h"
 
 namespace worldkeep {
 

@@ -2,10 +2,10 @@
 #include <set>
 
 #include "chunks/section_change.h"
+#include "service/encodings/plain_column.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
 #include "wire/plain_document.h"
-#include "service/encodings/plain_column.h"
 
 namespace worldkeep {
 namespace {
@@ -17,8 +17,9 @@ template <class T, class Edit>
 absl::Status Change(Holder<ChunkStore>& holder, ComponentType<ChunkStore, T> type,
                     const Edit& edit) {
   if (T* component = holder.Ensure(type)) return edit(*component);
-  return FailedPrecondition("component {} is kept as it came and cannot be changed; remove it to replace it",
-                 type.name());
+  return FailedPrecondition(
+      "component {} is kept as it came and cannot be changed; remove it to replace it",
+      type.name());
 }
 
 template <class Key, class Cells>

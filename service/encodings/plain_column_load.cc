@@ -1,8 +1,8 @@
-#include "util/working_memory.h"
-#include "worldkeep/chunks/schema.h"
-#include "util/errors.h"
-#include "wire/plain_document.h"
 #include "service/encodings/plain_column.h"
+#include "util/errors.h"
+#include "util/working_memory.h"
+#include "wire/plain_document.h"
+#include "worldkeep/chunks/schema.h"
 
 namespace worldkeep {
 namespace {

@@ -1,11 +1,11 @@
-#include "util/errors.h"
-#include "worldkeep/proto/history.pb.h"
-#include "wire/history_wire.h"
-#include "wire/wire.h"
-#include "service/handlers/paging.h"
 #include "service/calls/routes.h"
+#include "service/handlers/paging.h"
 #include "storage/blame.h"
 #include "storage/universe.h"
+#include "util/errors.h"
+#include "wire/history_wire.h"
+#include "wire/wire.h"
+#include "worldkeep/proto/history.pb.h"
 
 namespace worldkeep {
 namespace {

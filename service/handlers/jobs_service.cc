@@ -1,12 +1,12 @@
+#include "service/calls/routes.h"
+#include "service/encodings/decode_write.h"
+#include "service/handlers/paging.h"
+#include "service/job_runner.h"
+#include "storage/universe.h"
 #include "util/errors.h"
 #include "wire/jobs_wire.h"
 #include "wire/wire.h"
 #include "worldkeep/proto/jobs.pb.h"
-#include "service/encodings/decode_write.h"
-#include "service/handlers/paging.h"
-#include "service/calls/routes.h"
-#include "storage/universe.h"
-#include "service/job_runner.h"
 
 namespace worldkeep {
 namespace {

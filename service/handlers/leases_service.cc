@@ -1,12 +1,12 @@
 #include "chunks/names.h"
+#include "service/calls/routes.h"
+#include "service/calls/timers.h"
+#include "service/encodings/encodings.h"
+#include "storage/universe.h"
 #include "util/errors.h"
 #include "wire/live_wire.h"
 #include "wire/wire.h"
 #include "worldkeep/proto/live.pb.h"
-#include "service/encodings/encodings.h"
-#include "service/calls/routes.h"
-#include "service/calls/timers.h"
-#include "storage/universe.h"
 
 namespace worldkeep {
 namespace {

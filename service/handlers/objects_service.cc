@@ -1,10 +1,10 @@
+#include "service/calls/routes.h"
+#include "service/encodings/decode_write.h"
+#include "service/encodings/encodings.h"
+#include "storage/universe.h"
 #include "util/errors.h"
 #include "wire/wire.h"
 #include "worldkeep/proto/worldkeep.pb.h"
-#include "service/encodings/decode_write.h"
-#include "service/encodings/encodings.h"
-#include "service/calls/routes.h"
-#include "storage/universe.h"
 
 namespace worldkeep {
 namespace {

@@ -1,12 +1,12 @@
+#include "service/calls/routes.h"
+#include "service/encodings/encodings.h"
+#include "storage/ticking_cursor.h"
+#include "storage/universe.h"
+#include "storage/view_cursor.h"
 #include "util/errors.h"
 #include "wire/live_wire.h"
 #include "wire/wire.h"
 #include "worldkeep/proto/live.pb.h"
-#include "service/encodings/encodings.h"
-#include "service/calls/routes.h"
-#include "storage/ticking_cursor.h"
-#include "storage/universe.h"
-#include "storage/view_cursor.h"
 
 namespace worldkeep {
 namespace {

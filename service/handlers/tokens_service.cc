@@ -1,10 +1,10 @@
-#include "util/errors.h"
-#include "worldkeep/proto/admin.pb.h"
-#include "wire/admin_wire.h"
-#include "wire/wire.h"
 #include "service/calls/routes.h"
 #include "storage/state/tokens.h"
 #include "storage/universe.h"
+#include "util/errors.h"
+#include "wire/admin_wire.h"
+#include "wire/wire.h"
+#include "worldkeep/proto/admin.pb.h"
 
 namespace worldkeep {
 namespace {

@@ -1,15 +1,15 @@
 #include "compare/past_reader.h"
+#include "service/calls/routes.h"
+#include "service/handlers/paging.h"
+#include "storage/recover_records.h"
+#include "storage/state/definitions.h"
+#include "storage/universe.h"
 #include "util/errors.h"
 #include "util/text.h"
-#include "worldkeep/proto/admin.pb.h"
 #include "wire/admin_wire.h"
 #include "wire/history_wire.h"
 #include "wire/wire.h"
-#include "service/handlers/paging.h"
-#include "service/calls/routes.h"
-#include "storage/state/definitions.h"
-#include "storage/recover_records.h"
-#include "storage/universe.h"
+#include "worldkeep/proto/admin.pb.h"
 
 namespace worldkeep {
 namespace {
@@ -18,7 +18,8 @@ namespace {
 absl::Status OnExamine(Call& call, const v1::ExamineRequest& request,
                        v1::ExamineResponse& response) {
   WK_ASSIGN_OR_RETURN(const Address address, FromWire(request.address()));
-  WK_ASSIGN_OR_RETURN(RecoverableRecords remains, RecoverRecords(call.universe().feed().moment(), address));
+  WK_ASSIGN_OR_RETURN(RecoverableRecords remains,
+                      RecoverRecords(call.universe().feed().moment(), address));
   std::vector<Record> lost;
   lost.reserve(remains.lost.size());
   for (const RecordId id : remains.lost) lost.push_back({id, {}});

@@ -1,7 +1,7 @@
 #include "service/handlers/world_pages.h"
 
-#include "wire/worlds_wire.h"
 #include "service/handlers/paging.h"
+#include "wire/worlds_wire.h"
 
 namespace worldkeep {
 namespace {

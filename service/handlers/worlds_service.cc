@@ -1,10 +1,10 @@
+#include "service/calls/routes.h"
+#include "service/handlers/world_pages.h"
+#include "storage/universe.h"
 #include "util/errors.h"
 #include "wire/wire.h"
 #include "wire/worlds_wire.h"
 #include "worldkeep/proto/worlds.pb.h"
-#include "service/calls/routes.h"
-#include "service/handlers/world_pages.h"
-#include "storage/universe.h"
 
 namespace worldkeep {
 namespace {

@@ -7,8 +7,8 @@
 #include <deque>
 #include <mutex>
 
-#include "util/working_memory.h"
 #include "service/limits/thread_time.h"
+#include "util/working_memory.h"
 
 namespace worldkeep {
 

@@ -4,10 +4,10 @@
 #include <grpcpp/grpcpp.h>
 #include <sys/resource.h>
 
-#include "util/errors.h"
-#include "wire/wire.h"
 #include "service/certificate.h"
 #include "service/network/acceptor.h"
+#include "util/errors.h"
+#include "wire/wire.h"
 
 namespace worldkeep {
 namespace {
@@ -83,7 +83,8 @@ absl::StatusOr<std::unique_ptr<Listening>> Listening::Start(
   prepare(builder);
   listening->server_ = builder.BuildAndStart();
   if (listening->server_ == nullptr)
-    return FailedPrecondition("gRPC does not start, or cannot use the certificate's chain or its kind of key");
+    return FailedPrecondition(
+        "gRPC does not start, or cannot use the certificate's chain or its kind of key");
   for (size_t i = 0; i < inlets.size(); ++i) {
     const auto take = [inlet = inlets[i]](int listener, int socket) {
       Inlet::NewConnectionParameters connection;

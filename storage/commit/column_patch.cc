@@ -40,7 +40,8 @@ absl::Status EnsureList(Record& layout, bool adds) {
   if (column == nullptr) return Invalid("a column needs a layout record");
   const bool had = EntitiesOf(*column) != nullptr;
   if (had && !adds) return absl::OkStatus();
-  if (EnsureEntities(*column) == nullptr) return FailedPrecondition("its list of entities cannot be read");
+  if (EnsureEntities(*column) == nullptr)
+    return FailedPrecondition("its list of entities cannot be read");
   if (!had) {
     WK_ASSIGN_OR_RETURN(layout, PackRecord(layout.id, document));
   }

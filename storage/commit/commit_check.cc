@@ -6,18 +6,19 @@
 #include "chunks/column_access.h"
 #include "chunks/model_form.h"
 #include "chunks/names.h"
-#include "records/packing.h"
-#include "records/record_documents.h"
 #include "chunks/section_change.h"
 #include "chunks/unread.h"
-#include "util/errors.h"
 #include "codecs/inspect.h"
 #include "games/column_rules.h"
+#include "records/packing.h"
+#include "records/record_documents.h"
 #include "storage/commit/column_patch.h"
-#include "storage/state/definitions.h"
 #include "storage/commit/save_limits.h"
 #include "storage/commit/section_patch.h"
 #include "storage/commit/spill_writes.h"
+#include "storage/state/definitions.h"
+#include "util/errors.h"
+#include "util/fault_point.h"
 
 namespace worldkeep {
 namespace {
@@ -32,7 +33,8 @@ struct Checked {
   bool converted = false;  // the content is no longer that which was given
 };
 
-absl::Status CheckColumn(const UniverseState& moment, Write& write, Document& column, Checked& checked) {
+absl::Status CheckColumn(const UniverseState& moment, Write& write, Document& column,
+                         Checked& checked) {
   WK_RETURN_IF_ERROR(CheckDocument(column));  // joined, it nests deeper than any one record
   WK_RETURN_IF_ERROR(CheckModelForms(column));
   WK_RETURN_IF_ERROR(games::CheckLayout(column));
@@ -118,7 +120,8 @@ absl::StatusOr<Faults> CheckRecords(const UniverseState& moment, Write& write) {
   return std::move(checked.faults);
 }
 
-absl::StatusOr<Faults> CheckEntities(const UniverseState& moment, const Address& address, Array entities) {
+absl::StatusOr<Faults> CheckEntities(const UniverseState& moment, const Address& address,
+                                     Array entities) {
   if (!std::ranges::all_of(entities, IsHolder)) return Invalid("an entity is not a holder");
   Document column = ColumnWith(std::move(entities));
   WK_RETURN_IF_ERROR(CheckDocument(column));
@@ -141,8 +144,8 @@ absl::StatusOr<Content> Rewrite(const Write& write, std::optional<Document> stor
 }
 
 // Gives an edit or a rewrite its records. Only those that it changes are packed anew.
-absl::StatusOr<Faults> Resolve(const UniverseState& moment, const StoredObject& object, Write& write,
-                               Spill& spill) {
+absl::StatusOr<Faults> Resolve(const UniverseState& moment, const StoredObject& object,
+                               Write& write, Spill& spill) {
   if (std::optional<SectionPatch> patch = SectionPatch::Of(object, write)) {
     WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(moment, write, patch->column()));
     WK_ASSIGN_OR_RETURN(std::optional<std::vector<Record>> records, patch->Apply());
@@ -212,6 +215,7 @@ absl::Status CheckRequest(const CommitRequest& request) {
 
 absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const UniverseState& moment,
                                                                    CommitRequest& request) {
+  FaultPoint("prepare-writes", &request);
   std::vector<Write>& writes = request.writes;
   std::vector<std::optional<Revision>> bases(writes.size());
   CommitSize size;

@@ -2,9 +2,10 @@
 
 #include <future>
 
+#include "storage/commit/overlay.h"
+#include "util/fault_point.h"
 #include "util/priority.h"
 #include "util/working_memory.h"
-#include "storage/commit/overlay.h"
 
 namespace worldkeep {
 namespace {
@@ -22,7 +23,9 @@ absl::Status Committer::Settle() {
     WK_RETURN_IF_ERROR(engine_.Write(unsettled_->batch));
   }
   unsettled_->next.snapshot = engine_.NewSnapshot();
-  feed_.Publish(std::make_shared<const UniverseState>(std::move(unsettled_->next)), unsettled_->changed);
+  FaultPoint("publish", &unsettled_->changed);
+  feed_.Publish(std::make_shared<const UniverseState>(std::move(unsettled_->next)),
+                unsettled_->changed);
   unsettled_.reset();
   return absl::OkStatus();
 }

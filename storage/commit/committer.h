@@ -9,9 +9,9 @@
 #include <functional>
 #include <mutex>
 
-#include "util/thread_pool.h"
-#include "storage/streams/change_feed.h"
 #include "storage/commit/transaction.h"
+#include "storage/streams/change_feed.h"
+#include "util/thread_pool.h"
 
 namespace worldkeep {
 

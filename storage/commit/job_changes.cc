@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "chunks/names.h"
-#include "util/errors.h"
+#include "storage/commit/thinning.h"
 #include "storage/format/job_entry.h"
 #include "storage/history/past.h"
 #include "storage/state/pins.h"
-#include "storage/commit/thinning.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {
@@ -135,7 +135,8 @@ absl::StatusOr<Job> BeginJob(Transaction& transaction, const Job& job) {
   }
   if (!begun.touched) {
     begun.before = base.universe.revision.number;
-    if (!begun.order.forget) pins.Add({BeforePin(begun), begun.before}, base, transaction.unversioned());
+    if (!begun.order.forget)
+      pins.Add({BeforePin(begun), begun.before}, base, transaction.unversioned());
   }
   // An import's commits do not name their job.
   begun.touched = begun.touched || begun.order.kind == JobKind::kImport;

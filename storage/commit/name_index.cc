@@ -3,14 +3,15 @@
 #include <map>
 #include <set>
 
-#include "util/errors.h"
 #include "storage/state/listing.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {
 
 // None if the player is absent, or damaged.
-absl::StatusOr<std::optional<std::string>> StoredNameKey(const UniverseState& moment, const Owner& group,
+absl::StatusOr<std::optional<std::string>> StoredNameKey(const UniverseState& moment,
+                                                         const Owner& group,
                                                          const Address& player) {
   const absl::StatusOr<Content> content = moment.Read(player).Unpack();
   if (IsTransient(content.status())) return content.status();
@@ -42,8 +43,8 @@ absl::Status Consider(const UniverseState& moment, const PlayerQuery& query, con
   return absl::OkStatus();
 }
 
-absl::Status ConsiderAll(const UniverseState& moment, const PlayerQuery& query, const std::string& group,
-                         FoundPlayers& found) {
+absl::Status ConsiderAll(const UniverseState& moment, const PlayerQuery& query,
+                         const std::string& group, FoundPlayers& found) {
   ListRequest request{ObjectKind::kPlayer, group};
   do {
     WK_ASSIGN_OR_RETURN(const Listing listing, ListObjects(moment, request));

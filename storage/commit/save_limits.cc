@@ -4,8 +4,8 @@
 
 #include "chunks/block_change.h"
 #include "chunks/column_access.h"
-#include "util/errors.h"
 #include "games/column_rules.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {
@@ -26,7 +26,8 @@ std::set<std::pair<int32_t, int32_t>> RotationsBeyond(Document& column) {
 
 }  // namespace
 
-absl::Status CheckFitsInSave(const UniverseState& moment, const Address& address, Document& column) {
+absl::Status CheckFitsInSave(const UniverseState& moment, const Address& address,
+                             Document& column) {
   const Owner* world = moment.catalog->Find(true, address.owner);
   if (world == nullptr || !world->info.origin.is_of_save()) return absl::OkStatus();
   const std::set<int32_t> sections = games::SectionsBeyondSave(column);

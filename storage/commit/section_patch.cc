@@ -4,13 +4,13 @@
 #include <ranges>
 
 #include "chunks/column_access.h"
-#include "records/column_records.h"
-#include "records/packing.h"
-#include "records/record_documents.h"
 #include "chunks/section_change.h"
 #include "chunks/unread.h"
 #include "codecs/inspect.h"
 #include "codecs/payload_size.h"
+#include "records/column_records.h"
+#include "records/packing.h"
+#include "records/record_documents.h"
 #include "util/text.h"
 #include "worldkeep/codecs/status.h"
 

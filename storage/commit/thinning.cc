@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "records/retention.h"
-#include "storage/state/job_table.h"
 #include "storage/history/past.h"
+#include "storage/state/job_table.h"
 #include "storage/state/pins.h"
 
 namespace worldkeep {

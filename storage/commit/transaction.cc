@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "records/packing.h"
-#include "util/errors.h"
 #include "storage/commit/name_index.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 
@@ -57,7 +57,7 @@ absl::Status Transaction::CheckUnchanged(const Write& write, std::optional<uint6
   if (!current) return Aborted("is absent; name no revision to create it");
   if (*current <= write.read.number) return absl::OkStatus();
   return Aborted("changed at revision {}, after the {} that was read; load it again", *current,
-                  write.read.number);
+                 write.read.number);
 }
 
 absl::Status Transaction::KeepDamaged(const std::string& key) {

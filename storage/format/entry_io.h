@@ -1,11 +1,11 @@
 // Sealing and reading the structs of proto/storage.capnp.
 #pragma once
 
-#include "records/records.h"
 #include "codecs/capnp_io.h"
+#include "records/records.h"
+#include "storage/format/envelope.h"
 #include "util/errors.h"
 #include "worldkeep/proto/storage.capnp.h"
-#include "storage/format/envelope.h"
 
 namespace worldkeep {
 

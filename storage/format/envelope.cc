@@ -2,9 +2,9 @@
 
 #include <xxhash.h>
 
+#include "storage/format/keys.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
-#include "storage/format/keys.h"
 
 namespace worldkeep {
 namespace {
@@ -32,7 +32,8 @@ absl::StatusOr<Envelope> Unseal(std::string_view key, std::string value) {
   return Envelope{revision, std::move(value)};
 }
 
-absl::StatusOr<std::optional<Envelope>> GetSealed(const EngineSnapshot& snapshot, std::string_view key) {
+absl::StatusOr<std::optional<Envelope>> GetSealed(const EngineSnapshot& snapshot,
+                                                  std::string_view key) {
   WK_ASSIGN_OR_RETURN(std::optional<std::string> value, snapshot.Get(key));
   if (!value) return std::nullopt;
   return Unseal(key, *std::move(value));

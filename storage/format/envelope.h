@@ -20,7 +20,8 @@ Mutation Seal(std::string key, uint64_t revision, std::string_view content);
 
 // These two fail with DATA_LOSS on a wrong checksum.
 absl::StatusOr<Envelope> Unseal(std::string_view key, std::string value);
-absl::StatusOr<std::optional<Envelope>> GetSealed(const EngineSnapshot& snapshot, std::string_view key);
+absl::StatusOr<std::optional<Envelope>> GetSealed(const EngineSnapshot& snapshot,
+                                                  std::string_view key);
 
 // The value that `key` had at a revision, if it has been replaced since.
 absl::StatusOr<std::optional<Envelope>> ReadVersion(const EngineSnapshot& snapshot,

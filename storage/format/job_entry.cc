@@ -1,8 +1,8 @@
 #include "storage/format/job_entry.h"
 
+#include "storage/format/keys.h"
 #include "worldkeep/codecs/builder_codec.h"
 #include "worldkeep/codecs/capnp.h"
-#include "storage/format/keys.h"
 
 namespace worldkeep {
 namespace {

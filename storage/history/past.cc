@@ -3,17 +3,18 @@
 #include <algorithm>
 
 #include "records/when.h"
-#include "util/errors.h"
-#include "storage/state/job_table.h"
 #include "storage/history/journal.h"
+#include "storage/state/job_table.h"
 #include "storage/state/pins.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 
 namespace {
 
 // Null unless the revision is that of a restore point that is a view.
-std::shared_ptr<const PointView> ViewAt(const UniverseState& now, const Catalog& then, uint64_t revision) {
+std::shared_ptr<const PointView> ViewAt(const UniverseState& now, const Catalog& then,
+                                        uint64_t revision) {
   for (const Job* job : std::ranges::equal_range(now.jobs->points, revision, {}, &Job::after)) {
     if (!job->point.is_view()) continue;
     PointView view{job->point, {}};
@@ -124,7 +125,7 @@ absl::Status CheckInHistory(const UniverseState& now, uint64_t revision) {
 }
 
 absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
-                                                   Revision revision) {
+                                                          Revision revision) {
   return PastOf(std::move(now), revision, [](const Catalog& catalog) {
     std::vector<const Owner*> all;
     for (const auto& [id, owner] : catalog.all()) all.push_back(owner.get());
@@ -133,8 +134,8 @@ absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const 
 }
 
 absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
-                                                   Revision revision,
-                                                   const std::set<OwnerName>& owners) {
+                                                          Revision revision,
+                                                          const std::set<OwnerName>& owners) {
   return PastOf(std::move(now), revision, [&owners](const Catalog& catalog) {
     std::vector<const Owner*> named;
     for (const auto& [in_world, name] : owners)
@@ -144,7 +145,7 @@ absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const 
 }
 
 absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
-                                                   Revision revision, OwnerId owner) {
+                                                          Revision revision, OwnerId owner) {
   return PastOf(std::move(now), revision, [owner](const Catalog& catalog) {
     const Owner* found = catalog.Find(owner);
     return std::vector<const Owner*>(found == nullptr ? 0 : 1, found);

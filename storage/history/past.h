@@ -12,13 +12,13 @@ using OwnerName = std::pair<bool, std::string>;
 
 // The same moment if the revision is zero. OUT_OF_RANGE if it is neither in history nor pinned.
 absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
-                                                   Revision revision);
+                                                          Revision revision);
 // A moment of the past that these two give knows no other owners, and so costs nothing for them.
 absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
-                                                   Revision revision,
-                                                   const std::set<OwnerName>& owners);
+                                                          Revision revision,
+                                                          const std::set<OwnerName>& owners);
 absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
-                                                   Revision revision, OwnerId owner);
+                                                          Revision revision, OwnerId owner);
 
 absl::Status CheckInHistory(const UniverseState& now, uint64_t revision);
 

@@ -1,13 +1,13 @@
 #include "storage/history/retention_index.h"
 
+#include "storage/state/pins.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
-#include "storage/state/pins.h"
 
 namespace worldkeep {
 
 std::optional<uint64_t> RetentionIndex::KeeperOf(std::string_view stored_key, uint64_t from,
-                                         uint64_t until) const {
+                                                 uint64_t until) const {
   const OwnerId id = OwnerOfStoredKey(stored_key);
   const Owner* owner = next_.catalog->Find(id);
   const bool of_object = IsOfObject(stored_key);
@@ -29,8 +29,8 @@ uint64_t& RetentionIndex::BytesOf(uint64_t keeper) {
   return keeper == kHistory ? next_.universe.history_bytes : next_.universe.pinned_bytes;
 }
 
-void RetentionIndex::Enter(std::optional<uint64_t> keeper, std::string_view stored_key, uint64_t from,
-                   uint64_t until, uint64_t bytes) {
+void RetentionIndex::Enter(std::optional<uint64_t> keeper, std::string_view stored_key,
+                           uint64_t from, uint64_t until, uint64_t bytes) {
   if (!keeper) return batch_.push_back({std::string(stored_key), std::nullopt});
   std::string size;
   PutVarint(size, bytes);
@@ -65,7 +65,7 @@ void RetentionIndex::Reassign(std::string_view entry_key, std::string_view entry
 }
 
 void RetentionIndex::PassTo(std::optional<uint64_t> keeper, std::string_view entry_key,
-                    std::string_view entry_value) {
+                            std::string_view entry_value) {
   const LedgerPlace place = PlaceInLedger(entry_key);
   const Envelope entry = Unseal(entry_key, std::string(entry_value)).value_or(Envelope());
   const uint64_t bytes = ByteReader(entry.content).Varint();

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "records/when.h"
+#include "storage/history/journal.h"
+#include "storage/history/past.h"
+#include "storage/state/job_table.h"
+#include "storage/state/pins.h"
 #include "util/errors.h"
 #include "util/overloaded.h"
 #include "util/text.h"
-#include "storage/state/job_table.h"
-#include "storage/history/journal.h"
-#include "storage/history/past.h"
-#include "storage/state/pins.h"
 
 namespace worldkeep {
 namespace {

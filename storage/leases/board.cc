@@ -1,7 +1,7 @@
 #include "storage/leases/board.h"
 
-#include "records/letters.h"
 #include "chunks/names.h"
+#include "records/letters.h"
 #include "util/errors.h"
 
 namespace worldkeep {

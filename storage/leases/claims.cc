@@ -1,6 +1,7 @@
 // The calls of Leases that are about who has what.
-#include "util/errors.h"
 #include "storage/leases/leases.h"
+#include "util/errors.h"
+#include "util/fault_point.h"
 
 namespace worldkeep {
 namespace {
@@ -95,7 +96,7 @@ std::optional<Leases::Blocker> Leases::BlockerOf(const Address& target, LeaseId 
 absl::Status Leases::Explain(const std::optional<Blocker>& blocker) const {
   if (!blocker) return absl::OkStatus();
   return Aborted("{} by \"{}\" (lease {})", blocker->how, leases_.at(blocker->lease).entry.holder,
-                  ToString(blocker->lease));
+                 ToString(blocker->lease));
 }
 
 void Leases::Wait(const Address& target, LeaseId id, bool asks) {
@@ -227,6 +228,12 @@ LeaseId Leases::OwnerOf(const Address& target) const {
 }
 
 absl::StatusOr<std::optional<uint64_t>> Leases::CheckWrite(LeaseId id, const Write& write) const {
+  std::pair checked(id, ClaimedSince(id, write));
+  FaultPoint("check-write", &checked);
+  return checked.second;
+}
+
+absl::StatusOr<std::optional<uint64_t>> Leases::ClaimedSince(LeaseId id, const Write& write) const {
   const std::lock_guard lock(mutex_);
   WK_RETURN_IF_ERROR(Explain(RivalOf(write.address, id)));
   std::optional<uint64_t> since;

@@ -106,8 +106,8 @@ absl::StatusOr<std::optional<uint64_t>> Leases::CheckCommit(const CommitRequest&
   const LeaseEntry& entry = leases_.at(request.lease).entry;
   if (request.id != Uuid() && request.id == entry.last_request) return entry.last_revision;
   if (request.sequence > entry.last_sequence) return std::nullopt;
-  return Aborted("commit {} of the lease comes after its commit {}, out of order",
-                  request.sequence, entry.last_sequence);
+  return Aborted("commit {} of the lease comes after its commit {}, out of order", request.sequence,
+                 entry.last_sequence);
 }
 
 void Leases::NoteCommit(const CommitRequest& request, uint64_t revision, Batch& batch) {
@@ -145,7 +145,7 @@ absl::StatusOr<Leases::Time> Leases::Renew(LeaseId id) {
 }
 
 absl::StatusOr<std::optional<LeaseStatus>> Leases::News(LeaseId id, uint64_t known,
-                                                      bool even_if_same) const {
+                                                        bool even_if_same) const {
   const std::lock_guard lock(mutex_);
   WK_RETURN_IF_ERROR(CheckAlive(id));
   const State& state = leases_.at(id);

@@ -59,7 +59,7 @@ class Leases {
   absl::StatusOr<Time> Renew(LeaseId id);
   // None if it is still of the version `known`.
   absl::StatusOr<std::optional<LeaseStatus>> News(LeaseId id, uint64_t known,
-                                                bool even_if_same) const;
+                                                  bool even_if_same) const;
   // Calls `wake`, which must not block, whenever the lease's news may have changed, for as long as
   // the result is kept.
   std::shared_ptr<void> Listen(LeaseId id, std::function<void()> wake);
@@ -103,7 +103,7 @@ class Leases {
     const char* how;
   };
 
-  // All of these need the mutex.
+  absl::StatusOr<std::optional<uint64_t>> ClaimedSince(LeaseId id, const Write& write) const;
   absl::Status CheckAlive(LeaseId id) const;
   const Target* Find(const Address& target) const;
   // Visits the claims that overlap the target for as long as `visit` returns true.

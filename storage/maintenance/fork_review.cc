@@ -3,8 +3,8 @@
 #include <map>
 #include <ranges>
 
-#include "worldkeep/codecs/status.h"
 #include "storage/state/pins.h"
+#include "worldkeep/codecs/status.h"
 
 namespace worldkeep {
 namespace {

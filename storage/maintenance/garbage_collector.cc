@@ -1,11 +1,11 @@
 #include "storage/maintenance/garbage_collector.h"
 
-#include "util/errors.h"
 #include "storage/commit/job_changes.h"
-#include "storage/history/journal.h"
 #include "storage/commit/name_index.h"
-#include "storage/state/pins.h"
 #include "storage/commit/thinning.h"
+#include "storage/history/journal.h"
+#include "storage/state/pins.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {
@@ -26,8 +26,8 @@ class Budget {
 };
 
 // Visits keys from `next` on, and moves that along. Returns whether it came to the end.
-absl::StatusOr<bool> ScanSome(const UniverseState& moment, std::string& next, const std::string& end,
-                              Budget& budget,
+absl::StatusOr<bool> ScanSome(const UniverseState& moment, std::string& next,
+                              const std::string& end, Budget& budget,
                               absl::FunctionRef<void(std::string_view, std::string_view)> visit) {
   if (next >= end) return true;
   bool stopped = false;

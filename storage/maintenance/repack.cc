@@ -1,9 +1,9 @@
 #include "storage/maintenance/repack.h"
 
 #include "records/packing.h"
+#include "util/errors.h"
 #include "util/priority.h"
 #include "util/thread_pool.h"
-#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "worldkeep/codecs/status.h"
-#include "storage/state/job_table.h"
 #include "storage/format/job_entry.h"
+#include "storage/state/job_table.h"
 #include "storage/state/pins.h"
 #include "storage/state/tokens.h"
+#include "worldkeep/codecs/status.h"
 
 namespace worldkeep {
 
@@ -59,7 +59,7 @@ absl::StatusOr<Batch> MarkLostHeads(const Catalog& catalog, const EngineSnapshot
 }
 
 absl::StatusOr<Batch> RepairCopy(const UniverseState& now, const EngineSnapshot& copy,
-                               const std::vector<KeyRange>& lost) {
+                                 const std::vector<KeyRange>& lost) {
   // What was read on opening is whole in memory. A lost claim or definition only has to be made
   // again.
   Batch batch;

@@ -11,7 +11,7 @@ namespace worldkeep {
 // What must be added to a copy of the engine that has lost keys in these stretches, so that nothing
 // which was there passes for absent.
 absl::StatusOr<Batch> RepairCopy(const UniverseState& now, const EngineSnapshot& copy,
-                               const std::vector<KeyRange>& lost);
+                                 const std::vector<KeyRange>& lost);
 
 // A part of that. A listing reads heads, so each object that has lost its own gets one that fails
 // its checksum.

@@ -2,12 +2,12 @@
 
 #include <fmt/ranges.h>
 
-#include "util/errors.h"
-#include "storage/state/job_table.h"
-#include "storage/maintenance/repair_copy.h"
 #include "storage/commit/overlay.h"
+#include "storage/maintenance/repair_copy.h"
+#include "storage/state/job_table.h"
 #include "storage/state/pins.h"
 #include "storage/state/tokens.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {
@@ -283,8 +283,8 @@ class Mender {
 
 }  // namespace
 
-absl::StatusOr<Batch> MendWreck(const EngineSnapshot& copy, const DamageReport& wreck, uint64_t epoch,
-                                SalvageReport& report) {
+absl::StatusOr<Batch> MendWreck(const EngineSnapshot& copy, const DamageReport& wreck,
+                                uint64_t epoch, SalvageReport& report) {
   return Mender(copy, wreck, report).Run(epoch);
 }
 

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "worldkeep/codecs/capnp.h"
 #include "codecs/data_codec.h"
-#include "util/errors.h"
 #include "codecs/inspect.h"
 #include "storage/format/envelope.h"
 #include "storage/format/keys.h"
 #include "storage/state/tokens.h"
+#include "util/errors.h"
+#include "worldkeep/codecs/capnp.h"
 
 namespace worldkeep {
 namespace {

@@ -64,8 +64,9 @@ absl::Status InTheWay(const Job& job) {
     remedy = fmt::format("see it through with `worldkeep jobs resume {}`", id);
   if (job.order.kind == JobKind::kRestore)
     remedy += " with --id " + job.order.plan.substr(0, job.order.plan.find(' '));
-  return FailedPrecondition("{} job {} is unfinished; {}, or give it up with `worldkeep jobs cancel {}`",
-                 NameOf(job.order.kind), id, remedy, id);
+  return FailedPrecondition(
+      "{} job {} is unfinished; {}, or give it up with `worldkeep jobs cancel {}`",
+      NameOf(job.order.kind), id, remedy, id);
 }
 
 }  // namespace worldkeep

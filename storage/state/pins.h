@@ -8,8 +8,8 @@
 #include <set>
 #include <string>
 
-#include "util/client_id.h"
 #include "storage/state/catalog.h"
+#include "util/client_id.h"
 
 namespace worldkeep {
 
@@ -30,7 +30,7 @@ struct Pin {
   std::set<OwnerId> blind{};
   bool of_point = false;
   bool narrow = false;  // it was made for some worlds only
-  ClientId party{};        // of a hold
+  ClientId party{};     // of a hold
 
   Mutation Encode() const;
 };

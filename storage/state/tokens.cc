@@ -6,10 +6,10 @@
 
 #include "absl/strings/escaping.h"
 #include "chunks/names.h"
-#include "util/text.h"
 #include "storage/format/entry_io.h"
 #include "storage/format/keys.h"
 #include "storage/secret.h"
+#include "util/text.h"
 
 namespace worldkeep {
 namespace {
@@ -94,7 +94,8 @@ absl::StatusOr<std::string> Tokens::Create(const TokenInfo& token, Batch& batch)
                           [&](const auto& each) { return each.second.name == token.name; })) {
     return Exists("token \"{}\" exists", token.name);
   }
-  if (by_key_.size() == kMaxTokens) return FailedPrecondition("the limit of {} tokens is reached", kMaxTokens);
+  if (by_key_.size() == kMaxTokens)
+    return FailedPrecondition("the limit of {} tokens is reached", kMaxTokens);
   WK_ASSIGN_OR_RETURN(std::string secret, NewSecret());
   by_key_[KeyOf(secret)] = token;
   batch.push_back(EncodeToken(KeyOf(secret), token));
@@ -104,7 +105,8 @@ absl::StatusOr<std::string> Tokens::Create(const TokenInfo& token, Batch& batch)
 absl::Status Tokens::Revoke(const std::string& name, Batch& batch) {
   const auto found =
       std::ranges::find_if(by_key_, [&](const auto& each) { return each.second.name == name; });
-  if (found == by_key_.end()) return FailedPrecondition("there is no token \"{}\"", Printable(name));
+  if (found == by_key_.end())
+    return FailedPrecondition("there is no token \"{}\"", Printable(name));
   batch.push_back({found->first, std::nullopt});
   by_key_.erase(found);
   return absl::OkStatus();
@@ -118,7 +120,8 @@ std::map<std::string, TokenInfo> Tokens::ByHash() const {
 }
 
 absl::Status Tokens::Restore(const std::map<std::string, TokenInfo>& by_hash, Batch& batch) {
-  if (by_hash.size() > kMaxTokens) return FailedPrecondition("the limit of {} tokens is reached", kMaxTokens);
+  if (by_hash.size() > kMaxTokens)
+    return FailedPrecondition("the limit of {} tokens is reached", kMaxTokens);
   for (const auto& [hash, token] : by_hash) {
     WK_RETURN_IF_ERROR(CheckName("token", token.name));
     WK_RETURN_IF_ERROR(CheckGrant(token.access));

@@ -2,10 +2,11 @@
 
 #include <ranges>
 
-#include "util/errors.h"
-#include "util/text.h"
 #include "games/column_rules.h"
 #include "storage/state/object_cache.h"
+#include "util/errors.h"
+#include "util/fault_point.h"
+#include "util/text.h"
 
 namespace worldkeep {
 namespace {
@@ -17,8 +18,8 @@ std::vector<RecordKind> AnchorsOf(ObjectKind kind) {
 }
 
 // The value of a key at a revision that may be past.
-absl::StatusOr<std::optional<Envelope>> GetAt(const EngineSnapshot& snapshot, const std::string& key,
-                                              uint64_t revision) {
+absl::StatusOr<std::optional<Envelope>> GetAt(const EngineSnapshot& snapshot,
+                                              const std::string& key, uint64_t revision) {
   auto current = GetSealed(snapshot, key);
   if (current.ok() && *current && (*current)->revision <= revision) return current;
   auto version = ReadVersion(snapshot, key, revision);
@@ -46,8 +47,8 @@ bool IsInView(const UniverseState& moment, const Owner& owner) {
 }
 
 // The head that the object had before it was edited in worldkeep, if it was; or else `sealed`.
-absl::StatusOr<std::optional<Envelope>> HeadOfGame(const UniverseState& moment, const std::string& key,
-                                                   const Envelope& sealed) {
+absl::StatusOr<std::optional<Envelope>> HeadOfGame(const UniverseState& moment,
+                                                   const std::string& key, const Envelope& sealed) {
   WK_ASSIGN_OR_RETURN(const Head head, Head::Decode(sealed));
   if (!head.edited || !head.imported || head.never_read()) return sealed;
   const std::vector<uint64_t>& bases = moment.view->point.bases;
@@ -182,16 +183,17 @@ StoredObject ReadObject(const UniverseState& moment, const Address& address,
 
 }  // namespace
 
-absl::StatusOr<const Owner*> UniverseState::FindOwner(bool in_world, const std::string& name) const {
+absl::StatusOr<const Owner*> UniverseState::FindOwner(bool in_world,
+                                                      const std::string& name) const {
   const Owner* owner = catalog->Find(in_world, name);
   if (owner != nullptr) WK_RETURN_IF_ERROR(owner->unreadable);
   if (owner != nullptr || !in_world) return owner;
   return FailedPrecondition("there is no world \"{}\"{}", Printable(name),
-                 past ? fmt::format(" at revision {}", universe.revision.number) : "");
+                            past ? fmt::format(" at revision {}", universe.revision.number) : "");
 }
 
 absl::StatusOr<std::optional<Head>> UniverseState::ReadHead(const Owner& owner, ObjectKind kind,
-                                                     std::string_view listing_key) const {
+                                                            std::string_view listing_key) const {
   WK_ASSIGN_OR_RETURN(const std::optional<Envelope> sealed,
                       FindHead(*this, owner, kind, listing_key));
   if (sealed) return Head::Decode(*sealed);
@@ -199,8 +201,8 @@ absl::StatusOr<std::optional<Head>> UniverseState::ReadHead(const Owner& owner, 
 }
 
 absl::StatusOr<std::string> UniverseState::ReadRecord(const Owner& owner, ObjectKind kind,
-                                               std::string_view listing_key, RecordId id,
-                                               uint64_t revision) const {
+                                                      std::string_view listing_key, RecordId id,
+                                                      uint64_t revision) const {
   const OwnerId writer = owner.WriterOf(revision);
   const std::string key = RecordKey(ObjectPrefix(kind, writer).append(listing_key), id);
   auto envelope =
@@ -231,6 +233,7 @@ void UniverseState::ReadAhead(size_t count, absl::FunctionRef<Address(size_t)> a
 }
 
 absl::StatusOr<std::optional<Revision>> UniverseState::FindCommit(Uuid id) const {
+  FaultPoint("find-commit", &id);
   if (id == Uuid()) return std::nullopt;
   WK_ASSIGN_OR_RETURN(const auto envelope, GetSealed(*snapshot, RequestKey(id)));
   if (!envelope) return std::nullopt;
@@ -246,7 +249,8 @@ StoredObject UniverseState::ReadRevision(const Address& address) const {
   return ReadObject(*this, address, nullptr, NotYet::kUnavailable);
 }
 
-StoredObject UniverseState::Read(const Address& address, RecordFilter wanted, NotYet not_yet) const {
+StoredObject UniverseState::Read(const Address& address, RecordFilter wanted,
+                                 NotYet not_yet) const {
   return ReadObject(*this, address, &wanted, not_yet);
 }
 

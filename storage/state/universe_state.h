@@ -7,8 +7,8 @@
 #include <string>
 #include <utility>
 
-#include "storage/state/catalog.h"
 #include "storage/format/entries.h"
+#include "storage/state/catalog.h"
 
 namespace worldkeep {
 

@@ -1,12 +1,13 @@
 #include "storage/streams/change_feed.h"
 
 #include "chunks/names.h"
-#include "util/errors.h"
 #include "storage/history/past.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 
-ChangeFeed::Reader::Reader(ChangeFeed& feed, std::function<void()> wake) : feed_(feed), wake_(std::move(wake)) {
+ChangeFeed::Reader::Reader(ChangeFeed& feed, std::function<void()> wake)
+    : feed_(feed), wake_(std::move(wake)) {
   const std::lock_guard lock(feed_.readers_mutex_);
   place_ = feed_.readers_.insert(feed_.readers_.end(), this);
 }
@@ -16,8 +17,8 @@ ChangeFeed::Reader::~Reader() {
   feed_.readers_.erase(place_);
 }
 
-absl::StatusOr<std::shared_ptr<const UniverseState>> ChangeFeed::Reader::Open(const std::string& world,
-                                                                 Revision as_of) {
+absl::StatusOr<std::shared_ptr<const UniverseState>> ChangeFeed::Reader::Open(
+    const std::string& world, Revision as_of) {
   WK_RETURN_IF_ERROR(CheckName("world", world));
   WK_ASSIGN_OR_RETURN(auto moment, AsOf(feed_.moment(), as_of, {OwnerName(true, world)}));
   if (!name_.empty()) return moment;
@@ -54,7 +55,7 @@ std::shared_ptr<const UniverseState> ChangeFeed::moment() const {
 }
 
 void ChangeFeed::Publish(std::shared_ptr<const UniverseState> moment,
-                   const std::vector<ChangedColumn>& changed) {
+                         const std::vector<ChangedColumn>& changed) {
   const std::lock_guard lock(readers_mutex_);
   {
     const std::lock_guard moment_lock(moment_mutex_);

@@ -32,7 +32,8 @@ class ChangeFeed {
 
     // Comes first, and returns the moment in which it found the world. With `as_of`, every moment
     // is of that revision and nothing ever changes.
-    absl::StatusOr<std::shared_ptr<const UniverseState>> Open(const std::string& world, Revision as_of);
+    absl::StatusOr<std::shared_ptr<const UniverseState>> Open(const std::string& world,
+                                                              Revision as_of);
     // `interest` runs on any thread.
     void Follow(Interest interest);
     // Fails once the world is gone.
@@ -56,7 +57,8 @@ class ChangeFeed {
   };
 
   std::shared_ptr<const UniverseState> moment() const;
-  void Publish(std::shared_ptr<const UniverseState> moment, const std::vector<ChangedColumn>& changed);
+  void Publish(std::shared_ptr<const UniverseState> moment,
+               const std::vector<ChangedColumn>& changed);
   // Wakes the readers that nothing has concerned, so that they too see the revision rise.
   void Nudge();
   size_t readers() const;

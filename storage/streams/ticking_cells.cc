@@ -1,10 +1,10 @@
 #include "storage/streams/ticking_cells.h"
 
-#include "records/packing.h"
 #include "chunks/unread.h"
-#include "worldkeep/codecs/capnp.h"
-#include "util/errors.h"
+#include "records/packing.h"
 #include "records/record_documents.h"
+#include "util/errors.h"
+#include "worldkeep/codecs/capnp.h"
 
 namespace worldkeep {
 namespace {
@@ -62,8 +62,8 @@ absl::Status Read(const UniverseState& moment, const Address& address, bool deta
   for (const Record& record : object.records) {
     const absl::Status status = AddCells(record, column.started);
     if (column.started.size() > kMaxCells)
-      return FailedPrecondition("{}: more cells tick than the stream's limit of {}", address.ToString(),
-                     kMaxCells);
+      return FailedPrecondition("{}: more cells tick than the stream's limit of {}",
+                                address.ToString(), kMaxCells);
     if (!status.ok())
       return DataLoss("{}: {}: {}", address.ToString(), record.id.ToString(), MessageOf(status));
   }

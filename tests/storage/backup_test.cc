@@ -1,9 +1,9 @@
 
 #include "backup/backup.h"
 
-#include "records/packing.h"
 #include "backup/backup_reader.h"
 #include "backup/repository.h"
+#include "records/packing.h"
 #include "tests/storage/history_fixture.h"
 
 namespace worldkeep {

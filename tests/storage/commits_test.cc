@@ -1,5 +1,4 @@
 // Commits and leases where the order of events, the disk or the clock has to be in the test's hand.
-#include <fstream>
 #include <thread>
 
 #include "storage/view_cursor.h"
@@ -197,22 +196,18 @@ TEST_F(Commits, BoundedAViewThatMovesOnDropsItsQueuedLoadsAndOneThatIsBehindGets
   EXPECT_EQ(caught_up.mark->revision, Now());
 }
 
-TEST_F(Commits, AThousandLoadsOfOneColumnReadTheDiskOnce) {
-  const auto bytes_read = [] {
-    uint64_t bytes = 0;
-    std::string label;
-    std::ifstream("/proc/thread-self/io") >> label >> bytes;
-    return bytes;
-  };
-  for (int x = 3; x < 20; ++x) ASSERT_OK(Put(x, Sample(x), {}));
+TEST_F(Commits, AThousandLoadsOfOneColumnReadItsRecordsOnce) {
   Reopen();
-  const uint64_t cold = bytes_read();
-  if (cold == 0) GTEST_SKIP() << "the kernel does not count reads";
-  ASSERT_OK(universe->LoadOne(At(10))->status);
-  const uint64_t warm = bytes_read();
-  for (int i = 0; i < 1000; ++i) ASSERT_OK(universe->LoadOne(At(10))->status);
-  EXPECT_GT(warm - cold, 2000);
-  EXPECT_LT(bytes_read() - warm, 200);  // the counter's own file
+  std::vector<std::string> read;
+  engine->before_read = [&read](std::string_view key) {
+    read.emplace_back(key);
+    return absl::OkStatus();
+  };
+  ASSERT_OK(universe->LoadOne(At(1))->status);
+  EXPECT_THAT(read, testing::Contains(testing::StartsWith(std::string(kRecordSpace))));
+  read.clear();
+  for (int i = 0; i < 1000; ++i) ASSERT_OK(universe->LoadOne(At(1))->status);
+  EXPECT_EQ(read, std::vector(1000, HeadKey(KeyOf(1))));
 }
 
 }  // namespace

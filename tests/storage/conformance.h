@@ -4,15 +4,15 @@
 
 #include <csignal>
 
-#include "util/files.h"
-#include "worldkeep/client/connect.h"
 #include "client/remote_store.h"
 #include "storage/cluster.h"
 #include "storage/data_directory.h"
-#include "worldkeep/storage/open.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"
 #include "tools/child.h"
+#include "util/files.h"
+#include "worldkeep/client/connect.h"
+#include "worldkeep/storage/open.h"
 
 namespace worldkeep {
 
@@ -139,5 +139,8 @@ class Conformance : public testing::TestWithParam<bool> {
   std::shared_ptr<RecordStore> records;
   std::unique_ptr<WorldStorage> storage;
 };
+
+// For what only a service can show.
+class ServiceConformance : public Conformance {};
 
 }  // namespace worldkeep

@@ -12,6 +12,10 @@ INSTANTIATE_TEST_SUITE_P(, Conformance,
                          testing::ValuesIn(kProgram == nullptr ? std::vector{false}
                                                                : std::vector{false, true}),
                          [](const auto& each) { return each.param ? "Grpc" : "InProcess"; });
+#ifdef WORLDKEEP_PROGRAM
+INSTANTIATE_TEST_SUITE_P(, ServiceConformance, testing::Values(true),
+                         [](const auto& /*each*/) { return "Grpc"; });
+#endif
 
 namespace {
 
@@ -42,12 +46,13 @@ TEST_P(Conformance, DurableWhatWasAcknowledgedIsThereAfterARestart) {
   EXPECT_EQ(Put({0, 0}, column)->number, revision.number + 1);
 }
 
-TEST_P(Conformance, ARequestThatNoMessageHoldsIsRefusedForGood) {
-  if (!service) GTEST_SKIP() << "only gRPC has messages";
+#ifdef WORLDKEEP_PROGRAM
+TEST_P(ServiceConformance, ARequestThatNoMessageHoldsIsRefusedForGood) {
   ReopenWithRecords();
   CommitRequest commit{std::string(size_t{128} << 20, 'x'), {}};
   EXPECT_FAILS(records->Commit(std::move(commit)), Code::kInvalidArgument, "128 MiB for a message");
 }
+#endif
 
 TEST_P(Conformance, AbsentEmptyAndUnknownWorldAreDifferentAnswers) {
   ASSERT_OK(Put({0, 0}, {}));

@@ -1,7 +1,7 @@
 // Commits of less than an object, and the checks that come before any commit.
-#include "worldkeep/chunks/cell.h"
 #include "chunks/sample_terrain.h"
 #include "tests/storage/conformance.h"
+#include "worldkeep/chunks/cell.h"
 
 namespace worldkeep {
 namespace {

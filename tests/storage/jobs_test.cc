@@ -2,12 +2,12 @@
 #include <random>
 
 #include "chunks/column_access.h"
-#include "worldkeep/chunks/world_storage.h"
-#include "worldkeep/codecs/builder_codec.h"
+#include "jobs/migration.h"
 #include "storage/maintenance/repair_copy.h"
 #include "storage/maintenance/salvage.h"
-#include "jobs/migration.h"
 #include "tests/storage/history_fixture.h"
+#include "worldkeep/chunks/world_storage.h"
+#include "worldkeep/codecs/builder_codec.h"
 
 namespace worldkeep {
 namespace {

@@ -153,8 +153,8 @@ TEST_P(Conformance, AfterItsLeaseEndsAGameKeepsWhatNobodyTouchedAndLosesTheRest)
       5);
 }
 
-TEST_P(Conformance, ARestartOfTheServiceCostsNeitherClaimsNorPlacesInLineNorChanges) {
-  if (!service) GTEST_SKIP() << "there is no service";
+#ifdef WORLDKEEP_PROGRAM
+TEST_P(ServiceConformance, ARestartOfTheServiceCostsNeitherClaimsNorPlacesInLineNorChanges) {
   const auto holder = storage->OpenLease();
   const auto waiter = storage->OpenLease();
   ASSERT_OK_AND_ASSIGN(auto claimed, holder->ClaimPlayer(kPlayer).Get());
@@ -170,6 +170,7 @@ TEST_P(Conformance, ARestartOfTheServiceCostsNeitherClaimsNorPlacesInLineNorChan
   claimed = {};
   EXPECT_EQ(XOf(*next.Get()->holder), 3);
 }
+#endif
 
 TEST_P(Conformance, AGameForksAWorldForAsLongAsItsLeaseAndReadsThePast) {
   ASSERT_OK_AND_ASSIGN(const Revision first, Put({0, 0}, ColumnOfHeight(1)));

@@ -1,9 +1,9 @@
 
-#include "worldkeep/chunks/cell.h"
 #include "chunks/apply_edit.h"
 #include "records/packing.h"
 #include "tests/storage/universe_fixture.h"
 #include "tests/support/random.h"
+#include "worldkeep/chunks/cell.h"
 
 namespace worldkeep {
 namespace {

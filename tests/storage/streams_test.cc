@@ -2,9 +2,9 @@
 #include <future>
 #include <set>
 
-#include "worldkeep/chunks/cell.h"
 #include "codecs/inspect.h"
 #include "tests/storage/conformance.h"
+#include "worldkeep/chunks/cell.h"
 
 namespace worldkeep {
 namespace {

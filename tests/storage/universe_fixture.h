@@ -1,12 +1,12 @@
 // A universe on real RocksDB, with a hand on the engine beneath it and on its clock.
 #pragma once
 
-#include "util/files.h"
 #include "chunks/sample_terrain.h"
 #include "storage/engines/rocksdb_engine.h"
 #include "storage/universe.h"
 #include "tests/support/checks.h"
 #include "tests/support/watched_engine.h"
+#include "util/files.h"
 
 namespace worldkeep {
 

@@ -1,11 +1,11 @@
 #include <future>
 
 #include "records/packing.h"
-#include "worldkeep/chunks/world_storage.h"
-#include "worldkeep/codecs/capnp.h"
 #include "storage/maintenance/repair_copy.h"
 #include "storage/streams/ticking_cells.h"
 #include "tests/storage/universe_fixture.h"
+#include "worldkeep/chunks/world_storage.h"
+#include "worldkeep/codecs/capnp.h"
 
 namespace worldkeep {
 namespace {
@@ -170,7 +170,8 @@ TEST_F(UniverseTest, IntactAForksLostHeadNeverLetsTheParentShowThrough) {
   const std::string head = HeadKey(ObjectKey(address, OwnerId{2}));
   Tamper(head, std::nullopt);
   ASSERT_OK(engine->Write(
-      RepairCopy(*universe->feed().moment(), *engine->NewSnapshot(), {{head, head + '\0'}}).value()));
+      RepairCopy(*universe->feed().moment(), *engine->NewSnapshot(), {{head, head + '\0'}})
+          .value()));
   Reopen();
   EXPECT_FAILS(universe->LoadOne(address)->status, Code::kDataLoss, "head");
 }

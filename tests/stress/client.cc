@@ -5,11 +5,11 @@
 #include <random>
 #include <thread>
 
-#include "util/files.h"
 #include "client/remote_store.h"
-#include "util/errors.h"
 #include "tests/stress/event.h"
 #include "tests/support/stamped.h"
+#include "util/errors.h"
+#include "util/files.h"
 
 namespace worldkeep::stress {
 namespace {

@@ -1,10 +1,10 @@
 #include <iostream>
 
+#include "tests/stress/client.h"
+#include "tests/stress/run.h"
 #include "util/errors.h"
 #include "util/text.h"
 #include "worldkeep/codecs/json.h"
-#include "tests/stress/client.h"
-#include "tests/stress/run.h"
 
 namespace worldkeep::stress {
 namespace {

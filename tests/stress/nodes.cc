@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <csignal>
 
-#include "util/files.h"
 #include "util/errors.h"
+#include "util/files.h"
 #include "util/text.h"
 
 namespace worldkeep::stress {

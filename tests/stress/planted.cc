@@ -1,12 +1,14 @@
-// Bugs for `worldkeep-stress` to catch. The linker puts these between the objects of a copy of the
-// command, so no shipped code knows of them. WORLDKEEP_BUG chooses one.
+// Bugs for `worldkeep-stress` to catch. This is linked into a copy of the command, where it
+// replaces FaultPoint and fdatasync. WORLDKEEP_BUG chooses one.
 #include <dlfcn.h>
-#include <cstdlib>
 
-#include "hytale/column/column_document.h"
-#include "storage/streams/change_feed.h"
-#include "storage/leases/leases.h"
-#include "storage/load_cursor.h"
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+
+#include "storage/state/universe_state.h"
+#include "util/fault_point.h"
 
 namespace worldkeep {
 namespace {
@@ -18,44 +20,24 @@ bool Strikes(std::string_view bug, int one_in = 1) {
   return chosen != nullptr && chosen == bug && ++calls % one_in == 0;
 }
 
-using Since = absl::StatusOr<std::optional<uint64_t>>;
-using Earlier = absl::StatusOr<std::optional<Revision>>;
-using Bases = absl::StatusOr<std::vector<std::optional<Revision>>>;
+using CheckedWrite = std::pair<LeaseId, absl::StatusOr<std::optional<uint64_t>>>;
 
-}  // namespace
-
-// CMakeLists.txt gives the symbols.
-#define WK_WRAP(symbol, Result, Name, ...)              \
-  Result Real##Name(__VA_ARGS__) asm("__real_" symbol); \
-  Result Name(__VA_ARGS__) asm("__wrap_" symbol);       \
-  Result Name(__VA_ARGS__)
-
-int SyncData(int descriptor) asm("fdatasync");
-int SyncData(int descriptor) {
-  return Strikes("no-sync")
-             ? 0
-             : reinterpret_cast<int (*)(int)>(dlsym(RTLD_NEXT, "fdatasync"))(descriptor);
+void OnCheckWrite(CheckedWrite& checked) {
+  auto& [lease, since] = checked;
+  if (Strikes("no-fence")) since = lease == LeaseId{} ? std::nullopt : std::optional<uint64_t>(0);
 }
 
-WK_WRAP(WK_CHECK_WRITE, Since, CheckWrite, const Leases* leases, LeaseId lease,
-        const Write& write) {
-  if (Strikes("no-fence")) return lease == LeaseId{} ? std::nullopt : std::optional<uint64_t>(0);
-  return RealCheckWrite(leases, lease, write);
+void OnPublish(std::vector<ChangedColumn>& changed) {
+  if (changed.empty()) return;
+  if (Strikes("stuck-commit", 15)) std::this_thread::sleep_for(std::chrono::seconds(3));
+  if (Strikes("skipped-event", 5)) changed.clear();
 }
 
-WK_WRAP(WK_PUBLISH, void, Publish, ChangeFeed* feed, std::shared_ptr<const UniverseState> moment,
-        const std::vector<ChangedColumn>& changed) {
-  if (!changed.empty() && Strikes("stuck-commit", 15))
-    std::this_thread::sleep_for(std::chrono::seconds(3));
-  const bool skips = !changed.empty() && Strikes("skipped-event", 5);
-  RealPublish(feed, std::move(moment), skips ? std::vector<ChangedColumn>() : changed);
+void OnFindCommit(Uuid& id) {
+  if (Strikes("forgotten-id")) id = Uuid();
 }
 
-WK_WRAP(WK_FIND_COMMIT, Earlier, FindCommit, const UniverseState* moment, Uuid id) {
-  return RealFindCommit(moment, Strikes("forgotten-id") ? Uuid() : id);
-}
-
-WK_WRAP(WK_PREPARE, Bases, Prepare, const UniverseState& moment, CommitRequest& request) {
+void OnPrepareWrites(CommitRequest& request) {
   if (request.writes.size() > 1 && Strikes("torn-commit", 3)) request.writes.pop_back();
   if (Strikes("leak")) {
     static std::mutex mutex;
@@ -63,19 +45,33 @@ WK_WRAP(WK_PREPARE, Bases, Prepare, const UniverseState& moment, CommitRequest& 
     const std::lock_guard lock(mutex);
     leaked.emplace_back(size_t{4} << 20, 'x');
   }
-  return RealPrepare(moment, request);
 }
 
-WK_WRAP(WK_NEXT, StoredObject, Next, LoadCursor* cursor) {
-  StoredObject object = RealNext(cursor);
-  return Strikes("read-as-absent", 31)
-             ? StoredObject{object.address, absl::NotFoundError("is absent")}
-             : object;
+void OnSendObject(StoredObject& object) {
+  if (Strikes("read-as-absent", 31))
+    object = StoredObject{object.address, absl::NotFoundError("is absent")};
 }
 
-WK_WRAP(WK_TO_BSON, absl::StatusOr<std::string>, ToHytale, Document column) {
+void OnExportColumn(Document& column) {
   if (Strikes("lossy-export")) column.Get<Document>("Components")->Remove("Bulk");
-  return RealToHytale(std::move(column));
+}
+
+}  // namespace
+
+void FaultPoint(std::string_view name, void* subject) {
+  if (name == "check-write") OnCheckWrite(*static_cast<CheckedWrite*>(subject));
+  if (name == "publish") OnPublish(*static_cast<std::vector<ChangedColumn>*>(subject));
+  if (name == "find-commit") OnFindCommit(*static_cast<Uuid*>(subject));
+  if (name == "prepare-writes") OnPrepareWrites(*static_cast<CommitRequest*>(subject));
+  if (name == "send-object") OnSendObject(*static_cast<StoredObject*>(subject));
+  if (name == "export-column") OnExportColumn(*static_cast<Document*>(subject));
+}
+
+int SyncData(int descriptor) asm("fdatasync");
+int SyncData(int descriptor) {
+  return Strikes("no-sync")
+             ? 0
+             : reinterpret_cast<int (*)(int)>(dlsym(RTLD_NEXT, "fdatasync"))(descriptor);
 }
 
 }  // namespace worldkeep

@@ -3,11 +3,11 @@
 #include <csignal>
 #include <future>
 
-#include "util/files.h"
-#include "util/errors.h"
-#include "util/text.h"
 #include "tests/stress/nodes.h"
 #include "tests/support/stamped.h"
+#include "util/errors.h"
+#include "util/files.h"
+#include "util/text.h"
 
 namespace worldkeep::stress {
 namespace {
@@ -141,7 +141,8 @@ class Runner {
 
   absl::Status StepDown() {
     WK_ASSIGN_OR_RETURN(const auto command, Child::Start({"/bin/sh", "-c", options_.step_down}));
-    return command->Wait().status == 0 ? absl::OkStatus() : FailedPrecondition("--step-down failed");
+    return command->Wait().status == 0 ? absl::OkStatus()
+                                       : FailedPrecondition("--step-down failed");
   }
 
   // Until the other node has made a revision. It wakes to the clients' commits, and to a load that
