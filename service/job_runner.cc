@@ -7,7 +7,6 @@
 #include "jobs/migration.h"
 #include "jobs/prune_task.h"
 #include "jobs/restore_task.h"
-#include "storage/state/job_table.h"
 #include "storage/universe.h"
 #include "util/errors.h"
 #include "util/priority.h"
@@ -128,23 +127,21 @@ absl::StatusOr<std::unique_ptr<JobRunner::Watch>> JobRunner::Start(JobRequest re
       return std::make_unique<Watch>(run, std::move(wake));
   }
 
-  const auto now = universe_.feed().moment();
-  if (const auto stored = now->jobs->jobs.find(request.id);
-      stored != now->jobs->jobs.end() && !request.dry_run) {
-    const Job& job = *stored->second;
-    if (job.state != JobState::kUnfinished) {
+  if (!request.dry_run) {
+    WK_ASSIGN_OR_RETURN(const auto stored, universe_.FindJobToResume(request.id));
+    if (stored && stored->state != JobState::kUnfinished) {
       const auto ended = std::make_shared<Run>();
-      ended->Tell({.outcome = job});
+      ended->Tell({.outcome = *stored});
       return std::make_unique<Watch>(ended, std::move(wake));
     }
-    if (!job.order.runs_in_service()) return InTheWay(job);
-    request = {request.id, job.order, job.author};
+    if (stored) request = {request.id, stored->order, stored->author};
   }
   if (!request.order) return FailedPrecondition("there is no job {}", request.id.ToString());
   if (!request.order->runs_in_service())
     return Invalid("the service runs only rollbacks, prunes, migrations and copies");
   Usage usage;
   for (const auto& run : runs_) usage.Count(party, run->party, 1);
+  // Usage::Allows would let one client have all of so small a limit.
   if (usage.all == kMaxRuns || usage.of_connection == kMaxRuns / 2 ||
       usage.of_token == kMaxRuns * 3 / 4)
     return Exhausted("this client's share of the limit of {} running jobs is used up", kMaxRuns);

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "records/job.h"
+#include "storage/event_sink.h"
 #include "util/client_id.h"
 
 namespace worldkeep {
@@ -18,8 +19,6 @@ class JobRunner {
   struct Run;
 
  public:
-  using Log = std::function<void(const Document&)>;
-
   // A caller's view of a run. A dry run ends with its watch; any other goes on.
   class Watch {
    public:
@@ -40,7 +39,7 @@ class JobRunner {
     std::list<std::function<void()>>::iterator place_;
   };
 
-  JobRunner(Universe& universe, Log log) : universe_(universe), log_(std::move(log)) {}
+  JobRunner(Universe& universe, EventSink log) : universe_(universe), log_(std::move(log)) {}
   // Stops the runs, whose jobs stay unfinished.
   ~JobRunner();
 
@@ -54,7 +53,7 @@ class JobRunner {
   absl::StatusOr<Job> Carry(Run& run, const std::stop_token& stop);
 
   Universe& universe_;
-  Log log_;
+  EventSink log_;
   std::mutex mutex_;  // guards runs_
   std::list<std::shared_ptr<Run>> runs_;
 };

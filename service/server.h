@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "worldkeep/codecs/document.h"
+#include "storage/event_sink.h"
 
 namespace grpc {
 class Channel;
@@ -39,9 +39,9 @@ struct ServerOptions {
   // For all that calls hold: requests, answers, and what is unpacked for them.
   size_t max_call_bytes = size_t{1} << 30;
 
-  // These two run on any thread, and must not block.
-  std::function<void(const Document&)> log = [](const Document&) {};
+  EventSink log = [](const Document&) {};
   // Fails for good once the universe may have moved on at another node. Then so does every call.
+  // It runs on any thread, and must not block.
   std::function<absl::Status()> leads = absl::OkStatus;
   std::optional<AdminSocket> admin_socket{};
 };

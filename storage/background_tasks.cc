@@ -8,7 +8,7 @@ namespace worldkeep {
 namespace {
 
 // Calls `work` after each pause, and at once while it returns true. Each new failure is logged.
-std::jthread Repeat(std::chrono::milliseconds pause, Leases::Log log,
+std::jthread Repeat(std::chrono::milliseconds pause, EventSink log,
                     std::function<absl::StatusOr<bool>()> work) {
   return std::jthread(
       [pause, log = std::move(log), work = std::move(work)](const std::stop_token& stop) {
@@ -25,7 +25,7 @@ std::jthread Repeat(std::chrono::milliseconds pause, Leases::Log log,
 
 }  // namespace
 
-BackgroundTasks::BackgroundTasks(Universe& universe, const Leases::Log& log) : universe_(universe) {
+BackgroundTasks::BackgroundTasks(Universe& universe, const EventSink& log) : universe_(universe) {
   // Each round counts as this long, however late it is: a slow service expires leases late.
   static constexpr std::chrono::milliseconds kRound(50);
   housekeeper_ = Repeat(kRound, log, [this]() -> absl::StatusOr<bool> {

@@ -9,7 +9,7 @@ namespace worldkeep {
 
 class BackgroundTasks {
  public:
-  BackgroundTasks(Universe& universe, const Leases::Log& log);
+  BackgroundTasks(Universe& universe, const EventSink& log);
   // Tidies a little more, for the sake of programs that are over before anything else would.
   ~BackgroundTasks();
 

@@ -1,5 +1,4 @@
-#include "storage/blame.h"
-
+// The history of one cell.
 #include "chunks/placement.h"
 #include "chunks/unread.h"
 #include "codecs/compact_json.h"
@@ -8,6 +7,7 @@
 #include "storage/history/past.h"
 #include "storage/state/job_table.h"
 #include "storage/state/pins.h"
+#include "storage/universe.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
 #include "worldkeep/chunks/cell.h"
@@ -136,7 +136,7 @@ class Blamer {
     }
     const bool in_history = state.since > now_->universe.trimmed_to;
     change.revision = in_history ? state.since : state.read_at;
-    if (const auto entry = ReadJournalEntry(*now_, state.since); entry.ok()) {
+    if (const auto entry = ReadJournalEntry(*now_->snapshot, state.since); entry.ok()) {
       change.time = entry->time;
       change.author = entry->author;
     }
@@ -164,8 +164,8 @@ class Blamer {
 
 }  // namespace
 
-absl::StatusOr<BlamePage> Blame(const std::shared_ptr<const UniverseState>& now,
-                                const BlameQuery& query) {
+absl::StatusOr<BlamePage> Universe::Blame(const BlameQuery& query) const {
+  const auto now = feed_.moment();
   WK_ASSIGN_OR_RETURN(const Owner* world, now->FindOwner(true, query.world));
   if (world->info.temporary)
     return FailedPrecondition("world \"{}\" is temporary, and has no history", query.world);

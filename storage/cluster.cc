@@ -47,7 +47,7 @@ absl::StatusOr<std::shared_ptr<Universe>> OpenCluster(std::unique_ptr<Engine> en
                                                       const ClusterOptions& cluster,
                                                       UniverseOptions options) {
   struct Running {
-    Running(std::unique_ptr<Universe> opened, const Leases::Log& log)
+    Running(std::unique_ptr<Universe> opened, const EventSink& log)
         : universe(std::move(opened)), upkeep(*universe, log) {}
 
     std::unique_ptr<Universe> universe;
@@ -56,7 +56,7 @@ absl::StatusOr<std::shared_ptr<Universe>> OpenCluster(std::unique_ptr<Engine> en
   const std::string name = WithoutCredentials(cluster.address);
   WK_RETURN_IF_ERROR(At(name, MakeReady(*engine, cluster.create)));
   options.cache_bytes = cluster.cache_bytes / 2;
-  const Leases::Log log = options.log;
+  const EventSink log = options.log;
   auto universe = Universe::Open(std::move(engine), std::move(options));
   WK_RETURN_IF_ERROR(At(name, universe.status()));
   const auto running = std::make_shared<Running>(*std::move(universe), log);

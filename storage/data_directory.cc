@@ -140,7 +140,7 @@ DirectoryLock::~DirectoryLock() {
 }
 
 DataDirectory::DataDirectory(DirectoryLock lock, std::unique_ptr<Universe> universe,
-                             const Leases::Log& log)
+                             const EventSink& log)
     : lock_(std::move(lock)), universe_(std::move(universe)), upkeep_(*universe_, log) {}
 
 bool DataDirectory::Exists(const fs::path& path) {
@@ -162,7 +162,7 @@ absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::pat
   options.cache_bytes = cache_bytes / 2;
   WK_ASSIGN_OR_RETURN(auto engine, OpenEngine(path, cache_bytes - options.cache_bytes));
   WK_RETURN_IF_ERROR(RaiseFormat(path));
-  const Leases::Log log = options.log;
+  const EventSink log = options.log;
   auto universe = Universe::Open(std::move(engine), std::move(options));
   WK_RETURN_IF_ERROR(Advised(At(path.string(), universe.status())));
   GiveBackToOwner(path);  // also now, in case of a kill

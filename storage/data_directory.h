@@ -61,7 +61,7 @@ class DataDirectory {
   Universe& universe() { return *universe_; }
 
  private:
-  DataDirectory(DirectoryLock lock, std::unique_ptr<Universe> universe, const Leases::Log& log);
+  DataDirectory(DirectoryLock lock, std::unique_ptr<Universe> universe, const EventSink& log);
 
   DirectoryLock lock_;
   std::unique_ptr<Universe> universe_;

@@ -1,5 +1,4 @@
-#include "storage/recover_records.h"
-
+// What is left of a damaged object, for a repair.
 #include <algorithm>
 #include <ranges>
 #include <set>
@@ -9,6 +8,7 @@
 #include "storage/history/past.h"
 #include "storage/history/timeline.h"
 #include "storage/state/pins.h"
+#include "storage/universe.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
 
@@ -64,8 +64,8 @@ absl::Status FindEarlier(const std::shared_ptr<const UniverseState>& now, const 
 
 }  // namespace
 
-absl::StatusOr<RecoverableRecords> RecoverRecords(const std::shared_ptr<const UniverseState>& now,
-                                                  const Address& address) {
+absl::StatusOr<RecoverableRecords> Universe::RecoverRecords(const Address& address) const {
+  const auto now = feed_.moment();
   WK_RETURN_IF_ERROR(CheckAddress(address));
   WK_ASSIGN_OR_RETURN(const Owner* owner, now->FindOwner(address.in_world(), address.owner));
   RecoverableRecords remains;

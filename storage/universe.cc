@@ -66,15 +66,7 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
   if (!envelope) return DataLoss("the universe's revision is missing");
   WK_ASSIGN_OR_RETURN(UniverseEntry entry, UniverseEntry::Decode(*envelope));
   if (entry.stopwatch.seen == std::chrono::sys_seconds()) {  // as in format 1
-    const auto last = ReadJournalEntry({.universe = entry,
-                                        .catalog = {},
-                                        .definitions = {},
-                                        .tokens = {},
-                                        .pins = {},
-                                        .jobs = {},
-                                        .snapshot = universe->engine_->NewSnapshot(),
-                                        .cache = {}},
-                                       entry.revision.number);
+    const auto last = ReadJournalEntry(*snapshot, entry.revision.number);
     if (last.ok()) entry.stopwatch = entry.stopwatch.At(last->time);
   }
   WK_ASSIGN_OR_RETURN(const auto catalog, ReadAll<Catalog>("the list of worlds", *snapshot));
@@ -96,6 +88,13 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
       })
       .IgnoreError();
   return universe;
+}
+
+UniverseStats Universe::Stats() const {
+  const auto [leases, claims] = leases_.Count();
+  const UniverseEntry now = feed_.moment()->universe;
+  return {now.revision.number, now.history_bytes, now.pinned_bytes, leases, claims,
+          feed_.readers()};
 }
 
 absl::StatusOr<LoadCursor> Universe::StartLoad(Selection selection, Revision as_of) const {
@@ -156,7 +155,7 @@ absl::StatusOr<UniverseInfo> Universe::DescribeAsOf(Revision as_of) {
 absl::StatusOr<Revision> Universe::Transact(const std::string& author, Committer::Build build) {
   WK_RETURN_IF_ERROR(CheckAuthor(author));
   may_tidy_ = true;
-  return committer_.Run([&](Transaction& transaction) {
+  return committer_.Commit([&](Transaction& transaction) {
     transaction.Sign(author);
     return build(transaction);
   });
@@ -198,7 +197,7 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
   WK_ASSIGN_OR_RETURN(const auto bases, PrepareWrites(*start, request));
   std::vector<Write> delivered;
   bool outdated = false;
-  const auto revision = committer_.Run([&](Transaction& transaction) -> absl::Status {
+  const auto revision = committer_.Commit([&](Transaction& transaction) -> absl::Status {
     WK_ASSIGN_OR_RETURN(earlier, transaction.base().FindCommit(request.id));
     if (earlier) return absl::OkStatus();
     const Revision base = transaction.base().universe.revision;
@@ -269,17 +268,14 @@ absl::StatusOr<RebuildReport> Universe::RebuildFiles() {
     return RepairCopy(*feed_.moment(), copy, lost);
   }));
   // Any write moves the readers to the new files.
-  WK_RETURN_IF_ERROR(committer_
-                         .Run([&](Transaction& transaction) {
-                           if (lost_names) {
-                             DistrustNames(transaction);
-                             tidier_ = {};
-                           }
-                           transaction.unversioned().push_back(
-                               transaction.base().universe.Encode());
-                           return absl::OkStatus();
-                         })
-                         .status());
+  WK_RETURN_IF_ERROR(committer_.Run([&](Transaction& transaction) {
+    if (lost_names) {
+      DistrustNames(transaction);
+      tidier_ = {};
+    }
+    transaction.unversioned().push_back(transaction.base().universe.Encode());
+    return absl::OkStatus();
+  }));
   feed_.moment()->cache->Clear();
   return report;
 }

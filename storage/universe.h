@@ -20,8 +20,17 @@ struct UniverseOptions {
   Committer::Clock clock = std::chrono::system_clock::now;
 
   size_t cache_bytes = size_t{8} << 20;  // for whole objects, beside the engine's own
-  Leases::Log log = [](const Document&) {};
+  EventSink log = [](const Document&) {};
   bool served = false;  // it is tidied even if nothing is written
+};
+
+struct UniverseStats {
+  uint64_t revision = 0;
+  uint64_t history_bytes = 0;
+  uint64_t pinned_bytes = 0;
+  size_t leases = 0;
+  size_t claims = 0;
+  size_t subscriptions = 0;
 };
 
 class Universe final : public RecordStore {
@@ -47,12 +56,16 @@ class Universe final : public RecordStore {
   // As the engine's. An object that the rebuilding has cost anything reads as damaged afterwards.
   absl::StatusOr<std::vector<std::string>> CheckFiles() { return engine_->CheckFiles(); }
   absl::StatusOr<RebuildReport> RebuildFiles();
+  absl::StatusOr<RecoverableRecords> RecoverRecords(const Address& address) const;
 
   // For callers that set their own pace. The universe must outlive what these return.
   absl::StatusOr<LoadCursor> StartLoad(Selection selection, Revision as_of = {}) const;
   absl::StatusOr<LoadCursor> StartClaim(const ClaimRequest& request);
+  // What a ViewCursor or a TickingCursor follows.
   ChangeFeed& feed() { return feed_; }
+  // For the calls of Leases that take no batch: heartbeats and lookups.
   Leases& leases() { return leases_; }
+  UniverseStats Stats() const;
   uint64_t syncs() const { return committer_.syncs(); }
 
   using RecordStore::Commit;
@@ -69,6 +82,8 @@ class Universe final : public RecordStore {
   absl::StatusOr<std::string> CreateToken(TokenInfo token);
   absl::Status RevokeToken(const std::string& name);
   bool HasTokens() const;
+  std::optional<TokenInfo> FindToken(std::string_view secret) const;
+  std::vector<TokenInfo> ListTokens() const;
   absl::Status Publish(const std::vector<PublishedComponent>& components) override;
   absl::StatusOr<std::vector<PublishedComponent>> ListPublished() override;
   absl::StatusOr<Settings> ReadSettings() override;
@@ -86,6 +101,9 @@ class Universe final : public RecordStore {
                                        bool forget) override;
   // Deletes only a temporary one.
   absl::StatusOr<Revision> DiscardWorld(const std::string& name, const std::string& author);
+  absl::StatusOr<OwnerId> IdOfWorld(const std::string& name) const;
+  // That with which a temporary world ends. Zero for any other name.
+  LeaseId LeaseOfWorld(const std::string& name) const;
 
   // universe_history.cc has these.
   absl::StatusOr<Point> Resolve(const ResolveRequest& request) override;
@@ -94,6 +112,9 @@ class Universe final : public RecordStore {
   absl::Status DeleteSnapshot(const std::string& name);
   absl::StatusOr<std::vector<SnapshotInfo>> ListSnapshots() override;
   absl::StatusOr<LogPage> Log(const LogQuery& query) const;
+  // Goes back through the versions of the cell's column, in history and then in snapshots and
+  // restore points. blame.cc has this one.
+  absl::StatusOr<BlamePage> Blame(const BlameQuery& query) const;
   HistoryInfo DescribeHistory() const;
   absl::Status LimitHistory(HistoryLimits limits);
   absl::StatusOr<Job> BeginJob(const Job& job) override;
@@ -101,6 +122,10 @@ class Universe final : public RecordStore {
   absl::StatusOr<std::optional<Job>> LastImport(const std::string& world) override;
   // The unfinished ones, and then the newest.
   std::vector<Job> ListJobs() const;
+  // These two give null if there is none. The second fails for an unfinished job that the service
+  // cannot run.
+  std::shared_ptr<const Job> FindJob(Uuid id) const;
+  absl::StatusOr<std::shared_ptr<const Job>> FindJobToResume(Uuid id) const;
 
   // universe_live.cc has these.
   absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& request,

@@ -44,7 +44,7 @@ absl::StatusOr<Point> Universe::Resolve(const ResolveRequest& request) {
       Point point, ResolvePoint(*feed_.moment(), request.when, request.subject, committer_.Now()));
   if (!request.hold) return point;
   absl::Status refusal;
-  const auto held = committer_.Run([&](Transaction& transaction) {
+  const absl::Status held = committer_.Run([&](Transaction& transaction) {
     // A commit may have come between, and have forgotten what was before it.
     if (request.when == When()) point.revision = transaction.base().universe.revision;
     const auto id = AddPin(transaction, {.revision = point.revision.number,
@@ -61,14 +61,12 @@ absl::StatusOr<Point> Universe::Resolve(const ResolveRequest& request) {
 }
 
 absl::Status Universe::Release(uint64_t hold) {
-  return committer_
-      .Run([&](Transaction& transaction) {
-        const auto& all = transaction.base().pins->all();
-        if (all.contains(hold) && all.at(hold).idle)
-          Edit(transaction.next().pins).Remove(hold, transaction.unversioned());
-        return absl::OkStatus();
-      })
-      .status();
+  return committer_.Run([&](Transaction& transaction) {
+    const auto& all = transaction.base().pins->all();
+    if (all.contains(hold) && all.at(hold).idle)
+      Edit(transaction.next().pins).Remove(hold, transaction.unversioned());
+    return absl::OkStatus();
+  });
 }
 
 void Universe::EndIdleHolds(Transaction& transaction, std::chrono::milliseconds elapsed) {
@@ -113,19 +111,17 @@ absl::StatusOr<SnapshotInfo> Universe::CreateSnapshot(const SnapshotRequest& req
 
 absl::Status Universe::DeleteSnapshot(const std::string& name) {
   may_tidy_ = true;
-  return committer_
-      .Run([&](Transaction& transaction) {
-        if (const Pin* pin = transaction.base().pins->Named(name)) {
-          Edit(transaction.next().pins).Remove(pin->id, transaction.unversioned());
-          return absl::OkStatus();
-        }
-        if (std::ranges::count(SnapshotsOf(transaction.base()), name, &SnapshotInfo::name) == 0)
-          return FailedPrecondition("there is no snapshot \"{}\"", Printable(name));
-        return FailedPrecondition(
-            "snapshot \"{}\" is a job's or a restore point, and goes with history or the thinning",
-            name);
-      })
-      .status();
+  return committer_.Run([&](Transaction& transaction) {
+    if (const Pin* pin = transaction.base().pins->Named(name)) {
+      Edit(transaction.next().pins).Remove(pin->id, transaction.unversioned());
+      return absl::OkStatus();
+    }
+    if (std::ranges::count(SnapshotsOf(transaction.base()), name, &SnapshotInfo::name) == 0)
+      return FailedPrecondition("there is no snapshot \"{}\"", Printable(name));
+    return FailedPrecondition(
+        "snapshot \"{}\" is a job's or a restore point, and goes with history or the thinning",
+        name);
+  });
 }
 
 absl::StatusOr<std::vector<SnapshotInfo>> Universe::ListSnapshots() {
@@ -146,12 +142,10 @@ absl::Status Universe::LimitHistory(HistoryLimits limits) {
   if (limits.age.count() < 0 || limits.age > std::chrono::years(100))
     return Invalid("history is kept for at most a hundred years");
   may_tidy_ = true;
-  return committer_
-      .Run([&](Transaction& transaction) {
-        transaction.next().universe.limits = limits;
-        return absl::OkStatus();
-      })
-      .status();
+  return committer_.Run([&](Transaction& transaction) {
+    transaction.next().universe.limits = limits;
+    return absl::OkStatus();
+  });
 }
 
 absl::StatusOr<bool> Universe::Tidy() {
@@ -162,13 +156,11 @@ absl::StatusOr<bool> Universe::Tidy() {
        {&GarbageCollector::Thin, &GarbageCollector::Trim, &GarbageCollector::Forget,
         &GarbageCollector::EndEmptyGroups, &GarbageCollector::Bury, &GarbageCollector::Release,
         &GarbageCollector::Review, &GarbageCollector::IndexNames}) {
-    status.Update(committer_
-                      .Run([&](Transaction& transaction) -> absl::Status {
-                        WK_ASSIGN_OR_RETURN(const bool goes_on, (tidier_.*chore)(transaction));
-                        more = more || goes_on;
-                        return absl::OkStatus();
-                      })
-                      .status());
+    status.Update(committer_.Run([&](Transaction& transaction) -> absl::Status {
+      WK_ASSIGN_OR_RETURN(const bool goes_on, (tidier_.*chore)(transaction));
+      more = more || goes_on;
+      return absl::OkStatus();
+    }));
     if (!status.ok() && !absl::IsDataLoss(status)) break;
   }
   if (more && absl::IsDataLoss(status)) return true;
@@ -201,8 +193,7 @@ absl::Status Universe::Reclaim(const Owner* world) {
   for (ForkReview& review : reviews) {
     while (!review.done()) {
       WK_RETURN_IF_ERROR(
-          committer_.Run([&](Transaction& transaction) { return review.Step(transaction); })
-              .status());
+          committer_.Run([&](Transaction& transaction) { return review.Step(transaction); }));
     }
   }
   if (world == nullptr) return engine_->Compact("");
@@ -229,25 +220,21 @@ absl::Status Universe::Repack(std::optional<OwnerId> world,
 
 absl::StatusOr<Job> Universe::BeginJob(const Job& job) {
   Job begun;
-  WK_RETURN_IF_ERROR(committer_
-                         .Run([&](Transaction& transaction) -> absl::Status {
-                           WK_ASSIGN_OR_RETURN(begun, worldkeep::BeginJob(transaction, job));
-                           return absl::OkStatus();
-                         })
-                         .status());
+  WK_RETURN_IF_ERROR(committer_.Run([&](Transaction& transaction) -> absl::Status {
+    WK_ASSIGN_OR_RETURN(begun, worldkeep::BeginJob(transaction, job));
+    return absl::OkStatus();
+  }));
   return begun;
 }
 
 absl::StatusOr<Job> Universe::EndJob(const Job& job) {
   Job ended;
-  WK_RETURN_IF_ERROR(committer_
-                         .Run([&](Transaction& transaction) -> absl::Status {
-                           WK_ASSIGN_OR_RETURN(ended, worldkeep::EndJob(transaction, job));
-                           WK_RETURN_IF_ERROR(UnmarkWorlds(transaction, ended));
-                           leases_.End(ended.lease, "lease_closed", transaction.unversioned());
-                           return absl::OkStatus();
-                         })
-                         .status());
+  WK_RETURN_IF_ERROR(committer_.Run([&](Transaction& transaction) -> absl::Status {
+    WK_ASSIGN_OR_RETURN(ended, worldkeep::EndJob(transaction, job));
+    WK_RETURN_IF_ERROR(UnmarkWorlds(transaction, ended));
+    leases_.End(ended.lease, "lease_closed", transaction.unversioned());
+    return absl::OkStatus();
+  }));
   return ended;
 }
 
@@ -266,6 +253,18 @@ absl::StatusOr<std::optional<Job>> Universe::LastImport(const std::string& world
                .point = job->point};
   }
   return std::nullopt;
+}
+
+std::shared_ptr<const Job> Universe::FindJob(Uuid id) const {
+  const auto table = feed_.moment()->jobs;
+  return table->jobs.contains(id) ? table->jobs.at(id) : nullptr;
+}
+
+absl::StatusOr<std::shared_ptr<const Job>> Universe::FindJobToResume(Uuid id) const {
+  std::shared_ptr<const Job> job = FindJob(id);
+  if (job && job->state == JobState::kUnfinished && !job->order.runs_in_service())
+    return InTheWay(*job);
+  return job;
 }
 
 std::vector<Job> Universe::ListJobs() const {

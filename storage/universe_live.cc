@@ -68,16 +68,14 @@ absl::Status Universe::Expire(std::chrono::milliseconds elapsed) {
   const std::vector<LeaseId> expired = leases_.Advance(elapsed);
   since_round_ += elapsed;
   if (expired.empty() && since_round_ < std::chrono::seconds(1)) return absl::OkStatus();
-  return committer_
-      .Run([&](Transaction& transaction) {
-        for (const LeaseId id : expired) {
-          if (leases_.IsExpired(id)) leases_.End(id, "lease_expired", transaction.unversioned());
-        }
-        EndTemporaryWorlds(transaction);
-        EndIdleHolds(transaction, std::exchange(since_round_, {}));
-        return absl::OkStatus();
-      })
-      .status();
+  return committer_.Run([&](Transaction& transaction) {
+    for (const LeaseId id : expired) {
+      if (leases_.IsExpired(id)) leases_.End(id, "lease_expired", transaction.unversioned());
+    }
+    EndTemporaryWorlds(transaction);
+    EndIdleHolds(transaction, std::exchange(since_round_, {}));
+    return absl::OkStatus();
+  });
 }
 
 absl::StatusOr<LeaseId> Universe::OpenLease(const LeaseRequest& request,
@@ -85,11 +83,9 @@ absl::StatusOr<LeaseId> Universe::OpenLease(const LeaseRequest& request,
   WK_RETURN_IF_ERROR(CheckAuthor(request.holder));
   WK_RETURN_IF_ERROR(CheckLeaseTime(request.time));
   const LeaseId id{Uuid::Random().low};
-  WK_RETURN_IF_ERROR(committer_
-                         .Run([&](Transaction& transaction) {
-                           return leases_.Open(id, request, transaction.unversioned());
-                         })
-                         .status());
+  WK_RETURN_IF_ERROR(committer_.Run([&](Transaction& transaction) {
+    return leases_.Open(id, request, transaction.unversioned());
+  }));
   return id;
 }
 
@@ -107,13 +103,13 @@ absl::StatusOr<LeaseStatus> Universe::RenewLease(LeaseId lease, uint64_t known,
 }
 
 absl::Status Universe::CloseLease(LeaseId lease) {
-  const absl::StatusOr<Revision> closed = committer_.Run([&](Transaction& transaction) {
+  absl::Status closed = committer_.Run([&](Transaction& transaction) {
     leases_.End(lease, "lease_closed", transaction.unversioned());
     EndTemporaryWorlds(transaction);
     return absl::OkStatus();
   });
   board_.DropEnded();
-  return closed.status();
+  return closed;
 }
 
 absl::StatusOr<LoadCursor> Universe::StartClaim(const ClaimRequest& request) {
@@ -123,18 +119,15 @@ absl::StatusOr<LoadCursor> Universe::StartClaim(const ClaimRequest& request) {
   }
   for (const Address& target : request.targets) WK_RETURN_IF_ERROR(CheckTarget(target));
   std::vector<absl::Status> answers;
-  WK_RETURN_IF_ERROR(
-      committer_
-          .Run([&](Transaction& transaction) -> absl::Status {
-            const UniverseState& base = transaction.base();
-            for (const Address& target : request.targets) {
-              WK_RETURN_IF_ERROR(base.FindOwner(target.in_world(), target.owner).status());
-            }
-            WK_ASSIGN_OR_RETURN(answers, leases_.Claim(request, base.universe.revision.number,
-                                                       transaction.unversioned()));
-            return absl::OkStatus();
-          })
-          .status());
+  WK_RETURN_IF_ERROR(committer_.Run([&](Transaction& transaction) -> absl::Status {
+    const UniverseState& base = transaction.base();
+    for (const Address& target : request.targets) {
+      WK_RETURN_IF_ERROR(base.FindOwner(target.in_world(), target.owner).status());
+    }
+    WK_ASSIGN_OR_RETURN(
+        answers, leases_.Claim(request, base.universe.revision.number, transaction.unversioned()));
+    return absl::OkStatus();
+  }));
   return LoadCursor::OfClaims(feed_.moment(), request, std::move(answers),
                               leases_.TakesDeliveries(request.lease));
 }
@@ -151,16 +144,14 @@ absl::StatusOr<ClaimPage> Universe::ListClaims(const ClaimPageRequest& request) 
 
 absl::StatusOr<uint64_t> Universe::Revoke(const RevokeRequest& request) {
   uint64_t ended = 0;
-  WK_RETURN_IF_ERROR(committer_
-                         .Run([&](Transaction& transaction) {
-                           for (const Address& target : request.targets)
-                             ended += leases_.Revoke(target, transaction.unversioned()) ? 1 : 0;
-                           for (const LeaseId id : request.leases)
-                             ended += leases_.End(id, "lease_revoked", transaction.unversioned());
-                           EndTemporaryWorlds(transaction);
-                           return absl::OkStatus();
-                         })
-                         .status());
+  WK_RETURN_IF_ERROR(committer_.Run([&](Transaction& transaction) {
+    for (const Address& target : request.targets)
+      ended += leases_.Revoke(target, transaction.unversioned()) ? 1 : 0;
+    for (const LeaseId id : request.leases)
+      ended += leases_.End(id, "lease_revoked", transaction.unversioned());
+    EndTemporaryWorlds(transaction);
+    return absl::OkStatus();
+  }));
   return ended;
 }
 

@@ -20,41 +20,40 @@ void AddRepository(UniverseEntry& universe, uint64_t place) {
 
 }  // namespace
 
-bool Universe::HasTokens() const { return !feed_.moment()->tokens->empty(); }
-
 absl::Status Universe::Publish(const std::vector<PublishedComponent>& components) {
-  return committer_
-      .Run([&](Transaction& transaction) {
-        Definitions& definitions = Edit(transaction.next().definitions);
-        for (const PublishedComponent& each : components) {
-          WK_RETURN_IF_ERROR(At("component " + Printable(each.name),
-                                definitions.Publish(each, transaction.unversioned())));
-        }
-        return absl::OkStatus();
-      })
-      .status();
+  return committer_.Run([&](Transaction& transaction) {
+    Definitions& definitions = Edit(transaction.next().definitions);
+    for (const PublishedComponent& each : components) {
+      WK_RETURN_IF_ERROR(At("component " + Printable(each.name),
+                            definitions.Publish(each, transaction.unversioned())));
+    }
+    return absl::OkStatus();
+  });
 }
 
 absl::StatusOr<std::string> Universe::CreateToken(TokenInfo token) {
   absl::StatusOr<std::string> secret;
-  WK_RETURN_IF_ERROR(
-      committer_
-          .Run([&](Transaction& transaction) {
-            token.created_unix_seconds = UnixMicros(transaction.time()) / 1'000'000;
-            secret = Edit(transaction.next().tokens).Create(token, transaction.unversioned());
-            return secret.status();
-          })
-          .status());
+  WK_RETURN_IF_ERROR(committer_.Run([&](Transaction& transaction) {
+    token.created_unix_seconds = UnixMicros(transaction.time()) / 1'000'000;
+    secret = Edit(transaction.next().tokens).Create(token, transaction.unversioned());
+    return secret.status();
+  }));
   return secret;
 }
 
 absl::Status Universe::RevokeToken(const std::string& name) {
-  return committer_
-      .Run([&](Transaction& transaction) {
-        return Edit(transaction.next().tokens).Revoke(name, transaction.unversioned());
-      })
-      .status();
+  return committer_.Run([&](Transaction& transaction) {
+    return Edit(transaction.next().tokens).Revoke(name, transaction.unversioned());
+  });
 }
+
+bool Universe::HasTokens() const { return !feed_.moment()->tokens->empty(); }
+
+std::optional<TokenInfo> Universe::FindToken(std::string_view secret) const {
+  return feed_.moment()->tokens->Find(secret);
+}
+
+std::vector<TokenInfo> Universe::ListTokens() const { return feed_.moment()->tokens->List(); }
 
 absl::StatusOr<std::vector<PublishedComponent>> Universe::ListPublished() {
   return feed_.moment()->definitions->List();
@@ -70,25 +69,21 @@ absl::StatusOr<Settings> Universe::ReadSettings() {
 absl::Status Universe::RestoreSettings(const Settings& settings) {
   if (settings.universe == 0) return Invalid("the settings name no universe");
   WK_RETURN_IF_ERROR(LimitHistory(settings.limits));
-  return committer_
-      .Run([&](Transaction& transaction) {
-        UniverseEntry& universe = transaction.next().universe;
-        universe.id = settings.universe;
-        universe.restoring = settings.restoring;
-        for (const uint64_t place : settings.repositories) AddRepository(universe, place);
-        if (!transaction.base().tokens->empty()) return absl::OkStatus();
-        return Edit(transaction.next().tokens).Restore(settings.tokens, transaction.unversioned());
-      })
-      .status();
+  return committer_.Run([&](Transaction& transaction) {
+    UniverseEntry& universe = transaction.next().universe;
+    universe.id = settings.universe;
+    universe.restoring = settings.restoring;
+    for (const uint64_t place : settings.repositories) AddRepository(universe, place);
+    if (!transaction.base().tokens->empty()) return absl::OkStatus();
+    return Edit(transaction.next().tokens).Restore(settings.tokens, transaction.unversioned());
+  });
 }
 
 absl::Status Universe::NoteRepository(uint64_t place) {
-  return committer_
-      .Run([&](Transaction& transaction) {
-        AddRepository(transaction.next().universe, place);
-        return absl::OkStatus();
-      })
-      .status();
+  return committer_.Run([&](Transaction& transaction) {
+    AddRepository(transaction.next().universe, place);
+    return absl::OkStatus();
+  });
 }
 
 }  // namespace worldkeep

@@ -162,6 +162,18 @@ absl::StatusOr<Revision> Universe::DiscardWorld(const std::string& name,
   });
 }
 
+absl::StatusOr<OwnerId> Universe::IdOfWorld(const std::string& name) const {
+  const auto now = feed_.moment();
+  WK_ASSIGN_OR_RETURN(const Owner* world, now->FindOwner(true, name));
+  return world->id;
+}
+
+LeaseId Universe::LeaseOfWorld(const std::string& name) const {
+  const auto now = feed_.moment();
+  const Owner* world = now->catalog->Find(true, name);
+  return world == nullptr ? LeaseId{} : world->lease;
+}
+
 void Universe::EndTemporaryWorlds(Transaction& transaction) {
   // A program that only reads does not act on a clock that may be wrong.
   const Stopwatch& stopwatch = transaction.base().universe.stopwatch;

@@ -1,6 +1,5 @@
 #include "service/calls/authority.h"
 
-#include "storage/state/job_table.h"
 #include "storage/universe.h"
 #include "util/errors.h"
 #include "util/text.h"
@@ -79,10 +78,8 @@ class Guard {
 
   // A request that has the id of a job is for that job, whatever else it says.
   void StoredJob(const std::string& id) {
-    const auto now = universe_.feed().moment();
-    const auto job = now->jobs->jobs.find(Uuid::Parse(id).value_or(Uuid()));
-    if (job != now->jobs->jobs.end() && !bearer_.Reaches(*job->second))
-      Deny("does not reach all that the job changes");
+    const auto job = universe_.FindJob(Uuid::Parse(id).value_or(Uuid()));
+    if (job && !bearer_.Reaches(*job)) Deny("does not reach all that the job changes");
   }
 
   void Check(const v1::Address& address) {
@@ -204,10 +201,8 @@ class Guard {
   void Check(const v1::DeleteWorldRequest& request) { World(request.world()); }
   void Check(const v1::DiscardWorldRequest& request) {
     World(request.world());
-    const auto now = universe_.feed().moment();
-    const auto* world = now->catalog->Find(true, request.world());
-    if (world != nullptr && bearer_.role != Role::kAdmin)
-      Lease(static_cast<uint64_t>(world->lease));
+    if (bearer_.role != Role::kAdmin)
+      Lease(static_cast<uint64_t>(universe_.LeaseOfWorld(request.world())));
   }
 
   const Bearer& bearer_;

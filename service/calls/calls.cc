@@ -179,21 +179,25 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     if (!ended_) StartRead(&in_);
   }
 
-  // It does not wait for the steps, so a caller that does not read can still move.
-  void HearMore() {
+  absl::Status PassToHandler() {
+    WK_RETURN_IF_ERROR(CheckRequestSize(in_));
     Workspace::Use use(gate_.workspace());
     const std::unique_ptr<Message> request(method_.route.request->New());
-    const absl::StatusOr<size_t> weight = WeighRequest(in_, *request->GetDescriptor());
-    use.Keep(weight.value_or(0));
-    absl::Status parsed = weight.ok() ? HoldUnanswered(in_.Length()) : weight.status();
-    if (parsed.ok()) parsed = ParseRequest(in_, *request);
-    if (parsed.ok()) {
-      handler_->Hear(*request);
-      return ReadMore();  // only now, or the next request could overtake this one
-    }
+    WK_ASSIGN_OR_RETURN(const size_t weight, WeighRequest(in_, *request->GetDescriptor()));
+    use.Keep(weight);
+    WK_RETURN_IF_ERROR(HoldUnanswered(in_.Length()));
+    WK_RETURN_IF_ERROR(ParseRequest(in_, *request));
+    handler_->Hear(*request);
+    return absl::OkStatus();
+  }
+
+  // It does not wait for the steps, so a caller that does not read can still move.
+  void HearMore() {
+    const absl::Status passed = PassToHandler();
+    if (passed.ok()) return ReadMore();  // only now, or the next request could overtake this one
     {
       const std::lock_guard lock(mutex_);
-      misheard_ = parsed;
+      misheard_ = passed;
     }
     Poke();
   }

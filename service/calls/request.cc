@@ -62,7 +62,6 @@ absl::Status CheckRequestSize(const grpc::ByteBuffer& bytes) {
 absl::StatusOr<size_t> WeighRequest(grpc::ByteBuffer& bytes,
                                     const google::protobuf::Descriptor& type) {
   constexpr size_t kHarmless = 4096;
-  WK_RETURN_IF_ERROR(CheckRequestSize(bytes));
   size_t weight = bytes.Length();
   if (weight <= kHarmless) return weight;
   grpc::ProtoBufferReader reader(&bytes);

@@ -1,6 +1,5 @@
 #include "service/calls/routes.h"
 #include "service/handlers/paging.h"
-#include "storage/blame.h"
 #include "storage/universe.h"
 #include "util/errors.h"
 #include "wire/history_wire.h"
@@ -35,9 +34,8 @@ absl::Status OnReadLog(Call& call, const v1::ReadLogRequest& request,
 
 absl::Status OnBlame(Call& call, const v1::BlameRequest& request, v1::BlameResponse& response) {
   WK_ASSIGN_OR_RETURN(const BlamePage page,
-                      worldkeep::Blame(call.universe().feed().moment(),
-                                       {request.world(), FromWire(request.position()),
-                                        request.up_to_revision_number(), request.limit()}));
+                      call.universe().Blame({request.world(), FromWire(request.position()),
+                                             request.up_to_revision_number(), request.limit()}));
   ToWire(page, response);
   return absl::OkStatus();
 }
@@ -91,9 +89,7 @@ absl::Status OnCompact(Call& call, const v1::CompactRequest& request,
                        v1::CompactResponse& /*response*/) {
   std::optional<OwnerId> world;
   if (!request.world().empty()) {
-    const std::shared_ptr<const UniverseState> now = call.universe().feed().moment();
-    WK_ASSIGN_OR_RETURN(const Owner* owner, now->FindOwner(true, request.world()));
-    world = owner->id;
+    WK_ASSIGN_OR_RETURN(world, call.universe().IdOfWorld(request.world()));
   }
   if (request.dense())
     WK_RETURN_IF_ERROR(call.universe().Repack(world, [&call] { return call.cancelled(); }));

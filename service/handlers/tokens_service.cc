@@ -1,5 +1,4 @@
 #include "service/calls/routes.h"
-#include "storage/state/tokens.h"
 #include "storage/universe.h"
 #include "util/errors.h"
 #include "wire/admin_wire.h"
@@ -21,8 +20,7 @@ absl::Status OnCreateToken(Call& call, const v1::CreateTokenRequest& request,
 
 absl::Status OnListTokens(Call& call, const v1::ListTokensRequest& /*request*/,
                           v1::ListTokensResponse& response) {
-  for (const TokenInfo& each : call.universe().feed().moment()->tokens->List())
-    ToWire(each, *response.add_tokens());
+  for (const TokenInfo& each : call.universe().ListTokens()) ToWire(each, *response.add_tokens());
   return absl::OkStatus();
 }
 

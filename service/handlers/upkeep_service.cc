@@ -1,8 +1,6 @@
 #include "compare/past_reader.h"
 #include "service/calls/routes.h"
 #include "service/handlers/paging.h"
-#include "storage/recover_records.h"
-#include "storage/state/definitions.h"
 #include "storage/universe.h"
 #include "util/errors.h"
 #include "util/text.h"
@@ -18,8 +16,7 @@ namespace {
 absl::Status OnExamine(Call& call, const v1::ExamineRequest& request,
                        v1::ExamineResponse& response) {
   WK_ASSIGN_OR_RETURN(const Address address, FromWire(request.address()));
-  WK_ASSIGN_OR_RETURN(RecoverableRecords remains,
-                      RecoverRecords(call.universe().feed().moment(), address));
+  WK_ASSIGN_OR_RETURN(RecoverableRecords remains, call.universe().RecoverRecords(address));
   std::vector<Record> lost;
   lost.reserve(remains.lost.size());
   for (const RecordId id : remains.lost) lost.push_back({id, {}});
@@ -33,9 +30,9 @@ absl::Status OnExamine(Call& call, const v1::ExamineRequest& request,
 
 absl::Status OnListPublished(Call& call, const v1::ListPublishedRequest& request,
                              v1::ListPublishedResponse& response) {
+  WK_ASSIGN_OR_RETURN(const auto all, call.universe().ListPublished());
   return FillPage(
-      call.universe().feed().moment()->definitions->List(), request.page(), response,
-      *response.mutable_components(),
+      all, request.page(), response, *response.mutable_components(),
       [](const PublishedComponent& each, auto& out) { ToWire(each, out); }, size_t{1} << 20);
 }
 

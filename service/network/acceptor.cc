@@ -14,13 +14,12 @@
 #include <map>
 
 #include "util/errors.h"
+#include "wire/wire.h"
 
 namespace worldkeep {
 namespace {
 
 constexpr std::string_view kAbstractScheme = "unix-abstract:";
-// So long may what is sent go unacknowledged.
-constexpr int kSilenceMillis = 20'000;
 // Connections begin and end on the threads of gRPC that all calls need, so they come no faster.
 constexpr std::chrono::microseconds kPace(300);
 
@@ -36,7 +35,7 @@ int ListenOn(const sockaddr* address, socklen_t size) {
   SetOption(listener, SOL_SOCKET, SO_REUSEADDR, 1);
   SetOption(listener, IPPROTO_IPV6, IPV6_V6ONLY, 0);
   SetOption(listener, IPPROTO_TCP, TCP_NODELAY, 1);
-  SetOption(listener, IPPROTO_TCP, TCP_USER_TIMEOUT, kSilenceMillis);
+  SetOption(listener, IPPROTO_TCP, TCP_USER_TIMEOUT, kKeepAliveMillis);
   if (bind(listener, address, size) == 0 && listen(listener, SOMAXCONN) == 0) return listener;
   const int cause = errno;
   close(listener);
@@ -128,7 +127,7 @@ Acceptor::~Acceptor() {
   for (const int listener : listeners_) close(listener);
 }
 
-void Acceptor::Start(size_t most, Take take, Log log) {
+void Acceptor::Start(size_t most, Take take, EventSink log) {
   thread_ = std::thread(&Acceptor::Run, this, most, std::move(take), std::move(log));
 }
 
@@ -156,7 +155,7 @@ size_t Acceptor::MakeRoom(size_t most) {
   return surplus;
 }
 
-void Acceptor::Run(size_t most, const Take& take, const Log& log) {
+void Acceptor::Run(size_t most, const Take& take, const EventSink& log) {
   constexpr std::chrono::milliseconds kPause(50);
   std::vector<pollfd> polled;
   polled.reserve(listeners_.size());

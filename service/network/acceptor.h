@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "worldkeep/codecs/document.h"
+#include "storage/event_sink.h"
 
 namespace worldkeep {
 
@@ -17,7 +17,6 @@ class Acceptor {
  public:
   // Gets the listening socket, and takes over the new one.
   using Take = std::function<void(int listener, int socket)>;
-  using Log = std::function<void(const Document&)>;
 
   // HOST:PORT, or unix-abstract:NAME.
   static absl::StatusOr<std::unique_ptr<Acceptor>> Bind(const std::string& address);
@@ -26,13 +25,13 @@ class Acceptor {
   int port() const { return port_; }
 
   // Beyond `most` connections, it closes the least used ones of the host that has most.
-  void Start(size_t most, Take take, Log log);
+  void Start(size_t most, Take take, EventSink log);
 
  private:
   struct Connection;
 
   Acceptor();
-  void Run(size_t most, const Take& take, const Log& log);
+  void Run(size_t most, const Take& take, const EventSink& log);
   // Returns how many it has closed.
   size_t MakeRoom(size_t most);
 

@@ -16,58 +16,63 @@ constexpr std::chrono::seconds kLongestRest(1);
 
 }  // namespace
 
-absl::Status Committer::Settle() {
-  if (!unsettled_) return absl::OkStatus();
-  if (!unsettled_->batch.empty()) {
+absl::Status Committer::FlushPending() {
+  if (!pending_) return absl::OkStatus();
+  if (!pending_->batch.empty()) {
     ++syncs_;
-    WK_RETURN_IF_ERROR(engine_.Write(unsettled_->batch));
+    WK_RETURN_IF_ERROR(engine_.Write(pending_->batch));
   }
-  unsettled_->next.snapshot = engine_.NewSnapshot();
-  FaultPoint("publish", &unsettled_->changed);
-  feed_.Publish(std::make_shared<const UniverseState>(std::move(unsettled_->next)),
-                unsettled_->changed);
-  unsettled_.reset();
+  pending_->next.snapshot = engine_.NewSnapshot();
+  FaultPoint("publish", &pending_->changed);
+  feed_.Publish(std::make_shared<const UniverseState>(std::move(pending_->next)),
+                pending_->changed);
+  pending_.reset();
   return absl::OkStatus();
 }
 
-// Gives a result to the first of the jobs, and to as many more as fit.
-void Committer::Lead(const std::vector<Job*>& jobs) {
-  const StepObserver never_waits;
-  absl::Status status = Settle();
-  if (status.ok()) {
-    Group group{*feed_.moment()};
-    const auto overlay = std::make_shared<Overlay>(group.next.snapshot);
-    group.next.snapshot = overlay;
-    for (size_t i = 0; i < jobs.size() && overlay->bytes() < kGroupBytes; ++i) {
-      Transaction transaction(group.next, Now());
-      if (const absl::Status built = jobs[i]->build(transaction); !built.ok()) {
-        jobs[i]->result = built;
-        continue;
-      }
-      overlay->Add(transaction.Finish());
-      std::ranges::copy(transaction.changed_columns(), std::back_inserter(group.changed));
-      group.next = std::move(transaction.next());
-      jobs[i]->result = group.next.universe.revision;
+Committer::Group Committer::BuildGroup(const std::vector<Writer*>& writers) {
+  Group group{*feed_.moment()};
+  const auto overlay = std::make_shared<Overlay>(group.next.snapshot);
+  group.next.snapshot = overlay;
+  for (Writer* writer : writers) {
+    if (overlay->bytes() >= kGroupBytes) break;
+    Transaction transaction(group.next, Now());
+    if (const absl::Status built = writer->build(transaction); !built.ok()) {
+      writer->result = built;
+      continue;
     }
-    group.batch = overlay->Take();
-    // A hold changes the pins without a write.
-    if (!group.batch.empty() || group.next.pins != feed_.moment()->pins)
-      unsettled_ = std::move(group);
-    status = Settle();
+    overlay->Add(transaction.Finish());
+    std::ranges::copy(transaction.changed_columns(), std::back_inserter(group.changed));
+    group.next = std::move(transaction.next());
+    writer->result = group.next.universe.revision;
   }
-  if (status.ok()) return;
-  for (Job* job : jobs) job->result = At("the commit may not have been stored", status);
+  group.batch = overlay->Take();
+  return group;
 }
 
-absl::StatusOr<Revision> Committer::RunByStandIn(Build build) {
+void Committer::WriteGroup(const std::vector<Writer*>& writers) {
+  const StepObserver never_waits;
+  absl::Status status = FlushPending();
+  if (status.ok()) {
+    Group group = BuildGroup(writers);
+    // A hold changes the pins without a write.
+    if (!group.batch.empty() || group.next.pins != feed_.moment()->pins)
+      pending_ = std::move(group);
+    status = FlushPending();
+  }
+  if (status.ok()) return;
+  for (Writer* writer : writers) writer->result = At("the commit may not have been stored", status);
+}
+
+absl::StatusOr<Revision> Committer::CommitByStandIn(Build build) {
   using Steady = std::chrono::steady_clock;
   const auto result = std::make_shared<std::promise<absl::StatusOr<Revision>>>();
   auto future = result->get_future();
   stand_in_.Execute([this, build, result] {
     const uint64_t own = arrivals_ + 1;
     const Steady::time_point start = Steady::now();
-    result->set_value(Run(build));
-    // Those that it has kept waiting get time to catch up.
+    result->set_value(Commit(build));
+    // The caller goes on, and those that it has kept waiting get time to catch up.
     const Steady::duration excess = Steady::now() - start - kLongTransaction;
     if (arrivals_ != own)
       std::this_thread::sleep_for(std::min<Steady::duration>(4 * excess, kLongestRest));
@@ -75,27 +80,28 @@ absl::StatusOr<Revision> Committer::RunByStandIn(Build build) {
   return future.get();
 }
 
-absl::StatusOr<Revision> Committer::Run(Build build) {
-  if (HasLowPriority()) return RunByStandIn(build);
+absl::StatusOr<Revision> Committer::Commit(Build build) {
+  if (HasLowPriority()) return CommitByStandIn(build);
   NotePrepared();
   ++arrivals_;
-  Job job{build};
-  std::unique_lock lock(mutex_);
-  jobs_.push_back(&job);
-  job.turn.wait(lock, [&] { return job.done || jobs_.front() == &job; });
-  if (job.done) return *job.result;
-  const std::vector<Job*> jobs(jobs_.begin(), jobs_.end());
-  lock.unlock();
-  Lead(jobs);
-  lock.lock();
-  while (!jobs_.empty()) {
-    Job& first = *jobs_.front();
+  Writer writer{build};
+  MutexLock lock(mutex_);
+  writers_.push_back(&writer);
+  while (!writer.done && writers_.front() != &writer) writer.turn.Wait(lock);
+  if (writer.done) return *writer.result;
+
+  const std::vector<Writer*> writers(writers_.begin(), writers_.end());
+  lock.Unlock();
+  WriteGroup(writers);
+  lock.Lock();
+  while (!writers_.empty()) {
+    Writer& first = *writers_.front();
     first.done = first.result.has_value();
-    first.turn.notify_one();
+    first.turn.NotifyOne();
     if (!first.done) break;
-    jobs_.pop_front();
+    writers_.pop_front();
   }
-  return *job.result;
+  return *writer.result;
 }
 
 }  // namespace worldkeep

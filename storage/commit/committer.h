@@ -26,45 +26,54 @@ class Committer {
       : engine_(engine), feed_(feed), clock_(std::move(clock)) {}
 
   // Returns the revision after the transaction, once that is durable and published.
-  absl::StatusOr<Revision> Run(Build build);
+  absl::StatusOr<Revision> Commit(Build build);
+  absl::Status Run(Build build) { return Commit(build).status(); }
 
   WallTime Now() const { return floor<std::chrono::microseconds>(clock_()); }
   uint64_t syncs() const { return syncs_; }
 
  private:
-  struct Job {
+  struct Writer {
     Build build;
     std::optional<absl::StatusOr<Revision>> result{};
-    bool done = false;
-    std::condition_variable turn{};
+    bool done = false;  // guarded by the committer's mutex
+    CondVar turn{};
   };
+  bool done = false;
+  std::condition_variable turn{};
+};
 
-  struct Group {
-    UniverseState next;
-    Batch batch{};
-    std::vector<ChangedColumn> changed{};
-  };
+struct Group {
+  UniverseState next;
+  Batch batch{};
+  std::vector<ChangedColumn> changed{};
+};
 
-  absl::StatusOr<Revision> RunByStandIn(Build build);
-  void Lead(const std::vector<Job*>& jobs);
-  absl::Status Settle();
+absl::StatusOr<Revision> CommitByStandIn(Build build);
 
-  Engine& engine_;
-  ChangeFeed& feed_;
-  Clock clock_;
-  std::atomic<uint64_t> syncs_ = 0;
-  std::atomic<uint64_t> arrivals_ = 0;
+// Only the first writer calls these three, with the mutex released.
+void WriteGroup(const std::vector<Writer*>& writers);
+// Runs the transactions of the first writer and of as many more as fit, and gives each its
+// result. Nothing may be pending.
+Group BuildGroup(const std::vector<Writer*>& writers);
+absl::Status FlushPending();
 
-  std::mutex mutex_;       // guards jobs_ and each job's `done`
-  std::deque<Job*> jobs_;  // the first leads
+Engine& engine_;
+ChangeFeed& feed_;
+Clock clock_;
+std::atomic<uint64_t> syncs_ = 0;
+std::atomic<uint64_t> arrivals_ = 0;
 
-  // The leader's. A batch whose write failed may be on disk all the same, so nothing else can take
-  // its revisions: it is written again until that succeeds.
-  std::optional<Group> unsettled_;
+Mutex mutex_;
+std::deque<Writer*> writers_ ABSL_GUARDED_BY(mutex_);
 
-  // Takes the turns of threads that yield to games. Such a thread would lead slowly, with games
-  // waiting behind it. This way they also wait behind one of its transactions at most.
-  ThreadPool stand_in_{1};
+// The first writer's. A batch whose write failed may be on disk all the same, so nothing else can
+// take its revisions: it is written again until that succeeds.
+std::optional<Group> pending_;
+
+// Commits for threads of low priority. Such a thread would write its group slowly, with games
+// waiting behind it. This way they also wait behind one of its transactions at most.
+ThreadPool stand_in_{1};
 };
 
 }  // namespace worldkeep

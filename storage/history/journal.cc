@@ -25,9 +25,9 @@ absl::Status AtRevision(uint64_t revision, const absl::Status& status) {
 
 }  // namespace
 
-absl::StatusOr<JournalEntry> ReadJournalEntry(const UniverseState& moment, uint64_t revision) {
+absl::StatusOr<JournalEntry> ReadJournalEntry(const EngineSnapshot& snapshot, uint64_t revision) {
   const std::string key = JournalKey(revision);
-  const auto value = moment.snapshot->Get(key);
+  const auto value = snapshot.Get(key);
   absl::StatusOr<JournalEntry> entry = !value.ok() ? value.status()
                                        : *value    ? Decode(key, **value)
                                                    : DataLoss("is missing");
@@ -90,7 +90,7 @@ absl::StatusOr<LogPage> ReadLog(const UniverseState& moment, const LogQuery& que
       page.next = revision;
       break;
     }
-    WK_ASSIGN_OR_RETURN(const JournalEntry entry, ReadJournalEntry(moment, revision));
+    WK_ASSIGN_OR_RETURN(const JournalEntry entry, ReadJournalEntry(*moment.snapshot, revision));
     if (entry.author.find(query.author) == std::string::npos) continue;
     LogEntry logged{revision, entry.time, entry.author, entry.event};
     for (const JournalEntry::Change& change : entry.changes) {

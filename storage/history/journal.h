@@ -7,7 +7,7 @@
 namespace worldkeep {
 
 // DATA_LOSS also if it has been trimmed.
-absl::StatusOr<JournalEntry> ReadJournalEntry(const UniverseState& moment, uint64_t revision);
+absl::StatusOr<JournalEntry> ReadJournalEntry(const EngineSnapshot& snapshot, uint64_t revision);
 
 // Visits the entries after a revision, for as long as `visit` returns true. OUT_OF_RANGE if some of
 // them have been trimmed.

@@ -102,7 +102,7 @@ Point OldestPoint(const UniverseState& now) {
   const UniverseEntry& universe = now.universe;
   if (universe.trimmed_to > 0)
     return {{universe.revision.epoch, universe.trimmed_to}, universe.trimmed_time};
-  const absl::StatusOr<JournalEntry> first = ReadJournalEntry(now, 1);
+  const absl::StatusOr<JournalEntry> first = ReadJournalEntry(*now.snapshot, 1);
   return {{universe.revision.epoch, std::min<uint64_t>(universe.revision.number, 1)},
           first.ok() ? first->time : WallTime()};
 }

@@ -77,7 +77,8 @@ class Timeline {
       if (job->is_restore_point() && job->after == revision) return job->time;
     }
     if (revision == now_.universe.trimmed_to) return now_.universe.trimmed_time;
-    if (const auto entry = ReadJournalEntry(now_, revision); entry.ok()) return entry->time;
+    if (const auto entry = ReadJournalEntry(*now_.snapshot, revision); entry.ok())
+      return entry->time;
     for (const auto& [id, pin] : now_.pins->all()) {
       if (pin.revision == revision && pin.time != WallTime()) return pin.time;
     }
@@ -90,7 +91,7 @@ class Timeline {
     constexpr uint64_t kLookedAt = 10'000;
     std::optional<WallTime> latest;
     for (uint64_t each = revision; each > job.before && revision - each < kLookedAt; --each) {
-      const absl::StatusOr<JournalEntry> entry = ReadJournalEntry(now_, each);
+      const absl::StatusOr<JournalEntry> entry = ReadJournalEntry(*now_.snapshot, each);
       if (!entry.ok() || entry->time < latest.value_or(entry->time) - std::chrono::minutes(1))
         break;
       if (entry->author == job.author) return true;
@@ -105,7 +106,7 @@ class Timeline {
     if (low > 0 && time < now_.universe.trimmed_time) return std::nullopt;
     for (uint64_t high = now_.universe.revision.number; low < high;) {
       const uint64_t middle = high - (high - low) / 2;
-      WK_ASSIGN_OR_RETURN(const JournalEntry entry, ReadJournalEntry(now_, middle));
+      WK_ASSIGN_OR_RETURN(const JournalEntry entry, ReadJournalEntry(*now_.snapshot, middle));
       if (entry.time <= time) {
         low = middle;
       } else {

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <set>
 
+#include "storage/event_sink.h"
 #include "storage/format/lease_entries.h"
 
 namespace worldkeep {
@@ -16,10 +17,9 @@ namespace worldkeep {
 class Leases {
  public:
   using Time = std::chrono::milliseconds;
-  // Hears of leases that begin and end, and of claims that are taken away. It must not block.
-  using Log = std::function<void(const Document&)>;
 
-  Leases(uint32_t run, Log log) : run_(uint64_t{run} << 32), log_(std::move(log)) {}
+  // `log` hears of leases that begin and end, and of claims that are taken away.
+  Leases(uint32_t run, EventSink log) : run_(uint64_t{run} << 32), log_(std::move(log)) {}
 
   absl::Status Load(const EngineSnapshot& snapshot);
 
@@ -125,7 +125,7 @@ class Leases {
   void Tell(LeaseId id);
 
   const uint64_t run_;  // the high half of each version, so that a restart shows
-  Log log_;
+  EventSink log_;
   mutable std::mutex mutex_;  // guards all below
   Time now_{};
   std::map<LeaseId, State> leases_;

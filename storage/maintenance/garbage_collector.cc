@@ -53,7 +53,7 @@ absl::StatusOr<bool> TrimEntry(Transaction& transaction, Budget& budget) {
   if (universe.trimmed_to == universe.revision.number) return false;
   const std::string key = JournalKey(universe.trimmed_to + 1);
   const absl::StatusOr<JournalEntry> entry =
-      ReadJournalEntry(transaction.base(), universe.trimmed_to + 1);
+      ReadJournalEntry(*transaction.base().snapshot, universe.trimmed_to + 1);
   // A damaged entry has no age, and is of no use.
   if (!absl::IsDataLoss(entry.status())) {
     WK_RETURN_IF_ERROR(entry.status());

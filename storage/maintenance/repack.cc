@@ -55,8 +55,7 @@ absl::Status RepackRecords(ChangeFeed& feed, Committer& committer, const std::st
       ParallelFor(items.size(), [&items](size_t i) { items[i].dense = Repack(items[i]); });
     }).join();
     WK_RETURN_IF_ERROR(
-        committer.Run([&items](Transaction& transaction) { return Replace(transaction, items); })
-            .status());
+        committer.Run([&items](Transaction& transaction) { return Replace(transaction, items); }));
   }
   return absl::CancelledError("the repacking was stopped");
 }

@@ -136,9 +136,10 @@ absl::Status Tokens::Restore(const std::map<std::string, TokenInfo>& by_hash, Ba
   return absl::OkStatus();
 }
 
-const TokenInfo* Tokens::Find(std::string_view secret) const {
+std::optional<TokenInfo> Tokens::Find(std::string_view secret) const {
+  if (empty()) return std::nullopt;
   const auto found = by_key_.find(KeyOf(secret));
-  return found == by_key_.end() ? nullptr : &found->second;
+  return found == by_key_.end() ? std::nullopt : std::optional(found->second);
 }
 
 std::vector<TokenInfo> Tokens::List() const {

@@ -25,8 +25,7 @@ class Tokens {
   std::map<std::string, TokenInfo> ByHash() const;
   absl::Status Restore(const std::map<std::string, TokenInfo>& by_hash, Batch& batch);
 
-  // Null if there is none.
-  const TokenInfo* Find(std::string_view secret) const;
+  std::optional<TokenInfo> Find(std::string_view secret) const;
   // By name.
   std::vector<TokenInfo> List() const;
   Batch Encode() const;
