@@ -9,7 +9,7 @@ worldkeep_library(storage
           engines/rocksdb/damage.cc engines/rocksdb/damage_report.cc engines/rocksdb/database.cc
           engines/rocksdb/fail_stop_file_system.cc engines/rocksdb/gather_tables.cc
           engines/rocksdb/generations.cc engines/rocksdb/last_ack_file.cc
-          engines/rocksdb/log_check.cc engines/rocksdb/manifest.cc engines/rocksdb/sanitized_file.cc
+          engines/rocksdb/log_check.cc engines/rocksdb/sanitized_file.cc
           engines/rocksdb/shortages.cc
           format/entries.cc format/envelope.cc format/job_entry.cc format/keys.cc
           format/lease_entries.cc

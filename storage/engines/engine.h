@@ -17,7 +17,7 @@ namespace worldkeep {
 inline constexpr std::string_view kObjectSpaces = "HR";
 inline constexpr std::string_view kPastSpaces = "JKQVX";
 
-// The store at one moment. Damage is DATA_LOSS, never absence. The engine must outlive it.
+// The store at one point in time. Damage is DATA_LOSS, never absence. The engine must outlive it.
 class EngineSnapshot {
  public:
   // Takes a key and its value, and returns whether to go on.
@@ -49,12 +49,12 @@ struct KeyRange {
 
 // What could not be read of an engine that does not open.
 struct DamageReport {
-  std::vector<KeyRange> lost{};  // keys may be missing there, and none is older than it was
+  std::vector<KeyRange> lost{};  // keys may be missing there; those that are left are current
   bool unlisted = false;         // the list of its files is lost
-  bool tables_lost = false;      // and one of the files too, so any key may be missing or older
-  uint64_t writes_lost = 0;      // the last so many
+  bool tables_lost = false;      // a table is lost too, so any key may be missing or outdated
+  uint64_t writes_lost = 0;      // how many of the last writes are lost
   bool end_unknown = false;      // there may be more
-  Batch dropped{};               // what can be read of those
+  Batch dropped{};               // what can be read of the lost writes
 };
 
 class Engine {
@@ -71,11 +71,11 @@ class Engine {
 
   // Reads all that is stored, and names the files that are damaged.
   virtual absl::StatusOr<std::vector<std::string>> CheckFiles() = 0;
-  // Takes a copy of all that can be read, and the stretches in which keys may be lost, and returns
+  // Takes a copy of all that can be read, and the key ranges in which keys may be lost, and returns
   // what to add to the copy.
   using Repair =
       absl::FunctionRef<absl::StatusOr<Batch>(const EngineSnapshot&, const std::vector<KeyRange>&)>;
-  // Goes on with such a copy, and returns where it has kept the damaged files. Writes wait
+  // Switches to such a copy, and returns where it has kept the damaged files. Writes wait
   // meanwhile, and earlier snapshots stay as they are. After a failure nothing has changed.
   virtual absl::StatusOr<std::vector<std::string>> Rebuild(Repair repair) = 0;
 };

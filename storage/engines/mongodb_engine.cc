@@ -15,10 +15,11 @@ absl::StatusOr<Campaign> JoinMongoDb([[maybe_unused]] const MongoDbOptions& opti
   return [options, candidate = std::optional<mongodb::Candidate>()](
              const std::string& node) mutable -> absl::StatusOr<NodeRole> {
     if (!candidate) {
-      WK_ASSIGN_OR_RETURN(const auto link, mongodb::Link::Open(options.address, options.lease));
+      WK_ASSIGN_OR_RETURN(const auto connection,
+                          mongodb::Connection::Open(options.address, options.lease));
       WK_RETURN_IF_ERROR(At(WithoutCredentials(options.address),
-                            mongodb::PrepareCollections(*link, options.create)));
-      candidate.emplace(link, options.lease);
+                            mongodb::PrepareCollections(*connection, options.create)));
+      candidate.emplace(connection, options.lease);
     }
     WK_ASSIGN_OR_RETURN(const std::shared_ptr<mongodb::Term> term, candidate->Try(node));
     if (!term) return NodeRole{nullptr, nullptr, candidate->other_is_alive(), candidate->leader()};

@@ -20,7 +20,6 @@ struct MongoDbOptions {
   std::string_view (*object_of)(std::string_view key) = nullptr;
 };
 
-// Where a node stands.
 struct NodeRole {
   // Null unless it leads. It stops leading when this ends, its lease runs out, or MongoDB fails it.
   // From then on all reads and writes are UNAVAILABLE, and so is `leads`, which needs the engine.
@@ -32,7 +31,7 @@ struct NodeRole {
   std::string leader{};
 };
 
-// Takes the lead if it is free. It is called again and again, by one thread, with the HOST:PORT at
+// Becomes the leader if there is none. One thread calls it repeatedly, with the HOST:PORT at
 // which this node serves, if it does.
 using Campaign = std::function<absl::StatusOr<NodeRole>(const std::string& node)>;
 

@@ -1,14 +1,14 @@
 #include "storage/engines/rocksdb_engine.h"
 
 #include <fcntl.h>
-#include <mutex>
 
-#include "util/files.h"
-#include "util/errors.h"
-#include "storage/engines/rocksdb/generations.h"
 #include "storage/engines/rocksdb/damage.h"
-#include "storage/engines/rocksdb/log_check.h"
 #include "storage/engines/rocksdb/file_names.h"
+#include "storage/engines/rocksdb/generations.h"
+#include "storage/engines/rocksdb/log_check.h"
+#include "util/errors.h"
+#include "util/files.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 namespace {
@@ -68,7 +68,7 @@ class RocksDbEngine final : public Engine {
       : folder_(std::move(folder)), cache_bytes_(cache_bytes), database_(std::move(database)) {}
 
   ~RocksDbEngine() override {
-    database_->Settle();
+    database_->PrepareToClose();
     database_.reset();
     if (generation_ > 0)
       PromoteLastGeneration(folder_).IgnoreError();  // else the next opening does
@@ -79,12 +79,13 @@ class RocksDbEngine final : public Engine {
   }
 
   absl::Status Write(const Batch& batch) override {
-    const std::lock_guard lock(writing_);
-    absl::Status status = Twice([&]() -> absl::Status {
+    const MutexLock lock(writing_);
+    absl::Status status = RetryOnce([&]() -> absl::Status {
+      writing_.AssertHeld();
       WK_ASSIGN_OR_RETURN(const Database database, Writable());
       return database->Write(batch);
     });
-    // The database could not be opened anew. The batch may yet turn up, so nothing is final.
+    // Reopening has failed. The batch may still turn up, so the failure is not final.
     if (absl::IsFailedPrecondition(status)) return Unavailable("{}", MessageOf(status));
     return absl::IsDataLoss(status)
                ? DataLoss("{}; nothing can be written until `worldkeep repair`", MessageOf(status))
@@ -93,12 +94,12 @@ class RocksDbEngine final : public Engine {
 
   absl::StatusOr<std::vector<std::string>> CheckFiles() override {
     absl::StatusOr<std::vector<std::string>> names;
-    WK_RETURN_IF_ERROR(Twice([&]() -> absl::Status {
+    WK_RETURN_IF_ERROR(RetryOnce([&]() -> absl::Status {
       const Database database = Current();
       names = DamagedTables(database->db());
       if (!names.ok() || names->empty() || !database->is_retired()) return names.status();
       // Its successor may have removed them.
-      const std::lock_guard lock(writing_);
+      const MutexLock lock(writing_);
       const absl::Status reopened = Writable().status();
       if (absl::IsDataLoss(reopened)) return absl::OkStatus();
       WK_RETURN_IF_ERROR(reopened);
@@ -108,7 +109,7 @@ class RocksDbEngine final : public Engine {
   }
 
   absl::StatusOr<std::vector<std::string>> Rebuild(Repair repair) override {
-    const std::lock_guard lock(writing_);
+    const MutexLock lock(writing_);
     WK_RETURN_IF_ERROR(DropFailedRepair());
     const Database old = Current();
     WK_ASSIGN_OR_RETURN(std::vector<std::string> kept, DamagedTables(old->db()));
@@ -134,16 +135,16 @@ class RocksDbEngine final : public Engine {
     }
     old->RemoveOnClosing();
     ++generation_;
-    const std::lock_guard swapping(mutex_);
+    const MutexLock swapping(mutex_);
     database_ = *std::move(opened);
     return kept;
   }
 
   absl::Status Compact(std::string_view prefix) override {
-    absl::Status status = Twice([&]() -> absl::Status {
-      std::unique_lock lock(writing_);
+    absl::Status status = RetryOnce([&]() -> absl::Status {
+      MutexLock lock(writing_);
       WK_ASSIGN_OR_RETURN(const Database database, Writable());
-      lock.unlock();
+      lock.Unlock();
       return database->Compact(prefix);
     });
     return absl::IsDataLoss(status) ? DataLoss("{}; run `worldkeep repair`", MessageOf(status))
@@ -152,21 +153,20 @@ class RocksDbEngine final : public Engine {
 
  private:
   Database Current() const {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return database_;
   }
 
-  // A failure may be one of the background's, whose cause has passed.
-  static absl::Status Twice(absl::FunctionRef<absl::Status()> attempt) {
+  // The failure may be left over from background work, with a cause that has since gone away.
+  static absl::Status RetryOnce(absl::FunctionRef<absl::Status()> attempt) {
     absl::Status status = attempt();
     return IsTransient(status) ? attempt() : status;
   }
 
   fs::path Unfinished() const { return folder_.string().append(kUnfinishedSuffix); }
 
-  // Its copy must not take the place of the database that goes on being written. This needs
-  // writing_.
-  absl::Status DropFailedRepair() {
+  // Its copy must not take the place of the database that goes on being written.
+  absl::Status DropFailedRepair() ABSL_EXCLUSIVE_LOCKS_REQUIRED(writing_) {
     if (!has_failed_repair_) return absl::OkStatus();
     const fs::path copy = Generation(folder_, generation_ + 1);
     std::error_code error;
@@ -180,8 +180,8 @@ class RocksDbEngine final : public Engine {
     return status.ok() ? status : Unavailable("a repair failed half way: {}", MessageOf(status));
   }
 
-  // Opens the database anew if it has failed. This needs writing_.
-  absl::StatusOr<Database> Writable() {
+  // Opens the database anew if it has failed.
+  absl::StatusOr<Database> Writable() ABSL_EXCLUSIVE_LOCKS_REQUIRED(writing_) {
     WK_RETURN_IF_ERROR(DropFailedRepair());
     Database database = Current();
     if (!IsTransient(database->failure())) return database;
@@ -189,7 +189,7 @@ class RocksDbEngine final : public Engine {
     WK_RETURN_IF_ERROR(CheckRoom(folder));
     database->Retire();
     WK_ASSIGN_OR_RETURN(Database next, OpenChecked(folder, cache_bytes_));
-    const std::lock_guard swapping(mutex_);
+    const MutexLock swapping(mutex_);
     return database_ = std::move(next);
   }
 
@@ -204,11 +204,11 @@ class RocksDbEngine final : public Engine {
 
   fs::path folder_;
   size_t cache_bytes_;
-  std::mutex writing_;  // also guards the next two
-  int generation_ = 0;
-  bool has_failed_repair_ = false;
-  mutable std::mutex mutex_;  // guards database_
-  Database database_;
+  Mutex writing_;
+  int generation_ ABSL_GUARDED_BY(writing_) = 0;
+  bool has_failed_repair_ ABSL_GUARDED_BY(writing_) = false;
+  mutable Mutex mutex_;
+  Database database_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace

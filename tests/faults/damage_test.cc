@@ -1,12 +1,12 @@
 // Damage to each file of a data directory, as a kill leaves it.
 #include <iostream>
 
-#include "util/errors.h"
 #include "tests/disk/watch.h"
 #include "tests/faults/universe_script.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"
 #include "tests/support/stamped.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

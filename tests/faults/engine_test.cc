@@ -5,12 +5,12 @@
 #include <map>
 #include <thread>
 
-#include "util/files.h"
-#include "util/errors.h"
 #include "storage/engines/rocksdb_engine.h"
 #include "tests/disk/watch.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"
+#include "util/errors.h"
+#include "util/files.h"
 
 namespace worldkeep {
 namespace {
@@ -95,7 +95,7 @@ class EmbeddedEngine : public testing::Test {
   int failures = 0;
 };
 
-TEST_F(EmbeddedEngine, WithFewDescriptorsEveryFailurePassesAndNothingIsLost) {
+TEST_F(EmbeddedEngine, WithFewDescriptorsEveryFailureIsTransientAndNothingIsLost) {
   for (int spare = 0; spare < 12; ++spare) {
     SCOPED_TRACE(spare);
     {
@@ -144,9 +144,9 @@ TEST_F(EmbeddedEngine, ASalvageWithFewDescriptorsLosesNothing) {
   absl::Status status = absl::UnknownError("not tried");
   for (int spare = 0; !status.ok() && spare < kPlenty; ++spare) {
     const Shortage shortage(spare);
-    status = SalvageRocksDb(db, false, [](const EngineSnapshot&, const DamageReport& wreck) {
-               EXPECT_FALSE(wreck.tables_lost);
-               EXPECT_EQ(wreck.writes_lost, 0);
+    status = SalvageRocksDb(db, false, [](const EngineSnapshot&, const DamageReport& damage) {
+               EXPECT_FALSE(damage.tables_lost);
+               EXPECT_EQ(damage.writes_lost, 0);
                return Batch();
              }).status();
     Note(status);

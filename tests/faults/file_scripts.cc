@@ -1,13 +1,13 @@
 #include "tests/faults/file_scripts.h"
 
-#include "compare/past_reader.h"
-#include "util/errors.h"
-#include "hytale/export.h"
-#include "hytale/patch.h"
 #include "backup/backup.h"
 #include "backup/backup_reader.h"
 #include "backup/repository.h"
+#include "compare/past_reader.h"
+#include "hytale/export.h"
+#include "hytale/patch.h"
 #include "tests/faults/universe_script.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

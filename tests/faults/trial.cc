@@ -2,13 +2,13 @@
 
 #include <cerrno>
 #include <cstdlib>
-#include <mutex>
 
-#include "util/files.h"
-#include "util/errors.h"
-#include "util/text.h"
 #include "tests/disk/watch.h"
 #include "tests/support/random.h"
+#include "util/errors.h"
+#include "util/files.h"
+#include "util/mutex.h"
+#include "util/text.h"
 
 namespace worldkeep {
 namespace {
@@ -25,7 +25,7 @@ class Run {
     start_.emplace(root_);
     disk::Watch(root_, {[this](const disk::Operation& operation) { return Fault(operation); },
                         [this](disk::Operation operation) {
-                          const std::lock_guard lock(mutex_);
+                          const MutexLock lock(mutex_);
                           trace_.push_back(std::move(operation));
                         }});
   }
@@ -41,7 +41,7 @@ class Run {
   void Close() { script_.reset(); }
 
   std::vector<disk::Operation> Trace() const {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return trace_;
   }
   disk::Files After(disk::Loss loss, std::mt19937_64& random) const {
@@ -55,7 +55,7 @@ class Run {
     error_ = error;
   }
   bool has_failed() const { return seen_ > fail_at_; }
-  void Mend() { error_ = 0; }
+  void StopFailing() { error_ = 0; }
 
  private:
   int Fault(const disk::Operation& operation) {
@@ -70,8 +70,8 @@ class Run {
   std::atomic<size_t> seen_ = 0;
   std::atomic<size_t> fail_at_ = SIZE_MAX;
   std::atomic<int> error_ = 0;
-  mutable std::mutex mutex_;  // guards trace_
-  std::vector<disk::Operation> trace_;
+  mutable Mutex mutex_;
+  std::vector<disk::Operation> trace_ ABSL_GUARDED_BY(mutex_);
   std::unique_ptr<Script> script_;
 };
 
@@ -114,11 +114,11 @@ absl::StatusOr<bool> FailAt(const NewScript& make, size_t operation, int error,
         (error == ENOSPC && !absl::IsResourceExhausted(status)))
       return Invalid("{}, which is not its cause", place);
     WK_RETURN_IF_ERROR(At(place, script.Check(done, true)));
-    run->Mend();
+    run->StopFailing();
     WK_RETURN_IF_ERROR(At(place + ", and then", script.Take(done)));
   }
   if (!run->has_failed()) return false;
-  run->Mend();
+  run->StopFailing();
   const disk::Files files = run->After(disk::kLosses[random() % disk::kLosses.size()], random);
   WK_RETURN_IF_ERROR(script.Check(done, false));
   run.reset();

@@ -2,11 +2,11 @@
 
 #include "compare/past_reader.h"
 #include "compare/scope_walk.h"
-#include "util/errors.h"
 #include "hytale/export.h"
 #include "hytale/import.h"
 #include "tests/support/run_job.h"
 #include "tests/support/stamped.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

@@ -1,6 +1,6 @@
 // The engine alone, on the cluster that `./dev test mongodb` starts.
-#include "storage/engines/mongodb/collections.h"
 #include "storage/cluster.h"
+#include "storage/engines/mongodb/collections.h"
 #include "storage/transfer.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"
@@ -48,7 +48,7 @@ class MongoDbEngine : public testing::Test {
  protected:
   void SetUp() override {
     options.address = NewDatabase().value();
-    link = Link::Open(options.address, std::chrono::minutes(1)).value();
+    connection = Connection::Open(options.address, std::chrono::minutes(1)).value();
     Reopen();
   }
   void TearDown() override { Fail(0, Bson()); }
@@ -58,31 +58,33 @@ class MongoDbEngine : public testing::Test {
     node = TakeCluster(options).value();
   }
 
-  Bson Run(const Bson& command) const { return Link::Client(*link).RunDurably(command).value(); }
+  Bson Run(const Bson& command) const {
+    return Connection::Client(*connection).RunDurably(command).value();
+  }
 
   // Has the router fail so many of the driver's commands.
   void Fail(int times, Bson how, int skip = 0, const char* command = "commitTransaction") const {
     how.Texts("failCommands", {command});
     const Bson mode = skip > 0 ? Bson().Int("skip", skip) : Bson().Int("times", times);
-    ASSERT_OK(Link::Client(*link).RunAsAdmin(
-        Bson().Text("configureFailPoint", "failCommand").Doc("mode", mode).Doc("data", how)));
+    ASSERT_OK(Connection::Client(*connection)
+                  .RunAsAdmin(Bson()
+                                  .Text("configureFailPoint", "failCommand")
+                                  .Doc("mode", mode)
+                                  .Doc("data", how)));
   }
 
   void Set(const char* id, const Bson& fields) const {
-    Run(Bson()
-            .Text("findAndModify", kLeadCollection)
-            .Doc("query", Bson().Text("_id", id))
-            .Doc("update", Bson().Doc("$set", fields)));
+    Run(ElectionUpdate(Bson().Text("_id", id), Bson().Doc("$set", fields)));
   }
 
   Contents Stored() const { return ContentsOf(*node.engine->NewSnapshot()); }
 
   ClusterOptions options{"", true, size_t{8} << 20, std::chrono::seconds(30)};
-  std::shared_ptr<Link> link;
+  std::shared_ptr<Connection> connection;
   NodeRole node;
 };
 
-TEST_F(MongoDbEngine, EverySnapshotKeepsItsMomentThroughTheCache) {
+TEST_F(MongoDbEngine, EverySnapshotKeepsItsStateThroughTheCache) {
   Random random;
   std::vector<std::string> keys = {JournalKey(1), JournalKey(256), OwnerKey(OwnerId{1}), "O"};
   for (int x = -2; x < 3; ++x) {
@@ -94,7 +96,7 @@ TEST_F(MongoDbEngine, EverySnapshotKeepsItsMomentThroughTheCache) {
     return list[random.Bits() % list.size()];
   };
   Contents model;
-  std::vector<std::pair<std::unique_ptr<const EngineSnapshot>, Contents>> moments;
+  std::vector<std::pair<std::unique_ptr<const EngineSnapshot>, Contents>> snapshots;
   for (int step = 0; step < 60; ++step) {
     Batch batch(4);
     for (Mutation& each : batch) {
@@ -105,15 +107,15 @@ TEST_F(MongoDbEngine, EverySnapshotKeepsItsMomentThroughTheCache) {
     }
     ASSERT_OK(node.engine->Write(batch));
     ApplyTo(model, batch);
-    moments.emplace_back(node.engine->NewSnapshot(), model);
+    snapshots.emplace_back(node.engine->NewSnapshot(), model);
     for (int i = 0; i < 20; ++i) {
-      const auto& [snapshot, then] = i % 2 == 0 ? moments.back() : any(moments);
+      const auto& [snapshot, then] = i % 2 == 0 ? snapshots.back() : any(snapshots);
       const std::string& key = any(keys);
       if (random.OneIn(5)) snapshot->ReadAhead([&keys] { return keys; });
       ASSERT_TRUE(snapshot->Get(key).value() ==
                   (then.contains(key) ? std::optional(then.at(key)) : std::nullopt));
     }
-    const auto& [snapshot, then] = any(moments);
+    const auto& [snapshot, then] = any(snapshots);
     ASSERT_TRUE(ContentsOf(*snapshot) == then);
   }
 }
@@ -140,11 +142,11 @@ TEST_F(MongoDbEngine, ALargeBatchThatIsCutOffIsThereWholeOrNotAtAll) {
     Fail(0, Bson());
     Reopen();
     EXPECT_TRUE(Stored() == (succeeding < 2 ? Contents() : Applied(batch))) << succeeding;
-    EXPECT_FALSE(Link::Client(*link).FindOne(kStagedCollection, Bson()).value());
+    EXPECT_FALSE(Connection::Client(*connection).FindOne(kStagedCollection, Bson()).value());
   }
 }
 
-TEST_F(MongoDbEngine, SettlesACommitThatFailedOrWhoseResultIsUnknown) {
+TEST_F(MongoDbEngine, RetriesACommitThatFailedOrWhoseResultIsUnknown) {
   constexpr int kNoSuchTransaction = 251;
   constexpr int kWriteConcernTimeout = 64;
   int round = 0;
@@ -159,7 +161,7 @@ TEST_F(MongoDbEngine, SettlesACommitThatFailedOrWhoseResultIsUnknown) {
   }
 }
 
-TEST_F(MongoDbEngine, WhatWillNotPassIsFinalUnlessItMayHaveBeenWritten) {
+TEST_F(MongoDbEngine, APermanentFailureIsFinalUnlessItMayHaveBeenWritten) {
   constexpr int kBadValue = 2;
   Run(Bson().Text("collMod", CollectionOf(JournalKey(1))).Doc("validator", Bson().Int("never", 1)));
   EXPECT_FAILS(node.engine->Write({{JournalKey(1), "x"}}), Code::kFailedPrecondition, "validation");
@@ -213,18 +215,16 @@ TEST_F(MongoDbEngine, FencesALeaderThatStillBelievesInItsLease) {
 TEST_F(MongoDbEngine, ANewLeaderEndsTheTransactionThatTheLastLeftOpen) {
   // A session of ours stands in for that of a leader which died with the fence in hand.
   node = {};
-  const Link::Client client(*link);
+  const Connection::Client client(*connection);
   const Owned<mongoc_client_session_t> session(
       mongoc_client_start_session(client.get(), nullptr, nullptr), mongoc_client_session_destroy);
   Set("fence", Bson().Doc("session", Bson(*mongoc_client_session_get_lsid(session.get()))));
   const Bson in_session;
   ASSERT_TRUE(mongoc_client_session_append(session.get(), in_session.get(), nullptr));
   ASSERT_TRUE(mongoc_client_session_start_transaction(session.get(), nullptr, nullptr));
-  ASSERT_OK(client.Run(Bson()
-                           .Text("findAndModify", kLeadCollection)
-                           .Doc("query", Bson().Text("_id", "fence"))
-                           .Doc("update", Bson().Doc("$inc", Bson().Int("writes", 1))),
-                       in_session));
+  ASSERT_OK(client.Run(
+      ElectionUpdate(Bson().Text("_id", "fence"), Bson().Doc("$inc", Bson().Int("writes", 1))),
+      in_session));
   ASSERT_OK(TakeCluster(options));
   EXPECT_FALSE(mongoc_client_session_commit_transaction(session.get(), nullptr, nullptr));
 }
@@ -234,9 +234,9 @@ TEST_F(MongoDbEngine, ATransferThatWasCutOffIsNoUniverseAndIsMadeAnew) {
   ASSERT_OK(node.engine->Write(Heads(30, "kept")));
   ClusterOptions other = options;
   other.address = NewDatabase().value();
-  Batch remains = Heads(40, "left over");
-  remains.push_back({std::string(kCopyingKey), ""});
-  ASSERT_OK(TakeCluster(other)->engine->Write(remains));
+  Batch leftover = Heads(40, "left over");
+  leftover.push_back({std::string(kCopyingKey), ""});
+  ASSERT_OK(TakeCluster(other)->engine->Write(leftover));
   EXPECT_FAILS(OpenCluster(TakeCluster(other).value().engine, other), Code::kFailedPrecondition,
                "was cut off");
   const NodeRole copy = TakeCluster(other).value();

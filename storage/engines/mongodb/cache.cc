@@ -3,7 +3,7 @@
 namespace worldkeep::mongodb {
 
 std::shared_ptr<const Unit> Cache::Find(const std::string& name, uint64_t version) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (const uint64_t of : {kOngoing, version}) {
     const auto found = by_key_.find(Key(name, of));
     if (found == by_key_.end() || found->second->since > version) continue;
@@ -14,7 +14,7 @@ std::shared_ptr<const Unit> Cache::Find(const std::string& name, uint64_t versio
 }
 
 void Cache::Put(const std::string& name, uint64_t version, std::shared_ptr<const Unit> unit) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   Insert({name, version == version_ ? kOngoing : version}, version, std::move(unit));
 }
 
@@ -22,7 +22,7 @@ uint64_t Cache::Advance(const Batch& batch,
                         absl::FunctionRef<std::string(std::string_view)> name_of) {
   std::map<Key, std::vector<const Mutation*>> changes;
   for (const Mutation& each : batch) changes[{name_of(each.key), kOngoing}].push_back(&each);
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   ++version_;
   for (const auto& [key, mutations] : changes) {
     const auto found = by_key_.find(key);
@@ -42,7 +42,7 @@ uint64_t Cache::Advance(const Batch& batch,
 }
 
 void Cache::Clear() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   by_key_.clear();
   entries_.clear();
   bytes_ = 0;

@@ -5,10 +5,10 @@
 #include <list>
 #include <map>
 #include <memory>
-#include <mutex>
 
 #include "absl/container/flat_hash_map.h"
 #include "storage/engines/engine.h"
+#include "util/mutex.h"
 
 namespace worldkeep::mongodb {
 
@@ -33,7 +33,7 @@ class Cache {
   void Clear();
 
  private:
-  // A name, with the one version that it is of, or with kOngoing.
+  // A name, with the one version that the entry is for, or with kOngoing if writes keep it current.
   using Key = std::pair<std::string, uint64_t>;
   static constexpr uint64_t kOngoing = UINT64_MAX;
 
@@ -44,15 +44,16 @@ class Cache {
     size_t bytes;
   };
 
-  void Insert(const Key& key, uint64_t since, std::shared_ptr<const Unit> unit);
-  void Remove(const Key& key);
+  void Insert(const Key& key, uint64_t since, std::shared_ptr<const Unit> unit)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Remove(const Key& key) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const size_t capacity_;
-  std::mutex mutex_;  // guards the rest
-  uint64_t version_ = 0;
-  size_t bytes_ = 0;
-  std::list<Entry> entries_;  // the last used first
-  absl::flat_hash_map<Key, std::list<Entry>::iterator> by_key_;
+  Mutex mutex_;
+  uint64_t version_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::list<Entry> entries_ ABSL_GUARDED_BY(mutex_);  // the last used first
+  absl::flat_hash_map<Key, std::list<Entry>::iterator> by_key_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace worldkeep::mongodb

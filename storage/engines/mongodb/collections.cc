@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "absl/strings/escaping.h"
 #include "util/errors.h"
@@ -15,9 +14,9 @@ constexpr const char* kObjectCollection = "objects";
 constexpr const char* kPastCollection = "past";
 constexpr const char* kStateCollection = "state";
 constexpr std::array kCollections = {kObjectCollection, kPastCollection, kStateCollection,
-                                     kStagedCollection, kLeadCollection};
+                                     kStagedCollection, kElectionCollection};
 
-absl::Status CheckNothingElse(const Link::Client& client) {
+absl::Status CheckNothingElse(const Connection::Client& client) {
   WK_ASSIGN_OR_RETURN(const Bson reply,
                       client.Run(Bson().Int("listCollections", 1).Flag("nameOnly")));
   for (int i = 0;; ++i) {
@@ -25,12 +24,13 @@ absl::Status CheckNothingElse(const Link::Client& client) {
         TextAt(*reply.get(), fmt::format("cursor.firstBatch.{}.name", i).c_str());
     if (name.empty()) return absl::OkStatus();
     if (std::ranges::count(kCollections, name) == 0 && !name.starts_with("system."))
-      return FailedPrecondition("the database is not worldkeep's, and has a collection \"{}\"", name);
+      return FailedPrecondition("the database is not worldkeep's, and has a collection \"{}\"",
+                                name);
   }
 }
 
 // Each step can be repeated, also by two nodes at once.
-absl::Status MakeCollections(const Link::Client& client, const std::string& database,
+absl::Status MakeCollections(const Connection::Client& client, const std::string& database,
                              bool sharded) {
   const Bson by_place = Bson().Text("p", "hashed");
   // Only MongoDB 5 needs it.
@@ -51,14 +51,9 @@ absl::Status MakeCollections(const Link::Client& client, const std::string& data
   for (const auto& [id, field, value] :
        {std::tuple("lease", "term", 0), std::tuple("fence", "term", 0),
         std::tuple("format", "number", kDatabaseFormat)}) {
+    const Bson insert = Bson().Doc("$setOnInsert", Bson().Int(field, value));
     WK_RETURN_IF_ERROR(
-        client
-            .RunDurably(Bson()
-                            .Text("findAndModify", kLeadCollection)
-                            .Doc("query", Bson().Text("_id", id))
-                            .Doc("update", Bson().Doc("$setOnInsert", Bson().Int(field, value)))
-                            .Flag("upsert"))
-            .status());
+        client.RunDurably(ElectionUpdate(Bson().Text("_id", id), insert).Flag("upsert")).status());
   }
   return absl::OkStatus();
 }
@@ -67,15 +62,7 @@ absl::Status MakeCollections(const Link::Client& client, const std::string& data
 
 std::string ToId(std::string_view key) { return absl::BytesToHexString({key.data(), key.size()}); }
 
-std::string FromId(std::string_view id) {
-  std::string key(id.size() / 2, '\0');
-  for (size_t i = 0; i < key.size(); ++i) {
-    uint8_t byte = 0;
-    std::from_chars(id.data() + 2 * i, id.data() + 2 * i + 2, byte, 16);
-    key[i] = static_cast<char>(byte);
-  }
-  return key;
-}
+std::string FromId(std::string_view id) { return absl::HexStringToBytes({id.data(), id.size()}); }
 
 const char* CollectionOf(std::string_view key) {
   if (key.find_first_of(kObjectSpaces) == 0) return kObjectCollection;
@@ -87,26 +74,30 @@ std::string PlaceOf(std::string_view key, const MongoDbOptions& options) {
   return ToId(object.empty() ? key : object);
 }
 
-absl::Status PrepareCollections(Link& link, bool create) {
+Bson ElectionUpdate(const Bson& query, const Bson& update) {
+  return Bson()
+      .Text("findAndModify", kElectionCollection)
+      .Doc("query", query)
+      .Doc("update", update);
+}
+
+absl::Status PrepareCollections(Connection& connection, bool create) {
   constexpr int kWireVersionOfFive = 13;
-  const Link::Client client(link);
+  const Connection::Client client(connection);
   WK_ASSIGN_OR_RETURN(const Bson hello, client.RunAsAdmin(Bson().Int("hello", 1)));
   const bool sharded = TextAt(*hello.get(), "msg") == "isdbgrid";
   if ((!sharded && TextAt(*hello.get(), "setName").empty()) ||
       IntAt(*hello.get(), "maxWireVersion") < kWireVersionOfFive)
-    return FailedPrecondition("the engine needs a replica set or a sharded cluster of MongoDB 5.0 or later");
+    return FailedPrecondition(
+        "the engine needs a replica set or a sharded cluster of MongoDB 5.0 or later");
   WK_ASSIGN_OR_RETURN(const std::optional<Bson> format,
-                      client.FindOne(kLeadCollection, Bson().Text("_id", "format")));
+                      client.FindOne(kElectionCollection, Bson().Text("_id", "format")));
   if (format) {
     const int64_t number = IntAt(*format->get(), "number");
     if (number == kDatabaseFormat) return absl::OkStatus();
     if (number < kDatabaseFormat) {
-      return client
-          .RunDurably(Bson()
-                          .Text("findAndModify", kLeadCollection)
-                          .Doc("query", Bson().Text("_id", "format"))
-                          .Doc("update", Bson().Doc("$max", Bson().Int("number", kDatabaseFormat))))
-          .status();
+      const Bson raise = Bson().Doc("$max", Bson().Int("number", kDatabaseFormat));
+      return client.RunDurably(ElectionUpdate(Bson().Text("_id", "format"), raise)).status();
     }
     return Unimplemented(
         "the database has format {}, and this release of worldkeep reads up to format {}; use a "
@@ -116,9 +107,10 @@ absl::Status PrepareCollections(Link& link, bool create) {
   if (!create) return NotFound("the database holds no universe");
   WK_RETURN_IF_ERROR(CheckNothingElse(client));
   // Sharding a collection takes seconds.
-  const auto timeout = std::max<std::chrono::milliseconds>(link.timeout(), std::chrono::minutes(1));
-  WK_ASSIGN_OR_RETURN(const std::shared_ptr<Link> patient, link.WithTimeout(timeout));
-  return MakeCollections(Link::Client(*patient), link.database(), sharded);
+  const auto timeout =
+      std::max<std::chrono::milliseconds>(connection.timeout(), std::chrono::minutes(1));
+  WK_ASSIGN_OR_RETURN(const std::shared_ptr<Connection> patient, connection.WithTimeout(timeout));
+  return MakeCollections(Connection::Client(*patient), connection.database(), sharded);
 }
 
 }  // namespace worldkeep::mongodb

@@ -6,7 +6,7 @@
 
 namespace worldkeep::mongodb {
 
-inline constexpr const char* kLeadCollection = "lead";
+inline constexpr const char* kElectionCollection = "lead";
 inline constexpr const char* kStagedCollection = "staged";
 
 // MongoDB sorts binary values by their length first, so keys are stored in hexadecimal.
@@ -17,8 +17,11 @@ const char* CollectionOf(std::string_view key);
 // The shard key.
 std::string PlaceOf(std::string_view key, const MongoDbOptions& options);
 
+// The command that updates the document of the election collection that `query` matches.
+Bson ElectionUpdate(const Bson& query, const Bson& update);
+
 // Checks the format, and raises an earlier one. With `create`, a database that is empty gets its
 // collections.
-absl::Status PrepareCollections(Link& link, bool create);
+absl::Status PrepareCollections(Connection& connection, bool create);
 
 }  // namespace worldkeep::mongodb

@@ -9,9 +9,10 @@
 #include <cstdlib>
 #include <mutex>
 
-#include "util/files.h"
-#include "util/errors.h"
 #include "storage/engines/mongodb/failures.h"
+#include "util/errors.h"
+#include "util/files.h"
+#include "util/mutex.h"
 
 namespace worldkeep::mongodb {
 namespace {
@@ -150,19 +151,19 @@ std::optional<Bson> DocAt(const bson_t& document, const char* path) {
   return bson_init_static(&inner, bytes, size) ? std::optional(Bson(inner)) : std::nullopt;
 }
 
-struct Link::Shared {
+struct Connection::Shared {
   Shared(Owned<mongoc_uri_t> address, std::string name)
       : uri(std::move(address)), database(std::move(name)) {}
 
   const Owned<mongoc_uri_t> uri;
   const std::string database;
   std::atomic<bool> has_worked = false;
-  std::mutex mutex;  // guards cluster_time
-  std::optional<Bson> cluster_time;
+  Mutex mutex;
+  std::optional<Bson> cluster_time ABSL_GUARDED_BY(mutex);
 };
 
-absl::StatusOr<std::shared_ptr<Link>> Link::Open(const std::string& address,
-                                                 std::chrono::milliseconds lease) {
+absl::StatusOr<std::shared_ptr<Connection>> Connection::Open(const std::string& address,
+                                                             std::chrono::milliseconds lease) {
   static std::once_flag once;
   std::call_once(once, [] {
     mongoc_log_set_handler(nullptr, nullptr);  // its warnings quote the address
@@ -188,12 +189,13 @@ absl::StatusOr<std::shared_ptr<Link>> Link::Open(const std::string& address,
   return Make(std::make_shared<Shared>(std::move(uri), std::move(database)), timeout);
 }
 
-absl::StatusOr<std::shared_ptr<Link>> Link::WithTimeout(std::chrono::milliseconds timeout) const {
+absl::StatusOr<std::shared_ptr<Connection>> Connection::WithTimeout(
+    std::chrono::milliseconds timeout) const {
   return Make(shared_, timeout);
 }
 
-absl::StatusOr<std::shared_ptr<Link>> Link::Make(std::shared_ptr<Shared> shared,
-                                                 std::chrono::milliseconds timeout) {
+absl::StatusOr<std::shared_ptr<Connection>> Connection::Make(std::shared_ptr<Shared> shared,
+                                                             std::chrono::milliseconds timeout) {
   const Owned<mongoc_uri_t> uri(mongoc_uri_copy(shared->uri.get()), mongoc_uri_destroy);
   mongoc_uri_set_option_as_int32(uri.get(), MONGOC_URI_SOCKETTIMEOUTMS,
                                  static_cast<int32_t>(timeout.count()));
@@ -204,34 +206,35 @@ absl::StatusOr<std::shared_ptr<Link>> Link::Make(std::shared_ptr<Shared> shared,
   mongoc_client_pool_set_appname(pool.get(), "worldkeep");
   // Our threads bound it. One that reads while it scans must not wait for another to finish.
   mongoc_client_pool_max_size(pool.get(), INT32_MAX);
-  return std::shared_ptr<Link>(new Link(std::move(shared), std::move(pool), timeout));
+  return std::shared_ptr<Connection>(new Connection(std::move(shared), std::move(pool), timeout));
 }
 
-const std::string& Link::database() const { return shared_->database; }
+const std::string& Connection::database() const { return shared_->database; }
 
-absl::Status Link::Failure(const bson_error_t& error) const {
+absl::Status Connection::Failure(const bson_error_t& error) const {
   return FromDriver(error, *shared_->uri, shared_->has_worked);
 }
 
-void Link::Witness(const bson_t& cluster_time) {
-  const std::lock_guard lock(shared_->mutex);
+void Connection::AdvanceClusterTime(const bson_t& cluster_time) {
+  const MutexLock lock(shared_->mutex);
   shared_->cluster_time.emplace(cluster_time);
 }
 
-Link::Client::Client(Link& link) : link_(link), client_(mongoc_client_pool_pop(link.pool_.get())) {}
+Connection::Client::Client(Connection& connection)
+    : connection_(connection), client_(mongoc_client_pool_pop(connection.pool_.get())) {}
 
-Link::Client::~Client() { mongoc_client_pool_push(link_.pool_.get(), client_); }
+Connection::Client::~Client() { mongoc_client_pool_push(connection_.pool_.get(), client_); }
 
-absl::StatusOr<Bson> Link::Client::RunIn(const char* database, const Bson& command,
-                                         const Bson& options) const {
+absl::StatusOr<Bson> Connection::Client::RunIn(const char* database, const Bson& command,
+                                               const Bson& options) const {
   bson_t raw;
   bson_error_t error;
   const bool ran = mongoc_client_command_with_opts(client_, database, command.get(), nullptr,
                                                    options.get(), &raw, &error);
   Bson reply(raw);
   bson_destroy(&raw);
-  if (!ran) return link_.Failure(error);
-  link_.shared_->has_worked = true;
+  if (!ran) return connection_.Failure(error);
+  connection_.shared_->has_worked = true;
   for (const char* path : {"writeErrors.0", "writeConcernError"}) {
     if (const std::optional<Bson> failure = DocAt(*reply.get(), path))
       return FromServer(IntAt(*failure->get(), "code"), TextAt(*failure->get(), "errmsg"));
@@ -239,57 +242,59 @@ absl::StatusOr<Bson> Link::Client::RunIn(const char* database, const Bson& comma
   return reply;
 }
 
-absl::Status Link::Client::Drain(mongoc_cursor_t* cursor, Visitor visit) const {
+absl::Status Connection::Client::Drain(mongoc_cursor_t* cursor, Visitor visit) const {
   const Owned<mongoc_cursor_t> owned(cursor, mongoc_cursor_destroy);
   for (const bson_t* each = nullptr; mongoc_cursor_next(cursor, &each);) {
     if (!visit(*each)) return absl::OkStatus();
   }
   bson_error_t error;
-  return mongoc_cursor_error(cursor, &error) ? link_.Failure(error) : absl::OkStatus();
+  return mongoc_cursor_error(cursor, &error) ? connection_.Failure(error) : absl::OkStatus();
 }
 
-absl::StatusOr<Bson> Link::Client::Run(const Bson& command, const Bson& options) const {
-  return RunIn(link_.database().c_str(), command, options);
+absl::StatusOr<Bson> Connection::Client::Run(const Bson& command, const Bson& options) const {
+  return RunIn(connection_.database().c_str(), command, options);
 }
 
-absl::StatusOr<Bson> Link::Client::RunAsAdmin(const Bson& command) const {
+absl::StatusOr<Bson> Connection::Client::RunAsAdmin(const Bson& command) const {
   return RunIn("admin", command, Bson());
 }
 
-absl::StatusOr<Bson> Link::Client::RunDurably(Bson command) const {
+absl::StatusOr<Bson> Connection::Client::RunDurably(Bson command) const {
   return Run(command.Doc("writeConcern", Bson().Text("w", "majority").Flag("j")));
 }
 
 // The driver's own find keeps only the level of a read concern, and would read the present.
-absl::Status Link::Client::FindAt(ClusterTime time, Bson find, Visitor visit) const {
+absl::Status Connection::Client::FindAt(ClusterTime time, Bson find, Visitor visit) const {
   find.Doc("readConcern", Bson().Text("level", "snapshot").Time("atClusterTime", time));
   // A cursor goes on at the router, and in the session, where it began.
   bson_error_t error;
   const Owned<mongoc_server_description_t> server(
       mongoc_client_select_server(client_, true, nullptr, &error),
       mongoc_server_description_destroy);
-  if (!server) return link_.Failure(error);
+  if (!server) return connection_.Failure(error);
   const Owned<mongoc_client_session_t> session(
       mongoc_client_start_session(client_, nullptr, &error), mongoc_client_session_destroy);
   const Bson options = Bson().Int("serverId", mongoc_server_description_id(server.get()));
   if (!session || !mongoc_client_session_append(session.get(), options.get(), &error))
-    return link_.Failure(error);
-  if (const std::lock_guard lock(link_.shared_->mutex); link_.shared_->cluster_time)
-    mongoc_client_session_advance_cluster_time(session.get(), link_.shared_->cluster_time->get());
+    return connection_.Failure(error);
+  if (const MutexLock lock(connection_.shared_->mutex); connection_.shared_->cluster_time)
+    mongoc_client_session_advance_cluster_time(session.get(),
+                                               connection_.shared_->cluster_time->get());
   bson_t reply;
-  if (!mongoc_client_command_with_opts(client_, link_.database().c_str(), find.get(), nullptr,
+  if (!mongoc_client_command_with_opts(client_, connection_.database().c_str(), find.get(), nullptr,
                                        options.get(), &reply, &error)) {
     bson_destroy(&reply);
-    return link_.Failure(error);
+    return connection_.Failure(error);
   }
   return Drain(mongoc_cursor_new_from_command_reply_with_opts(client_, &reply, options.get()),
                visit);
 }
 
-absl::StatusOr<std::optional<Bson>> Link::Client::FindOne(const char* collection,
-                                                          const Bson& filter, Bson options) const {
+absl::StatusOr<std::optional<Bson>> Connection::Client::FindOne(const char* collection,
+                                                                const Bson& filter,
+                                                                Bson options) const {
   const Owned<mongoc_collection_t> from(
-      mongoc_client_get_collection(client_, link_.database().c_str(), collection),
+      mongoc_client_get_collection(client_, connection_.database().c_str(), collection),
       mongoc_collection_destroy);
   options.Int("limit", 1).Flag("singleBatch");
   std::optional<Bson> found;

@@ -51,16 +51,16 @@ int64_t IntAt(const bson_t& document, const char* path);
 ClusterTime TimeAt(const bson_t& document, const char* path);
 std::optional<Bson> DocAt(const bson_t& document, const char* path);
 
-// The connections to one database. Threads may share it.
-class Link {
+// A pool of clients of one database, all with the same timeout. Threads may share it.
+class Connection {
  public:
   // Takes a document, and returns whether to go on.
   using Visitor = absl::FunctionRef<bool(const _bson_t&)>;
 
-  // One thread at a time uses it, and the link outlives it.
+  // One thread at a time uses it, and the connection outlives it.
   class Client {
    public:
-    explicit Client(Link& link);
+    explicit Client(Connection& connection);
     Client(const Client&) = delete;
     ~Client();
 
@@ -82,15 +82,15 @@ class Link {
     // It destroys the cursor.
     absl::Status Drain(mongoc_cursor_t* cursor, Visitor visit) const;
 
-    Link& link_;
+    Connection& connection_;
     mongoc_client_t* client_;
   };
 
   // It does not connect yet. A server that falls silent is given up well within `lease`.
-  static absl::StatusOr<std::shared_ptr<Link>> Open(const std::string& address,
-                                                    std::chrono::milliseconds lease);
-  // To the same database, with connections of its own.
-  absl::StatusOr<std::shared_ptr<Link>> WithTimeout(std::chrono::milliseconds timeout) const;
+  static absl::StatusOr<std::shared_ptr<Connection>> Open(const std::string& address,
+                                                          std::chrono::milliseconds lease);
+  // To the same database, with a pool of its own.
+  absl::StatusOr<std::shared_ptr<Connection>> WithTimeout(std::chrono::milliseconds timeout) const;
 
   const std::string& database() const;
   // How long a call waits for its answer.
@@ -98,18 +98,18 @@ class Link {
 
   absl::Status Failure(const bson_error_t& error) const;
   // A router refuses to read at a time of which it has not heard. From now on reads tell it of this
-  // one, which is as MongoDB signed it, on all links to the database.
-  void Witness(const bson_t& cluster_time);
+  // one, which is as MongoDB signed it, on all connections to the database.
+  void AdvanceClusterTime(const bson_t& cluster_time);
 
  private:
   struct Shared;
 
-  Link(std::shared_ptr<Shared> shared, Owned<mongoc_client_pool_t> pool,
-       std::chrono::milliseconds timeout)
+  Connection(std::shared_ptr<Shared> shared, Owned<mongoc_client_pool_t> pool,
+             std::chrono::milliseconds timeout)
       : shared_(std::move(shared)), pool_(std::move(pool)), timeout_(timeout) {}
 
-  static absl::StatusOr<std::shared_ptr<Link>> Make(std::shared_ptr<Shared> shared,
-                                                    std::chrono::milliseconds timeout);
+  static absl::StatusOr<std::shared_ptr<Connection>> Make(std::shared_ptr<Shared> shared,
+                                                          std::chrono::milliseconds timeout);
 
   std::shared_ptr<Shared> shared_;
   Owned<mongoc_client_pool_t> pool_;

@@ -2,21 +2,19 @@
 
 #include <ctime>
 
+#include "storage/engines/mongodb/collections.h"
 #include "util/backoff.h"
 #include "util/errors.h"
-#include "storage/engines/mongodb/collections.h"
 
 namespace worldkeep::mongodb {
 namespace {
 
-constexpr std::chrono::seconds kPersistence(30);
+constexpr std::chrono::seconds kRetryFor(30);
 
-absl::StatusOr<bool> UpdateLease(Link& link, Bson query, const Bson& update) {
+absl::StatusOr<bool> UpdateLease(Connection& connection, Bson query, const Bson& update) {
+  const Connection::Client client(connection);
   WK_ASSIGN_OR_RETURN(const Bson reply,
-                      Link::Client(link).RunDurably(Bson()
-                                                        .Text("findAndModify", kLeadCollection)
-                                                        .Doc("query", query.Text("_id", "lease"))
-                                                        .Doc("update", update)));
+                      client.RunDurably(ElectionUpdate(query.Text("_id", "lease"), update)));
   return DocAt(*reply.get(), "value").has_value();
 }
 
@@ -28,9 +26,9 @@ std::chrono::nanoseconds Term::Now() {
   return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
 }
 
-Term::Term(std::shared_ptr<Link> link, int64_t number, std::chrono::milliseconds lease,
+Term::Term(std::shared_ptr<Connection> connection, int64_t number, std::chrono::milliseconds lease,
            std::chrono::nanoseconds asked)
-    : link_(std::move(link)), number_(number), lease_(lease) {
+    : connection_(std::move(connection)), number_(number), lease_(lease) {
   Extend(asked);
   renewer_ = std::jthread([this](const std::stop_token& stop) { Renew(stop); });
 }
@@ -41,7 +39,7 @@ Term::~Term() {
 }
 
 absl::StatusOr<bool> Term::Update(const Bson& update) const {
-  return UpdateLease(*link_, Bson().Int("term", number_), update);
+  return UpdateLease(*connection_, Bson().Int("term", number_), update);
 }
 
 // The last tenth is for clocks that run at different rates.
@@ -73,18 +71,18 @@ absl::Status Term::EndSoon(const absl::Status& cause) {
 }
 
 absl::Status Term::EndAt(std::chrono::nanoseconds time, const absl::Status& cause) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   end_ = std::min(end_.load(), time);
   cause_.Update(Unavailable("this node no longer leads: {}", MessageOf(cause)));
   return cause_;
 }
 
-absl::Status Term::Persist(Work work,
-                           absl::FunctionRef<absl::Status(const std::shared_ptr<Link>&)> attempt) {
-  const std::chrono::nanoseconds until = Now() + kPersistence;
+absl::Status Term::Retry(
+    Work work, absl::FunctionRef<absl::Status(const std::shared_ptr<Connection>&)> attempt) {
+  const std::chrono::nanoseconds until = Now() + kRetryFor;
   for (int failures = 1;; ++failures) {
     WK_RETURN_IF_ERROR(Check());
-    const std::shared_ptr<Link> used = link(work);
+    const std::shared_ptr<Connection> used = connection(work);
     const std::chrono::nanoseconds began = Now();
     absl::Status status = attempt(used);
     if (!absl::IsUnavailable(status)) return status;
@@ -96,9 +94,11 @@ absl::Status Term::Persist(Work work,
 }
 
 absl::StatusOr<std::shared_ptr<Term>> Candidate::Try(const std::string& node) {
-  WK_ASSIGN_OR_RETURN(const std::optional<Bson> found,
-                      Link::Client(*link_).FindOne(kLeadCollection, Bson().Text("_id", "lease")));
-  if (!found) return DataLoss("MongoDB: the document \"lease\" of {} is missing", kLeadCollection);
+  WK_ASSIGN_OR_RETURN(
+      const std::optional<Bson> found,
+      Connection::Client(*connection_).FindOne(kElectionCollection, Bson().Text("_id", "lease")));
+  if (!found)
+    return DataLoss("MongoDB: the document \"lease\" of {} is missing", kElectionCollection);
   const bson_t& lease = *found->get();
   const std::pair now(IntAt(lease, "term"), IntAt(lease, "count"));
   const std::chrono::nanoseconds asked = Term::Now();
@@ -114,7 +114,7 @@ absl::StatusOr<std::shared_ptr<Term>> Candidate::Try(const std::string& node) {
   Bson unchanged = Bson().Int("term", now.first);
   if (now.first > 0) unchanged.Int("count", now.second);
   other_is_alive_ = false;
-  WK_ASSIGN_OR_RETURN(const bool won, UpdateLease(*link_, unchanged,
+  WK_ASSIGN_OR_RETURN(const bool won, UpdateLease(*connection_, unchanged,
                                                   Bson()
                                                       .Int("term", term)
                                                       .Int("count", 0)
@@ -122,7 +122,7 @@ absl::StatusOr<std::shared_ptr<Term>> Candidate::Try(const std::string& node) {
                                                       .Text("node", node)));
   if (!won) return nullptr;
   seen_.reset();
-  return std::make_shared<Term>(link_, term, lease_, asked);
+  return std::make_shared<Term>(connection_, term, lease_, asked);
 }
 
 }  // namespace worldkeep::mongodb

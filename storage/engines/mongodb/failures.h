@@ -1,5 +1,5 @@
-// What a failure of MongoDB means. It is UNAVAILABLE if it may pass, OUT_OF_RANGE for a snapshot
-// that MongoDB no longer has, and FAILED_PRECONDITION if it takes an operator.
+// What a failure of MongoDB means. It is UNAVAILABLE if it is transient, OUT_OF_RANGE for a
+// snapshot that MongoDB no longer has, and FAILED_PRECONDITION if it takes an operator.
 #pragma once
 
 #include <mongoc/mongoc.h>

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "util/backoff.h"
-#include "util/errors.h"
 #include "storage/engines/mongodb/cache.h"
 #include "storage/engines/mongodb/collections.h"
 #include "storage/engines/mongodb/writer.h"
+#include "util/backoff.h"
+#include "util/errors.h"
+#include "util/mutex.h"
 
 namespace worldkeep::mongodb {
 namespace {
@@ -28,6 +29,7 @@ class Leader final : public Engine {
       : term_(std::move(term)), options_(std::move(options)) {}
 
   absl::Status Start() {
+    const MutexLock lock(writing_);
     WK_RETURN_IF_ERROR(writer_.Start());
     Publish(0);
     refresher_ = std::jthread([this](const std::stop_token& stop) {
@@ -42,7 +44,7 @@ class Leader final : public Engine {
   }
 
   absl::Status Write(const Batch& batch) override {
-    const std::lock_guard lock(writing_);
+    const MutexLock lock(writing_);
     WK_RETURN_IF_ERROR(writer_.Write(batch));
     Publish(cache_.Advance(batch, [this](std::string_view key) { return UnitOf(key); }));
     return absl::OkStatus();
@@ -51,7 +53,7 @@ class Leader final : public Engine {
   // MongoDB uses freed space again by itself.
   absl::Status Compact(std::string_view /*prefix*/) override { return term_->Check(); }
 
-  // The files are MongoDB's to check. This sees to it that what is read next comes from them.
+  // The files are MongoDB's to check. This only makes the next reads come from them.
   absl::StatusOr<std::vector<std::string>> CheckFiles() override {
     WK_RETURN_IF_ERROR(Refresh());
     cache_.Clear();
@@ -59,7 +61,8 @@ class Leader final : public Engine {
   }
 
   absl::StatusOr<std::vector<std::string>> Rebuild(Repair /*repair*/) override {
-    return FailedPrecondition("the files are MongoDB's; sync a damaged member anew from its replica set");
+    return FailedPrecondition(
+        "the files are MongoDB's; sync a damaged member anew from its replica set");
   }
 
  private:
@@ -84,19 +87,19 @@ class Leader final : public Engine {
   };
 
   std::shared_ptr<Version> current() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return current_;
   }
 
   absl::Status Refresh() {
-    const std::lock_guard lock(writing_);
+    const MutexLock lock(writing_);
     WK_RETURN_IF_ERROR(writer_.Write({}));
     current()->time = writer_.time();
     return absl::OkStatus();
   }
 
-  void Publish(uint64_t number) {
-    const std::lock_guard lock(mutex_);
+  void Publish(uint64_t number) ABSL_EXCLUSIVE_LOCKS_REQUIRED(writing_) {
+    const MutexLock lock(mutex_);
     current_ = std::make_shared<Version>(number, writer_.time());
   }
 
@@ -107,10 +110,11 @@ class Leader final : public Engine {
   }
 
   absl::Status Read(const Version& version,
-                    absl::FunctionRef<absl::Status(const Link::Client&)> attempt) {
-    absl::Status status = term_->Persist(
-        Work::kLight,
-        [attempt](const std::shared_ptr<Link>& link) { return attempt(Link::Client(*link)); });
+                    absl::FunctionRef<absl::Status(const Connection::Client&)> attempt) {
+    absl::Status status =
+        term_->Retry(Work::kLight, [attempt](const std::shared_ptr<Connection>& connection) {
+          return attempt(Connection::Client(*connection));
+        });
     if (!absl::IsOutOfRange(status)) return status;
     if (&version == current().get()) return term_->End(status);
     return Unavailable("the read has lasted longer than MongoDB keeps a snapshot; start it again");
@@ -125,7 +129,7 @@ class Leader final : public Engine {
     Bson find = Bson().Text("find", CollectionOf(key)).Doc("filter", filter);
     if (!whole) find.Doc("hint", Bson().Int("_id", 1));
     const auto unit = std::make_shared<Unit>();
-    WK_RETURN_IF_ERROR(Read(version, [&](const Link::Client& client) {
+    WK_RETURN_IF_ERROR(Read(version, [&](const Connection::Client& client) {
       *unit = {};
       size_t bytes = 0;
       return client.FindAt(version.time, find, [&](const bson_t& each) {
@@ -170,9 +174,9 @@ class Leader final : public Engine {
                           .Int("batchSize", kMost);
     const size_t room = std::min(options_.cache_bytes / 2, size_t{8} << 20);
     size_t bytes = 0;
-    const std::shared_ptr<Link> link = term_->link(Work::kLight);
+    const std::shared_ptr<Connection> connection = term_->connection(Work::kLight);
     const absl::Status status =
-        Link::Client(*link).FindAt(version.time, find, [&](const bson_t& each) {
+        Connection::Client(*connection).FindAt(version.time, find, [&](const bson_t& each) {
           const std::string key = FromId(TextAt(each, "_id"));
           if (const auto unit = units.find(UnitOf(key)); unit != units.end())
             bytes += (unit->second.values[key] = BinaryAt(each, "v")).size();
@@ -192,7 +196,7 @@ class Leader final : public Engine {
     std::string next(begin);
     bool more = true;
     for (int page = 2; more; page = std::min(page * 8, kLargestPage)) {
-      WK_RETURN_IF_ERROR(Read(version, [&](const Link::Client& client) -> absl::Status {
+      WK_RETURN_IF_ERROR(Read(version, [&](const Connection::Client& client) -> absl::Status {
         Bson filter = Bson().Doc("_id", Bson().Text("$gte", ToId(next)).Text("$lt", ToId(end)));
         if (!object.empty()) filter.Text("p", ToId(object));
         const Bson by_id = Bson().Int("_id", 1);
@@ -215,10 +219,10 @@ class Leader final : public Engine {
   const std::shared_ptr<Term> term_;
   const MongoDbOptions options_;
   Cache cache_{options_.cache_bytes};
-  std::mutex writing_;  // guards writer_
-  Writer writer_{*term_, options_};
-  std::mutex mutex_;  // guards current_
-  std::shared_ptr<Version> current_;
+  Mutex writing_;
+  Writer writer_ ABSL_GUARDED_BY(writing_){*term_, options_};
+  Mutex mutex_;
+  std::shared_ptr<Version> current_ ABSL_GUARDED_BY(mutex_);
   std::jthread refresher_;
 };
 

@@ -6,18 +6,19 @@
 namespace worldkeep::mongodb {
 namespace {
 
-absl::StatusOr<std::shared_ptr<Link>> Slower(const Link& link) {
+absl::StatusOr<std::shared_ptr<Connection>> Slower(const Connection& connection) {
   // MongoDB ends a transaction after so long.
-  const auto longest = std::max<std::chrono::milliseconds>(std::chrono::minutes(1), link.timeout());
-  return link.WithTimeout(std::min(4 * link.timeout(), longest));
+  const auto longest =
+      std::max<std::chrono::milliseconds>(std::chrono::minutes(1), connection.timeout());
+  return connection.WithTimeout(std::min(4 * connection.timeout(), longest));
 }
 
 }  // namespace
 
-std::shared_ptr<Link> Pace::link(Work work) {
+std::shared_ptr<Connection> Pace::connection(Work work) {
   constexpr std::chrono::minutes kSlowFor(1);
-  std::shared_ptr<Link> ending;  // which may take a while, so not under the lock
-  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Connection> ending;  // closed after the lock is released, since that is slow
+  const MutexLock lock(mutex_);
   if (current_ != first_ && std::chrono::steady_clock::now() > slowed_ + kSlowFor)
     ending = std::exchange(current_, first_);
   if (work == Work::kLight || current_ != first_) return current_;
@@ -25,10 +26,10 @@ std::shared_ptr<Link> Pace::link(Work work) {
   return for_heavy_ ? for_heavy_ : first_;
 }
 
-void Pace::Slow(const Link& link) {
-  const std::lock_guard lock(mutex_);
-  if (current_.get() != &link && current_ != first_) return;  // another thread has seen to it
-  current_ = Slower(link).value_or(current_);
+void Pace::Slow(const Connection& connection) {
+  const MutexLock lock(mutex_);
+  if (current_.get() != &connection && current_ != first_) return;  // another thread has seen to it
+  current_ = Slower(connection).value_or(current_);
   slowed_ = std::chrono::steady_clock::now();
 }
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "util/errors.h"
 #include "storage/engines/mongodb/collections.h"
+#include "util/errors.h"
 
 namespace worldkeep::mongodb {
 namespace {
@@ -43,10 +43,11 @@ absl::StatusOr<Bson> Writer::Run(const Bson& command) const {
 }
 
 absl::Status Writer::MoveFence() {
-  const Link::Client& client = session_->client;
+  const Connection::Client& client = session_->client;
   WK_ASSIGN_OR_RETURN(const std::optional<Bson> fence,
-                      client.FindOne(kLeadCollection, Bson().Text("_id", "fence")));
-  if (!fence) return DataLoss("MongoDB: the document \"fence\" of {} is missing", kLeadCollection);
+                      client.FindOne(kElectionCollection, Bson().Text("_id", "fence")));
+  if (!fence)
+    return DataLoss("MongoDB: the document \"fence\" of {} is missing", kElectionCollection);
   const int64_t last = IntAt(*fence->get(), "term");
   if (last > term_.number()) return term_.End(Unavailable("another has taken over"));
   Bson unchanged = Bson().Text("_id", "fence").Int("term", last);
@@ -58,23 +59,19 @@ absl::Status Writer::MoveFence() {
   }
   const Bson ours = Bson().Int("term", term_.number()).Doc("session", session_->id);
   WK_ASSIGN_OR_RETURN(const Bson reply,
-                      client.RunDurably(Bson()
-                                            .Text("findAndModify", kLeadCollection)
-                                            .Doc("query", unchanged)
-                                            .Doc("update", ours)
-                                            .Int("maxTimeMS", 1000)));
+                      client.RunDurably(ElectionUpdate(unchanged, ours).Int("maxTimeMS", 1000)));
   return DocAt(*reply.get(), "value") ? absl::OkStatus() : Unavailable("the fence has moved");
 }
 
-absl::Status Writer::Prepare(const std::shared_ptr<Link>& link) {
-  if (!session_ || session_->link != link) {
-    auto next = std::make_unique<Session>(link);
+absl::Status Writer::Prepare(const std::shared_ptr<Connection>& connection) {
+  if (!session_ || session_->connection != connection) {
+    auto next = std::make_unique<Session>(connection);
     bson_error_t error;
     next->handle.reset(
         mongoc_client_start_session(next->client.get(), DurableSessionOptions().get(), &error));
     if (!next->handle ||
         !mongoc_client_session_append(next->handle.get(), next->options.get(), &error))
-      return link->Failure(error);
+      return connection->Failure(error);
     next->id = Bson(*mongoc_client_session_get_lsid(next->handle.get()));
     std::swap(session_, next);
     if (next) closer_ = std::jthread([old = std::move(next)]() mutable { old.reset(); });
@@ -87,35 +84,25 @@ absl::Status Writer::Prepare(const std::shared_ptr<Link>& link) {
 }
 
 // There is seldom anything staged, and the first transaction is quick then.
-absl::Status Writer::Start() {
-  bool more = false;
-  WK_RETURN_IF_ERROR(Transact(Work::kLight, [&]() -> absl::Status {
-    WK_ASSIGN_OR_RETURN(more, TakeStaged());
-    return absl::OkStatus();
-  }));
-  return more ? FinishStaged() : absl::OkStatus();
-}
+absl::Status Writer::Start() { return FinishStaged(Work::kLight); }
 
 // A transaction that fails is left open, since its server may be silent.
 absl::Status Writer::TryOnce(absl::FunctionRef<absl::Status()> work) {
   mongoc_client_session_t* session = session_->handle.get();
   bson_error_t error;
   if (!mongoc_client_session_start_transaction(session, nullptr, &error))
-    return session_->link->Failure(error);
+    return session_->connection->Failure(error);
   // It writes the fence, since only writes conflict.
   const Bson ours =
       Bson().Text("_id", "fence").Int("term", term_.number()).Doc("session", session_->id);
   WK_ASSIGN_OR_RETURN(const Bson fence,
-                      Run(Bson()
-                              .Text("findAndModify", kLeadCollection)
-                              .Doc("query", ours)
-                              .Doc("update", Bson().Doc("$inc", Bson().Int("writes", 1)))));
+                      Run(ElectionUpdate(ours, Bson().Doc("$inc", Bson().Int("writes", 1)))));
   if (!DocAt(*fence.get(), "value")) return term_.End(Unavailable("another has taken over"));
   WK_RETURN_IF_ERROR(work());
   has_tried_commit_ = true;
   if (!mongoc_client_session_commit_transaction(session, nullptr, &error))
-    return session_->link->Failure(error);
-  session_->link->Witness(*mongoc_client_session_get_cluster_time(session));
+    return session_->connection->Failure(error);
+  session_->connection->AdvanceClusterTime(*mongoc_client_session_get_cluster_time(session));
   return absl::OkStatus();
 }
 
@@ -124,8 +111,8 @@ absl::Status Writer::TryOnce(absl::FunctionRef<absl::Status()> work) {
 absl::Status Writer::Transact(Work weight, absl::FunctionRef<absl::Status()> work) {
   WK_RETURN_IF_ERROR(ended_);  // so a batch that was refused for good is never written
   absl::Status status =
-      term_.Persist(weight, [&](const std::shared_ptr<Link>& link) -> absl::Status {
-        WK_RETURN_IF_ERROR(Prepare(link));
+      term_.Retry(weight, [&](const std::shared_ptr<Connection>& connection) -> absl::Status {
+        WK_RETURN_IF_ERROR(Prepare(connection));
         return TryOnce(work);
       });
   if (status.ok()) return status;
@@ -203,9 +190,9 @@ absl::StatusOr<bool> Writer::TakeStaged() const {
 }
 
 // Nobody sees a part of the batch, since the leader reads only at times between batches.
-absl::Status Writer::FinishStaged() {
-  for (bool more = true; more;) {
-    WK_RETURN_IF_ERROR(Transact(Work::kHeavy, [&]() -> absl::Status {
+absl::Status Writer::FinishStaged(Work weight) {
+  for (bool more = true; more; weight = Work::kHeavy) {
+    WK_RETURN_IF_ERROR(Transact(weight, [&]() -> absl::Status {
       WK_ASSIGN_OR_RETURN(more, TakeStaged());
       return absl::OkStatus();
     }));
@@ -234,7 +221,7 @@ absl::Status Writer::Write(const Batch& batch) {
   }
   for (size_t i = pieces.size(); i-- > 0;)
     WK_RETURN_IF_ERROR(Transact(Work::kHeavy, [&] { return Stage(i, pieces[i]); }));
-  return FinishStaged();
+  return FinishStaged(Work::kHeavy);
 }
 
 }  // namespace worldkeep::mongodb

@@ -1,5 +1,5 @@
 // Writes batches for one term, each in a transaction that holds only while the fence has that term.
-// For one thread at a time. A failure ends the term, and is UNAVAILABLE unless it will last
+// For one thread at a time. A failure ends the term, and is UNAVAILABLE unless it is permanent
 // and nothing was written.
 #pragma once
 
@@ -25,18 +25,19 @@ class Writer {
   using Piece = std::span<const Mutation* const>;
 
   struct Session {
-    explicit Session(std::shared_ptr<Link> on) : link(std::move(on)), client(*link) {}
+    explicit Session(std::shared_ptr<Connection> on)
+        : connection(std::move(on)), client(*connection) {}
 
-    std::shared_ptr<Link> link;
-    Link::Client client;
+    std::shared_ptr<Connection> connection;
+    Connection::Client client;
     Owned<mongoc_client_session_t> handle{nullptr, mongoc_client_session_destroy};
     Bson options;  // which put a command in it
     Bson id;
     bool has_fence = false;
   };
 
-  // Sees to it that there is a session on that link, which has the fence and no transaction.
-  absl::Status Prepare(const std::shared_ptr<Link>& link);
+  // Ensures a session on that connection, which has the fence and no transaction.
+  absl::Status Prepare(const std::shared_ptr<Connection>& connection);
   absl::Status MoveFence();
   absl::StatusOr<Bson> Run(const Bson& command) const;
   absl::Status Transact(Work weight, absl::FunctionRef<absl::Status()> work);
@@ -45,7 +46,8 @@ class Writer {
   absl::Status Stage(size_t number, Piece piece) const;
   // Applies or drops one piece. Returns whether there was one.
   absl::StatusOr<bool> TakeStaged() const;
-  absl::Status FinishStaged();
+  // `weight` is that of the first transaction. Any further ones are heavy.
+  absl::Status FinishStaged(Work weight);
 
   Term& term_;
   const MongoDbOptions& options_;

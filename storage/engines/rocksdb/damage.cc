@@ -7,8 +7,8 @@
 #include <set>
 
 #include "absl/cleanup/cleanup.h"
-#include "util/errors.h"
 #include "storage/engines/rocksdb/shortages.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {
@@ -46,7 +46,7 @@ rocksdb::ReadOptions Uncached() {
   return options;
 }
 
-// Of one family.
+// Copies one column family.
 class Copier {
  public:
   Copier(const RocksDbDatabase& from, rocksdb::ColumnFamilyHandle* family, RocksDbDatabase& to)
@@ -183,7 +183,7 @@ absl::StatusOr<std::vector<KeyRange>> CopyReadable(const RocksDbDatabase& from,
   std::vector<KeyRange> all;
   for (rocksdb::ColumnFamilyHandle* family : from.families()) {
     WK_ASSIGN_OR_RETURN(const std::vector<KeyRange> lost, Copier(from, family, to).Run());
-    // A stretch may reach over the spaces of other families.
+    // A key range may reach over the spaces of other families.
     for (char space = RocksDbDatabase::kLastWriteKey.front(); space <= 'Z'; ++space) {
       for (const auto& [begin, end] :
            from.FamilyOf({&space, 1}) == family ? lost : std::vector<KeyRange>()) {

@@ -12,7 +12,7 @@ namespace worldkeep {
 absl::StatusOr<std::vector<std::string>> DamagedTables(rocksdb::DB& db);
 
 // Copies every key whose current value can be read, and never an older value in its place. Nothing
-// may write to `from` meanwhile. Returns the stretches in which keys may be lost.
+// may write to `from` meanwhile. Returns the key ranges in which keys may be lost.
 absl::StatusOr<std::vector<KeyRange>> CopyReadable(const RocksDbDatabase& from,
                                                    RocksDbDatabase& to);
 

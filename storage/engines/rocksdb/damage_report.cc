@@ -2,16 +2,16 @@
 #include <algorithm>
 
 #include "absl/cleanup/cleanup.h"
-#include "util/files.h"
-#include "util/errors.h"
-#include "storage/engines/rocksdb/last_ack_file.h"
-#include "storage/engines/rocksdb/generations.h"
 #include "storage/engines/rocksdb/damage.h"
-#include "storage/engines/rocksdb_engine.h"
-#include "storage/engines/rocksdb/gather_tables.h"
-#include "storage/engines/rocksdb/log_check.h"
 #include "storage/engines/rocksdb/file_names.h"
+#include "storage/engines/rocksdb/gather_tables.h"
+#include "storage/engines/rocksdb/generations.h"
+#include "storage/engines/rocksdb/last_ack_file.h"
+#include "storage/engines/rocksdb/log_check.h"
 #include "storage/engines/rocksdb/shortages.h"
+#include "storage/engines/rocksdb_engine.h"
+#include "util/errors.h"
+#include "util/files.h"
 
 namespace worldkeep {
 namespace {
@@ -19,7 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 using Access = RocksDbDatabase::Access;
 
-constexpr size_t kWreckCacheBytes = size_t{64} << 20;
+constexpr size_t kSalvageCacheBytes = size_t{64} << 20;
 
 struct TableCounts {
   size_t missing = 0;
@@ -39,7 +39,7 @@ TableCounts CountTables(rocksdb::DB& db, const std::vector<std::string>& names) 
 absl::StatusOr<LogReading> ReadBareLog(const fs::path& folder,
                                        const std::vector<std::string>& names,
                                        const fs::path& scratch) {
-  WK_RETURN_IF_ERROR(RocksDbDatabase::Open(scratch, Access::kCreate, kWreckCacheBytes).status());
+  WK_RETURN_IF_ERROR(RocksDbDatabase::Open(scratch, Access::kCreate, kSalvageCacheBytes).status());
   constexpr int kBeyondItsOwn = 100'000;
   std::vector<std::string> logs;
   std::ranges::copy_if(names, std::back_inserter(logs), IsLogName);
@@ -52,10 +52,10 @@ absl::StatusOr<LogReading> ReadBareLog(const fs::path& folder,
 
 // Only as far as no write is missing, since each builds on those before it.
 absl::Status Replay(LogReading& log, std::optional<uint64_t> acknowledged, RocksDbDatabase& copy,
-                    DamageReport& wreck) {
+                    DamageReport& damage) {
   WK_ASSIGN_OR_RETURN(uint64_t reach, copy.ReadLastWrite());
   const bool count_is_lost =
-      wreck.tables_lost || std::ranges::any_of(wreck.lost, [](const KeyRange& range) {
+      damage.tables_lost || std::ranges::any_of(damage.lost, [](const KeyRange& range) {
         return range.begin <= RocksDbDatabase::kLastWriteKey;
       });
   if (!log.writes.empty()) {
@@ -66,24 +66,26 @@ absl::Status Replay(LogReading& log, std::optional<uint64_t> acknowledged, Rocks
   uint64_t last = acknowledged.value_or(0);
   for (LoggedWrite& write : log.writes) {
     last = std::max(last, write.number);
-    if (write.number > reach + 1) std::ranges::move(write.batch, std::back_inserter(wreck.dropped));
+    if (write.number > reach + 1)
+      std::ranges::move(write.batch, std::back_inserter(damage.dropped));
     if (write.number != reach + 1) continue;
     WK_RETURN_IF_ERROR(copy.Fill(write.batch));
     ++reach;
   }
-  wreck.end_unknown = !acknowledged || (count_is_lost && log.writes.empty());
-  if (!count_is_lost || !log.writes.empty()) wreck.writes_lost = last - std::min(last, reach);
+  damage.end_unknown = !acknowledged || (count_is_lost && log.writes.empty());
+  if (!count_is_lost || !log.writes.empty()) damage.writes_lost = last - std::min(last, reach);
   return absl::OkStatus();
 }
 
-absl::StatusOr<DamageReport> CopyWreck(const fs::path& folder, const std::vector<std::string>& names,
-                                const fs::path& scratch, RocksDbDatabase& copy) {
+absl::StatusOr<DamageReport> CopyDamaged(const fs::path& folder,
+                                         const std::vector<std::string>& names,
+                                         const fs::path& scratch, RocksDbDatabase& copy) {
   const absl::StatusOr<uint64_t> acknowledged = LastAckFile::Read(folder);
   absl::StatusOr<LogReading> log = ReadLog(folder, Access::kSalvage);
   for (const absl::Status& status : {acknowledged.status(), log.status()}) {
     if (!absl::IsDataLoss(status)) WK_RETURN_IF_ERROR(status);
   }
-  DamageReport wreck;
+  DamageReport damage;
   // A manifest that is cut short still opens, and lists the tables of an earlier time.
   const TableCounts tables = log.ok() ? CountTables(log->tables->db(), names) : TableCounts();
   const bool outdated =
@@ -92,17 +94,17 @@ absl::StatusOr<DamageReport> CopyWreck(const fs::path& folder, const std::vector
        log->Reach(log->tables->ReadLastWrite().value_or(0)) < acknowledged.value_or(0));
   if (log.ok()) WK_RETURN_IF_ERROR(log->tables->shortages().Since(0));
   if (log.ok() && !outdated) {
-    WK_ASSIGN_OR_RETURN(wreck.lost, CopyReadable(*log->tables, copy));
+    WK_ASSIGN_OR_RETURN(damage.lost, CopyReadable(*log->tables, copy));
   } else {
     WK_ASSIGN_OR_RETURN(const bool whole, GatherTables(folder, names, scratch, copy));
-    wreck.unlisted = true;
-    wreck.tables_lost = !whole || tables.missing > 0;
+    damage.unlisted = true;
+    damage.tables_lost = !whole || tables.missing > 0;
     log = ReadBareLog(folder, names, scratch / "log");
     WK_RETURN_IF_ERROR(log.status());
   }
   WK_RETURN_IF_ERROR(
-      Replay(*log, acknowledged.ok() ? std::optional(*acknowledged) : std::nullopt, copy, wreck));
-  return wreck;
+      Replay(*log, acknowledged.ok() ? std::optional(*acknowledged) : std::nullopt, copy, damage));
+  return damage;
 }
 
 }  // namespace
@@ -116,13 +118,13 @@ absl::StatusOr<std::string> SalvageRocksDb(
   std::error_code error;
   fs::remove_all(scratch, error);
   WK_RETURN_IF_ERROR(FileError("remove", scratch, error));
-  const absl::Cleanup tidy = [&] { fs::remove_all(scratch, error); };
+  const absl::Cleanup clean_up = [&] { fs::remove_all(scratch, error); };
   WK_RETURN_IF_ERROR(MakeFolders(scratch));
   {
-    WK_ASSIGN_OR_RETURN(const auto copy,
-                        RocksDbDatabase::Open(scratch / "copy", Access::kCreate, kWreckCacheBytes));
-    WK_ASSIGN_OR_RETURN(const DamageReport wreck, CopyWreck(folder, names, scratch, *copy));
-    WK_ASSIGN_OR_RETURN(const Batch batch, repair(RocksDbSnapshot(copy), wreck));
+    WK_ASSIGN_OR_RETURN(const auto copy, RocksDbDatabase::Open(scratch / "copy", Access::kCreate,
+                                                               kSalvageCacheBytes));
+    WK_ASSIGN_OR_RETURN(const DamageReport damage, CopyDamaged(folder, names, scratch, *copy));
+    WK_ASSIGN_OR_RETURN(const Batch batch, repair(RocksDbSnapshot(copy), damage));
     WK_RETURN_IF_ERROR(copy->Write(batch));
     WK_RETURN_IF_ERROR(copy->Flush());
   }

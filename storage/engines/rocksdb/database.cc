@@ -10,11 +10,11 @@
 #include <algorithm>
 #include <array>
 
+#include "storage/engines/rocksdb/fail_stop_file_system.h"
+#include "storage/engines/rocksdb/last_ack_file.h"
+#include "storage/engines/rocksdb/shortages.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
-#include "storage/engines/rocksdb/last_ack_file.h"
-#include "storage/engines/rocksdb/fail_stop_file_system.h"
-#include "storage/engines/rocksdb/shortages.h"
 
 namespace worldkeep {
 namespace {
@@ -24,7 +24,7 @@ constexpr size_t kObjects = 1;
 constexpr size_t kPast = 2;
 
 // Its own logger aborts on a full disk in some builds. Failures reach the caller all the same.
-class Silence final : public rocksdb::Logger {
+class NullLogger final : public rocksdb::Logger {
  public:
   using Logger::Logv;
   void Logv(const char* /*format*/, va_list /*arguments*/) override {}
@@ -71,7 +71,7 @@ rocksdb::Options MakeOptions(RocksDbDatabase::Access access, size_t cache_bytes)
   options.max_open_files = MostOpenFiles();
   options.allow_fallocate = false;
   options.bytes_per_sync = 1 << 20;  // so that no commit waits behind the sync of a whole table
-  options.info_log = std::make_shared<Silence>();
+  options.info_log = std::make_shared<NullLogger>();
   options.info_log->SetInfoLogLevel(rocksdb::HEADER_LEVEL);
   options.stats_dump_period_sec = 0;
   return options;
@@ -101,13 +101,13 @@ absl::Status FromRocksDb(const rocksdb::Status& status) {
   if (status.IsNoSpace()) return Exhausted("the disk is full: {}", status.ToString());
   // A database that has been retired may find that its successor has removed a table.
   return (IsDamage(status) && !status.IsPathNotFound() ? DataLoss : Unavailable)("{}",
-                                                                                status.ToString());
+                                                                                 status.ToString());
 }
 
 RocksDbDatabase::RocksDbDatabase(uint64_t manifest_bytes)
     : shortages_(std::make_shared<RocksDbShortages>()),
-      fence_(std::make_shared<FailStopFileSystem>(shortages_, manifest_bytes)),
-      env_(rocksdb::NewCompositeEnv(fence_)) {}
+      files_(std::make_shared<FailStopFileSystem>(shortages_, manifest_bytes)),
+      env_(rocksdb::NewCompositeEnv(files_)) {}
 
 absl::StatusOr<std::shared_ptr<RocksDbDatabase>> RocksDbDatabase::Open(
     const std::filesystem::path& folder, Access access, size_t cache_bytes,
@@ -142,7 +142,7 @@ absl::StatusOr<std::shared_ptr<RocksDbDatabase>> RocksDbDatabase::Open(
     return IsDamage(status) ? DataLoss("{}", status.ToString()) : FromRocksDb(status);
   if (!writes) return database;
   if (access == Access::kCreate) WK_RETURN_IF_ERROR(LastAckFile::Create(folder));
-  WK_ASSIGN_OR_RETURN(database->acknowledged_, LastAckFile::Open(folder));
+  WK_ASSIGN_OR_RETURN(database->last_ack_, LastAckFile::Open(folder));
   WK_ASSIGN_OR_RETURN(database->last_write_, database->ReadLastWrite());
   return database;
 }
@@ -172,14 +172,14 @@ absl::StatusOr<uint64_t> RocksDbDatabase::ReadLastWrite() const {
 }
 
 absl::Status RocksDbDatabase::failure() const {
-  const std::lock_guard lock(mutex_);
-  return failure_.ok() ? FromRocksDb(fence_->failure()) : failure_;
+  const MutexLock lock(mutex_);
+  return failure_.ok() ? FromRocksDb(files_->failure()) : failure_;
 }
 
 absl::Status RocksDbDatabase::Fail(const absl::Status& status) {
-  const std::lock_guard lock(mutex_);
-  // Once the fence has closed, RocksDB takes what it has not written for damage.
-  failure_.Update(FromRocksDb(fence_->failure()));
+  const MutexLock lock(mutex_);
+  // Once the file system has stopped, RocksDB takes what it has not written for damage.
+  failure_.Update(FromRocksDb(files_->failure()));
   failure_.Update(status);
   return failure_;
 }
@@ -202,7 +202,7 @@ absl::Status RocksDbDatabase::Write(const Batch& batch) {
   rocksdb::WriteOptions options;
   options.sync = true;
   WK_RETURN_IF_ERROR(Apply(batch, writes, options));
-  acknowledged_->Note(++last_write_);
+  last_ack_->Note(++last_write_);
   return absl::OkStatus();
 }
 
@@ -229,24 +229,24 @@ absl::Status RocksDbDatabase::Compact(std::string_view prefix) {
 
 void RocksDbDatabase::Retire() {
   retired_ = true;
-  fence_->Close();
+  files_->Stop();
   rocksdb::CancelAllBackgroundWork(db_.get(), true);
-  acknowledged_.reset();
+  last_ack_.reset();
 }
 
-void RocksDbDatabase::Settle() {
+void RocksDbDatabase::PrepareToClose() {
   if (!Flush().ok()) return;
   // RocksDB rewrites each file of the last level once, to clear its sequence numbers. Doing that
-  // now, with what lies above it, spares the next program the work. It is for when that is quick,
-  // and much has changed.
+  // now, with what lies above it, spares the next program the work. It is done only if it is
+  // quick and much has changed.
   constexpr uint64_t kMostBytes = uint64_t{128} << 20;
-  constexpr uint64_t kWorthIt = 8;  // one part in so many
+  constexpr uint64_t kWorthIt = 8;  // more than one byte in so many needs it
   rocksdb::ColumnFamilyMetaData objects;
   db_->GetColumnFamilyMetaData(families_[kObjects], &objects);
-  uint64_t unsettled = objects.size;
+  uint64_t to_rewrite = objects.size;
   for (const rocksdb::SstFileMetaData& file : objects.levels.back().files)
-    unsettled -= file.largest_seqno == 0 ? file.size : 0;
-  if (objects.size <= kMostBytes && unsettled > objects.size / kWorthIt)
+    to_rewrite -= file.largest_seqno == 0 ? file.size : 0;
+  if (objects.size <= kMostBytes && to_rewrite > objects.size / kWorthIt)
     CompactFamily(*db_, families_[kObjects], "").IgnoreError();
 }
 

@@ -4,9 +4,9 @@
 #include <rocksdb/db.h>
 #include <atomic>
 #include <filesystem>
-#include <mutex>
 
 #include "storage/engines/engine.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -53,16 +53,15 @@ class RocksDbDatabase {
   absl::Status Flush();
   absl::Status Compact(std::string_view prefix);
   absl::Status failure() const;
-  // Takes note of a status, and returns failure().
+  // Records the status if it is the first failure, and returns failure().
   absl::Status Fail(const absl::Status& status);
 
   // Neither logged nor numbered, so the caller flushes.
   absl::Status Fill(const Batch& batch);
 
-  // Before closing: leaves the files small and quick to read. If that fails, they still have
-  // everything.
-  void Settle();
-  // After a failure: leaves the folder to another. It can still be read.
+  // Leaves the files small and quick to read. If that fails, they still have everything.
+  void PrepareToClose();
+  // After a failure: lets another database open the folder. This one can still be read.
   void Retire();
   bool is_retired() const { return retired_; }
   void RemoveOnClosing() { remove_ = true; }
@@ -74,16 +73,16 @@ class RocksDbDatabase {
                      const rocksdb::WriteOptions& options);
 
   std::shared_ptr<RocksDbShortages> shortages_;
-  std::shared_ptr<FailStopFileSystem> fence_;
+  std::shared_ptr<FailStopFileSystem> files_;
   std::unique_ptr<rocksdb::Env> env_;
   std::unique_ptr<rocksdb::DB> db_;
   Families families_;
-  std::unique_ptr<LastAckFile> acknowledged_;
+  std::unique_ptr<LastAckFile> last_ack_;
   uint64_t last_write_ = 0;
   bool remove_ = false;
   std::atomic<bool> retired_ = false;
-  mutable std::mutex mutex_;  // guards failure_
-  absl::Status failure_;
+  mutable Mutex mutex_;
+  absl::Status failure_ ABSL_GUARDED_BY(mutex_);
 };
 
 class RocksDbSnapshot final : public EngineSnapshot {

@@ -12,17 +12,17 @@ using rocksdb::IODebugContext;
 using rocksdb::IOOptions;
 using rocksdb::IOStatus;
 
-class FencedFile final : public rocksdb::FSWritableFile {
+class FailStopFile final : public rocksdb::FSWritableFile {
  public:
-  // `file` is null if the fence had closed.
-  FencedFile(FailStopFileSystem& fence, std::string name, std::unique_ptr<FSWritableFile> file)
-      : fence_(fence), name_(std::move(name)), file_(std::move(file)) {}
+  // `file` is null if the file system had stopped.
+  FailStopFile(FailStopFileSystem& files, std::string name, std::unique_ptr<FSWritableFile> file)
+      : files_(files), name_(std::move(name)), file_(std::move(file)) {}
 
   using FSWritableFile::Append;
   IOStatus Append(const rocksdb::Slice& data, const IOOptions& options,
                   IODebugContext* debug) override {
     size_ += data.size();
-    return fence_.Pass([&] {
+    return files_.Apply([&] {
       IOStatus status = file_->Append(data, options, debug);
       // No manifest lists an unfinished table, and it may be what has filled the disk.
       std::error_code ignored;
@@ -31,17 +31,17 @@ class FencedFile final : public rocksdb::FSWritableFile {
     });
   }
   IOStatus Flush(const IOOptions& options, IODebugContext* debug) override {
-    return fence_.Pass([&] { return file_->Flush(options, debug); });
+    return files_.Apply([&] { return file_->Flush(options, debug); });
   }
   IOStatus Sync(const IOOptions& options, IODebugContext* debug) override {
-    return fence_.Pass([&] { return file_->Sync(options, debug); });
+    return files_.Apply([&] { return file_->Sync(options, debug); });
   }
   IOStatus RangeSync(uint64_t offset, uint64_t size, const IOOptions& options,
                      IODebugContext* debug) override {
-    return fence_.Pass([&] { return file_->RangeSync(offset, size, options, debug); });
+    return files_.Apply([&] { return file_->RangeSync(offset, size, options, debug); });
   }
   IOStatus Close(const IOOptions& options, IODebugContext* debug) override {
-    return fence_.Pass([&] { return file_->Close(options, debug); });
+    return files_.Apply([&] { return file_->Close(options, debug); });
   }
   bool IsSyncThreadSafe() const override { return true; }
   uint64_t GetFileSize(const IOOptions& /*options*/, IODebugContext* /*debug*/) override {
@@ -49,100 +49,103 @@ class FencedFile final : public rocksdb::FSWritableFile {
   }
 
  private:
-  FailStopFileSystem& fence_;
+  FailStopFileSystem& files_;
   std::string name_;
   std::unique_ptr<FSWritableFile> file_;
   uint64_t size_ = 0;
 };
 
-// `real` is null if it could not be opened, and then the fence is closed.
-class FencedFolder final : public rocksdb::FSDirectory {
+// `real` is null if it could not be opened, and then the file system has stopped.
+class FailStopFolder final : public rocksdb::FSDirectory {
  public:
-  FencedFolder(FailStopFileSystem& fence, std::unique_ptr<FSDirectory> real)
-      : fence_(fence), real_(std::move(real)) {}
+  FailStopFolder(FailStopFileSystem& files, std::unique_ptr<FSDirectory> real)
+      : files_(files), real_(std::move(real)) {}
 
   IOStatus Fsync(const IOOptions& options, IODebugContext* debug) override {
-    return fence_.Pass([&] { return real_->Fsync(options, debug); });
+    return files_.Apply([&] { return real_->Fsync(options, debug); });
   }
   IOStatus FsyncWithDirOptions(const IOOptions& options, IODebugContext* debug,
                                const rocksdb::DirFsyncOptions& reason) override {
-    return fence_.Pass([&] { return real_->FsyncWithDirOptions(options, debug, reason); });
+    return files_.Apply([&] { return real_->FsyncWithDirOptions(options, debug, reason); });
   }
   IOStatus Close(const IOOptions& options, IODebugContext* debug) override {
     return real_ == nullptr ? IOStatus::OK() : real_->Close(options, debug);
   }
 
  private:
-  FailStopFileSystem& fence_;
+  FailStopFileSystem& files_;
   std::unique_ptr<FSDirectory> real_;
 };
 
 }  // namespace
 
 IOStatus FailStopFileSystem::failure() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return failure_;
 }
 
-void FailStopFileSystem::Note(const IOStatus& status) {
-  const std::lock_guard lock(mutex_);
+void FailStopFileSystem::Stop() {
+  MutexLock lock(mutex_);
+  if (failure_.ok()) failure_ = IOStatus::IOError("the database is being opened anew");
+  while (changes_under_way_ > 0) idle_.Wait(lock);
+}
+
+IOStatus FailStopFileSystem::Apply(absl::FunctionRef<IOStatus()> change) {
+  MutexLock lock(mutex_);
+  if (!failure_.ok()) return IOStatus::OK();
+  ++changes_under_way_;
+  lock.Unlock();
+  const IOStatus status = change();
+  lock.Lock();
   if (failure_.ok()) failure_ = status;
-}
-
-void FailStopFileSystem::Close() {
-  Note(IOStatus::IOError("the database is being opened anew"));
-  const std::lock_guard lock(changing_);
-}
-
-IOStatus FailStopFileSystem::Pass(absl::FunctionRef<IOStatus()> change) {
-  const std::shared_lock lock(changing_);
-  if (failure().ok()) Note(change());
+  if (--changes_under_way_ == 0) idle_.NotifyAll();
   return IOStatus::OK();
 }
 
 // The data directory has a lock of its own.
 IOStatus FailStopFileSystem::LockFile(const std::string& /*name*/, const IOOptions& /*options*/,
-                                rocksdb::FileLock** lock, IODebugContext* /*debug*/) {
+                                      rocksdb::FileLock** lock, IODebugContext* /*debug*/) {
   *lock = nullptr;
   return IOStatus::OK();
 }
 
 IOStatus FailStopFileSystem::NewSequentialFile(const std::string& name,
-                                         const rocksdb::FileOptions& options,
-                                         std::unique_ptr<rocksdb::FSSequentialFile>* file,
-                                         IODebugContext* debug) {
+                                               const rocksdb::FileOptions& options,
+                                               std::unique_ptr<rocksdb::FSSequentialFile>* file,
+                                               IODebugContext* debug) {
   IOStatus status = target()->NewSequentialFile(name, options, file, debug);
-  if (status.ok()) *file = Screened(name, std::move(*file), manifest_bytes_);
+  if (status.ok()) *file = SanitizedFile(name, std::move(*file), manifest_bytes_);
   return status;
 }
 
-IOStatus FailStopFileSystem::NewWritableFile(const std::string& name, const rocksdb::FileOptions& options,
-                                       std::unique_ptr<rocksdb::FSWritableFile>* file,
-                                       IODebugContext* debug) {
+IOStatus FailStopFileSystem::NewWritableFile(const std::string& name,
+                                             const rocksdb::FileOptions& options,
+                                             std::unique_ptr<rocksdb::FSWritableFile>* file,
+                                             IODebugContext* debug) {
   std::unique_ptr<rocksdb::FSWritableFile> real;
-  IOStatus status = Pass([&] { return target()->NewWritableFile(name, options, &real, debug); });
-  *file = std::make_unique<FencedFile>(*this, name, std::move(real));
+  IOStatus status = Apply([&] { return target()->NewWritableFile(name, options, &real, debug); });
+  *file = std::make_unique<FailStopFile>(*this, name, std::move(real));
   return status;
 }
 
 IOStatus FailStopFileSystem::NewDirectory(const std::string& name, const IOOptions& options,
-                                    std::unique_ptr<rocksdb::FSDirectory>* folder,
-                                    IODebugContext* debug) {
+                                          std::unique_ptr<rocksdb::FSDirectory>* folder,
+                                          IODebugContext* debug) {
   // RocksDB 9 aborts if this fails while it makes a column family.
   std::unique_ptr<rocksdb::FSDirectory> real;
-  IOStatus status = Pass([&] { return target()->NewDirectory(name, options, &real, debug); });
-  *folder = std::make_unique<FencedFolder>(*this, std::move(real));
+  IOStatus status = Apply([&] { return target()->NewDirectory(name, options, &real, debug); });
+  *folder = std::make_unique<FailStopFolder>(*this, std::move(real));
   return status;
 }
 
 IOStatus FailStopFileSystem::RenameFile(const std::string& from, const std::string& to,
-                                  const IOOptions& options, IODebugContext* debug) {
-  return Pass([&] { return target()->RenameFile(from, to, options, debug); });
+                                        const IOOptions& options, IODebugContext* debug) {
+  return Apply([&] { return target()->RenameFile(from, to, options, debug); });
 }
 
 IOStatus FailStopFileSystem::DeleteFile(const std::string& name, const IOOptions& options,
-                                  IODebugContext* debug) {
-  return Pass([&] {
+                                        IODebugContext* debug) {
+  return Apply([&] {
     target()->DeleteFile(name, options, debug).PermitUncheckedError();  // the next opening will
     return IOStatus::OK();
   });

@@ -1,16 +1,15 @@
 // The file system of one open RocksDB. Threads may share it.
 //
 // RocksDB's handling of a failed write aborts in some builds, and in others may not go on. So it
-// never hears of one: the first closes the fence, and from then on every change seems to succeed
-// and does nothing. The folder is then as after a kill, and another database can open it while
-// snapshots go on reading this one.
+// never hears of one: the first stops this file system, and from then on every change seems to
+// succeed and does nothing. The folder is then as after a kill, and another database can open it
+// while snapshots go on reading this one.
 #pragma once
 
 #include <rocksdb/file_system.h>
-#include <mutex>
-#include <shared_mutex>
 
 #include "absl/functional/function_ref.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -20,12 +19,12 @@ class FailStopFileSystem final : public rocksdb::FileSystemWrapper {
   FailStopFileSystem(const std::shared_ptr<rocksdb::FileSystem>& files, uint64_t manifest_bytes)
       : FileSystemWrapper(files), manifest_bytes_(manifest_bytes) {}
 
-  // Why it has closed; OK while it has not.
+  // Why it has stopped; OK while it has not.
   rocksdb::IOStatus failure() const;
   // Returns once no change is under way.
-  void Close();
-  // Makes the change unless it has closed. Always OK.
-  rocksdb::IOStatus Pass(absl::FunctionRef<rocksdb::IOStatus()> change);
+  void Stop();
+  // Makes the change unless it has stopped. Always OK.
+  rocksdb::IOStatus Apply(absl::FunctionRef<rocksdb::IOStatus()> change);
 
   const char* Name() const override { return "worldkeep"; }
   rocksdb::IOStatus LockFile(const std::string& name, const rocksdb::IOOptions& options,
@@ -46,12 +45,11 @@ class FailStopFileSystem final : public rocksdb::FileSystemWrapper {
                                rocksdb::IODebugContext* debug) override;
 
  private:
-  void Note(const rocksdb::IOStatus& status);
-
   const uint64_t manifest_bytes_;
-  std::shared_mutex changing_;  // each change shares it
-  mutable std::mutex mutex_;    // guards failure_
-  rocksdb::IOStatus failure_;
+  mutable Mutex mutex_;
+  rocksdb::IOStatus failure_ ABSL_GUARDED_BY(mutex_);
+  int changes_under_way_ ABSL_GUARDED_BY(mutex_) = 0;
+  CondVar idle_;
 };
 
 }  // namespace worldkeep

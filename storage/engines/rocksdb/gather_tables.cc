@@ -4,11 +4,11 @@
 
 #include <rocksdb/utilities/debug.h>
 
-#include "util/files.h"
-#include "util/byte_io.h"
-#include "util/errors.h"
 #include "storage/engines/rocksdb/file_names.h"
 #include "storage/engines/rocksdb/shortages.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
+#include "util/files.h"
 
 namespace worldkeep {
 namespace {
@@ -79,7 +79,7 @@ absl::Status GatherTable(const fs::path& table, const fs::path& scratch, RocksDb
   alone->db().GetLiveFilesMetaData(&listed);
   if (count == 0 && !listed.empty())
     return FailedPrecondition("RocksDB gives no key of {}, which has some; nothing was changed",
-                   table.string());
+                              table.string());
   return absl::OkStatus();
 }
 

@@ -2,8 +2,8 @@
 
 #include <ctime>
 
-#include "util/files.h"
 #include "util/errors.h"
+#include "util/files.h"
 #include "util/text.h"
 
 namespace worldkeep {

@@ -53,7 +53,7 @@ absl::StatusOr<std::unique_ptr<LastAckFile>> LastAckFile::Open(
     const std::filesystem::path& folder) {
   WK_ASSIGN_OR_RETURN(const auto best, ReadSlots(folder));
   WK_ASSIGN_OR_RETURN(File file, File::Open(folder / kName, O_WRONLY));
-  WK_RETURN_IF_ERROR(file.Sync());  // a program that was killed has not
+  WK_RETURN_IF_ERROR(file.Sync());  // a program that was killed may not have synced it
   return std::unique_ptr<LastAckFile>(
       new LastAckFile(std::move(file), best.first, 1 - best.second));
 }
@@ -80,13 +80,13 @@ absl::Status LastAckFile::Store(uint64_t write) {
 }
 
 void LastAckFile::Note(uint64_t write) {
-  if (last_.exchange(write) == write) return;
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (lock) Store(write).IgnoreError();
+  if (last_.exchange(write) == write || !mutex_.TryLock()) return;
+  Store(write).IgnoreError();
+  mutex_.Unlock();
 }
 
 void LastAckFile::Sync() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const uint64_t write = last_;
   if (write == synced_ || !Store(write).ok() || !file_.Sync().ok()) return;
   synced_ = write;

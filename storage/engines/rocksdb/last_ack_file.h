@@ -5,10 +5,10 @@
 #include <atomic>
 #include <filesystem>
 #include <memory>
-#include <mutex>
 #include <thread>
 
 #include "util/files.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -23,20 +23,21 @@ class LastAckFile {
   ~LastAckFile();
 
   // For a write that is durable. It is in the file at once unless a sync is under way, and synced
-  // within a second. A failure only leaves the file behind, so none is reported.
+  // within a second. After a failure the file only lags behind, so none is reported.
   void Note(uint64_t write);
 
  private:
   LastAckFile(File file, uint64_t last, size_t slot);
 
-  absl::Status Store(uint64_t write);
+  absl::Status Store(uint64_t write) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Sync();
 
   std::atomic<uint64_t> last_;
-  std::mutex mutex_;  // guards the next three
-  File file_;
-  uint64_t synced_;
-  size_t slot_;  // the one that is written; the other is synced, so that one survives a power loss
+  Mutex mutex_;
+  File file_ ABSL_GUARDED_BY(mutex_);
+  uint64_t synced_ ABSL_GUARDED_BY(mutex_);
+  // The one that is written. The other is synced, so that one survives a power loss.
+  size_t slot_ ABSL_GUARDED_BY(mutex_);
   std::jthread syncer_;
 };
 

@@ -1,11 +1,13 @@
 #include "storage/engines/rocksdb/log_check.h"
 
+#include <fcntl.h>
 #include <rocksdb/wal_filter.h>
+#include <algorithm>
 
+#include "storage/engines/rocksdb/framing.h"
+#include "storage/engines/rocksdb/last_ack_file.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
-#include "storage/engines/rocksdb/last_ack_file.h"
-#include "storage/engines/rocksdb/manifest.h"
 
 namespace worldkeep {
 namespace {
@@ -55,6 +57,33 @@ class Collector final : public rocksdb::WalFilter {
   bool whole_;
 };
 
+// A power loss can garble the last change to RocksDB's list of its files, and it then refuses to
+// open. It takes a list that is merely cut short, so this says where to cut.
+struct ManifestEnd {
+  std::filesystem::path path;
+  std::vector<uint64_t> cuts;  // where its last few records begin, the last first
+};
+
+absl::StatusOr<ManifestEnd> FindManifestEnd(const std::filesystem::path& folder) {
+  constexpr size_t kMostCuts = 32;  // more records than one change has
+  using framing::kBlockBytes, framing::kHeaderBytes;
+  WK_ASSIGN_OR_RETURN(const File current, File::Open(folder / "CURRENT", O_RDONLY));
+  WK_ASSIGN_OR_RETURN(const std::string name, current.Read(0, 64));
+  ManifestEnd end{folder / std::filesystem::path(name.substr(0, name.find('\n'))).filename(), {}};
+  WK_ASSIGN_OR_RETURN(const File file, File::Open(end.path, O_RDONLY));
+  WK_ASSIGN_OR_RETURN(const std::string bytes, file.Read(0, SIZE_MAX));
+  for (size_t at = 0; at + kHeaderBytes <= bytes.size();) {
+    end.cuts.push_back(at);
+    const auto type = static_cast<uint8_t>(bytes[at + framing::kTypeAt]);
+    if (type == 0 || type > framing::kLastType) break;
+    at += framing::RecordBytes(&bytes[at]);
+    if (const size_t left = kBlockBytes - at % kBlockBytes; left < kHeaderBytes) at += left;
+  }
+  std::ranges::reverse(end.cuts);
+  end.cuts.resize(std::min(end.cuts.size(), kMostCuts));
+  return end;
+}
+
 absl::StatusOr<uint64_t> CheckWith(const std::filesystem::path& folder, uint64_t manifest_bytes) {
   WK_ASSIGN_OR_RETURN(const LogReading log,
                       ReadLog(folder, RocksDbDatabase::Access::kRead, manifest_bytes));
@@ -88,7 +117,7 @@ absl::StatusOr<LogReading> ReadLog(const std::filesystem::path& folder,
 absl::StatusOr<uint64_t> CheckLog(const std::filesystem::path& folder) {
   absl::StatusOr<uint64_t> last = CheckWith(folder, UINT64_MAX);
   if (!absl::IsDataLoss(last.status())) return last;
-  const absl::StatusOr<ManifestEnd> found = ManifestEnd::Find(folder);
+  const absl::StatusOr<ManifestEnd> found = FindManifestEnd(folder);
   if (IsTransient(found.status())) return found.status();
   const ManifestEnd end = found.value_or(ManifestEnd());
   for (const uint64_t cut : end.cuts) {

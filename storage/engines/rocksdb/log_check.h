@@ -28,7 +28,7 @@ absl::StatusOr<LogReading> ReadLog(const std::filesystem::path& folder,
                                    uint64_t manifest_bytes = UINT64_MAX);
 
 // Returns the number of the last write. DATA_LOSS if any that was acknowledged is missing. It cuts
-// off the garbled end of a manifest, where no table and no write is missing without that.
+// off the garbled end of a manifest, if no table and no write is lost by that.
 absl::StatusOr<uint64_t> CheckLog(const std::filesystem::path& folder);
 
 }  // namespace worldkeep

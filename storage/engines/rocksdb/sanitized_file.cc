@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "storage/engines/rocksdb/framing.h"
 #include "storage/engines/rocksdb/file_names.h"
+#include "storage/engines/rocksdb/framing.h"
 
 namespace worldkeep {
 namespace {
@@ -28,7 +28,7 @@ class ShortenedFile final : public rocksdb::FSSequentialFileOwnerWrapper {
 // When RocksDB 7.8 skips damage, it loops for ever on a record whose type is that of a recycled
 // log, before it has looked at the checksum. We write no such type, so it is shown one that is
 // unknown. A log is read a block at a time.
-class ScreenedLog final : public rocksdb::FSSequentialFileOwnerWrapper {
+class SanitizedLog final : public rocksdb::FSSequentialFileOwnerWrapper {
  public:
   using FSSequentialFileOwnerWrapper::FSSequentialFileOwnerWrapper;
 
@@ -47,12 +47,12 @@ class ScreenedLog final : public rocksdb::FSSequentialFileOwnerWrapper {
 
 }  // namespace
 
-std::unique_ptr<rocksdb::FSSequentialFile> Screened(const std::string& name,
-                                                    std::unique_ptr<rocksdb::FSSequentialFile> file,
-                                                    uint64_t manifest_bytes) {
+std::unique_ptr<rocksdb::FSSequentialFile> SanitizedFile(
+    const std::string& name, std::unique_ptr<rocksdb::FSSequentialFile> file,
+    uint64_t manifest_bytes) {
   if (IsRocksDbManifestName(name))
     return std::make_unique<ShortenedFile>(std::move(file), manifest_bytes);
-  if (IsLogName(name)) return std::make_unique<ScreenedLog>(std::move(file));
+  if (IsLogName(name)) return std::make_unique<SanitizedLog>(std::move(file));
   return file;
 }
 
