@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "records/retention.h"
-#include "records/record_store.h"
 #include "backup/manifest.h"
+#include "records/record_store.h"
+#include "records/retention.h"
 
 namespace worldkeep::backup {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "util/errors.h"
-#include "games/column_rules.h"
 #include "backup/tree.h"
+#include "games/column_rules.h"
+#include "util/errors.h"
 
 namespace worldkeep::backup {
 namespace {

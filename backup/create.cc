@@ -3,21 +3,21 @@
 #include <set>
 
 #include "absl/container/flat_hash_set.h"
-#include "compare/past_reader.h"
-#include "compare/scope_walk.h"
-#include "records/packing.h"
-#include "util/errors.h"
 #include "backup/backup.h"
 #include "backup/earlier.h"
 #include "backup/repository.h"
 #include "backup/tree.h"
+#include "compare/past_reader.h"
+#include "compare/scope_walk.h"
+#include "records/packing.h"
+#include "util/errors.h"
 
 namespace worldkeep::backup {
 namespace {
 
 class Creator {
  public:
-  // `earlier` tells what has not changed. `whole` are the blobs that are known to be.
+  // `earlier` tells what has not changed. `whole` are the blobs that are known to be intact.
   Creator(PastReader& source, const std::vector<Manifest::Tree>& earlier, Packs& packs,
           absl::flat_hash_set<BlobId>& whole, const CreateOptions& options, CreateReport& report)
       : source_(source),
@@ -95,7 +95,7 @@ class Creator {
       const absl::StatusOr<BlobId> id = Store(BlobKind::kRecord, record.payload);
       status = absl::IsInvalidArgument(id.status())
                    ? DataLoss("{}: {}: {}", object.address.ToString(), record.id.ToString(),
-                             MessageOf(id.status()))
+                              MessageOf(id.status()))
                    : id.status();
       if (id.ok()) records.emplace_back(record.id, *id);
     }
@@ -254,7 +254,7 @@ int64_t SequenceFor(const Repository& repository, const Manifest& manifest, bool
   return sequence + 1;
 }
 
-// Backups must not go on standing still, unnoticed, at the start of a job that nobody finishes.
+// A job that nobody finishes holds every backup at its start, which must not go unnoticed.
 absl::Status NoteStaleJobs(RecordStore& store, const UniverseInfo& universe, CreateReport& report) {
   for (const UnfinishedJob& job : universe.jobs) {
     const absl::StatusOr<Point> began = store.Resolve({When(job.before + 1)});
@@ -298,7 +298,8 @@ absl::StatusOr<CreateReport> Create(RecordStore& store, const std::filesystem::p
     return FailedPrecondition("{}", report.left_out.front());
   if (worlds.empty() && !options.world.empty())
     return FailedPrecondition("there is no world \"{}\", or it is temporary", options.world);
-  if (worlds.empty() && manifest.groups.empty()) return FailedPrecondition("there is nothing to back up");
+  if (worlds.empty() && manifest.groups.empty())
+    return FailedPrecondition("there is nothing to back up");
 
   WK_ASSIGN_OR_RETURN(manifest.settings, store.ReadSettings());
   WK_ASSIGN_OR_RETURN(manifest.definitions, store.ListPublished());

@@ -1,14 +1,13 @@
 #include "backup/manifest.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "absl/strings/escaping.h"
 #include "absl/time/time.h"
-#include "worldkeep/codecs/bson.h"
-#include "worldkeep/codecs/builder_codec.h"
 #include "codecs/compact_json.h"
 #include "util/errors.h"
+#include "worldkeep/codecs/bson.h"
+#include "worldkeep/codecs/builder_codec.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::backup {
@@ -16,23 +15,19 @@ namespace {
 
 constexpr size_t kHashBytes = 6;
 
-// The bytes of a T, as hexadecimal text.
-template <class T>
-Codec<T> AsHex() {
-  const auto write = [](const T& value) {
-    return absl::BytesToHexString({reinterpret_cast<const char*>(&value), sizeof(T)});
+Codec<BlobId> HexBlobId() {
+  const auto write = [](const BlobId& id) {
+    return absl::BytesToHexString({reinterpret_cast<const char*>(id.data()), id.size()});
   };
-  const auto read = [](const std::string& text) -> absl::StatusOr<T> {
-    if (text.size() != 2 * sizeof(T) ||
+  const auto read = [](const std::string& text) -> absl::StatusOr<BlobId> {
+    BlobId id{};
+    if (text.size() != 2 * id.size() ||
         text.find_first_not_of("0123456789abcdef") != std::string::npos)
-      return Invalid("expected {} hexadecimal digits", 2 * sizeof(T));
-    T value{};
-    auto* bytes = reinterpret_cast<uint8_t*>(&value);
-    for (size_t i = 0; i < sizeof(T); ++i)
-      std::from_chars(text.data() + 2 * i, text.data() + 2 * i + 2, bytes[i], 16);
-    return value;
+      return Invalid("expected {} hexadecimal digits", 2 * id.size());
+    std::ranges::copy(absl::HexStringToBytes(text), id.begin());
+    return id;
   };
-  return ConvertedCodec<T>(DefaultCodec<std::string>(), write, read);
+  return ConvertedCodec<BlobId>(DefaultCodec<std::string>(), write, read);
 }
 
 std::tuple<ObjectKind, std::string_view> PlaceOfTree(const Manifest::Tree& tree) {
@@ -53,7 +48,7 @@ Codec<Manifest> ManifestCodec() {
       BuilderCodec<Tree>()
           .Field("Of", &Tree::kind, kind, Required())
           .Field("Owner", &Tree::owner, Required())
-          .Field("Root", &Tree::root, AsHex<BlobId>(), OmitDefault())
+          .Field("Root", &Tree::root, HexBlobId(), OmitDefault())
           .Field("HasGaps", &Tree::has_gaps, OmitDefault())
           .Field("WorldId", &Tree::world_id,
                  ConvertedCodec<uint32_t>(

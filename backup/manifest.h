@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "backup/packs.h"
 #include "records/published.h"
 #include "records/record_reader.h"
 #include "records/settings.h"
-#include "backup/packs.h"
 
 namespace worldkeep::backup {
 
@@ -35,7 +35,7 @@ struct Manifest {
   std::string id{};
   WallTime time{};
   Revision revision{};
-  // Of that revision. It tells the universe from a copy of its directory that has gone its own way.
+  // Of that revision. It tells the universe from a copy of its directory that has diverged.
   WallTime committed{};
   std::string only_world{};  // empty for a backup of everything
   // These three are in order, here and in a point: by name, and trees first by kind.

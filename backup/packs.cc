@@ -7,11 +7,11 @@
 
 #include <fmt/ranges.h>
 
-#include "util/files.h"
 #include "records/packing.h"
-#include "worldkeep/codecs/bson.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
+#include "util/files.h"
+#include "worldkeep/codecs/bson.h"
 
 namespace worldkeep::backup {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "util/errors.h"
 #include "backup/backup.h"
 #include "backup/repository.h"
 #include "backup/walk.h"
+#include "util/errors.h"
 
 namespace worldkeep::backup {
 namespace {
@@ -34,8 +34,7 @@ std::set<std::string> ToKeep(const std::vector<Manifest>& backups, const Retenti
     std::vector<WallTime> dates(series.size());
     std::ranges::transform(series, dates.begin(), &Manifest::time);
     const std::vector<bool> keeps = retention.Keeps(dates);
-    // Those from which something was left out never push out the last that is whole, and none the
-    // last that has a world.
+    // The newest complete backup is always kept, and so is the newest that has each world.
     bool has_whole = false;
     std::set<std::string> worlds;
     for (size_t i = series.size(); i-- > 0;) {
@@ -54,7 +53,7 @@ std::set<std::string> ToKeep(const std::vector<Manifest>& backups, const Retenti
   return kept;
 }
 
-// One that would be removed may be the last that is whole.
+// If a backup that stays is damaged, one that would be removed may be the last good copy.
 absl::Status CheckWhole(Walk& walk, const Manifest& manifest) {
   absl::Status damage;
   walk.Through(manifest, [&damage](const std::string& what, const absl::Status& cause) {
@@ -62,14 +61,15 @@ absl::Status CheckWhole(Walk& walk, const Manifest& manifest) {
   });
   if (damage.ok()) return damage;
   return DataLoss(
-      "backup {}: {}; mend it with `backup create --thorough`, or delete backups/{}.json. Nothing "
+      "backup {}: {}; repair it with `backup create --thorough`, or delete backups/{}.json. "
+      "Nothing "
       "was removed",
       manifest.id, MessageOf(damage), manifest.id);
 }
 
-class Sweep {
+class PackCollector {
  public:
-  Sweep(Packs& packs, const Walk& walk, bool dry_run)
+  PackCollector(Packs& packs, const Walk& walk, bool dry_run)
       : packs_(packs), walk_(walk), dry_run_(dry_run) {}
 
   // Returns the packs that are no longer needed. What is needed of them is in new ones.
@@ -162,12 +162,13 @@ absl::StatusOr<PruneReport> KeepOnly(const std::filesystem::path& path, Choice c
       going_walk.Through(manifest, [](const auto&, const auto&) {});
     }
   }
-  // What the newest shares with those that go is no worse there, so only the rest is read.
+  // A record that is shared with a removed backup is no better there, so only the rest is read.
   going_walk.ReadRecordsFromNowOn();
   for (const auto& [world, manifest] : newest) {
     if (!report.removed.empty()) WK_RETURN_IF_ERROR(CheckWhole(going_walk, *manifest));
   }
-  WK_ASSIGN_OR_RETURN(const std::set<std::string> going, Sweep(*packs, walk, dry_run).Run(report));
+  WK_ASSIGN_OR_RETURN(const std::set<std::string> going,
+                      PackCollector(*packs, walk, dry_run).Run(report));
   if (!dry_run)
     WK_RETURN_IF_ERROR(repository->Remove({report.removed.begin(), report.removed.end()}, going));
   return report;
@@ -187,8 +188,8 @@ absl::StatusOr<PruneReport> Delete(const std::filesystem::path& path, const std:
     std::set<std::string> kept;
     for (const Manifest& each : backups) kept.insert(each.id);
     if (kept.erase(id) == 0)
-      return FailedPrecondition("there is no backup {}; `worldkeep backup list` shows those that there are",
-                     id);
+      return FailedPrecondition(
+          "there is no backup {}; `worldkeep backup list` shows those that there are", id);
     return kept;
   };
   return KeepOnly(path, others, dry_run);

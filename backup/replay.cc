@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "compare/scope_walk.h"
-#include "util/errors.h"
 #include "backup/backup_reader.h"
 #include "backup/tree.h"
+#include "compare/scope_walk.h"
+#include "util/errors.h"
 
 namespace worldkeep::backup {
 namespace {

@@ -2,14 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/ranges.h>
-#include <sys/file.h>
-#include <unistd.h>
 #include <algorithm>
 #include <map>
 #include <ranges>
 
-#include "util/errors.h"
 #include "codecs/inspect.h"
+#include "util/errors.h"
 #include "util/text.h"
 
 namespace worldkeep::backup {
@@ -71,10 +69,10 @@ absl::StatusOr<std::vector<Manifest>> Repository::BackupsFor(uint64_t id,
     return here != nullptr && here->origin.world != world.origin.world;
   };
   if (newest.size() == 1 && std::ranges::none_of(backups_.back().worlds, clashes)) return backups_;
-  return FailedPrecondition("{} has backups of {}; choose one with --id. The newest of each: {}",
-                 path_.string(),
-                 newest.size() == 1 ? "another universe only" : "several other universes",
-                 fmt::join(newest | std::views::values, ", "));
+  return FailedPrecondition(
+      "{} has backups of {}; choose one with --id. The newest of each: {}", path_.string(),
+      newest.size() == 1 ? "another universe only" : "several other universes",
+      fmt::join(newest | std::views::values, ", "));
 }
 
 absl::StatusOr<std::unique_ptr<Repository>> Repository::Open(const fs::path& path, Access access) {
@@ -82,7 +80,8 @@ absl::StatusOr<std::unique_ptr<Repository>> Repository::Open(const fs::path& pat
   WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, FileNames(path));
   const bool is_one = IsOne(path);
   if (!is_one) {
-    if (access != Access::kCreate) return FailedPrecondition("{} is not a backup repository", path.string());
+    if (access != Access::kCreate)
+      return FailedPrecondition("{} is not a backup repository", path.string());
     const auto is_foreign = [](const std::string& name) {
       return name != "lost+found" && name != kLock &&
              name != std::string(kIndex).append(kUnfinishedSuffix);
@@ -93,28 +92,29 @@ absl::StatusOr<std::unique_ptr<Repository>> Repository::Open(const fs::path& pat
   if (is_one) WK_RETURN_IF_ERROR(repository->ReadIndex());  // a later format is refused untouched
   if (access != Access::kRead) WK_RETURN_IF_ERROR(repository->Prepare(!is_one));
   // Where a folder cannot be locked, as on some network file systems, it goes without.
-  repository->packs_folder_ = open((path / kPacks).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (access == Access::kRead) flock(repository->packs_folder_, LOCK_SH);
+  if (absl::StatusOr<File> packs = File::Open(path / kPacks, O_RDONLY | O_DIRECTORY); packs.ok()) {
+    if (access == Access::kRead) packs->LockShared().IgnoreError();
+    repository->packs_folder_.emplace(*std::move(packs));
+  }
   WK_RETURN_IF_ERROR(repository->Survey());
   return repository;
 }
 
 Repository::~Repository() {
+  if (!lock_) return;
   std::error_code ignored;
-  if (lock_) {
-    fs::remove(path_ / kLock, ignored);
-    GiveBackToOwner(path_);
-  }
-  if (packs_folder_ >= 0) close(packs_folder_);
+  fs::remove(path_ / kLock, ignored);
+  GiveBackToOwner(path_);
 }
 
 absl::Status Repository::Prepare(bool create) {
   WK_RETURN_IF_ERROR(MakeFolders(path_));
-  // The file goes with its holder, so that a repository at rest has only files that count.
+  // The lock file is removed on closing, so that an idle repository has only files that matter.
   WK_ASSIGN_OR_RETURN(File lock, File::Open(path_ / kLock, O_RDWR | O_CREAT));
   WK_ASSIGN_OR_RETURN(const bool locked, lock.TryLock());
   if (!locked || !lock.HasName())
-    return FailedPrecondition("{} is being written by another program; wait for it to end", path_.string());
+    return FailedPrecondition("{} is being written by another program; wait for it to end",
+                              path_.string());
   lock_.emplace(std::move(lock));
   if (create) WK_RETURN_IF_ERROR(WriteIndex({}));
   for (const char* folder : {kBackups, kPacks}) {
@@ -223,8 +223,9 @@ absl::Status Repository::Add(Manifest& manifest) {
 
 absl::Status Repository::Remove(const std::set<std::string>& ids,
                                 const std::set<std::string>& packs) {
-  if (flock(packs_folder_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    return FailedPrecondition("{} is being restored from or verified; nothing was removed", path_.string());
+  if (packs_folder_ && !packs_folder_->TryLock().value_or(true)) {
+    return FailedPrecondition("{} is being restored from or verified; nothing was removed",
+                              path_.string());
   }
   std::vector<std::string> going;
   going.reserve(ids.size() + packs.size());

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "util/files.h"
 #include "backup/manifest.h"
+#include "util/files.h"
 
 namespace worldkeep::backup {
 
@@ -57,7 +57,7 @@ class Repository {
 
   std::filesystem::path path_;
   std::optional<File> lock_;
-  int packs_folder_ = -1;  // a descriptor, which readers lock shared and a removal alone
+  std::optional<File> packs_folder_;  // readers lock it shared, and a removal exclusively
   std::set<std::string> listed_;
   std::vector<Manifest> backups_;
   std::vector<std::string> faults_;

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "records/record_reader.h"
 #include "backup/packs.h"
+#include "records/record_reader.h"
 
 namespace worldkeep::backup {
 

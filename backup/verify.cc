@@ -1,8 +1,8 @@
 // Verify: reading all of a repository.
-#include "util/errors.h"
 #include "backup/backup.h"
 #include "backup/repository.h"
 #include "backup/walk.h"
+#include "util/errors.h"
 
 namespace worldkeep::backup {
 
@@ -12,7 +12,8 @@ absl::StatusOr<VerifyReport> Verify(const std::filesystem::path& path, const Pro
   WK_ASSIGN_OR_RETURN(const Packs* packs, repository->OpenPacks());
   const std::vector<Manifest>& backups = repository->backups();
   VerifyReport report{packs->names().size() + backups.size() + 1, repository->faults()};
-  if (backups.empty() && report.faults.empty()) return FailedPrecondition("{} has no backups", path.string());
+  if (backups.empty() && report.faults.empty())
+    return FailedPrecondition("{} has no backups", path.string());
   uint64_t done = 0;
   const auto advance = [&] {
     if (progress) progress(++done, report.files);

@@ -5,7 +5,7 @@
 namespace worldkeep::backup {
 namespace {
 
-std::string StretchOf(const Manifest::Tree& tree, const std::string& last_key) {
+std::string KeyRangeOf(const Manifest::Tree& tree, const std::string& last_key) {
   const char* what = IsResource(tree.kind)              ? "resources"
                      : tree.kind == ObjectKind::kColumn ? "columns"
                                                         : "players";
@@ -47,7 +47,7 @@ bool Walk::Node(const Manifest::Tree& tree, const BlobId& id, int above,
   absl::StatusOr<TreeNode> node = TreeNode::Read(packs_, id, tree.kind);
   if (node.ok() && node->level >= above) node = DataLoss("is malformed");
   bool whole = node.ok();
-  if (!whole) loss(StretchOf(tree, last_key), At("their list", node.status()));
+  if (!whole) loss(KeyRangeOf(tree, last_key), At("their list", node.status()));
   for (size_t i = 0; node.ok() && i < node->entries.size(); ++i) {
     TreeEntry& entry = node->entries[i];
     entry.object.address.owner = tree.owner;

@@ -11,7 +11,7 @@ namespace worldkeep::backup {
 
 class Walk {
  public:
-  // `what` names an object, or a stretch of a list.
+  // `what` names an object, or a key range of a list.
   using Loss = std::function<void(const std::string& what, const absl::Status& cause)>;
 
   // At first a record only has to be in some pack's index.
