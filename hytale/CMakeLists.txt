@@ -5,5 +5,5 @@ worldkeep_library(hytale
           files/archive.cc files/file_tree.cc files/live_store.cc files/loose_json.cc
           files/save_files.cc
           importing/import_writer.cc importing/losses.cc
-  PUBLIC worldkeep::hytale_column worldkeep::jobs
-  PRIVATE absl::strings PkgConfig::libarchive)
+  PUBLIC worldkeep::hytale_column
+  PRIVATE worldkeep::compare absl::strings PkgConfig::libarchive)

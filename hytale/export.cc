@@ -4,13 +4,13 @@
 
 #include "absl/strings/ascii.h"
 #include "chunks/names.h"
-#include "util/thread_pool.h"
-#include "util/errors.h"
 #include "hytale/exporting/export_names.h"
 #include "hytale/exporting/render.h"
 #include "hytale/exporting/staged_folder.h"
 #include "hytale/exporting/world_config.h"
 #include "hytale/region_file.h"
+#include "util/errors.h"
+#include "util/thread_pool.h"
 
 namespace worldkeep::hytale {
 namespace {

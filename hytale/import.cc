@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "chunks/names.h"
-#include "util/thread_pool.h"
 #include "chunks/unread.h"
-#include "util/errors.h"
 #include "codecs/inspect.h"
 #include "hytale/column/column_document.h"
 #include "hytale/import_plan.h"
 #include "hytale/importing/import_writer.h"
 #include "hytale/importing/losses.h"
+#include "util/errors.h"
+#include "util/thread_pool.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -73,7 +73,7 @@ class Importer {
       }));
     }
 
-    WK_RETURN_IF_ERROR(losses_.Settle());
+    WK_RETURN_IF_ERROR(losses_.Apply());
     for (const std::string& world : plan_.gone_worlds) WK_RETURN_IF_ERROR(MirrorGoneWorld(world));
     WK_RETURN_IF_ERROR(writer_.Finish(losses_.incomplete()));
     WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "records/record_store.h"
 #include "hytale/save.h"
+#include "records/record_store.h"
 
 namespace worldkeep::hytale {
 

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "chunks/names.h"
-#include "util/errors.h"
 #include "codecs/inspect.h"
+#include "util/errors.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -26,7 +26,7 @@ absl::StatusOr<std::vector<const SaveWorld*>> ChooseWorlds(const Save& save,
   }
   if (!chosen.empty()) return chosen;
   return FailedPrecondition("the save has no world \"{}\"; it has: {}", options.world.value_or(""),
-                 fmt::join(names, ", "));
+                            fmt::join(names, ", "));
 }
 
 absl::Status AddWorld(const SaveWorld& source, const std::string& name,
@@ -172,8 +172,9 @@ absl::StatusOr<ImportPlan> PlanImport(const Save& save, RecordStore& store,
   plan.group = options.group.value_or(last_group.empty() ? kDefaultGroup : last_group);
   WK_RETURN_IF_ERROR(CheckName("group", plan.group));
   if (!last_group.empty() && plan.group != last_group) {
-    return FailedPrecondition("the players of world \"{}\" were imported into group \"{}\", and stay there",
-                   first.name, last_group);
+    return FailedPrecondition(
+        "the players of world \"{}\" were imported into group \"{}\", and stay there", first.name,
+        last_group);
   }
 
   plan.save = IdentifySave(save, universe, options.as.has_value(), plan);

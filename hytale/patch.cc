@@ -7,19 +7,19 @@
 #include <set>
 
 #include "absl/strings/match.h"
-#include "compare/entity_moves.h"
-#include "compare/scope_walk.h"
-#include "records/when.h"
-#include "compare/items.h"
 #include "chunks/names.h"
-#include "util/errors.h"
 #include "codecs/inspect.h"
+#include "compare/entity_moves.h"
+#include "compare/items.h"
+#include "compare/scope_walk.h"
 #include "hytale/column/column_document.h"
 #include "hytale/exporting/file_swaps.h"
-#include "hytale/importing/import_writer.h"
 #include "hytale/exporting/render.h"
 #include "hytale/exporting/world_config.h"
+#include "hytale/importing/import_writer.h"
 #include "hytale/save.h"
+#include "records/when.h"
+#include "util/errors.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -65,8 +65,8 @@ const SaveWorld* FindWorld(const Save& save, const WorldInfo& world,
 absl::Status CheckTakesColumns(const SaveWorld* found) {
   WK_RETURN_IF_ERROR(found->readable);
   if (found->stores_nothing)
-    return FailedPrecondition("the game keeps no columns of world \"{}\", whose chunk storage is \"Empty\"",
-                   found->name);
+    return FailedPrecondition(
+        "the game keeps no columns of world \"{}\", whose chunk storage is \"Empty\"", found->name);
   return absl::OkStatus();
 }
 
@@ -83,7 +83,8 @@ absl::Status CheckNoneOpen(const Save& save, const fs::path& root, bool server_s
   for (const fs::path& file : files) {
     const absl::StatusOr<bool> open = IsOpenElsewhere(file);
     if (open.value_or(false))
-      return FailedPrecondition("{} is open in another program; stop the server first", file.string());
+      return FailedPrecondition("{} is open in another program; stop the server first",
+                                file.string());
     if (!open.ok() && !server_stopped) {
       return FailedPrecondition(
           "cannot tell whether a server has {} open: {}. Run this as the server's user or as root, "
@@ -127,13 +128,13 @@ class Patcher {
       const WorldInfo* world = universe.FindWorld(scope.world);
       if (world == nullptr)
         return FailedPrecondition("there is no world \"{}\" at revision {}", scope.world,
-                       universe.revision.number);
+                                  universe.revision.number);
       WK_RETURN_IF_ERROR(PatchWorld(*world, FindWorld(save_, *world, options_.as)));
     } else if (scope.is_everything()) {
       const std::vector<const WorldInfo*> worlds = WorldsOfSave(save_, universe);
       if (worlds.empty())
         return FailedPrecondition("no world was imported from {}; say with --world which to write",
-                       root_.string());
+                                  root_.string());
       if (save_.universe) group = worlds.front()->origin.group;
       for (const WorldInfo* world : worlds) {
         const SaveWorld* target = FindWorld(save_, *world, {});
@@ -207,7 +208,8 @@ class Patcher {
 
   absl::Status PatchWorld(const WorldInfo& world, const SaveWorld* target) {
     if (world.incomplete)
-      return FailedPrecondition("world \"{}\" is incomplete; finish its import or restore", world.name);
+      return FailedPrecondition("world \"{}\" is incomplete; finish its import or restore",
+                                world.name);
     const std::optional<Area>& area = options_.scope.area;
     SaveWorld added;
     if (target == nullptr) {
@@ -219,9 +221,10 @@ class Patcher {
         return absl::EqualsIgnoreCase(name, added.name);
       };
       if (area || !save_.universe || std::ranges::any_of(names, is_taken)) {
-        return FailedPrecondition("the save has no world {} \"{}\"; say with --as which to write into: {}",
-                       options_.as ? "called" : "that is known to be",
-                       options_.as.value_or(world.name), fmt::join(names, ", "));
+        return FailedPrecondition(
+            "the save has no world {} \"{}\"; say with --as which to write into: {}",
+            options_.as ? "called" : "that is known to be", options_.as.value_or(world.name),
+            fmt::join(names, ", "));
       }
       WK_RETURN_IF_ERROR(CheckName("world", added.name));
       added.path = JoinPath(JoinPath(save_.path, "worlds"), added.name);
@@ -370,7 +373,7 @@ class Patcher {
     known_ = std::ranges::any_of(save_.worlds, came_with) ? std::optional(group) : std::nullopt;
     const std::optional<Uuid> player = options_.scope.player;
     if (player) {
-      // A mistyped UUID or a wrong time must not pass for a wish to delete the player.
+      // A mistyped UUID or a wrong time must not be taken as a request to delete the player.
       WK_ASSIGN_OR_RETURN(const StoredObject stored,
                           then_.LoadOne(Address::Player(*player, group)));
       WK_RETURN_IF_ERROR(stored.status);

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "records/history_calls.h"
 #include "hytale/region_file.h"
+#include "records/history_calls.h"
 
 namespace worldkeep::hytale {
 

@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "util/compression.h"
 #include "records/records.h"
 #include "util/byte_io.h"
+#include "util/compression.h"
 #include "util/errors.h"
 #include "util/text.h"
 
@@ -53,7 +53,8 @@ absl::StatusOr<RegionReader> RegionReader::Open(Source source) {
   const auto version = header.Big<uint32_t>();
   const auto slots = header.Big<uint32_t>();
   const auto segment_bytes = header.Big<uint32_t>();
-  if (version > 1) return Unimplemented("is a region file of version {}; 0 and 1 are known", version);
+  if (version > 1)
+    return Unimplemented("is a region file of version {}; 0 and 1 are known", version);
   if (slots != kMapCells || segment_bytes < 16 || segment_bytes > 1 << 24) {
     return DataLoss("states {} slots and segments of {} bytes", slots, segment_bytes);
   }

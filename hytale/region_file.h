@@ -10,8 +10,8 @@
 #include <string>
 #include <string_view>
 
-#include "worldkeep/chunks/coordinates.h"
 #include "util/files.h"
+#include "worldkeep/chunks/coordinates.h"
 
 namespace worldkeep::hytale {
 

@@ -6,11 +6,11 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
-#include "util/errors.h"
 #include "codecs/inspect.h"
-#include "hytale/files/live_store.h"
 #include "hytale/exporting/staged_folder.h"
 #include "hytale/exporting/world_config.h"
+#include "hytale/files/live_store.h"
+#include "util/errors.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -120,7 +120,7 @@ class Surveyor {
     root_ = fs::weakly_canonical(root, ignored);
   }
 
-  void Run() {
+  absl::Status Run() {
     std::error_code ignored;
     save_.path = place_.path;
     save_.place = place_.path.empty() ? root_ : fs::weakly_canonical(root_ / place_.path, ignored);
@@ -134,6 +134,7 @@ class Surveyor {
     }
     std::ranges::stable_partition(save_.worlds,
                                   [](const SaveWorld& world) { return world.name == "default"; });
+    return fault_;
   }
 
  private:
@@ -198,12 +199,15 @@ class Surveyor {
     (backup ? file.has_backup : file.present) = true;
   }
 
-  // The first of those files that can be read. Empty if there is none.
-  Document ReadFirst(const SaveWorld& world, std::initializer_list<const char*> names) const {
+  // The first of those settings that can be read. Empty if there is none. One in UTF-16 fails the
+  // survey, since the world would be taken for another one without its UUID.
+  Document ReadFirst(const SaveWorld& world, std::initializer_list<const char*> names) {
     for (const char* name : names) {
       const auto file = world.folder.files.find(name);
       if (file == world.folder.files.end()) continue;
       auto read = ReadSaveFile(tree_, file->second);
+      if (read.ok() && read->utf16)
+        fault_.Update(FailedPrecondition("{}: {}", file->second.path, read->remark));
       if (read.ok() && std::holds_alternative<Document>(read->content)) {
         return std::get<Document>(std::move(read->content));
       }
@@ -212,7 +216,7 @@ class Surveyor {
   }
 
   // Leaves the world with the store that the game would open, and no other.
-  void ChooseStore(const Document& config, SaveWorld& world) const {
+  void ChooseStore(const Document& config, SaveWorld& world) {
     using Store = LiveStore::Kind;
     const bool has_rocksdb = world.folder.files.contains("db/CURRENT");
     const Document provider = ReadFirst(world, {kProviderFile});
@@ -239,10 +243,8 @@ class Surveyor {
     } else {
       world.readable = FailedPrecondition(
           "world \"{}\" is kept in {}, by {}, and worldkeep knows only region files. In a copy of "
-          "the "
-          "save, set ChunkStorage.Type in its config.json to \"Hytale\", and start and stop the "
-          "game, "
-          "which moves the columns. Or choose another world with --world",
+          "the save, set ChunkStorage.Type in its config.json to \"Hytale\", and start and stop "
+          "the game, which moves the columns. Or choose another world with --world",
           world.name,
           live->kind == Store::kRocksDb ? "Hytale's RocksDB store"
                                         : fmt::format("the chunk storage \"{}\"", live->type),
@@ -272,11 +274,8 @@ class Surveyor {
   const FileTree& tree_;
   Place place_;
   fs::path root_;
+  absl::Status fault_;
 };
-
-}  // namespace
-
-namespace {
 
 absl::StatusOr<Save> FindSave(const fs::path& path, bool may_be_empty) {
   Save save;
@@ -286,20 +285,22 @@ absl::StatusOr<Save> FindSave(const fs::path& path, bool may_be_empty) {
   if (places.size() > 1) {
     std::vector<std::string> paths(places.size());
     std::ranges::transform(places, paths.begin(), &Place::path);
-    return FailedPrecondition("{} holds several saves ({}); name one, or the universe folder that holds them",
-                   path.string(), fmt::join(paths, ", "));
+    return FailedPrecondition(
+        "{} holds several saves ({}); name one, or the universe folder that holds them",
+        path.string(), fmt::join(paths, ", "));
   }
   if (!places.empty()) {
     save.tree->Narrow(places.front().path);
-    Surveyor(save, path, places.front()).Run();
+    WK_RETURN_IF_ERROR(At(path.string(), Surveyor(save, path, places.front()).Run()));
   }
   if (save.worlds.empty() &&
       !(may_be_empty && save.universe && save.universe->unreadable.empty())) {
     const bool blocked = save.universe && !save.universe->unreadable.empty();
-    return FailedPrecondition("{} in {}: {}", kNoWorldFound, path.string(),
-                   blocked ? save.universe->unreadable.front()
-                           : "expected a server folder, a universe (with worlds/), a world (with "
-                             "chunks/) or a ZIP or tar archive of one");
+    return FailedPrecondition(
+        "{} in {}: {}", kNoWorldFound, path.string(),
+        blocked ? save.universe->unreadable.front()
+                : "expected a server folder, a universe (with worlds/), a world (with "
+                  "chunks/) or a ZIP or tar archive of one");
   }
   return save;
 }

@@ -36,14 +36,15 @@ struct SaveWorld {
   bool has_stale_rocksdb = false;
 };
 
-// How the failure of Find begins that says so.
+// How Find's message begins when there is no world.
 inline constexpr std::string_view kNoWorldFound = "no Hytale world found";
 
 struct Save {
   // Takes a server folder, a universe, one world, a template, or an archive of any of these. Of a
-  // server folder it reads only the universe. Fails if it finds no save, or several.
+  // server folder it reads only the universe. Fails if it finds no save, or several, or if a
+  // world's settings are in UTF-16.
   static absl::StatusOr<Save> Find(const std::filesystem::path& path);
-  // The same, but that a universe will do without any world.
+  // The same, but it also takes a universe that has no world.
   static absl::StatusOr<Save> FindToFill(const std::filesystem::path& path);
 
   // The archives in a folder that is no save and in its `archive/`, as the game keeps its backups.

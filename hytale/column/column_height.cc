@@ -42,10 +42,10 @@ absl::Status CheckSectionsFit(Document& column) {
   if (!ListsSectionYs(column)) return absl::OkStatus();
   const std::set<int32_t> beyond = SectionsBeyond(column);
   if (beyond.empty()) return absl::OkStatus();
-  return FailedPrecondition("has section {}{}, and Hytale's columns hold only sections 0 to {}",
-                 *beyond.begin(),
-                 beyond.size() == 1 ? "" : fmt::format(" and {} more", beyond.size() - 1),
-                 kStandardSections - 1);
+  return FailedPrecondition(
+      "has section {}{}, and Hytale's columns hold only sections 0 to {}", *beyond.begin(),
+      beyond.size() == 1 ? "" : fmt::format(" and {} more", beyond.size() - 1),
+      kStandardSections - 1);
 }
 
 void FitSections(Document& column) {

@@ -1,4 +1,4 @@
-// A column of a save has its sections in a row from 0, and the game's have ten. Ours can have any.
+// A column of a save has its sections in a row from 0, ten in the game. Ours can have any y.
 #pragma once
 
 #include <cstdint>

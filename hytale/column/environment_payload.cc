@@ -3,9 +3,9 @@
 #include <bit>
 
 #include "absl/container/flat_hash_map.h"
-#include "worldkeep/chunks/coordinates.h"
-#include "util/text.h"
 #include "hytale/column/payload_io.h"
+#include "util/text.h"
+#include "worldkeep/chunks/coordinates.h"
 
 namespace worldkeep::hytale {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "chunks/column_access.h"
-#include "worldkeep/chunks/schema.h"
-#include "worldkeep/codecs/bson.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
+#include "worldkeep/chunks/schema.h"
+#include "worldkeep/codecs/bson.h"
 
 namespace worldkeep::hytale {
 namespace {

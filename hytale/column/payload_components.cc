@@ -5,10 +5,10 @@
 
 #include "chunks/column_access.h"
 #include "chunks/model_form.h"
-#include "util/byte_io.h"
-#include "util/errors.h"
 #include "codecs/inspect.h"
 #include "hytale/column/payloads.h"
+#include "util/byte_io.h"
+#include "util/errors.h"
 
 namespace worldkeep::hytale {
 namespace {

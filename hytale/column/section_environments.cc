@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
-#include "worldkeep/chunks/environment.h"
 #include "chunks/column_access.h"
-#include "util/byte_io.h"
 #include "codecs/inspect.h"
 #include "hytale/column/environment_payload.h"
+#include "util/byte_io.h"
+#include "worldkeep/chunks/environment.h"
 
 namespace worldkeep::hytale {
 namespace {

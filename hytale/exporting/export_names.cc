@@ -1,8 +1,8 @@
 #include "hytale/exporting/export_names.h"
 
-#include "util/errors.h"
 #include "hytale/exporting/staged_folder.h"
 #include "hytale/region_file.h"
+#include "util/errors.h"
 
 namespace worldkeep::hytale {
 
@@ -18,7 +18,7 @@ absl::Status ExportNames::AddFile(const fs::path& file) {
   for (fs::path each = file; !each.empty(); each = each.parent_path()) {
     if (files_.contains(each))
       return FailedPrecondition("cannot be written as {}, since {} is another file", file.string(),
-                     each.string());
+                                each.string());
     if (each.parent_path().filename() == "chunks" && *each.begin() == "worlds" &&
         RegionPos::FromFileName(each.filename().string()))
       return FailedPrecondition("has the name of a region file");

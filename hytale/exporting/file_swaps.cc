@@ -8,8 +8,8 @@
 
 #include <csignal>
 
-#include "util/files.h"
 #include "util/errors.h"
+#include "util/files.h"
 
 namespace worldkeep::hytale {
 
@@ -63,7 +63,7 @@ absl::Status MakeFoldersLike(const fs::path& path, bool strict) {
 absl::StatusOr<bool> IsOpenElsewhere(const fs::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (descriptor < 0) return LastFileError("open", path);
-  // Linux grants this lease only to a file's sole opener. Its break must not signal our end.
+  // Linux grants this lease only to a file's sole opener. Breaking it must not kill this process.
   fcntl(descriptor, F_SETSIG, SIGURG);
   const int failure = fcntl(descriptor, F_SETLEASE, F_WRLCK) == 0 ? 0 : errno;
   close(descriptor);

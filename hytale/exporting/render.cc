@@ -1,9 +1,9 @@
 #include "hytale/exporting/render.h"
 
-#include "util/errors.h"
-#include "worldkeep/codecs/json.h"
 #include "hytale/column/column_document.h"
 #include "hytale/column/column_height.h"
+#include "util/errors.h"
+#include "worldkeep/codecs/json.h"
 
 namespace worldkeep::hytale {
 

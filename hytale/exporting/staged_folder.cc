@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "util/files.h"
 #include "util/errors.h"
+#include "util/files.h"
 
 namespace worldkeep::hytale {
 
@@ -20,10 +20,12 @@ absl::StatusOr<std::unique_ptr<StagedFolder>> StagedFolder::Create(const fs::pat
   const bool empty = fs::is_empty(target, error);
   WK_RETURN_IF_ERROR(FileError("read", target, error));
   if (fs::exists(target / kUnfinishedExport, error)) {
-    return FailedPrecondition("{} is from an export that was cut short or still runs; delete it and try again",
-                   (target / kUnfinishedExport).string());
+    return FailedPrecondition(
+        "{} is from an export that was cut short or still runs; delete it and try again",
+        (target / kUnfinishedExport).string());
   }
-  if (!empty) return FailedPrecondition("{} is not empty; export to a new or empty folder", target.string());
+  if (!empty)
+    return FailedPrecondition("{} is not empty; export to a new or empty folder", target.string());
   return std::unique_ptr<StagedFolder>(new StagedFolder(target, created));
 }
 

@@ -1,8 +1,8 @@
 #include "hytale/exporting/world_config.h"
 
-#include "util/errors.h"
 #include "codecs/inspect.h"
 #include "hytale/files/live_store.h"
+#include "util/errors.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -68,7 +68,8 @@ void WorldConfigs::MakeUuidUnique(const WorldInfo& world, const std::string& nam
                   first->second, other.ToString()));
 }
 
-// The game sets these for the passing copy of a template. Under any other name it is meant to last.
+// The game sets these for the temporary copy of a template. Under any other name it is meant to
+// last.
 void WorldConfigs::KeepFromDeletion(const WorldInfo& world, const std::string& name,
                                     Document& config) {
   const std::string& in_save = world.origin.name.empty() ? world.name : world.origin.name;

@@ -8,11 +8,11 @@
 #include <optional>
 
 #include "absl/functional/function_ref.h"
+#include "hytale/files/file_tree.h"
+#include "hytale/region_file.h"
 #include "records/records.h"
 #include "util/errors.h"
 #include "util/text.h"
-#include "hytale/files/file_tree.h"
-#include "hytale/region_file.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -43,8 +43,8 @@ absl::Status ForEachEntry(const std::filesystem::path& path,
   }
   uselocale(before);
   if (result == ARCHIVE_EOF) return absl::OkStatus();
-  return FailedPrecondition("{} is neither a folder nor a whole ZIP or tar archive: {}", path.string(),
-                 CauseOf(reader.get()));
+  return FailedPrecondition("{} is neither a folder nor a whole ZIP or tar archive: {}",
+                            path.string(), CauseOf(reader.get()));
 }
 
 // The steps of a name, without those that lead nowhere.

@@ -1,10 +1,10 @@
 #include "hytale/files/save_files.h"
 
+#include "codecs/inspect.h"
+#include "hytale/files/loose_json.h"
 #include "records/records.h"
 #include "util/errors.h"
-#include "codecs/inspect.h"
 #include "worldkeep/codecs/json.h"
-#include "hytale/files/loose_json.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -45,10 +45,12 @@ absl::StatusOr<FileContent> ReadSaveFile(const FileTree& tree, const SaveFile& f
                        marked ? "has a byte order mark, so the game reads its .bak instead" : ""};
   }
   const std::string cause = MessageOf(document.status());
+  if (cause.starts_with("is not UTF-8"))
+    return FileContent{Bytes(*std::move(text)), cause, true, true};
   const bool broken = text.ok() ? !absl::IsOutOfRange(document.status()) : !file.present;
   if (file.has_backup && broken && text.ok() && TightenJson(*text)) {
     return Invalid(
-        "{}. The game may read it all the same, so its older .bak is not used; mend it, or remove "
+        "{}. The game may read it all the same, so its older .bak is not used; fix it, or remove "
         "it",
         cause);
   }

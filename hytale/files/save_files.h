@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "worldkeep/chunks/address.h"
 #include "hytale/files/file_tree.h"
+#include "worldkeep/chunks/address.h"
 
 namespace worldkeep::hytale {
 
@@ -19,9 +19,11 @@ struct FileContent {
   // Empty, or what a person should know: that the backup was used, or why JSON is kept as bytes.
   std::string remark{};
   bool broken = false;  // the bytes should have been JSON, and are not
+  bool utf16 = false;   // that is why
 };
 
-// A document if the file is JSON that a document holds exactly; otherwise its bytes.
+// A document if the file is JSON that a document holds exactly; otherwise its bytes. A broken or
+// missing file gives way to its .bak, but one in UTF-16 does not: it is whole, and newer.
 absl::StatusOr<FileContent> ReadSaveFile(const FileTree& tree, const SaveFile& file);
 
 // As an import marks it.

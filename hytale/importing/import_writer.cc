@@ -40,7 +40,7 @@ absl::Status ImportWriter::List(ListRequest request, StoredObjects& objects) {
     return absl::OkStatus();
   }));
   if (!options_.overwrite) return absl::OkStatus();
-  // Damage counts as a change made in worldkeep, so that the save's copy mends it.
+  // Damage counts as a change made in worldkeep, so that the save's copy repairs it.
   std::vector<std::string> gaps;
   request.include_deleted = false;
   return store_.LoadAll(request, gaps, [&](const StoredObject& object) {
@@ -136,8 +136,8 @@ absl::Status ImportWriter::Gone(const ListedObject& stored) {
       stored.address, stored.deleted ? Revision() : stored.revision, {}, ImportMark{plan_.save, 0}};
   if (!Expects(stored)) {
     // Once the save lacks it too, nothing has to keep an import from bringing it back.
-    const bool settled = !stored.deleted || options_.mirror || options_.known_only;
-    return settled ? Add(removal) : absl::OkStatus();
+    const bool forget = !stored.deleted || options_.mirror || options_.known_only;
+    return forget ? Add(removal) : absl::OkStatus();
   }
   if (!options_.mirror) {
     ++TallyOf(stored.address).not_mirrored;

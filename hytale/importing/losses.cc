@@ -86,7 +86,7 @@ absl::StatusOr<bool> Losses::LooksWiped(const std::string& world, const std::str
   return Doubt(world, fmt::format("{} has lost {} of its {} columns", file, lost, expected));
 }
 
-absl::Status Losses::Settle() {
+absl::Status Losses::Apply() {
   for (const auto& [world, count] : counts_) {
     const auto [expected, lost] = count;
     if (doubted_.contains(world) || lost == 0 || (lost < expected && !IsBulk(lost, expected)))

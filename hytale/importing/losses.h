@@ -33,7 +33,7 @@ class Losses {
   bool incomplete() const { return incomplete_; }
 
   // Has the writer deal with what is gone, unless the save looks incomplete.
-  absl::Status Settle();
+  absl::Status Apply();
 
  private:
   struct Count {
@@ -52,8 +52,7 @@ class Losses {
   ImportReport& report_;
   bool incomplete_ = false;
   std::optional<std::vector<SnapshotInfo>> snapshots_;
-  std::map<std::string, Count>
-      counts_;  // of each world's columns, and under no name of the players
+  std::map<std::string, Count> counts_;  // columns by world; players under the empty name
   std::set<std::string> doubted_;
   std::vector<ListedObject> gone_;
 };

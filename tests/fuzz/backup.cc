@@ -1,13 +1,13 @@
 // A pack file; and a node, an object's list and a manifest, each under its true hash.
 #include <fstream>
 
-#include "util/files.h"
-#include "worldkeep/codecs/capnp.h"
 #include "backup/backup_reader.h"
 #include "backup/tree.h"
 #include "backup/walk.h"
 #include "tests/fuzz/samples.h"
 #include "tests/fuzz/target.h"
+#include "util/files.h"
+#include "worldkeep/codecs/capnp.h"
 
 namespace worldkeep::fuzz {
 namespace {

@@ -1,17 +1,17 @@
 // A commit as it comes from the wire, up to the batch that would be written.
 #include <google/protobuf/text_format.h>
 
-#include "records/packing.h"
-#include "worldkeep/codecs/bson.h"
 #include "hytale/column/column_document.h"
-#include "wire/wire.h"
+#include "records/packing.h"
 #include "service/encodings/decode_write.h"
 #include "service/encodings/encodings.h"
 #include "storage/commit/commit_check.h"
-#include "storage/data_directory.h"
 #include "storage/commit/overlay.h"
+#include "storage/data_directory.h"
 #include "tests/fuzz/samples.h"
 #include "tests/fuzz/target.h"
+#include "wire/wire.h"
+#include "worldkeep/codecs/bson.h"
 
 namespace worldkeep::fuzz {
 namespace {

@@ -2,7 +2,6 @@
 #include <array>
 
 #include "chunks/model_form.h"
-#include "worldkeep/codecs/bson.h"
 #include "hytale/column/column_document.h"
 #include "hytale/column/environment_payload.h"
 #include "hytale/column/layout_note.h"
@@ -10,6 +9,7 @@
 #include "tests/fuzz/samples.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/newer_column.h"
+#include "worldkeep/codecs/bson.h"
 
 namespace worldkeep::fuzz {
 namespace {

@@ -7,15 +7,13 @@
 namespace worldkeep::fuzz {
 
 std::vector<std::string> Seeds() {
-  std::string utf16 = "\xff\xfe";
-  for (const char each : std::string_view(R"({"A": ["\u00e9", 1e3]})")) utf16 += {each, '\0'};
   Document odd = MixedDocument();
   odd.Append("Foreign", Foreign{0x11, Bytes(8, 1)});
   odd.Append("Like", Document{{"$numberLong", "5"}});
   return {
       Choosing(0, ToJson(odd).value()),
       Choosing(1, ToJson(MixedDocument(), JsonDialect::kHytale).value()),
-      Choosing(1, utf16),
+      Choosing(1, R"({"A": ["\u00e9", 1e3]})"),
       Choosing(0, R"({"A": {"$document": {"$type": "00", "$binary": "AQID"}}})"),
       Choosing(0, R"({"A": {"$document": {"$type": "11", "$bson": "AQEBAQEBAQE="}}})"),
       Choosing(

@@ -2,9 +2,9 @@
 
 #include "records/packing.h"
 #include "records/stored_object.h"
-#include "util/byte_io.h"
 #include "tests/fuzz/samples.h"
 #include "tests/fuzz/target.h"
+#include "util/byte_io.h"
 
 namespace worldkeep::fuzz {
 namespace {

@@ -1,8 +1,8 @@
 // The container of a region file.
 
-#include "util/byte_io.h"
 #include "hytale/region_file.h"
 #include "tests/fuzz/target.h"
+#include "util/byte_io.h"
 
 namespace worldkeep::fuzz {
 namespace {

@@ -1,12 +1,12 @@
 #include "hytale/column/column_document.h"
 
-#include "worldkeep/chunks/cell.h"
-#include "records/records.h"
 #include "chunks/unread.h"
-#include "worldkeep/codecs/bson.h"
 #include "hytale/column/payloads.h"
+#include "records/records.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"
+#include "worldkeep/chunks/cell.h"
+#include "worldkeep/codecs/bson.h"
 
 namespace worldkeep::hytale {
 namespace {

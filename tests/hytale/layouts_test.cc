@@ -1,12 +1,12 @@
 // The layouts of game versions 0.6 and 0.7, to and from the model.
-#include "worldkeep/chunks/cell.h"
 #include "chunks/column_access.h"
 #include "chunks/unread.h"
-#include "worldkeep/codecs/bson.h"
 #include "hytale/column/column_document.h"
 #include "tests/support/checks.h"
 #include "tests/support/newer_column.h"
 #include "tests/support/random.h"
+#include "worldkeep/chunks/cell.h"
+#include "worldkeep/codecs/bson.h"
 
 namespace worldkeep::hytale {
 namespace {

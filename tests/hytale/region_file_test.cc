@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
-#include "util/byte_io.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"
+#include "util/byte_io.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -88,12 +88,12 @@ TEST(RegionFile, NeverReturnsAnotherColumnWhileTheGameMovesASlot) {
   // The game saves slot 0 anew, and slot 1 takes its old segment, after each read in turn.
   const std::string before = Region({{0, "old 0"}});
   const std::string after = Region({{1, "new 1"}, {0, "new 0"}});
-  for (int moment = 0; moment < 10; ++moment) {
+  for (int switch_at = 0; switch_at < 10; ++switch_at) {
     int reads = 0;
     const auto reader = RegionReader::Open([&](uint64_t offset, size_t size) {
-      return Slice(reads++ <= moment ? before : after, offset, size);
+      return Slice(reads++ <= switch_at ? before : after, offset, size);
     });
-    EXPECT_THAT(reader->Read(0).value(), testing::AnyOf("old 0", "new 0")) << moment;
+    EXPECT_THAT(reader->Read(0).value(), testing::AnyOf("old 0", "new 0")) << switch_at;
   }
 }
 
