@@ -10,6 +10,7 @@
 #include <ctime>
 
 #include "util/errors.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 namespace {
@@ -39,7 +40,7 @@ class FetchedCredentials final : public grpc::ServerCredentials {
   static grpc_ssl_certificate_config_reload_status Fetch(
       void* credentials, grpc_ssl_server_certificate_config** config) {
     auto& self = *static_cast<FetchedCredentials*>(credentials);
-    const std::lock_guard lock(self.mutex_);
+    const MutexLock lock(self.mutex_);
     const auto pair = self.certificate_.pair();
     if (std::exchange(self.given_, pair) == pair)
       return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
@@ -59,8 +60,8 @@ class FetchedCredentials final : public grpc::ServerCredentials {
   }
 
   const Certificate& certificate_;
-  std::mutex mutex_;
-  std::shared_ptr<const Certificate::Pair> given_;  // guarded by mutex_
+  Mutex mutex_;
+  std::shared_ptr<const Certificate::Pair> given_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace
@@ -96,14 +97,14 @@ absl::Status Certificate::Set(std::string chain, std::string key) {
   auto pair = std::make_shared<const Pair>(Pair{std::move(chain), std::move(key),
                                                 TimeOf(X509_get0_notBefore(leaf.get())),
                                                 TimeOf(X509_get0_notAfter(leaf.get()))});
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (pair_ && pair_->CheckDates().ok()) WK_RETURN_IF_ERROR(pair->CheckDates());
   pair_ = std::move(pair);
   return absl::OkStatus();
 }
 
 std::shared_ptr<const Certificate::Pair> Certificate::pair() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return pair_;
 }
 

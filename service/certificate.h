@@ -3,10 +3,10 @@
 
 #include <chrono>
 #include <memory>
-#include <mutex>
 #include <string>
 
 #include "absl/status/status.h"
+#include "util/mutex.h"
 
 namespace grpc {
 class ServerCredentials;
@@ -35,8 +35,8 @@ class Certificate {
   std::shared_ptr<grpc::ServerCredentials> NewCredentials() const;
 
  private:
-  mutable std::mutex mutex_;
-  std::shared_ptr<const Pair> pair_;  // guarded by mutex_
+  mutable Mutex mutex_;
+  std::shared_ptr<const Pair> pair_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace worldkeep

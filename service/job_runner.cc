@@ -9,6 +9,7 @@
 #include "jobs/restore_task.h"
 #include "storage/universe.h"
 #include "util/errors.h"
+#include "util/mutex.h"
 #include "util/priority.h"
 #include "util/text.h"
 
@@ -24,38 +25,38 @@ struct JobRunner::Run {
   ClientId party{};
   std::stop_source stop{};
 
-  std::mutex mutex{};  // guards the next two
-  Watch::News news{};
-  std::list<std::function<void()>> wakes{};
+  Mutex mutex{};
+  Watch::News news ABSL_GUARDED_BY(mutex){};
+  std::list<std::function<void()>> wakes ABSL_GUARDED_BY(mutex){};
 
   std::thread thread{};
 
   void Tell(Watch::News latest) {
-    const std::lock_guard lock(mutex);
+    const MutexLock lock(mutex);
     news = std::move(latest);
     for (const auto& wake : wakes) wake();
   }
 
   bool ended() {
-    const std::lock_guard lock(mutex);
+    const MutexLock lock(mutex);
     return news.outcome.has_value();
   }
 };
 
 JobRunner::Watch::Watch(std::shared_ptr<Run> run, std::function<void()> wake)
     : run_(std::move(run)) {
-  const std::lock_guard lock(run_->mutex);
+  const MutexLock lock(run_->mutex);
   place_ = run_->wakes.insert(run_->wakes.end(), std::move(wake));
 }
 
 JobRunner::Watch::~Watch() {
   if (run_->request.dry_run) run_->stop.request_stop();
-  const std::lock_guard lock(run_->mutex);
+  const MutexLock lock(run_->mutex);
   run_->wakes.erase(place_);
 }
 
 JobRunner::Watch::News JobRunner::Watch::Look() const {
-  const std::lock_guard lock(run_->mutex);
+  const MutexLock lock(run_->mutex);
   return run_->news;
 }
 
@@ -115,7 +116,7 @@ absl::StatusOr<Job> JobRunner::Carry(Run& run, const std::stop_token& stop) {
 absl::StatusOr<std::unique_ptr<JobRunner::Watch>> JobRunner::Start(JobRequest request,
                                                                    std::function<void()> wake,
                                                                    const ClientId& party) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::erase_if(runs_, [](const auto& run) {
     if (!run->ended()) return false;
     run->thread.join();

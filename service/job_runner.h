@@ -4,12 +4,12 @@
 #include <functional>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <optional>
 
 #include "records/job.h"
 #include "storage/event_sink.h"
 #include "util/client_id.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -54,8 +54,8 @@ class JobRunner {
 
   Universe& universe_;
   EventSink log_;
-  std::mutex mutex_;  // guards runs_
-  std::list<std::shared_ptr<Run>> runs_;
+  Mutex mutex_;
+  std::list<std::shared_ptr<Run>> runs_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace worldkeep

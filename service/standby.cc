@@ -3,10 +3,9 @@
 #include <grpcpp/generic/async_generic_service.h>
 #include <grpcpp/grpcpp.h>
 
-#include <mutex>
-
 #include "service/network/listening.h"
 #include "util/errors.h"
+#include "util/mutex.h"
 #include "wire/wire.h"
 
 namespace worldkeep {
@@ -18,7 +17,7 @@ class Standby::Pointer final : public grpc::CallbackGenericService {
     struct Refusal final : grpc::ServerGenericBidiReactor {
       void OnDone() override { delete this; }
     };
-    const std::lock_guard lock(mutex);
+    const MutexLock lock(mutex);
     context->AddTrailingMetadata(kLeaderMetadata, leader);
     auto* refusal = new Refusal;
     refusal->Finish(ToWire(leader.empty()
@@ -27,8 +26,8 @@ class Standby::Pointer final : public grpc::CallbackGenericService {
     return refusal;
   }
 
-  std::mutex mutex;  // guards leader
-  std::string leader;
+  Mutex mutex;
+  std::string leader ABSL_GUARDED_BY(mutex);
   std::unique_ptr<Listening> listening;
 };
 
@@ -54,7 +53,7 @@ void Standby::PointTo(const std::string& leader) {
   // gRPC aborts on metadata that is not printable ASCII.
   const bool fits =
       std::ranges::all_of(leader, [](char each) { return each > ' ' && each <= '~'; });
-  const std::lock_guard lock(pointer_->mutex);
+  const MutexLock lock(pointer_->mutex);
   pointer_->leader = fits ? leader : "";
 }
 

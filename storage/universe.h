@@ -61,10 +61,18 @@ class Universe final : public RecordStore {
   // For callers that set their own pace. The universe must outlive what these return.
   absl::StatusOr<LoadCursor> StartLoad(Selection selection, Revision as_of = {}) const;
   absl::StatusOr<LoadCursor> StartClaim(const ClaimRequest& request);
+  // The steps of RenewLease, as Leases describes them.
+  absl::StatusOr<Leases::Time> ExtendLease(LeaseId id) { return leases_.Renew(id); }
+  std::shared_ptr<void> ListenToLease(LeaseId id, std::function<void()> wake) {
+    return leases_.Listen(id, std::move(wake));
+  }
+  absl::StatusOr<std::optional<LeaseStatus>> StatusOfLease(LeaseId id, uint64_t known,
+                                                           bool even_if_same) const {
+    return leases_.StatusOf(id, known, even_if_same);
+  }
   // What a ViewCursor or a TickingCursor follows.
   ChangeFeed& feed() { return feed_; }
-  // For the calls of Leases that take no batch: heartbeats and lookups.
-  Leases& leases() { return leases_; }
+  Leases& leases() { return leases_; }  // for tests
   UniverseStats Stats() const;
   uint64_t syncs() const { return committer_.syncs(); }
 
@@ -136,6 +144,10 @@ class Universe final : public RecordStore {
   absl::StatusOr<Revision> Claim(const ClaimRequest& request, const std::stop_token& stop,
                                  const Sink& sink) override;
   absl::StatusOr<ClaimPage> ListClaims(const ClaimPageRequest& request) override;
+  ClaimPage ListClaimsWithin(const Grant& access, const ClaimPageRequest& request) const {
+    return leases_.List(request, access);
+  }
+  bool IsLeaseOf(LeaseId id, const std::string& token) const { return leases_.IsOf(id, token); }
   absl::StatusOr<uint64_t> Revoke(const RevokeRequest& request) override;
   absl::StatusOr<ShareNews> Share(ShareRequest request, const std::stop_token& stop) override;
   std::unique_ptr<ViewStream> WatchViews(const std::stop_token& stop) override;

@@ -4,6 +4,7 @@
 #include "storage/universe.h"
 #include "storage/view_cursor.h"
 #include "util/errors.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 namespace {
@@ -13,9 +14,9 @@ class Bell {
  public:
   std::function<void()> ringer() {
     return [this] {
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       rung_ = true;
-      changed_.notify_one();
+      changed_.NotifyOne();
     };
   }
 
@@ -23,8 +24,9 @@ class Bell {
   absl::StatusOr<bool> Wait(const std::stop_token& stop,
                             std::chrono::steady_clock::time_point until =
                                 std::chrono::steady_clock::now() + std::chrono::hours(1)) {
-    std::unique_lock lock(mutex_);
-    changed_.wait_until(lock, stop, until, [this] { return rung_; });
+    const std::stop_callback on_stop(stop, ringer());
+    MutexLock lock(mutex_);
+    while (!rung_ && changed_.WaitUntil(lock, until)) continue;
     if (stop.stop_requested()) return absl::CancelledError("the call was cancelled");
     return std::exchange(rung_, false);
   }
@@ -41,9 +43,9 @@ class Bell {
   }
 
  private:
-  std::mutex mutex_;
-  std::condition_variable_any changed_;
-  bool rung_ = false;  // guarded by mutex_
+  Mutex mutex_;
+  CondVar changed_;
+  bool rung_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 class LocalViewStream final : public ViewStream {
@@ -96,7 +98,7 @@ absl::StatusOr<LeaseStatus> Universe::RenewLease(LeaseId lease, uint64_t known,
   Bell bell;
   const std::shared_ptr<void> listening = leases_.Listen(lease, bell.ringer());
   for (bool in_time = true;;) {
-    WK_ASSIGN_OR_RETURN(std::optional<LeaseStatus> news, leases_.News(lease, known, !in_time));
+    WK_ASSIGN_OR_RETURN(std::optional<LeaseStatus> news, leases_.StatusOf(lease, known, !in_time));
     if (news) return *std::move(news);
     WK_ASSIGN_OR_RETURN(in_time, bell.Wait(stop, until));
   }

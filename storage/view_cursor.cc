@@ -19,7 +19,7 @@ constexpr size_t kUnpackedPerByte = 128;
 
 void ViewCursor::Move(ViewRequest request) {
   {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (request_ && request_->have.size() <= kMaxStreamColumns) {
       request.have.insert(request.have.end(), request_->have.begin(), request_->have.end());
     }
@@ -78,9 +78,9 @@ absl::Status ViewCursor::TakeUp(const ViewRequest& request, ViewBatch& batch) {
 }
 
 absl::StatusOr<bool> ViewCursor::BeginRound(ViewBatch& batch) {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   const std::optional<ViewRequest> request = std::exchange(request_, std::nullopt);
-  lock.unlock();
+  lock.Unlock();
   if (request) WK_RETURN_IF_ERROR(TakeUp(*request, batch));
   if (world_.empty()) return false;
 

@@ -6,10 +6,10 @@
 #pragma once
 
 #include <deque>
-#include <mutex>
 #include <unordered_map>
 
 #include "storage/streams/change_feed.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -50,8 +50,8 @@ class ViewCursor {
 
   std::function<void()> wake_;
 
-  std::mutex mutex_;  // guards request_
-  std::optional<ViewRequest> request_;
+  Mutex mutex_;
+  std::optional<ViewRequest> request_ ABSL_GUARDED_BY(mutex_);
 
   std::string world_;
   Revision as_of_;

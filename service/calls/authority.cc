@@ -72,7 +72,7 @@ class Guard {
 
   void Lease(uint64_t id) {
     if (id == 0 || (bearer_.role == Role::kAdmin && !bearer_.access.limited())) return;
-    if (!universe_.leases().IsOf(LeaseId{id}, bearer_.party.token))
+    if (!universe_.IsLeaseOf(LeaseId{id}, bearer_.party.token))
       Deny(fmt::format("did not open lease {}", ToString(LeaseId{id})));
   }
 

@@ -8,6 +8,7 @@
 #include "service/calls/request.h"
 #include "service/calls/routes.h"
 #include "util/errors.h"
+#include "util/mutex.h"
 #include "wire/wire.h"
 
 namespace worldkeep {
@@ -105,7 +106,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
 
   // The handler keeps further requests until its next step.
   absl::Status HoldUnanswered(size_t bytes) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (!unanswered_) unanswered_.emplace(gate_.memory(lane_), bearer_.party);
     return unanswered_->Resize(unanswered_->amount() + 2 * bytes) ? absl::OkStatus() : NoMemory();
   }
@@ -149,7 +150,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
   }
 
   void Poke() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     poked_ = true;
     if (!std::exchange(busy_, true)) Schedule(&OpenCall::Run, false);
   }
@@ -163,7 +164,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     gate_.NoteEnd(method_.name, peer_, bearer_.party.token, status);
     if (!method_.descriptor.server_streaming() && lane_ != Lane::kHeartbeat)
       gate_.metrics().TimeCall(method_.name, Seconds(std::chrono::steady_clock::now() - start_));
-    const std::lock_guard lock(reading_);
+    const MutexLock lock(reading_);
     ended_ = true;
   }
 
@@ -175,7 +176,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
   }
 
   void ReadMore() {
-    const std::lock_guard lock(reading_);
+    const MutexLock lock(reading_);
     if (!ended_) StartRead(&in_);
   }
 
@@ -196,7 +197,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     const absl::Status passed = PassToHandler();
     if (passed.ok()) return ReadMore();  // only now, or the next request could overtake this one
     {
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       misheard_ = passed;
     }
     Poke();
@@ -233,7 +234,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
   absl::Status Check() {
     if (cancelled()) return absl::CancelledError();
     {
-      const std::lock_guard lock(mutex_);
+      const MutexLock lock(mutex_);
       poked_ = false;
       unanswered_.reset();
       WK_RETURN_IF_ERROR(misheard_);
@@ -284,7 +285,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     if (*next == Next::kMove) return Schedule(&OpenCall::Run, heavy_);
     LeaveIntake();
     if (*next == Next::kSend) return Send();
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     busy_ = poked_;
     if (busy_) Schedule(&OpenCall::Run, false);
   }
@@ -321,15 +322,15 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
   Bearer bearer_;
   std::shared_ptr<OpenCall> self_;  // until gRPC is done with it
 
-  std::mutex mutex_;  // guards the next four
-  bool busy_ =
-      true;  // a request or a step is to come, a message is being sent, or the call is over
-  bool poked_ = false;
-  absl::Status misheard_;
-  std::optional<Shares::Part> unanswered_;
+  Mutex mutex_;
+  // A request or a step is to come, a message is being sent, or the call is over.
+  bool busy_ ABSL_GUARDED_BY(mutex_) = true;
+  bool poked_ ABSL_GUARDED_BY(mutex_) = false;
+  absl::Status misheard_ ABSL_GUARDED_BY(mutex_);
+  std::optional<Shares::Part> unanswered_ ABSL_GUARDED_BY(mutex_);
 
-  std::mutex reading_;  // no read may start after the end
-  bool ended_ = false;
+  Mutex reading_;  // no read may start after the end
+  bool ended_ ABSL_GUARDED_BY(reading_) = false;
 
   Lane lane_ = method_.route.lane;
   bool heard_ = false;

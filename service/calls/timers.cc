@@ -6,30 +6,46 @@ std::shared_ptr<void> Timers::Every(std::chrono::milliseconds period,
                                     std::function<void()> callback) {
   const auto timer =
       std::make_shared<Timer>(Timer{period, std::move(callback), Clock::now() + period});
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   due_.emplace(timer->due, timer);
-  if (timer->due < sleeps_until_) changed_.notify_one();
-  return {this, [timer](Timers* self) {
-            const std::lock_guard relock(self->mutex_);
-            self->due_.erase({timer->due, timer});
-          }};
+  if (timer->due < sleeps_until_) changed_.NotifyOne();
+  return {this, [timer](Timers* self) { self->Cancel(timer); }};
 }
 
-void Timers::Run(const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  const auto next = [this] {
-    return due_.empty() ? Clock::time_point::max() : due_.begin()->first;
-  };
-  while (!stop.stop_requested()) {
-    while (next() <= Clock::now()) {
-      const std::shared_ptr<Timer> timer = due_.extract(due_.begin()).value().second;
-      timer->due = Clock::now() + std::max(timer->period, std::chrono::milliseconds(10));
-      due_.emplace(timer->due, timer);
-      timer->callback();
+void Timers::Cancel(const std::shared_ptr<Timer>& timer) {
+  MutexLock lock(mutex_);
+  due_.erase({timer->due, timer});
+  while (running_ == timer && std::this_thread::get_id() != thread_.get_id()) returned_.Wait(lock);
+}
+
+void Timers::Run() {
+  MutexLock lock(mutex_);
+  while (!closing_) {
+    const Clock::time_point now = Clock::now();
+    const Clock::time_point next = due_.empty() ? Clock::time_point::max() : due_.begin()->first;
+    if (next > now) {
+      sleeps_until_ = std::min(next, now + std::chrono::seconds(1));
+      changed_.WaitUntil(lock, sleeps_until_);
+      continue;
     }
-    sleeps_until_ = std::min(next(), Clock::now() + std::chrono::seconds(1));
-    changed_.wait_until(lock, stop, sleeps_until_, [&] { return next() < sleeps_until_; });
+    const std::shared_ptr<Timer> timer = due_.extract(due_.begin()).value().second;
+    timer->due = now + std::max(timer->period, std::chrono::milliseconds(10));
+    due_.emplace(timer->due, timer);
+    running_ = timer;
+    lock.Unlock();
+    timer->callback();
+    lock.Lock();
+    running_ = nullptr;
+    returned_.NotifyAll();
   }
+}
+
+Timers::~Timers() {
+  MutexLock lock(mutex_);
+  closing_ = true;
+  changed_.NotifyOne();
+  lock.Unlock();
+  thread_.join();
 }
 
 }  // namespace worldkeep

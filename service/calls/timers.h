@@ -2,18 +2,21 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <thread>
+
+#include "util/mutex.h"
 
 namespace worldkeep {
 
 class Timers {
  public:
-  // Once the result is dropped, `callback` is not running and will not run again.
+  ~Timers();
+
+  // Once the result is dropped, `callback` is not running and will not run again. It may drop its
+  // own timer.
   std::shared_ptr<void> Every(std::chrono::milliseconds period, std::function<void()> callback);
 
  private:
@@ -25,14 +28,17 @@ class Timers {
     Clock::time_point due;
   };
 
-  void Run(const std::stop_token& stop);
+  void Cancel(const std::shared_ptr<Timer>& timer);
+  void Run();
 
-  // Held while a callback runs, which may drop its own timer.
-  std::recursive_mutex mutex_;
-  std::condition_variable_any changed_;
-  std::set<std::pair<Clock::time_point, std::shared_ptr<Timer>>> due_;
-  Clock::time_point sleeps_until_;
-  std::jthread thread_{[this](const std::stop_token& stop) { Run(stop); }};
+  Mutex mutex_;
+  CondVar changed_;
+  CondVar returned_;
+  std::set<std::pair<Clock::time_point, std::shared_ptr<Timer>>> due_ ABSL_GUARDED_BY(mutex_);
+  std::shared_ptr<Timer> running_ ABSL_GUARDED_BY(mutex_);
+  Clock::time_point sleeps_until_ ABSL_GUARDED_BY(mutex_);
+  bool closing_ ABSL_GUARDED_BY(mutex_) = false;
+  std::thread thread_{[this] { Run(); }};
 };
 
 }  // namespace worldkeep

@@ -39,7 +39,7 @@ class Vigil {
  public:
   Vigil(Call& call, LeaseId lease, milliseconds time)
       : over_(time == milliseconds()),
-        listening_(call.universe().leases().Listen(lease, call.poker())),
+        listening_(call.universe().ListenToLease(lease, call.poker())),
         timer_(over_ ? nullptr : call.timers().Every(time, [this, poke = call.poker()] {
           over_ = true;
           poke();
@@ -59,14 +59,13 @@ class RenewCall final : public HandlerOf<v1::RenewLeaseRequest, v1::RenewLeaseRe
 
  private:
   absl::StatusOr<Progress> Step(v1::RenewLeaseResponse& response) override {
-    Leases& leases = call_.universe().leases();
     const LeaseId lease{request_.lease()};
     if (!vigil_) {
-      WK_ASSIGN_OR_RETURN(const milliseconds time, leases.Renew(lease));
+      WK_ASSIGN_OR_RETURN(const milliseconds time, call_.universe().ExtendLease(lease));
       vigil_.emplace(call_, lease, time / 3);
     }
     WK_ASSIGN_OR_RETURN(const std::optional<LeaseStatus> news,
-                        leases.News(lease, request_.version(), vigil_->over()));
+                        call_.universe().StatusOfLease(lease, request_.version(), vigil_->over()));
     if (!news) return Progress::kWait;
     ToWire(*news, response);
     return Progress::kSendAndFinish;
@@ -132,7 +131,7 @@ absl::Status OnCloseLease(Call& call, const v1::CloseLeaseRequest& request,
 absl::Status OnListClaims(Call& call, const v1::ListClaimsRequest& request,
                           v1::ListClaimsResponse& response) {
   WK_ASSIGN_OR_RETURN(const ClaimPageRequest query, ParseClaimPage(request.page()));
-  const ClaimPage page = call.universe().leases().List(query, call.bearer().access);
+  const ClaimPage page = call.universe().ListClaimsWithin(call.bearer().access, query);
   ToWire(page, response);
   if (page.more) response.set_next_page(ClaimPageAfter(response));
   return absl::OkStatus();

@@ -14,7 +14,7 @@ thread_local int* at_work_with_thread = nullptr;  // the count that the thread's
 
 FairPool::FairPool(int threads, int common, int at_work, Priority priority)
     : most_of_token_(threads - 1), common_(common), most_at_work_(at_work), priority_(priority) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (int i = 0; i < threads; ++i) AddThread();
 }
 
@@ -28,7 +28,7 @@ void FairPool::AddThread() {
     pool_of_thread = this;
     if (priority_ == Priority::kLow) LowerThreadPriority();
     Work();
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     worker.ended = true;
   });
 }
@@ -36,7 +36,7 @@ void FairPool::AddThread() {
 void FairPool::YieldThisTask() {
   if (pool_of_thread == nullptr || HasLowPriority()) return;
   {
-    const std::lock_guard lock(pool_of_thread->mutex_);
+    const MutexLock lock(pool_of_thread->mutex_);
     if (pool_of_thread->closing_) return;
     pool_of_thread->AddThread();
   }
@@ -45,29 +45,29 @@ void FairPool::YieldThisTask() {
 
 void FairPool::NoteWaiting() {
   if (at_work_with_thread == nullptr) return;
-  const std::lock_guard lock(pool_of_thread->mutex_);
+  const MutexLock lock(pool_of_thread->mutex_);
   --*std::exchange(at_work_with_thread, nullptr);
-  if (pool_of_thread->queued_ > 0) pool_of_thread->changed_.notify_one();
+  if (pool_of_thread->queued_ > 0) pool_of_thread->changed_.NotifyOne();
 }
 
 void FairPool::Finish() {
-  {
-    const std::lock_guard lock(mutex_);
-    closing_ = true;
-  }
-  changed_.notify_all();
-  for (; !workers_.empty(); workers_.pop_front()) workers_.front().thread.join();
+  MutexLock lock(mutex_);
+  closing_ = true;
+  std::list<Worker> workers = std::exchange(workers_, {});  // none is added from now on
+  lock.Unlock();
+  changed_.NotifyAll();
+  for (Worker& worker : workers) worker.thread.join();
 }
 
 void FairPool::Execute(const ClientId& party, std::function<void()> task) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const Turn last{0, ++tickets_};
   Token& token = tokens_.try_emplace(party.token, Token{last}).first->second;
   const auto [connection, added] = token.connections.try_emplace(party.connection);
   if (added) connection->second.turn = last;
   connection->second.tasks.push_back(std::move(task));
   ++queued_;
-  if (connection->second.turn.running == 0 || busy_ < common_) changed_.notify_one();
+  if (connection->second.turn.running == 0 || busy_ < common_) changed_.NotifyOne();
 }
 
 bool FairPool::FindNext(Place& next) {
@@ -89,12 +89,12 @@ bool FairPool::FindNext(Place& next) {
 }
 
 void FairPool::Work() {
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   while (priority_ == Priority::kLow || !HasLowPriority()) {
     Place next;
     while (!FindNext(next)) {
       if (closing_) return;
-      changed_.wait(lock);
+      changed_.Wait(lock);
     }
     Token& token = next.first->second;
     Connection& connection = next.second->second;
@@ -103,10 +103,10 @@ void FairPool::Work() {
     for (Turn* turn : {&token.turn, &connection.turn}) *turn = {turn->running + 1, ++tickets_};
     ++busy_;
     at_work_with_thread = &++connection.at_work;
-    if (--queued_ > 0) changed_.notify_one();
-    lock.unlock();
+    if (--queued_ > 0) changed_.NotifyOne();
+    lock.Unlock();
     std::exchange(task, nullptr)();
-    lock.lock();
+    lock.Lock();
     --busy_;
     if (at_work_with_thread != nullptr) --*std::exchange(at_work_with_thread, nullptr);
     --token.turn.running;
@@ -114,7 +114,7 @@ void FairPool::Work() {
       token.connections.erase(next.second);
     if (token.connections.empty()) tokens_.erase(next.first);
   }
-  changed_.notify_one();
+  changed_.NotifyOne();
 }
 
 }  // namespace worldkeep

@@ -1,15 +1,14 @@
 // Threads that serve tokens in turn, and within a token its connections. Threads may share it.
 #pragma once
 
-#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <list>
 #include <map>
-#include <mutex>
 #include <thread>
 
 #include "util/client_id.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -56,9 +55,8 @@ class FairPool {
   using Place = std::pair<Tokens::iterator, std::map<std::string, Connection>::iterator>;
 
   // Returns false if no task may start.
-  bool FindNext(Place& next);
-  // Needs the mutex.
-  void AddThread();
+  bool FindNext(Place& next) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void AddThread() ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Work();
 
   struct Worker {
@@ -70,14 +68,14 @@ class FairPool {
   const int common_;
   const int most_at_work_;
   const Priority priority_;
-  std::condition_variable changed_;
-  std::mutex mutex_;  // guards all below
-  Tokens tokens_;     // those with tasks, queued or running
-  uint64_t tickets_ = 0;
-  size_t queued_ = 0;
-  int busy_ = 0;
-  bool closing_ = false;
-  std::list<Worker> workers_;
+  CondVar changed_;
+  Mutex mutex_;
+  Tokens tokens_ ABSL_GUARDED_BY(mutex_);  // those with tasks, queued or running
+  uint64_t tickets_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t queued_ ABSL_GUARDED_BY(mutex_) = 0;
+  int busy_ ABSL_GUARDED_BY(mutex_) = 0;
+  bool closing_ ABSL_GUARDED_BY(mutex_) = false;
+  std::list<Worker> workers_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace worldkeep

@@ -5,10 +5,10 @@
 #include <deque>
 #include <functional>
 #include <map>
-#include <mutex>
 #include <string>
 
 #include "service/limits/lane.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -19,16 +19,16 @@ class Intake {
 
   // Calls `go` now, or when another leaves. Each must then leave.
   void Enter(const Line& line, std::function<void()> go) {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     Queue& queue = queues_[line];
     if (queue.inside == kAtOnce) return queue.waiting.push_back(std::move(go));
     ++queue.inside;
-    lock.unlock();
+    lock.Unlock();
     go();
   }
 
   void Leave(const Line& line) {
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     Queue& queue = queues_.at(line);
     if (queue.waiting.empty()) {
       if (--queue.inside == 0) queues_.erase(line);
@@ -36,7 +36,7 @@ class Intake {
     }
     const std::function<void()> go = std::move(queue.waiting.front());
     queue.waiting.pop_front();
-    lock.unlock();
+    lock.Unlock();
     go();
   }
 
@@ -48,8 +48,8 @@ class Intake {
     std::deque<std::function<void()>> waiting;
   };
 
-  std::mutex mutex_;
-  std::map<Line, Queue> queues_;  // guarded by mutex_
+  Mutex mutex_;
+  std::map<Line, Queue> queues_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace worldkeep

@@ -26,7 +26,7 @@ void Shares::Count(const ClientId& party, size_t from, size_t to) {
 bool Shares::Part::Resize(size_t amount, bool may_lie_outside) {
   if (amount == amount_ && !outside_) return true;
   Shares& all = shares_;
-  const std::lock_guard lock(all.mutex_);
+  const MutexLock lock(all.mutex_);
   const size_t counted = outside_ ? 0 : amount_;
   const Usage others{all.inside_ - counted,
                      party_.token.empty() ? 0 : AmountOf(all.by_token_, party_.token) - counted,

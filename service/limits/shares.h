@@ -3,10 +3,10 @@
 
 #include <atomic>
 #include <map>
-#include <mutex>
 #include <string>
 
 #include "util/client_id.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -41,16 +41,16 @@ class Shares {
   uint64_t starvings() const { return starvings_; }
 
  private:
-  void Count(const ClientId& party, size_t from, size_t to);
+  void Count(const ClientId& party, size_t from, size_t to) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const size_t limit_;
   std::atomic<size_t> taken_ = 0;  // with the part outside
   std::atomic<uint64_t> starvings_ = 0;
-  std::mutex mutex_;  // guards all below
-  bool room_outside_ = true;
-  std::atomic<size_t> inside_ = 0;
-  std::map<std::string, size_t> by_token_;
-  std::map<std::string, size_t> by_connection_;
+  Mutex mutex_;
+  bool room_outside_ ABSL_GUARDED_BY(mutex_) = true;
+  std::atomic<size_t> inside_ = 0;  // is written with the mutex
+  std::map<std::string, size_t> by_token_ ABSL_GUARDED_BY(mutex_);
+  std::map<std::string, size_t> by_connection_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace worldkeep

@@ -48,7 +48,7 @@ Workers::Habit& Workers::HabitOf(const ClientId& party) {
 }
 
 bool Workers::IsLight(Lane lane, const ClientId& party) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const Habit& habit = HabitOf(party);
   return (lane == Lane::kRead ? habit.reads_paid : habit.writes_paid) <= habit.last + kBurst;
 }
@@ -57,7 +57,7 @@ void Workers::Measure(Lane lane, const ClientId& party, const std::function<void
   const std::chrono::nanoseconds before = ThreadTime();
   step();
   const std::chrono::nanoseconds cost = ThreadTime() - before;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   Habit& habit = HabitOf(party);
   const auto charge = [&](Clock::time_point& paid, int factor) {
     paid = std::min(std::max(paid, habit.last) + factor * cost, habit.last + kLongestDebt);

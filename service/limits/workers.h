@@ -7,6 +7,7 @@
 
 #include "service/limits/fair_pool.h"
 #include "service/limits/lane.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -29,14 +30,14 @@ class Workers {
     Clock::time_point writes_paid{};
   };
 
-  Habit& HabitOf(const ClientId& party);
+  Habit& HabitOf(const ClientId& party) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Whether its next step may run at normal priority.
   bool IsLight(Lane lane, const ClientId& party);
   void Measure(Lane lane, const ClientId& party, const std::function<void()>& step);
 
-  std::mutex mutex_;  // guards these two
-  std::map<std::string, Habit> habits_;
-  Clock::time_point swept_{};
+  Mutex mutex_;
+  std::map<std::string, Habit> habits_ ABSL_GUARDED_BY(mutex_);
+  Clock::time_point swept_ ABSL_GUARDED_BY(mutex_){};
 
   FairPool reads_;
   FairPool writes_;

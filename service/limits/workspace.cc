@@ -25,19 +25,18 @@ void Workspace::Use::Need(size_t bytes) {
   const size_t wanted = kept_ + bytes;
   if (wanted > kHeavyBytes || ThreadTime() - start_ > kHeavyTime) FairPool::YieldThisTask();
   if (wanted <= std::max(taken_, kOrdinaryBytes)) return;
-  std::unique_lock lock(space_.mutex_);
+  MutexLock lock(space_.mutex_);
   // One that has begun goes first, and goes on when no other will give anything back.
   space_.line_.insert(taken_ > 0 ? space_.line_.begin() : space_.line_.end(), this);
   space_.taken_in_line_ += taken_;
-  space_.changed_.wait(lock, [&] {
-    return space_.line_.front() == this && (space_.taken_ - taken_ + wanted <= space_.limit_ ||
-                                            space_.taken_ == space_.taken_in_line_);
-  });
+  while (space_.line_.front() != this || (space_.taken_ - taken_ + wanted > space_.limit_ &&
+                                          space_.taken_ != space_.taken_in_line_))
+    space_.changed_.Wait(lock);
   space_.line_.pop_front();
   space_.taken_in_line_ -= taken_;
   space_.taken_ += wanted - taken_;
   taken_ = wanted;
-  space_.changed_.notify_all();
+  space_.changed_.NotifyAll();
 }
 
 void Workspace::Use::Prepared() { FairPool::NoteWaiting(); }
@@ -46,9 +45,9 @@ Workspace::Use::~Use() {
   if (taken_ == 0) return;
   // Otherwise each thread keeps for itself the most that it has ever had.
   if (taken_ > space_.limit_ / 4) malloc_trim(0);
-  const std::lock_guard lock(space_.mutex_);
+  const MutexLock lock(space_.mutex_);
   space_.taken_ -= taken_;
-  space_.changed_.notify_all();
+  space_.changed_.NotifyAll();
 }
 
 }  // namespace worldkeep

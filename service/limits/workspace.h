@@ -3,11 +3,10 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <deque>
-#include <mutex>
 
 #include "service/limits/thread_time.h"
+#include "util/mutex.h"
 #include "util/working_memory.h"
 
 namespace worldkeep {
@@ -38,11 +37,11 @@ class Workspace {
 
  private:
   const size_t limit_;
-  std::mutex mutex_;  // guards the writing of all below
-  std::condition_variable changed_;
-  std::deque<const Use*> line_;
-  std::atomic<size_t> taken_ = 0;
-  size_t taken_in_line_ = 0;
+  Mutex mutex_;
+  CondVar changed_;
+  std::deque<const Use*> line_ ABSL_GUARDED_BY(mutex_);
+  std::atomic<size_t> taken_ = 0;  // is written with the mutex
+  size_t taken_in_line_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace worldkeep

@@ -4,13 +4,12 @@
 
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <deque>
 #include <functional>
-#include <mutex>
 
 #include "storage/commit/transaction.h"
 #include "storage/streams/change_feed.h"
+#include "util/mutex.h"
 #include "util/thread_pool.h"
 
 namespace worldkeep {
@@ -40,7 +39,7 @@ class Committer {
     CondVar turn{};
   };
   bool done = false;
-  std::condition_variable turn{};
+  CondVar turn{};
 };
 
 struct Group {

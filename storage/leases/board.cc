@@ -115,7 +115,7 @@ void Board::Collect(const World& world, LeaseId lease, Member& member, ShareNews
 
 absl::StatusOr<ShareNews> Board::Share(ShareRequest request) {
   WK_RETURN_IF_ERROR(CheckShare(request));
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   WK_RETURN_IF_ERROR(leases_.CheckOpen(request.lease));
   const ClientId party = leases_.PartyOf(request.lease);
   World& world = worlds_[request.world];
@@ -157,7 +157,7 @@ void Board::Announce(const std::vector<Write>& writes) {
     const Address& address = write.address;
     const bool is_letter = address.kind == ObjectKind::kWorldResource && LetterOf(address.name);
     if (!write.delivery && !is_letter) continue;
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     const auto world = worlds_.find(address.owner);
     if (world == worlds_.end()) continue;
     const LeaseId holder = leases_.HolderOf(address);
@@ -177,7 +177,7 @@ void Board::Announce(const std::vector<Write>& writes) {
 }
 
 void Board::DropEnded() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   for (auto each = worlds_.begin(); each != worlds_.end();) {
     World& world = each->second;
     for (auto member = world.members.begin(); member != world.members.end();) {

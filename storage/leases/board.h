@@ -4,10 +4,10 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <set>
 
 #include "storage/leases/leases.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -50,18 +50,21 @@ class Board {
     std::map<Address, Topic> topics;
   };
 
-  // These need the mutex. The first returns whether there was room.
-  bool Put(World& world, const Address& address, Post post, Usage others);
+  // Returns whether there was room.
+  bool Put(World& world, const Address& address, Post post, Usage others)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Of all members but this one.
-  Usage UsageBeside(const ClientId& party, const Member* member) const;
-  void Withdraw(World& world, LeaseId lease);
-  void Watch(World& world, LeaseId lease, std::vector<Address> watch, ShareNews& news);
+  Usage UsageBeside(const ClientId& party, const Member* member) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Withdraw(World& world, LeaseId lease) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Watch(World& world, LeaseId lease, std::vector<Address> watch, ShareNews& news)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   static void Collect(const World& world, LeaseId lease, Member& member, ShareNews& news);
 
   Leases& leases_;
-  std::mutex mutex_;  // guards all below, and is taken before that of the leases
-  std::map<std::string, World> worlds_;
-  uint64_t stamp_ = 0;
+  Mutex mutex_;  // is taken before that of the leases
+  std::map<std::string, World> worlds_ ABSL_GUARDED_BY(mutex_);
+  uint64_t stamp_ ABSL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace worldkeep

@@ -39,6 +39,7 @@ const Leases::Target* Leases::Find(const Address& target) const {
 void Leases::ForEachOverlap(const Address& target,
                             absl::FunctionRef<bool(const Address&, const Target&)> visit) const {
   const auto visit_one = [&](const Address& one) {
+    mutex_.AssertHeld();
     const Target* claim = Find(one);
     return claim == nullptr || claim->holder == LeaseId{} || visit(one, *claim);
   };
@@ -57,7 +58,7 @@ void Leases::ForEachOverlap(const Address& target,
 }
 
 LeaseId Leases::HolderOf(const Address& object) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const std::optional<Blocker> holder = RivalOf(object, {});
   return holder ? holder->lease : LeaseId{};
 }
@@ -107,6 +108,7 @@ void Leases::Wait(const Address& target, LeaseId id, bool asks) {
   if (!asks || std::exchange(own->asks, true)) return;
   asked_.insert(target);
   ForEachOverlap(target, [this](const Address&, const Target& claim) {
+    mutex_.AssertHeld();
     Tell(claim.holder);
     return true;
   });
@@ -122,6 +124,7 @@ void Leases::StopWaiting(const Address& target, LeaseId id) {
 // Tells those for whom that may have been the last obstacle.
 void Leases::Freed(const Address& target) {
   const auto tell_waiters = [this](const Target* claim) {
+    mutex_.AssertHeld();
     if (claim != nullptr && !claim->waiters.empty()) Tell(claim->waiters.front().lease);
   };
   const Target* own = Find(target);
@@ -187,7 +190,7 @@ absl::Status Leases::ClaimOne(const Address& target, LeaseId id, ClaimMode mode,
 
 absl::StatusOr<std::vector<absl::Status>> Leases::Claim(const ClaimRequest& request,
                                                         uint64_t revision, Batch& batch) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   WK_RETURN_IF_ERROR(CheckAlive(request.lease));
   const State& state = leases_.at(request.lease);
   size_t more = 0;
@@ -209,7 +212,7 @@ absl::StatusOr<std::vector<absl::Status>> Leases::Claim(const ClaimRequest& requ
 }
 
 bool Leases::Revoke(const Address& target, Batch& batch) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const LeaseId id = OwnerOf(target);
   if (id == LeaseId{}) return false;
   StopWaiting(target, id);
@@ -234,7 +237,7 @@ absl::StatusOr<std::optional<uint64_t>> Leases::CheckWrite(LeaseId id, const Wri
 }
 
 absl::StatusOr<std::optional<uint64_t>> Leases::ClaimedSince(LeaseId id, const Write& write) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   WK_RETURN_IF_ERROR(Explain(RivalOf(write.address, id)));
   std::optional<uint64_t> since;
   ForEachOverlap(write.address, [&since](const Address&, const Target& claim) {
@@ -246,12 +249,12 @@ absl::StatusOr<std::optional<uint64_t>> Leases::ClaimedSince(LeaseId id, const W
 }
 
 absl::Status Leases::CheckUnclaimed(const std::string& world) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return At(Address::World(world).ToString(), Explain(RivalOf(Address::World(world), {})));
 }
 
 void Leases::TakeAll(const std::string& world, Batch& batch) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   std::vector<Address> taken;
   ForEachOverlap(Address::World(world), [&taken](const Address& overlap, const Target&) {
     taken.push_back(overlap);

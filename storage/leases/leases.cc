@@ -24,9 +24,10 @@ bool HasAny(const Grant& access, const std::set<Address>& targets) {
 }  // namespace
 
 absl::Status Leases::Load(const EngineSnapshot& snapshot) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   WK_RETURN_IF_ERROR(
       ScanSealed(snapshot, kLeaseSpace, [&](auto key, const Envelope& envelope) -> absl::Status {
+        mutex_.AssertHeld();
         WK_ASSIGN_OR_RETURN(const LeaseEntry entry, LeaseEntry::Decode(key, envelope));
         // With time for its holder to find the service again.
         leases_[entry.id] = {entry, entry.time + std::chrono::seconds(3)};
@@ -34,6 +35,7 @@ absl::Status Leases::Load(const EngineSnapshot& snapshot) {
         return absl::OkStatus();
       }));
   return ScanSealed(snapshot, kClaimSpace, [&](auto key, const Envelope& envelope) -> absl::Status {
+    mutex_.AssertHeld();
     WK_ASSIGN_OR_RETURN(const ClaimEntry claim, ClaimEntry::Decode(key, envelope));
     if (!leases_.contains(claim.lease)) return DataLoss("the lease of a claim is missing");
     State& state = leases_.at(claim.lease);
@@ -49,22 +51,22 @@ absl::Status Leases::CheckAlive(LeaseId id) const {
 }
 
 absl::Status Leases::CheckOpen(LeaseId id) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return CheckAlive(id);
 }
 
 bool Leases::IsOf(LeaseId id, const std::string& token) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return !leases_.contains(id) || leases_.at(id).entry.token.value_or(token) == token;
 }
 
 ClientId Leases::PartyOf(LeaseId id) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return leases_.contains(id) ? leases_.at(id).party : ClientId();
 }
 
 absl::Status Leases::Open(LeaseId id, const LeaseRequest& request, Batch& batch) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   Usage usage;
   for (const auto& [other, state] : leases_) usage.Count(request.party, state.party, 1);
   if (!usage.Allows(1, kMaxLeases))
@@ -83,7 +85,7 @@ absl::Status Leases::Open(LeaseId id, const LeaseRequest& request, Batch& batch)
 }
 
 size_t Leases::End(LeaseId id, const char* why, Batch& batch) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (!leases_.contains(id)) return 0;
   const State state = leases_.at(id);
   for (const std::set<Address>* targets : {&state.held, &state.lost, &state.awaited}) {
@@ -101,7 +103,7 @@ size_t Leases::End(LeaseId id, const char* why, Batch& batch) {
 
 absl::StatusOr<std::optional<uint64_t>> Leases::CheckCommit(const CommitRequest& request) const {
   if (request.lease == LeaseId{}) return std::nullopt;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   WK_RETURN_IF_ERROR(CheckAlive(request.lease));
   const LeaseEntry& entry = leases_.at(request.lease).entry;
   if (request.id != Uuid() && request.id == entry.last_request) return entry.last_revision;
@@ -112,7 +114,7 @@ absl::StatusOr<std::optional<uint64_t>> Leases::CheckCommit(const CommitRequest&
 
 void Leases::NoteCommit(const CommitRequest& request, uint64_t revision, Batch& batch) {
   if (request.lease == LeaseId{}) return;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   LeaseEntry& entry = leases_.at(request.lease).entry;
   entry.last_sequence = request.sequence;
   entry.last_request = request.id;
@@ -122,7 +124,7 @@ void Leases::NoteCommit(const CommitRequest& request, uint64_t revision, Batch& 
 }
 
 std::vector<LeaseId> Leases::Advance(Time time) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   now_ += time;
   std::vector<LeaseId> expired;
   for (const auto& [id, state] : leases_) {
@@ -132,21 +134,21 @@ std::vector<LeaseId> Leases::Advance(Time time) {
 }
 
 bool Leases::IsExpired(LeaseId id) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return leases_.contains(id) && leases_.at(id).deadline < now_;
 }
 
 absl::StatusOr<Leases::Time> Leases::Renew(LeaseId id) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   WK_RETURN_IF_ERROR(CheckAlive(id));
   State& state = leases_.at(id);
   state.deadline = now_ + state.entry.time;
   return state.entry.time;
 }
 
-absl::StatusOr<std::optional<LeaseStatus>> Leases::News(LeaseId id, uint64_t known,
-                                                        bool even_if_same) const {
-  const std::lock_guard lock(mutex_);
+absl::StatusOr<std::optional<LeaseStatus>> Leases::StatusOf(LeaseId id, uint64_t known,
+                                                            bool even_if_same) const {
+  const MutexLock lock(mutex_);
   WK_RETURN_IF_ERROR(CheckAlive(id));
   const State& state = leases_.at(id);
   LeaseStatus news{run_ | state.version, (known ^ run_) >> 32 != 0};
@@ -162,6 +164,7 @@ absl::StatusOr<std::optional<LeaseStatus>> Leases::News(LeaseId id, uint64_t kno
     const std::vector<Waiter>& waiters = targets_.at(wanted).waiters;
     const LeaseId asker = std::ranges::find_if(waiters, &Waiter::asks)->lease;
     ForEachOverlap(wanted, [&](const Address& target, const Target& claim) {
+      mutex_.AssertHeld();
       if (news.asked.size() == kMaxNews) return false;
       if (claim.holder == id && asker != id)
         news.asked.push_back({target, leases_.at(asker).entry.holder});
@@ -172,12 +175,12 @@ absl::StatusOr<std::optional<LeaseStatus>> Leases::News(LeaseId id, uint64_t kno
 }
 
 void Leases::Wake(LeaseId id) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (leases_.contains(id)) Tell(id);
 }
 
 bool Leases::TakesDeliveries(LeaseId id) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return leases_.contains(id) && leases_.at(id).entry.takes_deliveries;
 }
 
@@ -187,15 +190,16 @@ void Leases::Tell(LeaseId id) {
 }
 
 std::shared_ptr<void> Leases::Listen(LeaseId id, std::function<void()> wake) {
-  const std::lock_guard lock(mutex_);
-  return {this, [place = listeners_.emplace(id, std::move(wake))](Leases* self) {
-            const std::lock_guard relock(self->mutex_);
+  const MutexLock lock(mutex_);
+  const auto place = listeners_.emplace(id, std::move(wake));
+  return {this, [place](Leases* self) {
+            const MutexLock relock(self->mutex_);
             self->listeners_.erase(place);
           }};
 }
 
 ClaimPage Leases::List(const ClaimPageRequest& request, const Grant& access) const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   ClaimPage page;
   size_t name_bytes = 0;
   const auto has_room = [&] {
@@ -224,7 +228,7 @@ ClaimPage Leases::List(const ClaimPageRequest& request, const Grant& access) con
 }
 
 std::pair<size_t, size_t> Leases::Count() const {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   size_t claims = 0;
   for (const auto& [id, state] : leases_) claims += state.held.size();
   return {leases_.size(), claims};

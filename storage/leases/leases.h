@@ -6,11 +6,11 @@
 
 #include <functional>
 #include <map>
-#include <mutex>
 #include <set>
 
 #include "storage/event_sink.h"
 #include "storage/format/lease_entries.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -58,8 +58,8 @@ class Leases {
   // Returns the lease's time.
   absl::StatusOr<Time> Renew(LeaseId id);
   // None if it is still of the version `known`.
-  absl::StatusOr<std::optional<LeaseStatus>> News(LeaseId id, uint64_t known,
-                                                  bool even_if_same) const;
+  absl::StatusOr<std::optional<LeaseStatus>> StatusOf(LeaseId id, uint64_t known,
+                                                      bool even_if_same) const;
   // Calls `wake`, which must not block, whenever the lease's news may have changed, for as long as
   // the result is kept.
   std::shared_ptr<void> Listen(LeaseId id, std::function<void()> wake);
@@ -104,34 +104,40 @@ class Leases {
   };
 
   absl::StatusOr<std::optional<uint64_t>> ClaimedSince(LeaseId id, const Write& write) const;
-  absl::Status CheckAlive(LeaseId id) const;
-  const Target* Find(const Address& target) const;
+  absl::Status CheckAlive(LeaseId id) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  const Target* Find(const Address& target) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Visits the claims that overlap the target for as long as `visit` returns true.
   void ForEachOverlap(const Address& target,
-                      absl::FunctionRef<bool(const Address&, const Target&)> visit) const;
+                      absl::FunctionRef<bool(const Address&, const Target&)> visit) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Another lease that has the target, and one that has it or comes before `id`.
-  std::optional<Blocker> RivalOf(const Address& target, LeaseId id) const;
-  std::optional<Blocker> BlockerOf(const Address& target, LeaseId id) const;
+  std::optional<Blocker> RivalOf(const Address& target, LeaseId id) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  std::optional<Blocker> BlockerOf(const Address& target, LeaseId id) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Its holder, or the first in line if it is kept free for that one.
-  LeaseId OwnerOf(const Address& target) const;
-  absl::Status Explain(const std::optional<Blocker>& blocker) const;
+  LeaseId OwnerOf(const Address& target) const ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  absl::Status Explain(const std::optional<Blocker>& blocker) const
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   absl::Status ClaimOne(const Address& target, LeaseId id, ClaimMode mode, uint64_t revision,
-                        Batch& batch);
-  void Wait(const Address& target, LeaseId id, bool asks);
-  void StopWaiting(const Address& target, LeaseId id);
-  void Release(const Address& target, LeaseId id, Batch& batch);
-  void TakeAway(const Address& target, const std::string& by, Batch& batch);
-  void Freed(const Address& target);
-  void Tell(LeaseId id);
+                        Batch& batch) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Wait(const Address& target, LeaseId id, bool asks) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void StopWaiting(const Address& target, LeaseId id) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Release(const Address& target, LeaseId id, Batch& batch)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void TakeAway(const Address& target, const std::string& by, Batch& batch)
+      ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Freed(const Address& target) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Tell(LeaseId id) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const uint64_t run_;  // the high half of each version, so that a restart shows
   EventSink log_;
-  mutable std::mutex mutex_;  // guards all below
-  Time now_{};
-  std::map<LeaseId, State> leases_;
-  std::map<Address, Target> targets_;
-  std::set<Address> asked_;
-  std::multimap<LeaseId, std::function<void()>> listeners_;
+  mutable Mutex mutex_;
+  Time now_ ABSL_GUARDED_BY(mutex_){};
+  std::map<LeaseId, State> leases_ ABSL_GUARDED_BY(mutex_);
+  std::map<Address, Target> targets_ ABSL_GUARDED_BY(mutex_);
+  std::set<Address> asked_ ABSL_GUARDED_BY(mutex_);
+  std::multimap<LeaseId, std::function<void()>> listeners_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace worldkeep

@@ -3,7 +3,7 @@
 namespace worldkeep {
 
 std::shared_ptr<const CachedObject> ObjectCache::Find(const std::string& object_key) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   const auto found = by_key_.find(object_key);
   if (found == by_key_.end()) return nullptr;
   entries_.splice(entries_.begin(), entries_, found->second);
@@ -12,7 +12,7 @@ std::shared_ptr<const CachedObject> ObjectCache::Find(const std::string& object_
 
 bool ObjectCache::WantsAnother() {
   constexpr int kOneIn = 4;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   return bytes_ < capacity_ - capacity_ / 16 || random_() % kOneIn == 0;
 }
 
@@ -22,7 +22,7 @@ void ObjectCache::Put(const std::string& object_key, std::shared_ptr<const Cache
   size_t bytes = kEntryOverhead + object->name.size();
   for (const Record& record : object->records) bytes += kRecordOverhead + record.payload.capacity();
   if (bytes > capacity_ / 16) return;
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (const auto old = by_key_.find(object_key); old != by_key_.end()) {
     if (old->second->object->revision >= object->revision) return;
     Remove(old->second);
@@ -39,7 +39,7 @@ void ObjectCache::Remove(std::list<Entry>::iterator entry) {
 }
 
 void ObjectCache::Clear() {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   while (!entries_.empty()) Remove(entries_.begin());
 }
 

@@ -5,12 +5,12 @@
 
 #include <list>
 #include <memory>
-#include <mutex>
 #include <random>
 #include <string>
 
 #include "absl/container/flat_hash_map.h"
 #include "records/stored_object.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -45,14 +45,14 @@ class ObjectCache {
     size_t bytes;
   };
 
-  void Remove(std::list<Entry>::iterator entry);
+  void Remove(std::list<Entry>::iterator entry) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   size_t capacity_;
-  std::mutex mutex_;  // guards the rest
-  size_t bytes_ = 0;
-  std::minstd_rand random_;
-  std::list<Entry> entries_;  // the last used first
-  absl::flat_hash_map<std::string, std::list<Entry>::iterator> by_key_;
+  Mutex mutex_;
+  size_t bytes_ ABSL_GUARDED_BY(mutex_) = 0;
+  std::minstd_rand random_ ABSL_GUARDED_BY(mutex_);
+  std::list<Entry> entries_ ABSL_GUARDED_BY(mutex_);  // the last used first
+  absl::flat_hash_map<std::string, std::list<Entry>::iterator> by_key_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace worldkeep

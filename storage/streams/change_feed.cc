@@ -8,12 +8,12 @@ namespace worldkeep {
 
 ChangeFeed::Reader::Reader(ChangeFeed& feed, std::function<void()> wake)
     : feed_(feed), wake_(std::move(wake)) {
-  const std::lock_guard lock(feed_.readers_mutex_);
+  const MutexLock lock(feed_.readers_mutex_);
   place_ = feed_.readers_.insert(feed_.readers_.end(), this);
 }
 
 ChangeFeed::Reader::~Reader() {
-  const std::lock_guard lock(feed_.readers_mutex_);
+  const MutexLock lock(feed_.readers_mutex_);
   feed_.readers_.erase(place_);
 }
 
@@ -25,23 +25,23 @@ absl::StatusOr<std::shared_ptr<const UniverseState>> ChangeFeed::Reader::Open(
   WK_ASSIGN_OR_RETURN(const Owner* owner, moment->FindOwner(true, world));
   name_ = world;
   as_of_ = as_of;
-  const std::lock_guard lock(feed_.readers_mutex_);
+  const MutexLock lock(feed_.readers_mutex_);
   world_ = owner->id;
   return moment;
 }
 
 void ChangeFeed::Reader::Follow(Interest interest) {
   if (as_of_ != Revision()) return;
-  const std::lock_guard lock(feed_.readers_mutex_);
+  const MutexLock lock(feed_.readers_mutex_);
   interest_.swap(interest);
 }
 
 absl::StatusOr<ChangeFeed::News> ChangeFeed::Reader::Take() {
-  std::unique_lock lock(feed_.readers_mutex_);
+  MutexLock lock(feed_.readers_mutex_);
   News news = std::exchange(news_, {});
   news.moment = feed_.moment();
   taken_ = news.moment->universe.revision.number;
-  lock.unlock();
+  lock.Unlock();
   WK_ASSIGN_OR_RETURN(news.moment, AsOf(news.moment, as_of_, {OwnerName(true, name_)}));
   const Owner* owner = news.moment->catalog->Find(true, name_);
   if (owner == nullptr || owner->id != world_)
@@ -50,18 +50,19 @@ absl::StatusOr<ChangeFeed::News> ChangeFeed::Reader::Take() {
 }
 
 std::shared_ptr<const UniverseState> ChangeFeed::moment() const {
-  const std::lock_guard lock(moment_mutex_);
+  const MutexLock lock(moment_mutex_);
   return moment_;
 }
 
 void ChangeFeed::Publish(std::shared_ptr<const UniverseState> moment,
                          const std::vector<ChangedColumn>& changed) {
-  const std::lock_guard lock(readers_mutex_);
+  const MutexLock lock(readers_mutex_);
   {
-    const std::lock_guard moment_lock(moment_mutex_);
+    const MutexLock moment_lock(moment_mutex_);
     moment_.swap(moment);
   }
   for (Reader* reader : readers_) {
+    reader->feed_.readers_mutex_.AssertHeld();
     News& news = reader->news_;
     if (news.overflowed || !reader->interest_) continue;
     const bool had_none = news.changed.empty();
@@ -74,15 +75,16 @@ void ChangeFeed::Publish(std::shared_ptr<const UniverseState> moment,
 }
 
 void ChangeFeed::Nudge() {
-  const std::lock_guard lock(readers_mutex_);
+  const MutexLock lock(readers_mutex_);
   const uint64_t now = moment()->universe.revision.number;
   for (const Reader* reader : readers_) {
+    reader->feed_.readers_mutex_.AssertHeld();
     if (reader->taken_ < now && reader->interest_) reader->wake_();
   }
 }
 
 size_t ChangeFeed::readers() const {
-  const std::lock_guard lock(readers_mutex_);
+  const MutexLock lock(readers_mutex_);
   return readers_.size();
 }
 

@@ -5,10 +5,10 @@
 #include <functional>
 #include <list>
 #include <memory>
-#include <mutex>
 #include <set>
 
 #include "storage/state/universe_state.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 
@@ -49,11 +49,10 @@ class ChangeFeed {
     std::list<Reader*>::iterator place_;
     std::string name_;
     Revision as_of_;
-    // Guarded by the feed's readers_mutex_.
-    OwnerId world_{};
-    Interest interest_;
-    News news_;
-    uint64_t taken_ = 0;  // a revision
+    OwnerId world_{};  // only the reader writes it, and with the feed's readers_mutex_
+    Interest interest_ ABSL_GUARDED_BY(feed_.readers_mutex_);
+    News news_ ABSL_GUARDED_BY(feed_.readers_mutex_);
+    uint64_t taken_ ABSL_GUARDED_BY(feed_.readers_mutex_) = 0;  // a revision
   };
 
   std::shared_ptr<const UniverseState> moment() const;
@@ -64,10 +63,10 @@ class ChangeFeed {
   size_t readers() const;
 
  private:
-  mutable std::mutex readers_mutex_;  // is taken first
-  std::list<Reader*> readers_;
-  mutable std::mutex moment_mutex_;
-  std::shared_ptr<const UniverseState> moment_;
+  mutable Mutex readers_mutex_;  // is taken first
+  std::list<Reader*> readers_ ABSL_GUARDED_BY(readers_mutex_);
+  mutable Mutex moment_mutex_;
+  std::shared_ptr<const UniverseState> moment_ ABSL_GUARDED_BY(moment_mutex_);
 };
 
 }  // namespace worldkeep
