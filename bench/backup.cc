@@ -59,7 +59,7 @@ absl::Status Rewrite(Universe& universe, const Terrain& terrain) {
   for (int round = 0; round < kRewrites; ++round) {
     for (auto first = states[round % 2].begin(); first != states[round % 2].end(); first += 32) {
       CommitRequest request{"", {first, first + 32}};
-      for (Write& write : request.writes) write.read = universe.feed().moment()->universe.revision;
+      for (Write& write : request.writes) write.read = universe.feed().state()->universe.revision;
       WK_RETURN_IF_ERROR(universe.Commit(std::move(request)).status());
     }
   }
@@ -114,7 +114,7 @@ absl::Status MeasurePruning(const Terrain& terrain, Samples& samples) {
     CommitRequest request;
     for (int i = 1; i < kKept; ++i)
       request.writes.push_back(
-          {ColumnAt(first + i), universe.feed().moment()->universe.revision, {}});
+          {ColumnAt(first + i), universe.feed().state()->universe.revision, {}});
     WK_RETURN_IF_ERROR(universe.Commit(std::move(request)).status());
   }
   return MeasureLoads({{"pruned", &pruned}, {"unpruned", &whole}}, kColumns, kKept, samples);

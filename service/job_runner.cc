@@ -22,24 +22,24 @@ constexpr size_t kMaxRuns = 8;
 
 struct JobRunner::Run {
   JobRequest request;
-  ClientId party{};
+  ClientId client{};
   std::stop_source stop{};
 
   Mutex mutex{};
-  Watch::News news ABSL_GUARDED_BY(mutex){};
-  std::list<std::function<void()>> wakes ABSL_GUARDED_BY(mutex){};
+  Watch::Update update ABSL_GUARDED_BY(mutex);
+  std::list<std::function<void()>> wakes ABSL_GUARDED_BY(mutex);
 
   std::thread thread{};
 
-  void Tell(Watch::News latest) {
+  void Notify(Watch::Update latest) {
     const MutexLock lock(mutex);
-    news = std::move(latest);
+    update = std::move(latest);
     for (const auto& wake : wakes) wake();
   }
 
   bool ended() {
     const MutexLock lock(mutex);
-    return news.outcome.has_value();
+    return update.result.has_value();
   }
 };
 
@@ -55,9 +55,9 @@ JobRunner::Watch::~Watch() {
   run_->wakes.erase(place_);
 }
 
-JobRunner::Watch::News JobRunner::Watch::Look() const {
+JobRunner::Watch::Update JobRunner::Watch::Latest() const {
   const MutexLock lock(run_->mutex);
-  return run_->news;
+  return run_->update;
 }
 
 JobRunner::~JobRunner() {
@@ -65,14 +65,14 @@ JobRunner::~JobRunner() {
   for (const auto& run : runs_) run->thread.join();
 }
 
-absl::StatusOr<Job> JobRunner::Carry(Run& run, const std::stop_token& stop) {
+absl::StatusOr<Job> JobRunner::Execute(Run& run, const std::stop_token& stop) {
   const JobRequest& request = run.request;
   Job job{{request.id}, *request.order, request.author};
   const JobOrder& order = job.order;
   WK_RETURN_IF_ERROR(order.scope.Check());
   if (order.forget && order.kind != JobKind::kPrune) return Invalid("only a prune can forget");
   const RunOptions options{request.dry_run, stop, [&run](const Job& now) {
-                             run.Tell({now.step.report.seen, now.step.report.total});
+                             run.Notify({now.step.report.seen, now.step.report.total});
                            }};
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, universe_.Describe());
 
@@ -115,7 +115,7 @@ absl::StatusOr<Job> JobRunner::Carry(Run& run, const std::stop_token& stop) {
 
 absl::StatusOr<std::unique_ptr<JobRunner::Watch>> JobRunner::Start(JobRequest request,
                                                                    std::function<void()> wake,
-                                                                   const ClientId& party) {
+                                                                   const ClientId& client) {
   const MutexLock lock(mutex_);
   std::erase_if(runs_, [](const auto& run) {
     if (!run->ended()) return false;
@@ -132,7 +132,7 @@ absl::StatusOr<std::unique_ptr<JobRunner::Watch>> JobRunner::Start(JobRequest re
     WK_ASSIGN_OR_RETURN(const auto stored, universe_.FindJobToResume(request.id));
     if (stored && stored->state != JobState::kUnfinished) {
       const auto ended = std::make_shared<Run>();
-      ended->Tell({.outcome = *stored});
+      ended->Notify({.result = *stored});
       return std::make_unique<Watch>(ended, std::move(wake));
     }
     if (stored) request = {request.id, stored->order, stored->author};
@@ -141,7 +141,7 @@ absl::StatusOr<std::unique_ptr<JobRunner::Watch>> JobRunner::Start(JobRequest re
   if (!request.order->runs_in_service())
     return Invalid("the service runs only rollbacks, prunes, migrations and copies");
   Usage usage;
-  for (const auto& run : runs_) usage.Count(party, run->party, 1);
+  for (const auto& run : runs_) usage.Count(client, run->client, 1);
   // Usage::Allows would let one client have all of so small a limit.
   if (usage.all == kMaxRuns || usage.of_connection == kMaxRuns / 2 ||
       usage.of_token == kMaxRuns * 3 / 4)
@@ -149,19 +149,19 @@ absl::StatusOr<std::unique_ptr<JobRunner::Watch>> JobRunner::Start(JobRequest re
 
   const auto run = runs_.emplace_back(std::make_shared<Run>());
   run->request = std::move(request);
-  run->party = party;
+  run->client = client;
   auto watch = std::make_unique<Watch>(run, std::move(wake));
   run->thread = std::thread([this, &run = *run] {
     LowerThreadPriority();
-    absl::StatusOr<Job> outcome = Carry(run, run.stop.get_token());
+    absl::StatusOr<Job> result = Execute(run, run.stop.get_token());
     if (!run.request.dry_run) {
-      Document event = {{"event", outcome.ok() ? "job_done" : "job_stopped"},
+      Document event = {{"event", result.ok() ? "job_done" : "job_stopped"},
                         {"kind", NameOf(run.request.order->kind)},
-                        {"job", outcome.value_or(Job{{run.request.id}}).short_id()}};
-      if (!outcome.ok()) event.Append("message", Printable(MessageOf(outcome.status())));
+                        {"job", result.value_or(Job{{run.request.id}}).short_id()}};
+      if (!result.ok()) event.Append("message", Printable(MessageOf(result.status())));
       log_(event);
     }
-    run.Tell({.outcome = std::move(outcome)});
+    run.Notify({.result = std::move(result)});
   });
   return watch;
 }

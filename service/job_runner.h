@@ -27,12 +27,12 @@ class JobRunner {
     Watch& operator=(const Watch&) = delete;
     ~Watch();
 
-    struct News {
+    struct Update {
       uint64_t seen = 0;
       uint64_t total = 0;
-      std::optional<absl::StatusOr<Job>> outcome{};
+      std::optional<absl::StatusOr<Job>> result{};
     };
-    News Look() const;
+    Update Latest() const;
 
    private:
     std::shared_ptr<Run> run_;
@@ -43,14 +43,14 @@ class JobRunner {
   // Stops the runs, whose jobs stay unfinished.
   ~JobRunner();
 
-  // `wake` says that there is news. It runs on any thread, and must not block.
+  // `wake` says that there is an update. It runs on any thread, and must not block.
   absl::StatusOr<std::unique_ptr<Watch>> Start(JobRequest request, std::function<void()> wake,
-                                               const ClientId& party = {});
+                                               const ClientId& client = {});
   // Takes up each unfinished job that it can run.
   void ResumeAll();
 
  private:
-  absl::StatusOr<Job> Carry(Run& run, const std::stop_token& stop);
+  absl::StatusOr<Job> Execute(Run& run, const std::stop_token& stop);
 
   Universe& universe_;
   EventSink log_;

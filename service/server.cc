@@ -15,18 +15,18 @@ namespace worldkeep {
 
 struct Server::Parts {
   Parts(Universe& universe, const ServerOptions& options)
-      : jobs(universe, options.log), gate(universe, options) {
+      : jobs(universe, options.log), admission(universe, options) {
     for (const auto add : {AddObjectRoutes, AddWorldRoutes, AddLeaseRoutes, AddStreamRoutes,
                            AddTokenRoutes, AddHistoryRoutes, AddUpkeepRoutes})
       add(routes);
     AddJobRoutes(routes, jobs);
-    services = NewServices(gate, routes);
+    services = NewServices(admission, routes);
   }
 
   JobRunner jobs;
   Routes routes;
   std::vector<std::unique_ptr<grpc::Service>> services;
-  Admission gate;
+  Admission admission;
   std::string metrics_address;
   std::unique_ptr<Listening> listening;
 };
@@ -36,7 +36,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Universe& universe,
   PrepareGrpc();
   auto parts = std::make_unique<Parts>(universe, options);
   if (options.metrics) {
-    WK_ASSIGN_OR_RETURN(const int port, parts->gate.metrics().Listen(*options.metrics));
+    WK_ASSIGN_OR_RETURN(const int port, parts->admission.metrics().Listen(*options.metrics));
     parts->metrics_address = WithPort(*options.metrics, port);
   }
   const auto prepare = [&parts](grpc::ServerBuilder& builder) {
@@ -51,7 +51,7 @@ Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 
 Server::~Server() {
   if (auto* health = parts_->listening->server().GetHealthCheckService()) health->Shutdown();
-  parts_->gate.stopping().request_stop();
+  parts_->admission.stopping().request_stop();
   parts_->listening->Stop(std::chrono::seconds(3));
 }
 

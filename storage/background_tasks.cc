@@ -28,19 +28,20 @@ std::jthread Repeat(std::chrono::milliseconds pause, EventSink log,
 BackgroundTasks::BackgroundTasks(Universe& universe, const EventSink& log) : universe_(universe) {
   // Each round counts as this long, however late it is: a slow service expires leases late.
   static constexpr std::chrono::milliseconds kRound(50);
-  housekeeper_ = Repeat(kRound, log, [this]() -> absl::StatusOr<bool> {
+  expirer_ = Repeat(kRound, log, [this]() -> absl::StatusOr<bool> {
     WK_RETURN_IF_ERROR(universe_.Expire(kRound));
     return false;
   });
-  tidier_ = Repeat(std::chrono::seconds(1), log,
-                   [this] { return universe_.may_tidy() ? universe_.Tidy() : false; });
+  collector_ = Repeat(std::chrono::seconds(1), log, [this] {
+    return universe_.may_collect() ? universe_.CollectGarbage() : false;
+  });
 }
 
 BackgroundTasks::~BackgroundTasks() {
-  housekeeper_ = {};
-  tidier_ = {};
+  expirer_ = {};
+  collector_ = {};
   const auto until = std::chrono::steady_clock::now() + std::chrono::seconds(2);
-  while (universe_.may_tidy() && universe_.Tidy().value_or(false) &&
+  while (universe_.may_collect() && universe_.CollectGarbage().value_or(false) &&
          std::chrono::steady_clock::now() < until)
     continue;
 }

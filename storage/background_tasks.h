@@ -10,13 +10,14 @@ namespace worldkeep {
 class BackgroundTasks {
  public:
   BackgroundTasks(Universe& universe, const EventSink& log);
-  // Tidies a little more, for the sake of programs that are over before anything else would.
+  // Collects a little more garbage, for the sake of programs that are over before anything else
+  // would.
   ~BackgroundTasks();
 
  private:
   Universe& universe_;
-  std::jthread housekeeper_;
-  std::jthread tidier_;
+  std::jthread expirer_;
+  std::jthread collector_;
 };
 
 }  // namespace worldkeep

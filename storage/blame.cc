@@ -165,7 +165,7 @@ class Blamer {
 }  // namespace
 
 absl::StatusOr<BlamePage> Universe::Blame(const BlameQuery& query) const {
-  const auto now = feed_.moment();
+  const auto now = feed_.state();
   WK_ASSIGN_OR_RETURN(const Owner* world, now->FindOwner(true, query.world));
   if (world->info.temporary)
     return FailedPrecondition("world \"{}\" is temporary, and has no history", query.world);

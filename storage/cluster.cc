@@ -34,12 +34,12 @@ absl::StatusOr<NodeRole> TakeCluster(const ClusterOptions& options) {
         (++failures == 1 || std::chrono::steady_clock::now() < until))
       continue;
     if (!tried.ok() || tried->engine) return tried;
-    const NodeRole& standing = *tried;
-    if (!standing.other_is_alive) continue;
-    if (standing.leader.empty())
+    const NodeRole& role = *tried;
+    if (!role.other_is_alive) continue;
+    if (role.leader.empty())
       return FailedPrecondition("{} is in use by another program; wait for it to end", name);
     return FailedPrecondition("{} is in use by a running service; use --server {}", name,
-                              standing.leader);
+                              role.leader);
   }
 }
 
@@ -48,10 +48,10 @@ absl::StatusOr<std::shared_ptr<Universe>> OpenCluster(std::unique_ptr<Engine> en
                                                       UniverseOptions options) {
   struct Running {
     Running(std::unique_ptr<Universe> opened, const EventSink& log)
-        : universe(std::move(opened)), upkeep(*universe, log) {}
+        : universe(std::move(opened)), background(*universe, log) {}
 
     std::unique_ptr<Universe> universe;
-    BackgroundTasks upkeep;
+    BackgroundTasks background;
   };
   const std::string name = WithoutCredentials(cluster.address);
   WK_RETURN_IF_ERROR(At(name, MakeReady(*engine, cluster.create)));

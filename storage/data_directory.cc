@@ -141,7 +141,7 @@ DirectoryLock::~DirectoryLock() {
 
 DataDirectory::DataDirectory(DirectoryLock lock, std::unique_ptr<Universe> universe,
                              const EventSink& log)
-    : lock_(std::move(lock)), universe_(std::move(universe)), upkeep_(*universe_, log) {}
+    : lock_(std::move(lock)), universe_(std::move(universe)), background_(*universe_, log) {}
 
 bool DataDirectory::Exists(const fs::path& path) {
   std::error_code error;
@@ -188,21 +188,21 @@ absl::StatusOr<SalvageReport> DataDirectory::Salvage(const fs::path& path, bool 
   const absl::Status opened = Open(path, false, kCacheBytes).status();
   if (opened.ok())
     return FailedPrecondition(
-        "{} opens as it is; `worldkeep verify` finds damage there, and `repair` mends it",
+        "{} opens as it is; `worldkeep verify` finds damage there, and `repair` fixes it",
         path.string());
   if (!absl::IsDataLoss(opened)) return opened;
   WK_ASSIGN_OR_RETURN(const DirectoryLock lock, DirectoryLock::Take(path));
   SalvageReport report;
   WK_ASSIGN_OR_RETURN(report.kept,
                       SalvageRocksDb(path / kEngineFolder, dry_run,
-                                     [&](const EngineSnapshot& copy, const DamageReport& wreck) {
-                                       return MendWreck(copy, wreck, NewEpoch(), report);
+                                     [&](const EngineSnapshot& copy, const DamageReport& damage) {
+                                       return SalvageCopy(copy, damage, NewEpoch(), report);
                                      }));
   if (!dry_run) WK_RETURN_IF_ERROR(ReplaceFile(path / kFormatFile, FormatText()));
   return report;
 }
 
-// It is only a help, and a full disk must not keep a service from starting.
+// Failures are ignored, since a full disk must not keep a service from starting.
 void DataDirectory::Announce(std::string_view address, std::string_view access) {
   lock_.file().Write(0, address).IgnoreError();
   if (access.empty()) return;

@@ -11,8 +11,8 @@
 
 namespace worldkeep {
 
-// While it lives no other process has the folder. Root leaves nothing there that its owner cannot
-// use.
+// While it lives no other process has the folder. When root has used it, all files go back to
+// the folder's owner.
 class DirectoryLock {
  public:
   static absl::StatusOr<DirectoryLock> Take(const std::filesystem::path& path);
@@ -55,7 +55,8 @@ class DataDirectory {
 
   // Tells those who find the folder in use where it is served. Only its owner can read `access`.
   void Announce(std::string_view address, std::string_view access = {});
-  // That of the service that has the folder. Empty if there is none, or it is not ours to read.
+  // The `access` of the service that has the folder. Empty if there is none, or it is not ours to
+  // read.
   static std::string AccessTo(const std::filesystem::path& path);
 
   Universe& universe() { return *universe_; }
@@ -65,7 +66,7 @@ class DataDirectory {
 
   DirectoryLock lock_;
   std::unique_ptr<Universe> universe_;
-  BackgroundTasks upkeep_;
+  BackgroundTasks background_;
 };
 
 }  // namespace worldkeep

@@ -8,7 +8,7 @@
 
 namespace worldkeep {
 
-absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const UniverseState> moment,
+absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const UniverseState> state,
                                              Selection selection) {
   WK_ASSIGN_OR_RETURN(std::vector<Address> addresses, AddressesOf(std::move(selection)));
   const Address* checked = nullptr;
@@ -18,18 +18,18 @@ absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const UniverseState
       continue;
     }
     WK_RETURN_IF_ERROR(CheckAddress(address));
-    WK_RETURN_IF_ERROR(moment->FindOwner(address.in_world(), address.owner).status());
+    WK_RETURN_IF_ERROR(state->FindOwner(address.in_world(), address.owner).status());
     checked = &address;
   }
-  return LoadCursor(std::move(moment), std::move(addresses));
+  return LoadCursor(std::move(state), std::move(addresses));
 }
 
-Revision LoadCursor::revision() const { return moment_->universe.revision; }
+Revision LoadCursor::revision() const { return state_->universe.revision; }
 
-LoadCursor LoadCursor::OfClaims(std::shared_ptr<const UniverseState> moment,
+LoadCursor LoadCursor::OfClaims(std::shared_ptr<const UniverseState> state,
                                 const ClaimRequest& request, std::vector<absl::Status> answers,
                                 bool takes_deliveries) {
-  LoadCursor cursor(std::move(moment), request.targets);
+  LoadCursor cursor(std::move(state), request.targets);
   cursor.answers_ = std::move(answers);
   cursor.with_records_ = request.load;
   cursor.takes_deliveries_ = takes_deliveries;
@@ -40,18 +40,18 @@ bool LoadCursor::any_refused() const { return !std::ranges::all_of(answers_, &ab
 
 StoredObject LoadCursor::Next() {
   if (next_ % UniverseState::kAhead == 0)
-    moment_->ReadAhead(std::min(UniverseState::kAhead, size() - next_),
-                       [this](size_t i) { return addresses_[next_ + i]; });
+    state_->ReadAhead(std::min(UniverseState::kAhead, size() - next_),
+                      [this](size_t i) { return addresses_[next_ + i]; });
   const absl::Status answer = answers_.empty() ? absl::OkStatus() : answers_[next_];
   const Address& address = addresses_[next_++];
   if (!answer.ok() || address.kind == ObjectKind::kWorld) return {address, answer};
-  if (with_records_) return moment_->Read(address);
-  StoredObject object = moment_->ReadRevision(address);
+  if (with_records_) return state_->Read(address);
+  StoredObject object = state_->ReadRevision(address);
   if (!takes_deliveries_ || !object.status.ok() || address.kind != ObjectKind::kColumn)
     return object;
-  const Owner& world = *moment_->catalog->Find(true, address.owner);
+  const Owner& world = *state_->catalog->Find(true, address.owner);
   const std::optional<Head> head =
-      moment_->ReadHead(world, address.kind, ListingKey(address)).value_or(std::nullopt);
+      state_->ReadHead(world, address.kind, ListingKey(address)).value_or(std::nullopt);
   if (head) object.revision.number = std::max(head->revision - head->delivery_age, world.since);
   return object;
 }

@@ -13,12 +13,12 @@ struct UniverseState;
 class LoadCursor {
  public:
   // Fails on a selection beyond the limits, or one that names a world that does not exist.
-  static absl::StatusOr<LoadCursor> Start(std::shared_ptr<const UniverseState> moment,
+  static absl::StatusOr<LoadCursor> Start(std::shared_ptr<const UniverseState> state,
                                           Selection selection);
 
   // `answers` says for each target whether it was granted. For a lease that takes deliveries and
   // loads nothing, those do not count as changes.
-  static LoadCursor OfClaims(std::shared_ptr<const UniverseState> moment,
+  static LoadCursor OfClaims(std::shared_ptr<const UniverseState> state,
                              const ClaimRequest& request, std::vector<absl::Status> answers,
                              bool takes_deliveries);
 
@@ -34,10 +34,10 @@ class LoadCursor {
   StoredObject Next();
 
  private:
-  LoadCursor(std::shared_ptr<const UniverseState> moment, std::vector<Address> addresses)
-      : moment_(std::move(moment)), addresses_(std::move(addresses)) {}
+  LoadCursor(std::shared_ptr<const UniverseState> state, std::vector<Address> addresses)
+      : state_(std::move(state)), addresses_(std::move(addresses)) {}
 
-  std::shared_ptr<const UniverseState> moment_;
+  std::shared_ptr<const UniverseState> state_;
   std::vector<Address> addresses_;
   std::vector<absl::Status> answers_;  // empty for a load
   bool with_records_ = true;

@@ -16,19 +16,19 @@ namespace worldkeep {
 namespace {
 
 absl::Status KeepIfWhole(RecordId id, const absl::StatusOr<std::string>& payload,
-                         RecoverableRecords& remains) {
+                         RecoverableRecords& recoverable) {
   if (!payload.ok() && !absl::IsDataLoss(payload.status())) return payload.status();
   if (payload.ok() && FromCapnp(*payload, VoxelPacker()).ok()) {
-    remains.records.push_back({id, *payload});
+    recoverable.records.push_back({id, *payload});
   } else {
-    remains.lost.push_back(id);
+    recoverable.lost.push_back(id);
   }
   return absl::OkStatus();
 }
 
 // Goes back from each change of the object to the state before it, until one is whole.
 absl::Status FindEarlier(const std::shared_ptr<const UniverseState>& now, const Owner& owner,
-                         const Address& address, RecoverableRecords& remains) {
+                         const Address& address, RecoverableRecords& recoverable) {
   const std::string head = HeadKey(ObjectKey(address, owner.id));
   std::set<uint64_t> changes;
   const absl::Status scanned = now->snapshot->Scan(
@@ -53,10 +53,10 @@ absl::Status FindEarlier(const std::shared_ptr<const UniverseState>& now, const 
     named.owner = then->info.name;
     StoredObject object = (*past)->Read(named);
     if (!object.Unpack().ok()) continue;
-    remains.earlier = std::move(object.records);
+    recoverable.earlier = std::move(object.records);
     const uint64_t until =
         revision + 1 == change ? std::min(change, now->universe.revision.number) : revision;
-    remains.earlier_until = ResolvePoint(*now, When(until), {}, {}).value_or(Point()).time;
+    recoverable.earlier_until = ResolvePoint(*now, When(until), {}, {}).value_or(Point()).time;
     break;
   }
   return absl::OkStatus();
@@ -65,21 +65,22 @@ absl::Status FindEarlier(const std::shared_ptr<const UniverseState>& now, const 
 }  // namespace
 
 absl::StatusOr<RecoverableRecords> Universe::RecoverRecords(const Address& address) const {
-  const auto now = feed_.moment();
+  const auto now = feed_.state();
   WK_RETURN_IF_ERROR(CheckAddress(address));
   WK_ASSIGN_OR_RETURN(const Owner* owner, now->FindOwner(address.in_world(), address.owner));
-  RecoverableRecords remains;
-  if (owner == nullptr) return remains;
+  RecoverableRecords recoverable;
+  if (owner == nullptr) return recoverable;
   const std::string key = ListingKey(address);
   const auto head = now->ReadHead(*owner, address.kind, key);
   if (head.ok()) {
-    if (!*head || (*head)->deleted) return remains;
-    remains.revision = {now->universe.revision.epoch, std::max((*head)->revision, owner->since)};
+    if (!*head || (*head)->deleted) return recoverable;
+    recoverable.revision = {now->universe.revision.epoch,
+                            std::max((*head)->revision, owner->since)};
     if (!(*head)->layout.empty())
-      WK_RETURN_IF_ERROR(KeepIfWhole({RecordKind::kLayout}, (*head)->layout, remains));
+      WK_RETURN_IF_ERROR(KeepIfWhole({RecordKind::kLayout}, (*head)->layout, recoverable));
     for (const auto& [id, revision] : (*head)->records)
       WK_RETURN_IF_ERROR(
-          KeepIfWhole(id, now->ReadRecord(*owner, address.kind, key, id, revision), remains));
+          KeepIfWhole(id, now->ReadRecord(*owner, address.kind, key, id, revision), recoverable));
   } else {
     if (!absl::IsDataLoss(head.status())) return head.status();
     const std::string prefix = std::string(kRecordSpace) + ObjectKey(address, owner->id);
@@ -88,14 +89,14 @@ absl::StatusOr<RecoverableRecords> Universe::RecoverRecords(const Address& addre
           const absl::StatusOr<Envelope> record = Unseal(stored, std::string(value));
           KeepIfWhole(RecordOfKey(stored),
                       record.ok() ? absl::StatusOr<std::string>(record->content) : record.status(),
-                      remains)
+                      recoverable)
               .IgnoreError();
           return true;
         });
     if (!absl::IsDataLoss(scanned)) WK_RETURN_IF_ERROR(scanned);
   }
-  WK_RETURN_IF_ERROR(FindEarlier(now, *owner, address, remains));
-  return remains;
+  WK_RETURN_IF_ERROR(FindEarlier(now, *owner, address, recoverable));
+  return recoverable;
 }
 
 }  // namespace worldkeep

@@ -19,14 +19,14 @@ constexpr size_t kDetailCells = 8;
 
 // Queues the columns that have changed since the query's revision, if the journal can tell.
 bool TickingCursor::Resume() {
-  const Revision now = moment_->universe.revision;
-  if (moment_->past || query_.resume.epoch != now.epoch || query_.resume.number > now.number)
+  const Revision now = state_->universe.revision;
+  if (state_->past || query_.resume.epoch != now.epoch || query_.resume.number > now.number)
     return false;
   const std::string prefix = ObjectPrefix(ObjectKind::kColumn, reader_.world());
   std::set<ColumnPos> changed;
   bool possible = true;
   const absl::Status status =
-      ReadJournal(*moment_, query_.resume.number, [&](const JournalEntry& entry) {
+      ReadJournal(*state_, query_.resume.number, [&](const JournalEntry& entry) {
         for (const JournalEntry::Change& change : entry.changes) {
           const ColumnPos position = AddressOfKey(change.object_key).column;
           if (change.object_key.starts_with(prefix) && Covers(position)) changed.insert(position);
@@ -45,16 +45,16 @@ absl::StatusOr<bool> TickingCursor::BeginRound(TickingUpdate& update) {
     WK_RETURN_IF_ERROR(reader_.Open(query_.world, query_.as_of).status());
     reader_.Follow([this](ColumnPos position) { return Covers(position); });
   }
-  WK_ASSIGN_OR_RETURN(ChangeFeed::News news, reader_.Take());
-  if (marked_ && marked_->universe.revision == news.moment->universe.revision) return false;
-  moment_ = std::move(news.moment);
-  snapshot_ = marked_ ? news.overflowed : !Resume();
+  WK_ASSIGN_OR_RETURN(ChangeFeed::Update latest, reader_.Take());
+  if (marked_ && marked_->universe.revision == latest.state->universe.revision) return false;
+  state_ = std::move(latest.state);
+  snapshot_ = marked_ ? latest.overflowed : !Resume();
   if (snapshot_) {
     marked_.reset();
     page_.emplace();
     update.afresh = true;
   } else if (marked_) {
-    to_check_.assign(news.changed.begin(), news.changed.end());
+    to_check_.assign(latest.changed.begin(), latest.changed.end());
   }
   return true;
 }
@@ -62,7 +62,7 @@ absl::StatusOr<bool> TickingCursor::BeginRound(TickingUpdate& update) {
 absl::Status TickingCursor::ListMore() {
   WK_ASSIGN_OR_RETURN(
       const Listing listing,
-      ListObjects(*moment_, {ObjectKind::kColumn, query_.world, query_.area, *page_}));
+      ListObjects(*state_, {ObjectKind::kColumn, query_.world, query_.area, *page_}));
   if (!listing.gaps.empty()) return DataLoss("{}", listing.gaps.front());
   for (const ListedObject& object : listing.objects) to_check_.push_back(object.address.column);
   page_ = listing.next_page;
@@ -72,7 +72,7 @@ absl::Status TickingCursor::ListMore() {
 
 TickingColumn TickingCursor::Compare(ColumnPos position) const {
   const Address address = Address::Column(query_.world, position);
-  TickingColumn now = ReadTickingCells(*moment_, address, query_.details);
+  TickingColumn now = ReadTickingCells(*state_, address, query_.details);
   if (!marked_ || !now.status.ok()) return now;
   const TickingColumn before = ReadTickingCells(*marked_, address, query_.details);
   if (!before.status.ok()) return now;
@@ -90,7 +90,7 @@ TickingColumn TickingCursor::Compare(ColumnPos position) const {
 
 absl::StatusOr<std::optional<TickingUpdate>> TickingCursor::Next() {
   TickingUpdate update;
-  if (!moment_) {
+  if (!state_) {
     WK_ASSIGN_OR_RETURN(const bool begun, BeginRound(update));
     if (!begun) return std::nullopt;
   }
@@ -105,7 +105,7 @@ absl::StatusOr<std::optional<TickingUpdate>> TickingCursor::Next() {
     if (!says_nothing) update.columns.push_back(std::move(column));
   }
   if (!to_check_.empty() || page_) return update;
-  marked_ = std::move(moment_);
+  marked_ = std::move(state_);
   update.mark = marked_->universe.revision;
   return update;
 }

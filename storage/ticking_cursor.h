@@ -1,5 +1,5 @@
 // One ticking stream. It keeps no cells: what started and stopped is the difference between the
-// moment of its last mark and the current one. It never waits, and one thread at a time uses it.
+// state of its last mark and the current one. It never waits, and one thread at a time uses it.
 #pragma once
 
 #include <deque>
@@ -10,7 +10,7 @@ namespace worldkeep {
 
 class TickingCursor {
  public:
-  // `wake` is as for Feed::Reader.
+  // `wake` is as for ChangeFeed::Reader.
   TickingCursor(ChangeFeed& feed, TickingQuery query, std::function<void()> wake)
       : query_(std::move(query)), reader_(feed, std::move(wake)) {}
 
@@ -27,7 +27,7 @@ class TickingCursor {
   const TickingQuery query_;
 
   std::shared_ptr<const UniverseState> marked_;  // null until the first mark
-  std::shared_ptr<const UniverseState> moment_;  // of this round; null between rounds
+  std::shared_ptr<const UniverseState> state_;   // of this round; null between rounds
   std::deque<ColumnPos> to_check_;
   bool snapshot_ = false;
   std::optional<std::string> page_;  // of the snapshot's listing, while there is more

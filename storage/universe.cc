@@ -53,7 +53,7 @@ Universe::Universe(std::unique_ptr<Engine> engine, UniverseOptions options)
     : engine_(std::move(engine)),
       leases_(static_cast<uint32_t>(Uuid::Random().low) | 1, std::move(options.log)),
       committer_(*engine_, feed_, std::move(options.clock)),
-      may_tidy_(options.served) {}
+      may_collect_(options.served) {}
 
 absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine> engine,
                                                          UniverseOptions options) {
@@ -80,7 +80,7 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
       std::make_shared<const UniverseState>(UniverseState{entry, catalog, definitions, tokens, pins,
                                                           jobs, std::move(snapshot), cache}),
       {});
-  // A short command may be over before the first housekeeping. If this fails, that tries again.
+  // A short command may be over before the first call of Expire. If this fails, that tries again.
   universe->committer_
       .Run([&](Transaction& transaction) {
         universe->EndTemporaryWorlds(transaction);
@@ -92,16 +92,16 @@ absl::StatusOr<std::unique_ptr<Universe>> Universe::Open(std::unique_ptr<Engine>
 
 UniverseStats Universe::Stats() const {
   const auto [leases, claims] = leases_.Count();
-  const UniverseEntry now = feed_.moment()->universe;
+  const UniverseEntry now = feed_.state()->universe;
   return {now.revision.number, now.history_bytes, now.pinned_bytes, leases, claims,
           feed_.readers()};
 }
 
 absl::StatusOr<LoadCursor> Universe::StartLoad(Selection selection, Revision as_of) const {
-  WK_ASSIGN_OR_RETURN(auto moment,
-                      AsOf(feed_.moment(), as_of,
+  WK_ASSIGN_OR_RETURN(auto state,
+                      AsOf(feed_.state(), as_of,
                            as_of == Revision() ? std::set<OwnerName>() : OwnersOf(selection)));
-  return LoadCursor::Start(std::move(moment), std::move(selection));
+  return LoadCursor::Start(std::move(state), std::move(selection));
 }
 
 absl::StatusOr<Revision> Universe::LoadAsOf(Revision as_of, const Selection& selection,
@@ -112,39 +112,39 @@ absl::StatusOr<Revision> Universe::LoadAsOf(Revision as_of, const Selection& sel
 
 absl::StatusOr<Listing> Universe::ListAsOf(Revision as_of, const ListRequest& request) {
   WK_RETURN_IF_ERROR(CheckOwnerName(request.kind, request.owner));
-  WK_ASSIGN_OR_RETURN(const auto moment, AsOf(feed_.moment(), as_of,
-                                              {OwnerName(InWorld(request.kind), request.owner)}));
-  return ListObjects(*moment, request);
+  WK_ASSIGN_OR_RETURN(const auto state, AsOf(feed_.state(), as_of,
+                                             {OwnerName(InWorld(request.kind), request.owner)}));
+  return ListObjects(*state, request);
 }
 
 absl::StatusOr<FoundPlayers> Universe::FindPlayersAsOf(Revision as_of, const PlayerQuery& query) {
   if (!query.group.empty()) WK_RETURN_IF_ERROR(CheckName("group", query.group));
-  WK_ASSIGN_OR_RETURN(const auto moment,
+  WK_ASSIGN_OR_RETURN(const auto state,
                       query.group.empty()
-                          ? AsOf(feed_.moment(), as_of)
-                          : AsOf(feed_.moment(), as_of, {OwnerName(false, query.group)}));
-  return LookUpPlayers(*moment, query);
+                          ? AsOf(feed_.state(), as_of)
+                          : AsOf(feed_.state(), as_of, {OwnerName(false, query.group)}));
+  return LookUpPlayers(*state, query);
 }
 
 absl::StatusOr<UniverseInfo> Universe::DescribeWorld(Revision as_of,
                                                      const std::string& name) const {
-  WK_ASSIGN_OR_RETURN(const auto moment, AsOf(feed_.moment(), as_of, {OwnerName(true, name)}));
-  UniverseInfo info{moment->universe.revision, {}, {}};
-  if (const Owner* world = moment->catalog->Find(true, name)) info.worlds.push_back(InfoOf(*world));
+  WK_ASSIGN_OR_RETURN(const auto state, AsOf(feed_.state(), as_of, {OwnerName(true, name)}));
+  UniverseInfo info{state->universe.revision, {}, {}};
+  if (const Owner* world = state->catalog->Find(true, name)) info.worlds.push_back(InfoOf(*world));
   return info;
 }
 
 absl::StatusOr<UniverseInfo> Universe::DescribeAsOf(Revision as_of) {
-  WK_ASSIGN_OR_RETURN(const auto moment, AsOf(feed_.moment(), as_of));
-  UniverseInfo info{moment->universe.revision, {}, {}};
-  for (const auto& [key, owner] : moment->catalog->live()) {
+  WK_ASSIGN_OR_RETURN(const auto state, AsOf(feed_.state(), as_of));
+  UniverseInfo info{state->universe.revision, {}, {}};
+  for (const auto& [key, owner] : state->catalog->live()) {
     if (owner->is_group) {
       info.groups.push_back(owner->info.name);
     } else {
       info.worlds.push_back(InfoOf(*owner));
     }
   }
-  for (const auto& [id, job] : moment->jobs->jobs) {
+  for (const auto& [id, job] : state->jobs->jobs) {
     // One that forgets has nothing to go back to.
     if (IsAmid(*job, info.revision.number) && !job->order.forget)
       info.jobs.push_back({NameOf(job->order.kind), job->before, job->worlds, job->groups});
@@ -154,7 +154,7 @@ absl::StatusOr<UniverseInfo> Universe::DescribeAsOf(Revision as_of) {
 
 absl::StatusOr<Revision> Universe::Transact(const std::string& author, Committer::Build build) {
   WK_RETURN_IF_ERROR(CheckAuthor(author));
-  may_tidy_ = true;
+  may_collect_ = true;
   return committer_.Commit([&](Transaction& transaction) {
     transaction.Sign(author);
     return build(transaction);
@@ -189,7 +189,7 @@ absl::StatusOr<std::vector<Write>> Universe::Deliver(Transaction& transaction, L
 }
 
 absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& request) {
-  const std::shared_ptr<const UniverseState> start = feed_.moment();
+  const std::shared_ptr<const UniverseState> start = feed_.state();
   // Asked first too, since an edit that was applied may not apply again.
   WK_ASSIGN_OR_RETURN(std::optional<Revision> earlier, start->FindCommit(request.id));
   if (earlier) return earlier;
@@ -242,7 +242,7 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
 
 absl::StatusOr<Revision> Universe::Commit(CommitRequest request, const std::stop_token& /*stop*/) {
   WK_RETURN_IF_ERROR(CheckRequest(request));
-  may_tidy_ = true;
+  may_collect_ = true;
   const auto given = std::ssize(request.writes);
   while (true) {
     WK_ASSIGN_OR_RETURN(const std::optional<Revision> revision, TryCommit(request));
@@ -265,18 +265,18 @@ absl::StatusOr<RebuildReport> Universe::RebuildFiles() {
                                                         const std::vector<KeyRange>& lost) {
     report.lost_history = Touches(lost, kVersionSpace) || Touches(lost, kJournalSpace);
     lost_names = Touches(lost, kNameSpace) || Touches(lost, kVersionSpace);
-    return RepairCopy(*feed_.moment(), copy, lost);
+    return RepairCopy(*feed_.state(), copy, lost);
   }));
   // Any write moves the readers to the new files.
   WK_RETURN_IF_ERROR(committer_.Run([&](Transaction& transaction) {
     if (lost_names) {
       DistrustNames(transaction);
-      tidier_ = {};
+      collector_ = {};
     }
     transaction.unversioned().push_back(transaction.base().universe.Encode());
     return absl::OkStatus();
   }));
-  feed_.moment()->cache->Clear();
+  feed_.state()->cache->Clear();
   return report;
 }
 

@@ -21,7 +21,7 @@ struct UniverseOptions {
 
   size_t cache_bytes = size_t{8} << 20;  // for whole objects, beside the engine's own
   EventSink log = [](const Document&) {};
-  bool served = false;  // it is tidied even if nothing is written
+  bool served = false;  // garbage is collected even if nothing is written
 };
 
 struct UniverseStats {
@@ -45,12 +45,12 @@ class Universe final : public RecordStore {
   // whose time is up, and lets quiet streams see the revision rise.
   absl::Status Expire(std::chrono::milliseconds elapsed);
   // Removes a bounded amount of what nothing needs any more. Returns whether there may be more.
-  absl::StatusOr<bool> Tidy();
+  absl::StatusOr<bool> CollectGarbage();
   // Whether it is served or has been written to. A program that only reads removes nothing.
-  bool may_tidy() const { return may_tidy_; }
+  bool may_collect() const { return may_collect_; }
   // Removes all of that, and has the engine give back the space: a world's, or all.
   absl::Status Compact(std::optional<OwnerId> world = {});
-  // As repack.h says.
+  // Gives records the dense packing, without a commit: a world's, or all.
   absl::Status Repack(std::optional<OwnerId> world, const std::function<bool()>& cancelled);
 
   // As the engine's. An object that the rebuilding has cost anything reads as damaged afterwards.
@@ -174,9 +174,9 @@ class Universe final : public RecordStore {
   Leases leases_;
   Board board_{leases_};
   Committer committer_;
-  GarbageCollector tidier_;
-  std::atomic<bool> may_tidy_;
-  std::chrono::milliseconds since_round_{};  // Housekeep's
+  GarbageCollector collector_;
+  std::atomic<bool> may_collect_;
+  std::chrono::milliseconds since_round_{};  // Expire's
 };
 
 }  // namespace worldkeep

@@ -25,7 +25,7 @@ absl::StatusOr<uint64_t> AddPin(Transaction& transaction, Pin pin) {
   const UniverseState& base = transaction.base();
   Usage holds;
   for (const auto& [id, other] : base.pins->all())
-    holds.Count(pin.party, other.party, other.idle ? 1 : 0);
+    holds.Count(pin.client, other.client, other.idle ? 1 : 0);
   if (pin.idle && !holds.Allows(1, kMaxHolds))
     return Exhausted("this client's share of the limit of {} holds is used up", kMaxHolds);
   if (!pin.idle && base.pins->all().size() - holds.all >= kMaxSnapshots)
@@ -41,7 +41,7 @@ absl::StatusOr<uint64_t> AddPin(Transaction& transaction, Pin pin) {
 absl::StatusOr<Point> Universe::Resolve(const ResolveRequest& request) {
   WK_RETURN_IF_ERROR(request.subject.Check());
   WK_ASSIGN_OR_RETURN(
-      Point point, ResolvePoint(*feed_.moment(), request.when, request.subject, committer_.Now()));
+      Point point, ResolvePoint(*feed_.state(), request.when, request.subject, committer_.Now()));
   if (!request.hold) return point;
   absl::Status refusal;
   const absl::Status held = committer_.Run([&](Transaction& transaction) {
@@ -50,14 +50,14 @@ absl::StatusOr<Point> Universe::Resolve(const ResolveRequest& request) {
     const auto id = AddPin(transaction, {.revision = point.revision.number,
                                          .time = point.time,
                                          .idle = std::make_shared<std::atomic<int64_t>>(0),
-                                         .party = request.party});
+                                         .client = request.party});
     point.hold = id.value_or(0);
     return refusal = id.status();
   });
   // While nothing can be written, as on a full disk, nothing is trimmed, and reads must go on.
   if (held.ok()) return point;
   WK_RETURN_IF_ERROR(refusal);
-  return ResolvePoint(*feed_.moment(), request.when, request.subject, committer_.Now());
+  return ResolvePoint(*feed_.state(), request.when, request.subject, committer_.Now());
 }
 
 absl::Status Universe::Release(uint64_t hold) {
@@ -110,7 +110,7 @@ absl::StatusOr<SnapshotInfo> Universe::CreateSnapshot(const SnapshotRequest& req
 }
 
 absl::Status Universe::DeleteSnapshot(const std::string& name) {
-  may_tidy_ = true;
+  may_collect_ = true;
   return committer_.Run([&](Transaction& transaction) {
     if (const Pin* pin = transaction.base().pins->Named(name)) {
       Edit(transaction.next().pins).Remove(pin->id, transaction.unversioned());
@@ -125,15 +125,15 @@ absl::Status Universe::DeleteSnapshot(const std::string& name) {
 }
 
 absl::StatusOr<std::vector<SnapshotInfo>> Universe::ListSnapshots() {
-  return SnapshotsOf(*feed_.moment());
+  return SnapshotsOf(*feed_.state());
 }
 
 absl::StatusOr<LogPage> Universe::Log(const LogQuery& query) const {
-  return ReadLog(*feed_.moment(), query);
+  return ReadLog(*feed_.state(), query);
 }
 
 HistoryInfo Universe::DescribeHistory() const {
-  const auto now = feed_.moment();
+  const auto now = feed_.state();
   return {now->universe.limits, OldestPoint(*now), now->universe.history_bytes,
           now->universe.pinned_bytes};
 }
@@ -141,23 +141,23 @@ HistoryInfo Universe::DescribeHistory() const {
 absl::Status Universe::LimitHistory(HistoryLimits limits) {
   if (limits.age.count() < 0 || limits.age > std::chrono::years(100))
     return Invalid("history is kept for at most a hundred years");
-  may_tidy_ = true;
+  may_collect_ = true;
   return committer_.Run([&](Transaction& transaction) {
     transaction.next().universe.limits = limits;
     return absl::OkStatus();
   });
 }
 
-absl::StatusOr<bool> Universe::Tidy() {
+absl::StatusOr<bool> Universe::CollectGarbage() {
   bool more = false;
   absl::Status status;
   // Each has a transaction of its own, so that damage stops only the one that meets it.
-  for (const GarbageCollector::Chore chore :
+  for (const GarbageCollector::Task task :
        {&GarbageCollector::Thin, &GarbageCollector::Trim, &GarbageCollector::Forget,
-        &GarbageCollector::EndEmptyGroups, &GarbageCollector::Bury, &GarbageCollector::Release,
-        &GarbageCollector::Review, &GarbageCollector::IndexNames}) {
+        &GarbageCollector::EndEmptyGroups, &GarbageCollector::CollectDeletedWorlds,
+        &GarbageCollector::Release, &GarbageCollector::Review, &GarbageCollector::IndexNames}) {
     status.Update(committer_.Run([&](Transaction& transaction) -> absl::Status {
-      WK_ASSIGN_OR_RETURN(const bool goes_on, (tidier_.*chore)(transaction));
+      WK_ASSIGN_OR_RETURN(const bool goes_on, (collector_.*task)(transaction));
       more = more || goes_on;
       return absl::OkStatus();
     }));
@@ -170,7 +170,7 @@ absl::StatusOr<bool> Universe::Tidy() {
 
 absl::Status Universe::Compact(std::optional<OwnerId> world) {
   if (!world) return Reclaim(nullptr);
-  const auto now = feed_.moment();
+  const auto now = feed_.state();
   const Owner* found = now->catalog->Find(*world);
   const Owner gone{*world};
   return Reclaim(found != nullptr ? found : &gone);
@@ -178,12 +178,13 @@ absl::Status Universe::Compact(std::optional<OwnerId> world) {
 
 absl::Status Universe::Reclaim(const Owner* world) {
   for (bool more = true; more;) {
-    WK_ASSIGN_OR_RETURN(more, Tidy());
+    WK_ASSIGN_OR_RETURN(more, CollectGarbage());
   }
   std::vector<ForkReview> reviews(1);
   if (world != nullptr) {
-    // What it has let go of has passed to its forks; what it kept, if it is gone, to its kin.
-    const auto now = feed_.moment();
+    // Its forks now retain what it has released. If it is gone, other forks of its ancestors
+    // retain what it did.
+    const auto now = feed_.state();
     const bool stays = now->catalog->Find(world->id) != nullptr;
     const OwnerId source = stays || world->bases.empty() ? world->id : world->bases.back().owner;
     reviews = {ForkReview(world->id)};
@@ -214,7 +215,7 @@ absl::Status Universe::Repack(std::optional<OwnerId> world,
       feed_, committer_,
       std::string(kRecordSpace) + (world ? ObjectPrefix(ObjectKind::kColumn, *world) : ""),
       cancelled);
-  feed_.moment()->cache->Clear();
+  feed_.state()->cache->Clear();
   return status;
 }
 
@@ -239,7 +240,7 @@ absl::StatusOr<Job> Universe::EndJob(const Job& job) {
 }
 
 absl::StatusOr<std::optional<Job>> Universe::LastImport(const std::string& world) {
-  const auto now = feed_.moment();
+  const auto now = feed_.state();
   for (const Job* job : std::views::reverse(now->jobs->points)) {
     if (!Concerns(*job, true, world)) continue;
     return Job{.step = job->step,
@@ -256,7 +257,7 @@ absl::StatusOr<std::optional<Job>> Universe::LastImport(const std::string& world
 }
 
 std::shared_ptr<const Job> Universe::FindJob(Uuid id) const {
-  const auto table = feed_.moment()->jobs;
+  const auto table = feed_.state()->jobs;
   return table->jobs.contains(id) ? table->jobs.at(id) : nullptr;
 }
 
@@ -268,7 +269,7 @@ absl::StatusOr<std::shared_ptr<const Job>> Universe::FindJobToResume(Uuid id) co
 }
 
 std::vector<Job> Universe::ListJobs() const {
-  const auto now = feed_.moment();
+  const auto now = feed_.state();
   std::vector<Job> jobs;
   for (const auto& [id, job] : now->jobs->jobs) jobs.push_back(*job);
   std::ranges::sort(jobs, std::greater(), [](const Job& job) {

@@ -10,12 +10,12 @@ namespace worldkeep {
 namespace {
 
 // Lets a thread wait for a wake, also one that came before it began to.
-class Bell {
+class WakeSignal {
  public:
-  std::function<void()> ringer() {
+  std::function<void()> waker() {
     return [this] {
       const MutexLock lock(mutex_);
-      rung_ = true;
+      woken_ = true;
       changed_.NotifyOne();
     };
   }
@@ -24,11 +24,11 @@ class Bell {
   absl::StatusOr<bool> Wait(const std::stop_token& stop,
                             std::chrono::steady_clock::time_point until =
                                 std::chrono::steady_clock::now() + std::chrono::hours(1)) {
-    const std::stop_callback on_stop(stop, ringer());
+    const std::stop_callback on_stop(stop, waker());
     MutexLock lock(mutex_);
-    while (!rung_ && changed_.WaitUntil(lock, until)) continue;
+    while (!woken_ && changed_.WaitUntil(lock, until)) continue;
     if (stop.stop_requested()) return absl::CancelledError("the call was cancelled");
-    return std::exchange(rung_, false);
+    return std::exchange(woken_, false);
   }
 
   template <class Cursor>
@@ -45,27 +45,27 @@ class Bell {
  private:
   Mutex mutex_;
   CondVar changed_;
-  bool rung_ ABSL_GUARDED_BY(mutex_) = false;
+  bool woken_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 class LocalViewStream final : public ViewStream {
  public:
   LocalViewStream(ChangeFeed& feed, std::stop_token stop)
-      : stop_(std::move(stop)), cursor_(feed, bell_.ringer()) {}
+      : stop_(std::move(stop)), cursor_(feed, wakes_.waker()) {}
 
   void Move(ViewRequest request) override { cursor_.Move(std::move(request)); }
-  absl::StatusOr<ViewBatch> Next() override { return bell_.NextOf(cursor_, stop_); }
+  absl::StatusOr<ViewBatch> Next() override { return wakes_.NextOf(cursor_, stop_); }
 
  private:
   std::stop_token stop_;
-  Bell bell_;
+  WakeSignal wakes_;
   ViewCursor cursor_;
 };
 
 }  // namespace
 
 absl::Status Universe::Expire(std::chrono::milliseconds elapsed) {
-  feed_.Nudge();
+  feed_.NotifyProgress();
   board_.DropEnded();
   const std::vector<LeaseId> expired = leases_.Advance(elapsed);
   since_round_ += elapsed;
@@ -95,12 +95,13 @@ absl::StatusOr<LeaseStatus> Universe::RenewLease(LeaseId lease, uint64_t known,
                                                  const std::stop_token& stop) {
   WK_ASSIGN_OR_RETURN(const Leases::Time time, leases_.Renew(lease));
   const auto until = std::chrono::steady_clock::now() + time / 3;
-  Bell bell;
-  const std::shared_ptr<void> listening = leases_.Listen(lease, bell.ringer());
+  WakeSignal wakes;
+  const std::shared_ptr<void> listening = leases_.Listen(lease, wakes.waker());
   for (bool in_time = true;;) {
-    WK_ASSIGN_OR_RETURN(std::optional<LeaseStatus> news, leases_.StatusOf(lease, known, !in_time));
-    if (news) return *std::move(news);
-    WK_ASSIGN_OR_RETURN(in_time, bell.Wait(stop, until));
+    WK_ASSIGN_OR_RETURN(std::optional<LeaseStatus> status,
+                        leases_.StatusOf(lease, known, !in_time));
+    if (status) return *std::move(status);
+    WK_ASSIGN_OR_RETURN(in_time, wakes.Wait(stop, until));
   }
 }
 
@@ -130,7 +131,7 @@ absl::StatusOr<LoadCursor> Universe::StartClaim(const ClaimRequest& request) {
         answers, leases_.Claim(request, base.universe.revision.number, transaction.unversioned()));
     return absl::OkStatus();
   }));
-  return LoadCursor::OfClaims(feed_.moment(), request, std::move(answers),
+  return LoadCursor::OfClaims(feed_.state(), request, std::move(answers),
                               leases_.TakesDeliveries(request.lease));
 }
 
@@ -167,10 +168,10 @@ std::unique_ptr<ViewStream> Universe::WatchViews(const std::stop_token& stop) {
 
 absl::Status Universe::WatchTicking(const TickingQuery& query, const std::stop_token& stop,
                                     const std::function<absl::Status(TickingUpdate)>& sink) {
-  Bell bell;
-  TickingCursor cursor(feed_, query, bell.ringer());
+  WakeSignal wakes;
+  TickingCursor cursor(feed_, query, wakes.waker());
   while (true) {
-    WK_ASSIGN_OR_RETURN(TickingUpdate update, bell.NextOf(cursor, stop));
+    WK_ASSIGN_OR_RETURN(TickingUpdate update, wakes.NextOf(cursor, stop));
     WK_RETURN_IF_ERROR(sink(std::move(update)));
   }
 }

@@ -47,20 +47,20 @@ absl::Status Universe::RevokeToken(const std::string& name) {
   });
 }
 
-bool Universe::HasTokens() const { return !feed_.moment()->tokens->empty(); }
+bool Universe::HasTokens() const { return !feed_.state()->tokens->empty(); }
 
 std::optional<TokenInfo> Universe::FindToken(std::string_view secret) const {
-  return feed_.moment()->tokens->Find(secret);
+  return feed_.state()->tokens->Find(secret);
 }
 
-std::vector<TokenInfo> Universe::ListTokens() const { return feed_.moment()->tokens->List(); }
+std::vector<TokenInfo> Universe::ListTokens() const { return feed_.state()->tokens->List(); }
 
 absl::StatusOr<std::vector<PublishedComponent>> Universe::ListPublished() {
-  return feed_.moment()->definitions->List();
+  return feed_.state()->definitions->List();
 }
 
 absl::StatusOr<Settings> Universe::ReadSettings() {
-  const std::shared_ptr<const UniverseState> now = feed_.moment();
+  const std::shared_ptr<const UniverseState> now = feed_.state();
   const UniverseEntry& universe = now->universe;
   return Settings{universe.id, universe.limits, now->tokens->ByHash(), universe.repositories,
                   universe.restoring};

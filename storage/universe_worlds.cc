@@ -10,13 +10,13 @@ namespace worldkeep {
 namespace {
 
 constexpr size_t kMaxWorlds = 10'000;
-// A read of what a fork has not written looks into each of its forebears.
+// A read of what a fork has not written looks into each of its ancestors.
 constexpr size_t kMaxForkDepth = 32;
 constexpr std::chrono::days kLongestLifetime(366);
 
-absl::Status CheckFree(const UniverseState& moment, const std::string& name) {
-  return moment.catalog->Find(true, name) == nullptr ? absl::OkStatus()
-                                                     : Exists("world \"{}\" exists", name);
+absl::Status CheckFree(const UniverseState& state, const std::string& name) {
+  return state.catalog->Find(true, name) == nullptr ? absl::OkStatus()
+                                                    : Exists("world \"{}\" exists", name);
 }
 
 absl::Status AddWorld(Transaction& transaction, Owner world) {
@@ -163,13 +163,13 @@ absl::StatusOr<Revision> Universe::DiscardWorld(const std::string& name,
 }
 
 absl::StatusOr<OwnerId> Universe::IdOfWorld(const std::string& name) const {
-  const auto now = feed_.moment();
+  const auto now = feed_.state();
   WK_ASSIGN_OR_RETURN(const Owner* world, now->FindOwner(true, name));
   return world->id;
 }
 
 LeaseId Universe::LeaseOfWorld(const std::string& name) const {
-  const auto now = feed_.moment();
+  const auto now = feed_.state();
   const Owner* world = now->catalog->Find(true, name);
   return world == nullptr ? LeaseId{} : world->lease;
 }
@@ -177,7 +177,8 @@ LeaseId Universe::LeaseOfWorld(const std::string& name) const {
 void Universe::EndTemporaryWorlds(Transaction& transaction) {
   // A program that only reads does not act on a clock that may be wrong.
   const Stopwatch& stopwatch = transaction.base().universe.stopwatch;
-  const bool doubted = !may_tidy_ && transaction.time() - stopwatch.seen > Stopwatch::kLongestGap;
+  const bool doubted =
+      !may_collect_ && transaction.time() - stopwatch.seen > Stopwatch::kLongestGap;
   for (const Owner* world : transaction.base().catalog->Of(Catalog::Kind::kTemporary)) {
     const bool orphaned = world->lease != LeaseId{} && !leases_.CheckOpen(world->lease).ok();
     if (!orphaned && (doubted || transaction.time() < world->info.ends.value_or(WallTime::max())))

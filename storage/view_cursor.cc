@@ -84,17 +84,17 @@ absl::StatusOr<bool> ViewCursor::BeginRound(ViewBatch& batch) {
   if (request) WK_RETURN_IF_ERROR(TakeUp(*request, batch));
   if (world_.empty()) return false;
 
-  WK_ASSIGN_OR_RETURN(ChangeFeed::News news, reader_.Take());
-  if (!request && to_load_.empty() && news.moment->universe.revision == mark_.revision)
+  WK_ASSIGN_OR_RETURN(ChangeFeed::Update latest, reader_.Take());
+  if (!request && to_load_.empty() && latest.state->universe.revision == mark_.revision)
     return false;
-  news.changed.merge(to_retry_);
+  latest.changed.merge(to_retry_);
   to_retry_.clear();
-  to_check_.insert(to_check_.end(), news.changed.begin(), news.changed.end());
-  if (news.overflowed) {
+  to_check_.insert(to_check_.end(), latest.changed.begin(), latest.changed.end());
+  if (latest.overflowed) {
     for (const auto& [position, held] : held_) to_check_.push_back(position);
   }
-  moment_ = std::move(news.moment);
-  mark_.revision = moment_->universe.revision;
+  state_ = std::move(latest.state);
+  mark_.revision = state_->universe.revision;
   return true;
 }
 
@@ -102,7 +102,7 @@ size_t ViewCursor::Send(ColumnPos position, Held& held, ViewBatch& batch) {
   using State = Held::State;
   const Address address = Address::Column(world_, position);
   ColumnUpdate update{{}, held.heights, held.state == State::kPresent};
-  update.object = moment_->Read(address, [&](RecordId id, uint64_t revision) {
+  update.object = state_->Read(address, [&](RecordId id, uint64_t revision) {
     if (id.in_section() && !held.heights.Contains(id.section)) return false;
     const bool kept = update.partial && revision <= held.revision;
     if (kept) update.kept.push_back({id, {}});
@@ -110,7 +110,7 @@ size_t ViewCursor::Send(ColumnPos position, Held& held, ViewBatch& batch) {
   });
   const bool differs = !update.object.records.empty();
   if (differs && kept_payloads_ && !update.kept.empty()) {
-    StoredObject rest = moment_->Read(address, [&](RecordId id, uint64_t) {
+    StoredObject rest = state_->Read(address, [&](RecordId id, uint64_t) {
       return std::ranges::binary_search(update.kept, id, {}, &Record::id);
     });
     update.kept = std::move(rest.records);
@@ -138,7 +138,7 @@ size_t ViewCursor::Send(ColumnPos position, Held& held, ViewBatch& batch) {
 
 absl::StatusOr<std::optional<ViewBatch>> ViewCursor::Next() {
   ViewBatch batch;
-  if (!moment_) {
+  if (!state_) {
     WK_ASSIGN_OR_RETURN(const bool begun, BeginRound(batch));
     if (!begun) return std::nullopt;
   }
@@ -146,8 +146,8 @@ absl::StatusOr<std::optional<ViewBatch>> ViewCursor::Next() {
   const size_t limit = kept_payloads_ ? kBatchBytes / 8 : kBatchBytes;
   const auto read_ahead = [this](size_t step, const std::deque<ColumnPos>& queue) {
     if (step % UniverseState::kAhead != 0) return;
-    moment_->ReadAhead(std::min(UniverseState::kAhead, queue.size()),
-                       [&](size_t i) { return Address::Column(world_, queue[i]); });
+    state_->ReadAhead(std::min(UniverseState::kAhead, queue.size()),
+                      [&](size_t i) { return Address::Column(world_, queue[i]); });
   };
   for (size_t step = 0, bytes = 0; bytes < limit && !to_check_.empty(); to_check_.pop_front()) {
     read_ahead(step++, to_check_);
@@ -160,7 +160,7 @@ absl::StatusOr<std::optional<ViewBatch>> ViewCursor::Next() {
     const ColumnPos position = to_load_.front();
     bytes += Send(position, held_[position] = {.heights = wanted_->at(position).heights}, batch);
   }
-  moment_.reset();
+  state_.reset();
   mark_.pending = to_load_.size();
   batch.mark = mark_;
   return batch;

@@ -1,6 +1,6 @@
 // One view stream: what its reader has, and what it is to be sent next. It never waits.
 //
-// It works in rounds. A round takes the current moment, brings each held column that has changed up
+// It works in rounds. A round takes the current state, brings each held column that has changed up
 // to that, adds a few new ones, and ends with a mark. What to send follows from comparing a head
 // with the revision that the reader has, so catching up and resuming need no journal.
 #pragma once
@@ -15,7 +15,7 @@ namespace worldkeep {
 
 class ViewCursor {
  public:
-  // `wake` is as for Feed::Reader.
+  // `wake` is as for ChangeFeed::Reader.
   ViewCursor(ChangeFeed& feed, const std::function<void()>& wake)
       : wake_(wake), reader_(feed, wake) {}
 
@@ -58,10 +58,10 @@ class ViewCursor {
   bool kept_payloads_ = false;
   std::shared_ptr<const Wanted> wanted_ = std::make_shared<Wanted>();
   std::unordered_map<ColumnPos, Held, ColumnPosHash> held_;
-  std::set<ColumnPos> to_retry_;  // failed in a way that may pass
+  std::set<ColumnPos> to_retry_;  // had a transient fault
   std::deque<ColumnPos> to_load_;
-  std::deque<ColumnPos> to_check_;               // in this round
-  std::shared_ptr<const UniverseState> moment_;  // of this round; null between rounds
+  std::deque<ColumnPos> to_check_;              // in this round
+  std::shared_ptr<const UniverseState> state_;  // of this round; null between rounds
   ViewMark mark_;
   ChangeFeed::Reader reader_;
 };

@@ -35,9 +35,9 @@ absl::StatusOr<Bearer> Admission::Identify(std::string_view authorization,
                                            const std::string& peer) const {
   WK_RETURN_IF_ERROR(options_.leads());
   const std::string_view secret = authorization.substr(authorization.rfind(' ') + 1);
-  const auto& door = options_.admin_socket;
-  const bool is_owner = door && secret.size() == door->secret.size() &&
-                        CRYPTO_memcmp(secret.data(), door->secret.data(), secret.size()) == 0;
+  const auto& admin = options_.admin_socket;
+  const bool is_owner = admin && secret.size() == admin->secret.size() &&
+                        CRYPTO_memcmp(secret.data(), admin->secret.data(), secret.size()) == 0;
   const bool is_trusted = !options_.listen || is_owner;
   if (std::optional<TokenInfo> token = is_trusted ? std::nullopt : universe_.FindToken(secret))
     return Bearer{{token->name, peer + ' ' + token->name}, token->role, std::move(token->access)};

@@ -27,7 +27,8 @@ class Admission {
 
   Universe& universe() { return universe_; }
   const ServerOptions& options() const { return options_; }
-  // What calls keep between their steps. Readers cannot keep writers out, nor these heartbeats.
+  // What calls keep between their steps. Reads, writes and heartbeats each have their own, so none
+  // can keep another out.
   Shares& memory(Lane lane) {
     return lane == Lane::kWrite ? writing_ : lane == Lane::kHeartbeat ? beating_ : reading_;
   }

@@ -50,7 +50,7 @@ class Guard {
 
   void Deny(const std::string& what) {
     status_.Update(
-        absl::PermissionDeniedError(fmt::format("token \"{}\" {}", bearer_.party.token, what)));
+        absl::PermissionDeniedError(fmt::format("token \"{}\" {}", bearer_.client.token, what)));
   }
 
   void Everything() {
@@ -72,7 +72,7 @@ class Guard {
 
   void Lease(uint64_t id) {
     if (id == 0 || (bearer_.role == Role::kAdmin && !bearer_.access.limited())) return;
-    if (!universe_.IsLeaseOf(LeaseId{id}, bearer_.party.token))
+    if (!universe_.IsLeaseOf(LeaseId{id}, bearer_.client.token))
       Deny(fmt::format("did not open lease {}", ToString(LeaseId{id})));
   }
 
@@ -215,7 +215,7 @@ class Guard {
 absl::Status Bearer::Needs(Role least, std::string_view what) const {
   if (role >= least) return absl::OkStatus();
   return absl::PermissionDeniedError(fmt::format("{} needs the role {}, and token \"{}\" has {}",
-                                                 what, NameOf(least), party.token, NameOf(role)));
+                                                 what, NameOf(least), client.token, NameOf(role)));
 }
 
 bool Bearer::Reaches(const Job& job) const {

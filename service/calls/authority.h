@@ -15,7 +15,7 @@ class Universe;
 struct Job;
 
 struct Bearer {
-  ClientId party;
+  ClientId client;
   Role role = Role::kRead;
   Grant access{};
 

@@ -50,8 +50,8 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
                        public Call,
                        public std::enable_shared_from_this<OpenCall> {
  public:
-  OpenCall(Admission& gate, const Method& method, grpc::CallbackServerContext& context)
-      : gate_(gate), method_(method), context_(context), peer_(context.peer()) {
+  OpenCall(Admission& admission, const Method& method, grpc::CallbackServerContext& context)
+      : admission_(admission), method_(method), context_(context), peer_(context.peer()) {
     const auto found = context.client_metadata().find("authorization");
     if (found != context.client_metadata().end())
       authorization_.assign(found->second.data(), found->second.size());
@@ -62,36 +62,36 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     if (const absl::Status admitted = Admit(); !admitted.ok()) return End(admitted);
     if (method_.descriptor.client_streaming()) return StartRead(&in_);
     in_intake_ = true;
-    gate_.intake().Enter(line(), [this] { StartRead(&in_); });
+    admission_.intake().Enter(line(), [this] { StartRead(&in_); });
   }
 
   const Bearer& bearer() const override { return bearer_; }
-  Universe& universe() override { return gate_.universe(); }
-  Timers& timers() override { return gate_.timers(); }
+  Universe& universe() override { return admission_.universe(); }
+  Timers& timers() override { return admission_.timers(); }
   bool cancelled() const override { return context_.IsCancelled(); }
   void Keep(size_t bytes) override { kept_ = bytes; }
   void FreeRequest() override {
     request_.reset();
     request_bytes_ = 0;
   }
-  std::function<void()> poker() override {
-    return [this] { Poke(); };
+  std::function<void()> waker() override {
+    return [this] { Wake(); };
   }
 
  private:
-  Intake::Line line() const { return {bearer_.party.connection, method_.route.lane}; }
+  Intake::Line line() const { return {bearer_.client.connection, method_.route.lane}; }
 
   absl::Status Admit() {
-    WK_ASSIGN_OR_RETURN(bearer_, gate_.Identify(authorization_, peer_));
+    WK_ASSIGN_OR_RETURN(bearer_, admission_.Identify(authorization_, peer_));
     const bool has_role = method_.role != v1::ROLE_UNSPECIFIED;
     WK_RETURN_IF_ERROR(
         bearer_.Needs(has_role ? static_cast<Role>(method_.role) : Role::kAdmin, method_.name));
     if (method_.descriptor.server_streaming() &&
-        !stream_.emplace(gate_.streams(lane_), bearer_.party).Resize(1)) {
+        !stream_.emplace(admission_.streams(lane_), bearer_.client).Resize(1)) {
       return Exhausted("the limit of {} open streams, or this client's share of it, is reached",
-                       gate_.options().max_streams);
+                       admission_.options().max_streams);
     }
-    memory_.emplace(gate_.memory(lane_), bearer_.party);
+    memory_.emplace(admission_.memory(lane_), bearer_.client);
     return Hold(0);
   }
 
@@ -107,26 +107,26 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
   // The handler keeps further requests until its next step.
   absl::Status HoldUnanswered(size_t bytes) {
     const MutexLock lock(mutex_);
-    if (!unanswered_) unanswered_.emplace(gate_.memory(lane_), bearer_.party);
+    if (!unanswered_) unanswered_.emplace(admission_.memory(lane_), bearer_.client);
     return unanswered_->Resize(unanswered_->amount() + 2 * bytes) ? absl::OkStatus() : NoMemory();
   }
 
   absl::Status NoMemory() const {
     return Exhausted("the limit of {} MiB for calls, or this client's share of it, is reached",
-                     gate_.options().max_call_bytes >> 20);
+                     admission_.options().max_call_bytes >> 20);
   }
 
   void LeaveIntake() {
-    if (std::exchange(in_intake_, false)) gate_.intake().Leave(line());
+    if (std::exchange(in_intake_, false)) admission_.intake().Leave(line());
   }
 
   void OnReadDone(bool ok) override {
-    if (heard_) {
+    if (has_first_) {
       // A caller that has no more to say keeps its last request.
-      if (ok) Schedule(&OpenCall::HearMore, in_.Length() > kLargeRequestBytes);
+      if (ok) Schedule(&OpenCall::ReceiveMore, in_.Length() > kLargeRequestBytes);
       return;
     }
-    heard_ = true;
+    has_first_ = true;
     absl::Status held = ok ? CheckRequestSize(in_) : absl::CancelledError("no request came");
     if (held.ok()) held = Hold(in_.Length());
     if (!held.ok()) return End(held);
@@ -142,28 +142,29 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     ok ? Schedule(&OpenCall::Run, false) : End(absl::CancelledError());
   }
 
-  void OnCancel() override { Poke(); }
+  void OnCancel() override { Wake(); }
 
   void OnDone() override {
     stall_.reset();
     const std::shared_ptr<OpenCall> self = std::move(self_);
   }
 
-  void Poke() {
+  void Wake() {
     const MutexLock lock(mutex_);
-    poked_ = true;
+    woken_ = true;
     if (!std::exchange(busy_, true)) Schedule(&OpenCall::Run, false);
   }
 
   void Schedule(void (OpenCall::*step)(), bool heavy) {
-    gate_.workers().Run(lane_, bearer_.party, heavy,
-                        [self = shared_from_this(), step] { ((*self).*step)(); });
+    admission_.workers().Run(lane_, bearer_.client, heavy,
+                             [self = shared_from_this(), step] { ((*self).*step)(); });
   }
 
   void NoteEnd(const absl::Status& status) {
-    gate_.NoteEnd(method_.name, peer_, bearer_.party.token, status);
+    admission_.NoteEnd(method_.name, peer_, bearer_.client.token, status);
     if (!method_.descriptor.server_streaming() && lane_ != Lane::kHeartbeat)
-      gate_.metrics().TimeCall(method_.name, Seconds(std::chrono::steady_clock::now() - start_));
+      admission_.metrics().TimeCall(method_.name,
+                                    Seconds(std::chrono::steady_clock::now() - start_));
     const MutexLock lock(reading_);
     ended_ = true;
   }
@@ -182,25 +183,25 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
 
   absl::Status PassToHandler() {
     WK_RETURN_IF_ERROR(CheckRequestSize(in_));
-    Workspace::Use use(gate_.workspace());
+    Workspace::Use use(admission_.workspace());
     const std::unique_ptr<Message> request(method_.route.request->New());
     WK_ASSIGN_OR_RETURN(const size_t weight, WeighRequest(in_, *request->GetDescriptor()));
     use.Keep(weight);
     WK_RETURN_IF_ERROR(HoldUnanswered(in_.Length()));
     WK_RETURN_IF_ERROR(ParseRequest(in_, *request));
-    handler_->Hear(*request);
+    handler_->Receive(*request);
     return absl::OkStatus();
   }
 
   // It does not wait for the steps, so a caller that does not read can still move.
-  void HearMore() {
+  void ReceiveMore() {
     const absl::Status passed = PassToHandler();
     if (passed.ok()) return ReadMore();  // only now, or the next request could overtake this one
     {
       const MutexLock lock(mutex_);
-      misheard_ = passed;
+      receive_error_ = passed;
     }
-    Poke();
+    Wake();
   }
 
   // Returns false if the call has to go to other threads first.
@@ -235,17 +236,17 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     if (cancelled()) return absl::CancelledError();
     {
       const MutexLock lock(mutex_);
-      poked_ = false;
+      woken_ = false;
       unanswered_.reset();
-      WK_RETURN_IF_ERROR(misheard_);
+      WK_RETURN_IF_ERROR(receive_error_);
     }
-    return gate_.Identify(authorization_, peer_).status();
+    return admission_.Identify(authorization_, peer_).status();
   }
 
   enum class Next : uint8_t { kSend, kWait, kMove };
 
   absl::StatusOr<Next> Work() {
-    Workspace::Use use(gate_.workspace());
+    Workspace::Use use(admission_.workspace());
     WK_RETURN_IF_ERROR(Check());
     if (!handler_) {
       WK_ASSIGN_OR_RETURN(const bool begun, Begin(use));
@@ -260,10 +261,10 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
       kept_ = 0;
     }
     // Its reads may have failed for that reason.
-    WK_RETURN_IF_ERROR(gate_.options().leads());
+    WK_RETURN_IF_ERROR(admission_.options().leads());
     WK_RETURN_IF_ERROR(progress.status());
     if (*progress == Progress::kWait) {
-      if (gate_.stopping().stop_requested()) return Unavailable("the service is stopping");
+      if (admission_.stopping().stop_requested()) return Unavailable("the service is stopping");
       WK_RETURN_IF_ERROR(Hold(0));
       return Next::kWait;
     }
@@ -286,11 +287,11 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     LeaveIntake();
     if (*next == Next::kSend) return Send();
     const MutexLock lock(mutex_);
-    busy_ = poked_;
+    busy_ = woken_;
     if (busy_) Schedule(&OpenCall::Run, false);
   }
 
-  void CutFragment() {
+  void NextFragment() {
     const std::unique_ptr<Message> response(method_.route.response->New());
     auto& fragment = static_cast<v1::Fragment&>(*response->GetReflection()->MutableMessage(
         response.get(), response->GetDescriptor()->FindFieldByName("fragment")));
@@ -302,8 +303,8 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
   }
 
   void Send() {
-    if (!rest_.empty()) CutFragment();
-    const Shares& memory = gate_.memory(method_.route.lane);
+    if (!rest_.empty()) NextFragment();
+    const Shares& memory = admission_.memory(method_.route.lane);
     stall_ = timers().Every(kShortStall, [this, &memory, seen = memory.starvings(),
                                           left = kLongStall / kShortStall]() mutable {
       if (--left == 0 || memory.crowded() || memory.starvings() != seen) context_.TryCancel();
@@ -313,7 +314,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     StartWriteAndFinish(&out_, {}, grpc::Status::OK);
   }
 
-  Admission& gate_;
+  Admission& admission_;
   const Method& method_;
   grpc::CallbackServerContext& context_;
   const std::string peer_;
@@ -325,15 +326,15 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
   Mutex mutex_;
   // A request or a step is to come, a message is being sent, or the call is over.
   bool busy_ ABSL_GUARDED_BY(mutex_) = true;
-  bool poked_ ABSL_GUARDED_BY(mutex_) = false;
-  absl::Status misheard_ ABSL_GUARDED_BY(mutex_);
+  bool woken_ ABSL_GUARDED_BY(mutex_) = false;
+  absl::Status receive_error_ ABSL_GUARDED_BY(mutex_);
   std::optional<Shares::Part> unanswered_ ABSL_GUARDED_BY(mutex_);
 
   Mutex reading_;  // no read may start after the end
   bool ended_ ABSL_GUARDED_BY(reading_) = false;
 
   Lane lane_ = method_.route.lane;
-  bool heard_ = false;
+  bool has_first_ = false;
   bool heavy_ = false;
   bool in_intake_ = false;
   bool last_ = false;
@@ -350,22 +351,23 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
   std::shared_ptr<void> stall_;
   std::unique_ptr<Message> request_;
   std::unique_ptr<Handler> handler_;
-  std::stop_callback<std::function<void()>> on_stopping_{gate_.stopping().get_token(), poker()};
+  std::stop_callback<std::function<void()>> on_stopping_{admission_.stopping().get_token(),
+                                                         waker()};
 };
 
 // Does for its methods what protoc's code for a service does for raw ones.
 class RoutedService final : public grpc::Service {
  public:
-  void Add(Admission& gate, const Route& route, const MethodDescriptor& descriptor) {
+  void Add(Admission& admission, const Route& route, const MethodDescriptor& descriptor) {
     using Bytes = grpc::ByteBuffer;
     const Method& method = methods_.emplace_back(Method{route, descriptor});
     AddMethod(new grpc::internal::RpcServiceMethod(
         method.path.c_str(), grpc::internal::RpcMethod::BIDI_STREAMING, nullptr));
     MarkMethodRawCallback(static_cast<int>(methods_.size()) - 1,
                           new grpc::internal::CallbackBidiHandler<Bytes, Bytes>(
-                              [&gate, &method](grpc::CallbackServerContext* context) {
+                              [&admission, &method](grpc::CallbackServerContext* context) {
                                 const auto call =
-                                    std::make_shared<OpenCall>(gate, method, *context);
+                                    std::make_shared<OpenCall>(admission, method, *context);
                                 call->Start();
                                 return call.get();
                               }));
@@ -377,7 +379,8 @@ class RoutedService final : public grpc::Service {
 
 }  // namespace
 
-std::vector<std::unique_ptr<grpc::Service>> NewServices(Admission& gate, const Routes& routes) {
+std::vector<std::unique_ptr<grpc::Service>> NewServices(Admission& admission,
+                                                        const Routes& routes) {
   std::map<const google::protobuf::ServiceDescriptor*, RoutedService*> by_descriptor;
   std::vector<std::unique_ptr<grpc::Service>> services;
   for (const Route& route : routes.all()) {
@@ -388,7 +391,7 @@ std::vector<std::unique_ptr<grpc::Service>> NewServices(Admission& gate, const R
         if (descriptor->method(k)->input_type() != request) continue;
         RoutedService*& service = by_descriptor[descriptor];
         if (service == nullptr) services.emplace_back(service = new RoutedService);
-        service->Add(gate, route, *descriptor->method(k));
+        service->Add(admission, route, *descriptor->method(k));
       }
     }
   }

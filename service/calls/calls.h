@@ -1,4 +1,4 @@
-// Takes calls from gRPC as bytes, and sees each through the gate and its route.
+// Takes calls from gRPC as bytes, and sees each through admission and its route.
 #pragma once
 
 #include <memory>
@@ -13,7 +13,7 @@ namespace worldkeep {
 class Admission;
 class Routes;
 
-// Both must outlive them.
-std::vector<std::unique_ptr<grpc::Service>> NewServices(Admission& gate, const Routes& routes);
+// The arguments must outlive the services.
+std::vector<std::unique_ptr<grpc::Service>> NewServices(Admission& admission, const Routes& routes);
 
 }  // namespace worldkeep

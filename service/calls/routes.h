@@ -28,13 +28,13 @@ class Call {
   // For a handler that has no more use for it.
   virtual void FreeRequest() = 0;
   // Any thread may call the result. It has Step run again, now or after the message being sent.
-  virtual std::function<void()> poker() = 0;
+  virtual std::function<void()> waker() = 0;
 };
 
 enum class Progress : uint8_t {
   kSend,
   kSendAndFinish,
-  kWait,  // for a poke
+  kWait,  // for a wake
 };
 
 // Answers a call in steps. The next runs only once gRPC has taken the last message, so a slow
@@ -47,7 +47,7 @@ class Handler {
 
   virtual absl::StatusOr<Progress> Answer(Message& response) = 0;
   // A further request of a stream of them. It may come during a step.
-  virtual void Hear(const Message& /*request*/) {}
+  virtual void Receive(const Message& /*request*/) {}
 };
 
 // Its constructor takes the call and the request, which both outlive it, unless the request is

@@ -12,7 +12,7 @@ namespace {
 absl::Status OnResolve(Call& call, const v1::ResolveRequest& request,
                        v1::ResolveResponse& response) {
   WK_ASSIGN_OR_RETURN(ResolveRequest query, FromWire(request));
-  query.party = call.bearer().party;
+  query.party = call.bearer().client;
   WK_ASSIGN_OR_RETURN(const Point point, call.universe().Resolve(query));
   ToWire(point, *response.mutable_point());
   response.set_hold(point.hold);
@@ -108,7 +108,7 @@ void AddHistoryRoutes(Routes& routes) {
   routes.Add(Lane::kWrite, OnDeleteSnapshot);
   routes.Add(Lane::kRead, OnDescribeHistory);
   routes.Add(Lane::kWrite, OnLimitHistory);
-  routes.Add(Lane::kUpkeep, OnCompact);
+  routes.Add(Lane::kMaintenance, OnCompact);
 }
 
 }  // namespace worldkeep

@@ -27,17 +27,17 @@ class RunCall final : public HandlerOf<v1::RunJobRequest, v1::RunJobResponse> {
           return Invalid("a rollback needs `to`, the revision to go back to");
       }
       WK_ASSIGN_OR_RETURN(watch_,
-                          runner_.Start(std::move(request), call_.poker(), call_.bearer().party));
+                          runner_.Start(std::move(request), call_.waker(), call_.bearer().client));
     }
-    const JobRunner::Watch::News news = watch_->Look();
-    if (news.outcome) {
-      WK_RETURN_IF_ERROR(news.outcome->status());
-      ToWire(**news.outcome, *response.mutable_ended());
+    const JobRunner::Watch::Update update = watch_->Latest();
+    if (update.result) {
+      WK_RETURN_IF_ERROR(update.result->status());
+      ToWire(**update.result, *response.mutable_ended());
       return Progress::kSendAndFinish;
     }
-    if (std::exchange(seen_, news.seen) == news.seen) return Progress::kWait;
-    response.set_seen(news.seen);
-    response.set_total(news.total);
+    if (std::exchange(seen_, update.seen) == update.seen) return Progress::kWait;
+    response.set_seen(update.seen);
+    response.set_total(update.total);
     return Progress::kSend;
   }
 
@@ -68,7 +68,7 @@ absl::Status OnListJobs(Call& call, const v1::ListJobsRequest& request,
                                        all.changed, all.removed, all.left_out_count};
                     job.order.plan.clear();
                     ToWire(job, out);
-                    CutToFit(out, *out.mutable_groups(), std::ranges::size);
+                    TrimToFit(out, *out.mutable_groups(), std::ranges::size);
                   });
 }
 

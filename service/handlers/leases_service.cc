@@ -34,15 +34,15 @@ absl::StatusOr<ClaimPageRequest> ParseClaimPage(const std::string& page) {
   return Invalid("page: is not a next_page of ListClaims");
 }
 
-// Wakes a call when its lease has news, and when its time is up.
-class Vigil {
+// Wakes a call when its lease's status changes, and when its time is up.
+class LeaseWait {
  public:
-  Vigil(Call& call, LeaseId lease, milliseconds time)
+  LeaseWait(Call& call, LeaseId lease, milliseconds time)
       : over_(time == milliseconds()),
-        listening_(call.universe().ListenToLease(lease, call.poker())),
-        timer_(over_ ? nullptr : call.timers().Every(time, [this, poke = call.poker()] {
+        listening_(call.universe().ListenToLease(lease, call.waker())),
+        timer_(over_ ? nullptr : call.timers().Every(time, [this, wake = call.waker()] {
           over_ = true;
-          poke();
+          wake();
         })) {}
 
   bool over() const { return over_; }
@@ -60,20 +60,20 @@ class RenewCall final : public HandlerOf<v1::RenewLeaseRequest, v1::RenewLeaseRe
  private:
   absl::StatusOr<Progress> Step(v1::RenewLeaseResponse& response) override {
     const LeaseId lease{request_.lease()};
-    if (!vigil_) {
+    if (!wait_) {
       WK_ASSIGN_OR_RETURN(const milliseconds time, call_.universe().ExtendLease(lease));
-      vigil_.emplace(call_, lease, time / 3);
+      wait_.emplace(call_, lease, time / 3);
     }
-    WK_ASSIGN_OR_RETURN(const std::optional<LeaseStatus> news,
-                        call_.universe().StatusOfLease(lease, request_.version(), vigil_->over()));
-    if (!news) return Progress::kWait;
-    ToWire(*news, response);
+    WK_ASSIGN_OR_RETURN(const std::optional<LeaseStatus> status,
+                        call_.universe().StatusOfLease(lease, request_.version(), wait_->over()));
+    if (!status) return Progress::kWait;
+    ToWire(*status, response);
     return Progress::kSendAndFinish;
   }
 
   Call& call_;
   const v1::RenewLeaseRequest& request_;
-  std::optional<Vigil> vigil_;
+  std::optional<LeaseWait> wait_;
 };
 
 class ClaimCall final : public HandlerOf<v1::ClaimRequest, v1::LoadResponse> {
@@ -88,9 +88,9 @@ class ClaimCall final : public HandlerOf<v1::ClaimRequest, v1::LoadResponse> {
       if (request_.wait_millis() > 600'000)
         return Invalid("wait_millis: is beyond the limit of 600,000");
       call_.Keep(2 * request.targets.size() * sizeof(Address));
-      if (!vigil_) vigil_.emplace(call_, request.lease, milliseconds(request_.wait_millis()));
+      if (!wait_) wait_.emplace(call_, request.lease, milliseconds(request_.wait_millis()));
       WK_ASSIGN_OR_RETURN(LoadCursor cursor, call_.universe().StartClaim(request));
-      if (cursor.any_refused() && request.mode != ClaimMode::kTry && !vigil_->over())
+      if (cursor.any_refused() && request.mode != ClaimMode::kTry && !wait_->over())
         return Progress::kWait;
       cursor_ = std::move(cursor);
     }
@@ -101,13 +101,13 @@ class ClaimCall final : public HandlerOf<v1::ClaimRequest, v1::LoadResponse> {
   Call& call_;
   const v1::ClaimRequest& request_;
   std::optional<LoadCursor> cursor_;
-  std::optional<Vigil> vigil_;
+  std::optional<LeaseWait> wait_;
 };
 
 absl::Status OnShare(Call& call, const v1::ShareRequest& in, v1::ShareResponse& response) {
   WK_ASSIGN_OR_RETURN(ShareRequest request, FromWire(in));
-  WK_ASSIGN_OR_RETURN(ShareNews news, call.universe().Share(std::move(request), {}));
-  ToWire(std::move(news), response);
+  WK_ASSIGN_OR_RETURN(ShareNews update, call.universe().Share(std::move(request), {}));
+  ToWire(std::move(update), response);
   return absl::OkStatus();
 }
 
@@ -118,7 +118,7 @@ absl::Status OnOpenLease(Call& call, const v1::OpenLeaseRequest& request,
   WK_ASSIGN_OR_RETURN(
       const LeaseId id,
       call.universe().OpenLease(
-          {request.holder(), time, request.takes_deliveries(), call.bearer().party}, {}));
+          {request.holder(), time, request.takes_deliveries(), call.bearer().client}, {}));
   response.set_lease(static_cast<uint64_t>(id));
   return absl::OkStatus();
 }

@@ -49,7 +49,7 @@ absl::Status FillPage(const std::vector<T>& all, const std::string& page, Respon
 
 // Drops the last entries of a list within a message, as far as that would not fit in an answer.
 template <class Message, class Entries, class SizeOf>
-void CutToFit(const Message& message, Entries& entries, SizeOf size_of) {
+void TrimToFit(const Message& message, Entries& entries, SizeOf size_of) {
   constexpr size_t kMost = (size_t{4} << 20) - 1024;
   for (size_t bytes = message.ByteSizeLong(); bytes > kMost && !entries.empty();
        entries.RemoveLast())

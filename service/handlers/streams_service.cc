@@ -20,11 +20,11 @@ class ViewsCall final : public HandlerOf<v1::WatchViewsRequest, v1::WatchViewsRe
         world_(first.world()),
         as_of_(FromWire(first.as_of())),
         encoding_(first.encoding()),
-        cursor_(call.universe().feed(), call.poker()) {
-    Hear(first);
+        cursor_(call.universe().feed(), call.waker()) {
+    Receive(first);
   }
 
-  void Hear(const Message& message) final {
+  void Receive(const Message& message) final {
     ViewRequest request = FromWire(static_cast<const Request&>(message));
     // It may replace the first request before the cursor has taken that up.
     request.world = world_;
@@ -60,7 +60,7 @@ class ViewsCall final : public HandlerOf<v1::WatchViewsRequest, v1::WatchViewsRe
 class TickingCall final : public HandlerOf<v1::WatchTickingRequest, v1::WatchTickingResponse> {
  public:
   TickingCall(Call& call, const Request& request)
-      : cursor_(call.universe().feed(), FromWire(request), call.poker()) {}
+      : cursor_(call.universe().feed(), FromWire(request), call.waker()) {}
 
  private:
   absl::StatusOr<Progress> Step(v1::WatchTickingResponse& response) override {

@@ -16,15 +16,18 @@ namespace {
 absl::Status OnExamine(Call& call, const v1::ExamineRequest& request,
                        v1::ExamineResponse& response) {
   WK_ASSIGN_OR_RETURN(const Address address, FromWire(request.address()));
-  WK_ASSIGN_OR_RETURN(RecoverableRecords remains, call.universe().RecoverRecords(address));
+  WK_ASSIGN_OR_RETURN(RecoverableRecords recoverable, call.universe().RecoverRecords(address));
   std::vector<Record> lost;
-  lost.reserve(remains.lost.size());
-  for (const RecordId id : remains.lost) lost.push_back({id, {}});
-  if (remains.revision != Revision()) ToWire(remains.revision, *response.mutable_revision());
-  if (!remains.records.empty()) ToWire(std::move(remains.records), *response.mutable_whole());
+  lost.reserve(recoverable.lost.size());
+  for (const RecordId id : recoverable.lost) lost.push_back({id, {}});
+  if (recoverable.revision != Revision())
+    ToWire(recoverable.revision, *response.mutable_revision());
+  if (!recoverable.records.empty())
+    ToWire(std::move(recoverable.records), *response.mutable_whole());
   if (!lost.empty()) ToWire(std::move(lost), *response.mutable_lost());
-  if (!remains.earlier.empty()) ToWire(std::move(remains.earlier), *response.mutable_earlier());
-  response.set_earlier_until_unix_micros(UnixMicros(remains.earlier_until));
+  if (!recoverable.earlier.empty())
+    ToWire(std::move(recoverable.earlier), *response.mutable_earlier());
+  response.set_earlier_until_unix_micros(UnixMicros(recoverable.earlier_until));
   return absl::OkStatus();
 }
 
@@ -62,8 +65,8 @@ absl::Status OnRankHolders(Call& call, const v1::RankHoldersRequest& request,
                       worldkeep::RankHolders(*reader, {scope, request.pattern(), request.limit()},
                                              [&call] { return call.cancelled(); }));
   ToWire(ranking, response);
-  CutToFit(response, *response.mutable_holders(),
-           [](const auto& holder) { return holder.ByteSizeLong(); });
+  TrimToFit(response, *response.mutable_holders(),
+            [](const auto& holder) { return holder.ByteSizeLong(); });
   return absl::OkStatus();
 }
 
@@ -104,9 +107,9 @@ absl::Status OnNoteRepository(Call& call, const v1::NoteRepositoryRequest& reque
 void AddUpkeepRoutes(Routes& routes) {
   routes.Add(Lane::kRead, OnExamine);
   routes.Add(Lane::kRead, OnListPublished);
-  routes.Add(Lane::kUpkeep, OnCheckFiles);
-  routes.Add(Lane::kUpkeep, OnRebuildFiles);
-  routes.Add(Lane::kUpkeep, OnRankHolders);
+  routes.Add(Lane::kMaintenance, OnCheckFiles);
+  routes.Add(Lane::kMaintenance, OnRebuildFiles);
+  routes.Add(Lane::kMaintenance, OnRankHolders);
   routes.Add(Lane::kBulkRead, OnFindPlayers);
   routes.Add(Lane::kRead, OnReadSettings);
   routes.Add(Lane::kWrite, OnRestoreSettings);

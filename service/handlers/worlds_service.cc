@@ -86,7 +86,7 @@ void AddWorldRoutes(Routes& routes) {
   routes.Add(Lane::kWrite, OnCreateWorld);
   routes.Add(Lane::kWrite, OnMarkWorld);
   routes.Add(Lane::kWrite, OnDeleteWorld).lane_of = [](const Route::Message& request) {
-    return static_cast<const v1::DeleteWorldRequest&>(request).forget() ? Lane::kUpkeep
+    return static_cast<const v1::DeleteWorldRequest&>(request).forget() ? Lane::kMaintenance
                                                                         : Lane::kWrite;
   };
   routes.Add(Lane::kWrite, OnDiscardWorld);

@@ -33,7 +33,7 @@ void FairPool::AddThread() {
   });
 }
 
-void FairPool::YieldThisTask() {
+void FairPool::LowerTaskPriority() {
   if (pool_of_thread == nullptr || HasLowPriority()) return;
   {
     const MutexLock lock(pool_of_thread->mutex_);
@@ -59,11 +59,11 @@ void FairPool::Finish() {
   for (Worker& worker : workers) worker.thread.join();
 }
 
-void FairPool::Execute(const ClientId& party, std::function<void()> task) {
+void FairPool::Execute(const ClientId& client, std::function<void()> task) {
   const MutexLock lock(mutex_);
   const Turn last{0, ++tickets_};
-  Token& token = tokens_.try_emplace(party.token, Token{last}).first->second;
-  const auto [connection, added] = token.connections.try_emplace(party.connection);
+  Token& token = tokens_.try_emplace(client.token, Token{last}).first->second;
+  const auto [connection, added] = token.connections.try_emplace(client.connection);
   if (added) connection->second.turn = last;
   connection->second.tasks.push_back(std::move(task));
   ++queued_;

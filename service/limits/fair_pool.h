@@ -22,13 +22,13 @@ class FairPool {
   FairPool(int threads, int common, int at_work, Priority priority);
   ~FairPool() { Finish(); }
 
-  void Execute(const ClientId& party, std::function<void()> task);
+  void Execute(const ClientId& client, std::function<void()> task);
   // Runs every task that is queued. Later ones are never run.
   void Finish();
 
   // For a task that turns out to be heavy: the rest of it runs at low priority. No thread can take
   // that back, so this one ends with the task, and a new one takes its place.
-  static void YieldThisTask();
+  static void LowerTaskPriority();
   // For a task that has done its work, and from here on waits for the disk.
   static void NoteWaiting();
 

@@ -10,7 +10,7 @@ enum class Lane : uint8_t {
   kBulkRead,  // for tools and backups
   kWrite,
   kHeartbeat,
-  kUpkeep,  // one step takes as long as the data is large
+  kMaintenance,  // one step takes as long as the data is large
 };
 
 }  // namespace worldkeep

@@ -12,15 +12,15 @@ size_t AmountOf(const std::map<std::string, size_t>& amounts, const std::string&
 
 }  // namespace
 
-void Shares::Count(const ClientId& party, size_t from, size_t to) {
+void Shares::Count(const ClientId& client, size_t from, size_t to) {
   inside_ += to - from;
   const auto count = [&](std::map<std::string, size_t>& amounts, const std::string& name) {
     if (name.empty()) return;
     const size_t amount = amounts[name] += to - from;
     if (amount == 0) amounts.erase(name);
   };
-  count(by_token_, party.token);
-  count(by_connection_, party.connection);
+  count(by_token_, client.token);
+  count(by_connection_, client.connection);
 }
 
 bool Shares::Part::Resize(size_t amount, bool may_lie_outside) {
@@ -29,8 +29,8 @@ bool Shares::Part::Resize(size_t amount, bool may_lie_outside) {
   const MutexLock lock(all.mutex_);
   const size_t counted = outside_ ? 0 : amount_;
   const Usage others{all.inside_ - counted,
-                     party_.token.empty() ? 0 : AmountOf(all.by_token_, party_.token) - counted,
-                     AmountOf(all.by_connection_, party_.connection) - counted};
+                     client_.token.empty() ? 0 : AmountOf(all.by_token_, client_.token) - counted,
+                     AmountOf(all.by_connection_, client_.connection) - counted};
   const bool fits = amount <= counted || amount == 0 || others.Allows(amount, all.limit_);
   const bool fits_outside =
       may_lie_outside && (outside_ || all.room_outside_) && amount > all.limit_ / 8;
@@ -39,7 +39,7 @@ bool Shares::Part::Resize(size_t amount, bool may_lie_outside) {
     return false;
   }
   if (std::exchange(outside_, !fits) != !fits) all.room_outside_ = fits;
-  all.Count(party_, counted, fits ? amount : 0);
+  all.Count(client_, counted, fits ? amount : 0);
   all.taken_ += amount - std::exchange(amount_, amount);
   return true;
 }

@@ -12,10 +12,10 @@ namespace worldkeep {
 
 class Shares {
  public:
-  // What one call has of it. One thread at a time uses it.
+  // What one call has taken. One thread at a time uses it.
   class Part {
    public:
-    Part(Shares& shares, ClientId party) : shares_(shares), party_(std::move(party)) {}
+    Part(Shares& shares, ClientId client) : shares_(shares), client_(std::move(client)) {}
     Part(const Part&) = delete;
     Part& operator=(const Part&) = delete;
     ~Part() { Resize(0); }
@@ -26,7 +26,7 @@ class Shares {
 
    private:
     Shares& shares_;
-    ClientId party_;
+    ClientId client_;
     size_t amount_ = 0;
     bool outside_ = false;  // it is the one that does not count
   };
@@ -41,7 +41,7 @@ class Shares {
   uint64_t starvings() const { return starvings_; }
 
  private:
-  void Count(const ClientId& party, size_t from, size_t to) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Count(const ClientId& client, size_t from, size_t to) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const size_t limit_;
   std::atomic<size_t> taken_ = 0;  // with the part outside

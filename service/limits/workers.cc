@@ -26,62 +26,64 @@ Workers::Workers()
       writes_(kWritesOfConnection * 3 / 2, kWritesOfConnection, Cores(),
               FairPool::Priority::kNormal),
       heartbeats_(2, 1, 1, FairPool::Priority::kNormal),
-      upkeep_(4, 1, 1, FairPool::Priority::kLow),
+      maintenance_(4, 1, 1, FairPool::Priority::kLow),
       heavy_reads_(Cores() + 6, Cores(), Cores(), FairPool::Priority::kLow),
       heavy_writes_(Cores() + 6, Cores(), Cores(), FairPool::Priority::kLow) {}
 
 Workers::~Workers() {
-  for (FairPool* pool : {&reads_, &writes_, &heartbeats_, &upkeep_, &heavy_reads_, &heavy_writes_})
+  for (FairPool* pool :
+       {&reads_, &writes_, &heartbeats_, &maintenance_, &heavy_reads_, &heavy_writes_})
     pool->Finish();
 }
 
-Workers::Habit& Workers::HabitOf(const ClientId& party) {
+Workers::RecentCost& Workers::RecentCostOf(const ClientId& client) {
   constexpr std::chrono::minutes kMemory(1);
   const Clock::time_point now = Clock::now();
   if (now - swept_ > kMemory) {
     swept_ = now;
-    std::erase_if(habits_, [&](const auto& each) { return now - each.second.last > kMemory; });
+    std::erase_if(recent_costs_,
+                  [&](const auto& each) { return now - each.second.last > kMemory; });
   }
-  Habit& habit = habits_[party.connection];
-  habit.last = now;
-  return habit;
+  RecentCost& recent = recent_costs_[client.connection];
+  recent.last = now;
+  return recent;
 }
 
-bool Workers::IsLight(Lane lane, const ClientId& party) {
+bool Workers::IsLight(Lane lane, const ClientId& client) {
   const MutexLock lock(mutex_);
-  const Habit& habit = HabitOf(party);
-  return (lane == Lane::kRead ? habit.reads_paid : habit.writes_paid) <= habit.last + kBurst;
+  const RecentCost& recent = RecentCostOf(client);
+  return (lane == Lane::kRead ? recent.reads_paid : recent.writes_paid) <= recent.last + kBurst;
 }
 
-void Workers::Measure(Lane lane, const ClientId& party, const std::function<void()>& step) {
+void Workers::Measure(Lane lane, const ClientId& client, const std::function<void()>& step) {
   const std::chrono::nanoseconds before = ThreadTime();
   step();
   const std::chrono::nanoseconds cost = ThreadTime() - before;
   const MutexLock lock(mutex_);
-  Habit& habit = HabitOf(party);
+  RecentCost& recent = RecentCostOf(client);
   const auto charge = [&](Clock::time_point& paid, int factor) {
-    paid = std::min(std::max(paid, habit.last) + factor * cost, habit.last + kLongestDebt);
+    paid = std::min(std::max(paid, recent.last) + factor * cost, recent.last + kLongestDebt);
   };
-  if (lane == Lane::kRead) return charge(habit.reads_paid, kReadFactor);
-  if (cost > kCostlyWrite) charge(habit.writes_paid, kWriteFactor);
+  if (lane == Lane::kRead) return charge(recent.reads_paid, kReadFactor);
+  if (cost > kCostlyWrite) charge(recent.writes_paid, kWriteFactor);
 }
 
-void Workers::Run(Lane lane, const ClientId& party, bool heavy, std::function<void()> step) {
-  if (lane == Lane::kUpkeep) return upkeep_.Execute(party, std::move(step));
+void Workers::Run(Lane lane, const ClientId& client, bool heavy, std::function<void()> step) {
+  if (lane == Lane::kMaintenance) return maintenance_.Execute(client, std::move(step));
   if (lane == Lane::kBulkRead || (lane == Lane::kHeartbeat && heavy))
-    return heavy_reads_.Execute(party, std::move(step));
-  if (lane == Lane::kHeartbeat) return heartbeats_.Execute(party, std::move(step));
+    return heavy_reads_.Execute(client, std::move(step));
+  if (lane == Lane::kHeartbeat) return heartbeats_.Execute(client, std::move(step));
 
   const bool reads = lane == Lane::kRead;
   const auto run_heavy = [=, this](std::function<void()> work) {
-    (reads ? heavy_reads_ : heavy_writes_).Execute(party, [=, this, work = std::move(work)] {
-      Measure(lane, party, work);
+    (reads ? heavy_reads_ : heavy_writes_).Execute(client, [=, this, work = std::move(work)] {
+      Measure(lane, client, work);
     });
   };
-  if (heavy || (reads && !IsLight(lane, party))) return run_heavy(std::move(step));
+  if (heavy || (reads && !IsLight(lane, client))) return run_heavy(std::move(step));
   // A backlog is judged when its turn comes, by what those before it have cost.
-  (reads ? reads_ : writes_).Execute(party, [=, this, step = std::move(step)]() mutable {
-    IsLight(lane, party) ? Measure(lane, party, step) : run_heavy(std::move(step));
+  (reads ? reads_ : writes_).Execute(client, [=, this, step = std::move(step)]() mutable {
+    IsLight(lane, client) ? Measure(lane, client, step) : run_heavy(std::move(step));
   });
 }
 

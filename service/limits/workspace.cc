@@ -10,7 +10,7 @@ namespace {
 // Enough for any ordinary column. Up to this a step neither counts nor waits: the number of threads
 // bounds these.
 constexpr size_t kOrdinaryBytes = size_t{8} << 20;
-// Beyond either of these, the rest of the step yields to others.
+// Beyond either of these, the rest of the step runs at low priority.
 constexpr size_t kHeavyBytes = size_t{32} << 20;
 constexpr std::chrono::milliseconds kHeavyTime(10);
 
@@ -23,7 +23,7 @@ void Workspace::Use::Keep(size_t bytes) {
 
 void Workspace::Use::Need(size_t bytes) {
   const size_t wanted = kept_ + bytes;
-  if (wanted > kHeavyBytes || ThreadTime() - start_ > kHeavyTime) FairPool::YieldThisTask();
+  if (wanted > kHeavyBytes || ThreadTime() - start_ > kHeavyTime) FairPool::LowerTaskPriority();
   if (wanted <= std::max(taken_, kOrdinaryBytes)) return;
   MutexLock lock(space_.mutex_);
   // One that has begun goes first, and goes on when no other will give anything back.

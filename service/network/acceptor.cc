@@ -43,7 +43,7 @@ int ListenOn(const sockaddr* address, socklen_t size) {
   return -1;
 }
 
-// It lies at the same place in both families.
+// The port lies at the same place in IPv4 and IPv6 addresses.
 in_port_t& PortOf(sockaddr* address) { return reinterpret_cast<sockaddr_in*>(address)->sin_port; }
 
 // Tells a socket from a later one with its number.
@@ -61,7 +61,7 @@ uint64_t BytesReceived(int socket) {
 
 }  // namespace
 
-// gRPC owns its socket, and closes it without a word.
+// gRPC owns its socket, and closes it without notice.
 struct Acceptor::Connection {
   int socket;
   ino_t inode;

@@ -57,7 +57,7 @@ Listening::~Listening() { acceptors_.clear(); }
 
 absl::StatusOr<std::unique_ptr<Listening>> Listening::Start(
     const ServerOptions& options, const std::function<void(grpc::ServerBuilder&)>& prepare) {
-  using Inlet = grpc::experimental::ExternalConnectionAcceptor;
+  using GrpcAcceptor = grpc::experimental::ExternalConnectionAcceptor;
   PrepareGrpc();
   if (options.listen) {
     grpc::EnableDefaultHealthCheckService(true);
@@ -65,10 +65,10 @@ absl::StatusOr<std::unique_ptr<Listening>> Listening::Start(
   }
   std::unique_ptr<Listening> listening(new Listening());
   grpc::ServerBuilder builder;
-  std::vector<std::shared_ptr<Inlet>> inlets;
+  std::vector<std::shared_ptr<GrpcAcceptor>> grpc_acceptors;
   const auto add = [&](const std::string& address, const Certificate* tls) -> absl::Status {
     WK_ASSIGN_OR_RETURN(listening->acceptors_.emplace_back(), Acceptor::Bind(address));
-    inlets.push_back(builder.experimental().AddExternalConnectionAcceptor(
+    grpc_acceptors.push_back(builder.experimental().AddExternalConnectionAcceptor(
         grpc::ServerBuilder::experimental_type::ExternalConnectionType::FROM_FD,
         tls == nullptr ? grpc::InsecureServerCredentials() : tls->NewCredentials()));
     return absl::OkStatus();
@@ -85,12 +85,12 @@ absl::StatusOr<std::unique_ptr<Listening>> Listening::Start(
   if (listening->server_ == nullptr)
     return FailedPrecondition(
         "gRPC does not start, or cannot use the certificate's chain or its kind of key");
-  for (size_t i = 0; i < inlets.size(); ++i) {
-    const auto take = [inlet = inlets[i]](int listener, int socket) {
-      Inlet::NewConnectionParameters connection;
+  for (size_t i = 0; i < grpc_acceptors.size(); ++i) {
+    const auto take = [grpc_acceptor = grpc_acceptors[i]](int listener, int socket) {
+      GrpcAcceptor::NewConnectionParameters connection;
       connection.listener_fd = listener;
       connection.fd = socket;
-      inlet->HandleNewConnection(&connection);
+      grpc_acceptor->HandleNewConnection(&connection);
     };
     const size_t most = MostConnections();
     listening->acceptors_[i]->Start(i == 0 ? most : std::min<size_t>(most / 2, 64), take,

@@ -48,18 +48,18 @@ absl::Status EnsureList(Record& layout, bool adds) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Revision> Merge(const UniverseState& moment, Write& write, bool whole) {
+absl::StatusOr<Revision> Merge(const UniverseState& state, Write& write, bool whole) {
   write.kept.clear();
   const auto wanted = [&](RecordId id, uint64_t) {
     if (whole || id.kind == RecordKind::kLayout || id.kind == RecordKind::kEntities) return true;
     write.kept.push_back(id);
     return false;
   };
-  StoredObject stored = moment.Read(write.address, wanted, UniverseState::NotYet::kAbsent);
+  StoredObject stored = state.Read(write.address, wanted, UniverseState::NotYet::kAbsent);
   if (absl::IsNotFound(stored.status)) return Aborted("is absent, so there is nothing to patch");
   WK_RETURN_IF_ERROR(stored.status);
   if (!whole && (stored.converted || write.kept.size() > kManyRecords))
-    return Merge(moment, write, true);
+    return Merge(state, write, true);
 
   const bool had_entities = std::ranges::any_of(stored.records, &Record::of_entities);
   std::vector<Record> records;
@@ -67,7 +67,7 @@ absl::StatusOr<Revision> Merge(const UniverseState& moment, Write& write, bool w
   const bool changes_entities = write.delivery || write.patch->replaces_entities;
   if (changes_entities) {
     WK_ASSIGN_OR_RETURN(records, MergeEntities(stored.records, write));
-    if (!whole && UnpackedBytesOf(records) > kManyEntityBytes) return Merge(moment, write, true);
+    if (!whole && UnpackedBytesOf(records) > kManyEntityBytes) return Merge(state, write, true);
     std::erase_if(stored.records, std::mem_fn(&Record::of_entities));
   }
   if (write.patch) {
@@ -96,8 +96,8 @@ absl::StatusOr<Revision> Merge(const UniverseState& moment, Write& write, bool w
 
 }  // namespace
 
-absl::StatusOr<Revision> MergePatch(const UniverseState& moment, Write& write) {
-  if (!write.patch) return Merge(moment, write, false);
+absl::StatusOr<Revision> MergePatch(const UniverseState& state, Write& write) {
+  if (!write.patch) return Merge(state, write, false);
   const RecordPatch& patch = *write.patch;
   const bool stray_entities =
       std::ranges::count(patch.remove, RecordKind::kEntities, &RecordId::kind) > 0 ||
@@ -105,7 +105,7 @@ absl::StatusOr<Revision> MergePatch(const UniverseState& moment, Write& write) {
   if (stray_entities) return Invalid("a patch changes entities only by replaces_entities");
   const bool whole = !patch.remove.empty() || !std::ranges::all_of(patch.put, &Record::of_entities);
   const Readability checked = write.readability;  // if it is merged a second time
-  WK_ASSIGN_OR_RETURN(const Revision revision, Merge(moment, write, whole));
+  WK_ASSIGN_OR_RETURN(const Revision revision, Merge(state, write, whole));
   if (checked != Readability::kUnknown) write.readability = checked;
   return revision;
 }

@@ -33,7 +33,7 @@ struct Checked {
   bool converted = false;  // the content is no longer that which was given
 };
 
-absl::Status CheckColumn(const UniverseState& moment, Write& write, Document& column,
+absl::Status CheckColumn(const UniverseState& state, Write& write, Document& column,
                          Checked& checked) {
   WK_RETURN_IF_ERROR(CheckDocument(column));  // joined, it nests deeper than any one record
   WK_RETURN_IF_ERROR(CheckModelForms(column));
@@ -42,10 +42,10 @@ absl::Status CheckColumn(const UniverseState& moment, Write& write, Document& co
   checked.converted = games::ConvertKeptParts(column);
   write.readability = UnreadPartsOf(column).empty() ? Readability::kWhole : Readability::kPartial;
   return write.imported || write.restores ? absl::OkStatus()
-                                          : CheckFitsInSave(moment, write.address, column);
+                                          : CheckFitsInSave(state, write.address, column);
 }
 
-absl::StatusOr<Checked> CheckContent(const UniverseState& moment, Write& write, Content& content) {
+absl::StatusOr<Checked> CheckContent(const UniverseState& state, Write& write, Content& content) {
   Checked checked;
   if (write.address.is_resource()) return checked;
   auto& holder = std::get<Document>(content);
@@ -54,16 +54,16 @@ absl::StatusOr<Checked> CheckContent(const UniverseState& moment, Write& write, 
   }
   if (write.address.kind == ObjectKind::kPlayer) write.player_name = NameOfPlayer(holder);
   if (write.address.kind == ObjectKind::kColumn)
-    WK_RETURN_IF_ERROR(CheckColumn(moment, write, holder, checked));
+    WK_RETURN_IF_ERROR(CheckColumn(state, write, holder, checked));
   if (!write.imported && !write.restores)
-    checked.faults = moment.definitions->FindFaults(write.address, holder);
+    checked.faults = state.definitions->FindFaults(write.address, holder);
   return checked;
 }
 
 // A component that is already stored, in any object of the commit, may stay or move: a game keeps
 // what it cannot read, and must still be able to save.
 // `faults` has those of each write.
-absl::Status CheckNoneIsNew(const UniverseState& moment, const std::vector<Write>& writes,
+absl::Status CheckNoneIsNew(const UniverseState& state, const std::vector<Write>& writes,
                             const std::map<size_t, Faults>& faults) {
   const auto hash = [](const Definitions::Fault& fault) {
     return ContentHash(Document{fault.component});
@@ -79,10 +79,10 @@ absl::Status CheckNoneIsNew(const UniverseState& moment, const std::vector<Write
   }
   for (auto next = order.begin(); next != order.end() && !unmatched.empty(); ++next) {
     const Address& address = writes[*next].address;
-    Content content = moment.Read(address).Unpack().value_or(Content());
+    Content content = state.Read(address).Unpack().value_or(Content());
     auto* stored = std::get_if<Document>(&content);
     if (stored == nullptr) continue;
-    for (const auto& fault : moment.definitions->FindFaults(address, *stored))
+    for (const auto& fault : state.definitions->FindFaults(address, *stored))
       unmatched.erase(hash(fault));
   }
   for (const auto& [index, found] : faults) {
@@ -94,10 +94,10 @@ absl::Status CheckNoneIsNew(const UniverseState& moment, const std::vector<Write
 }
 
 // Comparing means unpacking both, so it is done here, where no other commit waits for it.
-void KeepSameRecords(const UniverseState& moment, Write& write) {
+void KeepSameRecords(const UniverseState& state, Write& write) {
   write.compared = 0;
   if (write.records.empty() || (write.read == Revision() && !write.edit)) return;
-  StoredObject object = moment.Read(write.address, [&write](RecordId id, uint64_t) {
+  StoredObject object = state.Read(write.address, [&write](RecordId id, uint64_t) {
     return !std::ranges::binary_search(write.kept, id);
   });
   if (!object.status.ok() || object.converted) return;
@@ -110,31 +110,31 @@ void KeepSameRecords(const UniverseState& moment, Write& write) {
   write.compared = object.revision.number;
 }
 
-absl::StatusOr<Faults> CheckRecords(const UniverseState& moment, Write& write) {
+absl::StatusOr<Faults> CheckRecords(const UniverseState& state, Write& write) {
   if (write.records.empty()) return Faults();
   WK_ASSIGN_OR_RETURN(Content content, UnpackObject(write.address.kind, write.records));
-  WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(moment, write, content));
+  WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(state, write, content));
   if (checked.converted) {
     WK_ASSIGN_OR_RETURN(write.records, PackObject(write.address.kind, std::move(content)));
   }
   return std::move(checked.faults);
 }
 
-absl::StatusOr<Faults> CheckEntities(const UniverseState& moment, const Address& address,
+absl::StatusOr<Faults> CheckEntities(const UniverseState& state, const Address& address,
                                      Array entities) {
   if (!std::ranges::all_of(entities, IsHolder)) return Invalid("an entity is not a holder");
   Document column = ColumnWith(std::move(entities));
   WK_RETURN_IF_ERROR(CheckDocument(column));
-  return moment.definitions->FindFaults(address, column);
+  return state.definitions->FindFaults(address, column);
 }
 
 // One of entities alone leaves the rest of the column packed.
-absl::StatusOr<Faults> CheckPatch(const UniverseState& moment, Write& write,
+absl::StatusOr<Faults> CheckPatch(const UniverseState& state, Write& write,
                                   std::optional<Revision>& base) {
-  WK_ASSIGN_OR_RETURN(base, MergePatch(moment, write));
-  if (write.kept.empty()) return CheckRecords(moment, write);
+  WK_ASSIGN_OR_RETURN(base, MergePatch(state, write));
+  if (write.kept.empty()) return CheckRecords(state, write);
   WK_ASSIGN_OR_RETURN(Array entities, UnpackEntities(write.patch->put));
-  return CheckEntities(moment, write.address, std::move(entities));
+  return CheckEntities(state, write.address, std::move(entities));
 }
 
 absl::StatusOr<Content> Rewrite(const Write& write, std::optional<Document> stored, Spill& spill) {
@@ -144,10 +144,10 @@ absl::StatusOr<Content> Rewrite(const Write& write, std::optional<Document> stor
 }
 
 // Gives an edit or a rewrite its records. Only those that it changes are packed anew.
-absl::StatusOr<Faults> Resolve(const UniverseState& moment, const StoredObject& object,
-                               Write& write, Spill& spill) {
+absl::StatusOr<Faults> Resolve(const UniverseState& state, const StoredObject& object, Write& write,
+                               Spill& spill) {
   if (std::optional<SectionPatch> patch = SectionPatch::Of(object, write)) {
-    WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(moment, write, patch->column()));
+    WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(state, write, patch->column()));
     WK_ASSIGN_OR_RETURN(std::optional<std::vector<Record>> records, patch->Apply());
     if (records) {
       write.records = *std::move(records);
@@ -164,7 +164,7 @@ absl::StatusOr<Faults> Resolve(const UniverseState& moment, const StoredObject& 
     stored = std::get<Document>(std::move(content));
   }
   WK_ASSIGN_OR_RETURN(Content content, Rewrite(write, std::move(stored), spill));
-  WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(moment, write, content));
+  WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(state, write, content));
   WK_ASSIGN_OR_RETURN(const RecordDocuments after, SplitObject(kind, std::move(content)));
   write.records.clear();
   for (const auto& [id, document] : after) {
@@ -213,7 +213,7 @@ absl::Status CheckRequest(const CommitRequest& request) {
   return size.Check(request.large);
 }
 
-absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const UniverseState& moment,
+absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const UniverseState& state,
                                                                    CommitRequest& request) {
   FaultPoint("prepare-writes", &request);
   std::vector<Write>& writes = request.writes;
@@ -226,29 +226,29 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Univers
     Write& write = writes[i];
     absl::StatusOr<Faults> found;
     if (write.edit || write.rewrite) {
-      const StoredObject object = moment.Read(write.address, UniverseState::NotYet::kAbsent);
+      const StoredObject object = state.Read(write.address, UniverseState::NotYet::kAbsent);
       if (!absl::IsNotFound(object.status)) WK_RETURN_IF_ERROR(object.status);
       bases[i] = object.revision;
       Spill spill;
-      found = Resolve(moment, object, write, spill);
+      found = Resolve(state, object, write, spill);
       for (const auto& [column, blocks] : spill.removed) spilled += blocks.size();
       WK_RETURN_IF_ERROR(MakeRoomForReplaced(spilled));
       if (object.status.ok() && spill.light) spills.emplace(write.address, std::move(spill));
     } else if (write.patch) {
-      found = CheckPatch(moment, write, bases[i]);
+      found = CheckPatch(state, write, bases[i]);
     } else if (write.delivery) {
-      found = CheckEntities(moment, write.address, *write.delivery);
+      found = CheckEntities(state, write.address, *write.delivery);
     } else {
-      found = CheckRecords(moment, write);
+      found = CheckRecords(state, write);
     }
     if (!found.ok()) return At(write.address.ToString(), found.status());
     size.Add(write);
     WK_RETURN_IF_ERROR(size.Check(request.large));
     if (!found->empty()) faults.emplace(i, *std::move(found));
   }
-  WK_RETURN_IF_ERROR(CheckNoneIsNew(moment, writes, faults));
-  WK_RETURN_IF_ERROR(AddSpills(moment, spills, writes));
-  for (Write& write : writes) KeepSameRecords(moment, write);
+  WK_RETURN_IF_ERROR(CheckNoneIsNew(state, writes, faults));
+  WK_RETURN_IF_ERROR(AddSpills(state, spills, writes));
+  for (Write& write : writes) KeepSameRecords(state, write);
   for (size_t i = bases.size(); i < writes.size(); ++i) bases.emplace_back(writes[i].read);
   return bases;
 }

@@ -31,7 +31,7 @@ absl::Status Committer::FlushPending() {
 }
 
 Committer::Group Committer::BuildGroup(const std::vector<Writer*>& writers) {
-  Group group{*feed_.moment()};
+  Group group{*feed_.state()};
   const auto overlay = std::make_shared<Overlay>(group.next.snapshot);
   group.next.snapshot = overlay;
   for (Writer* writer : writers) {
@@ -56,8 +56,7 @@ void Committer::WriteGroup(const std::vector<Writer*>& writers) {
   if (status.ok()) {
     Group group = BuildGroup(writers);
     // A hold changes the pins without a write.
-    if (!group.batch.empty() || group.next.pins != feed_.moment()->pins)
-      pending_ = std::move(group);
+    if (!group.batch.empty() || group.next.pins != feed_.state()->pins) pending_ = std::move(group);
     status = FlushPending();
   }
   if (status.ok()) return;

@@ -54,12 +54,12 @@ absl::Status CheckJob(const Job& job) {
 }
 
 // The job that this one is, or takes up. Null if it is new.
-absl::StatusOr<const Job*> FindEarlier(const JobTable& book, const Job& job) {
-  if (book.jobs.contains(job.id())) return book.jobs.at(job.id()).get();
+absl::StatusOr<const Job*> FindEarlier(const JobTable& table, const Job& job) {
+  if (table.jobs.contains(job.id())) return table.jobs.at(job.id()).get();
   if (job.step.run != 0) return FailedPrecondition("job {} has been cancelled", job.short_id());
   const Job* earlier = nullptr;
   size_t unfinished = 0;
-  for (const auto& [id, other] : book.jobs) {
+  for (const auto& [id, other] : table.jobs) {
     if (other->state != JobState::kUnfinished) continue;
     ++unfinished;
     if (!Overlap(job, *other)) continue;
@@ -70,10 +70,10 @@ absl::StatusOr<const Job*> FindEarlier(const JobTable& book, const Job& job) {
   return FailedPrecondition("the limit of {} unfinished jobs is reached", kMaxUnfinishedJobs);
 }
 
-absl::StatusOr<Job> FindRun(const UniverseState& moment, const JobStep& step) {
-  const auto found = moment.jobs->jobs.find(step.job);
+absl::StatusOr<Job> FindRun(const UniverseState& state, const JobStep& step) {
+  const auto found = state.jobs->jobs.find(step.job);
   const std::string name = Job{{step.job}}.short_id();
-  if (found == moment.jobs->jobs.end() || found->second->state != JobState::kUnfinished)
+  if (found == state.jobs->jobs.end() || found->second->state != JobState::kUnfinished)
     return FailedPrecondition("job {} has ended, or been cancelled", name);
   if (step.run != 0 && step.run != found->second->step.run)
     return FailedPrecondition("job {} has been taken up by another program", name);
@@ -232,14 +232,14 @@ absl::Status RenameInJobs(Transaction& transaction, const std::string& from,
 }
 
 void DropExpiredJobs(Transaction& transaction) {
-  JobTable* book = nullptr;
+  JobTable* table = nullptr;
   for (const auto& [id, job] : transaction.base().jobs->jobs) {
     if (job->state == JobState::kUnfinished ||
         job->after >= transaction.next().universe.trimmed_to ||
         (job->is_restore_point() && transaction.next().pins->OfPoint(job->after) != nullptr))
       continue;
-    if (book == nullptr) book = &Edit(transaction.next().jobs);
-    book->Erase(id);
+    if (table == nullptr) table = &Edit(transaction.next().jobs);
+    table->Erase(id);
     transaction.unversioned().push_back({JobKey(id), std::nullopt});
   }
 }

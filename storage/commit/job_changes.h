@@ -6,7 +6,7 @@
 
 namespace worldkeep {
 
-// As RecordStore's. The caller ends the lease.
+// As the calls of RecordStore with these names. The caller ends the lease.
 absl::StatusOr<Job> BeginJob(Transaction& transaction, const Job& job);
 absl::StatusOr<Job> EndJob(Transaction& transaction, const Job& job);
 

@@ -10,10 +10,10 @@ namespace worldkeep {
 namespace {
 
 // None if the player is absent, or damaged.
-absl::StatusOr<std::optional<std::string>> StoredNameKey(const UniverseState& moment,
+absl::StatusOr<std::optional<std::string>> StoredNameKey(const UniverseState& state,
                                                          const Owner& group,
                                                          const Address& player) {
-  const absl::StatusOr<Content> content = moment.Read(player).Unpack();
+  const absl::StatusOr<Content> content = state.Read(player).Unpack();
   if (IsTransient(content.status())) return content.status();
   if (!content.ok()) return std::nullopt;
   return NamePrefix(NameOfPlayer(std::get<Document>(*content))) + ObjectKey(player, group.id);
@@ -21,12 +21,12 @@ absl::StatusOr<std::optional<std::string>> StoredNameKey(const UniverseState& mo
 
 using Candidates = std::map<OwnerId, std::set<Uuid>>;
 
-absl::StatusOr<Candidates> CandidatesFor(const UniverseState& moment, const std::string& name) {
+absl::StatusOr<Candidates> CandidatesFor(const UniverseState& state, const std::string& name) {
   Candidates candidates;
   std::vector<std::string> prefixes = {NamePrefix(name)};
-  if (moment.past) prefixes.push_back(std::string(kVersionSpace) + prefixes.front());
+  if (state.past) prefixes.push_back(std::string(kVersionSpace) + prefixes.front());
   for (const std::string& prefix : prefixes) {
-    WK_RETURN_IF_ERROR(moment.snapshot->Scan(prefix, KeyAfter(prefix), [&](auto key, auto) {
+    WK_RETURN_IF_ERROR(state.snapshot->Scan(prefix, KeyAfter(prefix), [&](auto key, auto) {
       const std::string_view object = key.substr(prefix.size(), 1 + sizeof(OwnerId) + sizeof(Uuid));
       candidates[OwnerOfObjectKey(object)].insert(AddressOfKey(object).player);
       return true;
@@ -35,22 +35,22 @@ absl::StatusOr<Candidates> CandidatesFor(const UniverseState& moment, const std:
   return candidates;
 }
 
-absl::Status Consider(const UniverseState& moment, const PlayerQuery& query, const Address& player,
+absl::Status Consider(const UniverseState& state, const PlayerQuery& query, const Address& player,
                       FoundPlayers& found) {
-  const StoredObject stored = moment.Read(player);
+  const StoredObject stored = state.Read(player);
   if (IsTransient(stored.status)) return stored.status;
   found.Consider(query, stored);
   return absl::OkStatus();
 }
 
-absl::Status ConsiderAll(const UniverseState& moment, const PlayerQuery& query,
+absl::Status ConsiderAll(const UniverseState& state, const PlayerQuery& query,
                          const std::string& group, FoundPlayers& found) {
   ListRequest request{ObjectKind::kPlayer, group};
   do {
-    WK_ASSIGN_OR_RETURN(const Listing listing, ListObjects(moment, request));
+    WK_ASSIGN_OR_RETURN(const Listing listing, ListObjects(state, request));
     if (found.unread.empty() && !listing.gaps.empty()) found.unread = listing.gaps.front();
     for (const ListedObject& object : listing.objects)
-      WK_RETURN_IF_ERROR(Consider(moment, query, object.address, found));
+      WK_RETURN_IF_ERROR(Consider(state, query, object.address, found));
     request.page = listing.next_page;
   } while (!request.page.empty());
   return absl::OkStatus();
@@ -72,7 +72,7 @@ absl::Status IndexName(Transaction& transaction, const Owner& group, const Write
   if (!old || *old == key) return absl::OkStatus();
   const auto entry = GetSealed(*base.snapshot, *old).value_or(std::nullopt);
   WK_RETURN_IF_ERROR(
-      transaction.ledger().Retire(*old, entry ? entry->revision : 0, transaction.revision()));
+      transaction.retention().Retire(*old, entry ? entry->revision : 0, transaction.revision()));
   transaction.unversioned().push_back({*old, std::nullopt});
   return absl::OkStatus();
 }
@@ -108,24 +108,24 @@ void DistrustNames(Transaction& transaction) {
   }
 }
 
-absl::StatusOr<FoundPlayers> LookUpPlayers(const UniverseState& moment, const PlayerQuery& query) {
+absl::StatusOr<FoundPlayers> LookUpPlayers(const UniverseState& state, const PlayerQuery& query) {
   const absl::StatusOr<Uuid> uuid = Uuid::Parse(query.player);
   absl::StatusOr<Candidates> candidates =
-      uuid.ok() ? Candidates() : CandidatesFor(moment, query.player);
+      uuid.ok() ? Candidates() : CandidatesFor(state, query.player);
   if (!absl::IsDataLoss(candidates.status())) WK_RETURN_IF_ERROR(candidates.status());
   FoundPlayers found;
-  for (const auto& [key, group] : moment.catalog->live().From({true, query.group})) {
+  for (const auto& [key, group] : state.catalog->live().From({true, query.group})) {
     const std::string& name = group->info.name;
     if (!query.group.empty() && name != query.group) break;
     if (uuid.ok()) {
-      WK_RETURN_IF_ERROR(Consider(moment, query, Address::Player(*uuid, name), found));
+      WK_RETURN_IF_ERROR(Consider(state, query, Address::Player(*uuid, name), found));
     } else if (!candidates.ok() || group->names_since == 0 ||
-               group->names_since > moment.universe.revision.number ||
-               (moment.view && moment.view->owners.contains(group->id))) {
-      WK_RETURN_IF_ERROR(ConsiderAll(moment, query, name, found));
+               group->names_since > state.universe.revision.number ||
+               (state.view && state.view->owners.contains(group->id))) {
+      WK_RETURN_IF_ERROR(ConsiderAll(state, query, name, found));
     } else if (const auto some = candidates->find(group->id); some != candidates->end()) {
       for (const Uuid each : some->second)
-        WK_RETURN_IF_ERROR(Consider(moment, query, Address::Player(each, name), found));
+        WK_RETURN_IF_ERROR(Consider(state, query, Address::Player(each, name), found));
     }
   }
   return found;

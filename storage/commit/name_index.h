@@ -20,6 +20,6 @@ absl::Status IndexSomeNames(Transaction& transaction, const Owner& group, std::s
 void DistrustNames(Transaction& transaction);
 
 // It reads all players of the groups that the index lacks.
-absl::StatusOr<FoundPlayers> LookUpPlayers(const UniverseState& moment, const PlayerQuery& query);
+absl::StatusOr<FoundPlayers> LookUpPlayers(const UniverseState& state, const PlayerQuery& query);
 
 }  // namespace worldkeep

@@ -26,16 +26,15 @@ std::set<std::pair<int32_t, int32_t>> RotationsBeyond(Document& column) {
 
 }  // namespace
 
-absl::Status CheckFitsInSave(const UniverseState& moment, const Address& address,
-                             Document& column) {
-  const Owner* world = moment.catalog->Find(true, address.owner);
+absl::Status CheckFitsInSave(const UniverseState& state, const Address& address, Document& column) {
+  const Owner* world = state.catalog->Find(true, address.owner);
   if (world == nullptr || !world->info.origin.is_of_save()) return absl::OkStatus();
   const std::set<int32_t> sections = games::SectionsBeyondSave(column);
   const auto rotations = RotationsBeyond(column);
   if (sections.empty() && rotations.empty()) return absl::OkStatus();
 
   // What a save or an earlier release has brought must not keep the rest from being saved.
-  Document stored = std::get<Document>(moment.Read(address).Unpack().value_or(Document()));
+  Document stored = std::get<Document>(state.Read(address).Unpack().value_or(Document()));
   std::set<int32_t> had = games::SectionsBeyondSave(stored);
   if (!ListsSectionYs(stored)) {
     for (const SectionSlot& section : SectionsOf(stored)) had.insert(section.y);

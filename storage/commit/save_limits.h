@@ -7,6 +7,6 @@ namespace worldkeep {
 
 // Fails if the world is such a one, and `column` has something outside its heights, or a rotation
 // that the game lacks, where the stored column has none. It may have only some of its sections.
-absl::Status CheckFitsInSave(const UniverseState& moment, const Address& address, Document& column);
+absl::Status CheckFitsInSave(const UniverseState& state, const Address& address, Document& column);
 
 }  // namespace worldkeep

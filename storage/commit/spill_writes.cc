@@ -31,7 +31,7 @@ absl::StatusOr<std::optional<std::vector<Record>>> TakeIn(const StoredObject& st
 
 }  // namespace
 
-absl::Status AddSpills(const UniverseState& moment, const std::map<Address, Spill>& spills,
+absl::Status AddSpills(const UniverseState& state, const std::map<Address, Spill>& spills,
                        std::vector<Write>& writes) {
   if (spills.empty()) return absl::OkStatus();
   std::map<Address, size_t> places;
@@ -55,8 +55,8 @@ absl::Status AddSpills(const UniverseState& moment, const std::map<Address, Spil
     Write* given = places.contains(address) ? &writes[places.at(address)] : nullptr;
     if (given != nullptr && !given->edit && !given->rewrite) continue;
     const StoredObject stored =
-        given != nullptr ? StoredObject{address, {}, {}, given->records} : moment.Read(address);
-    if (IsTransient(stored.status) && !moment.catalog->Find(true, address.owner)->info.incomplete)
+        given != nullptr ? StoredObject{address, {}, {}, given->records} : state.Read(address);
+    if (IsTransient(stored.status) && !state.catalog->Find(true, address.owner)->info.incomplete)
       return stored.status;
     auto records = TakeIn(stored, inflow, given != nullptr);
     WK_RETURN_IF_ERROR(At(address.ToString(), records.status()));

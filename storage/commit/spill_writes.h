@@ -12,7 +12,7 @@ namespace worldkeep {
 // Takes writes that have their records, and the spill of each edited column. A block that was
 // replaced loses its cells in the columns around, for which writes are added. Those that the commit
 // edits anyway also lose their global light. A column that it puts whole stays as it is given.
-absl::Status AddSpills(const UniverseState& moment, const std::map<Address, Spill>& spills,
+absl::Status AddSpills(const UniverseState& state, const std::map<Address, Spill>& spills,
                        std::vector<Write>& writes);
 
 }  // namespace worldkeep

@@ -30,7 +30,7 @@ absl::StatusOr<const Owner*> Transaction::PutOwner(Owner owner) {
     owner.id = OwnerId{owner.info.id};
     owner.created = owner.since = revision();
   } else if (owner.written < revision()) {
-    WK_RETURN_IF_ERROR(ledger().Retire(OwnerKey(owner.id), owner.written, revision()));
+    WK_RETURN_IF_ERROR(retention().Retire(OwnerKey(owner.id), owner.written, revision()));
   }
   owner.written = revision();
   journal_.owners.push_back(owner.id);
@@ -68,7 +68,7 @@ absl::Status Transaction::KeepDamaged(const std::string& key) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Head> Transaction::HeadOfRemains(const Owner& owner, const Address& address) {
+absl::StatusOr<Head> Transaction::HeadOfRecoverable(const Owner& owner, const Address& address) {
   const std::string key = ObjectKey(address, owner.id);
   WK_RETURN_IF_ERROR(KeepDamaged(HeadKey(key)));
   Head head;
@@ -89,10 +89,10 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
                                                         Head& head) {
   const std::string key = ObjectKey(write.address, owner.id);
   const std::string listing_key = ListingKey(write.address);
-  // A fork's head may list records of its forebears, which stay as they are.
+  // A fork's head may list records of its ancestors, which stay as they are.
   const auto retire = [&](RecordId id, uint64_t written) {
     return owner.WriterOf(written) == owner.id
-               ? ledger().Retire(RecordKey(key, id), written, revision())
+               ? retention().Retire(RecordKey(key, id), written, revision())
                : absl::OkStatus();
   };
   // This comes mostly from the cache, which a repair must not trust.
@@ -129,7 +129,7 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
       head.layout_revision = revision();
     } else {
       if (const auto before = old.extract(id)) {
-        // A record that cannot be read counts as different, so writing an object mends it.
+        // A record that cannot be read counts as different, so writing an object repairs it.
         const auto stored = read(id, before.mapped());
         if (stored.ok() && is_same(*stored, payload)) {
           head.records[id] = before.mapped();
@@ -169,31 +169,31 @@ absl::Status Transaction::Apply(const Write& write, std::optional<uint64_t> clai
   absl::StatusOr<std::optional<Head>> read =
       base_.ReadHead(*owner, address.kind, ListingKey(address));
   // Nothing is generated over damage, but it can be replaced on purpose.
-  const bool mends = absl::IsDataLoss(read.status()) && write.restores;
-  if (mends) read = HeadOfRemains(*owner, address);
+  const bool repairs = absl::IsDataLoss(read.status()) && write.restores;
+  if (repairs) read = HeadOfRecoverable(*owner, address);
   WK_ASSIGN_OR_RETURN(const std::optional<Head> stored, std::move(read));
   if (stored && stored->name != address.name) {
     return Exists("has the same key as resource \"{}\"; use another name", stored->name);
   }
   const bool exists = stored && !stored->deleted;
-  if (!mends)
+  if (!repairs)
     WK_RETURN_IF_ERROR(CheckUnchanged(
         write, exists ? std::optional(std::max(stored->revision, owner->since)) : std::nullopt,
         claimed_since));
 
   Head head = stored.value_or(Head());
-  // The mark of what no import could read gives way to any other write.
+  // Any other write removes the mark on an object that no import could read.
   const bool unmarks = head.never_read() && head.imported != write.imported;
   if (unmarks) head.imported.reset();
   const bool known = exists || head.imported;
   WK_ASSIGN_OR_RETURN(std::string changed, ReplaceRecords(*owner, write, head));
   const bool new_mark = write.imported && (known || write.edited) &&
                         (head.imported != write.imported || head.edited != write.edited);
-  if (changed.empty() && !new_mark && !mends && !unmarks) return absl::OkStatus();
+  if (changed.empty() && !new_mark && !repairs && !unmarks) return absl::OkStatus();
 
   const std::string key = ObjectKey(address, owner->id);
   if (stored && owner->WriterOf(stored->revision) == owner->id)
-    WK_RETURN_IF_ERROR(ledger().Retire(HeadKey(key), stored->revision, revision()));
+    WK_RETURN_IF_ERROR(retention().Retire(HeadKey(key), stored->revision, revision()));
   head.delivery_age = write.delivery ? head.delivery_age + revision() - head.revision : 0;
   head.revision = revision();
   head.name = address.name;

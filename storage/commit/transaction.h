@@ -1,4 +1,4 @@
-// Builds the batch that takes a universe from one moment to the next. It writes nothing itself, and
+// Builds the batch that takes a universe from one state to the next. It writes nothing itself, and
 // after a failure it is thrown away.
 #pragma once
 
@@ -12,7 +12,7 @@ namespace worldkeep {
 
 inline constexpr size_t kMaxGroups = 10'000;
 
-// A copy of one of a moment's tables, which takes its place.
+// A copy of one of a state's tables, which takes its place.
 template <class T>
 T& Edit(std::shared_ptr<const T>& table) {
   const auto copy = std::make_shared<T>(*table);
@@ -30,7 +30,7 @@ class Transaction {
   // The number of the revision that it makes, if it does.
   uint64_t revision() const { return journal_.revision; }
   WallTime time() const { return journal_.time; }
-  RetentionIndex ledger() { return {next_, batch_}; }
+  RetentionIndex retention() { return {next_, batch_}; }
 
   // Takes a write whose records have been checked. Only those whose content differs are stored.
   // `claimed_since` is the revision from which the writer has had the object to itself, if it has.
@@ -38,7 +38,7 @@ class Transaction {
 
   // Adds a world or a group, if `owner` has no id yet, or changes one.
   absl::StatusOr<const Owner*> PutOwner(Owner owner);
-  // For what is no part of any revision: how far its tidying has come.
+  // For what is no part of any revision: how far its collection has come.
   void AmendOwner(Owner owner);
 
   // Says who made the revision, if this makes one.
@@ -64,7 +64,7 @@ class Transaction {
   // So that a repair destroys nothing, also once history has moved on.
   absl::Status KeepDamaged(const std::string& key);
   // For an object whose head is damaged: the head that lists what records there are.
-  absl::StatusOr<Head> HeadOfRemains(const Owner& owner, const Address& address);
+  absl::StatusOr<Head> HeadOfRecoverable(const Owner& owner, const Address& address);
   // Brings the records of `head` to those of `write`, and returns the suffixes of those changed.
   absl::StatusOr<std::string> ReplaceRecords(const Owner& owner, const Write& write, Head& head);
 

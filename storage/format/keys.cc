@@ -129,12 +129,12 @@ OwnerId OwnerOfStoredKey(std::string_view key) {
   return IsOfObject(key) ? OwnerOfObjectKey(key.substr(1)) : OwnerOfKey(key);
 }
 
-std::string LedgerKey(uint64_t keeper, uint64_t until) {
-  return Numbered(Numbered(kLedgerSpace, keeper), until);
+std::string RetentionKey(uint64_t retainer, uint64_t until) {
+  return Numbered(Numbered(kRetentionSpace, retainer), until);
 }
 
-LedgerPlace PlaceInLedger(std::string_view key) {
-  ByteReader reader(key.substr(kLedgerSpace.size()));
+RetentionEntry ParseRetentionKey(std::string_view key) {
+  ByteReader reader(key.substr(kRetentionSpace.size()));
   return {reader.Big<uint64_t>(), reader.Big<uint64_t>(), reader.rest()};
 }
 

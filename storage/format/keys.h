@@ -27,7 +27,7 @@ inline constexpr std::string_view kTokenSpace = "T";
 inline constexpr std::string_view kNameSpace = "N";
 
 inline constexpr std::string_view kVersionSpace = "V";
-inline constexpr std::string_view kLedgerSpace = "K";
+inline constexpr std::string_view kRetentionSpace = "K";
 inline constexpr std::string_view kPinSpace = "P";
 inline constexpr std::string_view kJobSpace = "B";
 inline constexpr std::string_view kDamagedSpace = "X";
@@ -76,14 +76,14 @@ std::string VersionKey(std::string_view key, uint64_t until);
 OwnerId OwnerOfStoredKey(std::string_view key);
 bool IsOfObject(std::string_view key);
 
-// An entry of the ledger has this and then the key under which its version is stored.
-std::string LedgerKey(uint64_t keeper, uint64_t until);
-struct LedgerPlace {
-  uint64_t keeper;
+// An entry of the retention index has this and then the key under which its version is stored.
+std::string RetentionKey(uint64_t retainer, uint64_t until);
+struct RetentionEntry {
+  uint64_t retainer;
   uint64_t until;
   std::string_view stored_key;
 };
-LedgerPlace PlaceInLedger(std::string_view key);
+RetentionEntry ParseRetentionKey(std::string_view key);
 
 // The first key beyond all that start with `prefix`.
 std::string KeyAfter(std::string_view prefix);

@@ -35,15 +35,15 @@ absl::StatusOr<JournalEntry> ReadJournalEntry(const EngineSnapshot& snapshot, ui
   return entry;
 }
 
-absl::Status ReadJournal(const UniverseState& moment, uint64_t after,
+absl::Status ReadJournal(const UniverseState& state, uint64_t after,
                          absl::FunctionRef<bool(const JournalEntry&)> visit) {
-  if (after < moment.universe.trimmed_to) {
+  if (after < state.universe.trimmed_to) {
     return OutOfRange("revision {} is gone; the oldest that is left is {}", after,
-                      moment.universe.trimmed_to);
+                      state.universe.trimmed_to);
   }
   absl::Status status;
   bool going = true;
-  status.Update(moment.snapshot->Scan(
+  status.Update(state.snapshot->Scan(
       JournalKey(after + 1), KeyAfter(kJournalSpace), [&](auto key, auto value) {
         const absl::StatusOr<JournalEntry> entry = Decode(key, value);
         status = entry.status();
@@ -51,7 +51,7 @@ absl::Status ReadJournal(const UniverseState& moment, uint64_t after,
         ++after;
         return going = visit(*entry);
       }));
-  if (going && after < moment.universe.revision.number) status.Update(DataLoss("is missing"));
+  if (going && after < state.universe.revision.number) status.Update(DataLoss("is missing"));
   return AtRevision(after + 1, status);
 }
 
@@ -77,11 +77,11 @@ bool JournalFilter::ChangesWorld(const JournalEntry& entry) const {
   });
 }
 
-absl::StatusOr<LogPage> ReadLog(const UniverseState& moment, const LogQuery& query) {
+absl::StatusOr<LogPage> ReadLog(const UniverseState& state, const LogQuery& query) {
   WK_RETURN_IF_ERROR(query.scope.Check());
-  const JournalFilter filter(moment, query.scope);
-  const uint64_t first = std::min(query.up_to, moment.universe.revision.number);
-  const uint64_t after = std::max(query.after, moment.universe.trimmed_to);
+  const JournalFilter filter(state, query.scope);
+  const uint64_t first = std::min(query.up_to, state.universe.revision.number);
+  const uint64_t after = std::max(query.after, state.universe.trimmed_to);
   LogPage page;
   size_t bytes = 0;
   for (uint64_t revision = first; revision > after; --revision) {
@@ -90,7 +90,7 @@ absl::StatusOr<LogPage> ReadLog(const UniverseState& moment, const LogQuery& que
       page.next = revision;
       break;
     }
-    WK_ASSIGN_OR_RETURN(const JournalEntry entry, ReadJournalEntry(*moment.snapshot, revision));
+    WK_ASSIGN_OR_RETURN(const JournalEntry entry, ReadJournalEntry(*state.snapshot, revision));
     if (entry.author.find(query.author) == std::string::npos) continue;
     LogEntry logged{revision, entry.time, entry.author, entry.event};
     for (const JournalEntry::Change& change : entry.changes) {

@@ -11,15 +11,15 @@ absl::StatusOr<JournalEntry> ReadJournalEntry(const EngineSnapshot& snapshot, ui
 
 // Visits the entries after a revision, for as long as `visit` returns true. OUT_OF_RANGE if some of
 // them have been trimmed.
-absl::Status ReadJournal(const UniverseState& moment, uint64_t after,
+absl::Status ReadJournal(const UniverseState& state, uint64_t after,
                          absl::FunctionRef<bool(const JournalEntry&)> visit);
 
 // Picks out the changes that lie in a scope. A world's name stands for the world that has it and
 // for the deleted ones that had it last. A temporary world has no changes.
 class JournalFilter {
  public:
-  JournalFilter(const UniverseState& moment, const Scope& scope)
-      : catalog_(*moment.catalog), scope_(scope) {}
+  JournalFilter(const UniverseState& state, const Scope& scope)
+      : catalog_(*state.catalog), scope_(scope) {}
 
   // None if it is not in the scope.
   std::optional<Address> AddressOf(const JournalEntry::Change& change) const;
@@ -32,6 +32,6 @@ class JournalFilter {
   const Scope& scope_;
 };
 
-absl::StatusOr<LogPage> ReadLog(const UniverseState& moment, const LogQuery& query);
+absl::StatusOr<LogPage> ReadLog(const UniverseState& state, const LogQuery& query);
 
 }  // namespace worldkeep

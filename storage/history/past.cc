@@ -66,7 +66,7 @@ absl::StatusOr<std::optional<Owner>> OwnerAt(const UniverseState& now, const Own
   return *std::move(then);
 }
 
-// `candidates` gives the owners, as they are now, that the moment is to know.
+// `candidates` gives the owners, as they are now, that the state is to know.
 absl::StatusOr<std::shared_ptr<const UniverseState>> PastOf(
     std::shared_ptr<const UniverseState> now, Revision revision,
     absl::FunctionRef<std::vector<const Owner*>(const Catalog&)> candidates) {

@@ -10,10 +10,10 @@ namespace worldkeep {
 // Whether it is a world, and the name that it had.
 using OwnerName = std::pair<bool, std::string>;
 
-// The same moment if the revision is zero. OUT_OF_RANGE if it is neither in history nor pinned.
+// The same state if the revision is zero. OUT_OF_RANGE if it is neither in history nor pinned.
 absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
                                                           Revision revision);
-// A moment of the past that these two give knows no other owners, and so costs nothing for them.
+// A state of the past that these two give knows no other owners, and so costs nothing for them.
 absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
                                                           Revision revision,
                                                           const std::set<OwnerName>& owners);

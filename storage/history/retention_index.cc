@@ -6,8 +6,8 @@
 
 namespace worldkeep {
 
-std::optional<uint64_t> RetentionIndex::KeeperOf(std::string_view stored_key, uint64_t from,
-                                                 uint64_t until) const {
+std::optional<uint64_t> RetentionIndex::RetainerOf(std::string_view stored_key, uint64_t from,
+                                                   uint64_t until) const {
   const OwnerId id = OwnerOfStoredKey(stored_key);
   const Owner* owner = next_.catalog->Find(id);
   const bool of_object = IsOfObject(stored_key);
@@ -20,33 +20,33 @@ std::optional<uint64_t> RetentionIndex::KeeperOf(std::string_view stored_key, ui
   return fork ? std::optional(static_cast<uint64_t>(*fork)) : std::nullopt;
 }
 
-bool RetentionIndex::IsKeeper(uint64_t id) const {
+bool RetentionIndex::IsRetainer(uint64_t id) const {
   if ((id & kPinBit) != 0) return next_.pins->all().contains(id);
   return id == kHistory || next_.catalog->Find(static_cast<OwnerId>(id)) != nullptr;
 }
 
-uint64_t& RetentionIndex::BytesOf(uint64_t keeper) {
-  return keeper == kHistory ? next_.universe.history_bytes : next_.universe.pinned_bytes;
+uint64_t& RetentionIndex::BytesOf(uint64_t retainer) {
+  return retainer == kHistory ? next_.universe.history_bytes : next_.universe.pinned_bytes;
 }
 
-void RetentionIndex::Enter(std::optional<uint64_t> keeper, std::string_view stored_key,
+void RetentionIndex::Enter(std::optional<uint64_t> retainer, std::string_view stored_key,
                            uint64_t from, uint64_t until, uint64_t bytes) {
-  if (!keeper) return batch_.push_back({std::string(stored_key), std::nullopt});
+  if (!retainer) return batch_.push_back({std::string(stored_key), std::nullopt});
   std::string size;
   PutVarint(size, bytes);
-  batch_.push_back(Seal(LedgerKey(*keeper, until).append(stored_key), from, size));
-  BytesOf(*keeper) += bytes;
+  batch_.push_back(Seal(RetentionKey(*retainer, until).append(stored_key), from, size));
+  BytesOf(*retainer) += bytes;
 }
 
 absl::Status RetentionIndex::Retire(const std::string& key, uint64_t from, uint64_t until) {
-  const std::optional<uint64_t> keeper = KeeperOf(key, from, until);
-  if (!keeper) return absl::OkStatus();
+  const std::optional<uint64_t> retainer = RetainerOf(key, from, until);
+  if (!retainer) return absl::OkStatus();
   absl::StatusOr<std::optional<std::string>> value = next_.snapshot->Get(key);
   // What is lost now is lost in history too, and must not keep it from being written anew.
   if (absl::IsDataLoss(value.status()) || (value.ok() && !*value)) return absl::OkStatus();
   WK_RETURN_IF_ERROR(value.status());
   const std::string version_key = VersionKey(key, until);
-  Enter(keeper, version_key, from, until, version_key.size() + (*value)->size());
+  Enter(retainer, version_key, from, until, version_key.size() + (*value)->size());
   batch_.push_back({version_key, *std::move(value)});
   return absl::OkStatus();
 }
@@ -54,24 +54,24 @@ absl::Status RetentionIndex::Retire(const std::string& key, uint64_t from, uint6
 void RetentionIndex::RetireInPlace(std::string_view key, std::string_view value, uint64_t until) {
   const absl::StatusOr<Envelope> envelope = Unseal(key, std::string(value));
   const uint64_t from = envelope.ok() ? envelope->revision : 0;
-  Enter(KeeperOf(key, from, until), key, from, until, key.size() + value.size());
+  Enter(RetainerOf(key, from, until), key, from, until, key.size() + value.size());
 }
 
 void RetentionIndex::Reassign(std::string_view entry_key, std::string_view entry_value) {
-  const LedgerPlace place = PlaceInLedger(entry_key);
+  const RetentionEntry place = ParseRetentionKey(entry_key);
   // A damaged entry is taken to be needed from the start.
   const uint64_t from = Unseal(entry_key, std::string(entry_value)).value_or(Envelope()).revision;
-  PassTo(KeeperOf(place.stored_key, from, place.until), entry_key, entry_value);
+  AssignTo(RetainerOf(place.stored_key, from, place.until), entry_key, entry_value);
 }
 
-void RetentionIndex::PassTo(std::optional<uint64_t> keeper, std::string_view entry_key,
-                            std::string_view entry_value) {
-  const LedgerPlace place = PlaceInLedger(entry_key);
+void RetentionIndex::AssignTo(std::optional<uint64_t> retainer, std::string_view entry_key,
+                              std::string_view entry_value) {
+  const RetentionEntry place = ParseRetentionKey(entry_key);
   const Envelope entry = Unseal(entry_key, std::string(entry_value)).value_or(Envelope());
   const uint64_t bytes = ByteReader(entry.content).Varint();
-  BytesOf(place.keeper) -= std::min(BytesOf(place.keeper), bytes);
+  BytesOf(place.retainer) -= std::min(BytesOf(place.retainer), bytes);
   batch_.push_back({std::string(entry_key), std::nullopt});
-  Enter(keeper, place.stored_key, entry.revision, place.until, bytes);
+  Enter(retainer, place.stored_key, entry.revision, place.until, bytes);
 }
 
 }  // namespace worldkeep

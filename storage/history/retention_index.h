@@ -1,7 +1,7 @@
-// Decides what becomes of a value that is no longer current, and notes it.
+// Decides whether a value that is no longer current is kept, and records for whom.
 //
-// Each such version that is kept has one entry, under its keeper: history, a pin or a fork. When
-// the keeper lets go, the version passes to another that needs it, or is removed.
+// Each such version that is kept has one entry, under its retainer: history, a pin or a fork. When
+// the retainer lets go, the version is reassigned to another that needs it, or is removed.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@
 
 namespace worldkeep {
 
-inline constexpr uint64_t kHistory = 0;  // the keeper; any other is the id of a pin or a fork
+inline constexpr uint64_t kHistory = 0;  // the retainer; any other is the id of a pin or a fork
 
 class RetentionIndex {
  public:
@@ -22,22 +22,22 @@ class RetentionIndex {
   absl::Status Retire(const std::string& key, uint64_t from, uint64_t until);
   // For a value of a deleted world. It stays where it is for as long as it is kept.
   void RetireInPlace(std::string_view key, std::string_view value, uint64_t until);
-  // For an entry whose keeper has let go.
+  // For an entry whose retainer has let go.
   void Reassign(std::string_view entry_key, std::string_view entry_value);
 
   // The same, where the caller knows who needs it next. With none, the version is removed.
-  void PassTo(std::optional<uint64_t> keeper, std::string_view entry_key,
-              std::string_view entry_value);
+  void AssignTo(std::optional<uint64_t> retainer, std::string_view entry_key,
+                std::string_view entry_value);
 
-  bool IsKeeper(uint64_t id) const;
+  bool IsRetainer(uint64_t id) const;
 
  private:
-  std::optional<uint64_t> KeeperOf(std::string_view stored_key, uint64_t from,
-                                   uint64_t until) const;
-  // Removes the version if it has no keeper.
-  void Enter(std::optional<uint64_t> keeper, std::string_view stored_key, uint64_t from,
+  std::optional<uint64_t> RetainerOf(std::string_view stored_key, uint64_t from,
+                                     uint64_t until) const;
+  // Removes the version if it has no retainer.
+  void Enter(std::optional<uint64_t> retainer, std::string_view stored_key, uint64_t from,
              uint64_t until, uint64_t bytes);
-  uint64_t& BytesOf(uint64_t keeper);
+  uint64_t& BytesOf(uint64_t retainer);
 
   UniverseState& next_;
   Batch& batch_;

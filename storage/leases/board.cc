@@ -11,7 +11,7 @@ constexpr size_t kMaxBytesOfLease = size_t{64} << 20;
 constexpr size_t kMaxBytes = size_t{256} << 20;
 constexpr size_t kMemberBytes = size_t{16} << 10;
 // A member that is further behind than this lists them.
-constexpr size_t kMaxLetterNews = 16'384;
+constexpr size_t kMaxLetterUpdates = 16'384;
 
 size_t BytesOfTopic(const Address& topic) { return 256 + topic.owner.size() + topic.name.size(); }
 
@@ -33,11 +33,11 @@ absl::Status CheckShare(const ShareRequest& request) {
 
 }  // namespace
 
-Usage Board::UsageBeside(const ClientId& party, const Member* member) const {
+Usage Board::UsageBeside(const ClientId& client, const Member* member) const {
   Usage usage;
   for (const auto& [name, world] : worlds_) {
     for (const auto& [lease, other] : world.members) {
-      if (&other != member) usage.Count(party, other.party, other.bytes + other.watch_bytes);
+      if (&other != member) usage.Count(client, other.client, other.bytes + other.watch_bytes);
     }
   }
   return usage;
@@ -71,11 +71,11 @@ void Board::Withdraw(World& world, LeaseId lease) {
   }
 }
 
-void Board::Watch(World& world, LeaseId lease, std::vector<Address> watch, ShareNews& news) {
+void Board::Watch(World& world, LeaseId lease, std::vector<Address> watch, ShareNews& update) {
   std::map<LeaseId, std::vector<Address>> by_holder;
   for (Address& topic : watch) {
     const LeaseId holder = leases_.HolderOf(topic);
-    if (!world.members.contains(holder)) news.unattended.push_back(topic);
+    if (!world.members.contains(holder)) update.unattended.push_back(topic);
     by_holder[holder].push_back(std::move(topic));
   }
   Member& member = world.members.at(lease);
@@ -90,10 +90,10 @@ void Board::Watch(World& world, LeaseId lease, std::vector<Address> watch, Share
     if (id != lease && ours != other.watch.end())
       watched.insert(ours->second.begin(), ours->second.end());
   }
-  news.watched.assign(watched.begin(), watched.end());
+  update.watched.assign(watched.begin(), watched.end());
 }
 
-void Board::Collect(const World& world, LeaseId lease, Member& member, ShareNews& news) {
+void Board::Collect(const World& world, LeaseId lease, Member& member, ShareNews& update) {
   std::map<Address, uint64_t> had = std::exchange(member.sent, {});
   const auto collect = [&](const Address& address) {
     const auto topic = world.topics.find(address);
@@ -102,26 +102,26 @@ void Board::Collect(const World& world, LeaseId lease, Member& member, ShareNews
     const auto before = had.extract(address);
     const uint64_t sent = before ? before.mapped() : 0;
     if (sent == topic->second.stamp) return;
-    std::vector<Post>& posts = news.topics[address];
+    std::vector<Post>& posts = update.topics[address];
     for (const auto& [poster, entry] : topic->second.posts) {
       if (poster.first != lease)
         posts.push_back({poster.second, entry.stamp > sent ? entry.payload : "", poster.first});
     }
   };
   for (const auto& [holder, topics] : member.watch) std::ranges::for_each(topics, collect);
-  std::ranges::for_each(news.watched, collect);
-  for (const auto& [address, stamp] : had) news.topics[address];
+  std::ranges::for_each(update.watched, collect);
+  for (const auto& [address, stamp] : had) update.topics[address];
 }
 
 absl::StatusOr<ShareNews> Board::Share(ShareRequest request) {
   WK_RETURN_IF_ERROR(CheckShare(request));
   const MutexLock lock(mutex_);
   WK_RETURN_IF_ERROR(leases_.CheckOpen(request.lease));
-  const ClientId party = leases_.PartyOf(request.lease);
+  const ClientId client = leases_.ClientOf(request.lease);
   World& world = worlds_[request.world];
   const auto found = world.members.find(request.lease);
   const Member* known = found == world.members.end() ? nullptr : &found->second;
-  const Usage others = UsageBeside(party, known);
+  const Usage others = UsageBeside(client, known);
   size_t watch_bytes = kMemberBytes;
   for (const Address& topic : request.watch) watch_bytes += BytesOfTopic(topic);
   if (watch_bytes > (known == nullptr ? 0 : known->watch_bytes) &&
@@ -130,26 +130,27 @@ absl::StatusOr<ShareNews> Board::Share(ShareRequest request) {
                      kMaxBytes >> 20);
   }
   Member& member = world.members[request.lease];
-  ShareNews news{Uuid::Random().low | 1, request.version == 0 || request.version != member.version};
-  if (news.afresh) {
+  ShareNews update{Uuid::Random().low | 1,
+                   request.version == 0 || request.version != member.version};
+  if (update.afresh) {
     Withdraw(world, request.lease);
     member = {};
     request.topics.clear();
   }
-  member.version = news.version;
+  member.version = update.version;
   member.watch_bytes = watch_bytes;
-  member.party = party;
+  member.client = client;
   for (auto& [address, posts] : request.topics) {
     for (Post& post : posts) {
       post.by = request.lease;
-      if (!Put(world, address, std::move(post), others)) news.full = true;
+      if (!Put(world, address, std::move(post), others)) update.full = true;
     }
   }
-  Watch(world, request.lease, std::move(request.watch), news);
-  Collect(world, request.lease, member, news);
-  news.delivered = std::exchange(member.delivered, {});
-  news.letters = std::exchange(member.letters, {});
-  return news;
+  Watch(world, request.lease, std::move(request.watch), update);
+  Collect(world, request.lease, member, update);
+  update.delivered = std::exchange(member.delivered, {});
+  update.letters = std::exchange(member.letters, {});
+  return update;
 }
 
 void Board::Announce(const std::vector<Write>& writes) {
@@ -164,7 +165,7 @@ void Board::Announce(const std::vector<Write>& writes) {
     for (auto& [lease, member] : world->second.members) {
       if (is_letter) {
         member.letters[address.name] = !write.deletes();
-        if (member.letters.size() > kMaxLetterNews) {
+        if (member.letters.size() > kMaxLetterUpdates) {
           member.letters.clear();
           member.version = 0;
         }

@@ -38,7 +38,7 @@ class Board {
     uint64_t version = 0;  // of its last answer; 0 once it has missed something
     size_t bytes = 0;      // of its posts
     size_t watch_bytes = 0;
-    ClientId party;
+    ClientId client;
     std::map<LeaseId, std::vector<Address>> watch;  // by who had each then
     std::map<Address, uint64_t> sent;               // the stamp of each topic that it has
     std::set<ColumnPos> delivered;
@@ -54,12 +54,12 @@ class Board {
   bool Put(World& world, const Address& address, Post post, Usage others)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   // Of all members but this one.
-  Usage UsageBeside(const ClientId& party, const Member* member) const
+  Usage UsageBeside(const ClientId& client, const Member* member) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Withdraw(World& world, LeaseId lease) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void Watch(World& world, LeaseId lease, std::vector<Address> watch, ShareNews& news)
+  void Watch(World& world, LeaseId lease, std::vector<Address> watch, ShareNews& update)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  static void Collect(const World& world, LeaseId lease, Member& member, ShareNews& news);
+  static void Collect(const World& world, LeaseId lease, Member& member, ShareNews& update);
 
   Leases& leases_;
   Mutex mutex_;  // is taken before that of the leases

@@ -109,7 +109,7 @@ void Leases::Wait(const Address& target, LeaseId id, bool asks) {
   asked_.insert(target);
   ForEachOverlap(target, [this](const Address&, const Target& claim) {
     mutex_.AssertHeld();
-    Tell(claim.holder);
+    Notify(claim.holder);
     return true;
   });
 }
@@ -121,11 +121,11 @@ void Leases::StopWaiting(const Address& target, LeaseId id) {
   if (std::ranges::none_of(waiters, &Waiter::asks)) asked_.erase(target);
 }
 
-// Tells those for whom that may have been the last obstacle.
+// Notifies the waiters for whom that target may have been the last obstacle.
 void Leases::Freed(const Address& target) {
   const auto tell_waiters = [this](const Target* claim) {
     mutex_.AssertHeld();
-    if (claim != nullptr && !claim->waiters.empty()) Tell(claim->waiters.front().lease);
+    if (claim != nullptr && !claim->waiters.empty()) Notify(claim->waiters.front().lease);
   };
   const Target* own = Find(target);
   if (own != nullptr && own->holder != LeaseId{}) return;
@@ -134,7 +134,7 @@ void Leases::Freed(const Address& target) {
   if (IsPartOfWorld(target)) tell_waiters(Find(Address::World(target.owner)));
   if (target.kind != ObjectKind::kWorld) return;
   for (const auto& [id, state] : leases_) {
-    if (!state.awaited.empty()) Tell(id);
+    if (!state.awaited.empty()) Notify(id);
   }
 }
 
@@ -154,7 +154,7 @@ void Leases::TakeAway(const Address& target, const std::string& by, Batch& batch
   state.Add(&State::lost, target);
   state.Remove(&State::held, target);
   batch.push_back(ClaimEntry{id, target, 0, true}.Encode());
-  Tell(id);
+  Notify(id);
   log_({{"event", "claim_taken"},
         {"target", target.ToString()},
         {"holder", state.entry.holder},
@@ -184,7 +184,7 @@ absl::Status Leases::ClaimOne(const Address& target, LeaseId id, ClaimMode mode,
   state.Add(&State::held, target);
   state.Remove(&State::lost, target);
   batch.push_back(ClaimEntry{id, target, revision}.Encode());
-  if (asked_.contains(target)) Tell(id);
+  if (asked_.contains(target)) Notify(id);
   return absl::OkStatus();
 }
 
@@ -200,7 +200,7 @@ absl::StatusOr<std::vector<absl::Status>> Leases::Claim(const ClaimRequest& requ
   if (state.weight + more > kMaxClaimsOfLease)
     return Exhausted("the limit of {} claims for a lease is reached", kMaxClaimsOfLease);
   Usage usage;
-  for (const auto& [id, other] : leases_) usage.Count(state.party, other.party, other.weight);
+  for (const auto& [id, other] : leases_) usage.Count(state.client, other.client, other.weight);
   if (more > 0 && !usage.Allows(more, kMaxClaims))
     return Exhausted("this client's share of the limit of {} claims is used up", kMaxClaims);
   std::vector<absl::Status> answers;

@@ -9,8 +9,8 @@ namespace {
 constexpr size_t kMaxLeases = 16'384;
 constexpr size_t kPageEntries = 4096;
 constexpr size_t kPageNameBytes = size_t{2} << 20;
-// Each list of the news. The rest comes once these are dealt with.
-constexpr size_t kMaxNews = 2048;
+// Each list of a status. The rest comes once these are dealt with.
+constexpr size_t kMaxStatusEntries = 2048;
 
 // Looks at one target of each kind and owner.
 bool HasAny(const Grant& access, const std::set<Address>& targets) {
@@ -31,7 +31,7 @@ absl::Status Leases::Load(const EngineSnapshot& snapshot) {
         WK_ASSIGN_OR_RETURN(const LeaseEntry entry, LeaseEntry::Decode(key, envelope));
         // With time for its holder to find the service again.
         leases_[entry.id] = {entry, entry.time + std::chrono::seconds(3)};
-        leases_[entry.id].party.token = entry.token.value_or("");
+        leases_[entry.id].client.token = entry.token.value_or("");
         return absl::OkStatus();
       }));
   return ScanSealed(snapshot, kClaimSpace, [&](auto key, const Envelope& envelope) -> absl::Status {
@@ -60,21 +60,21 @@ bool Leases::IsOf(LeaseId id, const std::string& token) const {
   return !leases_.contains(id) || leases_.at(id).entry.token.value_or(token) == token;
 }
 
-ClientId Leases::PartyOf(LeaseId id) const {
+ClientId Leases::ClientOf(LeaseId id) const {
   const MutexLock lock(mutex_);
-  return leases_.contains(id) ? leases_.at(id).party : ClientId();
+  return leases_.contains(id) ? leases_.at(id).client : ClientId();
 }
 
 absl::Status Leases::Open(LeaseId id, const LeaseRequest& request, Batch& batch) {
   const MutexLock lock(mutex_);
   Usage usage;
-  for (const auto& [other, state] : leases_) usage.Count(request.party, state.party, 1);
+  for (const auto& [other, state] : leases_) usage.Count(request.party, state.client, 1);
   if (!usage.Allows(1, kMaxLeases))
     return Exhausted("this client's share of the limit of {} leases is used up", kMaxLeases);
   const auto [state, added] = leases_.emplace(
       id, State{{id, request.holder, request.time, request.takes_deliveries}, now_ + request.time});
   if (!added) return Unavailable("the lease's id is taken");
-  state->second.party = request.party;
+  state->second.client = request.party;
   state->second.entry.token = request.party.token;
   batch.push_back(state->second.entry.Encode());
   log_({{"event", "lease_opened"},
@@ -91,7 +91,7 @@ size_t Leases::End(LeaseId id, const char* why, Batch& batch) {
   for (const std::set<Address>* targets : {&state.held, &state.lost, &state.awaited}) {
     for (const Address& target : *targets) Release(target, id, batch);
   }
-  Tell(id);
+  Notify(id);
   leases_.erase(id);
   batch.push_back({LeaseKey(id), std::nullopt});
   log_({{"event", why},
@@ -151,32 +151,32 @@ absl::StatusOr<std::optional<LeaseStatus>> Leases::StatusOf(LeaseId id, uint64_t
   const MutexLock lock(mutex_);
   WK_RETURN_IF_ERROR(CheckAlive(id));
   const State& state = leases_.at(id);
-  LeaseStatus news{run_ | state.version, (known ^ run_) >> 32 != 0};
-  if (news.version == known && !even_if_same) return std::nullopt;
+  LeaseStatus status{run_ | state.version, (known ^ run_) >> 32 != 0};
+  if (status.version == known && !even_if_same) return std::nullopt;
   for (const Address& target : state.lost) {
-    if (news.lost.size() < kMaxNews) news.lost.push_back(target);
+    if (status.lost.size() < kMaxStatusEntries) status.lost.push_back(target);
   }
   for (const Address& target : state.awaited) {
-    if (news.available.size() < kMaxNews && !BlockerOf(target, id))
-      news.available.push_back(target);
+    if (status.available.size() < kMaxStatusEntries && !BlockerOf(target, id))
+      status.available.push_back(target);
   }
   for (const Address& wanted : asked_) {
     const std::vector<Waiter>& waiters = targets_.at(wanted).waiters;
     const LeaseId asker = std::ranges::find_if(waiters, &Waiter::asks)->lease;
     ForEachOverlap(wanted, [&](const Address& target, const Target& claim) {
       mutex_.AssertHeld();
-      if (news.asked.size() == kMaxNews) return false;
+      if (status.asked.size() == kMaxStatusEntries) return false;
       if (claim.holder == id && asker != id)
-        news.asked.push_back({target, leases_.at(asker).entry.holder});
+        status.asked.push_back({target, leases_.at(asker).entry.holder});
       return true;
     });
   }
-  return news;
+  return status;
 }
 
 void Leases::Wake(LeaseId id) {
   const MutexLock lock(mutex_);
-  if (leases_.contains(id)) Tell(id);
+  if (leases_.contains(id)) Notify(id);
 }
 
 bool Leases::TakesDeliveries(LeaseId id) const {
@@ -184,7 +184,7 @@ bool Leases::TakesDeliveries(LeaseId id) const {
   return leases_.contains(id) && leases_.at(id).entry.takes_deliveries;
 }
 
-void Leases::Tell(LeaseId id) {
+void Leases::Notify(LeaseId id) {
   ++leases_.at(id).version;
   for (auto [each, end] = listeners_.equal_range(id); each != end; ++each) each->second();
 }

@@ -42,7 +42,7 @@ class Leases {
   absl::Status CheckOpen(LeaseId id) const;
   // Whether that token opened it. One that has ended is anybody's.
   bool IsOf(LeaseId id, const std::string& token) const;
-  ClientId PartyOf(LeaseId id) const;
+  ClientId ClientOf(LeaseId id) const;
   // The lease that has claimed the object or its world. Zero if none has.
   LeaseId HolderOf(const Address& object) const;
   bool TakesDeliveries(LeaseId id) const;
@@ -60,11 +60,11 @@ class Leases {
   // None if it is still of the version `known`.
   absl::StatusOr<std::optional<LeaseStatus>> StatusOf(LeaseId id, uint64_t known,
                                                       bool even_if_same) const;
-  // Calls `wake`, which must not block, whenever the lease's news may have changed, for as long as
-  // the result is kept.
+  // Calls `wake`, which must not block, whenever the lease's status may have changed, for as long
+  // as the result is kept.
   std::shared_ptr<void> Listen(LeaseId id, std::function<void()> wake);
 
-  // Has its heartbeat answer now.
+  // Makes a heartbeat that waits answer now.
   void Wake(LeaseId id);
 
   ClaimPage List(const ClaimPageRequest& request, const Grant& access = {}) const;
@@ -79,7 +79,7 @@ class Leases {
     std::set<Address> held{};
     std::set<Address> lost{};
     std::set<Address> awaited{};
-    ClientId party{};
+    ClientId client{};
     size_t weight = 0;  // of those three sets
 
     void Add(std::set<Address> State::*set, const Address& target);
@@ -128,12 +128,12 @@ class Leases {
   void TakeAway(const Address& target, const std::string& by, Batch& batch)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Freed(const Address& target) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void Tell(LeaseId id) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  void Notify(LeaseId id) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
 
   const uint64_t run_;  // the high half of each version, so that a restart shows
   EventSink log_;
   mutable Mutex mutex_;
-  Time now_ ABSL_GUARDED_BY(mutex_){};
+  Time now_ ABSL_GUARDED_BY(mutex_) = {};
   std::map<LeaseId, State> leases_ ABSL_GUARDED_BY(mutex_);
   std::map<Address, Target> targets_ ABSL_GUARDED_BY(mutex_);
   std::set<Address> asked_ ABSL_GUARDED_BY(mutex_);

@@ -9,9 +9,9 @@
 namespace worldkeep {
 namespace {
 
-class Heirs {
+class ForkReader {
  public:
-  explicit Heirs(const UniverseState& now) : now_(now), then_(now) { then_.past = true; }
+  explicit ForkReader(const UniverseState& now) : now_(now), then_(now) { then_.past = true; }
 
   // Whether the fork can read what was written under that key at that revision. In doubt it can.
   bool Reads(const Owner& fork, std::string_view stored_key, uint64_t written) {
@@ -71,11 +71,11 @@ class Heirs {
 
 }  // namespace
 
-ForkReview::ForkReview() : next_(LedgerKey(kHistory + 1, 0)), end_(LedgerKey(kPinBit, 0)) {}
+ForkReview::ForkReview() : next_(RetentionKey(kHistory + 1, 0)), end_(RetentionKey(kPinBit, 0)) {}
 
 ForkReview::ForkReview(OwnerId fork)
-    : next_(LedgerKey(static_cast<uint64_t>(fork), 0)),
-      end_(LedgerKey(static_cast<uint64_t>(fork) + 1, 0)) {}
+    : next_(RetentionKey(static_cast<uint64_t>(fork), 0)),
+      end_(RetentionKey(static_cast<uint64_t>(fork) + 1, 0)) {}
 
 absl::Status ForkReview::Step(Transaction& transaction) {
   constexpr size_t kEntriesAtOnce = 1000;
@@ -88,26 +88,26 @@ absl::Status ForkReview::Step(Transaction& transaction) {
   });
   // What lies beyond damage stays.
   if (!absl::IsDataLoss(scanned)) WK_RETURN_IF_ERROR(scanned);
-  Heirs heirs(now);
+  ForkReader reader(now);
   for (const auto& [key, value] : entries) {
-    if (heirs.lookups() >= kLookupsAtOnce) return absl::OkStatus();
+    if (reader.lookups() >= kLookupsAtOnce) return absl::OkStatus();
     next_ = key + '\0';
-    const LedgerPlace place = PlaceInLedger(key);
+    const RetentionEntry place = ParseRetentionKey(key);
     const uint64_t written = Unseal(key, value).value_or(Envelope()).revision;
     const auto reads = [&](OwnerId fork) {
-      return heirs.Reads(*now.catalog->Find(fork), place.stored_key, written);
+      return reader.Reads(*now.catalog->Find(fork), place.stored_key, written);
     };
-    const auto keeper = static_cast<OwnerId>(place.keeper);
-    if (now.catalog->Find(keeper) == nullptr || reads(keeper)) continue;
-    std::optional<uint64_t> heir;
+    const auto retainer = static_cast<OwnerId>(place.retainer);
+    if (now.catalog->Find(retainer) == nullptr || reads(retainer)) continue;
+    std::optional<uint64_t> successor;
     const std::vector<OwnerId> others =
         now.catalog->ForksReading(OwnerOfStoredKey(place.stored_key), written, place.until);
     for (const OwnerId other : std::views::reverse(others)) {
-      if (other == keeper || !reads(other)) continue;
-      heir = static_cast<uint64_t>(other);
+      if (other == retainer || !reads(other)) continue;
+      successor = static_cast<uint64_t>(other);
       break;
     }
-    transaction.ledger().PassTo(heir, key, value);
+    transaction.retention().AssignTo(successor, key, value);
   }
   if (entries.size() < kEntriesAtOnce) next_ = end_;
   return absl::OkStatus();

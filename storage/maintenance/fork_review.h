@@ -1,7 +1,8 @@
 // Frees the versions that forks keep and can no longer read.
 //
-// The ledger gives a version to any fork that began while it was current. A fork only ever stops
-// inheriting, so it needs the version if and only if its oldest state that can be read has it.
+// The retention index gives a version to any fork that began while it was current. A fork only ever
+// stops inheriting, so it needs the version if and only if its oldest state that can be read has
+// it.
 #pragma once
 
 #include <string>
@@ -21,7 +22,7 @@ class ForkReview {
   bool done() const { return next_ >= end_; }
 
  private:
-  std::string next_;  // these two are keys of the ledger
+  std::string next_;  // these two are keys of the retention index
   std::string end_;
 };
 

@@ -26,23 +26,23 @@ class Budget {
 };
 
 // Visits keys from `next` on, and moves that along. Returns whether it came to the end.
-absl::StatusOr<bool> ScanSome(const UniverseState& moment, std::string& next,
-                              const std::string& end, Budget& budget,
+absl::StatusOr<bool> ScanSome(const UniverseState& state, std::string& next, const std::string& end,
+                              Budget& budget,
                               absl::FunctionRef<void(std::string_view, std::string_view)> visit) {
   if (next >= end) return true;
   bool stopped = false;
-  WK_RETURN_IF_ERROR(moment.snapshot->Scan(std::string(next), end,
-                                           [&](std::string_view key, std::string_view value) {
-                                             stopped = !budget.left();
-                                             if (stopped) {
-                                               next = key;
-                                             } else {
-                                               budget.Spend(value.size());
-                                               visit(key, value);
-                                               next = std::string(key) + '\0';
-                                             }
-                                             return !stopped;
-                                           }));
+  WK_RETURN_IF_ERROR(state.snapshot->Scan(std::string(next), end,
+                                          [&](std::string_view key, std::string_view value) {
+                                            stopped = !budget.left();
+                                            if (stopped) {
+                                              next = key;
+                                            } else {
+                                              budget.Spend(value.size());
+                                              visit(key, value);
+                                              next = std::string(key) + '\0';
+                                            }
+                                            return !stopped;
+                                          }));
   if (!stopped) next = end;
   return !stopped;
 }
@@ -77,13 +77,13 @@ absl::StatusOr<bool> TrimEntry(Transaction& transaction, Budget& budget) {
   return true;
 }
 
-// Damage counts as something.
-absl::StatusOr<bool> HasObjects(const UniverseState& moment, OwnerId group) {
+// A damaged key counts as an object.
+absl::StatusOr<bool> HasObjects(const UniverseState& state, OwnerId group) {
   bool any = false;
   for (const std::string_view space : {kHeadSpace, kRecordSpace}) {
     for (const ObjectKind kind : {ObjectKind::kPlayer, ObjectKind::kGroupResource}) {
       const std::string prefix = std::string(space) + ObjectPrefix(kind, group);
-      const absl::Status status = moment.snapshot->Scan(prefix, KeyAfter(prefix), [&](auto, auto) {
+      const absl::Status status = state.snapshot->Scan(prefix, KeyAfter(prefix), [&](auto, auto) {
         any = true;
         return false;
       });
@@ -94,12 +94,12 @@ absl::StatusOr<bool> HasObjects(const UniverseState& moment, OwnerId group) {
   return false;
 }
 
-bool NothingSees(const UniverseState& moment, const Owner& world) {
+bool NothingSees(const UniverseState& state, const Owner& world) {
   if (world.to_sweep) return false;
   if (world.info.temporary) return true;
   return world.floor_swept == world.floor &&
-         world.deleted <= std::max(moment.universe.trimmed_to, world.floor) &&
-         !moment.pins->Seeing(world.id, world.created, world.deleted);
+         world.deleted <= std::max(state.universe.trimmed_to, world.floor) &&
+         !state.pins->Seeing(world.id, world.created, world.deleted);
 }
 
 }  // namespace
@@ -122,11 +122,11 @@ absl::StatusOr<bool> GarbageCollector::Trim(Transaction& transaction) {
   std::string next = trim_next_;
   Budget budget;
   for (bool due = true; due && budget.left();) {
-    next = std::max(next, LedgerKey(kHistory, universe.trimmed_to));
+    next = std::max(next, RetentionKey(kHistory, universe.trimmed_to));
     WK_ASSIGN_OR_RETURN(
         due,
-        ScanSome(transaction.base(), next, LedgerKey(kHistory, universe.trimmed_to + 1), budget,
-                 [&](auto key, auto value) { transaction.ledger().Reassign(key, value); }));
+        ScanSome(transaction.base(), next, RetentionKey(kHistory, universe.trimmed_to + 1), budget,
+                 [&](auto key, auto value) { transaction.retention().Reassign(key, value); }));
     if (!due) break;
     WK_ASSIGN_OR_RETURN(due, TrimEntry(transaction, budget));
   }
@@ -138,20 +138,20 @@ absl::StatusOr<bool> GarbageCollector::Trim(Transaction& transaction) {
 absl::StatusOr<bool> GarbageCollector::Forget(Transaction& transaction) {
   const UniverseState& base = transaction.base();
   std::optional<Forgetting> work = forgetting_;
-  // Bury does not wait for this to finish with a temporary world.
+  // CollectDeletedWorlds does not wait for this to finish with a temporary world.
   if (work && base.catalog->Find(work->world) == nullptr) work.reset();
   for (const Owner* world : base.catalog->Of(Catalog::Kind::kForgetting, work ? 0 : 1)) {
     const uint64_t first = std::max({world->created, world->floor_swept, base.universe.trimmed_to});
-    work = {world->id, world->floor, LedgerKey(kHistory, first)};
+    work = {world->id, world->floor, RetentionKey(kHistory, first)};
   }
   if (!work) return false;
   Budget budget;
   WK_ASSIGN_OR_RETURN(const bool done,
-                      ScanSome(base, work->next, LedgerKey(kHistory, work->floor + 1), budget,
+                      ScanSome(base, work->next, RetentionKey(kHistory, work->floor + 1), budget,
                                [&](auto key, auto value) {
-                                 const std::string_view stored = PlaceInLedger(key).stored_key;
+                                 const std::string_view stored = ParseRetentionKey(key).stored_key;
                                  if (IsOfObject(stored) && OwnerOfStoredKey(stored) == work->world)
-                                   transaction.ledger().Reassign(key, value);
+                                   transaction.retention().Reassign(key, value);
                                }));
   if (done) {
     Owner world = *base.catalog->Find(work->world);
@@ -163,8 +163,8 @@ absl::StatusOr<bool> GarbageCollector::Forget(Transaction& transaction) {
   return true;
 }
 
-// NOLINTNEXTLINE(readability-make-member-function-const): it is a Chore.
-absl::StatusOr<bool> GarbageCollector::Bury(Transaction& transaction) {
+// NOLINTNEXTLINE(readability-make-member-function-const): it is a Task.
+absl::StatusOr<bool> GarbageCollector::CollectDeletedWorlds(Transaction& transaction) {
   const UniverseState& base = transaction.base();
   Budget budget;
   bool swept = false;
@@ -175,7 +175,7 @@ absl::StatusOr<bool> GarbageCollector::Bury(Transaction& transaction) {
     for (const std::string& prefix : PrefixesOfWorld(world.id)) {
       world.to_sweep = std::max(*world.to_sweep, prefix);
       done = ScanSome(base, *world.to_sweep, KeyAfter(prefix), budget, [&](auto key, auto value) {
-        transaction.ledger().RetireInPlace(key, value, world.deleted);
+        transaction.retention().RetireInPlace(key, value, world.deleted);
       });
       if (!done.value_or(false)) break;
     }
@@ -199,7 +199,7 @@ absl::StatusOr<bool> GarbageCollector::Bury(Transaction& transaction) {
 }
 
 // A few may as well stay, so that a group that is empty for a while can be listed and rolled back.
-// NOLINTNEXTLINE(readability-make-member-function-const): it is a Chore.
+// NOLINTNEXTLINE(readability-make-member-function-const): it is a Task.
 absl::StatusOr<bool> GarbageCollector::EndEmptyGroups(Transaction& transaction) {
   constexpr size_t kFew = kMaxGroups / 10;
   constexpr size_t kAtOnce = 64;
@@ -247,22 +247,22 @@ absl::StatusOr<bool> GarbageCollector::Release(Transaction& transaction) {
   const UniverseState& base = transaction.base();
   const bool begins = release_next_.empty();
   if (begins && base.catalog == released_catalog_ && base.pins == released_pins_) return false;
-  std::string next = begins ? LedgerKey(kHistory + 1, 0) : release_next_;
-  const std::string end = KeyAfter(kLedgerSpace);
+  std::string next = begins ? RetentionKey(kHistory + 1, 0) : release_next_;
+  const std::string end = KeyAfter(kRetentionSpace);
   Budget budget;
   while (next < end && budget.left() && base.universe.pinned_bytes > 0) {
-    std::optional<uint64_t> keeper;
+    std::optional<uint64_t> retainer;
     WK_RETURN_IF_ERROR(base.snapshot->Scan(next, end, [&](std::string_view key, auto) {
-      keeper = PlaceInLedger(key).keeper;
+      retainer = ParseRetentionKey(key).retainer;
       return false;
     }));
     budget.Spend(0);
-    const std::string after = keeper ? LedgerKey(*keeper, UINT64_MAX) : end;
-    if (!keeper || transaction.ledger().IsKeeper(*keeper)) {
+    const std::string after = retainer ? RetentionKey(*retainer, UINT64_MAX) : end;
+    if (!retainer || transaction.retention().IsRetainer(*retainer)) {
       next = after;
     } else {
       WK_RETURN_IF_ERROR(ScanSome(base, next, after, budget, [&](auto key, auto value) {
-                           transaction.ledger().Reassign(key, value);
+                           transaction.retention().Reassign(key, value);
                          }).status());
     }
   }
@@ -271,7 +271,7 @@ absl::StatusOr<bool> GarbageCollector::Release(Transaction& transaction) {
     released_pins_ = base.pins;
   }
   release_next_ = budget.left() || next >= end ? "" : next;
-  return !release_next_.empty() || !begins;  // keepers may have gone during a long pass
+  return !release_next_.empty() || !begins;  // retainers may have gone during a long pass
 }
 
 }  // namespace worldkeep

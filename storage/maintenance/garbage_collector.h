@@ -14,7 +14,7 @@ namespace worldkeep {
 class GarbageCollector {
  public:
   // Each returns whether there may be more to do.
-  using Chore = absl::StatusOr<bool> (GarbageCollector::*)(Transaction&);
+  using Task = absl::StatusOr<bool> (GarbageCollector::*)(Transaction&);
 
   // No commit leaves history sooner, whatever the limits say. This is the window of the guarantee
   // Once.
@@ -29,9 +29,9 @@ class GarbageCollector {
   absl::StatusOr<bool> Forget(Transaction& transaction);
   // Where there are many groups, deletes those that are empty.
   absl::StatusOr<bool> EndEmptyGroups(Transaction& transaction);
-  // Enters the objects of a deleted world in the ledger, and in the end removes its entry.
-  absl::StatusOr<bool> Bury(Transaction& transaction);
-  // What a pin or a fork has kept that is gone.
+  // Enters the objects of a deleted world in the retention index, and in the end removes its entry.
+  absl::StatusOr<bool> CollectDeletedWorlds(Transaction& transaction);
+  // Reassigns or removes the versions retained by a pin or a fork that is gone.
   absl::StatusOr<bool> Release(Transaction& transaction);
   // What forks keep and no longer read. It looks once an hour.
   absl::StatusOr<bool> Review(Transaction& transaction);

@@ -8,17 +8,17 @@
 
 namespace worldkeep {
 
-// What must be added to a copy of the engine that has lost keys in these stretches, so that nothing
-// which was there passes for absent.
+// What must be added to a copy of the engine that has lost keys in these key ranges, so that
+// nothing which was there passes for absent.
 absl::StatusOr<Batch> RepairCopy(const UniverseState& now, const EngineSnapshot& copy,
                                  const std::vector<KeyRange>& lost);
 
-// A part of that. A listing reads heads, so each object that has lost its own gets one that fails
-// its checksum.
+// A part of RepairCopy. A listing reads heads, so each object that has lost its own gets one that
+// fails its checksum.
 absl::StatusOr<Batch> MarkLostHeads(const Catalog& catalog, const EngineSnapshot& copy,
                                     const std::vector<KeyRange>& lost);
 
-// Whether the stretches may have had keys of a space.
+// Whether the key ranges may have had keys of a space.
 bool Touches(const std::vector<KeyRange>& lost, std::string_view space);
 
 }  // namespace worldkeep

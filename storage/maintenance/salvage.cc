@@ -14,11 +14,11 @@ namespace {
 
 constexpr size_t kListed = 20;  // objects of one commit
 
-class Mender {
+class Salvager {
  public:
-  Mender(const EngineSnapshot& copy, DamageReport wreck, SalvageReport& report)
+  Salvager(const EngineSnapshot& copy, DamageReport damage, SalvageReport& report)
       : copy_(std::shared_ptr<const EngineSnapshot>(&copy, [](const EngineSnapshot*) {})),
-        wreck_(std::move(wreck)),
+        damage_(std::move(damage)),
         report_(report) {}
 
   absl::StatusOr<Batch> Run(uint64_t epoch) {
@@ -40,8 +40,8 @@ class Mender {
     ListDoubts();
     // With the files unlisted, a table may be missing unseen.
     const std::vector<KeyRange> everything = {{"A", "Z"}};
-    WK_ASSIGN_OR_RETURN(Batch heads,
-                        MarkLostHeads(catalog_, copy_, wreck_.unlisted ? everything : wreck_.lost));
+    WK_ASSIGN_OR_RETURN(
+        Batch heads, MarkLostHeads(catalog_, copy_, damage_.unlisted ? everything : damage_.lost));
     std::ranges::move(heads, std::back_inserter(batch_));
     for (const std::string_view space : {kLeaseSpace, kClaimSpace})
       WK_RETURN_IF_ERROR(Empty(space));
@@ -51,7 +51,7 @@ class Mender {
 
  private:
   bool MayLack(std::string_view space) const {
-    return wreck_.tables_lost || Touches(wreck_.lost, space);
+    return damage_.tables_lost || Touches(damage_.lost, space);
   }
 
   absl::Status Empty(std::string_view space) {
@@ -77,7 +77,7 @@ class Mender {
     }
     for (const std::string& key : damaged) {
       Add({key, std::nullopt});
-      wreck_.lost.push_back({key, key + '\0'});
+      damage_.lost.push_back({key, key + '\0'});
     }
     return absl::OkStatus();
   }
@@ -85,11 +85,11 @@ class Mender {
   // These build on no other write, so those that can be read are made. To lose one would let in
   // whom an admin has shut out.
   absl::Status KeepTokenChanges() {
-    for (const Mutation& each : wreck_.dropped) {
+    for (const Mutation& each : damage_.dropped) {
       if (each.key.starts_with(kTokenSpace) && (!each.value || Unseal(each.key, *each.value).ok()))
         Add(each);
     }
-    if (wreck_.writes_lost == 0 && !wreck_.end_unknown && !wreck_.tables_lost)
+    if (damage_.writes_lost == 0 && !damage_.end_unknown && !damage_.tables_lost)
       return absl::OkStatus();
     WK_ASSIGN_OR_RETURN(const Tokens tokens, Tokens::Load(copy_));
     std::vector<std::string> names;
@@ -107,7 +107,7 @@ class Mender {
     WK_ASSIGN_OR_RETURN(const Pins pins, Pins::Load(copy_));
     Overlay later(std::shared_ptr<const EngineSnapshot>(&copy_, [](const EngineSnapshot*) {}));
     std::set<std::string> lost;
-    for (const Mutation& each : wreck_.dropped) {
+    for (const Mutation& each : damage_.dropped) {
       const auto envelope = each.value ? Unseal(each.key, *each.value) : Envelope();
       if (!envelope.ok()) continue;
       if (each.key.starts_with(kPinSpace)) later.Add({each});
@@ -171,15 +171,15 @@ class Mender {
   }
 
   void ListLostCommits() {
-    if (wreck_.writes_lost > 0) {
+    if (damage_.writes_lost > 0) {
       report_.lost.push_back(fmt::format("all after revision {}: {} of the log's writes",
-                                         universe_.revision.number, wreck_.writes_lost));
-    } else if (wreck_.end_unknown) {
+                                         universe_.revision.number, damage_.writes_lost));
+    } else if (damage_.end_unknown) {
       report_.lost.push_back(
           fmt::format("anything after revision {}; nothing tells whether there was any",
                       universe_.revision.number));
     }
-    for (const auto& [key, value] : wreck_.dropped) {
+    for (const auto& [key, value] : damage_.dropped) {
       if (!key.starts_with(kJournalSpace) || !value) continue;
       const JournalEntry entry =
           JournalEntry::Decode(Unseal(key, *value).value_or(Envelope())).value_or(JournalEntry());
@@ -264,16 +264,16 @@ class Mender {
     doubt(kJournalSpace, "perhaps entries of the log of changes");
     doubt(kHeadSpace,
           "perhaps objects whose last change is older than history; compare with a backup");
-    if (wreck_.tables_lost)
+    if (damage_.tables_lost)
       report_.lost.emplace_back(
           "a table of which nothing is known, so anything may be older than it was");
-    if (wreck_.unlisted)
+    if (damage_.unlisted)
       report_.remarks.emplace_back(
           "the engine's list of its files was lost, so all that lay in its folder were read");
   }
 
   Overlay copy_;
-  DamageReport wreck_;
+  DamageReport damage_;
   SalvageReport& report_;
   Catalog catalog_;
   UniverseEntry universe_;
@@ -283,9 +283,9 @@ class Mender {
 
 }  // namespace
 
-absl::StatusOr<Batch> MendWreck(const EngineSnapshot& copy, const DamageReport& wreck,
-                                uint64_t epoch, SalvageReport& report) {
-  return Mender(copy, wreck, report).Run(epoch);
+absl::StatusOr<Batch> SalvageCopy(const EngineSnapshot& copy, const DamageReport& damage,
+                                  uint64_t epoch, SalvageReport& report) {
+  return Salvager(copy, damage, report).Run(epoch);
 }
 
 }  // namespace worldkeep

@@ -16,7 +16,7 @@ struct SalvageReport {
 };
 
 // What must be added to the copy. It gets the new epoch, so no revision that a client has is of it.
-absl::StatusOr<Batch> MendWreck(const EngineSnapshot& copy, const DamageReport& wreck,
-                                uint64_t epoch, SalvageReport& report);
+absl::StatusOr<Batch> SalvageCopy(const EngineSnapshot& copy, const DamageReport& damage,
+                                  uint64_t epoch, SalvageReport& report);
 
 }  // namespace worldkeep

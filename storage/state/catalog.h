@@ -39,7 +39,7 @@ struct Owner {
   uint64_t deleted = 0;  // 0 while it is there
   uint64_t floor = 0;    // its history before this is forgotten
   uint64_t floor_swept = 0;
-  // Of a deleted world: the next key to enter in the ledger, or none once all are.
+  // Of a deleted world: the next key to enter in the retention index, or none once all are.
   std::optional<std::string> to_sweep{};
   absl::Status unreadable{};  // only in the past: it was there, and this is why it cannot be read
 
@@ -62,7 +62,7 @@ class Catalog {
   // The few owners that some recurring work is about, so that it need not look at all.
   enum class Kind : uint8_t {
     kTemporary,     // and not deleted
-    kUnswept,       // deleted, and not yet all in the ledger
+    kUnswept,       // deleted, and not yet all in the retention index
     kForgetting,    // the history below its floor is still to be swept
     kFloored,       // it has forgotten some history
     kPerhapsEmpty,  // a group that is not known to be occupied

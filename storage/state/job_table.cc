@@ -12,14 +12,14 @@ uint64_t BeforePin(const Job& job) { return (job.id().low | kPinBit) & ~uint64_t
 uint64_t SourcePin(const Job& job) { return BeforePin(job) | 1; }
 
 absl::StatusOr<JobTable> JobTable::Load(const EngineSnapshot& snapshot) {
-  JobTable book;
+  JobTable table;
   WK_RETURN_IF_ERROR(
       ScanSealed(snapshot, kJobSpace, [&](auto, const Envelope& envelope) -> absl::Status {
         WK_ASSIGN_OR_RETURN(const Job job, DecodeJob(envelope));
-        book.Put(job);
+        table.Put(job);
         return absl::OkStatus();
       }));
-  return book;
+  return table;
 }
 
 void JobTable::Put(const Job& job) {
@@ -50,8 +50,8 @@ bool IsAmid(const Job& job, uint64_t revision) {
          (job.state == JobState::kUnfinished || revision < job.after);
 }
 
-const Job* UnfinishedJobOf(const UniverseState& moment, const std::string& world) {
-  for (const auto& [id, job] : moment.jobs->jobs) {
+const Job* UnfinishedJobOf(const UniverseState& state, const std::string& world) {
+  for (const auto& [id, job] : state.jobs->jobs) {
     if (job->state == JobState::kUnfinished && Concerns(*job, true, world)) return job.get();
   }
   return nullptr;

@@ -19,7 +19,7 @@ struct JobTable {
   void Put(const Job& job);
   void Erase(Uuid id);
 
-  // Only those two change these.
+  // Only Put and Erase change these.
   std::map<Uuid, std::shared_ptr<const Job>> jobs;
   std::vector<const Job*> points;  // the finished imports, in order
 };
@@ -32,7 +32,7 @@ bool Concerns(const Job& job, bool in_world, const std::string& owner);
 // Whether the revision has some of its changes and not all.
 bool IsAmid(const Job& job, uint64_t revision);
 // Null if there is none.
-const Job* UnfinishedJobOf(const UniverseState& moment, const std::string& world);
+const Job* UnfinishedJobOf(const UniverseState& state, const std::string& world);
 absl::Status InTheWay(const Job& job);
 
 }  // namespace worldkeep

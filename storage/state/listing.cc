@@ -17,13 +17,13 @@ constexpr int kRepeatsScanned = 4;
 // Gathers the listing keys that any layer has or had a head for, and then reads each head.
 class Lister {
  public:
-  Lister(const UniverseState& moment, const ListRequest& request, const Owner& owner)
-      : moment_(moment), request_(request), owner_(owner) {
+  Lister(const UniverseState& state, const ListRequest& request, const Owner& owner)
+      : state_(state), request_(request), owner_(owner) {
     if (request.kind == ObjectKind::kColumn) area_ = request.area;
   }
 
   absl::StatusOr<Listing> Run() {
-    WK_RETURN_IF_ERROR(GatherLayer(owner_.id, moment_.past));
+    WK_RETURN_IF_ERROR(GatherLayer(owner_.id, state_.past));
     for (const Layer& base : owner_.bases) WK_RETURN_IF_ERROR(GatherLayer(base.owner, true));
     std::vector<std::string> page(keys_.begin(), end_ ? keys_.lower_bound(*end_) : keys_.end());
     if (page.size() > kKeysPerPage) {
@@ -61,7 +61,7 @@ class Lister {
     size_t visited = 0;
     for (bool seeks = true; std::exchange(seeks, false) && next < end_.value_or(next + '\0');) {
       int repeats = 0;
-      WK_RETURN_IF_ERROR(moment_.snapshot->Scan(
+      WK_RETURN_IF_ERROR(state_.snapshot->Scan(
           prefix + next, end_ ? prefix + *end_ : KeyAfter(prefix),
           [&](std::string_view stored, auto) {
             const std::string key(
@@ -112,7 +112,7 @@ class Lister {
   }
 
   void ReadAhead(std::span<const std::string> keys) const {
-    moment_.snapshot->ReadAhead([&] {
+    state_.snapshot->ReadAhead([&] {
       std::vector<std::string> heads;
       for (const std::string& key : keys.first(std::min(keys.size(), UniverseState::kAhead)))
         heads.push_back(HeadKey(ObjectPrefix(request_.kind, owner_.id) + key));
@@ -123,14 +123,14 @@ class Lister {
   absl::Status Add(const std::string& key) {
     ListedObject object{AddressOfListingKey(request_.kind, key)};
     object.address.owner = request_.owner;
-    const auto read = moment_.ReadHead(owner_, request_.kind, key);
+    const auto read = state_.ReadHead(owner_, request_.kind, key);
     if (read.ok()) {
       const std::optional<Head>& head = *read;
       if (!head ||
           (head->deleted && !head->never_read() && !(request_.include_deleted && head->imported)))
         return absl::OkStatus();
       object.address.name = head->name;
-      object.revision = {moment_.universe.revision.epoch, std::max(head->revision, owner_.since)};
+      object.revision = {state_.universe.revision.epoch, std::max(head->revision, owner_.since)};
       object.stamp = {static_cast<uint32_t>(owner_.WriterOf(head->revision)), head->revision};
       object.imported = head->imported;
       object.edited = head->edited;
@@ -156,7 +156,7 @@ class Lister {
         fmt::format("{} \"{}\": {}: {}", owner, request_.owner, what, MessageOf(cause)));
   }
 
-  const UniverseState& moment_;
+  const UniverseState& state_;
   const ListRequest& request_;
   const Owner& owner_;
   std::optional<Area> area_;
@@ -167,10 +167,10 @@ class Lister {
 
 }  // namespace
 
-absl::StatusOr<Listing> ListObjects(const UniverseState& moment, const ListRequest& request) {
-  WK_ASSIGN_OR_RETURN(const Owner* owner, moment.FindOwner(InWorld(request.kind), request.owner));
+absl::StatusOr<Listing> ListObjects(const UniverseState& state, const ListRequest& request) {
+  WK_ASSIGN_OR_RETURN(const Owner* owner, state.FindOwner(InWorld(request.kind), request.owner));
   if (owner == nullptr) return Listing();
-  return Lister(moment, request, *owner).Run();
+  return Lister(state, request, *owner).Run();
 }
 
 }  // namespace worldkeep

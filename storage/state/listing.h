@@ -5,6 +5,6 @@
 
 namespace worldkeep {
 
-absl::StatusOr<Listing> ListObjects(const UniverseState& moment, const ListRequest& request);
+absl::StatusOr<Listing> ListObjects(const UniverseState& state, const ListRequest& request);
 
 }  // namespace worldkeep

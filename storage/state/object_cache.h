@@ -1,4 +1,4 @@
-// The objects that were loaded lately, so that a load costs the engine one read and not ten. An
+// The objects that were loaded recently, so that a load costs the engine one read and not ten. An
 // entry is only used as far as the head, which is always read, lists the same revisions, so nothing
 // has to invalidate it. Threads may share it.
 #pragma once

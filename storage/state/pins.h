@@ -30,7 +30,7 @@ struct Pin {
   std::set<OwnerId> blind{};
   bool of_point = false;
   bool narrow = false;  // it was made for some worlds only
-  ClientId party{};     // of a hold
+  ClientId client{};    // of a hold
 
   Mutation Encode() const;
 };

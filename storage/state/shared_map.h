@@ -1,5 +1,5 @@
 // An ordered map whose copies share what they have in common: a copy takes constant time, and a
-// change logarithmic. So each moment can have a table of its own. Threads may share one that does
+// change logarithmic. So each state can have a table of its own. Threads may share one that does
 // not change. A change ends the iterators of that copy alone.
 #pragma once
 

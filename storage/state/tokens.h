@@ -21,7 +21,7 @@ class Tokens {
   absl::StatusOr<std::string> Create(const TokenInfo& token, Batch& batch);
   absl::Status Revoke(const std::string& name, Batch& batch);
 
-  // As Settings has them.
+  // In the form that Settings has.
   std::map<std::string, TokenInfo> ByHash() const;
   absl::Status Restore(const std::map<std::string, TokenInfo>& by_hash, Batch& batch);
 

@@ -42,18 +42,18 @@ absl::StatusOr<std::optional<Envelope>> GetHead(const EngineSnapshot& snapshot,
   return head;
 }
 
-bool IsInView(const UniverseState& moment, const Owner& owner) {
-  return moment.view && moment.view->owners.contains(owner.id);
+bool IsInView(const UniverseState& state, const Owner& owner) {
+  return state.view && state.view->owners.contains(owner.id);
 }
 
 // The head that the object had before it was edited in worldkeep, if it was; or else `sealed`.
-absl::StatusOr<std::optional<Envelope>> HeadOfGame(const UniverseState& moment,
+absl::StatusOr<std::optional<Envelope>> HeadOfGame(const UniverseState& state,
                                                    const std::string& key, const Envelope& sealed) {
   WK_ASSIGN_OR_RETURN(const Head head, Head::Decode(sealed));
   if (!head.edited || !head.imported || head.never_read()) return sealed;
-  const std::vector<uint64_t>& bases = moment.view->point.bases;
+  const std::vector<uint64_t>& bases = state.view->point.bases;
   for (const auto& base : std::views::reverse(bases)) {
-    WK_ASSIGN_OR_RETURN(const auto earlier, GetHead(*moment.snapshot, key, base));
+    WK_ASSIGN_OR_RETURN(const auto earlier, GetHead(*state.snapshot, key, base));
     if (!earlier) continue;
     WK_ASSIGN_OR_RETURN(const Head was, Head::Decode(*earlier));
     if (!was.edited && was.imported == head.imported) return earlier;
@@ -62,17 +62,17 @@ absl::StatusOr<std::optional<Envelope>> HeadOfGame(const UniverseState& moment,
 }
 
 // Of the owner's own layer, or else of the nearest that it was forked from.
-absl::StatusOr<std::optional<Envelope>> FindHead(const UniverseState& moment, const Owner& owner,
+absl::StatusOr<std::optional<Envelope>> FindHead(const UniverseState& state, const Owner& owner,
                                                  ObjectKind kind, std::string_view listing_key) {
   auto envelope =
-      GetHead(*moment.snapshot, ObjectPrefix(kind, owner.id).append(listing_key),
-              moment.past ? std::optional(moment.universe.revision.number) : std::nullopt);
-  if (envelope.ok() && *envelope && IsInView(moment, owner))
+      GetHead(*state.snapshot, ObjectPrefix(kind, owner.id).append(listing_key),
+              state.past ? std::optional(state.universe.revision.number) : std::nullopt);
+  if (envelope.ok() && *envelope && IsInView(state, owner))
     envelope =
-        HeadOfGame(moment, ObjectPrefix(kind, owner.id).append(listing_key), envelope->value());
+        HeadOfGame(state, ObjectPrefix(kind, owner.id).append(listing_key), envelope->value());
   for (auto base = owner.bases.begin(); envelope.ok() && !*envelope && base != owner.bases.end();
        ++base) {
-    envelope = GetHead(*moment.snapshot, ObjectPrefix(kind, base->owner).append(listing_key),
+    envelope = GetHead(*state.snapshot, ObjectPrefix(kind, base->owner).append(listing_key),
                        base->revision);
   }
   if (!envelope.ok()) return At("head", envelope.status());
@@ -100,27 +100,27 @@ void Convert(CachedObject& read) {
 }
 
 // Without `wanted`, only the revision is read.
-absl::Status ReadInto(const UniverseState& moment, const UniverseState::RecordFilter* wanted,
+absl::Status ReadInto(const UniverseState& state, const UniverseState::RecordFilter* wanted,
                       UniverseState::NotYet not_yet, StoredObject& object) {
   const Address& address = object.address;
-  WK_ASSIGN_OR_RETURN(const Owner* owner, moment.FindOwner(address.in_world(), address.owner));
+  WK_ASSIGN_OR_RETURN(const Owner* owner, state.FindOwner(address.in_world(), address.owner));
   if (owner == nullptr) return NotFound("is absent");
   const std::string key = ListingKey(address);
   WK_ASSIGN_OR_RETURN(const std::optional<Envelope> sealed,
-                      FindHead(moment, *owner, address.kind, key));
+                      FindHead(state, *owner, address.kind, key));
   if (!sealed && owner->info.incomplete && not_yet == UniverseState::NotYet::kUnavailable)
     return Unavailable("is not there yet: the world's import or restore has not finished");
-  if (!sealed && IsInView(moment, *owner) && moment.view->point.partial && !address.is_resource())
+  if (!sealed && IsInView(state, *owner) && state.view->point.partial && !address.is_resource())
     return DataLoss("is not known: the save looked incomplete when it was imported");
   if (!sealed) return NotFound("is absent");
   const auto reported = [owner](uint64_t revision) { return std::max(revision, owner->since); };
-  const Revision revision{moment.universe.revision.epoch, reported(sealed->revision)};
+  const Revision revision{state.universe.revision.epoch, reported(sealed->revision)};
 
   // Tools read the past, and all of it: they would only empty the cache, and `verify` must not
   // trust it.
   const std::string object_key = ObjectPrefix(address.kind, owner->id).append(key);
   const std::shared_ptr<const CachedObject> known =
-      moment.past ? nullptr : moment.cache->Find(object_key);
+      state.past ? nullptr : state.cache->Find(object_key);
   const auto is_wanted = [&](RecordId id, uint64_t written) {
     return wanted != nullptr && (*wanted)(id, reported(written));
   };
@@ -159,24 +159,24 @@ absl::Status ReadInto(const UniverseState& moment, const UniverseState::RecordFi
     const std::string* cached = PayloadIn(known.get(), id, written);
     WK_ASSIGN_OR_RETURN(
         std::string payload,
-        cached != nullptr ? *cached : moment.ReadRecord(*owner, address.kind, key, id, written));
+        cached != nullptr ? *cached : state.ReadRecord(*owner, address.kind, key, id, written));
     read.records.push_back({id, std::move(payload)});
     read.revisions.push_back(written);
   }
   const bool whole = read.records.size() == count;
   if (unchecked) Convert(read);
-  if (!moment.past && whole && (known || moment.cache->WantsAnother()))
-    moment.cache->Put(object_key, std::make_shared<const CachedObject>(read));
+  if (!state.past && whole && (known || state.cache->WantsAnother()))
+    state.cache->Put(object_key, std::make_shared<const CachedObject>(read));
   if (unchecked) return take(read);
   object.readability = read.readability;
   object.records = std::move(read.records);
   return absl::OkStatus();
 }
 
-StoredObject ReadObject(const UniverseState& moment, const Address& address,
+StoredObject ReadObject(const UniverseState& state, const Address& address,
                         const UniverseState::RecordFilter* wanted, UniverseState::NotYet not_yet) {
   StoredObject object{address};
-  const absl::Status status = ReadInto(moment, wanted, not_yet, object);
+  const absl::Status status = ReadInto(state, wanted, not_yet, object);
   if (!status.ok()) object.status = At(address.ToString(), status);
   return object;
 }

@@ -18,7 +18,7 @@ class Pins;
 class Tokens;
 struct JobTable;
 
-// One that differs between a moment and the next.
+// A column that differs between a state and the next.
 struct ChangedColumn {
   OwnerId world;
   ColumnPos position;
@@ -39,7 +39,9 @@ struct UniverseState {
   std::shared_ptr<const JobTable> jobs;
   std::shared_ptr<const EngineSnapshot> snapshot;
   std::shared_ptr<ObjectCache> cache;
-  // The snapshot is of a later revision. Only the revision, the catalog and the objects are not.
+  // Whether the snapshot is of a later revision. Then only the revision, the catalog and the
+  // objects
+  // that are read are of the past.
   bool past = false;
   std::shared_ptr<const PointView> view{};
 

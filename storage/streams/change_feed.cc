@@ -20,14 +20,14 @@ ChangeFeed::Reader::~Reader() {
 absl::StatusOr<std::shared_ptr<const UniverseState>> ChangeFeed::Reader::Open(
     const std::string& world, Revision as_of) {
   WK_RETURN_IF_ERROR(CheckName("world", world));
-  WK_ASSIGN_OR_RETURN(auto moment, AsOf(feed_.moment(), as_of, {OwnerName(true, world)}));
-  if (!name_.empty()) return moment;
-  WK_ASSIGN_OR_RETURN(const Owner* owner, moment->FindOwner(true, world));
+  WK_ASSIGN_OR_RETURN(auto state, AsOf(feed_.state(), as_of, {OwnerName(true, world)}));
+  if (!name_.empty()) return state;
+  WK_ASSIGN_OR_RETURN(const Owner* owner, state->FindOwner(true, world));
   name_ = world;
   as_of_ = as_of;
   const MutexLock lock(feed_.readers_mutex_);
   world_ = owner->id;
-  return moment;
+  return state;
 }
 
 void ChangeFeed::Reader::Follow(Interest interest) {
@@ -36,47 +36,47 @@ void ChangeFeed::Reader::Follow(Interest interest) {
   interest_.swap(interest);
 }
 
-absl::StatusOr<ChangeFeed::News> ChangeFeed::Reader::Take() {
+absl::StatusOr<ChangeFeed::Update> ChangeFeed::Reader::Take() {
   MutexLock lock(feed_.readers_mutex_);
-  News news = std::exchange(news_, {});
-  news.moment = feed_.moment();
-  taken_ = news.moment->universe.revision.number;
+  Update update = std::exchange(update_, {});
+  update.state = feed_.state();
+  taken_ = update.state->universe.revision.number;
   lock.Unlock();
-  WK_ASSIGN_OR_RETURN(news.moment, AsOf(news.moment, as_of_, {OwnerName(true, name_)}));
-  const Owner* owner = news.moment->catalog->Find(true, name_);
+  WK_ASSIGN_OR_RETURN(update.state, AsOf(update.state, as_of_, {OwnerName(true, name_)}));
+  const Owner* owner = update.state->catalog->Find(true, name_);
   if (owner == nullptr || owner->id != world_)
     return FailedPrecondition("world \"{}\" has been deleted or renamed", name_);
-  return news;
+  return update;
 }
 
-std::shared_ptr<const UniverseState> ChangeFeed::moment() const {
-  const MutexLock lock(moment_mutex_);
-  return moment_;
+std::shared_ptr<const UniverseState> ChangeFeed::state() const {
+  const MutexLock lock(state_mutex_);
+  return state_;
 }
 
-void ChangeFeed::Publish(std::shared_ptr<const UniverseState> moment,
+void ChangeFeed::Publish(std::shared_ptr<const UniverseState> state,
                          const std::vector<ChangedColumn>& changed) {
   const MutexLock lock(readers_mutex_);
   {
-    const MutexLock moment_lock(moment_mutex_);
-    moment_.swap(moment);
+    const MutexLock state_lock(state_mutex_);
+    state_.swap(state);
   }
   for (Reader* reader : readers_) {
     reader->feed_.readers_mutex_.AssertHeld();
-    News& news = reader->news_;
-    if (news.overflowed || !reader->interest_) continue;
-    const bool had_none = news.changed.empty();
+    Update& update = reader->update_;
+    if (update.overflowed || !reader->interest_) continue;
+    const bool had_none = update.changed.empty();
     for (const auto& [world, position] : changed) {
-      if (world == reader->world_ && reader->interest_(position)) news.changed.insert(position);
+      if (world == reader->world_ && reader->interest_(position)) update.changed.insert(position);
     }
-    if (had_none && !news.changed.empty()) reader->wake_();
-    if (news.changed.size() > kMaxStreamColumns) news = {.moment = nullptr, .overflowed = true};
+    if (had_none && !update.changed.empty()) reader->wake_();
+    if (update.changed.size() > kMaxStreamColumns) update = {.state = nullptr, .overflowed = true};
   }
 }
 
-void ChangeFeed::Nudge() {
+void ChangeFeed::NotifyProgress() {
   const MutexLock lock(readers_mutex_);
-  const uint64_t now = moment()->universe.revision.number;
+  const uint64_t now = state()->universe.revision.number;
   for (const Reader* reader : readers_) {
     reader->feed_.readers_mutex_.AssertHeld();
     if (reader->taken_ < now && reader->interest_) reader->wake_();

@@ -1,4 +1,4 @@
-// The current moment of a universe, and which columns have changed for each stream. A reader that
+// The current state of a universe, and which columns have changed for each stream. A reader that
 // is behind costs a bounded set of positions, never a queue. Threads may share it.
 #pragma once
 
@@ -16,28 +16,28 @@ class ChangeFeed {
  public:
   using Interest = std::function<bool(ColumnPos)>;
 
-  struct News {
-    std::shared_ptr<const UniverseState> moment;
-    std::set<ColumnPos> changed{};  // up to that moment, since the last news
+  struct Update {
+    std::shared_ptr<const UniverseState> state;
+    std::set<ColumnPos> changed{};  // up to that state, since the last update
     bool overflowed = false;        // too many to list
   };
 
   class Reader {
    public:
-    // `wake` says that there may be news. It runs on any thread, and must not block.
+    // `wake` says that there may be an update. It runs on any thread, and must not block.
     Reader(ChangeFeed& feed, std::function<void()> wake);
     Reader(const Reader&) = delete;
     Reader& operator=(const Reader&) = delete;
     ~Reader();
 
-    // Comes first, and returns the moment in which it found the world. With `as_of`, every moment
+    // Comes first, and returns the state in which it found the world. With `as_of`, every state
     // is of that revision and nothing ever changes.
     absl::StatusOr<std::shared_ptr<const UniverseState>> Open(const std::string& world,
                                                               Revision as_of);
     // `interest` runs on any thread.
     void Follow(Interest interest);
     // Fails once the world is gone.
-    absl::StatusOr<News> Take();
+    absl::StatusOr<Update> Take();
 
     OwnerId world() const { return world_; }
 
@@ -51,22 +51,22 @@ class ChangeFeed {
     Revision as_of_;
     OwnerId world_{};  // only the reader writes it, and with the feed's readers_mutex_
     Interest interest_ ABSL_GUARDED_BY(feed_.readers_mutex_);
-    News news_ ABSL_GUARDED_BY(feed_.readers_mutex_);
+    Update update_ ABSL_GUARDED_BY(feed_.readers_mutex_);
     uint64_t taken_ ABSL_GUARDED_BY(feed_.readers_mutex_) = 0;  // a revision
   };
 
-  std::shared_ptr<const UniverseState> moment() const;
-  void Publish(std::shared_ptr<const UniverseState> moment,
+  std::shared_ptr<const UniverseState> state() const;
+  void Publish(std::shared_ptr<const UniverseState> state,
                const std::vector<ChangedColumn>& changed);
   // Wakes the readers that nothing has concerned, so that they too see the revision rise.
-  void Nudge();
+  void NotifyProgress();
   size_t readers() const;
 
  private:
   mutable Mutex readers_mutex_;  // is taken first
   std::list<Reader*> readers_ ABSL_GUARDED_BY(readers_mutex_);
-  mutable Mutex moment_mutex_;
-  std::shared_ptr<const UniverseState> moment_ ABSL_GUARDED_BY(moment_mutex_);
+  mutable Mutex state_mutex_;
+  std::shared_ptr<const UniverseState> state_ ABSL_GUARDED_BY(state_mutex_);
 };
 
 }  // namespace worldkeep

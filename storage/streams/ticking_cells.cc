@@ -45,15 +45,15 @@ absl::Status AddDetails(const StoredObject& object, TickingColumn& column) {
   return absl::OkStatus();
 }
 
-absl::Status Read(const UniverseState& moment, const Address& address, bool details,
+absl::Status Read(const UniverseState& state, const Address& address, bool details,
                   TickingColumn& column) {
   const auto ticking = [](RecordId id, uint64_t) { return id.kind == RecordKind::kTicking; };
   // What an import has not reached does not tick yet, and is sent when it does.
-  const StoredObject object = moment.Read(address, ticking, UniverseState::NotYet::kAbsent);
+  const StoredObject object = state.Read(address, ticking, UniverseState::NotYet::kAbsent);
   if (absl::IsNotFound(object.status)) return absl::OkStatus();
   WK_RETURN_IF_ERROR(object.status);
   if (object.readability == Readability::kPartial) {
-    const StoredObject whole = moment.Read(address);
+    const StoredObject whole = state.Read(address);
     WK_RETURN_IF_ERROR(whole.status);
     const auto unread = UnreadPartsOf(whole.records, kBlocks);
     WK_RETURN_IF_ERROR(
@@ -67,15 +67,15 @@ absl::Status Read(const UniverseState& moment, const Address& address, bool deta
     if (!status.ok())
       return DataLoss("{}: {}: {}", address.ToString(), record.id.ToString(), MessageOf(status));
   }
-  return details && !column.started.empty() ? AddDetails(moment.Read(address), column)
+  return details && !column.started.empty() ? AddDetails(state.Read(address), column)
                                             : absl::OkStatus();
 }
 
 }  // namespace
 
-TickingColumn ReadTickingCells(const UniverseState& moment, const Address& column, bool details) {
+TickingColumn ReadTickingCells(const UniverseState& state, const Address& column, bool details) {
   TickingColumn cells{column.column, true};
-  const absl::Status status = Read(moment, column, details, cells);
+  const absl::Status status = Read(state, column, details, cells);
   if (status.ok()) return cells;
   return {.position = column.column, .whole = true, .status = status};
 }

@@ -6,6 +6,6 @@
 namespace worldkeep {
 
 // The result is `whole`. An absent column has no cells.
-TickingColumn ReadTickingCells(const UniverseState& moment, const Address& column, bool details);
+TickingColumn ReadTickingCells(const UniverseState& state, const Address& column, bool details);
 
 }  // namespace worldkeep

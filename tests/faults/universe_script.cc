@@ -124,7 +124,7 @@ UniverseScript::UniverseScript(const fs::path& folder) : path_(folder / "new" / 
                       for (int day = 0; day < 9; ++day) {
                         ++days_;
                         for (bool more = true; more;) {
-                          WK_ASSIGN_OR_RETURN(more, universe().Tidy());
+                          WK_ASSIGN_OR_RETURN(more, universe().CollectGarbage());
                         }
                       }
                       return universe().DescribeHistory().oldest.revision.number > 1

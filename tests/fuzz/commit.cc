@@ -95,15 +95,15 @@ bool Try(std::string_view input) {
   v1::CommitRequest wire;
   if (!wire.ParseFromArray(input.data(), input.size())) return false;
   absl::StatusOr<CommitRequest> request = DecodeCommit(wire);
-  const std::shared_ptr<const UniverseState> moment = kSample.directory->universe().feed().moment();
-  if (!request.ok() || !CheckRequest(*request).ok() || !PrepareWrites(*moment, *request).ok())
+  const std::shared_ptr<const UniverseState> state = kSample.directory->universe().feed().state();
+  if (!request.ok() || !CheckRequest(*request).ok() || !PrepareWrites(*state, *request).ok())
     return false;
-  Transaction transaction(*moment, {});
+  Transaction transaction(*state, {});
   for (Write& write : request->writes) {
-    write.read = moment->ReadRevision(write.address).revision;
+    write.read = state->ReadRevision(write.address).revision;
     if (!transaction.Apply(write, std::nullopt).ok()) return false;
   }
-  const auto overlay = std::make_shared<Overlay>(moment->snapshot);
+  const auto overlay = std::make_shared<Overlay>(state->snapshot);
   overlay->Add(transaction.Finish());
   UniverseState after = transaction.next();
   after.snapshot = overlay;

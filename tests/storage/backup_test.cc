@@ -127,7 +127,7 @@ TEST_F(Backups, ABackupIsOfOneRevisionWhateverIsCommittedAndTrimmedMeanwhile) {
                        backup::Create(*universe, repository.path(), {.progress = play}));
   EXPECT_EQ(report.manifest.revision, then);
   EXPECT_EQ(MarkOf(Read(Address::Column("z", {0, 0}))), 1);
-  Tidy();
+  CollectGarbage();
   EXPECT_EQ(CountKeys(kVersionSpace), 0);
 }
 

@@ -142,19 +142,19 @@ TEST_F(Commits, AHolderIsNeverBehindThoseWhoWaitForItAndAPlaceInLineCanBeRevoked
 TEST_F(Commits, TheJournalIsTrimmedByAgeAndSizeButNeverWithinTheWindowOfOnce) {
   ASSERT_OK(universe->LimitHistory({1h, 20'000}));
   Reopen();
-  const auto journal = [&] { return universe->feed().moment()->universe; };
+  const auto journal = [&] { return universe->feed().state()->universe; };
   const CommitRequest early = SetBlock(0, "Early", Now());
   ASSERT_OK_AND_ASSIGN(const Revision first, universe->Commit(early));
   for (int i = 0; i < 20; ++i) ASSERT_OK(universe->Commit(SetBlock(1, std::to_string(i), Now())));
   now += 9min;
-  Tidy();
+  CollectGarbage();
   EXPECT_EQ(*universe->Commit(early), first);
   now += 2min;
-  Tidy();
+  CollectGarbage();
   EXPECT_THAT(journal().history_bytes, testing::AllOf(testing::Gt(10'000), testing::Le(20'000)));
   EXPECT_FAILS(universe->Commit(early), Code::kAborted, "changed at");
   now += 1h;
-  Tidy();
+  CollectGarbage();
   Reopen();
   EXPECT_EQ(std::pair(journal().trimmed_to, journal().history_bytes),
             std::pair(Now().number, uint64_t{0}));
@@ -165,7 +165,7 @@ TEST_F(Commits, GapFreeATickingStreamResumesUpToTheEdgeOfTheJournalAndSaysWhenIt
   ASSERT_OK_AND_ASSIGN(const Revision edge, universe->Commit(SetBlock(0, "A", gone)));
   Pass(HistoryLimits().age);
   ASSERT_OK(universe->Commit({"", {{At(1), edge, {}}}}));
-  Tidy();
+  CollectGarbage();
   const TickingUpdate resumed = Resume(edge);
   EXPECT_FALSE(resumed.afresh);
   ASSERT_EQ(resumed.columns.size(), 1);

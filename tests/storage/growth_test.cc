@@ -92,7 +92,7 @@ TEST_F(Growth, AReadOfThePastKnowsOnlyItsOwnWorld) {
   Reopen();
   EXPECT_LE(Reads("V", [&] { EXPECT_EQ(Get("i7", 0, then).value(), 7); }), 2);
   EXPECT_EQ(
-      AsOf(universe->feed().moment(), then, {OwnerName(true, "i9")}).value()->catalog->all().size(),
+      AsOf(universe->feed().state(), then, {OwnerName(true, "i9")}).value()->catalog->all().size(),
       1);
   EXPECT_FAILS(Get("j7", 0, then), Code::kFailedPrecondition, "no world");
 }
@@ -134,7 +134,7 @@ TEST_F(Growth, PlayersThatTheIndexLacksAreFoundAndThenEntered) {
   const Revision then = Now();
   Set(PlayerAt(7), Called("Renamed"));
   // As format 1 has them.
-  Owner group = *universe->feed().moment()->catalog->Find(false, kDefaultGroup);
+  Owner group = *universe->feed().state()->catalog->Find(false, kDefaultGroup);
   group.names_since = 0;
   Batch batch = {group.Encode()};
   for (const std::string prefix : {"N", "VN"}) {
@@ -146,7 +146,7 @@ TEST_F(Growth, PlayersThatTheIndexLacksAreFoundAndThenEntered) {
   ASSERT_OK(engine->Write(batch));
   Reopen();
   EXPECT_EQ(Find("p149"), std::vector{PlayerAt(149)});
-  Tidy();
+  CollectGarbage();
   EXPECT_LE(Reads("HRNV", [&] { EXPECT_EQ(Find("p149"), std::vector{PlayerAt(149)}); }), 5);
   EXPECT_EQ(Find("p7", then), std::vector{PlayerAt(7)});
 }
@@ -161,7 +161,7 @@ TEST_F(Growth, EmptyGroupsMakeRoomAndTheirPastStays) {
   ASSERT_OK(ChangeGroups(0, 100, true));
   Set(Address::GroupResource("note", "g0"), Document());
   Reopen();
-  Tidy();
+  CollectGarbage();
   EXPECT_EQ(universe->Describe()->groups.size(), 10'000 - 99);
   EXPECT_EQ(universe->DescribeAsOf(full)->groups.size(), 10'000);
   ASSERT_OK(ChangeGroups(10'000, 10'001, false));
@@ -195,7 +195,7 @@ TEST_F(Growth, WhatNoForkCanReadAnyMoreIsFreed) {
 
   ASSERT_OK(universe->DeleteSnapshot("s"));
   Pass(2h);
-  Tidy();
+  CollectGarbage();
   EXPECT_EQ(inherited(), 3 * each - 1);
   EXPECT_EQ(Get("a", 1).value(), 112);
   EXPECT_EQ(Get("a", 2).value(), 111);

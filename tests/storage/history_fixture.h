@@ -58,7 +58,7 @@ class HistoryTest : public UniverseTest {
 
   void TrimAll() {
     Pass(universe->DescribeHistory().limits.age);
-    Tidy();
+    CollectGarbage();
   }
 
   absl::StatusOr<Job> RunOrder(const JobOrder& order, bool dry_run = false) {

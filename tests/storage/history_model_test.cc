@@ -186,7 +186,7 @@ class HistoryModel : public HistoryTest {
       Reopen();
     } else {
       now += std::chrono::minutes(random.Between(0, 40));
-      ASSERT_OK(universe->Tidy());
+      ASSERT_OK(universe->CollectGarbage());
     }
     Note();
   }
@@ -252,7 +252,7 @@ TEST_F(HistoryModel, EveryReadIsThatOfTheModelAndInTheEndNothingIsLeft) {
   for (const auto& [name, snapshot] : snapshots) ASSERT_OK(universe->DeleteSnapshot(name));
   for (const auto& [name, world] : state) ASSERT_OK(universe->DeleteWorld(name, "", false));
   TrimAll();
-  for (const auto space : {kHeadSpace, kRecordSpace, kVersionSpace, kLedgerSpace, kOwnerSpace,
+  for (const auto space : {kHeadSpace, kRecordSpace, kVersionSpace, kRetentionSpace, kOwnerSpace,
                            kJournalSpace, kPinSpace, kLeaseSpace})
     EXPECT_EQ(CountKeys(space), 0) << space;
   EXPECT_EQ(universe->DescribeHistory().bytes + universe->DescribeHistory().pinned_bytes, 0);

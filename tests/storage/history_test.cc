@@ -63,7 +63,7 @@ TEST_F(History, ASnapshotKeepsOnlyTheVersionsThatItCanRead) {
   EXPECT_FAILS(Get("w", 5, {78, 14}), Code::kOutOfRange, "not one of this universe");
   EXPECT_GT(universe->DescribeHistory().pinned_bytes, 0);
   ASSERT_OK(universe->DeleteSnapshot("kept"));
-  Tidy();
+  CollectGarbage();
   EXPECT_EQ(CountKeys(kVersionSpace) + universe->DescribeHistory().pinned_bytes, 0);
 }
 
@@ -77,7 +77,7 @@ TEST_F(History, AHoldLastsWhileItIsReadAndLapsesWhenItsReaderFreezes) {
     EXPECT_EQ(Get("w", 5, held).value(), 1);
   }
   ASSERT_OK(universe->Expire(kHoldTime + 1s));
-  Tidy();
+  CollectGarbage();
   EXPECT_FAILS(Get("w", 5, held), Code::kOutOfRange, "oldest");
   EXPECT_EQ(CountKeys(kVersionSpace), 0);
 }
@@ -257,19 +257,19 @@ TEST_F(History, AForkThatFailsLeavesNothingOfItsParentToTheNextFork) {
 
 TEST_F(History, ATemporaryForkMayEndWhileItsHistoryIsBeingForgotten) {
   ASSERT_OK(universe->ForkWorld({.from = "w", .name = "try", .lifetime = 1h}));
-  // More versions than a few rounds of tidying look at.
+  // More versions than a few rounds of garbage collection look at.
   for (const int value : {1, 2}) {
     CommitRequest request;
     for (int x = 10; x < 2500; ++x) request.writes.push_back(Writing(At(x), Marked(value)));
     ASSERT_OK(universe->Commit(request));
   }
   // As a salvage leaves every world when a part of history is damaged.
-  Owner world = *universe->feed().moment()->catalog->Find(true, "try");
+  Owner world = *universe->feed().state()->catalog->Find(true, "try");
   world.floor = Now().number;
   Tamper(OwnerKey(world.id), world.Encode().value);
 
   ASSERT_OK(universe->DiscardWorld("try", ""));
-  Tidy();
+  CollectGarbage();
   EXPECT_EQ(CountKeys(kOwnerSpace), 1);
 }
 
@@ -291,7 +291,7 @@ TEST_F(History, ATemporaryForkEndsWithItsLeaseOrItsAgeAndLeavesNothing) {
   now += 1h;
   ASSERT_OK(universe->Expire(1s));
   EXPECT_EQ(universe->RenewLease(other, 0, {})->lost.size(), 1);
-  Tidy();
+  CollectGarbage();
   EXPECT_EQ(std::pair(CountKeys(kRecordSpace) + CountKeys(kHeadSpace), CountKeys(kOwnerSpace)),
             std::pair(keys, 1));
 }

@@ -160,7 +160,7 @@ TEST_F(Jobs, ARepairKeepsAJobWhoseEntryIsLost) {
   const std::string key = JobKey(job.id());
   ASSERT_OK(engine->Write({{key, std::nullopt}}));
   ASSERT_OK(engine->Write(
-      RepairCopy(*universe->feed().moment(), *engine->NewSnapshot(), {{key, key + '\0'}}).value()));
+      RepairCopy(*universe->feed().state(), *engine->NewSnapshot(), {{key, key + '\0'}}).value()));
   Reopen();
   EXPECT_EQ(BeginRestore("w").id(), job.id());
 }
@@ -172,8 +172,8 @@ TEST_F(Jobs, ASalvageDropsThePinOfAJobThatIsLostAndNoOther) {
   const Job other = BeginRestore("nether");
   ASSERT_OK(engine->Write({{key, std::nullopt}}));
   SalvageReport report;
-  ASSERT_OK(
-      engine->Write(MendWreck(*engine->NewSnapshot(), {{{key, key + '\0'}}}, 78, report).value()));
+  ASSERT_OK(engine->Write(
+      SalvageCopy(*engine->NewSnapshot(), {{{key, key + '\0'}}}, 78, report).value()));
   Reopen();
   EXPECT_EQ(CountKeys(kPinSpace), 2);
   ASSERT_OK(universe->EndJob({{other.id()}}));

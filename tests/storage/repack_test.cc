@@ -28,9 +28,9 @@ class RepackTest : public UniverseTest {
 
 TEST_F(RepackTest, IsNoCommitAndChangesNoContent) {
   const StoredObject before = Load(1);
-  const UniverseEntry entry = universe->feed().moment()->universe;
+  const UniverseEntry entry = universe->feed().state()->universe;
   Repack();
-  EXPECT_TRUE(universe->feed().moment()->universe == entry);
+  EXPECT_TRUE(universe->feed().state()->universe == entry);
   EXPECT_EQ(CountKeys(kVersionSpace), 0);
   EXPECT_LT(BytesOf(Load(1)), BytesOf(before));
   Reopen();

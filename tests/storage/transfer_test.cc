@@ -49,7 +49,7 @@ TEST(Keys, ThoseOfAnObjectAndOfItsVersionsNameIt) {
     for (const std::string& key : {HeadKey(object), record, VersionKey(record, 5)})
       EXPECT_EQ(ObjectOfKey(key), object);
     EXPECT_EQ(ObjectOfKey(HeadKey(object.substr(0, object.size() - 1))), "");
-    EXPECT_EQ(ObjectOfKey(LedgerKey(0, 5) + record), "");
+    EXPECT_EQ(ObjectOfKey(RetentionKey(0, 5) + record), "");
   }
 }
 

@@ -56,14 +56,14 @@ class UniverseTest : public testing::Test {
     EXPECT_FAILS(answers[1], Code::kDataLoss, "world \"w\", column 1,0: " + cause);
   }
 
-  void Tidy() {
-    while (universe->Tidy().value()) continue;
+  void CollectGarbage() {
+    while (universe->CollectGarbage().value()) continue;
   }
 
   // Hour by hour, as a service sees it: a jump of the clock does not age history.
   void Pass(std::chrono::seconds time) {
     for (const auto end = now + time; now < end;) {
-      Tidy();
+      CollectGarbage();
       now = std::min(end, now + std::chrono::hours(1));
     }
   }

@@ -15,7 +15,7 @@ using testing::IsEmpty;
 
 constexpr RecordId kSection{RecordKind::kSection, 1};
 
-TEST_F(UniverseTest, IntactAChangedByteIsDataLossAndSavingAgainMendsIt) {
+TEST_F(UniverseTest, IntactAChangedByteIsDataLossAndSavingAgainRepairsIt) {
   std::string value = Raw(RecordKey(KeyOf(1), kSection));
   value[value.size() / 2] ^= 1;
   Tamper(RecordKey(KeyOf(1), kSection), value);
@@ -97,14 +97,14 @@ TEST_F(UniverseTest, DeletingLeavesNoKeysBehind) {
       static_cast<int>(universe->LoadOne(At(1))->records.size()) - 1;  // less the layout
   ASSERT_OK(universe->Commit({"", {{At(1), {77, 4}, {}}}}));
   EXPECT_EQ(CountKeys(kRecordSpace), before - own);
-  // Tidying that fails is finished after the next opening.
+  // A collection that fails is finished after the next opening.
   ASSERT_OK(universe->DeleteWorld("w", "", false));
   Pass(HistoryLimits().age);
   engine->before_read = [](auto) { return absl::UnavailableError("not now"); };
-  EXPECT_FAILS(universe->Tidy(), Code::kUnavailable, "not now");
+  EXPECT_FAILS(universe->CollectGarbage(), Code::kUnavailable, "not now");
   Reopen();
-  Tidy();
-  EXPECT_EQ(CountKeys(kVersionSpace) + CountKeys(kLedgerSpace), 0);
+  CollectGarbage();
+  EXPECT_EQ(CountKeys(kVersionSpace) + CountKeys(kRetentionSpace), 0);
   EXPECT_EQ(CountKeys(kRecordSpace) + CountKeys(kHeadSpace) + CountKeys(kOwnerSpace), 0);
 }
 
@@ -117,7 +117,7 @@ TEST_F(UniverseTest, WhatAnImportHasNotReachedIsNotAbsent) {
   // To an edit and to the ticking stream it is.
   EXPECT_FAILS(universe->Commit({"", {{At(9), {}, {}, {}, ColumnEdit()}}}), Code::kAborted,
                "nothing to edit");
-  ASSERT_OK(ReadTickingCells(*universe->feed().moment(), At(9), false).status);
+  ASSERT_OK(ReadTickingCells(*universe->feed().state(), At(9), false).status);
 }
 
 TEST_F(UniverseTest, RefusesMoreRecordsThanTheLimitAndARepeatedObject) {
@@ -170,7 +170,7 @@ TEST_F(UniverseTest, IntactAForksLostHeadNeverLetsTheParentShowThrough) {
   const std::string head = HeadKey(ObjectKey(address, OwnerId{2}));
   Tamper(head, std::nullopt);
   ASSERT_OK(engine->Write(
-      RepairCopy(*universe->feed().moment(), *engine->NewSnapshot(), {{head, head + '\0'}})
+      RepairCopy(*universe->feed().state(), *engine->NewSnapshot(), {{head, head + '\0'}})
           .value()));
   Reopen();
   EXPECT_FAILS(universe->LoadOne(address)->status, Code::kDataLoss, "head");

@@ -1,5 +1,5 @@
 // Preloaded into the service, this moves its wall clock by the seconds that the file CLOCK_OFFSET
-// holds at the moment. The kernel's timed waits cannot follow, so gRPC keeps the true time.
+// holds just then. The kernel's timed waits cannot follow, so gRPC keeps the true time.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>

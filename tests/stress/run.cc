@@ -150,7 +150,7 @@ class Runner {
   absl::Status PauseLeader() {
     WK_ASSIGN_OR_RETURN(const size_t old, nodes_.Leader());
     const auto stale = nodes_.ConnectTo(old);
-    if (!stale.ok()) return PauseLeader();  // it has just lost the lead
+    if (!stale.ok()) return PauseLeader();  // it has just stopped leading
     nodes_.process(old).Pause();
     absl::StatusOr<Revision> made = absl::UnavailableError("");
     while (absl::IsUnavailable(made.status())) {

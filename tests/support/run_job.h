@@ -9,19 +9,19 @@ namespace worldkeep {
 
 inline absl::StatusOr<Job> RunToEnd(Universe& universe, const JobRequest& request) {
   std::mutex mutex;
-  std::condition_variable news;
+  std::condition_variable changed;
   int wakes = 0;
   JobRunner runner(universe, [](const Document&) {});
   WK_ASSIGN_OR_RETURN(const auto watch, runner.Start(request, [&] {
     const std::lock_guard lock(mutex);
     ++wakes;
-    news.notify_one();
+    changed.notify_one();
   }));
-  while (!watch->Look().outcome) {
+  while (!watch->Latest().result) {
     std::unique_lock lock(mutex);
-    news.wait(lock, [&] { return std::exchange(wakes, 0) > 0; });
+    changed.wait(lock, [&] { return std::exchange(wakes, 0) > 0; });
   }
-  return *watch->Look().outcome;
+  return *watch->Latest().result;
 }
 
 }  // namespace worldkeep
