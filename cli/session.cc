@@ -6,11 +6,11 @@
 
 #include "absl/strings/ascii.h"
 #include "cli/text_file.h"
-#include "util/errors.h"
-#include "util/text.h"
 #include "service/server.h"
 #include "storage/cluster.h"
 #include "storage/data_directory.h"
+#include "util/errors.h"
+#include "util/text.h"
 #include "worldkeep/storage/open.h"
 
 namespace worldkeep::cli {
@@ -46,17 +46,14 @@ std::shared_ptr<RemoteStore> ReachServiceOf(const Target& target) {
 
 absl::Status CheckNotRestoring(RecordStore& store) {
   WK_ASSIGN_OR_RETURN(const Settings settings, store.ReadSettings());
-  return settings.restoring ? FailedPrecondition("its restore has not finished; run `backup restore` again")
-                            : absl::OkStatus();
+  return settings.restoring
+             ? FailedPrecondition("its restore has not finished; run `backup restore` again")
+             : absl::OkStatus();
 }
 
 Target::Target() : cache_bytes(OpenOptions().cache_bytes) {}
 
-ClusterOptions Target::cluster(bool create) const {
-  ClusterOptions options{*engine, create, cache_bytes};
-  if (failover_after) options.lease = *failover_after;
-  return options;
-}
+ClusterOptions Target::cluster(bool create) const { return {*engine, create, cache_bytes}; }
 
 bool IsEngineAddress(std::string_view text) {
   return text.starts_with("mongodb://") || text.starts_with("mongodb+srv://");

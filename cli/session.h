@@ -23,7 +23,6 @@ struct Target {
   std::optional<std::string> data;
   std::optional<std::string> server;
   std::optional<std::string> engine;
-  std::optional<std::chrono::seconds> failover_after;
   size_t cache_bytes;
   std::optional<std::string> token_file;
   bool tls = false;

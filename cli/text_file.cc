@@ -6,8 +6,8 @@
 #include <fstream>
 
 #include "absl/strings/str_replace.h"
-#include "util/files.h"
 #include "util/errors.h"
+#include "util/files.h"
 
 namespace worldkeep::cli {
 

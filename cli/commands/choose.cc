@@ -32,19 +32,21 @@ std::vector<std::string> SomeNames(RecordReader& reader, const std::vector<std::
 
 absl::StatusOr<WorldInfo> ChooseWorld(const UniverseInfo& universe,
                                       const std::optional<std::string>& name) {
-  if (universe.worlds.empty()) return FailedPrecondition("there are no worlds yet; import a save first");
+  if (universe.worlds.empty())
+    return FailedPrecondition("there are no worlds yet; import a save first");
   const std::vector<std::string> lasting = Scope().WorldsOf(universe);
   const std::string wanted = name.value_or(lasting.size() == 1 ? lasting.front() : "default");
   if (const WorldInfo* world = universe.FindWorld(wanted)) return *world;
   const std::string hint = name ? DidYouMean(wanted, lasting) : "";
   return FailedPrecondition("there is no world \"{}\"{} one with --world: {}", wanted,
-                 hint.empty() ? "; choose" : hint + " Choose", fmt::join(lasting, ", "));
+                            hint.empty() ? "; choose" : hint + " Choose", fmt::join(lasting, ", "));
 }
 
 absl::Status CheckGroup(const UniverseInfo& universe, const std::optional<std::string>& group) {
   if (!group || *group == kDefaultGroup || std::ranges::count(universe.groups, *group) > 0)
     return absl::OkStatus();
-  return FailedPrecondition("there is no group \"{}\"{}", *group, DidYouMean(*group, universe.groups));
+  return FailedPrecondition("there is no group \"{}\"{}", *group,
+                            DidYouMean(*group, universe.groups));
 }
 
 std::string IncompleteNote(const std::string& world) {
@@ -61,7 +63,7 @@ absl::StatusOr<Address> ChoosePlayer(RecordReader& reader, const std::string& pl
     std::vector<std::string> places(found.players.size());
     std::ranges::transform(found.players, places.begin(), &Address::ToString);
     return FailedPrecondition("\"{}\" could be {}; give --group, or the UUID", player,
-                   fmt::join(places, " or "));
+                              fmt::join(places, " or "));
   }
   if (!found.unread.empty())
     return DataLoss("no player that can be read is called \"{}\"; {}", player, found.unread);
@@ -70,19 +72,18 @@ absl::StatusOr<Address> ChoosePlayer(RecordReader& reader, const std::string& pl
   if (const absl::StatusOr<Uuid> uuid = Uuid::Parse(player); uuid.ok())
     return Address::Player(*uuid, groups.size() == 1 ? groups.front() : kDefaultGroup);
   return FailedPrecondition("there is no player \"{}\"{}", player,
-                 DidYouMean(player, SomeNames(reader, groups)));
+                            DidYouMean(player, SomeNames(reader, groups)));
 }
 
-absl::StatusOr<Scope> ChooseScope(RecordReader& reader, const Arguments& arguments) {
-  Scope scope{arguments.world.value_or(""), arguments.area, arguments.group.value_or("")};
-  if (arguments.area && !arguments.world) {
+absl::StatusOr<Scope> ChooseScope(RecordReader& reader, const ScopeFlags& flags) {
+  Scope scope{flags.world.value_or(""), flags.area, flags.group.value_or("")};
+  if (flags.area && !flags.world) {
     WK_ASSIGN_OR_RETURN(const UniverseInfo universe, reader.Describe());
     WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(universe, {}));
     scope.world = world.name;
   }
-  if (arguments.player) {
-    WK_ASSIGN_OR_RETURN(const Address player,
-                        ChoosePlayer(reader, *arguments.player, arguments.group));
+  if (flags.player) {
+    WK_ASSIGN_OR_RETURN(const Address player, ChoosePlayer(reader, *flags.player, flags.group));
     scope.group = player.owner;
     scope.player = player.player;
   }
@@ -90,17 +91,17 @@ absl::StatusOr<Scope> ChooseScope(RecordReader& reader, const Arguments& argumen
   return scope;
 }
 
-absl::StatusOr<ReadSession> ReadSession::Start(const Arguments& arguments, bool of_world) {
-  WK_ASSIGN_OR_RETURN(Session session, Session::Open(arguments.target, false));
+absl::StatusOr<ReadSession> ReadSession::Start(const ReadFlags& flags, bool of_world) {
+  WK_ASSIGN_OR_RETURN(Session session, Session::Open(flags.target, false));
   ReadSession opened(std::move(session));
   WK_ASSIGN_OR_RETURN(opened.universe_, opened.store()->Describe());
-  std::optional<std::string> world = arguments.world;
-  if (arguments.as_of && *arguments.as_of != When()) {
+  std::optional<std::string> world = flags.world;
+  if (flags.as_of && *flags.as_of != When()) {
     if (const auto chosen = ChooseWorld(opened.universe_, world); of_world && chosen.ok())
       world = chosen->name;
     WK_ASSIGN_OR_RETURN(opened.past_,
-                        PastReader::Open(*opened.store(), *arguments.as_of,
-                                         {world.value_or(""), {}, arguments.group.value_or("")}));
+                        PastReader::Open(*opened.store(), *flags.as_of,
+                                         {world.value_or(""), {}, flags.group.value_or("")}));
     const UniverseInfo now = std::move(opened.universe_);
     WK_ASSIGN_OR_RETURN(opened.universe_, opened.past_->Describe());
     // A world may be asked for by the name that it had then, or has now.
@@ -111,7 +112,7 @@ absl::StatusOr<ReadSession> ReadSession::Start(const Arguments& arguments, bool 
         if (current->temporary)
           return FailedPrecondition("world \"{}\" is temporary, and has no history", *world);
         return FailedPrecondition("there is no world \"{}\" at revision {}", *world,
-                       opened.universe_.revision.number);
+                                  opened.universe_.revision.number);
       }
       world = renamed->name;
     }
@@ -122,18 +123,18 @@ absl::StatusOr<ReadSession> ReadSession::Start(const Arguments& arguments, bool 
   return opened;
 }
 
-absl::StatusOr<ReadSession> ReadSession::Open(const Arguments& arguments) {
-  return Start(arguments, false);
+absl::StatusOr<ReadSession> ReadSession::Open(const ReadFlags& flags) {
+  return Start(flags, false);
 }
-absl::StatusOr<ReadSession> ReadSession::OfWorld(const Arguments& arguments) {
-  return Start(arguments, true);
+absl::StatusOr<ReadSession> ReadSession::OfWorld(const ReadFlags& flags) {
+  return Start(flags, true);
 }
 
-absl::StatusOr<ReadSession> ReadSession::Steady(const Arguments& arguments, bool of_world) {
-  WK_ASSIGN_OR_RETURN(ReadSession opened, Start(arguments, of_world));
+absl::StatusOr<ReadSession> ReadSession::Steady(const ReadFlags& flags, bool of_world) {
+  WK_ASSIGN_OR_RETURN(ReadSession opened, Start(flags, of_world));
   if (!opened.past_ && !opened.world_.temporary) {
-    WK_ASSIGN_OR_RETURN(
-        opened.past_, PastReader::Open(*opened.store(), When(opened.universe_.revision.number)));
+    WK_ASSIGN_OR_RETURN(opened.past_,
+                        PastReader::Open(*opened.store(), When(opened.universe_.revision.number)));
   }
   return opened;
 }

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/flags.h"
 #include "compare/past_reader.h"
-#include "cli/commands/commands.h"
 
 namespace worldkeep::cli {
 
@@ -26,17 +26,17 @@ absl::StatusOr<Address> ChoosePlayer(RecordReader& reader, const std::string& pl
                                      const std::optional<std::string>& group);
 
 // What --world, --area, --player and --group name. A world that is named need not exist.
-absl::StatusOr<Scope> ChooseScope(RecordReader& reader, const Arguments& arguments);
+absl::StatusOr<Scope> ChooseScope(RecordReader& reader, const ScopeFlags& flags);
 
 // A universe as a reading command sees it: as of --as-of, or as it is.
 class ReadSession {
  public:
-  static absl::StatusOr<ReadSession> Open(const Arguments& arguments);
+  static absl::StatusOr<ReadSession> Open(const ReadFlags& flags);
   // Also chooses the world.
-  static absl::StatusOr<ReadSession> OfWorld(const Arguments& arguments);
+  static absl::StatusOr<ReadSession> OfWorld(const ReadFlags& flags);
 
   // For many reads: the present too is then one revision, unless the world is temporary.
-  static absl::StatusOr<ReadSession> Steady(const Arguments& arguments, bool of_world);
+  static absl::StatusOr<ReadSession> Steady(const ReadFlags& flags, bool of_world);
 
   const std::shared_ptr<RemoteStore>& store() const { return session_.store(); }
   RecordReader& reader() const;
@@ -50,7 +50,7 @@ class ReadSession {
  private:
   explicit ReadSession(Session session) : session_(std::move(session)) {}
 
-  static absl::StatusOr<ReadSession> Start(const Arguments& arguments, bool of_world);
+  static absl::StatusOr<ReadSession> Start(const ReadFlags& flags, bool of_world);
 
   Session session_;
   std::unique_ptr<PastReader> past_;

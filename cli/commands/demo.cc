@@ -1,13 +1,13 @@
 // Uses the service as a game server would: over a socket, through WorldStorage.
 #include <map>
 
-#include "worldkeep/chunks/cell.h"
-#include "util/files.h"
 #include "chunks/sample_terrain.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/inspect/totals.h"
-#include "worldkeep/client/connect.h"
 #include "util/errors.h"
+#include "util/files.h"
+#include "worldkeep/chunks/cell.h"
+#include "worldkeep/client/connect.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -130,20 +130,30 @@ absl::StatusOr<CommandResult> Play(const std::string& address) {
   return result;
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunDemo(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunDemo(const CommonFlags& flags) {
   WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
-  Target target = arguments.target;
+  Target target = flags.target;
   target.data = target.data.value_or(scratch.path());
   WK_ASSIGN_OR_RETURN(const Session session, Session::Serve(target, "127.0.0.1:0"));
   WK_ASSIGN_OR_RETURN(CommandResult result, Play(session.address()));
   result.lines.emplace_back();
   result.lines.push_back(
-      arguments.target.data
+      flags.target.data
           ? fmt::format("Next: worldkeep stats --blocks --data {}", target.directory())
           : "The world is thrown away now. To keep it: worldkeep demo --data DIR");
   return result;
+}
+
+}  // namespace
+
+void DeclareDemo(const Command& program) {
+  auto& flags = program.NewFlags<CommonFlags>();
+  program
+      .Add("demo", RunDemo, flags,
+           "Make a small world, serve it and play on it; only --data keeps it",
+           "demo --data my-demo")
+      .Needs([&flags] { return !flags.target.server && !flags.target.engine; },
+             "this command runs a service of its own; it takes no --server and no --engine");
 }
 
 }  // namespace worldkeep::cli

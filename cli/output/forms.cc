@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "records/when.h"
 #include "cli/output/output.h"
+#include "records/when.h"
 
 namespace worldkeep::cli {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "worldkeep/chunks/address.h"
 #include "records/history_calls.h"
+#include "worldkeep/chunks/address.h"
 #include "worldkeep/codecs/document.h"
 #include "worldkeep/codecs/vocabulary.h"
 

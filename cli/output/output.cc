@@ -35,7 +35,7 @@ void PrintLines(const CommandResult& result) {
   for (size_t i = 0; i < result.lines.size(); ++i) {
     const std::string line = Printable(result.lines[i]);
     std::cout << (std::ranges::count(result.headings, i) > 0 ? Styled(STDOUT_FILENO, kBold, line)
-                                                              : line)
+                                                             : line)
               << '\n';
   }
 }

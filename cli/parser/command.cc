@@ -15,10 +15,17 @@
 
 namespace worldkeep::cli {
 
-absl::StatusOr<int32_t> ParseNumber(std::string_view text) {
+absl::StatusOr<int32_t> ParseNumber(int32_t least, std::string_view text) {
   int32_t number = 0;
-  if (absl::SimpleAtoi(std::string(text), &number)) return number;
-  return Invalid("\"{}\" is not a 32-bit whole number", text);
+  if (!absl::SimpleAtoi(std::string(text), &number))
+    return Invalid("\"{}\" is not a 32-bit whole number", text);
+  if (number < least) return Invalid("must be at least {}", least);
+  return number;
+}
+
+absl::StatusOr<uint64_t> ParseMebibytes(int32_t least, std::string_view text) {
+  WK_ASSIGN_OR_RETURN(const uint64_t mebibytes, ParseNumber(least, text));
+  return mebibytes << 20;
 }
 
 absl::StatusOr<int32_t> ParseCoordinate(std::string_view text) {
@@ -75,19 +82,6 @@ Command& Command::Text(const char* name, std::string& value, const char* help) {
       help);
 }
 
-Command& Command::Number(const char* name, const char* type, int32_t least,
-                         std::function<void(size_t)> take, const std::string& help) {
-  return Parsed(
-      name, type,
-      [least, take = std::move(take)](const std::string& text) -> absl::Status {
-        WK_ASSIGN_OR_RETURN(const int32_t number, ParseNumber(text));
-        if (number < least) return Invalid("must be at least {}", least);
-        take(number);
-        return absl::OkStatus();
-      },
-      help);
-}
-
 Command& Command::Age(const char* name, std::optional<std::chrono::seconds>& value,
                       const char* help) {
   return Parsed(
@@ -100,23 +94,7 @@ Command& Command::Age(const char* name, std::optional<std::chrono::seconds>& val
 }
 
 Command& Command::Point(const char* name, std::optional<When>& value, const char* help) {
-  return Parsed(
-      name, "WHEN",
-      [&value](const std::string& text) -> absl::Status {
-        WK_ASSIGN_OR_RETURN(value, ParseWhen(text));
-        return absl::OkStatus();
-      },
-      help);
-}
-
-Command& Command::EntityUuid(const char* name, const char* type, const char* help) {
-  return Parsed(
-      name, type,
-      [&uuid = arguments().uuid](const std::string& text) -> absl::Status {
-        WK_ASSIGN_OR_RETURN(uuid, Uuid::Parse(text));
-        return absl::OkStatus();
-      },
-      help);
+  return Typed(name, "WHEN", value, ParseWhen, help);
 }
 
 Command& Command::Choice(const char* name, std::vector<std::string> choices,
@@ -133,14 +111,14 @@ Command& Command::Choice(const char* name, std::vector<std::string> choices,
       help);
 }
 
-Command& Command::World(const char* help) {
-  return Text("--world", "NAME", arguments().world, help);
+Command& Command::World(std::optional<std::string>& world, const char* help) {
+  return Text("--world", "NAME", world, help);
 }
 
-Command& Command::Area() {
+Command& Command::Area(std::optional<worldkeep::Area>& area) {
   return Parsed(
       "--area", "X1,Z1,X2,Z2",
-      [&area = arguments().area](const std::string& text) -> absl::Status {
+      [&area](const std::string& text) -> absl::Status {
         WK_ASSIGN_OR_RETURN(const std::vector<int32_t> at, ParseNumbers(text, 4, "X1,Z1,X2,Z2"));
         area = worldkeep::Area::Between(ColumnOf({at[0], 0, at[1]}), ColumnOf({at[2], 0, at[3]}));
         return absl::OkStatus();
@@ -149,19 +127,13 @@ Command& Command::Area() {
 }
 
 Command& Command::Coordinate(const char* name, int32_t& value, const char* help) {
-  return Parsed(
-      name, "INT",
-      [&value](const std::string& text) -> absl::Status {
-        WK_ASSIGN_OR_RETURN(value, ParseCoordinate(text));
-        return absl::OkStatus();
-      },
-      help);
+  return Typed(name, "INT", value, ParseCoordinate, help);
 }
 
-Command& Command::Box(const char* help) {
+Command& Command::Box(std::optional<worldkeep::Box>& box, const char* help) {
   return Parsed(
       "--box", "X1,Y1,Z1,X2,Y2,Z2",
-      [&box = arguments().box](const std::string& text) -> absl::Status {
+      [&box](const std::string& text) -> absl::Status {
         WK_ASSIGN_OR_RETURN(const std::vector<int32_t> at,
                             ParseNumbers(text, 6, "X1,Y1,Z1,X2,Y2,Z2"));
         box = {{std::min(at[0], at[3]), std::min(at[1], at[4]), std::min(at[2], at[5])},
@@ -171,65 +143,57 @@ Command& Command::Box(const char* help) {
       help);
 }
 
-Command& Command::Into(const char* help) {
-  Arguments& a = arguments();
-  return Text("--into", "SAVE", a.into, help)
-      .Text("--keep-in", "DIR", a.keep_in, "Where the files go that --into replaces")
-      .Flag("--server-stopped", a.server_stopped,
+Command& Command::Into(IntoFlags& flags, const char* help) {
+  return Text("--into", "SAVE", flags.into, help)
+      .Text("--keep-in", "DIR", flags.keep_in, "Where the files go that --into replaces")
+      .Flag("--server-stopped", flags.server_stopped,
             "With --into: the server is stopped, where the system cannot tell")
-      .Needs(
-          [](const Arguments& given) {
-            return given.into || (!given.keep_in && !given.server_stopped);
-          },
-          "--keep-in and --server-stopped go with --into");
+      .Needs([&flags] { return flags.into || (!flags.keep_in && !flags.server_stopped); },
+             "--keep-in and --server-stopped go with --into");
 }
 
-Command& Command::Position() {
-  BlockPos& position = arguments().position;
+Command& Command::Position(BlockPos& position) {
   return Coordinate("X", position.x, "The block's x")
       .Coordinate("Y", position.y, "The block's y, which is its height")
       .Coordinate("Z", position.z, "The block's z");
 }
 
-Command& Command::Limit(int32_t least, const char* help) {
-  return Number(
-      "--limit", "COUNT", least, [&limit = arguments().limit](size_t count) { limit = count; },
-      help);
+Command& Command::Limit(size_t& limit, int32_t least, const char* help) {
+  return Number("--limit", "COUNT", least, limit, help);
 }
 
-Command& Command::All(const char* help) {
-  return Flag("--all", arguments().all, help)
+Command& Command::All(ScopeFlags& flags, const char* help) {
+  return Flag("--all", flags.all, help)
       .Needs(
-          [](const Arguments& given) {
-            return !given.all || (!given.world && !given.area && !given.player && !given.group);
+          [&flags] {
+            return !flags.all || (!flags.world && !flags.area && !flags.player && !flags.group);
           },
           "--all takes no --world, --area, --player or --group");
 }
 
-Command& Command::Player() {
-  return Text("--player", "PLAYER", arguments().player, "This player, by name or UUID")
-      .Text("--group", "NAME", arguments().group,
+Command& Command::Player(ScopeFlags& flags) {
+  return Text("--player", "PLAYER", flags.player, "This player, by name or UUID")
+      .Text("--group", "NAME", flags.group,
             "That player's group; alone, all of its players and resources");
 }
 
-Command& Command::AsOf() {
-  return Point("--as-of", arguments().as_of,
+Command& Command::AsOf(std::optional<When>& as_of) {
+  return Point("--as-of", as_of,
                "As it was at a revision, a snapshot, a time, or an age such as 2h");
 }
 
-Command& Command::Force() {
-  return Flag("--force", arguments().force,
-              "Revoke the claims in the way; what is unsaved is lost");
+Command& Command::Force(ChangeFlags& flags) {
+  return Flag("--force", flags.force, "Revoke the claims in the way; what is unsaved is lost");
 }
 
-Command& Command::Confirms() {
-  return Flag("--dry-run", arguments().dry_run, "Say what would change, and change nothing")
-      .Flag("--yes", arguments().yes, "Go ahead without asking");
+Command& Command::Confirms(ChangeFlags& flags) {
+  return Flag("--dry-run", flags.dry_run, "Say what would change, and change nothing")
+      .Flag("--yes", flags.yes, "Go ahead without asking");
 }
 
-void AddCommonFlags(Command& command) {
-  Target& target = command.arguments().target;
-  command.Text("--data", "DIR", target.data, "The data directory (default ./worldkeep-data)")
+Command& Command::Common(CommonFlags& flags) {
+  Target& target = flags.target;
+  return Text("--data", "DIR", target.data, "The data directory (default ./worldkeep-data)")
       .Text("--engine", "URI", target.engine, "Use the MongoDB database at this address instead")
       .Text("--server", "HOST:PORT", target.server,
             "Use a running service instead; several nodes have commas between them")
@@ -238,12 +202,10 @@ void AddCommonFlags(Command& command) {
       .Flag("--tls", target.tls, "With --server: use TLS")
       .Text("--tls-ca", "FILE", target.tls_ca,
             "With --server: use TLS, and trust these certificates")
-      .Number(
-          "--cache", "MIB", 4,
-          [&target](size_t mebibytes) { target.cache_bytes = mebibytes << 20; },
-          fmt::format("Memory for the data directory's cache (default {})",
-                      target.cache_bytes >> 20))
-      .Flag("--json", command.arguments().json, "Print one JSON document");
+      .Mebibytes("--cache", 4, target.cache_bytes,
+                 fmt::format("Memory for the data directory's cache (default {})",
+                             target.cache_bytes >> 20))
+      .Flag("--json", flags.json, "Print one JSON document");
 }
 
 }  // namespace worldkeep::cli

@@ -1,6 +1,7 @@
 // Each script asks `worldkeep __complete WORD...`, whose last word is the unfinished one, for the
 // candidates, and offers files if there are none.
-#include "cli/commands/commands.h"
+#include "cli/parser/completion.h"
+
 #include "util/text.h"
 
 namespace worldkeep::cli {
@@ -53,15 +54,27 @@ end
 complete -c worldkeep -f -n '__worldkeep_candidates | string length -q' \
     -a '(__worldkeep_candidates)')sh";
 
-}  // namespace
+struct CompletionFlags : CommonFlags {
+  std::optional<std::string> shell;
+};
 
-absl::StatusOr<CommandResult> RunCompletion(const Arguments& arguments) {
-  const char* script = arguments.shell == "bash"  ? kBashScript
-                       : arguments.shell == "zsh" ? kZshScript
-                                                  : kFishScript;
+absl::StatusOr<CommandResult> RunCompletion(const CompletionFlags& flags) {
+  const char* script = flags.shell == "bash"  ? kBashScript
+                       : flags.shell == "zsh" ? kZshScript
+                                              : kFishScript;
   CommandResult result{{{"script", script}}};
   for (const std::string_view line : Split(script, '\n')) result.lines.emplace_back(line);
   return result;
+}
+
+}  // namespace
+
+void DeclareCompletion(const Command& program) {
+  auto& flags = program.NewFlags<CompletionFlags>();
+  program
+      .Add("completion", RunCompletion, flags, "Print the completion script for a shell",
+           "completion bash > ~/.local/share/bash-completion/completions/worldkeep")
+      .Choice("SHELL", {"bash", "zsh", "fish"}, flags.shell, "The shell: bash, zsh or fish");
 }
 
 }  // namespace worldkeep::cli

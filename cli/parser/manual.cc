@@ -41,49 +41,51 @@ std::string RoffItem(const std::string& tag, const std::string& text) {
   return ".TP\n" + tag + '\n' + RoffLine(text);
 }
 
-std::string TagOf(const Parameter& parameter) {
-  if (!parameter.is_flag()) return RoffItalic(parameter.name);
-  return RoffBold(parameter.name) +
-         (parameter.type.empty() ? "" : "\\ " + RoffItalic(parameter.type));
+std::string TagOf(const CLI::Option& parameter) {
+  if (parameter.get_positional()) return RoffItalic(parameter.get_name());
+  const std::string type = parameter.get_type_name();
+  return RoffBold(parameter.get_name()) + (type.empty() ? "" : "\\ " + RoffItalic(type));
 }
 
-std::string ParameterItems(const Syntax& command) {
+std::string ParameterItems(const CommandNode& command) {
   std::string items;
-  for (const bool flags : {false, true}) {
-    for (const Parameter& each : command.parameters) {
-      if (each.is_flag() == flags) items += RoffItem(TagOf(each), each.help + '.');
+  for (const bool positional : {true, false}) {
+    for (const CLI::Option* each : command.parameters) {
+      if (each->get_positional() == positional)
+        items += RoffItem(TagOf(*each), each->get_description() + '.');
     }
   }
   return items;
 }
 
-std::string SynopsisOf(const Syntax& command, const std::string& words) {
+std::string SynopsisOf(const CommandNode& command, const std::string& words) {
   std::string line = RoffBold(words);
   if (!command.commands.empty())
-    line += command.runs ? " [" + RoffItalic("COMMAND") + ']' : ' ' + RoffItalic("COMMAND");
-  for (const Parameter& each : command.parameters) {
-    if (each.required) line += ' ' + TagOf(each);
-    if (!each.required && !each.is_flag()) line += " [" + TagOf(each) + ']';
+    line += command.run ? " [" + RoffItalic("COMMAND") + ']' : ' ' + RoffItalic("COMMAND");
+  for (const CLI::Option* each : command.parameters) {
+    if (each->get_required()) line += ' ' + TagOf(*each);
+    if (!each->get_required() && each->get_positional()) line += " [" + TagOf(*each) + ']';
   }
   return line + " [" + RoffItalic("OPTIONS") + "]\n";
 }
 
 // A subsection for each command beneath `parent`, which `words` name.
-std::string CommandSections(const Syntax& program, const Syntax& parent, const std::string& words) {
+std::string CommandSections(const CommandNode& program, const CommandNode& parent,
+                            const std::string& words) {
   std::string sections;
-  for (const Syntax& command : parent.commands) {
-    const std::string name = words + command.name;
-    sections +=
-        fmt::format(".SS \"{}\"\n{}.PP\n{}{}.PP\nExample: {}\n", RoffEscaped(name),
-                    SynopsisOf(command, program.name + ' ' + name), RoffLine(command.help + '.'),
-                    ParameterItems(command), RoffBold(program.name + ' ' + command.example));
-    sections += CommandSections(program, command, name + ' ');
+  for (const CommandNode* command : parent.commands) {
+    const std::string name = words + command->get_name();
+    sections += fmt::format(".SS \"{}\"\n{}.PP\n{}{}.PP\nExample: {}\n", RoffEscaped(name),
+                            SynopsisOf(*command, program.get_name() + ' ' + name),
+                            RoffLine(command->get_description() + '.'), ParameterItems(*command),
+                            RoffBold(program.get_name() + ' ' + command->example));
+    sections += CommandSections(program, *command, name + ' ');
   }
   return sections;
 }
 
-std::string DescriptionSection(const Syntax& program) {
-  std::string section = ".SH DESCRIPTION\n" + RoffLine(program.help + '.');
+std::string DescriptionSection(const CommandNode& program) {
+  std::string section = ".SH DESCRIPTION\n" + RoffLine(program.get_description() + '.');
   for (const char* paragraph : {
            "A command works on a data directory (`--data`), on a MongoDB database (`--engine`) or "
            "on a running service (`--server`). One program at a time can use a data directory, so "
@@ -100,7 +102,7 @@ std::string DescriptionSection(const Syntax& program) {
   return section;
 }
 
-std::string OptionsSection(const Syntax& program) {
+std::string OptionsSection(const CommandNode& program) {
   return ".SH OPTIONS\nEvery command takes these.\n" + ParameterItems(program) +
          RoffItem(RoffBold("-h") + ", " + RoffBold("--help"), "Print a command's help.") +
          RoffItem(RoffBold("--version"), "Without a command: print the version.");
@@ -131,14 +133,15 @@ std::string ClosingSections() {
 
 }  // namespace
 
-std::string ManualPage(const Syntax& program, const std::string& version) {
+std::string ManualPage(const CommandNode& program, const std::string& version) {
   // No hyphenation, which would break the names of flags.
   return fmt::format(".TH WORLDKEEP 1 \"\" \"worldkeep {}\" \"User Commands\"\n", version) +
          ".nr HY 0\n.nh\n.ad l\n"
          ".SH NAME\nworldkeep \\- store voxel worlds and stream them to game servers\n"
          ".SH SYNOPSIS\n" +
-         SynopsisOf(program, program.name) + DescriptionSection(program) + OptionsSection(program) +
-         ".SH COMMANDS\n" + CommandSections(program, program, "") + ClosingSections();
+         SynopsisOf(program, program.get_name()) + DescriptionSection(program) +
+         OptionsSection(program) + ".SH COMMANDS\n" + CommandSections(program, program, "") +
+         ClosingSections();
 }
 
 }  // namespace worldkeep::cli

@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "cli/parser/syntax.h"
+#include "cli/parser/command_node.h"
 
 namespace worldkeep::cli {
 
 // As roff with the man macros. It has no date, so the same declarations give the same bytes.
-std::string ManualPage(const Syntax& program, const std::string& version);
+std::string ManualPage(const CommandNode& program, const std::string& version);
 
 }  // namespace worldkeep::cli

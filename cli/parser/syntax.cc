@@ -1,7 +1,6 @@
 #include "cli/parser/syntax.h"
 
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "cli/suggest.h"
@@ -14,7 +13,7 @@ namespace {
 // Where the words of a command line have led so far.
 class Cursor {
  public:
-  explicit Cursor(const Syntax& program) : program_(program), command_(&program) {}
+  explicit Cursor(const CommandNode& program) : program_(program), command_(&program) {}
 
   // Returns whether the word has a place here. Any word will do for a value or an argument.
   bool Take(const std::string& word) {
@@ -25,13 +24,13 @@ class Cursor {
     }
     if (!flags_ended_ && word.starts_with("--")) {
       const std::string name = word.substr(0, word.find('='));
-      const Parameter* flag = FindFlag(name);
-      if (flag != nullptr && !flag->type.empty() && name == word) awaited_ = flag;
-      return flag != nullptr || std::ranges::count(Flags(), name) > 0;
+      const CLI::Option* flag = command_->get_option_no_throw(name);
+      if (flag != nullptr && !flag->get_type_name().empty() && name == word) awaited_ = flag;
+      return flag != nullptr;
     }
-    const auto named = std::ranges::find(command_->commands, word, &Syntax::name);
+    const auto named = std::ranges::find(command_->commands, word, &CLI::App::get_name);
     if (named != command_->commands.end()) {
-      command_ = &*named;
+      command_ = *named;
       return true;
     }
     ++arguments_;
@@ -43,58 +42,47 @@ class Cursor {
   std::vector<std::string> Flags() const {
     std::vector<std::string> names = {"--help"};
     if (command_ == &program_) names.emplace_back("--version");
-    for (const Parameter& each : Parameters()) {
-      if (each.is_flag()) names.push_back(each.name);
+    std::vector<CLI::Option*> all = command_->parameters;
+    if (command_ != &program_)
+      all.insert(all.end(), program_.parameters.begin(), program_.parameters.end());
+    for (const CLI::Option* each : all) {
+      if (!each->get_positional()) names.push_back(each->get_name());
     }
     return names;
   }
 
   // The commands or the choices that may come next.
   std::vector<std::string> Words() const {
-    const Parameter* next = awaited_ != nullptr ? awaited_ : NextArgument();
+    const CLI::Option* next = awaited_ != nullptr ? awaited_ : NextArgument();
     std::vector<std::string> words;
     if (next == nullptr) {
-      for (const Syntax& each : command_->commands) words.push_back(each.name);
-    } else if (const auto choices = Split(next->type, '|'); choices.size() > 1) {
-      words.assign(choices.begin(), choices.end());
+      for (const CommandNode* each : command_->commands) words.push_back(each->get_name());
+    } else if (const std::string type = next->get_type_name();
+               type.find('|') != std::string::npos) {
+      for (const std::string_view choice : Split(type, '|')) words.emplace_back(choice);
     }
     return words;
   }
 
  private:
-  std::vector<std::reference_wrapper<const Parameter>> Parameters() const {
-    std::vector<std::reference_wrapper<const Parameter>> all(command_->parameters.begin(),
-                                                             command_->parameters.end());
-    if (command_ != &program_)
-      all.insert(all.end(), program_.parameters.begin(), program_.parameters.end());
-    return all;
-  }
-
-  const Parameter* FindFlag(const std::string& name) const {
-    for (const Parameter& each : Parameters()) {
-      if (each.name == name) return &each;
-    }
-    return nullptr;
-  }
-
-  const Parameter* NextArgument() const {
+  const CLI::Option* NextArgument() const {
     size_t passed = 0;
-    for (const Parameter& each : command_->parameters) {
-      if (!each.is_flag() && passed++ == arguments_) return &each;
+    for (const CLI::Option* each : command_->parameters) {
+      if (each->get_positional() && passed++ == arguments_) return each;
     }
     return nullptr;
   }
 
-  const Syntax& program_;
-  const Syntax* command_;
-  const Parameter* awaited_ = nullptr;  // the flag whose value comes next
+  const CommandNode& program_;
+  const CommandNode* command_;
+  const CLI::Option* awaited_ = nullptr;  // the flag whose value comes next
   size_t arguments_ = 0;
   bool flags_ended_ = false;
 };
 
 }  // namespace
 
-absl::Status CheckSpelling(const Syntax& program, const std::vector<std::string>& words) {
+absl::Status CheckSpelling(const CommandNode& program, const std::vector<std::string>& words) {
   Cursor cursor(program);
   for (const std::string& word : words) {
     if (cursor.Take(word)) continue;
@@ -106,7 +94,7 @@ absl::Status CheckSpelling(const Syntax& program, const std::vector<std::string>
   return absl::OkStatus();
 }
 
-std::vector<std::string> Candidates(const Syntax& program, std::vector<std::string> words) {
+std::vector<std::string> Candidates(const CommandNode& program, std::vector<std::string> words) {
   std::string begun;
   if (!words.empty()) {
     begun = std::move(words.back());

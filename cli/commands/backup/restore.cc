@@ -1,18 +1,25 @@
 #include <algorithm>
 #include <ranges>
 
-#include "records/when.h"
-#include "cli/commands/choose.h"
-#include "cli/commands/jobs/job_output.h"
-#include "cli/output/progress_bar.h"
-#include "util/errors.h"
 #include "backup/backup_reader.h"
 #include "backup/replay.h"
 #include "backup/repository.h"
+#include "cli/commands/choose.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/jobs/job_output.h"
+#include "cli/output/progress_bar.h"
 #include "jobs/restore_task.h"
+#include "records/when.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
+
+struct RestoreFlags : ReadFlags, ChangeFlags {
+  std::string path;
+  std::optional<std::string> backup_id;
+  std::optional<std::string> as;
+};
 
 using backup::Manifest;
 
@@ -25,11 +32,10 @@ bool IsBy(const Manifest& manifest, const When& when) {
 }
 
 // `all` are those of one universe.
-absl::StatusOr<Manifest> ChooseBackup(const std::vector<Manifest>& all,
-                                      const Arguments& arguments) {
-  const When when = arguments.as_of.value_or(When());
+absl::StatusOr<Manifest> ChooseBackup(const std::vector<Manifest>& all, const RestoreFlags& flags) {
+  const When when = flags.as_of.value_or(When());
   const auto* name = std::get_if<std::string>(&when);
-  const bool needs_all = !arguments.world || arguments.player || arguments.group;
+  const bool needs_all = !flags.world || flags.player || flags.group;
   const Manifest* partial = nullptr;
   for (const auto& each : std::views::reverse(all)) {
     if (name != nullptr) {
@@ -39,7 +45,7 @@ absl::StatusOr<Manifest> ChooseBackup(const std::vector<Manifest>& all,
       continue;
     }
     if (!IsBy(each, when) ||
-        (arguments.world && each.FindTree(ObjectKind::kColumn, *arguments.world) == nullptr))
+        (flags.world && each.FindTree(ObjectKind::kColumn, *flags.world) == nullptr))
       continue;
     if (!needs_all || each.only_world.empty()) return each;
     if (partial == nullptr) partial = &each;
@@ -53,9 +59,11 @@ absl::StatusOr<Manifest> ChooseBackup(const std::vector<Manifest>& all,
       return state;
   }
   if (name != nullptr) return FailedPrecondition("no backup has a snapshot \"{}\"", *name);
-  if (when == When()) return FailedPrecondition("no backup has a world \"{}\"", arguments.world.value_or(""));
-  return FailedPrecondition("there is no such backup that is as old; the oldest is revision {}, of {}",
-                 all.front().revision.number, FormatTime(all.front().time));
+  if (when == When())
+    return FailedPrecondition("no backup has a world \"{}\"", flags.world.value_or(""));
+  return FailedPrecondition(
+      "there is no such backup that is as old; the oldest is revision {}, of {}",
+      all.front().revision.number, FormatTime(all.front().time));
 }
 
 struct Chosen {
@@ -67,23 +75,24 @@ struct Chosen {
 };
 
 // It opens the target only to look, so that a restore that is refused makes no data directory.
-absl::StatusOr<Chosen> Choose(const backup::Repository& repository, const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::OpenToFill(arguments.target, true));
+absl::StatusOr<Chosen> Choose(const backup::Repository& repository, const RestoreFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::OpenToFill(flags.target, true));
   WK_ASSIGN_OR_RETURN(const Settings settings, session.store()->ReadSettings());
   WK_ASSIGN_OR_RETURN(UniverseInfo universe, session.store()->Describe());
   Chosen chosen{{}, {}, settings.restoring || (universe.worlds.empty() && universe.groups.empty())};
   const std::vector<Manifest>& all = repository.backups();
-  if (arguments.backup_id) {
-    const auto found = std::ranges::find(all, *arguments.backup_id, &Manifest::id);
+  if (flags.backup_id) {
+    const auto found = std::ranges::find(all, *flags.backup_id, &Manifest::id);
     if (found == all.end())
-      return FailedPrecondition("there is no backup {}; `worldkeep backup list` shows those that there are",
-                     *arguments.backup_id);
+      return FailedPrecondition(
+          "there is no backup {}; `worldkeep backup list` shows those that there are",
+          *flags.backup_id);
     chosen.manifest = *found;
   } else {
-    if (arguments.as) universe.worlds.clear();  // it replaces none
+    if (flags.as) universe.worlds.clear();  // it replaces none
     WK_ASSIGN_OR_RETURN(const std::vector<Manifest> own,
                         repository.BackupsFor(settings.universe, universe));
-    WK_ASSIGN_OR_RETURN(chosen.manifest, ChooseBackup(own, arguments));
+    WK_ASSIGN_OR_RETURN(chosen.manifest, ChooseBackup(own, flags));
   }
   const uint64_t id = std::ranges::find(all, chosen.manifest.id, &Manifest::id)->settings.universe;
   for (const Manifest& each : all) {
@@ -96,15 +105,15 @@ absl::StatusOr<Chosen> Choose(const backup::Repository& repository, const Argume
 class Restoration {
  public:
   Restoration(RemoteStore& store, const backup::Packs& packs, const Chosen& chosen,
-              const Arguments& arguments, bool whole)
-      : store_(store), packs_(packs), chosen_(chosen), arguments_(arguments), whole_(whole) {}
+              const RestoreFlags& flags, bool whole)
+      : store_(store), packs_(packs), chosen_(chosen), flags_(flags), whole_(whole) {}
 
   // Gives a new universe the settings and the earlier points. Returns whether that filled it.
   absl::StatusOr<bool> Begin() {
     if (!chosen_.is_new) return false;
     const bool replays = whole_ && backup::HasEarlierPoints(chosen_.manifest);
     // Tokens would shut out the rest of a restore that comes without one.
-    WK_RETURN_IF_ERROR(PutSettings(!arguments_.target.server, replays));
+    WK_RETURN_IF_ERROR(PutSettings(!flags_.target.server, replays));
     for (const PublishedComponent& each : chosen_.newest.definitions) {
       const absl::Status status = store_.Publish({each});
       if (!absl::IsFailedPrecondition(status) && !absl::IsInvalidArgument(status))
@@ -129,9 +138,8 @@ class Restoration {
     if (whole_) WK_RETURN_IF_ERROR(backup::MakeLatestPoints(store_, chosen_.manifest));
     if (!chosen_.is_new) return absl::OkStatus();
     if (const size_t tokens = chosen_.newest.settings.tokens.size(); tokens > 0)
-      result.notes.push_back(
-          fmt::format("it has the {} of backup {}; `worldkeep token` lists them",
-                      Plural(tokens, "token"), chosen_.newest.id));
+      result.notes.push_back(fmt::format("it has the {} of backup {}; `worldkeep token` lists them",
+                                         Plural(tokens, "token"), chosen_.newest.id));
     return PutSettings(true, false);
   }
 
@@ -152,7 +160,7 @@ class Restoration {
   absl::Status PutSettings(bool with_tokens, bool restoring) {
     Settings settings = chosen_.newest.settings;
     if (!with_tokens) settings.tokens.clear();
-    settings.repositories.push_back(backup::Repository::PlaceOf(arguments_.path));
+    settings.repositories.push_back(backup::Repository::PlaceOf(flags_.path));
     settings.restoring = restoring;
     // A part of a universe is another one, whose backups must not pass for the newest of the whole.
     if (!whole_) {
@@ -165,41 +173,37 @@ class Restoration {
   RemoteStore& store_;
   const backup::Packs& packs_;
   const Chosen& chosen_;
-  const Arguments& arguments_;
+  const RestoreFlags& flags_;
   bool whole_;
   std::vector<std::string> unpublished_;
 };
 
 void AddCaveats(const backup::Repository& repository, const Manifest& manifest,
-                const Arguments& arguments, bool whole, CommandResult& result) {
-  for (const std::string& note : manifest.notes)
-    result.notes.push_back("in the backup, " + note);
+                const RestoreFlags& flags, bool whole, CommandResult& result) {
+  for (const std::string& note : manifest.notes) result.notes.push_back("in the backup, " + note);
   // A backup that is lost may have been the one to take.
   for (const std::string& fault : repository.faults())
-    (fault.starts_with("backups/") && !arguments.backup_id ? result.left_out : result.notes)
+    (fault.starts_with("backups/") && !flags.backup_id ? result.left_out : result.notes)
         .push_back(fault);
   if (manifest.left_out > 0 && whole)
     result.left_out.push_back(
         fmt::format("the backup was made in part: {} left out of it", Grouped(manifest.left_out)));
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunBackupRestore(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunBackupRestore(const RestoreFlags& flags) {
   WK_ASSIGN_OR_RETURN(const auto repository,
-                      backup::Repository::Open(arguments.path, backup::Repository::Access::kRead));
-  WK_ASSIGN_OR_RETURN(const Chosen chosen, Choose(*repository, arguments));
+                      backup::Repository::Open(flags.path, backup::Repository::Access::kRead));
+  WK_ASSIGN_OR_RETURN(const Chosen chosen, Choose(*repository, flags));
   const Manifest& manifest = chosen.manifest;
   WK_ASSIGN_OR_RETURN(const backup::Packs* packs, repository->OpenPacks());
   backup::BackupReader source(*packs, manifest);
-  WK_ASSIGN_OR_RETURN(Scope scope, ChooseScope(source, arguments));
-  if (arguments.as) {
-    WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(*source.Describe(), arguments.world));
-    source.Alias(world.name, scope.world = *arguments.as);
+  WK_ASSIGN_OR_RETURN(Scope scope, ChooseScope(source, flags));
+  if (flags.as) {
+    WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(*source.Describe(), flags.world));
+    source.Alias(world.name, scope.world = *flags.as);
   }
 
-  WK_ASSIGN_OR_RETURN(const Session session,
-                      Session::OpenToFill(arguments.target, arguments.dry_run));
+  WK_ASSIGN_OR_RETURN(const Session session, Session::OpenToFill(flags.target, flags.dry_run));
   RemoteStore& store = *session.store();
   const JobCall run = [&](bool dry_run) -> absl::StatusOr<Job> {
     ProgressBar progress(dry_run ? "looking" : "restoring");
@@ -207,28 +211,51 @@ absl::StatusOr<CommandResult> RunBackupRestore(const Arguments& arguments) {
     Job job{{Uuid::Random()},
             {JobKind::kRestore,
              scope,
-             arguments.force,
+             flags.force,
              {},
-             fmt::format("{} {}", manifest.id, arguments.world.value_or(""))},
+             fmt::format("{} {}", manifest.id, flags.world.value_or(""))},
             Author("backup restore")};
     WK_ASSIGN_OR_RETURN(const JobTask task,
                         RestoreTask(store, source, "backup " + manifest.id, options, job));
     return RunJob(store, std::move(job), task, options);
   };
-  Restoration restoration(store, *packs, chosen, arguments, scope.is_everything());
-  WK_ASSIGN_OR_RETURN(const bool filled, arguments.dry_run ? false : restoration.Begin());
+  Restoration restoration(store, *packs, chosen, flags, scope.is_everything());
+  WK_ASSIGN_OR_RETURN(const bool filled, flags.dry_run ? false : restoration.Begin());
   const std::string from =
       fmt::format("backup {}, revision {}", manifest.id, manifest.revision.number);
   WK_ASSIGN_OR_RETURN(Job job, chosen.is_new
-                                   ? run(arguments.dry_run)
-                                   : AskAndRun(arguments, "overwrite that with " + from, run));
+                                   ? run(flags.dry_run)
+                                   : AskAndRun(flags, "overwrite that with " + from, run));
   if (filled) job.step.report.added = manifest.columns + manifest.players + manifest.resources;
-  CommandResult result = DescribeJob(job, arguments.dry_run);
-  if (!arguments.dry_run) WK_RETURN_IF_ERROR(restoration.End(result));
+  CommandResult result = DescribeJob(job, flags.dry_run);
+  if (!flags.dry_run) WK_RETURN_IF_ERROR(restoration.End(result));
   result.json.Append("backup", manifest.id);
   result.lines.insert(result.lines.begin(), "from " + from);
-  AddCaveats(*repository, manifest, arguments, scope.is_everything(), result);
+  AddCaveats(*repository, manifest, flags, scope.is_everything(), result);
   return result;
+}
+
+}  // namespace
+
+void DeclareBackupRestore(const Command& backup) {
+  auto& flags = backup.NewFlags<RestoreFlags>();
+  backup
+      .Add("restore", RunBackupRestore, flags,
+           "Restore all of a backup, or a world, an area or a player",
+           "backup restore /mnt/backups --player Alice --as-of 1d")
+      .Text("REPO", flags.path, "The repository's folder")
+      .Text("--id", "ID", flags.backup_id,
+            "This backup, as `backup list` shows it (default: the newest)")
+      .Point("--as-of", flags.as_of,
+             "The newest backup by this time, age or revision; or a snapshot in one")
+      .World(flags.world, "Only this world")
+      .Area(flags.area)
+      .Player(flags)
+      .Text("--as", "NAME", flags.as, "Restore that world under another name")
+      .Force(flags)
+      .Confirms(flags)
+      .Needs([&flags] { return !flags.backup_id || !flags.as_of; },
+             "give --id or --as-of, not both");
 }
 
 }  // namespace worldkeep::cli

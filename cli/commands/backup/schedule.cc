@@ -1,11 +1,11 @@
 #include "cli/commands/backup/schedule.h"
 
-#include "util/backoff.h"
-#include "util/priority.h"
-#include "cli/output/output.h"
-#include "util/errors.h"
-#include "util/text.h"
 #include "backup/repository.h"
+#include "cli/output/output.h"
+#include "util/backoff.h"
+#include "util/errors.h"
+#include "util/priority.h"
+#include "util/text.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -68,7 +68,7 @@ std::jthread ScheduleBackups(RecordStore& store, std::string repository,
              {"revision", Count(manifest.revision.number)},
              {"added_bytes", Count(manifest.added_bytes)},
              {"not_backed_up", Count(manifest.left_out)},
-             {"notes", Texts(made->notes)}});
+             {"notes", Texts(made->remarks)}});
       }
       const absl::StatusOr<backup::PruneReport> pruned =
           made.ok() ? backup::Prune(path, retention, false, made->manifest.settings.universe)

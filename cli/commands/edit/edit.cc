@@ -1,15 +1,17 @@
-// get, put, set and unset, for players, entities, block entities and resources alike.
+#include "cli/commands/edit/edit.h"
+
 #include <iostream>
 
-#include "worldkeep/chunks/cell.h"
 #include "chunks/column_access.h"
-#include "compare/object_diff.h"
-#include "cli/output/confirm.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/edit/commit.h"
 #include "cli/commands/edit/validate.h"
+#include "cli/output/confirm.h"
 #include "cli/text_file.h"
+#include "compare/object_diff.h"
 #include "util/errors.h"
 #include "util/text.h"
+#include "worldkeep/chunks/cell.h"
 #include "worldkeep/codecs/json.h"
 #include "worldkeep/codecs/standard_codecs.h"
 
@@ -20,10 +22,9 @@ namespace {
 constexpr const char* kReadAt = "$revision";
 constexpr size_t kDetailsShown = 40;
 
-absl::StatusOr<ReadSession> OpenFor(const Arguments& arguments) {
-  const bool in_column =
-      arguments.edits == EditKind::kEntity || arguments.edits == EditKind::kBlockEntity;
-  return in_column ? ReadSession::OfWorld(arguments) : ReadSession::Open(arguments);
+absl::StatusOr<ReadSession> OpenFor(const EditFlags& flags) {
+  const bool in_column = flags.kind == EditKind::kEntity || flags.kind == EditKind::kBlockEntity;
+  return in_column ? ReadSession::OfWorld(flags) : ReadSession::Open(flags);
 }
 
 // One object, as it is and as it is to be.
@@ -71,10 +72,12 @@ absl::Status MoveIfItLeft(RecordReader& reader, const Subject& subject, Document
   const auto place =
       std::ranges::find(*from, &entity, [](Value& each) { return each.As<Document>(); });
   if (place == from->end())
-    return FailedPrecondition("the entity lies in an unknown component, and cannot move to another column");
+    return FailedPrecondition(
+        "the entity lies in an unknown component, and cannot move to another column");
   if (std::ranges::any_of(*to,
                           [&subject](Value& each) { return UuidOfEntity(each) == subject.entity; }))
-    return FailedPrecondition("the entity cannot move there: that column has another with its UUID");
+    return FailedPrecondition(
+        "the entity cannot move there: that column has another with its UUID");
   to->push_back(std::move(*place));
   from->erase(place);
   changes.push_back(*std::move(other));
@@ -82,13 +85,13 @@ absl::Status MoveIfItLeft(RecordReader& reader, const Subject& subject, Document
 }
 
 // Takes the subject as it is stored, which is empty if it is new.
-using Editor =
-    std::function<absl::StatusOr<Document>(const ReadSession&, const Subject&, const Document& stored)>;
+using Editor = std::function<absl::StatusOr<Document>(const ReadSession&, const Subject&,
+                                                      const Document& stored)>;
 
-absl::StatusOr<CommandResult> Edit(const Arguments& arguments, const std::string& source,
-                             const Editor& edit) {
-  WK_ASSIGN_OR_RETURN(const ReadSession session, OpenFor(arguments));
-  WK_ASSIGN_OR_RETURN(const Subject subject, Subject::Find(session, arguments));
+absl::StatusOr<CommandResult> Edit(const EditFlags& flags, const std::string& source,
+                                   const Editor& edit) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, OpenFor(flags));
+  WK_ASSIGN_OR_RETURN(const Subject subject, Subject::Find(session, flags));
   std::vector<Change> changes;
   changes.reserve(2);
   WK_ASSIGN_OR_RETURN(changes.emplace_back(), Change::Load(session.reader(), subject.address));
@@ -125,17 +128,17 @@ absl::StatusOr<CommandResult> Edit(const Arguments& arguments, const std::string
     writes.push_back({address, change.stored.revision, std::move(records)});
   }
   result.json = {{"changed", Count(writes.size())},
-                  {"details", Texts(result.lines)},
-                  {"revision", Count(session.universe().revision.number)},
-                  {"dry_run", arguments.dry_run}};
+                 {"details", Texts(result.lines)},
+                 {"revision", Count(session.universe().revision.number)},
+                 {"dry_run", flags.dry_run}};
   if (writes.empty()) result.lines.emplace_back("nothing differs");
-  if (writes.empty() || arguments.dry_run) return result;
-  if (!arguments.yes) {
+  if (writes.empty() || flags.dry_run) return result;
+  if (!flags.yes) {
     Preview(result);
     WK_RETURN_IF_ERROR(Confirm("change " + subject.ToString()));
   }
   WK_ASSIGN_OR_RETURN(const Revision revision, CommitAsTool(*session.store(), Author("edit"),
-                                                            std::move(writes), arguments.force));
+                                                            std::move(writes), flags.force));
   result.json.Set("revision", Count(revision.number));
   result.lines.push_back(fmt::format(
       "done, as of revision {}; to undo it, {} {}", revision.number,
@@ -157,14 +160,12 @@ absl::Status CheckUnchangedSince(const ReadSession& session, const Subject& subj
       subject.ToString(), revision);
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunGet(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const ReadSession session, OpenFor(arguments));
-  WK_ASSIGN_OR_RETURN(const Subject subject, Subject::Find(session, arguments));
+absl::StatusOr<CommandResult> RunGet(const EditFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, OpenFor(flags));
+  WK_ASSIGN_OR_RETURN(const Subject subject, Subject::Find(session, flags));
   WK_ASSIGN_OR_RETURN(Document document, subject.Load(session.reader()));
   // The past is got in order to overwrite the present.
-  if (!arguments.as_of)
+  if (!flags.as_of)
     document.fields().insert(document.fields().begin(),
                              {kReadAt, Count(session.universe().revision.number)});
   WK_ASSIGN_OR_RETURN(const std::string text, ToJson(document));
@@ -172,30 +173,30 @@ absl::StatusOr<CommandResult> RunGet(const Arguments& arguments) {
   return CommandResult();
 }
 
-absl::StatusOr<CommandResult> RunPut(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Document file, ReadJsonFile(arguments.path));
-  return Edit(arguments, arguments.path,
+absl::StatusOr<CommandResult> RunPut(const EditFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const Document file, ReadJsonFile(flags.path));
+  return Edit(flags, flags.path,
               [&](const ReadSession& session, const Subject& subject,
                   const Document& stored) -> absl::StatusOr<Document> {
                 Document edited = file;
                 if (const Value* read_at = file.Find(kReadAt))
-                  WK_RETURN_IF_ERROR(At(fmt::format("{}: {}", arguments.path, kReadAt),
+                  WK_RETURN_IF_ERROR(At(fmt::format("{}: {}", flags.path, kReadAt),
                                         CheckUnchangedSince(session, subject, stored, *read_at)));
                 edited.Remove(kReadAt);
                 return edited;
               });
 }
 
-absl::StatusOr<CommandResult> RunSet(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunSet(const EditFlags& flags) {
   return Edit(
-      arguments, "the new value",
+      flags, "the new value",
       [&](const ReadSession&, const Subject& subject,
           const Document& stored) -> absl::StatusOr<Document> {
         if (stored.empty()) return NotFound("{}: is absent", subject.ToString());
         const std::string path =
-            subject.kind == EditKind::kResource || arguments.path.starts_with("Components.")
-                ? arguments.path
-                : "Components." + arguments.path;
+            subject.kind == EditKind::kResource || flags.path.starts_with("Components.")
+                ? flags.path
+                : "Components." + flags.path;
         Document edited = stored;
         Value* place = ValueAt(edited, path);
         const size_t dot = path.rfind('.');
@@ -204,29 +205,85 @@ absl::StatusOr<CommandResult> RunSet(const Arguments& arguments) {
                            : outer == nullptr       ? nullptr
                                                     : outer->As<Document>();
         const std::string key = path.substr(dot + 1);
-        if (!arguments.value) {
+        if (!flags.value) {
           if (place == nullptr || parent == nullptr)
             return FailedPrecondition("{} has no field {}", subject.ToString(), path);
           parent->Remove(key);
           return edited;
         }
         if (place == nullptr && parent == nullptr)
-          return FailedPrecondition("{} has no document {}", subject.ToString(), path.substr(0, dot));
-        const absl::StatusOr<Document> parsed =
-            FromJson(fmt::format("{{\"\": {}}}", *arguments.value));
+          return FailedPrecondition("{} has no document {}", subject.ToString(),
+                                    path.substr(0, dot));
+        const absl::StatusOr<Document> parsed = FromJson(fmt::format("{{\"\": {}}}", *flags.value));
         Value value = parsed.ok() && parsed->fields().size() == 1 ? parsed->fields().front().value
-                                                                  : Value(*arguments.value);
+                                                                  : Value(*flags.value);
         // Text needs no quotes, even if it looks like a number.
         if (place != nullptr && place->As<std::string>() != nullptr &&
             value.As<std::string>() == nullptr)
-          value = *arguments.value;
-        if (!parsed.ok() && arguments.value->find_first_of("{[") == 0 &&
+          value = *flags.value;
+        if (!parsed.ok() && flags.value->find_first_of("{[") == 0 &&
             (place == nullptr || place->As<std::string>() == nullptr))
           return At("the new value", parsed.status());
         if (place == nullptr) place = &parent->fields().emplace_back(Field{key, {}}).value;
         *place = std::move(value);
         return edited;
       });
+}
+
+}  // namespace
+
+void AddEditing(const Command& family, EditFlags& flags, const char* noun,
+                const std::string& example, const std::string& change,
+                const std::function<void(Command&)>& identify) {
+  const auto add = [&](const char* name, auto* run, const char* help, const std::string& rest) {
+    Command command = family.Add(name, run, flags, fmt::format(fmt::runtime(help), noun).c_str(),
+                                 fmt::format(fmt::runtime(example), name).append(rest).c_str());
+    identify(command);
+    return command;
+  };
+  add("get", RunGet, "Print {} as JSON", " > it.json").AsOf(flags.as_of);
+  add("put", RunPut, "Replace {} with a JSON file", " it.json")
+      .Text("FILE", flags.path, "JSON as `get` prints it; /dev/stdin will do")
+      .Force(flags)
+      .Confirms(flags);
+  const auto take_value = [&flags](const std::string& text) {
+    flags.value = text;
+    return absl::OkStatus();
+  };
+  add("set", RunSet, "Change or add one value of {}", " " + change)
+      .Text("PATH", flags.path, "Where it is: keys and indices, with dots between")
+      .Parsed("VALUE", "", take_value, "The new value, as JSON or plain text")
+      .Force(flags)
+      .Confirms(flags);
+  add("unset", RunSet, "Remove one field or component of {}",
+      " " + change.substr(0, change.find(' ')))
+      .Text("PATH", flags.path, "Where it is: keys and indices, with dots between")
+      .Force(flags)
+      .Confirms(flags);
+}
+
+void DeclareEntity(const Command& program) {
+  auto& flags = program.NewFlags<EditFlags>();
+  flags.kind = EditKind::kEntity;
+  const Command entity = program.AddFamily(
+      "entity", "Show or change one entity; `entities` finds it", "entity get UUID");
+  AddEditing(entity, flags, "an entity", "entity {} UUID --area 0,0,99,99", "Nameplate.Text Dolly",
+             [&flags](Command& command) {
+               command.Typed("UUID", "", flags.uuid, Uuid::Parse, "The entity's UUID")
+                   .World(flags.world)
+                   .Area(flags.area);
+             });
+}
+
+void DeclareBlockEntity(const Command& program) {
+  auto& flags = program.NewFlags<EditFlags>();
+  flags.kind = EditKind::kBlockEntity;
+  const Command block_entity =
+      program.AddFamily("block-entity", "Show or change a chest or another block's data",
+                        "block-entity get 12 64 -7");
+  AddEditing(block_entity, flags, "a block entity", "block-entity {} 12 64 -7",
+             "ItemContainerBlock.Capacity 36",
+             [&flags](Command& command) { command.Position(flags.position).World(flags.world); });
 }
 
 }  // namespace worldkeep::cli

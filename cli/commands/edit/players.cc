@@ -1,8 +1,9 @@
 // Listing players, and what one has.
-#include "records/when.h"
 #include "chunks/holder_values.h"
-#include "cli/commands/choose.h"
-#include "cli/commands/service/claims.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/edit/edit.h"
+#include "cli/commands/find_claims.h"
+#include "records/when.h"
 #include "util/errors.h"
 
 namespace worldkeep::cli {
@@ -47,24 +48,22 @@ struct Shown {
   Document player;
 };
 
-absl::StatusOr<Shown> LoadPlayer(const ReadSession& session, const Arguments& arguments) {
+absl::StatusOr<Shown> LoadPlayer(const ReadSession& session, const SubjectFlags& flags) {
   WK_ASSIGN_OR_RETURN(const Address address,
-                      ChoosePlayer(session.reader(), arguments.name, arguments.group));
+                      ChoosePlayer(session.reader(), flags.name, flags.group));
   WK_ASSIGN_OR_RETURN(StoredObject stored, session.reader().LoadOne(address));
   WK_ASSIGN_OR_RETURN(Content content, stored.Unpack());
   return Shown{std::move(stored), std::get<Document>(std::move(content))};
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunPlayerList(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(arguments));
+absl::StatusOr<CommandResult> RunPlayerList(const SubjectFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(flags));
   WK_ASSIGN_OR_RETURN(const Claimants claims, ClaimantsIn(*session.store(), {}));
   const std::vector<std::string>& groups = session.universe().groups;
-  WK_RETURN_IF_ERROR(CheckGroup(session.universe(), arguments.group));
+  WK_RETURN_IF_ERROR(CheckGroup(session.universe(), flags.group));
   Table table(PlayerKeys());
   std::vector<std::string> unread;
-  for (const std::string& group : arguments.group ? std::vector{*arguments.group} : groups) {
+  for (const std::string& group : flags.group ? std::vector{*flags.group} : groups) {
     WK_RETURN_IF_ERROR(session.reader().LoadAll(
         {ObjectKind::kPlayer, group}, unread, [&](const StoredObject& stored) {
           absl::StatusOr<Content> content = stored.Unpack();
@@ -79,9 +78,9 @@ absl::StatusOr<CommandResult> RunPlayerList(const Arguments& arguments) {
   return result;
 }
 
-absl::StatusOr<CommandResult> RunPlayerShow(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(arguments));
-  WK_ASSIGN_OR_RETURN(Shown shown, LoadPlayer(session, arguments));
+absl::StatusOr<CommandResult> RunPlayerShow(const SubjectFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(flags));
+  WK_ASSIGN_OR_RETURN(Shown shown, LoadPlayer(session, flags));
   const Address& address = shown.stored.address;
   WK_ASSIGN_OR_RETURN(
       const Claimants claims,
@@ -107,9 +106,9 @@ absl::StatusOr<CommandResult> RunPlayerShow(const Arguments& arguments) {
   return table.AsOne();
 }
 
-absl::StatusOr<CommandResult> RunPlayerInventory(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(arguments));
-  WK_ASSIGN_OR_RETURN(Shown shown, LoadPlayer(session, arguments));
+absl::StatusOr<CommandResult> RunPlayerInventory(const SubjectFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(flags));
+  WK_ASSIGN_OR_RETURN(Shown shown, LoadPlayer(session, flags));
   Table table({"path", "id", "quantity"});
   ForEachHolder(shown.stored.address, shown.player, [&](const Spot& spot) {
     ForEachValue(spot, [&](const std::string& path, const Value& value) {
@@ -118,6 +117,34 @@ absl::StatusOr<CommandResult> RunPlayerInventory(const Arguments& arguments) {
   });
   table.SortByFirstText();
   return table.As("items");
+}
+
+}  // namespace
+
+void DeclarePlayer(const Command& program) {
+  auto& flags = program.NewFlags<EditFlags>();
+  flags.kind = EditKind::kPlayer;
+  const auto group = [&flags](Command& command) -> Command& {
+    return command.Text("--group", "NAME", flags.group, "Only in this group");
+  };
+  const auto which_player = [&flags, group](Command& command) {
+    group(command.Text("PLAYER", flags.name, "The player's name or UUID"));
+  };
+  Command player = program.Add("player", RunPlayerList, flags, "List, show and change players",
+                               "player inventory Alice --as-of 1d");
+  Command players = player.Add("list", RunPlayerList, flags, "List the players; the default",
+                               "player list --group lobby");
+  for (Command* command : {&player, &players}) group(*command).AsOf(flags.as_of);
+  which_player(player
+                   .Add("show", RunPlayerShow, flags,
+                        "Show where a player is, and who last saved it", "player show Alice")
+                   .AsOf(flags.as_of));
+  which_player(player
+                   .Add("inventory", RunPlayerInventory, flags, "List every item that a player has",
+                        "player inventory Alice")
+                   .AsOf(flags.as_of));
+  AddEditing(player, flags, "a player", "player {} Alice", "Transform.Position.Y 130",
+             which_player);
 }
 
 }  // namespace worldkeep::cli

@@ -124,10 +124,11 @@ absl::StatusOr<Prefab> Prefab::FromDocument(const Document& document) {
   Fields file(root, prefab.unknown_keys);
   const int32_t version = file.Number("version", 0, INT32_MAX, true);
   if (version > kVersion)
-    return Unimplemented("is a prefab of version {}, and worldkeep reads version {}", version, kVersion);
+    return Unimplemented("is a prefab of version {}, and worldkeep reads version {}", version,
+                         kVersion);
   if (version != 0 && version < kVersion)
-    return FailedPrecondition("is a prefab of version {}; have the game save it again, as version {}", version,
-                   kVersion);
+    return FailedPrecondition(
+        "is a prefab of version {}; have the game save it again, as version {}", version, kVersion);
   prefab.block_id_version = file.Take("blockIdVersion", false) == nullptr
                                 ? kUnstatedBlockIdVersion
                                 : file.Number("blockIdVersion", 0, INT32_MAX);

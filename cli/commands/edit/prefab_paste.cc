@@ -1,20 +1,26 @@
 #include <fmt/ranges.h>
 
 #include "chunks/column_access.h"
-#include "compare/object_diff.h"
 #include "chunks/holder_cells.h"
 #include "chunks/placement.h"
 #include "chunks/unread.h"
 #include "cli/commands/choose.h"
-#include "cli/output/confirm.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/edit/commit.h"
 #include "cli/commands/edit/prefab_file.h"
+#include "cli/output/confirm.h"
 #include "cli/text_file.h"
+#include "compare/object_diff.h"
 #include "util/errors.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::cli {
 namespace {
+
+struct PrefabPasteFlags : ReadFlags, ChangeFlags {
+  std::string path;
+  BlockPos position;
+};
 
 using Column = Holder<ChunkStore>;
 
@@ -57,7 +63,7 @@ class Paster {
       // Making it would keep the game from ever generating its terrain.
       if (absl::IsNotFound(stored.status))
         return FailedPrecondition("the prefab reaches into {}, which has not been generated",
-                       PlaceOf(stored.address));
+                                  PlaceOf(stored.address));
       WK_ASSIGN_OR_RETURN(Column column, stored.ToColumn(schema_));
       WK_RETURN_IF_ERROR(
           CheckUnderstood(column.Kept(), {"ChunkColumn", "BlockComponentChunk", "EntityChunk"}));
@@ -186,15 +192,13 @@ class Paster {
   std::map<ColumnPos, std::pair<StoredObject, Column>> columns_;
 };
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunPrefabPaste(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Document file, ReadJsonFile(arguments.path, JsonDialect::kHytale));
+absl::StatusOr<CommandResult> RunPrefabPaste(const PrefabPasteFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const Document file, ReadJsonFile(flags.path, JsonDialect::kHytale));
   const absl::StatusOr<Prefab> prefab = Prefab::FromDocument(file);
-  WK_RETURN_IF_ERROR(At(arguments.path, prefab.status()));
-  WK_RETURN_IF_ERROR(CheckWithinWorld(arguments.position));
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(arguments));
-  Paster paster(session.reader(), session.world(), Plus(arguments.position, prefab->anchor, -1));
+  WK_RETURN_IF_ERROR(At(flags.path, prefab.status()));
+  WK_RETURN_IF_ERROR(CheckWithinWorld(flags.position));
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(flags));
+  Paster paster(session.reader(), session.world(), Plus(flags.position, prefab->anchor, -1));
   WK_RETURN_IF_ERROR(paster.Paste(*prefab));
   Counts counts;
   WK_ASSIGN_OR_RETURN(std::vector<Write> writes, paster.Finish(counts));
@@ -202,30 +206,44 @@ absl::StatusOr<CommandResult> RunPrefabPaste(const Arguments& arguments) {
   Rows rows = {{"columns changed", Grouped(writes.size())}};
   for (const auto& [what, count] : counts) rows.emplace_back("  " + what, Grouped(count));
   CommandResult result{{{"columns", Count(writes.size())},
-                   {"counts", JsonOf(counts)},
-                   {"revision", Count(session.universe().revision.number)},
-                   {"dry_run", arguments.dry_run}},
-                  Aligned(rows)};
+                        {"counts", JsonOf(counts)},
+                        {"revision", Count(session.universe().revision.number)},
+                        {"dry_run", flags.dry_run}},
+                       Aligned(rows)};
   if (!prefab->unknown_keys.empty())
-    result.left_out.push_back(fmt::format("{}: keys that worldkeep does not know: {}",
-                                           arguments.path, fmt::join(prefab->unknown_keys, ", ")));
+    result.left_out.push_back(fmt::format("{}: keys that worldkeep does not know: {}", flags.path,
+                                          fmt::join(prefab->unknown_keys, ", ")));
   if (prefab->block_id_version < BlockSection().migration_version) {
     result.notes.push_back(fmt::format(
         "its block names are of version {}; those that the game has renamed since stay as they are",
         prefab->block_id_version));
   }
-  if (arguments.dry_run || writes.empty()) return result;
-  if (!arguments.yes) {
+  if (flags.dry_run || writes.empty()) return result;
+  if (!flags.yes) {
     Preview(result);
     WK_RETURN_IF_ERROR(Confirm("overwrite those"));
   }
   WK_ASSIGN_OR_RETURN(const Revision revision, CommitAsTool(*session.store(), Author("prefab"),
-                                                            std::move(writes), arguments.force));
+                                                            std::move(writes), flags.force));
   result.json.Set("revision", Count(revision.number));
   result.lines.push_back(
       fmt::format("done, as of revision {}; to undo it, roll that area back --to {}",
                   revision.number, revision.number - 1));
   return result;
+}
+
+}  // namespace
+
+void DeclarePrefabPaste(const Command& prefab) {
+  auto& flags = prefab.NewFlags<PrefabPasteFlags>();
+  prefab
+      .Add("paste", RunPrefabPaste, flags, "Put a prefab into a world, with its anchor at a block",
+           "prefab paste house.prefab.json 100 60 100")
+      .Text("FILE", flags.path, "The prefab file to read")
+      .Position(flags.position)
+      .World(flags.world)
+      .Force(flags)
+      .Confirms(flags);
 }
 
 }  // namespace worldkeep::cli

@@ -1,19 +1,28 @@
 #include <algorithm>
 #include <map>
 
-#include "worldkeep/chunks/cell.h"
 #include "chunks/column_access.h"
-#include "util/files.h"
 #include "chunks/placement.h"
 #include "chunks/unread.h"
 #include "cli/commands/choose.h"
-#include "cli/output/confirm.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/edit/prefab_file.h"
+#include "cli/output/confirm.h"
 #include "util/errors.h"
+#include "util/files.h"
+#include "worldkeep/chunks/cell.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::cli {
 namespace {
+
+struct PrefabSaveFlags : ReadFlags {
+  std::string path;
+  std::optional<Box> box;
+  bool no_air = false;
+  bool no_entities = false;
+  bool yes = false;
+};
 
 // A prefab lists every cell, and each takes some 400 bytes while it is being written.
 constexpr int64_t kMaxCells = int64_t{1} << 21;
@@ -91,19 +100,17 @@ class Cutter {
   Prefab prefab_;
 };
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunPrefabSave(const Arguments& arguments) {
-  const Box& box = *arguments.box;
+absl::StatusOr<CommandResult> RunPrefabSave(const PrefabSaveFlags& flags) {
+  const Box& box = *flags.box;
   for (const BlockPos corner : {box.min, box.max}) WK_RETURN_IF_ERROR(CheckWithinWorld(corner));
   const double cells =
       (box.max.x + 1.0 - box.min.x) * (box.max.y + 1.0 - box.min.y) * (box.max.z + 1.0 - box.min.z);
   if (cells > kMaxCells)
     return Invalid("the box has {:.0f} cells, beyond the limit of {} for a prefab", cells,
                    Grouped(kMaxCells));
-  WK_RETURN_IF_ERROR(ConfirmOverwrite(arguments.path, arguments.yes));
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Steady(arguments, true));
-  Cutter cutter(box, !arguments.no_air, !arguments.no_entities);
+  WK_RETURN_IF_ERROR(ConfirmOverwrite(flags.path, flags.yes));
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Steady(flags, true));
+  Cutter cutter(box, !flags.no_air, !flags.no_entities);
   CommandResult result;
   size_t columns = 0;
   WK_RETURN_IF_ERROR(session.reader().LoadAll(
@@ -114,20 +121,42 @@ absl::StatusOr<CommandResult> RunPrefabSave(const Arguments& arguments) {
         ++columns;
         return absl::OkStatus();
       }));
-  if (columns == 0) return FailedPrecondition("world \"{}\" has no column there", session.world().name);
+  if (columns == 0)
+    return FailedPrecondition("world \"{}\" has no column there", session.world().name);
   const Prefab prefab = cutter.Finish();
   WK_ASSIGN_OR_RETURN(const std::string text, ToJson(prefab.ToDocument(), JsonDialect::kHytale));
-  WK_RETURN_IF_ERROR(ReplaceFile(arguments.path, text));
+  WK_RETURN_IF_ERROR(ReplaceFile(flags.path, text));
   Table table({"blocks", "fluids", "entities", "bytes"});
   table.Add({Count(prefab.blocks.size()), Count(prefab.fluids.size()),
-              Count(prefab.entities.size()), Count(text.size())});
+             Count(prefab.entities.size()), Count(text.size())});
   CommandResult saved = table.AsOne();
   const auto [min, max] = Area{ColumnOf(box.min), ColumnOf(box.max)};
   if (const size_t absent = (max.x - min.x + size_t{1}) * (max.z - min.z + 1) - columns; absent > 0)
-    saved.notes.push_back(fmt::format(
-        "the box reaches into {} not generated, where it has nothing", Plural(absent, "column")));
+    saved.notes.push_back(fmt::format("the box reaches into {} not generated, where it has nothing",
+                                      Plural(absent, "column")));
   saved.left_out = std::move(result.left_out);
   return saved;
+}
+
+}  // namespace
+
+void DeclarePrefab(const Command& program) {
+  auto& flags = program.NewFlags<PrefabSaveFlags>();
+  const Command prefab =
+      program.AddFamily("prefab", "Copy a box of blocks to a Hytale prefab, or from one",
+                        "prefab save house.prefab.json --box 0,60,0,15,75,15");
+  prefab
+      .Add("save", RunPrefabSave, flags, "Write the blocks, fluids and entities of a box",
+           "prefab save house.prefab.json --box 0,60,0,15,75,15 --as-of 1d")
+      .Text("FILE", flags.path, "The prefab file to write")
+      .Box(flags.box, "Two corners, in blocks; the lowest becomes the anchor")
+      .Required()
+      .Flag("--no-air", flags.no_air, "Leave air out, so that pasting clears nothing")
+      .Flag("--no-entities", flags.no_entities, "Leave entities out, so that pasting copies none")
+      .Flag("--yes", flags.yes, "Replace the file if it exists")
+      .World(flags.world)
+      .AsOf(flags.as_of);
+  DeclarePrefabPaste(prefab);
 }
 
 }  // namespace worldkeep::cli

@@ -1,12 +1,18 @@
 #include <set>
 
 #include "cli/commands/choose.h"
+#include "cli/commands/commands.h"
 #include "cli/suggest.h"
 #include "util/errors.h"
 
 namespace worldkeep::cli {
-
 namespace {
+
+struct SetBlockFlags : ReadFlags {
+  BlockPos position;
+  std::string name;
+  bool ticking = false;
+};
 
 // No save lists the game's blocks, so a name can only be compared with those nearby.
 struct Nearby {
@@ -36,16 +42,13 @@ absl::StatusOr<Nearby> LookAround(RecordReader& reader, const Address& column,
   return nearby;
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunSetBlock(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunSetBlock(const SetBlockFlags& flags) {
   constexpr int kTries = 5;
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(arguments));
-  const BlockPos at = arguments.position;
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(flags));
+  const BlockPos at = flags.position;
   const Address address = Address::Column(session.world().name, ColumnOf(at));
-  const ColumnEdit edit{
-      .cells = {{.position = at, .block = arguments.name, .ticking = arguments.ticking}}};
-  WK_ASSIGN_OR_RETURN(const Nearby nearby, LookAround(session.reader(), address, arguments.name));
+  const ColumnEdit edit{.cells = {{.position = at, .block = flags.name, .ticking = flags.ticking}}};
+  WK_ASSIGN_OR_RETURN(const Nearby nearby, LookAround(session.reader(), address, flags.name));
   // The edit depends on nothing that was read, so any revision since the column's last will do.
   absl::StatusOr<Revision> revision = absl::AbortedError("");
   for (int i = 0; i < kTries && absl::IsAborted(revision.status()); ++i) {
@@ -56,26 +59,37 @@ absl::StatusOr<CommandResult> RunSetBlock(const Arguments& arguments) {
   }
   if (absl::IsAborted(revision.status())) {
     return Aborted("{}; `worldkeep claims` shows who has what, and can revoke it",
-                    MessageOf(revision.status()));
+                   MessageOf(revision.status()));
   }
   WK_RETURN_IF_ERROR(revision.status());
   CommandResult result{
       {{"world", session.world().name}, {"revision", Count(revision->number)}},
-      {fmt::format("{} {} {} is {}{}, as of revision {}", at.x, at.y, at.z, arguments.name,
-                   arguments.ticking ? " and ticks" : "", revision->number)}};
-  if (nearby.is_large && arguments.name != kEmpty && *revision != session.universe().revision)
+      {fmt::format("{} {} {} is {}{}, as of revision {}", at.x, at.y, at.z, flags.name,
+                   flags.ticking ? " and ticks" : "", revision->number)}};
+  if (nearby.is_large && flags.name != kEmpty && *revision != session.universe().revision)
     result.notes.push_back(
         fmt::format("\"{}\" fills several cells elsewhere, and gets only this one: a save "
                     "does not say what shape a block has. A prefab places all of them",
-                    arguments.name));
-  const std::string hint =
-      nearby.names.contains(arguments.name)
-          ? ""
-          : DidYouMean(arguments.name, {nearby.names.begin(), nearby.names.end()});
+                    flags.name));
+  const std::string hint = nearby.names.contains(flags.name)
+                               ? ""
+                               : DidYouMean(flags.name, {nearby.names.begin(), nearby.names.end()});
   if (!hint.empty())
-    result.notes.push_back(
-        fmt::format("no block around it is called \"{}\"{}", arguments.name, hint));
+    result.notes.push_back(fmt::format("no block around it is called \"{}\"{}", flags.name, hint));
   return result;
+}
+
+}  // namespace
+
+void DeclareSetBlock(const Command& program) {
+  auto& flags = program.NewFlags<SetBlockFlags>();
+  program
+      .Add("set-block", RunSetBlock, flags, "Change one cell",
+           "set-block -1024 116 1025 Rock_Ice --ticking")
+      .Position(flags.position)
+      .Text("NAME", flags.name, "The new block's name; air is Empty")
+      .Flag("--ticking", flags.ticking, "Make it tick; without this it does not")
+      .World(flags.world);
 }
 
 }  // namespace worldkeep::cli

@@ -33,28 +33,28 @@ absl::StatusOr<Address> CheckRoomFor(RecordReader& reader, const Address& resour
   return FailedPrecondition("{} could not be exported beside \"{}\"", resource.ToString(), clash);
 }
 
-absl::StatusOr<Address> FindResource(const ReadSession& session, const Arguments& arguments) {
-  WK_RETURN_IF_ERROR(CheckGroup(session.universe(), arguments.group));
+absl::StatusOr<Address> FindResource(const ReadSession& session, const SubjectFlags& flags) {
+  WK_RETURN_IF_ERROR(CheckGroup(session.universe(), flags.group));
   std::vector<Address> candidates;
-  if (!arguments.group) {
+  if (!flags.group) {
     const absl::StatusOr<WorldInfo> world =
-        arguments.world ? session.world() : ChooseWorld(session.universe(), {});
-    if (world.ok()) candidates.push_back(Address::WorldResource(world->name, arguments.name));
+        flags.world ? session.world() : ChooseWorld(session.universe(), {});
+    if (world.ok()) candidates.push_back(Address::WorldResource(world->name, flags.name));
   }
-  if (!arguments.world) {
+  if (!flags.world) {
     for (const std::string& group :
-         arguments.group ? std::vector{*arguments.group} : session.universe().groups)
-      candidates.push_back(Address::GroupResource(arguments.name, group));
+         flags.group ? std::vector{*flags.group} : session.universe().groups)
+      candidates.push_back(Address::GroupResource(flags.name, group));
   }
   // A new one needs to be told whose it is.
-  if (arguments.world || arguments.group) return CheckRoomFor(session.reader(), candidates.at(0));
+  if (flags.world || flags.group) return CheckRoomFor(session.reader(), candidates.at(0));
   std::vector<Address> found;
   std::vector<std::string> names;
   for (const Address& candidate : candidates) {
     WK_RETURN_IF_ERROR(
         session.reader().ListAll({candidate.kind, candidate.owner}, [&](const Listing& listing) {
           for (const ListedObject& each : listing.objects) {
-            if (names.emplace_back(each.address.name) == arguments.name) found.push_back(candidate);
+            if (names.emplace_back(each.address.name) == flags.name) found.push_back(candidate);
           }
           return absl::OkStatus();
         }));
@@ -62,16 +62,17 @@ absl::StatusOr<Address> FindResource(const ReadSession& session, const Arguments
   if (found.size() == 1) return found.front();
   if (found.empty())
     return FailedPrecondition("there is no resource \"{}\"{}; to make one, give --world or --group",
-                   arguments.name, DidYouMean(arguments.name, names));
-  return FailedPrecondition("there are several resources \"{}\"; give --world or --group", arguments.name);
+                              flags.name, DidYouMean(flags.name, names));
+  return FailedPrecondition("there are several resources \"{}\"; give --world or --group",
+                            flags.name);
 }
 
-absl::StatusOr<Address> FindEntity(const ReadSession& session, const Arguments& arguments) {
+absl::StatusOr<Address> FindEntity(const ReadSession& session, const SubjectFlags& flags) {
   std::vector<std::string> places;
   std::vector<std::string> unread;
   Address found;
   WK_RETURN_IF_ERROR(session.reader().LoadAll(
-      {ObjectKind::kColumn, session.world().name, arguments.area}, unread,
+      {ObjectKind::kColumn, session.world().name, flags.area}, unread,
       [&](const StoredObject& stored) {
         absl::StatusOr<Content> column = UnpackWithout(stored, nullptr);
         if (!column.ok()) unread.push_back(MessageOf(column.status()));
@@ -80,8 +81,7 @@ absl::StatusOr<Address> FindEntity(const ReadSession& session, const Arguments& 
             RefuseUnread(UnreadPartsOf(std::get<Document>(*column), kEntities));
         if (!read.ok()) unread.push_back(MessageOf(At(stored.address.ToString(), read)));
         ForEachHolder(stored.address, std::get<Document>(*column), [&](const Spot& spot) {
-          if (spot.kind != Spot::Kind::kEntity || spot.nested ||
-              UuidOf(spot.holder) != arguments.uuid)
+          if (spot.kind != Spot::Kind::kEntity || spot.nested || UuidOf(spot.holder) != flags.uuid)
             return;
           found = stored.address;
           places.push_back(PlaceOf(found));
@@ -89,38 +89,36 @@ absl::StatusOr<Address> FindEntity(const ReadSession& session, const Arguments& 
         return absl::OkStatus();
       }));
   if (places.size() == 1) return found;
-  const std::string uuid = arguments.uuid->ToString();
+  const std::string uuid = flags.uuid->ToString();
   if (std::ranges::adjacent_find(places) != places.end())
-    return FailedPrecondition("several entities of one column have the UUID {}, so it names none; see {}",
-                   uuid, fmt::join(places, " and "));
+    return FailedPrecondition(
+        "several entities of one column have the UUID {}, so it names none; see {}", uuid,
+        fmt::join(places, " and "));
   if (!places.empty())
-    return FailedPrecondition("several entities have the UUID {}, in {}; choose one with --area", uuid,
-                   fmt::join(places, " and "));
+    return FailedPrecondition("several entities have the UUID {}, in {}; choose one with --area",
+                              uuid, fmt::join(places, " and "));
   if (!unread.empty())
     return DataLoss("entity {} is not in what can be read; {}", uuid, unread.front());
   return FailedPrecondition("world \"{}\" has no entity {}{}", session.world().name, uuid,
-                 arguments.area ? " in that area" : "");
+                            flags.area ? " in that area" : "");
 }
 
 }  // namespace
 
-absl::StatusOr<Subject> Subject::Find(const ReadSession& session, const Arguments& arguments) {
-  const EditKind kind = arguments.edits;
+absl::StatusOr<Subject> Subject::Find(const ReadSession& session, const SubjectFlags& flags) {
+  const EditKind kind = flags.kind;
   if (kind == EditKind::kBlockEntity) {
-    const int32_t section = SectionOf(arguments.position).y;
+    const int32_t section = SectionOf(flags.position).y;
     if (section < kMinSectionY || section > kMaxSectionY)
-      return Invalid("y {} is outside the limits", arguments.position.y);
-    return Subject{kind,
-                   Address::Column(session.world().name, ColumnOf(arguments.position)),
-                   {},
-                   arguments.position};
+      return Invalid("y {} is outside the limits", flags.position.y);
+    return Subject{
+        kind, Address::Column(session.world().name, ColumnOf(flags.position)), {}, flags.position};
   }
-  WK_ASSIGN_OR_RETURN(Address address,
-                      kind == EditKind::kPlayer
-                          ? ChoosePlayer(session.reader(), arguments.name, arguments.group)
-                      : kind == EditKind::kResource ? FindResource(session, arguments)
-                                                    : FindEntity(session, arguments));
-  return Subject{kind, std::move(address), arguments.uuid.value_or(Uuid())};
+  WK_ASSIGN_OR_RETURN(Address address, kind == EditKind::kPlayer
+                                           ? ChoosePlayer(session.reader(), flags.name, flags.group)
+                                       : kind == EditKind::kResource ? FindResource(session, flags)
+                                                                     : FindEntity(session, flags));
+  return Subject{kind, std::move(address), flags.uuid.value_or(Uuid())};
 }
 
 absl::StatusOr<Document*> Subject::In(Document& object) const {
@@ -138,7 +136,8 @@ absl::StatusOr<Document*> Subject::In(Document& object) const {
     if (spot.kind == Spot::Kind::kEntity && !spot.nested && UuidOf(spot.holder) == entity)
       found.push_back(&spot.holder);
   });
-  if (found.size() > 1) return FailedPrecondition("{}: several entities have that UUID", ToString());
+  if (found.size() > 1)
+    return FailedPrecondition("{}: several entities have that UUID", ToString());
   return found.empty() ? nullptr : found.front();
 }
 

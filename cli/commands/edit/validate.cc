@@ -5,8 +5,8 @@
 #include <set>
 
 #include "chunks/column_access.h"
-#include "util/errors.h"
 #include "codecs/same_type.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

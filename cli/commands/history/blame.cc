@@ -1,21 +1,28 @@
 #include <fmt/ranges.h>
 
-#include "records/when.h"
 #include "cli/commands/choose.h"
+#include "cli/commands/commands.h"
+#include "records/when.h"
 #include "util/errors.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::cli {
+namespace {
 
-absl::StatusOr<CommandResult> RunBlame(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(arguments));
-  const size_t limit = arguments.limit.value_or(50);
-  BlameQuery query{session.world().name, arguments.position};
+struct BlameFlags : ReadFlags {
+  BlockPos position;
+  size_t limit = 50;
+};
+
+absl::StatusOr<CommandResult> RunBlame(const BlameFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(flags));
+
+  BlameQuery query{session.world().name, flags.position};
   Table table({"revision", "time", "block", "fluid", "items", "author"});
   CommandResult result;
   Array changes;
   do {
-    query.limit = limit - table.size();
+    query.limit = flags.limit - table.size();
     WK_ASSIGN_OR_RETURN(const BlamePage page, session.store()->Blame(query));
     for (const CellChange& each : page.changes) {
       std::vector<std::string> items;
@@ -25,7 +32,7 @@ absl::StatusOr<CommandResult> RunBlame(const Arguments& arguments) {
       const Value fluid = each.fluid == kEmpty ? Value() : TextOrNull(each.fluid);
       const char* instead = each.unread.empty() ? "(no column)" : "(cannot be read)";
       table.Add({Count(each.revision), time, each.block.empty() ? instead : each.block, fluid,
-                  Texts(items), TextOrNull(each.author)});
+                 Texts(items), TextOrNull(each.author)});
       const absl::StatusOr<Document> block_entity = FromJson(each.block_entity);
       changes.emplace_back(
           Document{{"revision", Count(each.revision)},
@@ -43,13 +50,25 @@ absl::StatusOr<CommandResult> RunBlame(const Arguments& arguments) {
             fmt::format("nothing is known from before revision {}", each.revision));
     }
     query.up_to = page.next;
-  } while (query.up_to != 0 && table.size() < limit);
+  } while (query.up_to != 0 && table.size() < flags.limit);
   if (changes.empty())
     return NotFound("{}: is absent, and was as far back as is known",
-                  Address::Column(query.world, ColumnOf(query.position)).ToString());
+                    Address::Column(query.world, ColumnOf(query.position)).ToString());
   table.AddTo(result);
   result.json.Append("changes", std::move(changes));
   return result;
+}
+
+}  // namespace
+
+void DeclareBlame(const Command& program) {
+  auto& flags = program.NewFlags<BlameFlags>();
+  program
+      .Add("blame", RunBlame, flags, "List the changes of one cell and its container",
+           "blame 20 73 19")
+      .Position(flags.position)
+      .World(flags.world)
+      .Limit(flags.limit, 1, "The changes to list, newest first (default 50)");
 }
 
 }  // namespace worldkeep::cli

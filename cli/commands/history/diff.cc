@@ -1,13 +1,20 @@
 #include <array>
 #include <map>
 
+#include "cli/commands/choose.h"
+#include "cli/commands/commands.h"
 #include "compare/object_diff.h"
 #include "compare/scope_walk.h"
-#include "cli/commands/choose.h"
 #include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
+
+struct DiffFlags : CommonFlags, ScopeFlags {
+  std::optional<When> from;
+  std::optional<When> to;
+  size_t limit = 10;
+};
 
 // Beyond so many objects it only counts.
 constexpr size_t kMaxListed = 10'000;
@@ -42,7 +49,7 @@ class Differences {
   CommandResult Finish(const Point& from, const Point& to) {
     Rows rows = {{"from", DescribePoint(from)}, {"to", DescribePoint(to)}};
     result_.json = {{"from_revision", Count(from.revision.number)},
-                     {"to_revision", Count(to.revision.number)}};
+                    {"to_revision", Count(to.revision.number)}};
     for (const Effect effect : {Effect::kAdded, Effect::kChanged, Effect::kRemoved}) {
       result_.json.Append(NameOf(effect), Count(effects_[effect]));
       rows.emplace_back(NameOf(effect), Grouped(effects_[effect]));
@@ -67,18 +74,16 @@ class Differences {
   UnreadTally unread_;
 };
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunDiff(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+absl::StatusOr<CommandResult> RunDiff(const DiffFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
   RemoteStore& store = *session.store();
-  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(store, arguments));
-  WK_ASSIGN_OR_RETURN(const auto from, PastReader::Open(store, *arguments.since, scope));
+  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(store, flags));
+  WK_ASSIGN_OR_RETURN(const auto from, PastReader::Open(store, *flags.from, scope));
   // The present as it is, even amid a job.
-  WK_ASSIGN_OR_RETURN(const Point end, store.Resolve({arguments.as_of.value_or(When()), scope}));
+  WK_ASSIGN_OR_RETURN(const Point end, store.Resolve({flags.to.value_or(When()), scope}));
   WK_ASSIGN_OR_RETURN(const auto to, PastReader::Open(store, When(end.revision.number), scope));
   WK_ASSIGN_OR_RETURN(const UniverseInfo now, to->Describe());
-  Differences differences(arguments.limit.value_or(10));
+  Differences differences(flags.limit);
   differences.gaps() = from->FollowRenames(now, scope);
   WK_ASSIGN_OR_RETURN(const UniverseInfo then, from->Describe());
 
@@ -103,6 +108,21 @@ absl::StatusOr<CommandResult> RunDiff(const Arguments& arguments) {
                                      }));
   }
   return differences.Finish(from->point(), to->point());
+}
+
+}  // namespace
+
+void DeclareDiff(const Command& program) {
+  auto& flags = program.NewFlags<DiffFlags>();
+  program
+      .Add("diff", RunDiff, flags, "Show what differs between two points",
+           "diff 2h --area 0,0,99,99")
+      .Point("FROM", flags.from, "The earlier point: a revision, a snapshot, a time or an age")
+      .Point("[TO]", flags.to, "The later point (default now)")
+      .World(flags.world, "Only this world")
+      .Area(flags.area)
+      .Player(flags)
+      .Limit(flags.limit, 0, "The differences to list for each object (default 10)");
 }
 
 }  // namespace worldkeep::cli

@@ -1,9 +1,16 @@
-#include "records/when.h"
 #include "cli/commands/choose.h"
+#include "cli/commands/commands.h"
+#include "records/when.h"
 #include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
+
+struct LogFlags : ReadFlags {
+  std::optional<std::string> author;
+  std::optional<When> since;
+  size_t limit = 50;
+};
 
 constexpr size_t kChangesShown = 5;
 
@@ -37,28 +44,26 @@ void Describe(const LogEntry& entry, Array& json, std::vector<std::string>& line
                              {"changes", std::move(changes)}});
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunLog(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+absl::StatusOr<CommandResult> RunLog(const LogFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
   RemoteStore& store = *session.store();
-  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(store, arguments));
+  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(store, flags));
   WK_ASSIGN_OR_RETURN(const HistoryInfo history, store.DescribeHistory());
   LogQuery query{.scope = scope,
-                 .author = arguments.author.value_or(""),
-                 .limit = static_cast<uint32_t>(arguments.limit.value_or(50))};
+                 .author = flags.author.value_or(""),
+                 .limit = static_cast<uint32_t>(flags.limit)};
   CommandResult result;
   bool reaches_the_start = true;
-  if (arguments.since) {
+  if (flags.since) {
     // Since before the start of history means all of it.
-    const absl::StatusOr<Point> since = store.Resolve({*arguments.since, scope});
-    if (!absl::IsOutOfRange(since.status()) || IsStillToCome(*arguments.since, history.oldest))
+    const absl::StatusOr<Point> since = store.Resolve({*flags.since, scope});
+    if (!absl::IsOutOfRange(since.status()) || IsStillToCome(*flags.since, history.oldest))
       WK_RETURN_IF_ERROR(since.status());
     if (since.ok()) query.after = since->revision.number;
     reaches_the_start = query.after < history.oldest.revision.number;
   }
-  if (arguments.as_of) {
-    WK_ASSIGN_OR_RETURN(const Point up_to, store.Resolve({*arguments.as_of, scope}));
+  if (flags.as_of) {
+    WK_ASSIGN_OR_RETURN(const Point up_to, store.Resolve({*flags.as_of, scope}));
     query.up_to = up_to.revision.number;
   }
   Array entries;
@@ -70,17 +75,33 @@ absl::StatusOr<CommandResult> RunLog(const Arguments& arguments) {
   }
   if (entries.empty()) {
     WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
-    if (arguments.world) WK_RETURN_IF_ERROR(ChooseWorld(universe, arguments.world).status());
+    if (flags.world) WK_RETURN_IF_ERROR(ChooseWorld(universe, flags.world).status());
     result.lines.emplace_back("no changes");
   }
   if (query.up_to != 0) {
     result.notes.emplace_back("there may be older ones; --limit shows more");
   } else if (reaches_the_start && history.oldest.revision.number > 1) {
     result.notes.push_back("the oldest that is left of history is " +
-                              DescribePoint(history.oldest));
+                           DescribePoint(history.oldest));
   }
   result.json = {{"entries", std::move(entries)}};
   return result;
+}
+
+}  // namespace
+
+void DeclareLog(const Command& program) {
+  auto& flags = program.NewFlags<LogFlags>();
+  program
+      .Add("log", RunLog, flags, "Show who changed what, and when",
+           "log --area 0,0,99,99 --since 2h")
+      .World(flags.world, "Only changes to this world")
+      .Area(flags.area)
+      .Player(flags)
+      .Text("--author", "TEXT", flags.author, "Only changes whose author has this in it")
+      .Point("--since", flags.since, "Only changes after this point")
+      .AsOf(flags.as_of)
+      .Limit(flags.limit, 1, "The entries to list, newest first (default 50)");
 }
 
 }  // namespace worldkeep::cli

@@ -1,13 +1,18 @@
-#include "worldkeep/chunks/cell.h"
 #include "chunks/unread.h"
-#include "worldkeep/chunks/world_storage.h"
 #include "cli/commands/choose.h"
+#include "cli/commands/commands.h"
 #include "util/errors.h"
 #include "util/text.h"
+#include "worldkeep/chunks/cell.h"
+#include "worldkeep/chunks/world_storage.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::cli {
 namespace {
+
+struct BlockFlags : ReadFlags {
+  BlockPos position;
+};
 
 Document CellToJson(const Cell& cell) {
   return {{"block", cell.block},
@@ -53,21 +58,19 @@ Rows CellToRows(const Cell& cell) {
       {"block entity", cell.block_entity ? "" : "none"}};
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunBlock(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(arguments));
-  const Address address = Address::Column(session.world().name, ColumnOf(arguments.position));
+absl::StatusOr<CommandResult> RunBlock(const BlockFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(flags));
+  const Address address = Address::Column(session.world().name, ColumnOf(flags.position));
   WorldStorage storage(session.store(), Schema::Default(), Author("block"));
   WK_ASSIGN_OR_RETURN(const auto column,
                       storage.LoadColumn(address.owner, address.column, session.as_of()).Get());
-  const absl::StatusOr<Cell> read = ReadCell(column, arguments.position);
+  const absl::StatusOr<Cell> read = ReadCell(column, flags.position);
   if (!read.ok()) return At(address.ToString(), read.status());
   const Cell& cell = *read;
 
   CommandResult result{CellToJson(cell), Aligned(CellToRows(cell)), session.Caveats()};
   result.json.Append("revision", Count(RevisionOf(column).number));
-  const int32_t y = SectionOf(arguments.position).y;
+  const int32_t y = SectionOf(flags.position).y;
   for (const UnreadPart& part : UnreadPartsOf(column, kBlockEntities | kMaps | kCells, {y, y})) {
     (part.contents == kMaps ? result.notes : result.left_out)
         .push_back(fmt::format("{}: {}", address.ToString(), part.ToString()));
@@ -78,6 +81,17 @@ absl::StatusOr<CommandResult> RunBlock(const Arguments& arguments) {
       result.lines.push_back(fmt::format("  {}", line));
   }
   return result;
+}
+
+}  // namespace
+
+void DeclareBlock(const Command& program) {
+  auto& flags = program.NewFlags<BlockFlags>();
+  program
+      .Add("block", RunBlock, flags, "Show all that is stored about a cell", "block -1024 116 1025")
+      .Position(flags.position)
+      .World(flags.world)
+      .AsOf(flags.as_of);
 }
 
 }  // namespace worldkeep::cli

@@ -1,14 +1,20 @@
 #include <algorithm>
 #include <ranges>
 
-#include "records/when.h"
 #include "cli/commands/choose.h"
-#include "cli/commands/service/claims.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/find_claims.h"
 #include "cli/commands/inspect/totals.h"
+#include "records/when.h"
 #include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
+
+struct ColumnFlags : ReadFlags {
+  BlockPos position;
+  bool blocks = false;
+};
 
 // Of each name in use, the commonest first.
 std::vector<std::pair<std::string, int>> CellsByName(const Palette<std::string>& palette) {
@@ -60,7 +66,7 @@ void DescribeSections(const Holder<ChunkStore>& column, const StoredObject& stor
     }
     if (mostly.empty()) mostly.emplace_back(each.second.Kept().empty() ? "air" : "not understood");
     table.Add({y, y * kSectionSize, Count(bytes), Count(kinds), *entry.Find("ticking_blocks"),
-                std::move(mostly)});
+               std::move(mostly)});
     json.insert(json.begin(), std::move(entry));
   }
   result.json.Append("sections", std::move(json));
@@ -72,11 +78,9 @@ void DescribeSections(const Holder<ChunkStore>& column, const StoredObject& stor
   }
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunColumn(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Steady(arguments, true));
-  const Address address = Address::Column(session.world().name, ColumnOf(arguments.position));
+absl::StatusOr<CommandResult> RunColumn(const ColumnFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Steady(flags, true));
+  const Address address = Address::Column(session.world().name, ColumnOf(flags.position));
   WK_ASSIGN_OR_RETURN(const StoredObject stored, session.reader().LoadOne(address));
   WK_ASSIGN_OR_RETURN(const Holder<ChunkStore> column, stored.ToColumn(Schema::Default()));
   const Scope scope{address.owner, Area{address.column, address.column}};
@@ -122,8 +126,21 @@ absl::StatusOr<CommandResult> RunColumn(const Arguments& arguments) {
   std::erase_if(rows, [](const auto& row) { return row.first == "columns"; });
   result.json.Remove("columns");
   result.lines = Aligned(rows);
-  DescribeSections(column, stored, arguments.blocks, result);
+  DescribeSections(column, stored, flags.blocks, result);
   return result;
+}
+
+}  // namespace
+
+void DeclareColumn(const Command& program) {
+  auto& flags = program.NewFlags<ColumnFlags>();
+  program
+      .Add("column", RunColumn, flags, "Show the column that a block lies in", "column -1024 1025")
+      .Coordinate("X", flags.position.x, "The block's x")
+      .Coordinate("Z", flags.position.z, "The block's z")
+      .Flag("--blocks", flags.blocks, "List each section's whole palette")
+      .World(flags.world)
+      .AsOf(flags.as_of);
 }
 
 }  // namespace worldkeep::cli

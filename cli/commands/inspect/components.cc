@@ -2,11 +2,16 @@
 
 #include "chunks/holder_values.h"
 #include "chunks/model_form.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/inspect/scan.h"
 #include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
+
+struct ComponentsFlags : ReadFlags {
+  bool unknown = false;
+};
 
 struct Use {
   uint64_t count = 0;
@@ -14,10 +19,8 @@ struct Use {
   Array games{};
 };
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunComponents(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(Scan scan, Scan::Open(arguments, true));
+absl::StatusOr<CommandResult> RunComponents(const ComponentsFlags& flags) {
+  WK_ASSIGN_OR_RETURN(Scan scan, Scan::Open(flags, true));
   WK_ASSIGN_OR_RETURN(const std::vector<PublishedComponent> published,
                       scan.session().store()->ListPublished());
   // By name, version, and whether it is of chunks.
@@ -57,15 +60,27 @@ absl::StatusOr<CommandResult> RunComponents(const Arguments& arguments) {
     const bool built_in =
         (of_chunks ? schema.chunks().any() : schema.entities().any()).Find(name) != nullptr;
     const char* known = built_in ? "built in" : use.games.empty() ? "unknown" : "published";
-    if (arguments.unknown && (built_in || !use.games.empty())) continue;
-    table.Add({name, Count(version), Count(use.count), Texts({use.on.begin(), use.on.end()}),
-                known, use.games});
+    if (flags.unknown && (built_in || !use.games.empty())) continue;
+    table.Add({name, Count(version), Count(use.count), Texts({use.on.begin(), use.on.end()}), known,
+               use.games});
   }
   CommandResult result = table.As("components");
   if (table.size() == 0 && scan.any_unread()) result.lines.clear();
   result.json.Append("definitions", std::move(definitions));
   scan.Finish(result);
   return result;
+}
+
+}  // namespace
+
+void DeclareComponents(const Command& program) {
+  auto& flags = program.NewFlags<ComponentsFlags>();
+  AddScanFlags(program.Add("components", RunComponents, flags,
+                           "Count the components in the data, and list the published ones",
+                           "components --unknown --all"),
+               flags)
+      .Flag("--unknown", flags.unknown, "Only those that are neither built in nor published")
+      .Player(flags);
 }
 
 }  // namespace worldkeep::cli

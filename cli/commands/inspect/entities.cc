@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "chunks/holder_values.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/inspect/scan.h"
 #include "codecs/compact_json.h"
 #include "util/errors.h"
@@ -8,6 +9,13 @@
 
 namespace worldkeep::cli {
 namespace {
+
+struct EntitiesFlags : ReadFlags {
+  std::optional<std::string> component;
+  std::optional<Uuid> uuid;
+  std::optional<std::string> where;
+  size_t limit = 50;
+};
 
 bool HasValue(const Value& value, const std::string& wanted) {
   if (const auto* text = value.As<std::string>()) return Matches(wanted, *text);
@@ -20,45 +28,43 @@ bool HasValue(const Value& value, const std::string& wanted) {
          CompactJson(value) == wanted;
 }
 
-bool IsWanted(const Arguments& arguments, const Spot& spot) {
+bool IsWanted(const EntitiesFlags& flags, const Spot& spot) {
   if (spot.kind != Spot::Kind::kEntity || spot.nested) return false;
-  if (arguments.uuid && UuidOf(spot.holder) != arguments.uuid) return false;
-  if (arguments.component) {
+  if (flags.uuid && UuidOf(spot.holder) != flags.uuid) return false;
+  if (flags.component) {
     const auto* components = ComponentsOf(spot.holder);
     if (components == nullptr || std::ranges::none_of(components->fields(), [&](const Field& each) {
-          return Matches(*arguments.component, each.key);
+          return Matches(*flags.component, each.key);
         }))
       return false;
   }
-  if (!arguments.where) return true;
-  const size_t equals = arguments.where->find('=');
-  const std::string field = arguments.where->substr(0, equals);
+  if (!flags.where) return true;
+  const size_t equals = flags.where->find('=');
+  const std::string field = flags.where->substr(0, equals);
   bool found = false;
   ForEachValue(spot, [&](const std::string& path, const Value& value) {
     found = found || ((Matches(field, path) || Matches("*." + field, path)) &&
-                      HasValue(value, arguments.where->substr(equals + 1)));
+                      HasValue(value, flags.where->substr(equals + 1)));
   });
   return found;
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunEntities(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunEntities(const EntitiesFlags& flags) {
   constexpr size_t kKindsShown = 15;
-  WK_ASSIGN_OR_RETURN(Scan scan, Scan::Open(arguments, false));
+  WK_ASSIGN_OR_RETURN(Scan scan, Scan::Open(flags, false));
   Table table({"uuid", "kind", "world", "position"});
   Counts kinds;
   uint64_t count = 0;
   WK_RETURN_IF_ERROR(
       scan.Run("searching", kEntities, nullptr, [&](const StoredObject& stored, Document& object) {
         ForEachHolder(stored.address, object, [&](const Spot& spot) {
-          if (!IsWanted(arguments, spot)) return;
+          if (!IsWanted(flags, spot)) return;
           const std::string label = LabelOf(spot.holder);
           ++kinds[kinds.size() < kMaxNames || kinds.contains(label) ? label : "(others)"];
-          if (++count > arguments.limit.value_or(50)) return;
+          if (++count > flags.limit) return;
           const std::optional<Uuid> uuid = UuidOf(spot.holder);
           table.Add({uuid ? uuid->ToString() : Value(), label, stored.address.owner,
-                      JsonOf(spot.position)});
+                     JsonOf(spot.position)});
         });
         return absl::OkStatus();
       }));
@@ -81,6 +87,22 @@ absl::StatusOr<CommandResult> RunEntities(const Arguments& arguments) {
   }
   scan.Finish(result);
   return result;
+}
+
+}  // namespace
+
+void DeclareEntities(const Command& program) {
+  auto& flags = program.NewFlags<EntitiesFlags>();
+  AddScanFlags(program.Add("entities", RunEntities, flags, "List entities",
+                           "entities --component NPC --where 'RoleName=Sheep*'"),
+               flags)
+      .Text("--component", "NAME", flags.component, "Only those that have this component")
+      .Typed("--uuid", "UUID", flags.uuid, Uuid::Parse, "Only those of this UUID")
+      .Text("--where", "FIELD=VALUE", flags.where,
+            "Only those with this value, under a key or a path")
+      .Limit(flags.limit, 0, "The entities to list (default 50)")
+      .Needs([&flags] { return flags.where.value_or("=").find('=') != std::string::npos; },
+             "--where takes FIELD=VALUE");
 }
 
 }  // namespace worldkeep::cli

@@ -1,10 +1,11 @@
 #include <chrono>
 
-#include "worldkeep/chunks/world_storage.h"
 #include "cli/commands/choose.h"
-#include "cli/output/progress_bar.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/inspect/totals.h"
+#include "cli/output/progress_bar.h"
 #include "util/errors.h"
+#include "worldkeep/chunks/world_storage.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -24,16 +25,13 @@ absl::Status LoadListed(WorldStorage& storage, ListQuery query,
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunFetch(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(arguments));
+absl::StatusOr<CommandResult> RunFetch(const ReadFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(flags));
   const std::string& name = session.world().name;
   ProgressBar progress("fetching");
   uint64_t expected = 0;
   if (progress.visible()) {
-    WK_ASSIGN_OR_RETURN(expected,
-                        session.reader().Count({ObjectKind::kColumn, name, arguments.area}));
+    WK_ASSIGN_OR_RETURN(expected, session.reader().Count({ObjectKind::kColumn, name, flags.area}));
   }
 
   CommandResult result{{{"world", name}}, {}, {}, session.Caveats()};
@@ -49,8 +47,8 @@ absl::StatusOr<CommandResult> RunFetch(const Arguments& arguments) {
   WorldStorage storage(session.store(), Schema::Default(), Author("fetch"));
   const auto start = std::chrono::steady_clock::now();
   WK_RETURN_IF_ERROR(LoadListed(storage,
-                                {ObjectKind::kColumn, name, arguments.area, {}, session.as_of()},
-                                count, result.left_out));
+                                {ObjectKind::kColumn, name, flags.area, {}, session.as_of()}, count,
+                                result.left_out));
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
 
   Rows rows = {{"world", name}};
@@ -59,6 +57,18 @@ absl::StatusOr<CommandResult> RunFetch(const Arguments& arguments) {
   rows.emplace_back("time", fmt::format("{:.2f} s", time.count()));
   result.lines = Aligned(rows);
   return result;
+}
+
+}  // namespace
+
+void DeclareFetch(const Command& program) {
+  auto& flags = program.NewFlags<ReadFlags>();
+  program
+      .Add("fetch", RunFetch, flags, "Load columns as a game server does, and count them",
+           "fetch --server 127.0.0.1:7450 --area -256,-256,255,255")
+      .World(flags.world)
+      .Area(flags.area)
+      .AsOf(flags.as_of);
 }
 
 }  // namespace worldkeep::cli

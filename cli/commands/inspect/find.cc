@@ -1,22 +1,32 @@
 #include <set>
 
 #include "chunks/holder_values.h"
-#include "compare/items.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/inspect/scan.h"
 #include "cli/suggest.h"
+#include "compare/items.h"
 #include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
 
+struct FindFlags : ReadFlags {
+  std::string name;
+  bool blocks = false;
+  bool items = false;
+  bool components = false;
+  bool rank = false;
+  size_t limit = 100;
+};
+
 class Finder {
  public:
-  Finder(const Arguments& arguments, Scan& scan)
-      : pattern_(arguments.name), limit_(arguments.limit.value_or(100)), scan_(scan) {
-    const bool any = !arguments.blocks && !arguments.items && !arguments.components;
-    blocks_ = any || arguments.blocks;
-    items_ = any || arguments.items;
-    components_ = any || arguments.components;
+  Finder(const FindFlags& flags, Scan& scan)
+      : pattern_(flags.name), limit_(flags.limit), scan_(scan) {
+    const bool any = !flags.blocks && !flags.items && !flags.components;
+    blocks_ = any || flags.blocks;
+    items_ = any || flags.items;
+    components_ = any || flags.components;
   }
 
   Contents sought() const {
@@ -57,7 +67,7 @@ class Finder {
     if (found_.size() > 0) found_.AddTo(result);
     if (places_ > found_.size())
       result.lines.push_back(fmt::format("and {} more places; --limit or --area shows others",
-                                          Grouped(places_ - found_.size())));
+                                         Grouped(places_ - found_.size())));
     if (places_ > 0) {
       result.lines.emplace_back();
       totals.AddTo(result);
@@ -158,8 +168,8 @@ class Finder {
       const std::string component = path.substr(0, path.find('.'));
       if (Schema::Default().chunks().any().Find(component) == nullptr &&
           ContentsOfComponent(component, spot.kind == Spot::Kind::kSection) == 0) {
-        status.Update(FailedPrecondition("{} {}: {} are in a form that cannot be searched", NameOf(spot.kind),
-                              path, ByteSize(bytes->size())));
+        status.Update(FailedPrecondition("{} {}: {} are in a form that cannot be searched",
+                                         NameOf(spot.kind), path, ByteSize(bytes->size())));
       }
     });
     return status;
@@ -177,20 +187,67 @@ class Finder {
   Table found_{{"kind", "name", "count", "world", "position", "in"}};
 };
 
-}  // namespace
+absl::StatusOr<CommandResult> RunRank(const FindFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Steady(flags, false));
+  WK_RETURN_IF_ERROR(CheckGroup(session.universe(), flags.group));
+  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(session.reader(), flags));
+  const auto limit = static_cast<uint32_t>(flags.limit);
+  WK_ASSIGN_OR_RETURN(
+      const Ranking ranking,
+      session.store()->RankHolders({scope, flags.name, limit, session.universe().revision}));
+  Table table({"quantity", "kind", "name", "uuid", "world", "position"});
+  for (const ItemHolder& each : ranking.holders) {
+    table.Add({Count(each.quantity), each.kind, TextOrNull(each.name),
+               each.uuid ? Value(each.uuid->ToString()) : Value(),
+               each.address.in_world() ? Value(each.address.owner) : Value(),
+               JsonOf(each.position)});
+  }
+  CommandResult result = table.As("holders");
+  result.json.Append("count", Count(ranking.holder_count));
+  result.json.Append("item_totals", JsonOf(ranking.totals));
+  result.json.Append("revision", Count(session.universe().revision.number));
+  result.json.Append("unread", Count(ranking.unread_count));
+  for (const auto& [id, total] : ranking.totals)
+    result.lines.push_back(fmt::format("{} {} in all", Grouped(total), id));
+  result.left_out = ranking.unread;
+  if (ranking.unread_count > ranking.unread.size())
+    result.left_out.push_back(
+        fmt::format("{} more", Grouped(ranking.unread_count - ranking.unread.size())));
+  return result;
+}
 
-absl::StatusOr<CommandResult> RunFind(const Arguments& arguments) {
-  if (arguments.rank) return RunRank(arguments);
-  WK_ASSIGN_OR_RETURN(Scan scan, Scan::Open(arguments, !arguments.blocks || arguments.items ||
-                                                              arguments.components));
-  Finder finder(arguments, scan);
+absl::StatusOr<CommandResult> RunFind(const FindFlags& flags) {
+  if (flags.rank) return RunRank(flags);
+  WK_ASSIGN_OR_RETURN(Scan scan,
+                      Scan::Open(flags, !flags.blocks || flags.items || flags.components));
+  Finder finder(flags, scan);
   WK_RETURN_IF_ERROR(scan.Run("searching", finder.sought(), finder.needs_cells(),
-                               [&](const StoredObject& stored, Document& object) {
-                                 return finder.Search(stored.address, object);
-                               }));
+                              [&](const StoredObject& stored, Document& object) {
+                                return finder.Search(stored.address, object);
+                              }));
   CommandResult result = finder.Describe();
   scan.Finish(result);
   return result;
+}
+
+}  // namespace
+
+void DeclareFind(const Command& program) {
+  auto& flags = program.NewFlags<FindFlags>();
+  AddScanFlags(
+      program.Add("find", RunFind, flags, "Find blocks, fluids, items and components by name",
+                  "find '*_Chest*' --blocks --area -200,-200,200,200"),
+      flags)
+      .Text("NAME", flags.name, "A name or a shell pattern, in any case")
+      .Flag("--blocks", flags.blocks, "Only blocks and fluids")
+      .Flag("--items", flags.items, "Only items, in containers, entities and players")
+      .Flag("--components", flags.components, "Only components")
+      .Flag("--rank", flags.rank,
+            "List who and what holds most of the items, in all worlds unless told")
+      .Player(flags)
+      .Limit(flags.limit, 0, "The places to list (default 100)")
+      .Needs([&flags] { return !flags.rank || (!flags.blocks && !flags.components); },
+             "--rank is of items");
 }
 
 }  // namespace worldkeep::cli

@@ -11,27 +11,34 @@ constexpr size_t kUnreadListed = 100;
 
 }  // namespace
 
-absl::StatusOr<Scan> Scan::Open(const Arguments& arguments, bool players) {
-  const bool of_world = !arguments.all && (arguments.world || arguments.area ||
-                                           (!arguments.player && !arguments.group));
-  WK_ASSIGN_OR_RETURN(ReadSession session, ReadSession::Steady(arguments, of_world));
+Command AddScanFlags(Command command, ReadFlags& flags) {
+  return command.World(flags.world)
+      .Area(flags.area)
+      .All(flags, "Look in every world")
+      .AsOf(flags.as_of);
+}
+
+absl::StatusOr<Scan> Scan::Open(const ReadFlags& flags, bool players) {
+  const bool of_world =
+      !flags.all && (flags.world || flags.area || (!flags.player && !flags.group));
+  WK_ASSIGN_OR_RETURN(ReadSession session, ReadSession::Steady(flags, of_world));
   Scan scan(std::move(session));
   const UniverseInfo& universe = scan.session_.universe();
-  WK_RETURN_IF_ERROR(CheckGroup(universe, arguments.group));
-  WK_ASSIGN_OR_RETURN(Scope scope, ChooseScope(scan.session_.reader(), arguments));
+  WK_RETURN_IF_ERROR(CheckGroup(universe, flags.group));
+  WK_ASSIGN_OR_RETURN(Scope scope, ChooseScope(scan.session_.reader(), flags));
   if (of_world) scope.world = scan.session_.world().name;
-  const bool by_default = of_world && !arguments.world && !arguments.area && scope.group.empty();
+  const bool by_default = of_world && !flags.world && !flags.area && scope.group.empty();
   std::vector<std::string> unreadable;
   const std::vector<std::string> worlds = scope.WorldsOf(universe, unreadable);
   for (const std::string& cause : unreadable) scan.NoteUnread(cause);
   scan.parts_ = PartsOf(scope, worlds,
-                         !players     ? std::vector<std::string>()
-                         : by_default ? universe.groups
-                                      : scope.GroupsOf(universe));
+                        !players     ? std::vector<std::string>()
+                        : by_default ? universe.groups
+                                     : scope.GroupsOf(universe));
   if (!players)
     std::erase_if(scan.parts_,
                   [](const ScopePart& part) { return part.list.kind != ObjectKind::kColumn; });
-  if (of_world && !arguments.world && Scope().WorldsOf(universe).size() > 1)
+  if (of_world && !flags.world && Scope().WorldsOf(universe).size() > 1)
     scan.notes_.push_back(fmt::format("of the worlds, only \"{}\" was read", scope.world));
   if (players && of_world && !by_default && scope.group.empty() && !universe.groups.empty())
     scan.notes_.emplace_back("players were not read; --group adds them");
@@ -42,7 +49,7 @@ absl::StatusOr<Scan> Scan::Open(const Arguments& arguments, bool players) {
 }
 
 absl::Status Scan::Run(const char* label, Contents sought, const NeedsCells& needs_cells,
-                        const Visit& visit) {
+                       const Visit& visit) {
   RecordReader& reader = session_.reader();
   ProgressBar progress(label);
   uint64_t total = 0;

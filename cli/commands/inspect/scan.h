@@ -5,15 +5,19 @@
 #include <string>
 #include <vector>
 
-#include "compare/scope_walk.h"
 #include "chunks/unread.h"
 #include "cli/commands/choose.h"
 #include "cli/commands/inspect/cells.h"
+#include "cli/parser/command.h"
+#include "compare/scope_walk.h"
 
 namespace worldkeep::cli {
 
 // A count by name has no more entries than this.
 inline constexpr size_t kMaxNames = 50'000;
+
+// Gives a command the flags that Scan::Open reads, but for --player and --group.
+Command AddScanFlags(Command command, ReadFlags& flags);
 
 class Scan {
  public:
@@ -22,7 +26,7 @@ class Scan {
 
   // The default scope is the default world, and with `players` all groups too. It is read at one
   // revision, unless it is a temporary world.
-  static absl::StatusOr<Scan> Open(const Arguments& arguments, bool players);
+  static absl::StatusOr<Scan> Open(const ReadFlags& flags, bool players);
 
   // With no `needs_cells`, no cells, heights, tints or environments are unpacked. A part of a
   // column that cannot be read counts as unread if it may hold any of `sought`.

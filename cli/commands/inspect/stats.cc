@@ -1,14 +1,19 @@
 #include <algorithm>
 #include <map>
 
-#include "worldkeep/chunks/schema.h"
 #include "cli/commands/choose.h"
-#include "cli/output/progress_bar.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/inspect/totals.h"
+#include "cli/output/progress_bar.h"
 #include "util/errors.h"
+#include "worldkeep/chunks/schema.h"
 
 namespace worldkeep::cli {
 namespace {
+
+struct StatsFlags : ReadFlags {
+  bool blocks = false;
+};
 
 // The columns that have the most of something.
 class TopColumns {
@@ -32,7 +37,7 @@ class TopColumns {
     result.json.Append(key, std::move(json));
     if (top_.empty()) return;
     result.lines.insert(result.lines.end(),
-                         {"", fmt::format("{}, by their lowest corners:", heading)});
+                        {"", fmt::format("{}, by their lowest corners:", heading)});
     table.AddTo(result);
   }
 
@@ -43,7 +48,7 @@ class TopColumns {
 
 // Of the latest commits, so that it takes no longer for a long history.
 absl::StatusOr<TopColumns> MostWritten(RemoteStore& store, const ListRequest& columns,
-                                    uint64_t up_to) {
+                                       uint64_t up_to) {
   constexpr int kPages = 5;
   std::map<ColumnPos, uint64_t> writes;
   LogQuery query{.scope = {columns.owner, columns.area}, .up_to = up_to};
@@ -140,11 +145,9 @@ class Statistics {
   std::map<std::string, uint64_t> blocks_;
 };
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunStats(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(arguments));
-  const ListRequest columns{ObjectKind::kColumn, session.world().name, arguments.area};
+absl::StatusOr<CommandResult> RunStats(const StatsFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(flags));
+  const ListRequest columns{ObjectKind::kColumn, session.world().name, flags.area};
   ProgressBar progress("counting");
   uint64_t expected = 0;
   if (progress.visible()) {
@@ -152,12 +155,12 @@ absl::StatusOr<CommandResult> RunStats(const Arguments& arguments) {
   }
 
   CommandResult result{{{"world", session.world().name},
-                   {"revision", Count(session.universe().revision.number)},
-                   {"incomplete", session.world().incomplete}},
-                  {},
-                  {},
-                  session.Caveats()};
-  Statistics statistics(arguments.blocks);
+                        {"revision", Count(session.universe().revision.number)},
+                        {"incomplete", session.world().incomplete}},
+                       {},
+                       {},
+                       session.Caveats()};
+  Statistics statistics(flags.blocks);
   WK_RETURN_IF_ERROR(
       session.reader().LoadAll(columns, result.left_out, [&](const StoredObject& object) {
         const absl::Status status = statistics.Add(object);
@@ -178,6 +181,19 @@ absl::StatusOr<CommandResult> RunStats(const Arguments& arguments) {
                                ByteSize(history.pinned_bytes))}},
       written);
   return result;
+}
+
+}  // namespace
+
+void DeclareStats(const Command& program) {
+  auto& flags = program.NewFlags<StatsFlags>();
+  program
+      .Add("stats", RunStats, flags, "Show a world's totals, and its bytes by kind",
+           "stats --blocks")
+      .Flag("--blocks", flags.blocks, "Count each kind of block")
+      .World(flags.world)
+      .Area(flags.area)
+      .AsOf(flags.as_of);
 }
 
 }  // namespace worldkeep::cli

@@ -2,12 +2,19 @@
 #include <future>
 #include <map>
 
-#include "worldkeep/chunks/world_storage.h"
 #include "cli/commands/choose.h"
+#include "cli/commands/commands.h"
 #include "util/errors.h"
+#include "worldkeep/chunks/world_storage.h"
 
 namespace worldkeep::cli {
 namespace {
+
+struct TickingFlags : ReadFlags {
+  bool follow = false;
+  bool blocks = false;
+  bool cells = false;
+};
 
 using Cells = std::vector<int32_t>;
 
@@ -55,14 +62,13 @@ class TickingCopy {
 
 class Printer {
  public:
-  Printer(const Arguments& arguments, const ReadSession& session)
-      : arguments_(arguments),
-        result_{{{"world", session.world().name}}, {}, {}, session.Caveats()} {}
+  Printer(const TickingFlags& flags, const ReadSession& session)
+      : flags_(flags), result_{{{"world", session.world().name}}, {}, {}, session.Caveats()} {}
 
   // Returns the command's result once there is one.
   std::optional<absl::StatusOr<CommandResult>> Take(const TickingUpdate& update) {
     // Up to the first mark each column comes once, and whole.
-    const bool copies = arguments_.cells || arguments_.follow;
+    const bool copies = flags_.cells || flags_.follow;
     if (copies) copy_.Apply(update);
     if (update.afresh) {
       blocks_.clear();
@@ -79,8 +85,8 @@ class Printer {
     if (!update.mark) return std::nullopt;
     const bool first = !std::exchange(described_, true);
     first ? Describe(update.mark->number) : DescribeChanges(update.mark->number);
-    if (!arguments_.follow) return result_;
-    if (!PrintEvent(std::exchange(result_, {}), arguments_.json))
+    if (!flags_.follow) return result_;
+    if (!PrintEvent(std::exchange(result_, {}), flags_.json))
       return FailedPrecondition("cannot write to standard output");
     return std::nullopt;
   }
@@ -114,15 +120,15 @@ class Printer {
       totals.Append(name, Count(count));
       rows.emplace_back("  " + name, Grouped(count));
     }
-    if (arguments_.blocks) result_.json.Append("block_totals", std::move(totals));
+    if (flags_.blocks) result_.json.Append("block_totals", std::move(totals));
     result_.lines = Aligned(rows);
     Array cells;
     copy_.TakeChanges([&](BlockPos at, bool) {
-      if (!arguments_.cells) return;
+      if (!flags_.cells) return;
       cells.emplace_back(Array{at.x, at.y, at.z});
       result_.lines.push_back(fmt::format("{} {} {}", at.x, at.y, at.z));
     });
-    if (arguments_.cells) result_.json.Append("cells", std::move(cells));
+    if (flags_.cells) result_.json.Append("cells", std::move(cells));
   }
 
   void DescribeChanges(uint64_t revision) {
@@ -131,16 +137,16 @@ class Printer {
     copy_.TakeChanges([&](BlockPos at, bool starts) {
       (starts ? started : stopped).emplace_back(Array{at.x, at.y, at.z});
       result_.lines.push_back(fmt::format("revision {}: {} {} {} {}", revision, at.x, at.y, at.z,
-                                           starts ? "starts" : "stops"));
+                                          starts ? "starts" : "stops"));
     });
     if (result_.lines.empty()) return;
     result_.json = {{"revision", Count(revision)},
-                     {"ticking_blocks", Count(Total())},
-                     {"started", std::move(started)},
-                     {"stopped", std::move(stopped)}};
+                    {"ticking_blocks", Count(Total())},
+                    {"started", std::move(started)},
+                    {"stopped", std::move(stopped)}};
   }
 
-  const Arguments& arguments_;
+  const TickingFlags& flags_;
   CommandResult result_;
   std::map<ColumnPos, size_t> counts_;
   TickingCopy copy_;  // only if cells are to be printed
@@ -148,15 +154,12 @@ class Printer {
   bool described_ = false;
 };
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunTicking(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(arguments));
-  const TickingQuery query{
-      session.world().name, arguments.area, arguments.blocks, {}, session.as_of()};
-  Printer printer(arguments, session);
+absl::StatusOr<CommandResult> RunTicking(const TickingFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(flags));
+  const TickingQuery query{session.world().name, flags.area, flags.blocks, {}, session.as_of()};
+  Printer printer(flags, session);
   std::optional<absl::StatusOr<CommandResult>> result;
-  if (!arguments.follow) {
+  if (!flags.follow) {
     const absl::Status end =
         session.store()->WatchTicking(query, {}, [&](const TickingUpdate& update) {
           return (result = printer.Take(update)) ? absl::CancelledError() : absl::OkStatus();
@@ -172,6 +175,23 @@ absl::StatusOr<CommandResult> RunTicking(const Arguments& arguments) {
   });
   ended.get_future().wait();
   return *result;
+}
+
+}  // namespace
+
+void DeclareTicking(const Command& program) {
+  auto& flags = program.NewFlags<TickingFlags>();
+  program
+      .Add("ticking", RunTicking, flags, "Show which cells tick",
+           "ticking --area -256,-256,255,255 --follow")
+      .Flag("--follow", flags.follow, "Then print each cell that starts or stops")
+      .Flag("--blocks", flags.blocks, "Count the cells by block, or by fluid in air")
+      .Flag("--cells", flags.cells, "List every cell that ticks")
+      .World(flags.world)
+      .Area(flags.area)
+      .AsOf(flags.as_of)
+      .Needs([&flags] { return !flags.follow || !flags.as_of; },
+             "the past does not change: give --follow or --as-of, not both");
 }
 
 }  // namespace worldkeep::cli

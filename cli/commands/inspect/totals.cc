@@ -43,8 +43,7 @@ void Totals::Describe(CommandResult& result, Rows& rows) const {
   }
   result.json.Append("unread_components", Count(unread.count()));
   std::ranges::copy(unread.Lines(kCellsAndHolders), std::back_inserter(result.left_out));
-  std::ranges::copy(unread.Lines(kAnyContents, kCellsAndHolders),
-                    std::back_inserter(result.notes));
+  std::ranges::copy(unread.Lines(kAnyContents, kCellsAndHolders), std::back_inserter(result.notes));
 }
 
 }  // namespace worldkeep::cli

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 
-#include "worldkeep/chunks/column.h"
-#include "records/stored_object.h"
 #include "chunks/unread.h"
 #include "cli/output/output.h"
+#include "records/stored_object.h"
+#include "worldkeep/chunks/column.h"
 
 namespace worldkeep::cli {
 

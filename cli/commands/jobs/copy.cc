@@ -1,21 +1,28 @@
 #include "cli/commands/choose.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/jobs/job_output.h"
-#include "cli/output/progress_bar.h"
 #include "cli/commands/saves/write_back.h"
-#include "util/errors.h"
+#include "cli/output/progress_bar.h"
 #include "hytale/import.h"
 #include "jobs/copy_task.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
 
+struct CopyFlags : ReadFlags, ChangeFlags {
+  std::optional<std::string> from;
+  std::optional<std::string> from_save;
+  std::optional<Box> box;
+  BlockPos offset;
+};
+
 constexpr const char* kCopyAction = "overwrite those with the copy";
 
 // The save is imported into a universe of its own, and the job runs here.
-absl::StatusOr<Job> CopyFromSave(const Session& session, const Arguments& arguments,
-                                 JobOrder order) {
-  WK_ASSIGN_OR_RETURN(hytale::Save save, hytale::Save::Find(arguments.from_save.value_or("")));
-  const std::string world = arguments.from.value_or(save.worlds.front().name);
+absl::StatusOr<Job> CopyFromSave(const Session& session, const CopyFlags& flags, JobOrder order) {
+  WK_ASSIGN_OR_RETURN(hytale::Save save, hytale::Save::Find(flags.from_save.value_or("")));
+  const std::string world = flags.from.value_or(save.worlds.front().name);
   save.universe.reset();
   const Area area = order.box.value_or(Box()).columns();
   const hytale::RegionPos min = hytale::RegionPos::Of(area.min);
@@ -25,11 +32,11 @@ absl::StatusOr<Job> CopyFromSave(const Session& session, const Arguments& argume
       return !Area{{min.x, min.z}, {max.x, max.z}}.Contains({region.first.x, region.first.z});
     });
   }
-  WK_ASSIGN_OR_RETURN(const Session source, Session::Scratch(arguments.target));
+  WK_ASSIGN_OR_RETURN(const Session source, Session::Scratch(flags.target));
   WK_RETURN_IF_ERROR(
       hytale::Import(save, *source.store(), {.world = world, .as = "source"}).status());
   order.plan = fmt::format("{} {}", save.worlds.front().identity, world);
-  return AskAndRun(arguments, kCopyAction, [&](bool dry_run) {
+  return AskAndRun(flags, kCopyAction, [&](bool dry_run) {
     ProgressBar progress(dry_run ? "looking" : "copying");
     return worldkeep::RunCopy(*session.store(), *source.store(), "source",
                               {{Uuid::Random()}, order, Author("copy")},
@@ -37,18 +44,14 @@ absl::StatusOr<Job> CopyFromSave(const Session& session, const Arguments& argume
   });
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunCopy(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+absl::StatusOr<CommandResult> RunCopy(const CopyFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
   RemoteStore& store = *session.store();
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
-  WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(universe, arguments.world));
-  JobOrder order{.kind = JobKind::kCopy,
-                 .force = arguments.force,
-                 .box = arguments.box,
-                 .offset = arguments.offset};
-  if (const std::optional<Area>& area = arguments.area) {
+  WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(universe, flags.world));
+  JobOrder order{
+      .kind = JobKind::kCopy, .force = flags.force, .box = flags.box, .offset = flags.offset};
+  if (const std::optional<Area>& area = flags.area) {
     constexpr int32_t kReach = kMaxSectionY * kSectionSize / 2;  // any height
     order.box = {BlockInColumn(area->min, 0), BlockInColumn(area->max, kMapCells - 1)};
     order.box->min.y = -kReach;
@@ -56,23 +59,50 @@ absl::StatusOr<CommandResult> RunCopy(const Arguments& arguments) {
   }
   WK_ASSIGN_OR_RETURN(const Area destination, DestinationOf(order));
   order.scope = {world.name, destination};
-  if (!arguments.from_save) {
-    order.from = arguments.from.value_or(world.name);
+  if (!flags.from_save) {
+    order.from = flags.from.value_or(world.name);
     WK_ASSIGN_OR_RETURN(const Point point,
-                        store.Resolve({arguments.as_of.value_or(When()), {order.from}}));
+                        store.Resolve({flags.as_of.value_or(When()), {order.from}}));
     order.to = point.revision;
   }
-  WK_ASSIGN_OR_RETURN(const Job job, arguments.from_save
-                                         ? CopyFromSave(session, arguments, order)
-                                         : Order(session, arguments, order, kCopyAction));
-  CommandResult result = DescribeJob(job, arguments.dry_run);
+  WK_ASSIGN_OR_RETURN(const Job job, flags.from_save ? CopyFromSave(session, flags, order)
+                                                     : Order(session, flags, order, kCopyAction));
+  CommandResult result = DescribeJob(job, flags.dry_run);
   const BlockPos low = BlockInColumn(destination.min, 0);
   const BlockPos high = BlockInColumn(destination.max, kMapCells - 1);
-  result.lines.insert(result.lines.begin(),
-                       fmt::format("into world \"{}\", --area {},{},{},{}", world.name, low.x,
-                                   low.z, high.x, high.z));
+  result.lines.insert(result.lines.begin(), fmt::format("into world \"{}\", --area {},{},{},{}",
+                                                        world.name, low.x, low.z, high.x, high.z));
   WK_RETURN_IF_ERROR(NoteSaveUnchanged(store, job, result));
   return result;
+}
+
+}  // namespace
+
+void DeclareCopy(const Command& program) {
+  auto& flags = program.NewFlags<CopyFlags>();
+  const auto take_offset = [&flags](const std::string& text) -> absl::Status {
+    const bool flat = std::ranges::count(text, ',') == 1;
+    WK_ASSIGN_OR_RETURN(const std::vector<int32_t> by,
+                        ParseNumbers(text, flat ? 2 : 3, "X,Z or X,Y,Z"));
+    flags.offset = {by.front(), flat ? 0 : by[1], by.back()};
+    return absl::OkStatus();
+  };
+  program
+      .Add("copy", RunCopy, flags, "Copy an area or a box to another place, world or universe",
+           "copy --from creative --area 0,0,99,99 --offset 640,0")
+      .World(flags.world, "The world to copy into (default: the only one, else \"default\")")
+      .Text("--from", "NAME", flags.from,
+            "The world to copy from (default: that one, or the save's main one)")
+      .Text("--from-save", "SAVE", flags.from_save, "The save or archive that has that world")
+      .AsOf(flags.as_of)
+      .Area(flags.area)
+      .Box(flags.box, "Exactly the cells between these corners")
+      .Parsed("--offset", "X,Y,Z", take_offset, "How far to move it, in blocks; or X,Z")
+      .Force(flags)
+      .Confirms(flags)
+      .Needs([&flags] { return flags.area.has_value() != flags.box.has_value(); },
+             "give either --area or --box")
+      .Needs([&flags] { return !flags.from_save || !flags.as_of; }, "a save has no --as-of");
 }
 
 }  // namespace worldkeep::cli

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "compare/items.h"
 #include "cli/output/confirm.h"
+#include "cli/output/forms.h"
+#include "compare/items.h"
 #include "util/errors.h"
 
 namespace worldkeep::cli {
@@ -28,19 +29,19 @@ CommandResult DescribeJob(const Job& job, bool dry_run) {
     rows.emplace_back("  " + what, what == "bytes" ? ByteSize(count) : Grouped(count));
   }
   CommandResult result{{{"job", dry_run ? Value() : Value(job.short_id())},
-                   {"objects", Count(report.total)},
-                   {"added", Count(report.added)},
-                   {"changed", Count(report.changed)},
-                   {"removed", Count(report.removed)},
-                   {"counts", JsonOf(counts)},
-                   {"items", JsonOf(items)},
-                   {"first_changes", Texts(report.samples)},
-                   {"snapshot", undoable ? Value(job.SnapshotName()) : Value()},
-                   {"revision", Count(dry_run ? job.before : job.after)},
-                   {"dry_run", dry_run}},
-                  {},
-                  report.notes,
-                  report.left_out};
+                        {"objects", Count(report.total)},
+                        {"added", Count(report.added)},
+                        {"changed", Count(report.changed)},
+                        {"removed", Count(report.removed)},
+                        {"counts", JsonOf(counts)},
+                        {"items", JsonOf(items)},
+                        {"first_changes", Texts(report.samples)},
+                        {"snapshot", undoable ? Value(job.SnapshotName()) : Value()},
+                        {"revision", Count(dry_run ? job.before : job.after)},
+                        {"dry_run", dry_run}},
+                       {},
+                       report.notes,
+                       report.left_out};
   std::ranges::copy(DescribeItemChanges(items), std::back_inserter(result.notes));
   if (dry_run) result.lines = report.samples;
   if (dry_run && report.changes() > report.samples.size())
@@ -57,12 +58,12 @@ CommandResult DescribeJob(const Job& job, bool dry_run) {
   return result;
 }
 
-absl::StatusOr<Job> AskAndRun(const Arguments& arguments, const std::string& action,
+absl::StatusOr<Job> AskAndRun(const ChangeFlags& flags, const std::string& action,
                               const JobCall& run) {
-  if (arguments.dry_run || arguments.yes) return run(arguments.dry_run);
+  if (flags.dry_run || flags.yes) return run(flags.dry_run);
   WK_ASSIGN_OR_RETURN(const Job preview, run(true));
   const JobReport& report = preview.step.report;
-  if (report.changed + report.removed > 0 || arguments.force ||
+  if (report.changed + report.removed > 0 || flags.force ||
       (report.added > 0 && preview.order.kind != JobKind::kRestore)) {
     Preview(DescribeJob(preview, true));
     WK_RETURN_IF_ERROR(Confirm(action));
@@ -77,26 +78,13 @@ RunOptions OptionsWith(ProgressBar& progress, bool dry_run) {
   return {dry_run, {}, show};
 }
 
-absl::StatusOr<Job> Order(const Session& session, const Arguments& arguments, const JobOrder& order,
+absl::StatusOr<Job> Order(const Session& session, const ChangeFlags& flags, const JobOrder& order,
                           const std::string& action) {
-  return AskAndRun(arguments, action, [&](bool dry_run) {
+  return AskAndRun(flags, action, [&](bool dry_run) {
     ProgressBar progress(dry_run ? "looking" : NameOf(order.kind));
     return session.store()->RunJob({Uuid::Random(), order, Author(NameOf(order.kind)), dry_run},
                                    progress.Callback());
   });
-}
-
-JobOrder PruneOrderOf(const Arguments& arguments, const std::string& world) {
-  JobOrder order{.kind = JobKind::kPrune,
-                 .scope = {world, arguments.area},
-                 .force = arguments.force,
-                 .untouched = arguments.untouched,
-                 .forget = arguments.forget,
-                 .keep_blocks = arguments.keep_blocks,
-                 .margin = arguments.margin};
-  const BlockPos centre = arguments.around.value_or(BlockPos());
-  if (arguments.beyond) order.beyond = {centre.x, centre.z, *arguments.beyond};
-  return order;
 }
 
 }  // namespace worldkeep::cli

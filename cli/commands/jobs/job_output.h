@@ -4,9 +4,10 @@
 #include <functional>
 #include <string>
 
-#include "jobs/job_run.h"
-#include "cli/commands/commands.h"
+#include "cli/flags.h"
+#include "cli/output/output.h"
 #include "cli/output/progress_bar.h"
+#include "jobs/job_run.h"
 
 namespace worldkeep::cli {
 
@@ -16,17 +17,14 @@ using JobCall = std::function<absl::StatusOr<Job>(bool dry_run)>;
 
 // As --dry-run and --yes say. With neither it shows what would change, and asks if anything would
 // be changed or removed. `action` completes "This will ...".
-absl::StatusOr<Job> AskAndRun(const Arguments& arguments, const std::string& action,
+absl::StatusOr<Job> AskAndRun(const ChangeFlags& flags, const std::string& action,
                               const JobCall& run);
 
 // For a job that runs in this process. The bar must outlive them.
 RunOptions OptionsWith(ProgressBar& progress, bool dry_run);
 
 // Has the service run it, as AskAndRun.
-absl::StatusOr<Job> Order(const Session& session, const Arguments& arguments, const JobOrder& order,
+absl::StatusOr<Job> Order(const Session& session, const ChangeFlags& flags, const JobOrder& order,
                           const std::string& action);
-
-// That of `prune`.
-JobOrder PruneOrderOf(const Arguments& arguments, const std::string& world);
 
 }  // namespace worldkeep::cli

@@ -1,18 +1,20 @@
+#include "cli/commands/map/map.h"
+
 #include <filesystem>
 #include <fstream>
 
-#include "util/files.h"
-#include "compare/scope_walk.h"
-#include "records/when.h"
 #include "chunks/holder_values.h"
-#include "cli/commands/service/claims.h"
-#include "cli/output/confirm.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/find_claims.h"
 #include "cli/commands/inspect/scan.h"
-#include "cli/commands/jobs/job_output.h"
-#include "cli/commands/map/chart.h"
 #include "cli/commands/inspect/totals.h"
-#include "util/errors.h"
+#include "cli/commands/map/chart.h"
+#include "cli/output/confirm.h"
+#include "compare/scope_walk.h"
 #include "jobs/prune_task.h"
+#include "records/when.h"
+#include "util/errors.h"
+#include "util/files.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -39,7 +41,7 @@ absl::StatusOr<Area> BoundsOf(RecordReader& reader, const ListRequest& columns) 
   }));
   if (!bounds)
     return FailedPrecondition("world \"{}\" has no columns{}", columns.owner,
-                   columns.area ? " in that area" : "");
+                              columns.area ? " in that area" : "");
   return *bounds;
 }
 
@@ -127,31 +129,30 @@ uint64_t MarkContent(const std::string& overlay, const StoredObject& stored, Doc
 
 }  // namespace
 
-absl::StatusOr<CommandResult> RunMap(const Arguments& arguments) {
-  WK_RETURN_IF_ERROR(ConfirmOverwrite(arguments.path, arguments.yes || IsPng(arguments.path)));
-  WK_ASSIGN_OR_RETURN(Scan scan, Scan::Open(arguments, false));
+absl::StatusOr<CommandResult> RunMap(const MapFlags& flags) {
+  WK_RETURN_IF_ERROR(ConfirmOverwrite(flags.path, flags.yes || IsPng(flags.path)));
+  WK_ASSIGN_OR_RETURN(Scan scan, Scan::Open(flags, false));
   const ReadSession& session = scan.session();
   const ScopePart& part = scan.parts().front();
   WK_ASSIGN_OR_RETURN(const Area bounds, BoundsOf(session.reader(), part.list));
-  Chart chart(bounds, arguments.size);
-  const std::string overlay = arguments.since ? "changes" : arguments.overlay.value_or("");
+  Chart chart(bounds, flags.size);
+  const std::string overlay = flags.since ? "changes" : flags.overlay.value_or("");
   Chart::Captions captions{
       fmt::format("{}, revision {}{}", part.list.owner, session.universe().revision.number,
-                  arguments.slice ? fmt::format(", at y {}", *arguments.slice) : ""),
+                  flags.slice ? fmt::format(", at y {}", *flags.slice) : ""),
       overlay};
   uint64_t marked = 0;
-  if (overlay == "prune") {
-    WK_ASSIGN_OR_RETURN(
-        marked,
-        MarkPrune(session.reader(), PruneOrderOf(arguments, part.list.owner), chart, captions));
+  if (std::optional<JobOrder> order = flags.prune) {
+    order->scope.world = part.list.owner;
+    WK_ASSIGN_OR_RETURN(marked, MarkPrune(session.reader(), *order, chart, captions));
   } else if (overlay == "claims" || overlay == "changes") {
     WK_ASSIGN_OR_RETURN(
         marked, overlay == "claims"
                     ? MarkClaims(*session.store(), {part.list.owner}, bounds, chart, captions)
-                    : MarkChanges(session, *arguments.since, part, chart, captions));
+                    : MarkChanges(session, *flags.since, part, chart, captions));
   }
 
-  TerrainView view(arguments.slice);
+  TerrainView view(flags.slice);
   uint64_t columns = 0;
   scan.on_unread = [&chart](const Address& address) { chart.AddUnread(address.column); };
   WK_RETURN_IF_ERROR(scan.Run(
@@ -170,7 +171,7 @@ absl::StatusOr<CommandResult> RunMap(const Arguments& arguments) {
   const auto largest = static_cast<uint64_t>(chart.largest());
   captions.largest = (overlay == "bytes" ? ByteSize(largest) : Grouped(largest)) + " a column";
   WK_ASSIGN_OR_RETURN(const std::string png, chart.Draw(captions).ToPng());
-  WK_RETURN_IF_ERROR(ReplaceFile(arguments.path, png));
+  WK_RETURN_IF_ERROR(ReplaceFile(flags.path, png));
 
   const auto block = [](int32_t column, int last) {
     return Count(int64_t{column} * kSectionSize + last);
@@ -178,16 +179,42 @@ absl::StatusOr<CommandResult> RunMap(const Arguments& arguments) {
   const auto [left, top, width, height] = chart.frame();
   Table table({"columns", "area", "blocks_per_pixel", "frame", "marked"});
   table.Add({Count(columns),
-              Array{block(bounds.min.x, 0), block(bounds.min.z, 0), block(bounds.max.x, 31),
-                    block(bounds.max.z, 31)},
-              chart.blocks_per_pixel(), Array{left, top, width, height},
-              overlay.empty() ? Value() : Count(marked)});
+             Array{block(bounds.min.x, 0), block(bounds.min.z, 0), block(bounds.max.x, 31),
+                   block(bounds.max.z, 31)},
+             chart.blocks_per_pixel(), Array{left, top, width, height},
+             overlay.empty() ? Value() : Count(marked)});
   CommandResult result = table.AsOne();
   result.json.Append("material_totals", JsonOf(chart.materials()));
   if (chart.blocks_per_pixel() > 1)
     result.notes.emplace_back("it is scaled down; --area or --size shows more");
   scan.Finish(result);
   return result;
+}
+
+void DeclareMap(const Command& program) {
+  auto& flags = program.NewFlags<MapFlags>();
+  program
+      .Add("map", RunMap, flags, "Draw a world from above",
+           "map spawn.png --area -500,-500,500,500 --overlay ticking")
+      .Text("OUT", flags.path, "The PNG file to write")
+      .World(flags.world)
+      .Area(flags.area)
+      .AsOf(flags.as_of)
+      .Number("--slice", "Y", INT32_MIN, flags.slice, "Cut the world at this height")
+      .Choice("--overlay", {"ticking", "entities", "bytes", "claims", "changes"}, flags.overlay,
+              "Draw this over the terrain")
+      .Point("--since", flags.since, "Draw the columns that have changed since this point")
+      .Number("--size", "PIXELS", 64, flags.size,
+              "The most pixels that a side of the terrain may have (default 2048)")
+      .Flag("--yes", flags.yes, "Replace a file that is not a picture")
+      .Needs([&flags] { return flags.size <= 8192; }, "--size is at most 8192")
+      .Needs(
+          [&flags] {
+            return flags.overlay.value_or(flags.since ? "changes" : "") == "changes"
+                       ? flags.since.has_value()
+                       : !flags.since;
+          },
+          "--overlay changes goes with --since, and no other does");
 }
 
 }  // namespace worldkeep::cli

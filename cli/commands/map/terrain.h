@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "worldkeep/chunks/schema.h"
 #include "cli/commands/map/materials.h"
+#include "worldkeep/chunks/schema.h"
 
 namespace worldkeep::cli {
 

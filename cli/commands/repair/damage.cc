@@ -1,7 +1,7 @@
 #include "cli/commands/repair/damage.h"
 
-#include "compare/scope_walk.h"
 #include "cli/output/progress_bar.h"
+#include "compare/scope_walk.h"
 #include "util/errors.h"
 
 namespace worldkeep::cli {
@@ -12,11 +12,11 @@ std::vector<std::string> Damage::Causes() const {
   return causes;
 }
 
-absl::StatusOr<Damage> FindDamage(const ReadSession& session, const Arguments& arguments,
+absl::StatusOr<Damage> FindDamage(const ReadSession& session, const ScopeFlags& flags,
                                   const std::function<void(const Address&, Document&)>& visit) {
   RecordReader& reader = session.reader();
-  WK_ASSIGN_OR_RETURN(Scope scope, ChooseScope(reader, arguments));
-  if (arguments.world) scope.world = session.world().name;
+  WK_ASSIGN_OR_RETURN(Scope scope, ChooseScope(reader, flags));
+  if (flags.world) scope.world = session.world().name;
   Damage damage;
   const std::vector<ScopePart> parts = PartsOf(
       scope, scope.WorldsOf(session.universe(), damage.unread), scope.GroupsOf(session.universe()));

@@ -21,7 +21,7 @@ struct Damage {
 };
 
 // Of all worlds and groups unless told. `visit` gets each document that is whole.
-absl::StatusOr<Damage> FindDamage(const ReadSession& session, const Arguments& arguments,
+absl::StatusOr<Damage> FindDamage(const ReadSession& session, const ScopeFlags& flags,
                                   const std::function<void(const Address&, Document&)>& visit);
 
 }  // namespace worldkeep::cli

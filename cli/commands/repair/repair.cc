@@ -2,21 +2,26 @@
 
 #include <algorithm>
 
-#include "chunks/column_access.h"
-#include "records/when.h"
-#include "chunks/model_form.h"
-#include "records/record_documents.h"
-#include "chunks/unread.h"
-#include "cli/output/confirm.h"
-#include "cli/commands/edit/commit.h"
-#include "cli/commands/repair/damage.h"
-#include "util/errors.h"
-#include "hytale/column/column_document.h"
 #include "backup/backup_reader.h"
 #include "backup/repository.h"
+#include "chunks/column_access.h"
+#include "chunks/model_form.h"
+#include "chunks/unread.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/edit/commit.h"
+#include "cli/commands/repair/damage.h"
+#include "cli/output/confirm.h"
+#include "hytale/column/column_document.h"
+#include "records/record_documents.h"
+#include "records/when.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
+
+struct RepairFlags : ReadFlags, ChangeFlags {
+  std::optional<std::string> backup_repository;
+};
 
 // A whole state of the object, and until when it is known to have been so.
 struct GoodCopy {
@@ -65,7 +70,8 @@ std::optional<std::vector<Record>> Merge(ObjectKind kind, const RecoverableRecor
   for (const auto& [id, payload] : copy.records) {
     if (!knows_its_records || std::ranges::count(recoverable.lost, id) > 0) merged[id] = payload;
   }
-  if (std::ranges::any_of(recoverable.lost, [&merged](RecordId id) { return !merged.contains(id); }))
+  if (std::ranges::any_of(recoverable.lost,
+                          [&merged](RecordId id) { return !merged.contains(id); }))
     return std::nullopt;
   for (const auto& [id, payload] : recoverable.records) merged[id] = payload;
   std::vector<Record> records;
@@ -80,7 +86,8 @@ std::optional<std::vector<Record>> Merge(ObjectKind kind, const RecoverableRecor
 class Repairer {
  public:
   // `backups` are those in the repository that are of this universe.
-  Repairer(RemoteStore& store, backup::Repository* repository, std::vector<backup::Manifest> backups)
+  Repairer(RemoteStore& store, backup::Repository* repository,
+           std::vector<backup::Manifest> backups)
       : store_(store), repository_(repository), backups_(std::move(backups)) {}
 
   absl::StatusOr<PlannedRepair> Plan(const Address& address) {
@@ -91,10 +98,11 @@ class Repairer {
     Write write{.address = address, .read = recoverable.revision, .records = {}, .restores = true};
     // The head of a player or a resource has nothing that its one record lacks.
     if (address.kind != ObjectKind::kColumn && recoverable.lost.empty() &&
-        recoverable.records.size() == 1 && recoverable.records.front().id.kind == RecordKind::kDocument) {
+        recoverable.records.size() == 1 &&
+        recoverable.records.front().id.kind == RecordKind::kDocument) {
       write.records = recoverable.records;
       return PlannedRepair{std::move(write),
-                     {PlaceOf(address), Texts(what), "its own record", Value(), "nothing"}};
+                           {PlaceOf(address), Texts(what), "its own record", Value(), "nothing"}};
     }
     WK_ASSIGN_OR_RETURN(const std::optional<GoodCopy> copy, NewestCopy(address, recoverable));
     if (!copy) {
@@ -110,14 +118,17 @@ class Repairer {
     const std::string lost = copy->exact ? "nothing"
                                          : fmt::format("up to {} of changes to {}", FormatAge(age),
                                                        merged ? "that part" : "all of it");
-    return PlannedRepair{std::move(write),
-                   {PlaceOf(address), Texts(what), copy->source, FormatTime(copy->time), lost}};
+    return PlannedRepair{
+        std::move(write),
+        {PlaceOf(address), Texts(what), copy->source, FormatTime(copy->time), lost}};
   }
 
  private:
-  absl::StatusOr<std::optional<GoodCopy>> NewestCopy(const Address& address, const RecoverableRecords& recoverable) {
+  absl::StatusOr<std::optional<GoodCopy>> NewestCopy(const Address& address,
+                                                     const RecoverableRecords& recoverable) {
     std::optional<GoodCopy> newest;
-    if (!recoverable.earlier.empty()) newest = GoodCopy{recoverable.earlier, recoverable.earlier_until, "history"};
+    if (!recoverable.earlier.empty())
+      newest = GoodCopy{recoverable.earlier, recoverable.earlier_until, "history"};
     if (repository_ == nullptr) return newest;
     WK_ASSIGN_OR_RETURN(const backup::Packs* packs, repository_->OpenPacks());
     for (auto each = backups_.rbegin();
@@ -125,7 +136,7 @@ class Repairer {
       absl::StatusOr<StoredObject> stored = backup::BackupReader(*packs, *each).LoadOne(address);
       if (stored.ok() && stored->status.ok())
         return GoodCopy{std::move(stored->records), each->time, "backup " + each->id,
-                    stored->revision == recoverable.revision};
+                        stored->revision == recoverable.revision};
     }
     return newest;
   }
@@ -136,16 +147,17 @@ class Repairer {
 };
 
 // Each has a commit of its own, so that one that is claimed keeps out no other.
-absl::StatusOr<CommandResult> RepairAll(RemoteStore& store, Repairer& repairer, const Damage& damage,
-                             const Arguments& arguments, bool dry_run) {
+absl::StatusOr<CommandResult> RepairAll(RemoteStore& store, Repairer& repairer,
+                                        const Damage& damage, const RepairFlags& flags,
+                                        bool dry_run) {
   Table table({"place", "damaged", "from", "copy_time", "loss"});
   std::vector<std::string> left_out = damage.gaps;
   for (const auto& [address, cause] : damage.damaged) {
     absl::StatusOr<PlannedRepair> planned = repairer.Plan(address);
     absl::Status status = planned.status();
     if (status.ok() && !dry_run)
-      status = CommitAsTool(store, Author("repair"), {std::move(planned->write)}, arguments.force)
-                   .status();
+      status =
+          CommitAsTool(store, Author("repair"), {std::move(planned->write)}, flags.force).status();
     if (IsTransient(status)) return status;
     if (status.ok()) table.Add(std::move(planned->row));
     if (!status.ok()) left_out.push_back(MessageOf(status));
@@ -163,26 +175,24 @@ absl::StatusOr<CommandResult> RepairAll(RemoteStore& store, Repairer& repairer, 
   return result;
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunRepair(const Arguments& arguments) {
+absl::StatusOr<CommandResult> RunRepair(const RepairFlags& flags) {
   std::unique_ptr<backup::Repository> repository;
-  if (arguments.backup_repository) {
-    WK_ASSIGN_OR_RETURN(repository, backup::Repository::Open(*arguments.backup_repository,
+  if (flags.backup_repository) {
+    WK_ASSIGN_OR_RETURN(repository, backup::Repository::Open(*flags.backup_repository,
                                                              backup::Repository::Access::kRead));
   }
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(arguments));
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(flags));
   RemoteStore& store = *session.store();
   const auto ignore = [](const Address&, Document&) {};
-  WK_ASSIGN_OR_RETURN(Damage damage, FindDamage(session, arguments, ignore));
+  WK_ASSIGN_OR_RETURN(Damage damage, FindDamage(session, flags, ignore));
   WK_ASSIGN_OR_RETURN(const Settings settings, repository ? store.ReadSettings() : Settings());
   WK_ASSIGN_OR_RETURN(std::vector<backup::Manifest> backups,
                       repository ? repository->BackupsFor(settings.universe, session.universe())
                                  : std::vector<backup::Manifest>());
   Repairer repairer(store, repository.get(), std::move(backups));
-  if (arguments.dry_run || !arguments.yes) {
-    WK_ASSIGN_OR_RETURN(CommandResult preview, RepairAll(store, repairer, damage, arguments, true));
-    if (arguments.dry_run || (damage.files.empty() && preview.json.Get<Array>("repairs")->empty()))
+  if (flags.dry_run || !flags.yes) {
+    WK_ASSIGN_OR_RETURN(CommandResult preview, RepairAll(store, repairer, damage, flags, true));
+    if (flags.dry_run || (damage.files.empty() && preview.json.Get<Array>("repairs")->empty()))
       return preview;
     Preview(preview);
     WK_RETURN_IF_ERROR(Confirm("replace what is damaged, and keep the damaged bytes"));
@@ -191,7 +201,7 @@ absl::StatusOr<CommandResult> RunRepair(const Arguments& arguments) {
   if (!damage.files.empty()) {
     WK_ASSIGN_OR_RETURN(rebuilt, store.RebuildFiles());
     // The cache may have hidden some of it, and some may only have lain beside it.
-    WK_ASSIGN_OR_RETURN(Damage after, FindDamage(session, arguments, ignore));
+    WK_ASSIGN_OR_RETURN(Damage after, FindDamage(session, flags, ignore));
     after.files = damage.files;
     // A journal that goes back to the start names every object that there is.
     if (!rebuilt.lost_history && !store.Log({.up_to = 1}).value_or(LogPage()).entries.empty())
@@ -206,7 +216,7 @@ absl::StatusOr<CommandResult> RunRepair(const Arguments& arguments) {
     }
     damage = std::move(after);
   }
-  WK_ASSIGN_OR_RETURN(CommandResult result, RepairAll(store, repairer, damage, arguments, false));
+  WK_ASSIGN_OR_RETURN(CommandResult result, RepairAll(store, repairer, damage, flags, false));
   result.json.Set("kept_files", Texts(rebuilt.kept));
   for (const std::string& file : rebuilt.kept)
     result.lines.push_back(fmt::format(
@@ -214,6 +224,22 @@ absl::StatusOr<CommandResult> RunRepair(const Arguments& arguments) {
   if (rebuilt.lost_history)
     result.notes.emplace_back("some of history may have been in the damaged part");
   return result;
+}
+
+}  // namespace
+
+void DeclareRepair(const Command& program) {
+  auto& flags = program.NewFlags<RepairFlags>();
+  program
+      .Add("repair", RunRepair, flags, "Replace what is damaged with its last good copy",
+           "repair --backup /mnt/backups")
+      .Text("--backup", "REPO", flags.backup_repository,
+            "Look for copies in this backup repository too, beside history")
+      .World(flags.world, "Only this world")
+      .Area(flags.area)
+      .Player(flags)
+      .Force(flags)
+      .Confirms(flags);
 }
 
 }  // namespace worldkeep::cli

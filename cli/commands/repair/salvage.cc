@@ -1,20 +1,23 @@
-#include "cli/output/confirm.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/repair/damage.h"
-#include "util/errors.h"
+#include "cli/output/confirm.h"
 #include "storage/data_directory.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
 
+struct SalvageFlags : ReadFlags, ChangeFlags {};
+
 absl::StatusOr<CommandResult> Salvage(const Target& target, bool dry_run) {
   WK_ASSIGN_OR_RETURN(SalvageReport report, DataDirectory::Salvage(target.directory(), dry_run));
   CommandResult result{{{"revision", Count(report.revision)},
-                   {"kept_in", dry_run ? Value() : report.kept},
-                   {"dry_run", dry_run}},
-                  {fmt::format("{} the universe at revision {}", dry_run ? "would save" : "saved",
-                               report.revision)},
-                  std::move(report.notes),
-                  std::move(report.lost)};
+                        {"kept_in", dry_run ? Value() : report.kept},
+                        {"dry_run", dry_run}},
+                       {fmt::format("{} the universe at revision {}",
+                                    dry_run ? "would save" : "saved", report.revision)},
+                       std::move(report.remarks),
+                       std::move(report.lost)};
   if (!dry_run)
     result.lines.push_back(
         fmt::format("the old files are kept as {} in the data directory", report.kept));
@@ -22,24 +25,35 @@ absl::StatusOr<CommandResult> Salvage(const Target& target, bool dry_run) {
   return result;
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunSalvage(const Arguments& arguments) {
-  if (arguments.dry_run || !arguments.yes) {
-    WK_ASSIGN_OR_RETURN(CommandResult preview, Salvage(arguments.target, true));
-    if (arguments.dry_run) return preview;
+absl::StatusOr<CommandResult> RunSalvage(const SalvageFlags& flags) {
+  if (flags.dry_run || !flags.yes) {
+    WK_ASSIGN_OR_RETURN(CommandResult preview, Salvage(flags.target, true));
+    if (flags.dry_run) return preview;
     Preview(preview);
     WK_RETURN_IF_ERROR(Confirm("go on with what can be read, and keep the old files"));
   }
-  WK_ASSIGN_OR_RETURN(CommandResult result, Salvage(arguments.target, false));
+  WK_ASSIGN_OR_RETURN(CommandResult result, Salvage(flags.target, false));
 
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(arguments));
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(flags));
   WK_ASSIGN_OR_RETURN(const Damage damage,
-                      FindDamage(session, arguments, [](const Address&, Document&) {}));
+                      FindDamage(session, flags, [](const Address&, Document&) {}));
   std::ranges::copy(damage.Causes(), std::back_inserter(result.left_out));
   if (!damage.damaged.empty())
     result.notes.emplace_back("`worldkeep repair` can bring back what reads as damaged");
   return result;
+}
+
+}  // namespace
+
+void DeclareSalvage(const Command& program) {
+  auto& flags = program.NewFlags<SalvageFlags>();
+  program
+      .Add("salvage", RunSalvage, flags,
+           "Save what can be read of a data directory that does not open",
+           "salvage --data /var/lib/worldkeep --dry-run")
+      .Confirms(flags)
+      .Needs([&flags] { return !flags.target.server && !flags.target.engine; },
+             "salvage is for a data directory that does not open; give --data");
 }
 
 }  // namespace worldkeep::cli

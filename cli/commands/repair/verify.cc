@@ -4,12 +4,17 @@
 #include "chunks/holder_values.h"
 #include "chunks/names.h"
 #include "chunks/unread.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/repair/damage.h"
-#include "util/errors.h"
 #include "hytale/column/column_height.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
+
+struct VerifyFlags : ReadFlags {
+  size_t limit = 5;
+};
 
 // What a game may well have written, and can load.
 class Warnings {
@@ -163,23 +168,21 @@ class Warnings {
   std::vector<std::pair<Uuid, BlockPos>> uuids_;  // of that world
 };
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunVerify(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(arguments));
-  Warnings warnings(arguments.limit.value_or(5));
+absl::StatusOr<CommandResult> RunVerify(const VerifyFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(flags));
+  Warnings warnings(flags.limit);
   WK_ASSIGN_OR_RETURN(const Damage damage,
-                      FindDamage(session, arguments, std::bind_front(&Warnings::Check, &warnings)));
+                      FindDamage(session, flags, std::bind_front(&Warnings::Check, &warnings)));
   const std::vector<std::string> causes = damage.Causes();
   CommandResult result{{{"objects", Count(damage.objects)},
-                   {"damaged_files", Texts(damage.files)},
-                   {"damaged", Texts(causes)}}};
+                        {"damaged_files", Texts(damage.files)},
+                        {"damaged", Texts(causes)}}};
   warnings.Describe(result);
   result.left_out = damage.unread;
   for (const WorldInfo& world : session.universe().worlds) {
-    if (arguments.world.value_or(world.name) != world.name) continue;
+    if (flags.world.value_or(world.name) != world.name) continue;
     if (world.incomplete) result.notes.push_back(IncompleteNote(world.name));
-    if (world.temporary && !arguments.world)
+    if (world.temporary && !flags.world)
       result.notes.push_back(
           fmt::format("world \"{}\" is temporary, and is read only with --world", world.name));
   }
@@ -192,9 +195,23 @@ absl::StatusOr<CommandResult> RunVerify(const Arguments& arguments) {
   } else {
     result.failure =
         DataLoss("there is damage to {} and {} of the engine; `worldkeep repair` mends what it can",
-                Plural(causes.size(), "object"), Plural(damage.files.size(), "file"));
+                 Plural(causes.size(), "object"), Plural(damage.files.size(), "file"));
   }
   return result;
+}
+
+}  // namespace
+
+void DeclareVerify(const Command& program) {
+  auto& flags = program.NewFlags<VerifyFlags>();
+  program
+      .Add("verify", RunVerify, flags, "Read and check everything, and tell damage from oddities",
+           "verify --server 127.0.0.1:7450")
+      .World(flags.world, "Only this world")
+      .Area(flags.area)
+      .Player(flags)
+      .AsOf(flags.as_of)
+      .Limit(flags.limit, 0, "The warnings to list of each kind (default 5)");
 }
 
 }  // namespace worldkeep::cli

@@ -1,53 +1,85 @@
 #include <fmt/ranges.h>
 
 #include "cli/commands/choose.h"
-#include "cli/output/progress_bar.h"
+#include "cli/commands/commands.h"
 #include "cli/commands/saves/write_back.h"
-#include "util/errors.h"
+#include "cli/output/progress_bar.h"
 #include "hytale/export.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
+namespace {
 
-absl::StatusOr<CommandResult> RunExport(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
+struct ExportFlags : WriteBackFlags {
+  std::string path;
+};
+
+absl::StatusOr<CommandResult> RunExport(const ExportFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
   RemoteStore& store = *session.store();
-  if (arguments.into) {
-    WriteBack write_back(store, arguments);
+  if (flags.into) {
+    WriteBack write_back(store, flags);
     WK_RETURN_IF_ERROR(write_back.CatchUp());
     return write_back.Export();
   }
   WK_ASSIGN_OR_RETURN(const UniverseInfo now, store.Describe());
-  const WorldInfo* world = arguments.world ? now.FindWorld(*arguments.world) : nullptr;
-  const bool live = world != nullptr && world->temporary && !arguments.as_of;
-  WK_ASSIGN_OR_RETURN(const auto past, PastReader::Open(store, arguments.as_of.value_or(When()),
-                                                        {arguments.world.value_or("")}));
+  const WorldInfo* world = flags.world ? now.FindWorld(*flags.world) : nullptr;
+  const bool live = world != nullptr && world->temporary && !flags.as_of;
+  WK_ASSIGN_OR_RETURN(const auto past, PastReader::Open(store, flags.as_of.value_or(When()),
+                                                        {flags.world.value_or("")}));
   if (world != nullptr && past->Describe()->FindWorld(world->name) == nullptr)
     past->FollowRenames(now);
   ProgressBar progress("exporting");
-  WK_ASSIGN_OR_RETURN(
-      hytale::ExportReport report,
-      hytale::Export(live ? static_cast<RecordReader&>(store) : *past, arguments.path,
-                     {arguments.world, arguments.as, arguments.group, progress.Callback()}));
-  std::vector<std::string> notes = past->notes();
+  WK_ASSIGN_OR_RETURN(hytale::ExportReport report,
+                      hytale::Export(live ? static_cast<RecordReader&>(store) : *past, flags.path,
+                                     {flags.world, flags.as, flags.group, progress.Callback()}));
+  std::vector<std::string> notes = past->remarks();
   if (live)
     notes = {
         "a temporary world has no history: each column is whole, but they need not be of one "
         "moment"};
-  std::ranges::move(report.notes, std::back_inserter(notes));
+  std::ranges::move(report.remarks, std::back_inserter(notes));
   return CommandResult{{{"worlds", Texts(report.worlds)},
-                  {"group", report.group},
-                  {"columns", Count(report.columns)},
-                  {"players", Count(report.players)},
-                  {"resources", Count(report.resources)},
-                  {"revision", Count(report.revision.number)}},
-                 Aligned({{"worlds", fmt::format("{}", fmt::join(report.worlds, ", "))},
                         {"group", report.group},
-                        {"columns", Grouped(report.columns)},
-                        {"players", Grouped(report.players)},
-                        {"resources", Grouped(report.resources)},
-                        {"revision", std::to_string(report.revision.number)}}),
-                 std::move(notes),
-                 std::move(report.left_out)};
+                        {"columns", Count(report.columns)},
+                        {"players", Count(report.players)},
+                        {"resources", Count(report.resources)},
+                        {"revision", Count(report.revision.number)}},
+                       Aligned({{"worlds", fmt::format("{}", fmt::join(report.worlds, ", "))},
+                                {"group", report.group},
+                                {"columns", Grouped(report.columns)},
+                                {"players", Grouped(report.players)},
+                                {"resources", Grouped(report.resources)},
+                                {"revision", std::to_string(report.revision.number)}}),
+                       std::move(notes),
+                       std::move(report.left_out)};
+}
+
+}  // namespace
+
+void DeclareExport(const Command& program) {
+  auto& flags = program.NewFlags<ExportFlags>();
+  program
+      .Add("export", RunExport, flags, "Write a Hytale save, or write back into one",
+           "export --into /srv/hytale --area 0,0,99,99 --as-of 2h")
+      .Text("[OUT]", flags.path, "A new or empty folder, to become the universe")
+      .World(flags.world, "Write only this world")
+      .Text("--as", "NAME", flags.as, "That world's name in the save")
+      .AsOf(flags.as_of)
+      .Into(flags, "Write into the save of a stopped server: a scope, or else all that was edited")
+      .Area(flags.area)
+      .Player(flags)
+      .Confirms(flags)
+      .Needs([&flags] { return flags.path.empty() == flags.into.has_value(); },
+             "give either OUT or --into SAVE")
+      .Needs(
+          [&flags] {
+            return !flags.into || !flags.as_of || flags.world || flags.area || flags.player ||
+                   flags.group;
+          },
+          "--into with --as-of needs --world, --area, --player or --group")
+      .Needs([&flags] { return flags.into || (!flags.area && !flags.player && !flags.dry_run); },
+             "--area, --player and --dry-run go with --into");
 }
 
 }  // namespace worldkeep::cli

@@ -4,34 +4,42 @@
 #include <set>
 
 #include "absl/time/time.h"
-#include "records/when.h"
 #include "cli/commands/commands.h"
 #include "cli/output/confirm.h"
 #include "cli/output/progress_bar.h"
-#include "util/errors.h"
 #include "hytale/import.h"
+#include "records/when.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
+
+struct ImportFlags : CommonFlags, ChangeFlags {
+  std::string path;
+  std::optional<std::string> world;
+  std::optional<std::string> as;
+  std::optional<std::string> group;
+  bool mirror = false;
+  bool overwrite = false;
+  std::optional<WallTime> dated;
+};
 
 using hytale::Tally;
 
 // Adds one kind of object to the result, and returns its row.
 Rows::value_type AddTally(const std::string& noun, const Tally& tally, CommandResult& result) {
   result.json.Append(noun + "s", Document{{"written", Count(tally.written)},
-                                           {"unchanged", Count(tally.unchanged)},
-                                           {"deleted", Count(tally.deleted)},
-                                           {"edits_kept", Count(tally.edits_kept)},
-                                           {"not_mirrored", Count(tally.not_mirrored)}});
+                                          {"unchanged", Count(tally.unchanged)},
+                                          {"deleted", Count(tally.deleted)},
+                                          {"edits_kept", Count(tally.edits_kept)},
+                                          {"not_mirrored", Count(tally.not_mirrored)}});
   if (tally.edits_kept > 0) {
-    result.notes.push_back(
-        fmt::format("kept {} changed in worldkeep; --overwrite takes the save's",
-                    Plural(tally.edits_kept, noun)));
+    result.notes.push_back(fmt::format("kept {} changed in worldkeep; --overwrite takes the save's",
+                                       Plural(tally.edits_kept, noun)));
   }
   if (tally.not_mirrored > 0) {
-    result.notes.push_back(
-        fmt::format("kept {} gone from the save; --mirror deletes what is gone",
-                    Plural(tally.not_mirrored, noun)));
+    result.notes.push_back(fmt::format("kept {} gone from the save; --mirror deletes what is gone",
+                                       Plural(tally.not_mirrored, noun)));
   }
   std::string row = Grouped(tally.written) + " written";
   if (tally.unchanged > 0) row += fmt::format(", {} unchanged", Grouped(tally.unchanged));
@@ -41,9 +49,9 @@ Rows::value_type AddTally(const std::string& noun, const Tally& tally, CommandRe
 
 CommandResult Describe(hytale::ImportReport report, bool dry_run) {
   CommandResult result{{{"worlds", Texts(report.worlds)}, {"group", report.group}},
-                  {},
-                  std::move(report.notes),
-                  std::move(report.left_out)};
+                       {},
+                       std::move(report.remarks),
+                       std::move(report.left_out)};
   Rows rows = {
       {"worlds", fmt::format("{}", fmt::join(report.worlds, ", "))},
       {"group", report.group},
@@ -72,39 +80,40 @@ absl::Status CheckOutsideSave(const Target& target, const hytale::Save& save) {
       std::ranges::mismatch(save.place, data).in1 != save.place.end()) {
     return absl::OkStatus();
   }
-  return FailedPrecondition("the data directory {} lies inside the save; choose another with --data",
-                 target.directory());
+  return FailedPrecondition(
+      "the data directory {} lies inside the save; choose another with --data", target.directory());
 }
 
 absl::StatusOr<CommandResult> ImportOne(RemoteStore& store, const hytale::Save& save,
-                                  const std::filesystem::path& path, const Arguments& arguments) {
+                                        const std::filesystem::path& path,
+                                        const ImportFlags& flags) {
   ProgressBar progress("importing");
   WK_ASSIGN_OR_RETURN(hytale::ImportReport report,
                       hytale::Import(save, store,
-                                     {.world = arguments.world,
-                                      .as = arguments.as,
-                                      .group = arguments.group,
-                                      .mirror = arguments.mirror,
-                                      .overwrite = arguments.overwrite,
-                                      .dry_run = arguments.dry_run,
-                                      .dated = arguments.dated,
+                                     {.world = flags.world,
+                                      .as = flags.as,
+                                      .group = flags.group,
+                                      .mirror = flags.mirror,
+                                      .overwrite = flags.overwrite,
+                                      .dry_run = flags.dry_run,
+                                      .dated = flags.dated,
                                       .author = Author("import"),
                                       .progress = progress.Callback()}));
-  if (!arguments.dated && !report.restore_point.empty() && path.extension() == ".zip") {
-    report.notes.push_back(
+  if (!flags.dated && !report.restore_point.empty() && path.extension() == ".zip") {
+    report.remarks.push_back(
         fmt::format("{} is dated {}. Where a ZIP has no times in UTC, its times are taken to be of "
                     "this machine's zone, {}; --dated gives another date",
                     path.filename().string(), FormatTime(save.Modified()),
                     absl::FormatTime("%Z", absl::FromUnixMicros(UnixMicros(save.Modified())),
                                      absl::LocalTimeZone())));
   }
-  return Describe(std::move(report), arguments.dry_run);
+  return Describe(std::move(report), flags.dry_run);
 }
 
 // The result is that of the last, with what all have left out.
 absl::StatusOr<CommandResult> ImportArchives(RemoteStore& store,
-                                       const std::vector<std::filesystem::path>& archives,
-                                       const Arguments& arguments) {
+                                             const std::vector<std::filesystem::path>& archives,
+                                             const ImportFlags& flags) {
   std::vector<std::string> left_out;
   std::set<std::pair<WallTime, std::filesystem::path>> by_date;
   for (const std::filesystem::path& path : archives) {
@@ -120,13 +129,13 @@ absl::StatusOr<CommandResult> ImportArchives(RemoteStore& store,
     if (std::ranges::count(points, each->first, &SnapshotInfo::time) > 0) first = each;
   }
   if (std::ranges::count(points, first->first, &SnapshotInfo::time) > 0) ++first;
-  CommandResult result{{{"dry_run", arguments.dry_run}}};
+  CommandResult result{{{"dry_run", flags.dry_run}}};
   std::vector<std::string> notes;
   Table table({"archive", "time", "snapshot"});
   for (auto each = first; each != by_date.end(); ++each) {
     const auto& [date, path] = *each;
     WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::Find(path));
-    absl::StatusOr<CommandResult> one = ImportOne(store, save, path, arguments);
+    absl::StatusOr<CommandResult> one = ImportOne(store, save, path, flags);
     if (!one.ok() && !absl::IsFailedPrecondition(one.status()) &&
         !absl::IsAlreadyExists(one.status()))
       return At(path.string(), one.status());
@@ -145,32 +154,58 @@ absl::StatusOr<CommandResult> ImportArchives(RemoteStore& store,
   return result;
 }
 
-}  // namespace
-
-absl::StatusOr<CommandResult> RunImport(const Arguments& arguments) {
-  const absl::StatusOr<hytale::Save> save = hytale::Save::Find(arguments.path);
+absl::StatusOr<CommandResult> RunImport(const ImportFlags& flags) {
+  const absl::StatusOr<hytale::Save> save = hytale::Save::Find(flags.path);
   const bool none_found = !save.ok() && MessageOf(save.status()).starts_with(hytale::kNoWorldFound);
   const auto archives =
-      none_found ? hytale::Save::ArchivesIn(arguments.path) : std::vector<std::filesystem::path>();
+      none_found ? hytale::Save::ArchivesIn(flags.path) : std::vector<std::filesystem::path>();
   if (archives.empty()) {
     WK_RETURN_IF_ERROR(save.status());
-    WK_RETURN_IF_ERROR(CheckOutsideSave(arguments.target, *save));
-  } else if (arguments.dated) {
+    WK_RETURN_IF_ERROR(CheckOutsideSave(flags.target, *save));
+  } else if (flags.dated) {
     return Invalid("each archive in {} has its own date; give --dated with one of them",
-                   arguments.path);
+                   flags.path);
   }
-  if ((arguments.mirror || arguments.overwrite) && !arguments.yes && !arguments.dry_run) {
-    WK_RETURN_IF_ERROR(Confirm(arguments.overwrite ? "discard changes that were made in worldkeep"
-                                                   : "delete what is gone from the save"));
+  if ((flags.mirror || flags.overwrite) && !flags.yes && !flags.dry_run) {
+    WK_RETURN_IF_ERROR(Confirm(flags.overwrite ? "discard changes that were made in worldkeep"
+                                               : "delete what is gone from the save"));
   }
-  WK_ASSIGN_OR_RETURN(const Session session,
-                      Session::OpenToFill(arguments.target, arguments.dry_run));
+  WK_ASSIGN_OR_RETURN(const Session session, Session::OpenToFill(flags.target, flags.dry_run));
   // A limited token may not ask, and a restore that has not finished has no tokens yet.
   if (const absl::Status whole = CheckNotRestoring(*session.store());
       !absl::IsPermissionDenied(whole))
     WK_RETURN_IF_ERROR(whole);
-  return archives.empty() ? ImportOne(*session.store(), *save, arguments.path, arguments)
-                          : ImportArchives(*session.store(), archives, arguments);
+  return archives.empty() ? ImportOne(*session.store(), *save, flags.path, flags)
+                          : ImportArchives(*session.store(), archives, flags);
+}
+
+}  // namespace
+
+void DeclareImport(const Command& program) {
+  auto& flags = program.NewFlags<ImportFlags>();
+  program
+      .Add("import", RunImport, flags, "Bring in a Hytale save, or catch up with it",
+           "import /srv/lobby --as lobby --group lobby")
+      .Text("SAVE", flags.path,
+            "A server folder, universe, world, template or archive, or a folder of backups")
+      .World(flags.world, "Take only this world of the save")
+      .Text("--as", "NAME", flags.as, "Rename that world, or the save's main one")
+      .Text("--group", "NAME", flags.group, "The group for its players")
+      .Flag("--mirror", flags.mirror,
+            "Follow the game: delete what is gone, and let its changes replace edits")
+      .Flag("--overwrite", flags.overwrite,
+            "Let the save win over every edit, also if it is older or looks wiped")
+      .Parsed(
+          "--dated", "TIME",
+          [&flags](const std::string& text) -> absl::Status {
+            WK_ASSIGN_OR_RETURN(const When when, ParseWhen(text));
+            if (!std::holds_alternative<WallTime>(when))
+              return Invalid("expected a date or a time");
+            flags.dated = std::get<WallTime>(when);
+            return absl::OkStatus();
+          },
+          "When the save was so (default: the time of its newest file)")
+      .Confirms(flags);
 }
 
 }  // namespace worldkeep::cli

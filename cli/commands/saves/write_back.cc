@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <set>
 
-#include "compare/scope_walk.h"
-#include "compare/items.h"
 #include "cli/commands/choose.h"
 #include "cli/output/confirm.h"
+#include "cli/output/forms.h"
 #include "cli/output/progress_bar.h"
+#include "compare/items.h"
+#include "compare/scope_walk.h"
+#include "hytale/import_plan.h"
 #include "util/errors.h"
 #include "util/text.h"
-#include "hytale/import_plan.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -25,7 +26,7 @@ CommandResult DescribePatch(hytale::PatchReport report, Revision revision, bool 
   for (const std::string& file : report.files)
     rows.emplace_back(dry_run ? "would write" : "wrote", file);
   if (!report.kept_in.empty()) rows.emplace_back("old files", report.kept_in);
-  std::ranges::copy(DescribeItemChanges(report.items), std::back_inserter(report.notes));
+  std::ranges::copy(DescribeItemChanges(report.items), std::back_inserter(report.remarks));
   return {{{"columns", Count(report.columns)},
            {"removed", Count(report.removed)},
            {"players", Count(report.players)},
@@ -37,15 +38,14 @@ CommandResult DescribePatch(hytale::PatchReport report, Revision revision, bool 
            {"revision", Count(revision.number)},
            {"dry_run", dry_run}},
           Aligned(rows),
-          std::move(report.notes),
+          std::move(report.remarks),
           std::move(report.left_out)};
 }
 
 }  // namespace
 
 absl::Status WriteBack::Import(std::set<Address> written) {
-  WK_ASSIGN_OR_RETURN(const hytale::Save save,
-                      hytale::Save::FindToFill(arguments_.into.value_or("")));
+  WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::FindToFill(flags_.into.value_or("")));
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
   const WorldInfo* world = nullptr;
   for (size_t i = 0; world == nullptr && i < save.worlds.size(); ++i)
@@ -64,8 +64,8 @@ absl::Status WriteBack::Import(std::set<Address> written) {
   found_.save_is_older = MessageOf(report.status()).starts_with(hytale::kOlderSave);
   if (!report.ok())
     notes_.push_back(found_.save_is_older
-                           ? std::string(hytale::kOlderSave)
-                           : "the save was not imported: " + MessageOf(report.status()));
+                         ? std::string(hytale::kOlderSave)
+                         : "the save was not imported: " + MessageOf(report.status()));
   if (!first || !report.ok()) return absl::OkStatus();
   found_.disbelieved = std::move(report->disbelieved);
   WK_ASSIGN_OR_RETURN(const std::optional<Job> last, store_.LastImport(world->name));
@@ -79,25 +79,25 @@ absl::Status WriteBack::Import(std::set<Address> written) {
 }
 
 absl::Status WriteBack::CatchUp() {
-  const std::string path = arguments_.into.value_or("");
-  if (arguments_.dry_run) {
+  const std::string path = flags_.into.value_or("");
+  if (flags_.dry_run) {
     notes_.emplace_back("this goes by the last import; the real run imports the save first");
   } else {
-    WK_RETURN_IF_ERROR(hytale::CheckStopped(path, arguments_.server_stopped));
+    WK_RETURN_IF_ERROR(hytale::CheckStopped(path, flags_.server_stopped));
     WK_RETURN_IF_ERROR(Import({}));
   }
   WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::FindToFill(path));
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
   const std::vector<const WorldInfo*> worlds = hytale::WorldsOfSave(save, universe);
-  if (worlds.empty() || arguments_.as) return absl::OkStatus();
+  if (worlds.empty() || flags_.as) return absl::OkStatus();
   const WorldInfo& main = *worlds.front();
   has_other_saves_ = std::ranges::any_of(universe.worlds, [&](const WorldInfo& world) {
     return world.origin.world != 0 && world.origin.save != main.origin.save;
   });
   main_world_ = main.name;
-  if (!arguments_.world && (arguments_.area || arguments_.box)) arguments_.world = main.name;
-  if (!arguments_.group && arguments_.player && !main.origin.group.empty())
-    arguments_.group = main.origin.group;
+  if (!flags_.world && (flags_.area || flags_.box)) flags_.world = main.name;
+  if (!flags_.group && flags_.player && !main.origin.group.empty())
+    flags_.group = main.origin.group;
   return absl::OkStatus();
 }
 
@@ -107,7 +107,7 @@ absl::Status WriteBack::CheckBeforeJob(const Scope& scope) {
         "--all would roll back the worlds of other saves too; roll back each --world and the "
         "--group");
   // A save takes whole columns and players.
-  const bool in_part = arguments_.box || arguments_.inventory;
+  const bool in_part = flags_.box || flags_.inventory;
   for (const ScopePart& part :
        in_part ? PartsOf(scope, std::vector<std::string>(scope.area ? 1 : 0, scope.world),
                          std::vector<std::string>(scope.player ? 1 : 0, scope.group))
@@ -123,32 +123,32 @@ absl::Status WriteBack::CheckBeforeJob(const Scope& scope) {
   }
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
   if (scope.world.empty() || universe.FindWorld(scope.world) == nullptr) return absl::OkStatus();
-  WK_ASSIGN_OR_RETURN(const hytale::Save save,
-                      hytale::Save::FindToFill(arguments_.into.value_or("")));
+  WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::FindToFill(flags_.into.value_or("")));
   const WorldInfo* world = universe.FindWorld(scope.world);
   if (world->origin.world == 0 ||
       std::ranges::count(hytale::WorldsOfSave(save, universe), world) > 0)
     return absl::OkStatus();
-  return FailedPrecondition("world \"{}\" was not imported from {}; choose one that was with --world",
-                 scope.world, arguments_.into.value_or(""));
+  return FailedPrecondition(
+      "world \"{}\" was not imported from {}; choose one that was with --world", scope.world,
+      flags_.into.value_or(""));
 }
 
-absl::StatusOr<CommandResult> WriteBack::Write(const Scope& scope, const When& when, bool only_edits,
-                                         bool dry_run) {
+absl::StatusOr<CommandResult> WriteBack::Write(const Scope& scope, const When& when,
+                                               bool only_edits, bool dry_run) {
   WK_ASSIGN_OR_RETURN(const auto now, PastReader::Open(store_, When()));
   WK_ASSIGN_OR_RETURN(const auto then, PastReader::Open(store_, when, scope));
   then->FollowRenames(*now->Describe());
   hytale::PatchOptions options = found_;
   options.scope = scope;
-  options.as = arguments_.as;
-  options.keep_in = arguments_.keep_in;
+  options.as = flags_.as;
+  options.keep_in = flags_.keep_in;
   options.dry_run = dry_run;
   options.only_edits = only_edits;
-  options.server_stopped = arguments_.server_stopped;
-  options.behind = arguments_.dry_run;
+  options.server_stopped = flags_.server_stopped;
+  options.behind = flags_.dry_run;
   options.of_past = when != When();
   WK_ASSIGN_OR_RETURN(hytale::PatchReport report,
-                      hytale::Patch(*then, *now, arguments_.into.value_or(""), options));
+                      hytale::Patch(*then, *now, flags_.into.value_or(""), options));
   if (!dry_run && !report.written.empty()) WK_RETURN_IF_ERROR(Import(std::move(report.written)));
   const bool undoable = !dry_run && !report.files.empty() && !restore_point_.empty();
   CommandResult result = DescribePatch(std::move(report), then->point().revision, dry_run);
@@ -160,15 +160,15 @@ absl::StatusOr<CommandResult> WriteBack::Write(const Scope& scope, const When& w
 }
 
 absl::StatusOr<CommandResult> WriteBack::Export() {
-  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(store_, arguments_));
-  When when = arguments_.as_of.value_or(When());
+  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(store_, flags_));
+  When when = flags_.as_of.value_or(When());
   if (when != When()) {  // once, so that what is written is what was shown
     WK_ASSIGN_OR_RETURN(const Point point, store_.Resolve({when, scope}));
     when = point.revision.number;
   }
-  if (arguments_.dry_run || !arguments_.yes) {
+  if (flags_.dry_run || !flags_.yes) {
     WK_ASSIGN_OR_RETURN(CommandResult preview, Write(scope, when, scope.is_everything(), true));
-    if (arguments_.dry_run || preview.json.Get<Array>("files")->empty()) return preview;
+    if (flags_.dry_run || preview.json.Get<Array>("files")->empty()) return preview;
     Preview(preview);
     WK_RETURN_IF_ERROR(Confirm("replace those files of a server that must be stopped"));
   }
@@ -176,12 +176,12 @@ absl::StatusOr<CommandResult> WriteBack::Export() {
 }
 
 absl::Status WriteBack::AfterJob(const Scope& scope, CommandResult& result) {
-  if (arguments_.dry_run) {
+  if (flags_.dry_run) {
     result.notes.push_back(notes_.front());
     return absl::OkStatus();
   }
   // A rollback that changes nothing has asked nothing, yet a save that was wiped differs.
-  if (!arguments_.yes && result.json.Find("snapshot")->is_null()) {
+  if (!flags_.yes && result.json.Find("snapshot")->is_null()) {
     WK_ASSIGN_OR_RETURN(const CommandResult preview, Write(scope, When(), false, true));
     if (!preview.json.Get<Array>("files")->empty()) {
       Preview(preview);

@@ -5,21 +5,28 @@
 #include <string>
 #include <vector>
 
-#include "cli/commands/commands.h"
+#include "cli/flags.h"
+#include "cli/output/output.h"
 #include "hytale/patch.h"
 
 namespace worldkeep::cli {
 
+// Those of `export` and `rollback`.
+struct WriteBackFlags : ReadFlags, ChangeFlags, IntoFlags {
+  std::optional<std::string> as;
+  std::optional<Box> box;
+  bool inventory = false;
+};
+
 class WriteBack {
  public:
-  // The arguments have --into.
-  WriteBack(RemoteStore& store, Arguments arguments)
-      : store_(store), arguments_(std::move(arguments)) {}
+  // The flags have --into.
+  WriteBack(RemoteStore& store, WriteBackFlags flags) : store_(store), flags_(std::move(flags)) {}
 
   // This comes first. A dry run imports nothing.
   absl::Status CatchUp();
-  // The arguments, in which a world or a player that is not placed is one of this save.
-  const Arguments& arguments() const { return arguments_; }
+  // The flags, with this save's world and group where they name none.
+  const WriteBackFlags& flags() const { return flags_; }
   const std::optional<std::string>& main_world() const { return main_world_; }
   // Fails if the scope could not be written afterwards, or would take other changes with it.
   absl::Status CheckBeforeJob(const Scope& scope);
@@ -31,10 +38,10 @@ class WriteBack {
  private:
   absl::Status Import(std::set<Address> written);
   absl::StatusOr<CommandResult> Write(const Scope& scope, const When& when, bool only_edits,
-                                bool dry_run);
+                                      bool dry_run);
 
   RemoteStore& store_;
-  Arguments arguments_;
+  WriteBackFlags flags_;
   hytale::PatchOptions found_{};  // what the first import has shown
   bool has_other_saves_ = false;
   std::optional<std::string> main_world_;

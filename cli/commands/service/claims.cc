@@ -1,27 +1,26 @@
-#include "cli/commands/service/claims.h"
-
+#include <charconv>
 #include <map>
 
 #include "cli/commands/choose.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/find_claims.h"
 #include "cli/output/confirm.h"
 #include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
 
-bool IsInScope(const Scope& scope, const Address& target) {
-  // A player is claimed in whichever group, and may not be stored yet.
-  if (scope.player && !target.in_world()) return target.player == *scope.player;
-  return scope.Contains(target);
-}
+struct ClaimsFlags : CommonFlags, ScopeFlags, ChangeFlags {
+  std::optional<LeaseId> lease;
+};
 
-absl::StatusOr<Claims> Find(const Session& session, const Arguments& arguments) {
-  if (arguments.world) {
+absl::StatusOr<Claims> Find(const Session& session, const ClaimsFlags& flags) {
+  if (flags.world) {
     WK_ASSIGN_OR_RETURN(const UniverseInfo universe, session.store()->Describe());
-    WK_RETURN_IF_ERROR(ChooseWorld(universe, arguments.world).status());
+    WK_RETURN_IF_ERROR(ChooseWorld(universe, flags.world).status());
   }
-  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(*session.store(), arguments));
-  return FindClaims(*session.store(), scope, arguments.lease);
+  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(*session.store(), flags));
+  return FindClaims(*session.store(), scope, flags.lease);
 }
 
 Document ClaimJson(const ClaimInfo& claim, const std::string& holder) {
@@ -58,43 +57,20 @@ CommandResult Describe(Claims found) {
   return {{{"leases", std::move(leases)}, {"claims", std::move(claims)}}, Aligned(rows)};
 }
 
-}  // namespace
-
-absl::StatusOr<Claims> FindClaims(RemoteStore& store, const Scope& scope,
-                                  std::optional<LeaseId> lease) {
-  Claims found;
-  ClaimPageRequest request;
-  for (bool more = true; more;) {
-    WK_ASSIGN_OR_RETURN(const ClaimPage page, store.ListClaims(request));
-    for (const LeaseInfo& each : page.leases) {
-      if (lease.value_or(each.id) == each.id) found.leases[each.id] = each;
-      request.after_lease = each.id;
-    }
-    for (const ClaimInfo& claim : page.claims) {
-      if (lease.value_or(claim.lease) == claim.lease && IsInScope(scope, claim.target))
-        found.claims.push_back(claim);
-      request.after_claim = claim.target;
-    }
-    more = page.more;
-  }
-  if (lease && found.leases.empty()) return FailedPrecondition("there is no lease {}", ToString(*lease));
-  return found;
-}
-
-absl::StatusOr<CommandResult> RunClaims(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
-  WK_ASSIGN_OR_RETURN(Claims found, Find(session, arguments));
+absl::StatusOr<CommandResult> RunClaims(const ClaimsFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
+  WK_ASSIGN_OR_RETURN(Claims found, Find(session, flags));
   return Describe(std::move(found));
 }
 
-absl::StatusOr<CommandResult> RunClaimsRevoke(const Arguments& arguments) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(arguments.target, false));
-  WK_ASSIGN_OR_RETURN(Claims found, Find(session, arguments));
-  if (!arguments.dry_run && !arguments.yes && !found.claims.empty()) {
+absl::StatusOr<CommandResult> RunClaimsRevoke(const ClaimsFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
+  WK_ASSIGN_OR_RETURN(Claims found, Find(session, flags));
+  if (!flags.dry_run && !flags.yes && !found.claims.empty()) {
     WK_RETURN_IF_ERROR(Confirm(fmt::format("revoke {}, and lose what has not been saved of them",
                                            Plural(found.claims.size(), "claim"))));
     // What has changed hands during the question is not what was agreed to.
-    WK_ASSIGN_OR_RETURN(const Claims now, Find(session, arguments));
+    WK_ASSIGN_OR_RETURN(const Claims now, Find(session, flags));
     std::map<Address, LeaseId> holders;
     for (const ClaimInfo& claim : now.claims) holders[claim.target] = claim.lease;
     std::erase_if(found.claims,
@@ -103,15 +79,46 @@ absl::StatusOr<CommandResult> RunClaimsRevoke(const Arguments& arguments) {
   RevokeRequest request;
   for (const ClaimInfo& claim : found.claims) request.targets.push_back(claim.target);
   uint64_t revoked = 0;
-  if (!arguments.dry_run) {
+  if (!flags.dry_run) {
     WK_ASSIGN_OR_RETURN(revoked, session.store()->Revoke(request));
   }
   CommandResult result = Describe(found);
   result.json.Append("revoked", Count(revoked));
-  result.json.Append("dry_run", arguments.dry_run);
+  result.json.Append("dry_run", flags.dry_run);
   result.lines.push_back(fmt::format("revoked {}{}", Plural(revoked, "claim"),
-                                      arguments.dry_run ? ", as this is a dry run" : ""));
+                                     flags.dry_run ? ", as this is a dry run" : ""));
   return result;
+}
+
+}  // namespace
+
+void DeclareClaims(const Command& program) {
+  auto& flags = program.NewFlags<ClaimsFlags>();
+  Command claims = program.Add("claims", RunClaims, flags, "Show which game server has what",
+                               "claims --area 0,0,99,99");
+  Command list =
+      claims.Add("list", RunClaims, flags, "List the leases and their claims; the default",
+                 "claims list --world lobby");
+  Command revoke =
+      claims.Add("revoke", RunClaimsRevoke, flags, "Take claims away; what is unsaved is lost",
+                 "claims revoke --area 0,0,99,99 --yes");
+  const auto take_lease = [&flags](const std::string& text) {
+    uint64_t id = 0;
+    const char* end = text.data() + text.size();
+    if (text.size() != 16 || std::from_chars(text.data(), end, id, 16).ptr != end)
+      return Invalid("expected 16 hexadecimal digits");
+    flags.lease = LeaseId{id};
+    return absl::OkStatus();
+  };
+  for (Command* command : {&claims, &list, &revoke}) {
+    command->World(flags.world, "Only claims in this world")
+        .Area(flags.area)
+        .Text("--player", "PLAYER", flags.player, "Only the claim on this player, by name or UUID")
+        .Parsed("--lease", "ID", take_lease, "Only claims of this lease");
+  }
+  revoke.Confirms(flags).Needs(
+      [&flags] { return flags.world || flags.area || flags.player || flags.lease; },
+      "say which claims: --world, --area, --player or --lease");
 }
 
 }  // namespace worldkeep::cli

@@ -5,20 +5,30 @@
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 
-#include "records/when.h"
+#include "cli/commands/backup/retention_flags.h"
 #include "cli/commands/backup/schedule.h"
+#include "cli/commands/commands.h"
 #include "cli/text_file.h"
-#include "util/errors.h"
-#include "util/text.h"
+#include "records/when.h"
 #include "service/certificate.h"
 #include "storage/data_directory.h"
-#include "storage/state/tokens.h"
+#include "storage/secret.h"
+#include "util/errors.h"
+#include "util/host_port.h"
+#include "util/text.h"
 
 namespace worldkeep::cli {
 namespace {
 
+// True of an address that is not given.
+bool IsHostAndPort(const std::optional<std::string>& address) {
+  if (!address) return true;
+  const HostPort parts = HostPort::Split(*address);
+  return !parts.host.empty() && ParseInteger<uint16_t>(parts.port).has_value();
+}
+
 bool IsOnLoopback(const std::string& listen) {
-  const std::string host = listen.substr(0, listen.rfind(':'));
+  const std::string host = HostPort::Split(listen).host;
   in_addr address{};
   return host == "localhost" || host == "[::1]" ||
          (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
@@ -46,12 +56,34 @@ void GiveEachThreadAHeap() {
   mallopt(M_MXFAST, 0);  // or small blocks are merged later, all at once
 }
 
+absl::StatusOr<CommandResult> RunServe(const ServeFlags& flags) {
+  Serving serving(flags);
+  // Starting again would not help, and the status tells systemd so.
+  if (const absl::Status configured = serving.Configure(); !configured.ok())
+    return CommandResult{.json = {}, .failure = configured, .wrong_usage = true};
+  if (flags.target.engine) {
+    WK_RETURN_IF_ERROR(ServeCluster(serving));
+    return CommandResult();
+  }
+  const std::string folder = flags.target.directory();
+  WK_ASSIGN_OR_RETURN(
+      const auto directory,
+      DataDirectory::Open(folder, true, flags.target.cache_bytes, {.log = Log, .served = true}));
+  const ServerOptions::AdminSocket admin_socket{
+      fmt::format("{}worldkeep-{}", kAdminSocketScheme, Uuid::Random().ToString()),
+      NewSecret().value_or("")};
+  if (!admin_socket.secret.empty()) serving.options().admin_socket = admin_socket;
+  WK_RETURN_IF_ERROR(serving.Serve(directory->universe(), folder, [&](const std::string& address) {
+    directory->Announce(address, admin_socket.address + ' ' + admin_socket.secret);
+  }));
+  return CommandResult();
+}
+
 }  // namespace
 
 void TellSystemd() { sd_notify(0, "READY=1"); }
 
-Serving::Serving(const Arguments& arguments)
-    : arguments_(arguments), options_(arguments.serve.server) {
+Serving::Serving(const ServeFlags& flags) : flags_(flags), options_(flags.server) {
   sigemptyset(&signals_);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals_, signal);
   pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
@@ -61,24 +93,22 @@ Serving::Serving(const Arguments& arguments)
 }
 
 absl::Status Serving::Configure() {
-  const ServeArguments& serve = arguments_.serve;
   options_.log = Log;
-  options_.always_needs_token = !IsOnLoopback(*options_.listen) && !serve.insecure;
-  if (serve.tls_cert) {
+  options_.always_needs_token = !IsOnLoopback(*options_.listen) && !flags_.insecure;
+  if (flags_.tls_cert) {
     options_.certificate = certificate_ = std::make_shared<Certificate>();
     WK_RETURN_IF_ERROR(LoadCertificate());
   } else if (options_.always_needs_token) {
     return Exposed(*options_.listen, "TLS (--tls-cert and --tls-key) and a token");
   }
-  if (serve.require_token && !serve.insecure) options_.always_needs_token = true;
+  if (flags_.require_token && !flags_.insecure) options_.always_needs_token = true;
   return absl::OkStatus();
 }
 
 absl::Status Serving::LoadCertificate() {
-  const ServeArguments& serve = arguments_.serve;
-  WK_ASSIGN_OR_RETURN(std::string chain, ReadPemFile(*serve.tls_cert));
-  WK_ASSIGN_OR_RETURN(std::string key, ReadPemFile(*serve.tls_key));
-  WK_RETURN_IF_ERROR(At(fmt::format("{} and {}", *serve.tls_cert, *serve.tls_key),
+  WK_ASSIGN_OR_RETURN(std::string chain, ReadPemFile(*flags_.tls_cert));
+  WK_ASSIGN_OR_RETURN(std::string key, ReadPemFile(*flags_.tls_key));
+  WK_RETURN_IF_ERROR(At(fmt::format("{} and {}", *flags_.tls_cert, *flags_.tls_key),
                         certificate_->Set(std::move(chain), std::move(key))));
   in_date_ = true;
   return absl::OkStatus();
@@ -114,52 +144,72 @@ bool Serving::Stopping() {
 absl::Status Serving::Serve(Universe& universe, const std::string& name,
                             const std::function<void(const std::string&)>& started) {
   WK_RETURN_IF_ERROR(At(name, CheckNotRestoring(universe)));
-  if (options_.always_needs_token && !IsOnLoopback(*options_.listen) &&
-      universe.feed().moment()->tokens->empty()) {
+  if (options_.always_needs_token && !IsOnLoopback(*options_.listen) && !universe.HasTokens()) {
     return Exposed(*options_.listen, "a token (worldkeep token create)");
   }
   WK_ASSIGN_OR_RETURN(const auto server, Server::Start(universe, options_));
   if (started) started(server->address());
-  Document serving = {{"event", "serving"},
-                      {"address", server->address()},
-                      {"tls", arguments_.serve.tls_cert.has_value()}};
+  Document serving = {
+      {"event", "serving"}, {"address", server->address()}, {"tls", flags_.tls_cert.has_value()}};
   if (certificate_) serving.Append("certificate_ends", FormatTime(certificate_->pair()->ends));
   if (options_.metrics) serving.Append("metrics", server->metrics_address());
   Log(serving);
   TellSystemd();
-  PrintEvent({serving, {fmt::format("serving {} on {}", name, server->address())}},
-             arguments_.json);
+  PrintEvent({serving, {fmt::format("serving {} on {}", name, server->address())}}, flags_.json);
   std::jthread backups;
-  if (const std::optional<std::string>& repository = arguments_.serve.backup_to) {
-    backups = ScheduleBackups(universe, *repository,
-                              arguments_.serve.backup_every.value_or(std::chrono::hours(1)),
-                              arguments_.retention, arguments_.dense, Log);
+  if (const std::optional<std::string>& repository = flags_.backup_to) {
+    backups =
+        ScheduleBackups(universe, *repository, flags_.backup_every.value_or(std::chrono::hours(1)),
+                        flags_.retention, flags_.backup_dense, Log);
   }
   while (!Stopping() && options_.leads().ok()) continue;
   return absl::OkStatus();
 }
 
-absl::StatusOr<CommandResult> RunServe(const Arguments& arguments) {
-  Serving serving(arguments);
-  // Starting again would not help, and the status tells systemd so.
-  if (const absl::Status configured = serving.Configure(); !configured.ok())
-    return CommandResult{.json = {}, .failure = configured, .wrong_usage = true};
-  if (arguments.target.engine) {
-    WK_RETURN_IF_ERROR(ServeCluster(serving));
-    return CommandResult();
-  }
-  const std::string folder = arguments.target.directory();
-  WK_ASSIGN_OR_RETURN(const auto directory,
-                      DataDirectory::Open(folder, true, arguments.target.cache_bytes,
-                                          {.log = Log, .served = true}));
-  const ServerOptions::AdminSocket admin_socket{
-      fmt::format("{}worldkeep-{}", kAdminSocketScheme, Uuid::Random().ToString()),
-      NewSecret().value_or("")};
-  if (!admin_socket.secret.empty()) serving.options().admin_socket = admin_socket;
-  WK_RETURN_IF_ERROR(serving.Serve(directory->universe(), folder, [&](const std::string& address) {
-    directory->Announce(address, admin_socket.address + ' ' + admin_socket.secret);
-  }));
-  return CommandResult();
+void DeclareServe(const Command& program) {
+  auto& flags = program.NewFlags<ServeFlags>();
+  Command command =
+      program.Add("serve", RunServe, flags, "Run the service", "serve --listen 127.0.0.1:7450")
+          .ConfigFile("Lines of NAME = VALUE for the flags that are not given")
+          .Text("--listen", "HOST:PORT", flags.server.listen,
+                "Where to listen (default 127.0.0.1:7450); port 0 takes any that is free")
+          .Text("--advertise", "HOST:PORT", flags.advertise,
+                "With --engine: where the other nodes send clients (default: --listen)")
+          .Age("--failover-after", flags.failover_after,
+               "With --engine: how long a silent leader is waited for (default 10s)")
+          .Text("--tls-cert", "FILE", flags.tls_cert, "The certificate chain, as PEM")
+          .Text("--tls-key", "FILE", flags.tls_key, "Its private key, as PEM")
+          .Flag("--insecure", flags.insecure, "Listen beyond loopback without TLS or tokens")
+          .Flag("--require-token", flags.require_token,
+                "Refuse calls without a token, also while there is none")
+          .Text("--metrics", "HOST:PORT", flags.server.metrics,
+                "Serve /metrics for Prometheus at this address")
+          .Number("--max-streams", "COUNT", 1, flags.server.max_streams,
+                  "The most streams and loads that may be open (default 4096)")
+          .Mebibytes("--max-memory", 1, flags.server.max_call_bytes,
+                     "Memory for calls and what they unpack, beside the cache (default 1024)")
+          .Text("--backup-to", "REPO", flags.backup_to,
+                "Take backups into this repository, and prune it")
+          .Age("--backup-every", flags.backup_every, "The time between those backups (default 1h)")
+          .Flag("--backup-dense", flags.backup_dense, "Take them as `backup create --dense` does")
+          .Needs([&flags] { return !flags.target.server; },
+                 "this command runs a service of its own; it takes no --server")
+          .Needs([&flags] { return IsHostAndPort(flags.server.listen); },
+                 "--listen takes HOST:PORT, such as 127.0.0.1:7450")
+          .Needs([&flags] { return IsHostAndPort(flags.server.metrics); },
+                 "--metrics takes HOST:PORT, such as 127.0.0.1:7451")
+          .Needs([&flags] { return IsHostAndPort(flags.advertise); },
+                 "--advertise takes HOST:PORT, such as node1:7450")
+          .Needs([&flags] { return flags.tls_cert.has_value() == flags.tls_key.has_value(); },
+                 "give both --tls-cert and --tls-key")
+          .Needs([&flags] { return flags.backup_to || !flags.backup_every; },
+                 "--backup-every needs --backup-to")
+          .Needs(
+              [&flags] {
+                return flags.target.engine || (!flags.advertise && !flags.failover_after);
+              },
+              "--advertise and --failover-after need --engine");
+  AddRetention(command, flags.retention);
 }
 
 }  // namespace worldkeep::cli

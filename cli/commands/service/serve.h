@@ -3,23 +3,40 @@
 
 #include <csignal>
 
-#include "cli/commands/commands.h"
 #include "cli/commands/service/service_log.h"
+#include "cli/flags.h"
+#include "cli/output/output.h"
+#include "records/retention.h"
+#include "service/server.h"
 
 namespace worldkeep::cli {
 
-// That the service listens, if systemd started it.
+struct ServeFlags : CommonFlags {
+  ServerOptions server{.listen = "127.0.0.1:7450"};
+  std::optional<std::string> advertise;
+  std::optional<std::chrono::seconds> failover_after;
+  std::optional<std::string> tls_cert;
+  std::optional<std::string> tls_key;
+  bool insecure = false;
+  bool require_token = false;
+  std::optional<std::string> backup_to;
+  std::optional<std::chrono::seconds> backup_every;
+  bool backup_dense = false;
+  Retention retention;
+};
+
+// Tells systemd, if that started the service, that it listens.
 void TellSystemd();
 
 class Serving {
  public:
   // Before any thread starts, so that only this sees the signals.
-  explicit Serving(const Arguments& arguments);
+  explicit Serving(const ServeFlags& flags);
 
   // Fails if the settings are wrong.
   absl::Status Configure();
 
-  const Arguments& arguments() const { return arguments_; }
+  const ServeFlags& flags() const { return flags_; }
   ServerOptions& options() { return options_; }
 
   // Waits briefly, and returns whether it has been told to stop. SIGHUP is dealt with here.
@@ -32,7 +49,7 @@ class Serving {
   absl::Status LoadCertificate();
   void CheckDates();
 
-  const Arguments& arguments_;
+  const ServeFlags& flags_;
   ServerOptions options_;
   sigset_t signals_{};
   std::optional<LogWriter> log_;

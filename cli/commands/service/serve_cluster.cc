@@ -1,34 +1,37 @@
 #include <unistd.h>
 
 #include "cli/commands/service/serve.h"
-#include "util/errors.h"
-#include "util/text.h"
 #include "service/standby.h"
 #include "storage/cluster.h"
+#include "util/errors.h"
+#include "util/host_port.h"
+#include "util/text.h"
 
 namespace worldkeep::cli {
 namespace {
 
 // Others cannot call an address that means all of this machine's.
 std::string Reachable(const std::string& address) {
-  if (!address.starts_with("0.0.0.0:") && !address.starts_with("[::]:")) return address;
+  const HostPort parts = HostPort::Split(address);
+  if (parts.host != "0.0.0.0" && parts.host != "[::]") return address;
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
-  return host.data() + address.substr(address.rfind(':'));
+  return fmt::format("{}:{}", host.data(), parts.port);
 }
 
 // Has no engine if it was told to stop. A refusal ends a node only before it `has_joined`: after
 // that the settings are known to be right, and an operator can repair MongoDB while it waits.
 absl::StatusOr<NodeRole> StandBy(Serving& serving, const Campaign& campaign, Standby& standby,
                                  bool& has_joined) {
-  const Arguments& arguments = serving.arguments();
-  const std::string node = arguments.serve.advertise.value_or(Reachable(standby.address()));
+  const ServeFlags& flags = serving.flags();
+  const std::string node = flags.advertise.value_or(Reachable(standby.address()));
   absl::Status failure;
   std::optional<std::string> announced;
   do {
     absl::StatusOr<NodeRole> role = campaign(node);
     const absl::Status status = role.status();
-    if (!status.ok() && !IsTransient(status) && (!has_joined || !absl::IsFailedPrecondition(status)))
+    if (!status.ok() && !IsTransient(status) &&
+        (!has_joined || !absl::IsFailedPrecondition(status)))
       return status;
     if (!has_joined) TellSystemd();
     has_joined = has_joined || status.ok();
@@ -37,13 +40,12 @@ absl::StatusOr<NodeRole> StandBy(Serving& serving, const Campaign& campaign, Sta
       Log({{"event", "engine_failed"}, {"message", Printable(MessageOf(failure))}});
     if (!role.ok()) continue;
     standby.PointTo(role->leader == node ? "" : role->leader);
-    if (!role->other_is_alive || std::exchange(announced, role->leader) == role->leader)
-      continue;
+    if (!role->other_is_alive || std::exchange(announced, role->leader) == role->leader) continue;
     const Document event = {{"event", "standing_by"},
                             {"address", standby.address()},
                             {"leader", Printable(role->leader)}};
     Log(event);
-    PrintEvent({event, {fmt::format("standing by on {}", standby.address())}}, arguments.json);
+    PrintEvent({event, {fmt::format("standing by on {}", standby.address())}}, flags.json);
   } while (!serving.Stopping());
   return NodeRole();
 }
@@ -51,7 +53,8 @@ absl::StatusOr<NodeRole> StandBy(Serving& serving, const Campaign& campaign, Sta
 }  // namespace
 
 absl::Status ServeCluster(Serving& serving) {
-  const ClusterOptions cluster = serving.arguments().target.cluster(true);
+  ClusterOptions cluster = serving.flags().target.cluster(true);
+  if (const auto& wait = serving.flags().failover_after) cluster.lease = *wait;
   WK_ASSIGN_OR_RETURN(const Campaign campaign, JoinCluster(cluster));
   ServerOptions& options = serving.options();
   bool has_joined = false;

@@ -1,0 +1,54 @@
+#include "cli/commands/choose.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/jobs/job_output.h"
+#include "cli/commands/saves/write_back.h"
+#include "cli/text_file.h"
+#include "jobs/plan.h"
+#include "util/errors.h"
+
+namespace worldkeep::cli {
+namespace {
+
+struct MigrateFlags : CommonFlags, ScopeFlags, ChangeFlags {
+  std::string path;
+};
+
+absl::StatusOr<CommandResult> RunMigrate(const MigrateFlags& flags) {
+  WK_ASSIGN_OR_RETURN(const std::string plan, ReadTextFile(flags.path));
+  const absl::StatusOr<std::vector<PlanStep>> steps = ParsePlan(plan);
+  WK_RETURN_IF_ERROR(At(flags.path, steps.status()));
+  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
+  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(*session.store(), flags));
+  WK_ASSIGN_OR_RETURN(
+      const Job job,
+      Order(session, flags, {JobKind::kMigrate, scope, flags.force, {}, plan}, "change those"));
+  CommandResult result = DescribeJob(job, flags.dry_run);
+  const Counts& counts = job.step.report.counts;
+  for (const PlanStep& step : *steps) {
+    const auto first = counts.lower_bound(step.label);
+    const bool is_last_of_its_step = &step == &steps->back() || (&step + 1)->label != step.label;
+    if (is_last_of_its_step && !counts.contains("others") &&
+        (first == counts.end() || !first->first.starts_with(step.label)))
+      result.notes.push_back(step.label + ": changes nothing");
+  }
+  WK_RETURN_IF_ERROR(NoteSaveUnchanged(*session.store(), job, result));
+  return result;
+}
+
+}  // namespace
+
+void DeclareMigrate(const Command& program) {
+  auto& flags = program.NewFlags<MigrateFlags>();
+  program
+      .Add("migrate", RunMigrate, flags,
+           "Rename, replace or drop blocks, components, fields and values",
+           "migrate plan.json --dry-run")
+      .Text("PLAN", flags.path, "A JSON file of steps")
+      .World(flags.world, "Only this world (default: all worlds and players)")
+      .Area(flags.area)
+      .Player(flags)
+      .Force(flags)
+      .Confirms(flags);
+}
+
+}  // namespace worldkeep::cli
