@@ -79,7 +79,7 @@ int Report(const absl::StatusOr<CommandResult>& result, bool json) {
     if (!result->failure.ok()) document.fields().push_back(ErrorOf(result->failure));
     const absl::StatusOr<std::string> text = ToJson(document);
     if (!text.ok()) return Fail(text.status(), json);
-    std::cout << TerminalJson(*text) << '\n';
+    std::cout << *text << '\n';
   }
   if (!std::cout.flush() && !IsPipeClosed())
     return Fail(FailedPrecondition("cannot write to standard output"), false);
@@ -100,21 +100,9 @@ bool PrintEvent(const CommandResult& result, bool json) {
   if (!json) {
     PrintLines(result);
   } else if (!result.json.empty()) {
-    std::cout << TerminalJson(CompactJson(result.json)) << '\n';
+    std::cout << CompactJson(result.json) << '\n';
   }
   return static_cast<bool>(std::cout.flush());
-}
-
-std::string TerminalJson(std::string_view json) {
-  std::string out;
-  for (size_t i = 0; i < json.size(); ++i) {
-    const bool c1 =
-        json[i] == '\xc2' && i + 1 < json.size() && static_cast<uint8_t>(json[i + 1]) < 0xa0;
-    if (c1) ++i;
-    out += c1 || json[i] == '\x7f' ? fmt::format("\\u{:04x}", static_cast<uint8_t>(json[i]))
-                                   : std::string(1, json[i]);
-  }
-  return out;
 }
 
 void Preview(const CommandResult& result) {

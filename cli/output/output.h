@@ -38,9 +38,6 @@ bool PrintEvent(const CommandResult& result, bool json);
 // Shows on standard error what a command is about to do.
 void Preview(const CommandResult& result);
 
-// The same JSON, with no control characters.
-std::string TerminalJson(std::string_view json);
-
 // A message on standard error.
 void Say(std::string_view message);
 

@@ -169,7 +169,7 @@ absl::StatusOr<CommandResult> RunGet(const EditFlags& flags) {
     document.fields().insert(document.fields().begin(),
                              {kReadAt, Count(session.universe().revision.number)});
   WK_ASSIGN_OR_RETURN(const std::string text, ToJson(document));
-  std::cout << TerminalJson(text) << '\n';
+  std::cout << text << '\n';
   return CommandResult();
 }
 

@@ -1,29 +1,28 @@
 #include "cli/commands/service/service_log.h"
 
-#include <fmt/chrono.h>
 #include <google/protobuf/stubs/logging.h>
 #include <grpc/support/log.h>
 #include <unistd.h>
 
-#include <condition_variable>
-#include <mutex>
 #include <thread>
 
 #include "cli/output/output.h"
 #include "codecs/compact_json.h"
+#include "records/when.h"
+#include "util/mutex.h"
 #include "util/text.h"
 
 namespace worldkeep::cli {
 namespace {
 
 struct Backlog {
-  std::mutex mutex;
-  std::condition_variable changed;
-  std::string lines;
-  int64_t dropped = 0;
-  bool writing = false;
-  std::chrono::steady_clock::time_point second{};
-  int foreign_lines = 0;  // in that second
+  Mutex mutex;
+  CondVar changed;
+  std::string lines ABSL_GUARDED_BY(mutex);
+  int64_t dropped ABSL_GUARDED_BY(mutex) = 0;
+  bool writing ABSL_GUARDED_BY(mutex) = false;
+  std::chrono::steady_clock::time_point second ABSL_GUARDED_BY(mutex);
+  int foreign_lines ABSL_GUARDED_BY(mutex) = 0;  // in that second
 };
 
 // It is never freed, since its thread may be stuck in a write when the program ends.
@@ -33,42 +32,40 @@ Backlog& TheBacklog() {
 }
 
 std::string LogLineOf(const Document& event) {
-  const auto now = std::chrono::system_clock::now();
-  const auto millis =
-      duration_cast<std::chrono::milliseconds>(now.time_since_epoch()).count() % 1000;
-  Document line = {
-      {"time", fmt::format("{:%FT%T}.{:03}Z",
-                           fmt::gmtime(std::chrono::system_clock::to_time_t(now)), millis)}};
+  Document line = {{"time", FormatTime(floor<std::chrono::milliseconds>(WallNow()))}};
   line.fields().insert(line.fields().end(), event.fields().begin(), event.fields().end());
-  return TerminalJson(CompactJson(line)) + '\n';
+  return CompactJson(line) + '\n';
 }
 
 void WriteBacklog() {
   Backlog& backlog = TheBacklog();
-  std::unique_lock lock(backlog.mutex);
+  MutexLock lock(backlog.mutex);
   while (true) {
-    backlog.changed.wait(lock, [&] { return !backlog.lines.empty(); });
+    while (backlog.lines.empty()) backlog.changed.Wait(lock);
     std::string lines = std::exchange(backlog.lines, {});
     if (const int64_t dropped = std::exchange(backlog.dropped, 0); dropped > 0)
       lines += LogLineOf({{"event", "log_dropped"}, {"lines", Count(dropped)}});
     backlog.writing = true;
-    lock.unlock();
+    lock.Unlock();
     for (std::string_view rest = lines; !rest.empty();) {
       const ssize_t written = write(STDERR_FILENO, rest.data(), rest.size());
       if (written < 0 && errno != EINTR && errno != EAGAIN) break;
       if (written < 0) std::this_thread::sleep_for(std::chrono::milliseconds(10));
       rest.remove_prefix(std::max<ssize_t>(written, 0));
     }
-    lock.lock();
+    lock.Lock();
     backlog.writing = false;
-    backlog.changed.notify_all();
+    backlog.changed.NotifyAll();
   }
 }
 
 void AwaitBacklog(std::chrono::milliseconds time) {
   Backlog& backlog = TheBacklog();
-  std::unique_lock lock(backlog.mutex);
-  backlog.changed.wait_for(lock, time, [&] { return backlog.lines.empty() && !backlog.writing; });
+  MutexLock lock(backlog.mutex);
+  const auto deadline = std::chrono::steady_clock::now() + time;
+  while (!backlog.lines.empty() || backlog.writing) {
+    if (!backlog.changed.WaitUntil(lock, deadline)) return;
+  }
 }
 
 // Any client can cause these.
@@ -76,7 +73,7 @@ void LogForeign(const char* library, std::string_view message) {
   constexpr int kMostASecond = 10;
   {
     Backlog& backlog = TheBacklog();
-    const std::lock_guard lock(backlog.mutex);
+    const MutexLock lock(backlog.mutex);
     const auto second = floor<std::chrono::seconds>(std::chrono::steady_clock::now());
     if (std::exchange(backlog.second, second) != second) backlog.foreign_lines = 0;
     if (++backlog.foreign_lines > kMostASecond) return;
@@ -93,10 +90,10 @@ void Log(const Document& event) {
   constexpr size_t kMostBytes = size_t{1} << 20;
   const std::string line = LogLineOf(event);
   Backlog& backlog = TheBacklog();
-  const std::lock_guard lock(backlog.mutex);
+  const MutexLock lock(backlog.mutex);
   if (backlog.lines.size() < kMostBytes) {
     backlog.lines += line;
-    backlog.changed.notify_all();
+    backlog.changed.NotifyAll();
   } else {
     ++backlog.dropped;
   }

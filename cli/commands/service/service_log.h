@@ -1,4 +1,8 @@
 // The log of `serve`: a JSON object a line on standard error.
+//
+// It does not use spdlog, since the service must keep serving, and stop when told, while nobody
+// reads standard error. The queue of spdlog's asynchronous logger is bounded in messages and not in
+// bytes, and its shutdown joins the writing thread with no time limit.
 #pragma once
 
 #include "worldkeep/codecs/document.h"
