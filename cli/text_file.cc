@@ -1,37 +1,14 @@
 #include "cli/text_file.h"
 
-#include <iconv.h>
-
 #include <array>
 #include <fstream>
 
 #include "absl/strings/str_replace.h"
 #include "util/errors.h"
 #include "util/files.h"
+#include "util/text.h"
 
 namespace worldkeep::cli {
-
-namespace {
-
-// Windows tools save "Unicode" as UTF-16, and put a mark before UTF-8.
-absl::StatusOr<std::string> DecodeText(std::string bytes) {
-  if (bytes.starts_with("\xef\xbb\xbf")) return bytes.substr(3);
-  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return bytes;
-  std::string text(2 * bytes.size(), '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  size_t in_left = bytes.size();
-  size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<intptr_t>(converter) != -1) {
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
-  }
-  if (in_left > 0) return Invalid("begins as UTF-16, and cannot be read as that");
-  return text.substr(0, text.size() - out_left);
-}
-
-}  // namespace
 
 absl::StatusOr<std::string> ReadTextFile(const std::string& path, size_t max_mebibytes) {
   std::ifstream file(path, std::ios::binary);
@@ -43,9 +20,11 @@ absl::StatusOr<std::string> ReadTextFile(const std::string& path, size_t max_meb
   }
   if (!file.is_open() || file.bad())
     return FileError("read", path, {errno, std::generic_category()});
-  const absl::StatusOr<std::string> text = DecodeText(std::move(bytes));
-  WK_RETURN_IF_ERROR(At(path, text.status()));
-  return absl::StrReplaceAll(*text, {{"\r\n", "\n"}, {"\r", "\n"}});
+  // Zero bytes are the sign of UTF-16 without a byte order mark.
+  if (!IsUtf8(bytes) || bytes.find('\0') != std::string::npos)
+    return Invalid("{} is not UTF-8; save it as UTF-8", path);
+  if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+  return absl::StrReplaceAll(bytes, {{"\r\n", "\n"}, {"\r", "\n"}});
 }
 
 absl::StatusOr<std::string> ReadPemFile(const std::string& path) {

@@ -8,7 +8,7 @@
 
 namespace worldkeep::cli {
 
-// As UTF-8 with plain line ends, and without a byte order mark. A pipe will do.
+// Fails unless it is UTF-8. Drops a byte order mark, and makes line ends "\n". A pipe will do.
 absl::StatusOr<std::string> ReadTextFile(const std::string& path, size_t max_mebibytes = 4);
 
 // The same, for certificates or a key.

@@ -40,10 +40,13 @@ class Edit(Case):
         uuid["UUID"] = dict(reversed(uuid["UUID"].items()))
         write(self.file, json.dumps(turned))
         self.assertFalse(self.worldkeep("player", "put", PLAYER, self.file)["changed"])
-        for encoding in ("utf-8-sig", "utf-16"):
-            write(self.file, text.replace("\n", "\r\n").encode(encoding))
-            done = self.worldkeep("player", "put", PLAYER, self.file, "--dry-run")
-            self.assertEqual(len(done["details"]), 2)
+        for encoding in ("utf-16", "utf-16-le"):
+            write(self.file, text.encode(encoding))
+            cause = f"{self.file.name} is not UTF-8; save it as UTF-8"
+            self.refused(cause, "player", "put", PLAYER, self.file, "--yes")
+        write(self.file, text.replace("\n", "\r\n").encode("utf-8-sig"))
+        done = self.worldkeep("player", "put", PLAYER, self.file, "--dry-run")
+        self.assertEqual(len(done["details"]), 2)
         self.worldkeep("player", "put", PLAYER, self.file, "--yes")
         self.assertIn('"Y": 130.0', self.get("player", PLAYER))
 

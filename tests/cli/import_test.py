@@ -85,14 +85,16 @@ class Inputs(SaveCase):
         self.load()
         self.assert_exports(expected)
 
-    def test_json_from_windows_editors_is_read_as_json(self):
+    def test_json_from_windows_editors_is_read_if_it_is_utf_8(self):
         player = self.universe / PLAYER_FILE
         text = player.read_text().replace("\n", "\r\n")
         self.load()
-        for encoding in ("utf-8-sig", "utf-16"):
-            write(player, text.encode(encoding))
-            report = self.load()
-            self.assertEqual((report["players"]["unchanged"], report["notes"]), (1, []))
+        write(player, text.encode("utf-8-sig"))
+        report = self.load()
+        self.assertEqual((report["players"]["unchanged"], report["notes"]), (1, []))
+        write(player, text.encode("utf-16"))
+        [item] = self.load(status=3)["left_out"]
+        self.assertRegex(item, f"{PLAYER_FILE}.* is not UTF-8; save it as UTF-8")
 
     def test_a_broken_or_missing_file_gives_way_to_its_bak(self):
         player = self.universe / PLAYER_FILE
@@ -281,7 +283,7 @@ class Again(SaveCase):
         self.assertIn("looks wiped", self.load("--mirror", "--yes", status=3)["left_out"][-1])
         self.assertEqual(self.worldkeep("fetch")["columns"], 49)
 
-    def test_overwrite_mends_damage_from_the_save(self):
+    def test_overwrite_repairs_damage_from_the_save(self):
         damage_table(self.data)
         self.worldkeep("fetch", status=3)
         self.assertGreater(self.load("--overwrite", "--yes")["columns"]["written"], 0)

@@ -1,4 +1,4 @@
-"""Damage to the bytes on the disk: finding it, and mending it."""
+"""Damage to the bytes on the disk: finding it, and repairing it."""
 import json
 import os
 import random
@@ -71,7 +71,7 @@ class Repair(Case):
     def test_any_changed_byte_ends_in_the_original_or_in_a_report(self):
         self.worldkeep("compact")
         shutil.copytree(self.data, self.root / "whole")
-        noise, mended = random.Random(2), 0
+        noise, repaired = random.Random(2), 0
         for _ in range(12):
             shutil.rmtree(self.data)
             shutil.copytree(self.root / "whole", self.data)
@@ -81,11 +81,11 @@ class Repair(Case):
             write(table, content)
             result = self.raw("repair", "--backup", "repo", "--yes", "--json", "--data", self.data)
             if result.returncode == 0:
-                mended += 1
+                repaired += 1
                 self.assertEqual(differences(self.exported(), self.original), set())
             else:
                 self.assertEqual(json.loads(result.stdout)["error"]["code"], "DATA_LOSS")
-        self.assertGreater(mended, 8)
+        self.assertGreater(repaired, 8)
 
     def test_oddities_are_warnings(self):
         twin = uuid.UUID(self.worldkeep("entities")["entities"][0]["uuid"])

@@ -165,7 +165,7 @@ class Operation(Case):
         text += "insecure = false\n"
         for content in (
             text.encode(),
-            text.replace("\n", "\r\n").encode("utf-16"),
+            text.replace("\n", "\r\n").encode(),
             text.encode("utf-8-sig"),
         ):
             write(config, content)
@@ -194,6 +194,10 @@ class Operation(Case):
             result = self.raw("serve", "--config", config)
             self.assertEqual(result.returncode, 2)
             self.assertRegex(result.stderr, f"line 2: .*{cause}")
+        write(config, text.encode("utf-16"))
+        result = self.raw("serve", "--config", config)
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("worldkeep.conf is not UTF-8; save it as UTF-8", result.stderr)
 
     def test_bounded_streams_and_memory_have_caps(self):
         with self.serving("--max-streams", 2, "--max-memory", 1) as address, Client(
