@@ -27,5 +27,5 @@ add_executable(worldkeep
 worldkeep_configure(worldkeep)
 target_link_libraries(worldkeep PRIVATE
   worldkeep::backup worldkeep::client worldkeep::hytale worldkeep::service absl::strings absl::time CLI11::CLI11
-  PkgConfig::libsystemd PkgConfig::spng)
+  PkgConfig::inih PkgConfig::libsystemd PkgConfig::spng)
 target_compile_definitions(worldkeep PRIVATE WORLDKEEP_VERSION="${PROJECT_VERSION}")

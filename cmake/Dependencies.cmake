@@ -25,6 +25,7 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   worldkeep_find_package(CLI11 libcli11-dev CONFIG)
+  worldkeep_find_module(inih inih libinih-dev)
   worldkeep_find_module(libsystemd libsystemd libsystemd-dev)
   worldkeep_find_module(libarchive libarchive libarchive-dev)
   worldkeep_find_module(prometheus prometheus-cpp-pull prometheus-cpp-dev)

@@ -1,5 +1,7 @@
 #include "cli/parser/config_file.h"
 
+#include <ini.h>
+
 #include <algorithm>
 #include <set>
 
@@ -34,29 +36,41 @@ absl::StatusOr<std::string> ValueOf(const std::string& text) {
   return text.substr(1, end - 1);
 }
 
-}  // namespace
+struct ConfigReader {
+  const TakeSetting& take;
+  std::set<std::string> seen{};
+  absl::Status status{};
 
-// CLI11's own reader of such files gives no line numbers, and takes a bare word for a flag.
-absl::Status ReadConfig(
-    const std::string& path,
-    const std::function<absl::Status(const std::string& name, std::string value)>& take) {
-  WK_ASSIGN_OR_RETURN(const std::string text, ReadTextFile(path));
-  std::set<std::string> seen;
-  const auto read = [&](const std::string& line) -> absl::Status {
-    if (line.empty() || line.starts_with('#')) return absl::OkStatus();
-    const size_t equals = line.find('=');
-    if (equals == std::string::npos) return Invalid("expected NAME = VALUE");
-    std::string name = Trimmed(line.substr(0, equals));
+  absl::Status Add(std::string name, const std::string& text) {
     std::ranges::replace(name, '_', '-');
     if (!seen.insert(name).second) return Invalid("{} is set twice", name);
-    WK_ASSIGN_OR_RETURN(std::string value, ValueOf(Trimmed(line.substr(equals + 1))));
+    WK_ASSIGN_OR_RETURN(std::string value, ValueOf(text));
     return value.empty() ? Invalid("{} has no value", name) : take(name, std::move(value));
-  };
-  int number = 0;
-  for (const std::string_view line : Split(text, '\n')) {
-    WK_RETURN_IF_ERROR(At(fmt::format("{}, line {}", path, ++number), read(Trimmed(line))));
   }
-  return absl::OkStatus();
+
+  static int Handle(void* user, const char* /*section*/, const char* name, const char* value) {
+    auto& reader = *static_cast<ConfigReader*>(user);
+    reader.status = reader.Add(Trimmed(name), Trimmed(value));
+    return reader.status.ok() ? 1 : 0;
+  }
+};
+
+}  // namespace
+
+// CLI11's own reader gives no line numbers, cuts at any #, and takes [::]:7450 for a list.
+absl::Status ReadConfig(const std::string& path, const TakeSetting& take) {
+  WK_ASSIGN_OR_RETURN(const std::string file, ReadTextFile(path));
+  std::string text;
+  for (const std::string_view line : Split(file, '\n')) text += Trimmed(line) + '\n';
+  ini_allow_inline_comments = false;  // it would cut inside quotes too
+  ini_stop_on_first_error = true;
+  ini_use_stack = false;
+  ini_max_line = ini_initial_alloc = static_cast<int>(text.size()) + 3;
+  ConfigReader reader{take};
+  const int bad_line = ini_parse_string(text.c_str(), ConfigReader::Handle, &reader);
+  if (bad_line == 0) return absl::OkStatus();
+  reader.status.Update(Invalid("expected NAME = VALUE"));
+  return At(fmt::format("{}, line {}", path, bad_line), reader.status);
 }
 
 }  // namespace worldkeep::cli

@@ -8,9 +8,9 @@
 
 namespace worldkeep::cli {
 
+using TakeSetting = std::function<absl::Status(const std::string& name, std::string value)>;
+
 // Gives `take` each setting, with dashes for the underscores in its name. A failure names the line.
-absl::Status ReadConfig(
-    const std::string& path,
-    const std::function<absl::Status(const std::string& name, std::string value)>& take);
+absl::Status ReadConfig(const std::string& path, const TakeSetting& take);
 
 }  // namespace worldkeep::cli
