@@ -37,7 +37,7 @@ absl::Status EditFluid(ChunkHolder& section, int cell, const Fluid& fluid) {
 }
 
 // The places in a list of the elements with each key, so that a change takes no search. What is
-// removed stays in the list until Sweep.
+// removed stays in the list until Compact.
 template <class Key>
 struct Places {
   std::multimap<Key, size_t> by_key{};
@@ -60,7 +60,7 @@ struct Places {
   }
 
   template <class Element>
-  void Sweep(std::vector<Element>& list) const {
+  void Compact(std::vector<Element>& list) const {
     if (removed.empty()) return;
     std::vector<Element> kept;
     for (size_t i = 0; i < list.size(); ++i) {
@@ -115,7 +115,7 @@ absl::Status EditCells(ChunkHolder& column, ColumnPos position, const std::vecto
   }
   for (const CellEdit& cell : cells)
     WK_RETURN_IF_ERROR(AtBlock(cell.position, EditCell(column, cell, places, spill)));
-  if (auto* all = column.Get<BlockComponentChunk>()) places.Sweep(all->block_entities);
+  if (auto* all = column.Get<BlockComponentChunk>()) places.Compact(all->block_entities);
   return absl::OkStatus();
 }
 
@@ -142,7 +142,8 @@ absl::Status EditEntities(ChunkHolder& column, const ColumnEdit& edit) {
   }
   const auto check_single = [&places](Uuid uuid) {
     if (places.by_key.count(uuid) <= 1) return absl::OkStatus();
-    return FailedPrecondition("several entities have the UUID {}; write the whole list", uuid.ToString());
+    return FailedPrecondition("several entities have the UUID {}; write the whole list",
+                              uuid.ToString());
   };
   for (const Uuid uuid : edit.remove_entities) {
     WK_RETURN_IF_ERROR(check_single(uuid));
@@ -156,7 +157,7 @@ absl::Status EditEntities(ChunkHolder& column, const ColumnEdit& edit) {
     auto& place = id == nullptr ? all.emplace_back() : places.Put(id->uuid, all);
     place = std::move(entity);
   }
-  places.Sweep(all);
+  places.Compact(all);
   return absl::OkStatus();
 }
 

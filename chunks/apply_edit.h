@@ -2,8 +2,8 @@
 #pragma once
 
 #include "absl/status/statusor.h"
-#include "worldkeep/chunks/column_edit.h"
 #include "chunks/block_change.h"
+#include "worldkeep/chunks/column_edit.h"
 
 namespace worldkeep {
 

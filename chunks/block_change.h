@@ -81,7 +81,7 @@ absl::Status CheckCellName(std::string_view name);
 absl::Status CheckRotation(int rotation);
 absl::Status CheckFluid(const Fluid& fluid);
 
-// As the game has it: no fluid has the level 0, and nothing else has.
+// As in the game: a cell has the level 0 exactly if it has no fluid.
 Fluid Settled(Fluid fluid);
 // For a fluid that is placed without a level: `old` if that will do, or else a full cell's.
 uint8_t LevelFor(std::string_view fluid, uint8_t old);
@@ -93,8 +93,8 @@ void ChangeFluid(FluidSection& fluids, BlockSection* blocks, int cell, const Flu
 absl::Status CheckCell(const ColumnParts& column, BlockPos position,
                        std::initializer_list<std::string_view> components);
 
-// The second takes what has passed the first. It does what cell.h says, but for dropping the block
-// entities of the cells that it has changed, which it returns.
+// Call ChangeBlock only after CheckBlockChange. It does what cell.h says, except for dropping the
+// block entities of the changed cells, which it returns.
 absl::Status CheckBlockChange(const ColumnParts& column, BlockPos position, std::string_view block);
 std::vector<BlockPos> ChangeBlock(const Schema& schema, ColumnParts& column, BlockPos position,
                                   std::string_view block, Spill& spill);

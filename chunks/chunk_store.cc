@@ -58,7 +58,8 @@ void ChunkStore::SetPlace(detail::AnyRef ref, Place place) {
 
 void ChunkStore::Added(detail::AnyRef any, AddReason /*reason*/) {
   if (PlaceOf(Chunk(any)).kind == Place::Kind::kNone && this->any().ArchetypeOf(any)->has_saved()) {
-    report_(FailedPrecondition("a chunk entity that belongs to no block is not saved; use AddBlockEntity"));
+    report_(FailedPrecondition(
+        "a chunk entity that belongs to no block is not saved; use AddBlockEntity"));
   }
 }
 
@@ -67,8 +68,8 @@ absl::Status ChunkStore::CheckRemovable(detail::AnyRef any) const {
   if (place.kind != Place::Kind::kColumn && place.kind != Place::Kind::kSection) {
     return absl::OkStatus();
   }
-  return FailedPrecondition("column {},{}: only unloading removes a column or a section", place.column.x,
-                 place.column.z);
+  return FailedPrecondition("column {},{}: only unloading removes a column or a section",
+                            place.column.x, place.column.z);
 }
 
 void ChunkStore::Removing(detail::AnyRef any) {

@@ -47,9 +47,9 @@ void ForEachCell(Box box, absl::FunctionRef<void(BlockPos)> visit) {
 }
 
 // Nothing is changed through the parts.
-std::vector<BlockPos> CellsInCopy(const Schema& schema, const Holder<ChunkStore>& copy,
-                                  ColumnPos position, const WholeBlock& block) {
-  return block.CellsIn(HolderParts(schema, const_cast<Holder<ChunkStore>&>(copy)), position);
+std::vector<BlockPos> CellsInReplica(const Schema& schema, const Holder<ChunkStore>& replica,
+                                     ColumnPos position, const WholeBlock& block) {
+  return block.CellsIn(HolderParts(schema, const_cast<Holder<ChunkStore>&>(replica)), position);
 }
 
 }  // namespace
@@ -110,8 +110,8 @@ std::vector<BlockPos> ChunkStore::ReplaceBlock(BlockPos position, std::string_vi
   std::vector<BlockPos> changed = ChangeBlock(schema_, own, position, block, spill);
   for (const auto& [other, blocks] : spill.removed) {
     const WholeBlock& old = blocks.front();
-    if (const Holder<ChunkStore>* copy = ReadOnlyColumn(other)) {
-      const std::vector<BlockPos> cells = CellsInCopy(schema_, *copy, other, old);
+    if (const Holder<ChunkStore>* replica = ReadOnlyColumn(other)) {
+      const std::vector<BlockPos> cells = CellsInReplica(schema_, *replica, other, old);
       if (reach == Reach::kAcrossBorders && !cells.empty())
         forward_({.edit = {cells.front(), kEmpty}, .removes = old.name}, position);
     }
@@ -173,10 +173,10 @@ std::set<BlockPos> ChunkStore::CellsOfBlock(BlockPos origin, const std::string& 
   std::set<BlockPos> all;
   const WholeBlock whole{origin, block};
   Area::Around(ColumnOf(origin), 1).ForEach([&](ColumnPos column) {
-    const Holder<ChunkStore>* copy = ReadOnlyColumn(column);
-    if (copy == nullptr && !columns_.contains(column)) return;
-    for (const BlockPos cell : copy != nullptr ? CellsInCopy(schema_, *copy, column, whole)
-                                               : whole.CellsIn(Parts(*this, column), column))
+    const Holder<ChunkStore>* replica = ReadOnlyColumn(column);
+    if (replica == nullptr && !columns_.contains(column)) return;
+    for (const BlockPos cell : replica != nullptr ? CellsInReplica(schema_, *replica, column, whole)
+                                                  : whole.CellsIn(Parts(*this, column), column))
       all.insert(cell);
   });
   return all;

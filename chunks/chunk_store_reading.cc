@@ -1,4 +1,4 @@
-// The calls of a ChunkStore that read cells, in its own columns and in copies.
+// The calls of a ChunkStore that read cells, in its own columns and in replicas.
 #include <array>
 #include <cmath>
 
@@ -9,10 +9,10 @@
 namespace worldkeep {
 
 const Holder<ChunkStore>* ChunkStore::ReadOnlyColumn(ColumnPos position) const {
-  const auto copy = copies_.find(position);
-  return copy == copies_.end() || !copy->second.ok() || columns_.contains(position)
+  const auto replica = replicas_.find(position);
+  return replica == replicas_.end() || !replica->second.ok() || columns_.contains(position)
              ? nullptr
-             : &*copy->second;
+             : &*replica->second;
 }
 
 absl::Status ChunkStore::NotOurs(BlockPos position) const {
@@ -46,8 +46,8 @@ absl::StatusOr<bool> ChunkStore::IsTicking(BlockPos position) const {
 }
 
 absl::StatusOr<Cell> ChunkStore::ReadCell(BlockPos position) const {
-  if (const Holder<ChunkStore>* copy = ReadOnlyColumn(ColumnOf(position)))
-    return worldkeep::ReadCell(*copy, position);
+  if (const Holder<ChunkStore>* replica = ReadOnlyColumn(ColumnOf(position)))
+    return worldkeep::ReadCell(*replica, position);
   WK_RETURN_IF_ERROR(Check(position, {"Block", "Fluid", "BlockPhysics"}));
   const Schema::BuiltIns& types = schema_.types();
   const Ref<ChunkStore> column = ColumnAt(ColumnOf(position));
@@ -63,11 +63,11 @@ absl::StatusOr<Cell> ChunkStore::ReadCell(BlockPos position) const {
 
 absl::StatusOr<int32_t> ChunkStore::HeightAt(int32_t x, int32_t z) const {
   const BlockPos foot{x, 0, z};
-  const Holder<ChunkStore>* copy = ReadOnlyColumn(ColumnOf(foot));
+  const Holder<ChunkStore>* replica = ReadOnlyColumn(ColumnOf(foot));
   const Ref<ChunkStore> column = ColumnAt(ColumnOf(foot));
-  if (copy == nullptr && !column) return NotOurs(foot);
+  if (replica == nullptr && !column) return NotOurs(foot);
   const BlockChunk* surface =
-      copy != nullptr ? copy->Get<BlockChunk>() : Get(column, schema_.types().block_chunk);
+      replica != nullptr ? replica->Get<BlockChunk>() : Get(column, schema_.types().block_chunk);
   if (surface == nullptr)
     return AtBlock(foot, FailedPrecondition("its column has no height map that can be read"));
   const int32_t height = surface->heights[IndexInMap(x, z)];

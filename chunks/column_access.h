@@ -1,6 +1,5 @@
-// Finding one's way in the document of an object without decoding it: its sections, block entities
-// and entities, and the values in them. A column has one shape here, whatever layout its game
-// stores it in.
+// Reads the document of an object without decoding it: its sections, block entities and entities,
+// and the values in them. A column has one shape here, whatever layout its game stores it in.
 #pragma once
 
 #include <cstdint>

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "worldkeep/chunks/coordinates.h"
-#include "worldkeep/codecs/builder_codec.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
+#include "worldkeep/chunks/coordinates.h"
+#include "worldkeep/codecs/builder_codec.h"
 
 namespace worldkeep {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "worldkeep/chunks/cell.h"
 #include "chunks/block_change.h"
+#include "worldkeep/chunks/cell.h"
 
 namespace worldkeep {
 

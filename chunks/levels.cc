@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "worldkeep/chunks/coordinates.h"
 #include "chunks/cell_scan.h"
 #include "util/errors.h"
+#include "worldkeep/chunks/coordinates.h"
 #include "worldkeep/codecs/standard_codecs.h"
 
 namespace worldkeep {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "worldkeep/codecs/builder_codec.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
+#include "worldkeep/codecs/builder_codec.h"
 
 namespace worldkeep {
 namespace {

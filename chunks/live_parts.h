@@ -2,8 +2,8 @@
 // section.
 #pragma once
 
-#include "worldkeep/chunks/chunk_store.h"
 #include "chunks/holder_cells.h"
+#include "worldkeep/chunks/chunk_store.h"
 
 namespace worldkeep {
 
@@ -58,14 +58,14 @@ class ChunkStore::Parts final : public ColumnParts {
 template <class T>
 absl::StatusOr<const T*> ChunkStore::Read(BlockPos position,
                                           ComponentType<ChunkStore, T> type) const {
-  const Holder<ChunkStore>* copy = ReadOnlyColumn(ColumnOf(position));
-  if (copy == nullptr) {
+  const Holder<ChunkStore>* replica = ReadOnlyColumn(ColumnOf(position));
+  if (replica == nullptr) {
     if (const T* live = Get(SectionAt(SectionOf(position)), type)) return live;
     WK_RETURN_IF_ERROR(Check(position, {type.name()}));
     return nullptr;
   }
-  WK_RETURN_IF_ERROR(AtBlock(position, CheckUnderstood(copy->Kept(), {"ChunkColumn"})));
-  const auto* all = copy->Get<ChunkColumn>();
+  WK_RETURN_IF_ERROR(AtBlock(position, CheckUnderstood(replica->Kept(), {"ChunkColumn"})));
+  const auto* all = replica->Get<ChunkColumn>();
   if (all == nullptr || !all->sections.contains(SectionOf(position).y)) return nullptr;
   const Holder<ChunkStore>& section = all->sections.at(SectionOf(position).y);
   WK_RETURN_IF_ERROR(AtBlock(position, CheckUnderstood(section.Kept(), {type.name()})));

@@ -4,9 +4,9 @@
 #include <array>
 
 #include "chunks/column_access.h"
-#include "worldkeep/chunks/schema.h"
 #include "util/errors.h"
 #include "util/text.h"
+#include "worldkeep/chunks/schema.h"
 #include "worldkeep/codecs/standard_codecs.h"
 
 namespace worldkeep {

@@ -1,8 +1,8 @@
 #include "chunks/names.h"
 
-#include "worldkeep/chunks/palette.h"
 #include "util/errors.h"
 #include "util/text.h"
+#include "worldkeep/chunks/palette.h"
 
 namespace worldkeep {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "chunks/cell_scan.h"
-#include "worldkeep/codecs/builder_codec.h"
 #include "util/errors.h"
+#include "worldkeep/codecs/builder_codec.h"
 
 namespace worldkeep {
 namespace {

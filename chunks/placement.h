@@ -10,7 +10,7 @@ namespace worldkeep {
 // With a sign of -1 these subtract.
 BlockPos Plus(BlockPos a, BlockPos b, int sign = 1);
 void Shift(Document& entity, BlockPos by, int sign);
-// A copy is another entity, wherever it names itself.
+// Gives a copied entity a new UUID, in each component that has the old one.
 void RenewUuid(Document& entity);
 // Earlier versions of the game have a container say where in its column it is.
 void PlaceBlockEntity(Document& holder, BlockPos at);

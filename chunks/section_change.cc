@@ -6,8 +6,8 @@
 
 #include "chunks/holder_cells.h"
 #include "chunks/unread.h"
-#include "util/working_memory.h"
 #include "util/errors.h"
+#include "util/working_memory.h"
 
 namespace worldkeep {
 namespace {

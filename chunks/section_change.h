@@ -10,7 +10,7 @@
 
 namespace worldkeep {
 
-// A few bytes of an edit can make or change a whole section, so this comes before it does.
+// A few bytes of an edit can make or change a whole section, so call this before applying it.
 absl::Status MakeRoomForSections(size_t count);
 // The same for blocks that were replaced and may have cells elsewhere, which are remembered.
 absl::Status MakeRoomForReplaced(size_t count);

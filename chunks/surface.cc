@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "worldkeep/codecs/builder_codec.h"
 #include "util/errors.h"
+#include "worldkeep/codecs/builder_codec.h"
 
 namespace worldkeep {
 namespace {

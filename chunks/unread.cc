@@ -7,9 +7,9 @@
 
 #include "chunks/column_access.h"
 #include "chunks/model_form.h"
-#include "worldkeep/chunks/schema.h"
 #include "util/errors.h"
 #include "util/text.h"
+#include "worldkeep/chunks/schema.h"
 
 namespace worldkeep {
 namespace {
@@ -187,7 +187,7 @@ absl::Status RefuseUnread(const std::vector<UnreadPart>& parts) {
   if (names.size() == 1)
     return FailedPrecondition("{}; so are {} more", parts.front().ToString(), parts.size() - 1);
   return FailedPrecondition("{}; so are {} more ({})", parts.front().ToString(), parts.size() - 1,
-                 fmt::join(names, ", "));
+                            fmt::join(names, ", "));
 }
 
 void UnreadTally::Add(const Address& column, const std::vector<UnreadPart>& parts) {

@@ -9,8 +9,8 @@
 #include <tuple>
 #include <vector>
 
-#include "worldkeep/chunks/column.h"
 #include "worldkeep/chunks/address.h"
+#include "worldkeep/chunks/column.h"
 #include "worldkeep/chunks/streams.h"
 
 namespace worldkeep {

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "chunks/column_access.h"
-#include "compare/scope_walk.h"
 #include "chunks/unread.h"
+#include "compare/scope_walk.h"
 #include "util/errors.h"
 
 namespace worldkeep {
@@ -194,8 +194,8 @@ absl::Status EntityMoves::Apply(const Address& address, Document& column) const 
   const auto found = edits_.find(address);
   if (found == edits_.end()) return absl::OkStatus();
   if (EnsureEntities(column) == nullptr) {
-    return FailedPrecondition("{}: entities have come into it, and those that it had cannot be read",
-                   address.ToString());
+    return FailedPrecondition(
+        "{}: entities have come into it, and those that it had cannot be read", address.ToString());
   }
   Array& entities = *EntitiesOf(column);
   for (const Uuid uuid : found->second.left) {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "chunks/unread.h"
 #include "compare/scope_walk.h"
 #include "records/record_documents.h"
-#include "chunks/unread.h"
 #include "util/errors.h"
 #include "util/text.h"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "records/history_calls.h"
 #include "chunks/holder_values.h"
+#include "records/history_calls.h"
 
 namespace worldkeep {
 

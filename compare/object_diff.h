@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "records/history_calls.h"
 #include "chunks/unread.h"
+#include "records/history_calls.h"
 
 namespace worldkeep {
 

@@ -32,7 +32,7 @@ class PastReader final : public RecordReader {
   const Point& point() const { return points_.front(); }
   // What an owner is read as of.
   Revision RevisionOf(bool in_world, const std::string& owner) const;
-  // Says which owners those are that are read as of an earlier revision.
+  // A line for each owner that is read as of an earlier revision.
   const std::vector<std::string>& remarks() const { return remarks_; }
 
  private:

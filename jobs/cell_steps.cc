@@ -2,13 +2,13 @@
 #include <fnmatch.h>
 #include <algorithm>
 
-#include "worldkeep/chunks/cell.h"
 #include "chunks/block_change.h"
 #include "chunks/column_access.h"
 #include "chunks/holder_cells.h"
 #include "chunks/unread.h"
-#include "util/errors.h"
 #include "jobs/migration.h"
+#include "util/errors.h"
+#include "worldkeep/chunks/cell.h"
 
 namespace worldkeep {
 namespace {

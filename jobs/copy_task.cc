@@ -6,8 +6,8 @@
 #include "chunks/holder_cells.h"
 #include "chunks/placement.h"
 #include "chunks/unread.h"
-#include "util/errors.h"
 #include "jobs/box_copy.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

@@ -4,9 +4,9 @@
 #include "chunks/column_access.h"
 #include "chunks/model_form.h"
 #include "chunks/unread.h"
-#include "util/errors.h"
 #include "codecs/same_type.h"
 #include "jobs/migration.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {
@@ -61,7 +61,8 @@ class Changer {
   absl::Status Change(const Document& components, Field& component) {
     if (step_.op == Op::kRenameComponent) {
       const std::string& name = *step_.to.As<std::string>();
-      if (components.Find(name) != nullptr) return FailedPrecondition("its holder has a {} already", name);
+      if (components.Find(name) != nullptr)
+        return FailedPrecondition("its holder has a {} already", name);
       component.key = name;
       ++changes_;
     } else if (auto* fields = component.value.As<Document>();
@@ -97,7 +98,8 @@ class Changer {
     if (present == (step_.op == Op::kDefaultField)) return absl::OkStatus();
     if (step_.op == Op::kRenameField) {
       const std::string& name = *step_.to.As<std::string>();
-      if (document.Find(name) != nullptr) return FailedPrecondition("has both {} and {}", key, name);
+      if (document.Find(name) != nullptr)
+        return FailedPrecondition("has both {} and {}", key, name);
       document.Rename(key, name);
     } else if (present) {
       document.Remove(key);

@@ -18,11 +18,11 @@ absl::Status ClaimedBy(const Address& target, const std::string& holder) {
 
 }  // namespace
 
-void JobClaims::Beat() {
-  heart_ = std::jthread([&store = store_, lease = job_.lease](const std::stop_token& stop) {
+void JobClaims::StartHeartbeat() {
+  heartbeat_ = std::jthread([&store = store_, lease = job_.lease](const std::stop_token& stop) {
     for (uint64_t version = 0; !stop.stop_requested();) {
-      const absl::StatusOr<LeaseStatus> news = store.RenewLease(lease, version, stop);
-      if (news.ok()) version = news->version;
+      const absl::StatusOr<LeaseStatus> renewal = store.RenewLease(lease, version, stop);
+      if (renewal.ok()) version = renewal->version;
       WaitOrStop(std::chrono::seconds(1), stop);
     }
   });
@@ -38,7 +38,7 @@ absl::Status JobClaims::Resume() {
     job_.lease = {};
     return absl::OkStatus();
   }
-  if (status.ok() && job_.lease != LeaseId{}) Beat();
+  if (status.ok() && job_.lease != LeaseId{}) StartHeartbeat();
   return status;
 }
 
@@ -47,7 +47,7 @@ absl::StatusOr<std::vector<absl::Status>> JobClaims::Claim(const std::vector<Add
   if (job_.lease == LeaseId{}) {
     const std::string holder = fmt::format("{} job {}", NameOf(job_.order.kind), job_.short_id());
     WK_ASSIGN_OR_RETURN(job_.lease, store_.OpenLease({holder, kLeaseTime}, {}));
-    Beat();
+    StartHeartbeat();
     WK_RETURN_IF_ERROR(store_.BeginJob(job_).status());  // so that the lease ends with the job
   }
   std::vector<absl::Status> refusals;

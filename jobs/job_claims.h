@@ -17,7 +17,7 @@ class JobClaims {
 
   // Goes on with the lease of an earlier run, if that is still alive.
   absl::Status Resume();
-  // Returns why each target that was not granted was not.
+  // Returns the cause for each target that was not granted.
   absl::StatusOr<std::vector<absl::Status>> Claim(const std::vector<Address>& targets,
                                                   ClaimMode mode);
   // Fails if the job has had a lease, and it has ended.
@@ -25,17 +25,17 @@ class JobClaims {
 
   // For a dry run: the claims of all leases.
   absl::Status Survey();
-  // As a claim of the target would have been answered then.
+  // What a claim of the target would have got at the time of Survey.
   absl::Status CheckFree(const Address& target) const;
   std::vector<absl::Status> SurveyedIn(const Scope& scope) const;
 
  private:
-  void Beat();
+  void StartHeartbeat();
 
   RecordStore& store_;
   Job& job_;
   std::map<Address, std::string> holders_;
-  std::jthread heart_;
+  std::jthread heartbeat_;
 };
 
 }  // namespace worldkeep

@@ -23,7 +23,7 @@ struct JobTask {
   RecordReader* source = nullptr;
   // Whether no game may have any of the scope meanwhile. Otherwise what a game has is left out.
   bool claims_scope = false;
-  // Runs once the claims are held, and the job's `before` is settled.
+  // Runs once the claims are held, and the job's `before` is known.
   std::function<absl::Status(Job&)> prepare = [](Job&) { return absl::OkStatus(); };
   // Whether an object is worth loading.
   std::function<bool(const ListedPair&)> wants = &ListedPair::is_there;
@@ -40,8 +40,8 @@ struct RunOptions {
 };
 
 // `job` has an id, an order, an author, and its worlds and groups. Worlds that only the source has
-// are made. If that job, or one with the same order, is unfinished, this takes it up where it
-// stopped; so it can be after a failure, unless nothing had been changed.
+// are made. If that job, or one with the same order, is unfinished, this resumes it. A job that
+// fails stays unfinished, unless it had changed nothing.
 absl::StatusOr<Job> RunJob(RecordStore& store, Job job, const JobTask& task,
                            const RunOptions& options);
 

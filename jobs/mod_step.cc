@@ -6,9 +6,9 @@
 
 #include "chunks/holder_values.h"
 #include "chunks/model_form.h"
-#include "worldkeep/chunks/schema.h"
-#include "util/errors.h"
 #include "jobs/migration.h"
+#include "util/errors.h"
+#include "worldkeep/chunks/schema.h"
 
 namespace worldkeep {
 namespace {
@@ -35,7 +35,7 @@ class ModRemover {
     return true;
   }
 
-  // The game's own hold a column or a player together.
+  // The game's own components are never removed: a column or a player needs them.
   bool IsComponent(const std::string& name) {
     const Schema& schema = Schema::Default();
     return name != "Player" && schema.chunks().any().Find(name) == nullptr &&

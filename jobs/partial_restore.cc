@@ -5,9 +5,9 @@
 
 #include "chunks/column_access.h"
 #include "compare/scope_walk.h"
+#include "jobs/box_copy.h"
 #include "records/record_documents.h"
 #include "util/errors.h"
-#include "jobs/box_copy.h"
 
 namespace worldkeep {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <fmt/ranges.h>
 
-#include "worldkeep/chunks/palette.h"
 #include "util/errors.h"
 #include "util/text.h"
+#include "worldkeep/chunks/palette.h"
 #include "worldkeep/codecs/json.h"
 #include "worldkeep/codecs/standard_codecs.h"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compare/scope_walk.h"
 #include "chunks/holder_values.h"
-#include "records/record_documents.h"
 #include "chunks/unread.h"
+#include "compare/scope_walk.h"
+#include "records/record_documents.h"
 #include "util/errors.h"
 
 namespace worldkeep {

@@ -3,20 +3,20 @@
 #include <algorithm>
 
 #include "compare/entity_moves.h"
+#include "compare/items.h"
 #include "compare/object_diff.h"
 #include "compare/past_reader.h"
 #include "compare/scope_walk.h"
-#include "compare/items.h"
+#include "jobs/partial_restore.h"
 #include "records/record_documents.h"
 #include "util/errors.h"
-#include "jobs/partial_restore.h"
 
 namespace worldkeep {
 namespace {
 
 using Decision = absl::StatusOr<std::optional<JobChange>>;
 
-// Empty unless what changes in a column cannot all be told. `known` has been said already.
+// Empty unless a change to the column lies in a part that cannot be read. `known` is not repeated.
 std::string CaveatFor(const StoredObject& then, const StoredObject& now, Contents known) {
   if (now.address.kind != ObjectKind::kColumn || !now.status.ok()) return "";
   absl::StatusOr<Document> was = UnpackOutline(then.records);
@@ -80,7 +80,8 @@ struct Restorer {
       if (!pair.is_there())
         return pair.then && !pair.now ? Decision(MarkOf(*pair.then)) : std::nullopt;
       if (box)
-        return FailedPrecondition("{}: was not there then, and stays as it is", pair.address.ToString());
+        return FailedPrecondition("{}: was not there then, and stays as it is",
+                                  pair.address.ToString());
     } else if (pair.then && pair.then->never_read() && !pair.now) {
       change = MarkOf(*pair.then);
       change.caveat = MessageOf(then.status);
@@ -100,7 +101,7 @@ struct Restorer {
         change.write.edited = pair.then->edited;
       }
     }
-    // Nothing can have been carried out of everything.
+    // If the scope is everything, no item can have been carried out of it.
     if (!order.scope.is_everything()) CountItemChanges(now, then.records, change.counts);
     change.write.records = std::move(then.records);
     return change;
@@ -111,9 +112,11 @@ struct Restorer {
 absl::Status CheckWorld(const WorldInfo& then, const WorldInfo* now,
                         const std::string& source_name) {
   if (!then.unreadable.empty()) return OutOfRange("{}", then.unreadable);
-  if (then.incomplete) return FailedPrecondition("{} has only a part of world \"{}\"", source_name, then.name);
+  if (then.incomplete)
+    return FailedPrecondition("{} has only a part of world \"{}\"", source_name, then.name);
   if (now != nullptr && now->temporary)
-    return FailedPrecondition("world \"{}\" of {}: a temporary world has its name", then.name, source_name);
+    return FailedPrecondition("world \"{}\" of {}: a temporary world has its name", then.name,
+                              source_name);
   return absl::OkStatus();
 }
 
@@ -127,19 +130,20 @@ absl::Status CheckSource(RecordReader& source, const UniverseInfo& then, const U
     return Invalid("an inventory needs one player for its scope, and no more");
   if (!scope.world.empty() && job.worlds.empty())
     return FailedPrecondition("{} has no world \"{}\"", source_name, scope.world);
-  if (job.worlds.empty() && job.groups.empty()) return FailedPrecondition("{} has nothing", source_name);
+  if (job.worlds.empty() && job.groups.empty())
+    return FailedPrecondition("{} has nothing", source_name);
   for (const std::string& name : job.worlds) {
     if (now.FindWorld(name) == nullptr && scope.area)
-      return FailedPrecondition("there is no world \"{}\" now; bring all of it back, or create it first",
-                     name);
+      return FailedPrecondition(
+          "there is no world \"{}\" now; bring all of it back, or create it first", name);
   }
   if (scope.player) {
     // A mistyped UUID or a wrong time must not pass for a wish to delete the player.
     WK_ASSIGN_OR_RETURN(const StoredObject player,
                         source.LoadOne(Address::Player(*scope.player, scope.group)));
     if (absl::IsNotFound(player.status))
-      return FailedPrecondition("{} has no player {} in group \"{}\"", source_name, scope.player->ToString(),
-                     scope.group);
+      return FailedPrecondition("{} has no player {} in group \"{}\"", source_name,
+                                scope.player->ToString(), scope.group);
   } else if (!scope.group.empty() && std::ranges::count(then.groups, scope.group) == 0) {
     return FailedPrecondition("{} has no group \"{}\"", source_name, scope.group);
   }

@@ -5,9 +5,9 @@
 
 namespace worldkeep {
 
-// Gives `job`, which has its order, its worlds and groups, and refuses a source that lacks the
-// scope. `source_name` is for messages. Of everything, a world that cannot be put back is left
-// out, and listed after `left_out`. The store and the source must outlive the task.
+// Sets the worlds and groups of `job`, which has its order, and refuses a source that lacks the
+// scope. `source_name` is for messages. If the scope is everything, a world that cannot be put back
+// is left out, and listed after `left_out`. The store and the source must outlive the task.
 absl::StatusOr<JobTask> RestoreTask(RecordStore& store, RecordReader& source,
                                     const std::string& source_name, const RunOptions& options,
                                     Job& job, std::vector<std::string> left_out = {});

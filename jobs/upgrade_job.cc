@@ -1,9 +1,9 @@
 #include "jobs/upgrade_job.h"
 
+#include "codecs/inspect.h"
 #include "compare/scope_walk.h"
 #include "jobs/job_run.h"
 #include "util/errors.h"
-#include "codecs/inspect.h"
 
 namespace worldkeep {
 namespace {

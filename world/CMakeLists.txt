@@ -9,6 +9,6 @@ worldkeep_library(world
           objects/tracked_objects.cc objects/transfers.cc objects/value_check.cc
           saving/autosave.cc saving/batch_commit.cc saving/batch_writer.cc saving/departures.cc
           saving/refusals.cc saving/save_batch.cc saving/undo.cc
-          sharing/neighbours.cc sharing/post_office.cc sharing/post_tracker.cc
+          sharing/mailboxes.cc sharing/neighbours.cc sharing/post_tracker.cc
   PUBLIC worldkeep::jobs
   PRIVATE absl::strings PkgConfig::libxxhash)

@@ -200,13 +200,15 @@ absl::Status HytaleItems::Move(World& world, ContainerRef from, int32_t slot, Co
   if (quantity < 1 || max_stack < 1) return Invalid("quantity and max_stack are at least 1");
   const auto found = source->items.find(slot);
   const int32_t there = found == source->items.end() ? 0 : found->second.quantity;
-  if (there < quantity) return FailedPrecondition("slot {} has {} items, not {}", slot, there, quantity);
+  if (there < quantity)
+    return FailedPrecondition("slot {} has {} items, not {}", slot, there, quantity);
   ItemStack stack = found->second;
   stack.quantity = quantity;
   ItemContainer filled = *target;
   const int32_t left = AddItems(filled, stack, stack.max_durability > 0 ? 1 : max_stack);
   if (left > 0)
-    return FailedPrecondition("there is room for {} of {} {}", quantity - left, quantity, Printable(stack.id));
+    return FailedPrecondition("there is room for {} of {} {}", quantity - left, quantity,
+                              Printable(stack.id));
 
   WK_RETURN_IF_ERROR(world.DeclareTransfer(PartyOf(from), PartyOf(to)));
   *Edit(world, to) = std::move(filled);

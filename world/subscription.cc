@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "util/backoff.h"
 #include "records/record_store.h"
-#include "util/thread_pool.h"
+#include "util/backoff.h"
 #include "util/errors.h"
+#include "util/thread_pool.h"
 
 namespace worldkeep {
 namespace {

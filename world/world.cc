@@ -4,15 +4,15 @@
 #include <atomic>
 #include <thread>
 
-#include "util/backoff.h"
 #include "chunks/names.h"
 #include "records/record_store.h"
-#include "world/built_in_systems.h"
-#include "world/sharing/neighbours.h"
-#include "world/loading/player_loader.h"
-#include "world/task_queue.h"
+#include "util/backoff.h"
 #include "util/errors.h"
 #include "util/text.h"
+#include "world/built_in_systems.h"
+#include "world/loading/player_loader.h"
+#include "world/sharing/neighbours.h"
+#include "world/task_queue.h"
 
 namespace worldkeep {
 namespace {
@@ -52,30 +52,31 @@ class World::Impl {
   Impl(WorldStorage& storage, const std::string& name, Heights heights, WorldOptions given)
       : schema(storage.schema()),
         options(std::move(given)),
-        keeper(schema, name, heights, options),
-        schedule(keeper.entities(), keeper.chunks()),
+        tracker(schema, name, heights, options),
+        schedule(tracker.entities(), tracker.chunks()),
         lease(std::make_unique<LeaseClient>(
             storage.records(), LeaseRequest{storage.author(), options.lease_time, true})),
-        copies(storage, keeper, options),
-        columns(*lease, keeper, copies, options),
-        players(*lease, keeper, columns, options),
-        resources(storage, *lease, keeper, options),
-        departures(keeper, options),
-        post_office(storage, keeper, columns, options),
-        autosave(*lease, *storage.records(), keeper, columns, departures, options, tasks),
-        neighbours(*lease, *storage.records(), keeper,
-                   {copies, columns, resources, post_office, autosave}, options),
+        replicas(storage, tracker, options),
+        columns(*lease, tracker, replicas, options),
+        players(*lease, tracker, columns, options),
+        resources(storage, *lease, tracker, options),
+        departures(tracker, options),
+        mailboxes(storage, tracker, columns, options),
+        autosave(*lease, *storage.records(), tracker, columns, departures, options, tasks),
+        neighbours(*lease, *storage.records(), tracker,
+                   {replicas, columns, resources, mailboxes, autosave}, options),
         // Rounded up, so that a whole second of ticks is never short of a second.
         period_((Duration(std::chrono::seconds(1)) - Duration(1)) / options.ticks_per_second +
                 Duration(1)) {
-    AddBuiltInSystems(schedule, keeper.entities(), schema.types());
+    AddBuiltInSystems(schedule, tracker.entities(), schema.types());
   }
 
   // Whether this thread may work for the world now.
   absl::Status CheckIdle() {
-    if (current_world == this) return FailedPrecondition("a system or a task cannot wait for its own world");
+    if (current_world == this)
+      return FailedPrecondition("a system or a task cannot wait for its own world");
     if (running_) return FailedPrecondition("the world has its own thread");
-    if (keeper.entities().any().locked() || keeper.chunks().any().locked()) {
+    if (tracker.entities().any().locked() || tracker.chunks().any().locked()) {
       return FailedPrecondition("a loop over a store cannot wait for its world");
     }
     return closed_ ? Closed() : absl::OkStatus();
@@ -95,9 +96,9 @@ class World::Impl {
     const Working working(this);
     RunTasks();
     absl::Status status = schedule.Run(period_);
-    keeper.SetTime(keeper.now() + period_);
-    Keep();
-    keeper.feed().EndTick();
+    tracker.SetTime(tracker.now() + period_);
+    BetweenTicks();
+    tracker.recorder().EndTick();
     return status;
   }
 
@@ -105,7 +106,7 @@ class World::Impl {
     if (current_world != this && (running_ || done())) return absl::OkStatus();
     WK_RETURN_IF_ERROR(CheckIdle());
     const Working working(this);
-    KeepUntil(done);
+    RunUntil(done);
     return absl::OkStatus();
   }
 
@@ -120,12 +121,11 @@ class World::Impl {
     WK_RETURN_IF_ERROR(CheckIdle());
     const Working working(this);
     const Clock::time_point deadline = Clock::now() + options.close_timeout;
-    autosave.TakeLoss().IgnoreError();  // the game has heard of those
+    autosave.TakeLoss().IgnoreError();  // already reported to the game
     RunTasks();
     schedule.Stop();
-    post_office.Close();
-    KeepUntil(
-        [&] { return (!columns.visiting() && !departures.due()) || Clock::now() > deadline; });
+    mailboxes.Close();
+    RunUntil([&] { return (!columns.visiting() && !departures.due()) || Clock::now() > deadline; });
     departures.Cancel(Closed());
     neighbours.Close();
     players.Close();
@@ -135,15 +135,15 @@ class World::Impl {
     const auto all_saved = [&] {
       players.Close();  // a task may have added one
       if (Clock::now() > deadline) autosave.GiveUp();
-      return keeper.residents().empty() && !autosave.busy() && keeper.pieces().Dirty().empty();
+      return tracker.objects().empty() && !autosave.busy() && tracker.units().Dirty().empty();
     };
-    KeepUntil(all_saved);
+    RunUntil(all_saved);
     tasks.Close();
-    KeepUntil(all_saved);  // for the last tasks
+    RunUntil(all_saved);  // for the last tasks
     closed_ = true;
     lease.reset();
     absl::Status status = autosave.TakeLoss();
-    status.Update(keeper.homes().CheckAllHoused());
+    status.Update(tracker.placement().CheckAllHosted());
     return status;
   }
 
@@ -157,8 +157,8 @@ class World::Impl {
     return Future<T>(promise);
   }
 
-  std::optional<detail::AnyRef> RefOf(const TransferParty& party) const {
-    return party.resource_ != nullptr ? resources.RefOf(*party.resource_) : party.ref_;
+  std::optional<detail::AnyRef> RefOf(const TransferParty& side) const {
+    return side.resource_ != nullptr ? resources.RefOf(*side.resource_) : side.ref_;
   }
 
   // For a call on the world's thread that starts something.
@@ -175,15 +175,15 @@ class World::Impl {
   const Schema& schema;
   const WorldOptions options;
   TaskQueue tasks;
-  ObjectTracker keeper;
+  ObjectTracker tracker;
   Schedule schedule;
   std::unique_ptr<LeaseClient> lease;  // until the world is closed
-  ColumnReplicas copies;
+  ColumnReplicas replicas;
   ColumnLoader columns;
   PlayerLoader players;
   ResourceLoader resources;
   Departures departures;
-  PostOffice post_office;
+  Mailboxes mailboxes;
   Autosave autosave;
   Neighbours neighbours;
   std::vector<std::pair<std::weak_ptr<const Area>, Area>> tickets;
@@ -210,10 +210,10 @@ class World::Impl {
   }
 
   void RunTasks() {
-    keeper.PlayBack();
+    tracker.PlayBack();
     for (const TaskQueue::Task& task : tasks.Take()) {
       task();
-      keeper.PlayBack();
+      tracker.PlayBack();
     }
   }
 
@@ -232,34 +232,33 @@ class World::Impl {
     return true;
   }
 
-  void TakeNotice(TrackedObject& resident) {
-    if (const absl::Status lost = resident.notice->lost(); !lost.ok()) {
-      if (!autosave.Lose(Address(resident.address), lost)) keeper.residents().any_notice() = true;
+  void TakeNotice(TrackedObject& object) {
+    if (const absl::Status lost = object.notice->lost(); !lost.ok()) {
+      if (!autosave.Lose(Address(object.address), lost)) tracker.objects().any_notice() = true;
       return;
     }
-    const std::optional<std::string> by = resident.notice->TakeAsked();
-    const Address address = resident.address;
-    if (!by || (resident.live && options.on_hand_over && !options.on_hand_over(address, *by)))
-      return;
-    autosave.Hurry();
-    TrackedObject* still = keeper.residents().Find(address);  // the game may have removed it
+    const std::optional<std::string> by = object.notice->TakeAsked();
+    const Address address = object.address;
+    if (!by || (object.live && options.on_hand_over && !options.on_hand_over(address, *by))) return;
+    autosave.SaveSoon();
+    TrackedObject* still = tracker.objects().Find(address);  // the game may have removed it
     if (still == nullptr || !still->live) return;
-    still->is_column() ? columns.HandOver(address.column) : keeper.Unload(*still);
+    still->is_column() ? columns.HandOver(address.column) : tracker.Unload(*still);
   }
 
   void TakeNotices() {
-    if (!keeper.residents().any_notice().exchange(false)) return;
+    if (!tracker.objects().any_notice().exchange(false)) return;
     std::vector<Address> claimed;
-    for (const TrackedObject* each : keeper.residents().All()) {
+    for (const TrackedObject* each : tracker.objects().All()) {
       if (each->notice) claimed.push_back(each->address);
     }
     for (const Address& address : claimed) {
-      if (TrackedObject* resident = keeper.residents().Find(address)) TakeNotice(*resident);
+      if (TrackedObject* object = tracker.objects().Find(address)) TakeNotice(*object);
     }
   }
 
   // All that happens between the systems of one tick and those of the next.
-  void Keep() {
+  void BetweenTicks() {
     RunTasks();
     autosave.Finish();
     TakeNotices();
@@ -272,26 +271,26 @@ class World::Impl {
       return ended;
     });
     columns.TakeArrivals();
-    for (const ColumnPos position : keeper.TakeEntered()) {
+    for (const ColumnPos position : tracker.TakeEntered()) {
       autosave.NoteEntered();
-      post_office.NoteEntered(position);
+      mailboxes.NoteEntered(position);
     }
     neighbours.Receive();
-    post_office.Update(schedule.started());
-    keeper.PlayBack();
-    keeper.Sync();
-    for (const ColumnPos position : keeper.homes().TakeWanted()) columns.Visit(position);
-    columns.Unload(keeper.now());
+    mailboxes.Update(schedule.started());
+    tracker.PlayBack();
+    tracker.Sync();
+    for (const ColumnPos position : tracker.placement().TakeWanted()) columns.Visit(position);
+    columns.Unload(tracker.now());
     columns.StartLoads();
-    keeper.PlayBack();
-    if (columns.needs_saving()) autosave.Hurry();
-    if (!columns.visiting() || keeper.homes().CheckAllHoused().ok()) autosave.Begin();
+    tracker.PlayBack();
+    if (columns.needs_saving()) autosave.SaveSoon();
+    if (!columns.visiting() || tracker.placement().CheckAllHosted().ok()) autosave.Begin();
     neighbours.Call();
     std::erase_if(waiters, [this](const Waiter& waiter) { return Answer(waiter); });
   }
 
-  void KeepUntil(const std::function<bool()>& done) {
-    for (Keep(); !done(); Keep()) std::this_thread::sleep_for(kPollInterval);
+  void RunUntil(const std::function<bool()>& done) {
+    for (BetweenTicks(); !done(); BetweenTicks()) std::this_thread::sleep_for(kPollInterval);
   }
 
   const Duration period_;
@@ -307,7 +306,8 @@ absl::StatusOr<std::unique_ptr<World>> World::Open(WorldStorage& storage, const 
   WK_ASSIGN_OR_RETURN(const std::vector<std::string> names, storage.ListWorlds().Get());
   if (std::ranges::find(names, name) == names.end()) {
     if (!options.generator) {
-      return FailedPrecondition("there is no world \"{}\", and no generator for one", Printable(name));
+      return FailedPrecondition("there is no world \"{}\", and no generator for one",
+                                Printable(name));
     }
     const absl::Status created = storage.CreateWorld(name).Get().status();
     if (!absl::IsAlreadyExists(created)) WK_RETURN_IF_ERROR(created);
@@ -328,10 +328,10 @@ World::~World() {
   if (const absl::Status status = Close(); !status.ok()) impl_->options.on_problem(status);
 }
 
-EntityStore& World::entities() { return impl_->keeper.entities(); }
-ChunkStore& World::chunks() { return impl_->keeper.chunks(); }
+EntityStore& World::entities() { return impl_->tracker.entities(); }
+ChunkStore& World::chunks() { return impl_->tracker.chunks(); }
 RemoteEntities& World::remote() { return impl_->neighbours.remote(); }
-const TickChanges& World::changes() { return impl_->keeper.feed().last(); }
+const TickChanges& World::changes() { return impl_->tracker.recorder().last(); }
 Schedule& World::schedule() { return impl_->schedule; }
 const Schema& World::schema() const { return impl_->schema; }
 
@@ -382,12 +382,12 @@ Future<Ref<EntityStore>> World::AddPlayer(Uuid uuid, Holder<EntityStore> first_t
 }
 
 const void* World::FindResource(const detail::ComponentDefinition& type) const {
-  return impl_->keeper.resources().any().Find(impl_->resources.RefOf(type), type.id);
+  return impl_->tracker.resources().any().Find(impl_->resources.RefOf(type), type.id);
 }
 
 void* World::EditResource(const detail::ComponentDefinition& type) {
   if (!impl_->resources.Owns(type)) return nullptr;
-  detail::AnyStore& store = impl_->keeper.resources().any();
+  detail::AnyStore& store = impl_->tracker.resources().any();
   store.MarkChanged(impl_->resources.RefOf(type), type);
   return store.Find(impl_->resources.RefOf(type), type.id);
 }
@@ -399,17 +399,17 @@ Future<Done> World::AcquireResource(const detail::ComponentDefinition& type) {
 Future<Done> World::SendMessage(ColumnPos to, const detail::ComponentDefinition& type,
                                 const void* message, TransferParty with) {
   return impl_->UnlessClosed(
-      [&] { return impl_->post_office.Send(to, type, message, impl_->RefOf(with)); });
+      [&] { return impl_->mailboxes.Send(to, type, message, impl_->RefOf(with)); });
 }
 
 void World::HandleMessages(const detail::ComponentDefinition& type,
                            std::function<void(ColumnPos, const void*)> handle) {
-  impl_->post_office.Handle(type, std::move(handle));
+  impl_->mailboxes.Handle(type, std::move(handle));
 }
 
 Future<Done> World::Request(CellEdit edit, TransferParty with) {
   return impl_->UnlessClosed(
-      [&] { return impl_->post_office.Request({std::move(edit)}, impl_->RefOf(with)); });
+      [&] { return impl_->mailboxes.Request({std::move(edit)}, impl_->RefOf(with)); });
 }
 
 Future<Done> World::MoveEntity(Ref<EntityStore> ref, std::string world, const Transform& to) {
@@ -417,10 +417,10 @@ Future<Done> World::MoveEntity(Ref<EntityStore> ref, std::string world, const Tr
 }
 
 absl::Status World::DeclareTransfer(TransferParty from, TransferParty to) {
-  ObjectTracker& keeper = impl_->keeper;
-  WK_ASSIGN_OR_RETURN(const auto a, keeper.PartyOf(impl_->RefOf(from).value_or(detail::AnyRef())));
-  WK_ASSIGN_OR_RETURN(const auto b, keeper.PartyOf(impl_->RefOf(to).value_or(detail::AnyRef())));
-  keeper.DeclareTransfer(a, b);
+  ObjectTracker& tracker = impl_->tracker;
+  WK_ASSIGN_OR_RETURN(const auto a, tracker.SideOf(impl_->RefOf(from).value_or(detail::AnyRef())));
+  WK_ASSIGN_OR_RETURN(const auto b, tracker.SideOf(impl_->RefOf(to).value_or(detail::AnyRef())));
+  tracker.DeclareTransfer(a, b);
   return absl::OkStatus();
 }
 
@@ -430,17 +430,17 @@ Future<Done> World::Save() {
 }
 
 absl::StatusOr<Holder<ChunkStore>> World::CopyColumn(ColumnPos position) {
-  const TrackedObject* column = impl_->keeper.residents().Find(position);
+  const TrackedObject* column = impl_->tracker.objects().Find(position);
   if (column == nullptr || !column->live) {
     return Unavailable("column {},{} is not loaded", position.x, position.z);
   }
-  return impl_->keeper.CopyColumn(*column);
+  return impl_->tracker.CopyColumn(*column);
 }
 
 WorldStats World::stats() const {
-  WorldStats stats{.bytes = impl_->keeper.residents().bytes(),
+  WorldStats stats{.bytes = impl_->tracker.objects().bytes(),
                    .autosave_pause = impl_->autosave.pause()};
-  for (const TrackedObject* each : impl_->keeper.residents().All()) {
+  for (const TrackedObject* each : impl_->tracker.objects().All()) {
     if (each->live && !each->address.is_resource())
       ++(each->is_player() ? stats.players : stats.columns);
     if (each->unsaved()) ++stats.unsaved;

@@ -1,19 +1,20 @@
 #include "worldkeep/chunks/world_storage.h"
 
-#include "records/when.h"
 #include "jobs/upgrade_job.h"
 #include "records/record_store.h"
-#include "util/thread_pool.h"
+#include "records/when.h"
 #include "util/errors.h"
 #include "util/text.h"
+#include "util/thread_pool.h"
 
 namespace worldkeep {
 namespace {
 
 // Threads with a bounded queue, whose tasks complete futures.
-class Lane {
+class WorkQueue {
  public:
-  Lane(const char* what, int threads, size_t limit) : what_(what), limit_(limit), pool_(threads) {}
+  WorkQueue(const char* what, int threads, size_t limit)
+      : what_(what), limit_(limit), pool_(threads) {}
 
   absl::Status CheckRoom() const {
     if (pool_.queued() < limit_) return absl::OkStatus();
@@ -144,9 +145,9 @@ class WorldStorage::Impl {
 
   // Last, so that their threads end before the members above. Streams have threads of their own
   // because a slow sink holds one.
-  Lane loads_{"loads", 4, 65536};
-  Lane streams_{"streams", 4, 1024};
-  Lane commits_{"commits", 1, 4096};
+  WorkQueue loads_{"loads", 4, 65536};
+  WorkQueue streams_{"streams", 4, 1024};
+  WorkQueue commits_{"commits", 1, 4096};
 };
 
 WorldStorage::WorldStorage(std::shared_ptr<RecordStore> records, const Schema& schema,

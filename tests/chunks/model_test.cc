@@ -1,9 +1,9 @@
 #include <map>
 #include <set>
 
-#include "worldkeep/chunks/cell.h"
 #include "tests/support/checks.h"
 #include "tests/support/random.h"
+#include "worldkeep/chunks/cell.h"
 
 namespace worldkeep {
 namespace {

@@ -2,10 +2,10 @@
 #include <fstream>
 #include <numbers>
 
+#include "tests/support/random.h"
+#include "tests/world/world_fixture.h"
 #include "worldkeep/ecs/conformance.h"
 #include "worldkeep/ecs/reference_page.h"
-#include "tests/world/world_fixture.h"
-#include "tests/support/random.h"
 
 namespace worldkeep {
 namespace {

@@ -1,11 +1,11 @@
 // Real saves in a running World. WORLDKEEP_TEST_SAVES names their folder.
-#include "worldkeep/chunks/hytale_items.h"
 #include "hytale/export.h"
 #include "hytale/import.h"
 #include "storage/data_directory.h"
 #include "storage/format/entries.h"
 #include "tests/world/world_fixture.h"
 #include "tools/child.h"
+#include "worldkeep/chunks/hytale_items.h"
 
 namespace worldkeep {
 namespace {

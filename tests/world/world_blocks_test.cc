@@ -1,10 +1,10 @@
-#include "worldkeep/chunks/cell.h"
 #include "chunks/column_access.h"
-#include "worldkeep/codecs/bson.h"
 #include "hytale/column/column_document.h"
-#include "tests/world/world_fixture.h"
 #include "tests/support/newer_column.h"
 #include "tests/support/random.h"
+#include "tests/world/world_fixture.h"
+#include "worldkeep/chunks/cell.h"
+#include "worldkeep/codecs/bson.h"
 
 namespace worldkeep {
 namespace {

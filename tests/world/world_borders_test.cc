@@ -271,7 +271,7 @@ TEST_F(WorldBorders, TheNeighboursBlocksEntitiesAndPlayersAreSeenWithoutAnyCommi
 
   ASSERT_OK(east->entities().RemoveEntity(guest, RemoveReason::kUnload));
   WorkUntil([&] { return remote.size() == 1 && east->stats().unsaved == 0; });
-  // What is lost with its server goes from the copy too, and what is stored stays.
+  // What is lost with its server goes from the replica too, and what is stored stays.
   ASSERT_OK(east->SetBlock({70, 41, 3}, "Doomed"));
   east->entities().Edit(mob, coins)->count = 2;
   WorkUntil([&] { return *world->chunks().HeightAt(70, 3) == 41; });

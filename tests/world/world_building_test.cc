@@ -1,6 +1,6 @@
 // Placing whole blocks, filling, and asking about the ground.
-#include "tests/world/world_fixture.h"
 #include "tests/support/random.h"
+#include "tests/world/world_fixture.h"
 
 namespace worldkeep {
 namespace {

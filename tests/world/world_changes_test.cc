@@ -1,4 +1,4 @@
-// The feed of each tick's changes.
+// The list of each tick's changes.
 #include "tests/world/world_fixture.h"
 
 namespace worldkeep {

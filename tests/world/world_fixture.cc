@@ -2,8 +2,8 @@
 
 #include <thread>
 
-#include "worldkeep/chunks/cell.h"
 #include "storage/engines/rocksdb_engine.h"
+#include "worldkeep/chunks/cell.h"
 
 namespace worldkeep {
 

@@ -3,11 +3,11 @@
 
 #include <atomic>
 
-#include "util/files.h"
-#include "worldkeep/chunks/world.h"
 #include "storage/universe.h"
 #include "tests/support/checks.h"
 #include "tests/support/watched_engine.h"
+#include "util/files.h"
+#include "worldkeep/chunks/world.h"
 
 namespace worldkeep {
 

@@ -1,10 +1,10 @@
 #include <future>
 #include <numeric>
 
-#include "worldkeep/chunks/cell.h"
 #include "storage/format/keys.h"
-#include "tests/world/world_fixture.h"
 #include "tests/support/random.h"
+#include "tests/world/world_fixture.h"
+#include "worldkeep/chunks/cell.h"
 
 namespace worldkeep {
 namespace {
@@ -120,7 +120,7 @@ TEST_F(WorldSaving, AtomicEveryCommitHoldsEachWalkerAndEachCoinOnce) {
     return absl::OkStatus();
   };
   engine->before_write = check;
-  // Refusing some commits makes the world split its cuts.
+  // Refusing some commits makes the world split its save batches.
   engine->before_read = [&, asked = 0](std::string_view key) mutable {
     return key.starts_with(kRequestSpace) && ++asked % 7 == 0
                ? absl::InvalidArgumentError("too large")
@@ -176,7 +176,7 @@ TEST_F(WorldSaving, AnAutosaveIsOneCommitAndComesWithinItsInterval) {
   EXPECT_EQ(StoredBlock({32, 0, 0}), "29");
 }
 
-TEST_F(WorldSaving, ACutBeyondTheLimitOfACommitIsSplit) {
+TEST_F(WorldSaving, ABatchBeyondTheLimitOfACommitIsSplit) {
   Reopen();
   ASSERT_OK(Save());
   const uint64_t before = revision();
@@ -187,7 +187,7 @@ TEST_F(WorldSaving, ACutBeyondTheLimitOfACommitIsSplit) {
   for (int x = 0; x < 4; ++x) EXPECT_THAT(StoredCoins(x), ElementsAre(x));
 }
 
-TEST_F(WorldSaving, APassingFaultIsReportedOnceAndRetried) {
+TEST_F(WorldSaving, ATransientFaultIsReportedOnceAndRetried) {
   Reopen();
   engine->before_write = [faults = 3](const Batch&) mutable {
     return faults-- > 0 ? absl::ResourceExhaustedError("disk full") : absl::OkStatus();

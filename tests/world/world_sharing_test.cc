@@ -8,7 +8,7 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using WorldSharing = WorldTest;
 
-TEST_F(WorldSharing, ANeighboursColumnIsALiveReadOnlyCopyUntilItIsReleased) {
+TEST_F(WorldSharing, ANeighboursColumnIsALiveReplicaUntilItIsReleased) {
   const auto neighbour = World::Open(*storage, "w", options).value();
   const Ticket theirs = neighbour->Hold({{1, 0}, {1, 0}}).value();
   ASSERT_OK(neighbour->Await(neighbour->WhenLoaded({{1, 0}, {1, 0}})));
@@ -87,7 +87,7 @@ TEST_F(WorldSharing, FencedALostClaimTakesItsWholeGroupBackToWhatIsStored) {
   EXPECT_EQ(StoredBlock({64, 0, 0}), "Unrelated");
 }
 
-TEST_F(WorldSharing, FencedALostColumnTakesItsOwnEntitiesAlongAndSendsVisitorsHome) {
+TEST_F(WorldSharing, FencedALostColumnTakesItsOwnEntitiesAlongAndSendsVisitorsBack) {
   Reopen();
   const Entity leaver = world->entities().Spawn(In(1), coins({1}));
   const Entity visitor = world->entities().Spawn(In(0), coins({2}));

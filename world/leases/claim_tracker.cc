@@ -105,12 +105,13 @@ void ClaimTracker::NoteApplied(const Sent& commit, Revision revision) {
 absl::Status ClaimTracker::TakeBack(const std::stop_token& stop) {
   // So that our own change is not taken for another's. Under a lease that has ended, a request id
   // gets an answer only if it was applied.
-  if (doubtful_) {
+  if (unanswered_) {
     const auto applied =
-        store_.Commit({request_.holder, {}, doubtful_->id, doubtful_->lease, 1}, stop);
-    if (IsTransient(applied.status()) || absl::IsCancelled(applied.status())) return applied.status();
-    if (applied.ok()) NoteApplied(*doubtful_, *applied);
-    doubtful_.reset();
+        store_.Commit({request_.holder, {}, unanswered_->id, unanswered_->lease, 1}, stop);
+    if (IsTransient(applied.status()) || absl::IsCancelled(applied.status()))
+      return applied.status();
+    if (applied.ok()) NoteApplied(*unanswered_, *applied);
+    unanswered_.reset();
   }
 
   std::vector<StoredObject> answers;
@@ -135,7 +136,7 @@ absl::Status ClaimTracker::TakeBack(const std::stop_token& stop) {
       SetState(object.address, State::kHeld);
     } else {
       Lose(object.address, "the lease ended, and it has been claimed or changed since");
-      strays_.push_back(object.address);
+      lost_to_release_.push_back(object.address);
     }
   }
   return absl::OkStatus();
@@ -198,15 +199,15 @@ void ClaimTracker::SendClaims() {
 absl::Status ClaimTracker::SendReleases() {
   const std::vector<Address> targets = First(State::kToRelease, kNamesAtOnce);
   CommitRequest request{request_.holder, {}, Uuid::Random(), lease_, ++sequence_, targets};
-  for (const Address& stray : strays_) {
-    const Entry* entry = Granted(stray);
-    if (entry != nullptr && entry->state == State::kLost) request.release.push_back(stray);
+  for (const Address& target : lost_to_release_) {
+    const Entry* entry = Granted(target);
+    if (entry != nullptr && entry->state == State::kLost) request.release.push_back(target);
   }
   // A lease that has ended holds nothing.
   absl::Status status =
       lease_ == LeaseId{} ? absl::OkStatus() : store_.Commit(std::move(request), closing_).status();
   if (IsTransient(status)) return status;
-  strays_.clear();
+  lost_to_release_.clear();
   for (const Address& target : targets) Released(target);
   return absl::OkStatus();
 }
@@ -215,7 +216,8 @@ bool ClaimTracker::Send() {
   if (closing_.stop_requested()) return false;
   const auto any = [this](State state) { return !by_state_[state].empty(); };
   if (any(State::kToTakeBack)) EnsureLease(closing_).IgnoreError();
-  const bool released = (!any(State::kToRelease) && strays_.empty()) || SendReleases().ok();
+  const bool released =
+      (!any(State::kToRelease) && lost_to_release_.empty()) || SendReleases().ok();
   if (any(State::kUnsent)) SendClaims();
   return any(State::kUnsent) || (released && any(State::kToRelease));
 }
@@ -235,23 +237,23 @@ void ClaimTracker::StartOver() {
 
 void ClaimTracker::Refresh(bool waits_forgotten, const std::stop_token& stop) {
   if (lease_ == LeaseId{}) return;
-  const absl::StatusOr<LeaseStatus> news = store_.RenewLease(lease_, 0, stop);
-  if (absl::IsAborted(news.status())) StartOver();
+  const absl::StatusOr<LeaseStatus> renewal = store_.RenewLease(lease_, 0, stop);
+  if (absl::IsAborted(renewal.status())) StartOver();
   if (waits_forgotten) WaitAgain();
-  if (!news.ok()) return;
+  if (!renewal.ok()) return;
   // What storage takes for ours, and we do not, comes of a call that was delayed.
   const auto state_of = [this](const Address& target) {
     if (!entries_.contains(target)) SetState(target, State::kToRelease);
     return entries_.at(target).state;
   };
-  for (const Address& target : news->lost) {
+  for (const Address& target : renewal->lost) {
     if (state_of(target) == State::kWaiting) SetState(target, State::kUnsent);
     if (state_of(target) == State::kHeld) Lose(target, "it was taken by force, or revoked");
   }
-  for (const Address& target : news->available) {
+  for (const Address& target : renewal->available) {
     if (state_of(target) == State::kWaiting) SetState(target, State::kUnsent);
   }
-  for (const auto& [target, by] : news->asked) {
+  for (const auto& [target, by] : renewal->asked) {
     if (state_of(target) != State::kHeld) continue;
     if (const auto& on_asked = entries_.at(target).options.on_asked) on_asked(by);
   }
@@ -279,12 +281,12 @@ absl::StatusOr<Revision> ClaimTracker::Attempt(CommitRequest request) {
   }
   absl::StatusOr<Revision> revision = store_.Commit(std::move(request), {});
   if (revision.ok()) NoteApplied(sent, *revision);
-  if (IsTransient(revision.status())) doubtful_ = std::move(sent);
+  if (IsTransient(revision.status())) unanswered_ = std::move(sent);
   return revision;
 }
 
 absl::StatusOr<Revision> ClaimTracker::Commit(CommitRequest request,
-                                           const std::vector<Claim>& releases) {
+                                              const std::vector<Claim>& releases) {
   for (const Claim& claim : releases) {
     const Entry* entry = Granted(*claim.target());
     if (entry != nullptr && entry->claim == claim.target())

@@ -107,9 +107,9 @@ class ClaimTracker {
   uint64_t serial_ = 0;
   std::map<Address, Entry> entries_;
   std::map<State, std::set<Address>> by_state_;
-  std::deque<Address> unsent_;    // in the order of asking; some have another state by now
-  std::optional<Sent> doubtful_;  // the last commit that got no answer
-  std::vector<Address> strays_;   // lost to the game, though storage may have granted them again
+  std::deque<Address> unsent_;            // in the order of asking; some have another state by now
+  std::optional<Sent> unanswered_;        // the last commit that got no answer
+  std::vector<Address> lost_to_release_;  // storage may have granted these again
 };
 
 }  // namespace worldkeep

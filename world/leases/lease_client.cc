@@ -1,7 +1,7 @@
 #include "world/leases/lease_client.h"
 
-#include "util/backoff.h"
 #include "chunks/names.h"
+#include "util/backoff.h"
 #include "util/errors.h"
 
 namespace worldkeep {
@@ -14,19 +14,20 @@ constexpr int kMaxWaitingCommits = 4096;
 LeaseClient::LeaseClient(std::shared_ptr<RecordStore> records, const LeaseRequest& lease)
     : records_(std::move(records)),
       holder_(lease.holder),
-      book_(*records_, lease, closing_.get_token(),
-            {std::bind_front(&LeaseClient::MakeClaim, this), [this](LeaseId id) {
-               heart_ = std::jthread([this, id](const std::stop_token& stop) { Beat(id, stop); });
-             }}) {}
+      tracker_(*records_, lease, closing_.get_token(),
+               {std::bind_front(&LeaseClient::MakeClaim, this), [this](LeaseId id) {
+                  heartbeat_ = std::jthread(
+                      [this, id](const std::stop_token& stop) { Heartbeat(id, stop); });
+                }}) {}
 
 LeaseClient::~LeaseClient() {
   closing_.request_stop();
-  inlet_->Close();
+  closable_packer_->Close();
   packer_.Finish();
   RunOn<Done>(caller_, []() -> absl::StatusOr<Done> { return Done(); }).Get().IgnoreError();
-  heart_ = {};
+  heartbeat_ = {};
   caller_.Finish();
-  book_.Close();
+  tracker_.Close();
 }
 
 void LeaseClient::Want(const Address& target, ClaimOptions options,
@@ -35,9 +36,10 @@ void LeaseClient::Want(const Address& target, ClaimOptions options,
   if (const absl::Status status = CheckTarget(target); !status.ok())
     return answer({}, {target, status});
   const auto on_cancel = std::make_shared<std::stop_callback<std::function<void()>>>(
-      cancelled, [this, inlet = inlet_, answer, target] {
+      cancelled, [this, packer = closable_packer_, answer, target] {
         answer({}, {target, absl::CancelledError("the claim was cancelled")});
-        inlet->Execute([this, target] { Call([this, target] { book_.DropCancelled(target); }); });
+        packer->Execute(
+            [this, target] { Call([this, target] { tracker_.DropCancelled(target); }); });
       });
   const auto deliver = [this, on_cancel, answer = std::move(answer)](Claim claim,
                                                                      StoredObject object) {
@@ -46,7 +48,7 @@ void LeaseClient::Want(const Address& target, ClaimOptions options,
     });
   };
   Call([this, target, request = ClaimTracker::Request{std::move(options), cancelled, deliver}] {
-    book_.Want(target, request);
+    tracker_.Want(target, request);
   });
 }
 
@@ -63,7 +65,7 @@ Future<Revision> LeaseClient::Commit(std::function<absl::StatusOr<CommitRequest>
       --commits_;
       if (state->stop().stop_requested())
         request = absl::CancelledError("the commit was cancelled");
-      state->Complete(request.ok() ? book_.Commit(*std::move(request), releases)
+      state->Complete(request.ok() ? tracker_.Commit(*std::move(request), releases)
                                    : request.status());
     });
   });
@@ -75,7 +77,7 @@ Future<Done> LeaseClient::Fork(ForkRequest request) {
   request.author = holder_;
   packer_.Execute([this, state, request = std::move(request)] {
     Call([this, state, request] {
-      const absl::Status status = book_.Fork(request);
+      const absl::Status status = tracker_.Fork(request);
       state->Complete(status.ok() ? absl::StatusOr<Done>(Done()) : status);
     });
   });
@@ -85,7 +87,7 @@ Future<Done> LeaseClient::Fork(ForkRequest request) {
 Future<LeaseId> LeaseClient::Open() {
   const auto state = std::make_shared<detail::FutureState<LeaseId>>();
   Call([this, state] {
-    const absl::Status status = book_.EnsureLease(closing_.get_token());
+    const absl::Status status = tracker_.EnsureLease(closing_.get_token());
     state->Complete(status.ok() ? absl::StatusOr<LeaseId>(id()) : status);
   });
   return Future<LeaseId>(state);
@@ -93,12 +95,13 @@ Future<LeaseId> LeaseClient::Open() {
 
 Claim LeaseClient::MakeClaim(const Address& target, uint64_t serial) {
   // By way of the packer, so that the release comes after the commits that are there.
-  return Claim({new Address(target), [this, inlet = inlet_, serial](const Address* ended) {
-                  inlet->Execute([this, serial, target = *ended] {
-                    Call([this, serial, target] { book_.Ended(target, serial); });
-                  });
-                  delete ended;
-                }});
+  return Claim(
+      {new Address(target), [this, packer = closable_packer_, serial](const Address* ended) {
+         packer->Execute([this, serial, target = *ended] {
+           Call([this, serial, target] { tracker_.Ended(target, serial); });
+         });
+         delete ended;
+       }});
 }
 
 void LeaseClient::Call(std::function<void()> task) {
@@ -112,26 +115,27 @@ void LeaseClient::SendSoon() {
   if (closing_.stop_requested() || std::exchange(send_queued_, true)) return;
   caller_.Execute([this] {
     send_queued_ = false;
-    if (book_.Send()) SendSoon();
+    if (tracker_.Send()) SendSoon();
   });
 }
 
-// What it hears may be out of date by the time the book gets to it, so the book asks again.
-void LeaseClient::Beat(LeaseId id, const std::stop_token& stop) {
+// An answer may be out of date by the time the tracker handles it, so the tracker asks again.
+void LeaseClient::Heartbeat(LeaseId id, const std::stop_token& stop) {
   uint64_t version = 0;
   for (int failures = 0; !stop.stop_requested();) {
-    const absl::StatusOr<LeaseStatus> news = records_->RenewLease(id, version, stop);
-    const bool forgotten = news.ok() && news->waits_forgotten;
-    const bool eventful = news.ok() ? forgotten || !news->empty() : absl::IsAborted(news.status());
+    const absl::StatusOr<LeaseStatus> renewal = records_->RenewLease(id, version, stop);
+    const bool forgotten = renewal.ok() && renewal->waits_forgotten;
+    const bool eventful =
+        renewal.ok() ? forgotten || !renewal->empty() : absl::IsAborted(renewal.status());
     if (!closing_.stop_requested()) {
       Call([this, eventful, forgotten] {
-        if (eventful) book_.Refresh(forgotten, closing_.get_token());
+        if (eventful) tracker_.Refresh(forgotten, closing_.get_token());
       });
     }
-    failures = news.ok() ? 0 : failures + 1;
-    if (news.ok()) {
-      version = news->version;
-      beaten_ = true;
+    failures = renewal.ok() ? 0 : failures + 1;
+    if (renewal.ok()) {
+      version = renewal->version;
+      heartbeat_answered_ = true;
     }
     if (failures > 0) WaitOrStop(Backoff(failures), stop);
   }

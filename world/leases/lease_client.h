@@ -1,12 +1,12 @@
-// A lease in terms of stored objects and commit requests: the threads around a ClaimTracker. Lease is
-// this for games, and a World uses it directly. Threads may share it, and no call blocks.
+// A lease in terms of stored objects and commit requests: the threads around a ClaimTracker. Lease
+// is this for games, and a World uses it directly. Threads may share it, and no call blocks.
 #pragma once
 
 #include <atomic>
 #include <thread>
 
-#include "world/leases/claim_tracker.h"
 #include "util/thread_pool.h"
+#include "world/leases/claim_tracker.h"
 
 namespace worldkeep {
 
@@ -36,9 +36,9 @@ class LeaseClient {
   // The first claim or commit opens it anyway.
   Future<LeaseId> Open();
   // Zero while it is not open, or has yet to take back its claims.
-  LeaseId id() const { return book_.ready_lease(); }
+  LeaseId id() const { return tracker_.ready_lease(); }
   // Whether the heartbeat has been answered since the last call.
-  bool TakeBeat() { return beaten_.exchange(false); }
+  bool TakeHeartbeat() { return heartbeat_answered_.exchange(false); }
 
   const std::string& holder() const { return holder_; }
 
@@ -48,25 +48,25 @@ class LeaseClient {
   void Want(const Address& target, ClaimOptions options, const std::stop_token& cancelled,
             std::function<void(Claim, StoredObject)> answer);
   Claim MakeClaim(const Address& target, uint64_t serial);
-  // Runs `task` on the book's thread. Sending comes after all that is queued, so that it is of many
-  // things at once.
+  // Runs `task` on the tracker's thread. Sending waits for all that is queued, so that one call can
+  // carry many claims.
   void Call(std::function<void()> task);
   void SendSoon();
-  void Beat(LeaseId id, const std::stop_token& stop);
+  void Heartbeat(LeaseId id, const std::stop_token& stop);
 
   std::shared_ptr<RecordStore> records_;
   std::string holder_;
   std::stop_source closing_;
   std::atomic<int> commits_ = 0;
-  std::atomic<bool> beaten_ = false;
-  bool send_queued_ = false;  // of the book's thread, as are the two below
-  ClaimTracker book_;
-  std::jthread heart_;
+  std::atomic<bool> heartbeat_answered_ = false;
+  bool send_queued_ = false;  // on the tracker's thread, as are the two below
+  ClaimTracker tracker_;
+  std::jthread heartbeat_;
 
   ThreadPool decoder_{1};
-  ThreadPool caller_{1};  // the book's thread
+  ThreadPool caller_{1};  // the tracker's thread
   ThreadPool packer_{1};
-  std::shared_ptr<ClosableExecutor> inlet_ = std::make_shared<ClosableExecutor>(packer_);
+  std::shared_ptr<ClosableExecutor> closable_packer_ = std::make_shared<ClosableExecutor>(packer_);
 };
 
 // For a `convert` that gives a holder.

@@ -14,7 +14,8 @@ constexpr size_t kMaxLoads = 512;
 // These bound the time that one tick spends on columns coming and going.
 constexpr size_t kMaxStartsPerTick = 256;
 constexpr std::chrono::milliseconds kArrivalTimePerTick(4);
-// As a share of those that wait, between these two. Without room, or on closing, the third counts.
+// A tick unloads a share of the idle columns, between the first two limits. The third applies when
+// memory is short, or on closing.
 constexpr size_t kMinUnloadsPerTick = 4;
 constexpr size_t kMaxUnloadsPerTick = 16;
 constexpr size_t kUrgentUnloadsPerTick = 128;
@@ -24,18 +25,18 @@ constexpr double kFirst = -1;                      // as a distance
 
 }  // namespace
 
-ColumnLoader::ColumnLoader(LeaseClient& lease, ObjectTracker& keeper, ColumnReplicas& copies,
+ColumnLoader::ColumnLoader(LeaseClient& lease, ObjectTracker& tracker, ColumnReplicas& replicas,
                            const WorldOptions& options)
     : lease_(lease),
-      keeper_(keeper),
-      copies_(copies),
+      tracker_(tracker),
+      replicas_(replicas),
       options_(options),
       generators_(options.generator_threads) {}
 
 ColumnLoader::Column& ColumnLoader::Want(ColumnPos position, double distance) {
   const auto [entry, added] = columns_.try_emplace(position);
   Column& column = entry->second;
-  if (added && keeper_.residents().Find(position) != nullptr) distance = kFirst;  // it is parked
+  if (added && tracker_.objects().Find(position) != nullptr) distance = kFirst;  // it is pending
   if (column.state == State::kQueued && (added || distance < column.distance)) {
     queue_.erase({column.distance, position});
     column.distance = distance;
@@ -65,8 +66,8 @@ void ColumnLoader::Release(Area area) {
 void ColumnLoader::Visit(ColumnPos position) {
   if (closed_) return;
   Column& column = Want(position, kFirst);
-  if (column.state == State::kWaiting || column.state == State::kCopy)
-    keeper_.homes().NoteForeign(position);
+  if (column.state == State::kWaiting || column.state == State::kReplica)
+    tracker_.placement().NoteForeign(position);
   if (column.state > State::kRetrying) return;
   if (!std::exchange(column.visit, true)) ++visits_;
 }
@@ -83,7 +84,7 @@ void ColumnLoader::Drop(ColumnPos position, Duration linger) {
   for (auto* loads : {&loads_, &waits_}) {
     if (auto load = loads->extract(position)) load.mapped().arrival.Cancel();
   }
-  copies_.Drop(position);
+  replicas_.Drop(position);
   columns_.erase(position);
 }
 
@@ -101,11 +102,11 @@ void ColumnLoader::HandOver(ColumnPos position) {
   idle_.erase({column.leave_at, position});
   handing_over_.insert(position);
   Conclude(position, State::kHandingOver);
-  keeper_.Unload(*keeper_.residents().Find(position));
+  tracker_.Unload(*tracker_.objects().Find(position));
 }
 
 void ColumnLoader::Close() {
-  copies_.Close();
+  replicas_.Close();
   closed_ = true;
   visits_ = 0;
   std::vector<ColumnPos> positions;
@@ -122,12 +123,12 @@ Future<ColumnLoader::Arrival> ColumnLoader::Generate(ColumnPos position, Claim c
     absl::StatusOr<Holder<ChunkStore>> holder = options_.generator(position);
     if (holder.ok())
       return Arrival{std::move(claim),
-                     LoadedColumn::Generated(keeper_.schema(), *std::move(holder))};
+                     LoadedColumn::Generated(tracker_.schema(), *std::move(holder))};
     // NOT_FOUND would pass for an absent column.
     const absl::Status cause = absl::IsNotFound(holder.status())
                                    ? FailedPrecondition("{}", MessageOf(holder.status()))
                                    : holder.status();
-    return At(Address::Column(keeper_.world(), position).ToString(), At("generating", cause));
+    return At(Address::Column(tracker_.world(), position).ToString(), At("generating", cause));
   };
   return RunOn<Arrival>(generators_, std::move(generate));
 }
@@ -135,11 +136,11 @@ Future<ColumnLoader::Arrival> ColumnLoader::Generate(ColumnPos position, Claim c
 void ColumnLoader::Conclude(ColumnPos position, State state) {
   Column& column = columns_.at(position);
   column.state = state;
-  if (state == State::kWaiting || state == State::kCopy) {
-    copies_.Want(position);
-    keeper_.homes().NoteForeign(position);
+  if (state == State::kWaiting || state == State::kReplica) {
+    replicas_.Want(position);
+    tracker_.placement().NoteForeign(position);
   } else {
-    copies_.Drop(position);
+    replicas_.Drop(position);
   }
   if (std::exchange(column.visit, false)) --visits_;
   if (column.holds == 0) Drop(position, {});
@@ -171,10 +172,10 @@ void ColumnLoader::Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival,
                    Load{Generate(position, std::move(arrival->claim)), std::move(notice), true});
     return;
   }
-  TrackedObject& resident =
-      keeper_.AddColumn(position, std::move(arrival->claim), std::move(notice), *std::move(loaded));
+  TrackedObject& object = tracker_.AddColumn(position, std::move(arrival->claim), std::move(notice),
+                                             *std::move(loaded));
   Conclude(position, State::kLive);
-  keeper_.Enter(resident);
+  tracker_.Enter(object);
 }
 
 void ColumnLoader::TakeArrivals() {
@@ -204,7 +205,7 @@ void ColumnLoader::TakeArrivals() {
 
 std::vector<ColumnPos> ColumnLoader::ClaimedOrAwaited() {
   std::vector<ColumnPos> positions;
-  for (const TrackedObject* each : keeper_.residents().All()) {
+  for (const TrackedObject* each : tracker_.objects().All()) {
     if (each->is_column()) positions.push_back(each->address.column);
   }
   for (const auto* loads : {&loads_, &waits_}) {
@@ -222,24 +223,24 @@ void ColumnLoader::Unload(Duration now) {
     if ((leave_at > now || (i >= share && !closed_)) && HasRoomFor(wanted)) break;
     idle_.erase(idle_.begin());
     columns_.erase(position);
-    keeper_.Unload(*keeper_.residents().Find(position));
+    tracker_.Unload(*tracker_.objects().Find(position));
   }
 }
 
 bool ColumnLoader::HasRoomFor(size_t columns) const {
-  const TrackedObjects& residents = keeper_.residents();
-  const size_t count = residents.column_count();
-  columns += copies_.wanted().size();
+  const TrackedObjects& objects = tracker_.objects();
+  const size_t count = objects.column_count();
+  columns += replicas_.wanted().size();
   if (count == 0 && columns <= 1) return true;
-  const size_t each = count == 0 ? kTypicalColumnBytes : residents.bytes() / count;
-  return residents.bytes() + columns * each <= options_.memory_budget;
+  const size_t each = count == 0 ? kTypicalColumnBytes : objects.bytes() / count;
+  return objects.bytes() + columns * each <= options_.memory_budget;
 }
 
 void ColumnLoader::NoteStarved(bool starved) {
   starved_ = starved;
   const auto leaving = [](const TrackedObject* each) { return !each->live && !each->refused; };
   const bool stuck = starved && loads_.empty() && idle_.empty() &&
-                     std::ranges::none_of(keeper_.residents().All(), leaving);
+                     std::ranges::none_of(tracker_.objects().All(), leaving);
   if (!std::exchange(stuck_, stuck) && stuck) {
     options_.on_problem(*OutcomeOf(queue_.begin()->second));
   }
@@ -253,17 +254,18 @@ void ColumnLoader::Requeue(ColumnPos position, State from) {
 }
 
 void ColumnLoader::Start(ColumnPos position) {
-  if (options_.may_claim && !options_.may_claim(position)) return Conclude(position, State::kCopy);
+  if (options_.may_claim && !options_.may_claim(position))
+    return Conclude(position, State::kReplica);
   columns_.at(position).state = State::kLoading;
   const auto notice = std::make_shared<ClaimNotice>();
-  ClaimOptions options = notice->Options(ClaimMode::kWait, keeper_.residents().any_notice());
-  const auto take_apart = [&schema = keeper_.schema()](
+  ClaimOptions options = notice->Options(ClaimMode::kWait, tracker_.objects().any_notice());
+  const auto take_apart = [&schema = tracker_.schema()](
                               Claim claim, StoredObject object) -> absl::StatusOr<Arrival> {
     if (absl::IsNotFound(object.status)) return Arrival{std::move(claim), std::nullopt};
     WK_ASSIGN_OR_RETURN(LoadedColumn column, LoadedColumn::Of(schema, std::move(object)));
     return Arrival{std::move(claim), std::move(column)};
   };
-  loads_.emplace(position, Load{lease_.Want<Arrival>(Address::Column(keeper_.world(), position),
+  loads_.emplace(position, Load{lease_.Want<Arrival>(Address::Column(tracker_.world(), position),
                                                      std::move(options), take_apart),
                                 notice});
 }
@@ -273,21 +275,21 @@ void ColumnLoader::StartLoads() {
     Requeue(retries_.extract(retries_.begin()).mapped(), State::kRetrying);
   }
   std::erase_if(handing_over_, [this](ColumnPos position) {
-    const bool released = keeper_.residents().Find(position) == nullptr;
+    const bool released = tracker_.objects().Find(position) == nullptr;
     if (released) Requeue(position, State::kHandingOver);
     return released;
   });
   for (size_t started = 0;
        started < kMaxStartsPerTick && loads_.size() < kMaxLoads && !queue_.empty(); ++started) {
     const ColumnPos position = queue_.begin()->second;
-    TrackedObject* parked = keeper_.residents().Find(position);
-    if (parked == nullptr && !columns_.at(position).visit && !HasRoomFor(loads_.size() + 1)) {
+    TrackedObject* pending = tracker_.objects().Find(position);
+    if (pending == nullptr && !columns_.at(position).visit && !HasRoomFor(loads_.size() + 1)) {
       return NoteStarved(true);
     }
     queue_.erase(queue_.begin());
-    if (parked != nullptr) {
+    if (pending != nullptr) {
       Conclude(position, State::kLive);
-      keeper_.Enter(*parked);
+      tracker_.Enter(*pending);
     } else {
       Start(position);
     }
@@ -297,11 +299,12 @@ void ColumnLoader::StartLoads() {
 
 std::optional<absl::Status> ColumnLoader::OutcomeOf(ColumnPos position) const {
   const auto entry = columns_.find(position);
-  const auto place = [&] { return Address::Column(keeper_.world(), position).ToString(); };
-  if (entry == columns_.end()) return FailedPrecondition("{}: is not held, so it is not loaded", place());
+  const auto place = [&] { return Address::Column(tracker_.world(), position).ToString(); };
+  if (entry == columns_.end())
+    return FailedPrecondition("{}: is not held, so it is not loaded", place());
   const Column& column = entry->second;
   if (column.state == State::kLive || column.state == State::kFailed) return column.failure;
-  if (column.state == State::kCopy) return copies_.OutcomeOf(position);
+  if (column.state == State::kReplica) return replicas_.OutcomeOf(position);
   if (column.state != State::kQueued || !stuck_) return std::nullopt;
   return Exhausted(
       "{}: is not loaded, since the columns that are held fill the memory budget of {} MiB",

@@ -16,12 +16,13 @@ namespace worldkeep {
 
 class ColumnLoader {
  public:
-  ColumnLoader(LeaseClient& lease, ObjectTracker& keeper, ColumnReplicas& copies, const WorldOptions& options);
+  ColumnLoader(LeaseClient& lease, ObjectTracker& tracker, ColumnReplicas& replicas,
+               const WorldOptions& options);
 
   // Holds are counted.
   void Hold(Area area);
   void Release(Area area);
-  // Loads a column once, for a stray to move into, or says that it is another server's.
+  // Loads a column once, for an unplaced entity, or notes that it is another server's.
   void Visit(ColumnPos position);
   // The column is about to be discarded. If it is held, it is loaded again.
   void Forget(ColumnPos position);
@@ -38,11 +39,11 @@ class ColumnLoader {
   // None while it is being loaded. An absent column is NOT_FOUND.
   std::optional<absl::Status> OutcomeOf(ColumnPos position) const;
 
-  // Whether storage may have granted the column, though it is not a resident yet.
+  // Whether storage may have granted the column, though it is not tracked yet.
   bool IsLoading(ColumnPos position) const {
     return loads_.contains(position) || waits_.contains(position);
   }
-  // Those, and the residents.
+  // Those, and the tracked columns.
   std::vector<ColumnPos> ClaimedOrAwaited();
 
   bool visiting() const { return visits_ > 0; }
@@ -56,8 +57,8 @@ class ColumnLoader {
     kQueued,
     kLoading,
     kRetrying,
-    kWaiting,  // for another server, with a copy meanwhile
-    kCopy,     // not for this server to claim
+    kWaiting,  // for another server, with a replica meanwhile
+    kReplica,  // not for this server to claim
     kLive,
     kHandingOver,
     kFailed,
@@ -96,8 +97,8 @@ class ColumnLoader {
   void NoteStarved(bool starved);
 
   LeaseClient& lease_;
-  ObjectTracker& keeper_;
-  ColumnReplicas& copies_;
+  ObjectTracker& tracker_;
+  ColumnReplicas& replicas_;
   const WorldOptions& options_;
 
   std::unordered_map<ColumnPos, Column, ColumnPosHash> columns_;

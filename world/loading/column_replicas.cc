@@ -99,23 +99,23 @@ void ColumnReplicas::SetPost(ColumnPos position, std::optional<PostContent> post
 }
 
 void ColumnReplicas::Show(ColumnPos position) {
-  ChunkStore& chunks = keeper_.chunks();
-  auto old = chunks.copies_.extract(position);
+  ChunkStore& chunks = tracker_.chunks();
+  auto old = chunks.replicas_.extract(position);
   const auto stored = stored_.find(position);
   Column* now = stored == stored_.end()
                     ? nullptr
-                    : &chunks.copies_.emplace(position, stored->second).first->second;
+                    : &chunks.replicas_.emplace(position, stored->second).first->second;
   const bool is_there = now != nullptr && now->ok();
   if (is_there && unsaved_.contains(position))
-    LayOver(keeper_.schema(), unsaved_.at(position), **now);
+    LayOver(tracker_.schema(), unsaved_.at(position), **now);
   if (chunks.ColumnAt(position)) return;  // it has become this server's
   const bool was_there = old && old.mapped().ok();
   if (was_there && is_there) {
-    NoteChanges(keeper_.schema(), position, *old.mapped(), **now, keeper_.feed().next());
+    NoteChanges(tracker_.schema(), position, *old.mapped(), **now, tracker_.recorder().next());
   } else if (was_there) {
-    keeper_.feed().Unloaded(position);
+    tracker_.recorder().Unloaded(position);
   } else if (is_there) {
-    keeper_.feed().next().loaded.push_back(position);
+    tracker_.recorder().next().loaded.push_back(position);
   }
 }
 
@@ -123,7 +123,8 @@ std::vector<ColumnPos> ColumnReplicas::Update() {
   absl::Status failure;
   if (std::exchange(moved_, false)) {
     if (!subscription_)
-      subscription_ = storage_.WatchViews(keeper_.world(), std::bind_front(&ColumnReplicas::Receive, this));
+      subscription_ =
+          storage_.WatchViews(tracker_.world(), std::bind_front(&ColumnReplicas::Receive, this));
     std::vector<ColumnView> views;
     views.reserve(wanted_.size());
     for (const ColumnPos position : wanted_) views.push_back({position});
@@ -135,7 +136,7 @@ std::vector<ColumnPos> ColumnReplicas::Update() {
   failure.Update(std::exchange(arrived_failure_, {}));
   lock.unlock();
   if (!failure.ok()) {
-    failure_ = At("the copies of other servers' columns have stopped", failure);
+    failure_ = At("the replicas of other servers' columns have stopped", failure);
     options_.on_problem(failure_);
     subscription_.reset();
     arrivals.clear();
@@ -175,8 +176,8 @@ void ColumnReplicas::Close() {
 }
 
 std::optional<absl::Status> ColumnReplicas::OutcomeOf(ColumnPos position) const {
-  const auto copy = stored_.find(position);
-  if (copy != stored_.end()) return copy->second.status();
+  const auto replica = stored_.find(position);
+  if (replica != stored_.end()) return replica->second.status();
   return subscription_ || moved_ ? std::nullopt : std::optional(failure_);
 }
 

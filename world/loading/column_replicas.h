@@ -1,5 +1,5 @@
-// Keeps a World's read-only copies of the columns that are not its own up to date. A copy is the
-// column as it is stored, with what its owner has posted of its unsaved terrain laid over that.
+// Keeps a World's read-only replicas of the columns that are not its own up to date. A replica is
+// the column as it is stored, with what its owner has posted of its unsaved terrain laid over that.
 #pragma once
 
 #include <map>
@@ -15,8 +15,8 @@ namespace worldkeep {
 
 class ColumnReplicas {
  public:
-  ColumnReplicas(WorldStorage& storage, ObjectTracker& keeper, const WorldOptions& options)
-      : storage_(storage), keeper_(keeper), options_(options) {}
+  ColumnReplicas(WorldStorage& storage, ObjectTracker& tracker, const WorldOptions& options)
+      : storage_(storage), tracker_(tracker), options_(options) {}
 
   void Want(ColumnPos position) { moved_ = wanted_.insert(position).second || moved_; }
   void Drop(ColumnPos position) { moved_ = wanted_.erase(position) > 0 || moved_; }
@@ -29,7 +29,7 @@ class ColumnReplicas {
   std::vector<ColumnPos> Update();
   void Close();
 
-  // None until the copy has come.
+  // None until the replica has come.
   std::optional<absl::Status> OutcomeOf(ColumnPos position) const;
 
  private:
@@ -41,7 +41,7 @@ class ColumnReplicas {
   void Show(ColumnPos position);
 
   WorldStorage& storage_;
-  ObjectTracker& keeper_;
+  ObjectTracker& tracker_;
   const WorldOptions& options_;
   std::set<ColumnPos> wanted_;
   bool moved_ = false;
@@ -49,7 +49,7 @@ class ColumnReplicas {
 
   std::map<ColumnPos, Column> stored_;
   std::map<ColumnPos, Holder<ChunkStore>> unsaved_;
-  // Each waits until the stored columns are as new as that which it differs from.
+  // Each post waits until the stored columns reach the revision that it differs from.
   std::map<ColumnPos, PostContent> early_;
   int64_t revision_ = 0;  // of stored_
 

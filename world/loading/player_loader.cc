@@ -27,25 +27,25 @@ void PlayerLoader::Add(Uuid uuid, Holder<EntityStore> first_time, std::optional<
 }
 
 Entity PlayerLoader::Enter(TrackedObject& player) {
-  // The game's systems may remove it on hearing of it, but not before it has been named.
-  const detail::AnyStore::Lock lock(keeper_.entities().any());
-  keeper_.Enter(player);
+  // The game's systems may remove it as it is added, but not before its world has been set.
+  const detail::AnyStore::Lock lock(tracker_.entities().any());
+  tracker_.Enter(player);
   const Entity ref(player.body->ref);
-  const CurrentWorld* current = keeper_.entities().Get(ref, keeper_.types().current_world);
-  if (current != nullptr && current->name != keeper_.world())
-    keeper_.entities().Edit(ref, keeper_.types().current_world)->name = keeper_.world();
+  const CurrentWorld* current = tracker_.entities().Get(ref, tracker_.types().current_world);
+  if (current != nullptr && current->name != tracker_.world())
+    tracker_.entities().Edit(ref, tracker_.types().current_world)->name = tracker_.world();
   return ref;
 }
 
 Entity PlayerLoader::Arrive(Uuid uuid, Claimed<EntityStore> claimed, Load& load) {
   const bool stored = claimed.holder.has_value();
-  load.first_time.Put(keeper_.types().uuid, {uuid});
+  load.first_time.Put(tracker_.types().uuid, {uuid});
   Holder<EntityStore> holder = std::move(claimed.holder).value_or(std::move(load.first_time));
   const Revision revision = stored ? RevisionOf(holder) : Revision();
   TrackedObject& player =
-      keeper_.AddWhole(Address::Player(uuid, options_.group), revision, std::move(claimed.claim),
-                       load.notice, Shared(std::move(holder)), stored);
-  if (!stored) keeper_.pieces().MarkChanged(*player.body);
+      tracker_.AddWhole(Address::Player(uuid, options_.group), revision, std::move(claimed.claim),
+                        load.notice, Shared(std::move(holder)), stored);
+  if (!stored) tracker_.units().MarkChanged(*player.body);
   return Enter(player);
 }
 
@@ -55,8 +55,8 @@ void PlayerLoader::StartClaim(Uuid uuid, Load& load) {
   load.claimed = lease_.Want<Claimed<EntityStore>>(
       Address::Player(uuid, options_.group),
       load.notice->Options(load.last_try ? ClaimMode::kTry : ClaimMode::kAsk,
-                           keeper_.residents().any_notice()),
-      [&schema = keeper_.schema()](Claim claim, const StoredObject& object) {
+                           tracker_.objects().any_notice()),
+      [&schema = tracker_.schema()](Claim claim, const StoredObject& object) {
         return WithClaim(std::move(claim), object.ToPlayer(schema));
       });
 }
@@ -70,9 +70,9 @@ std::optional<absl::StatusOr<Entity>> PlayerLoader::Advance(Uuid uuid, Load& loa
     return absl::DeadlineExceededError(Address::Player(uuid, options_.group).ToString() +
                                        ": storage has not answered in time");
   }
-  if (TrackedObject* player = keeper_.residents().Find(uuid)) {
+  if (TrackedObject* player = tracker_.objects().Find(uuid)) {
     if (player->live) return AlreadyHere(player->address);
-    if (player->body->errand) return std::nullopt;  // it is on its way to another world
+    if (player->body->delivery) return std::nullopt;  // it is on its way to another world
     return Enter(*player);
   }
   const bool in_line = load.claimed && !load.claimed->ready() && load.notice->waiting();
@@ -106,10 +106,10 @@ void PlayerLoader::TakeArrivals() {
 
 void PlayerLoader::MoveViews() {
   std::map<Uuid, Area> views;
-  for (const auto& [uuid, player] : keeper_.residents().players()) {
+  for (const auto& [uuid, player] : tracker_.objects().players()) {
     if (!player.live) continue;
     const Transform* transform =
-        keeper_.entities().Get(Entity(player.body->ref), keeper_.types().transform);
+        tracker_.entities().Get(Entity(player.body->ref), tracker_.types().transform);
     const auto column = transform == nullptr ? std::nullopt : ColumnOfPoint(transform->position);
     if (!column) continue;
     const Area view = views[uuid] = Area::Around(*column, options_.view_radius);
@@ -128,10 +128,10 @@ void PlayerLoader::Close() {
   TakeArrivals();
   // One at a time, since the game's systems may remove others on hearing of each.
   while (true) {
-    const auto& players = keeper_.residents().players();
+    const auto& players = tracker_.objects().players();
     const auto live = std::ranges::find_if(players, [](auto& each) { return each.second.live; });
     if (live == players.end()) return;
-    keeper_.Unload(*keeper_.residents().Find(live->first));
+    tracker_.Unload(*tracker_.objects().Find(live->first));
   }
 }
 

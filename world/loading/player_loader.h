@@ -14,9 +14,9 @@ class PlayerLoader {
  public:
   using Promise = std::shared_ptr<detail::FutureState<Ref<EntityStore>>>;
 
-  PlayerLoader(LeaseClient& lease, ObjectTracker& keeper, ColumnLoader& columns,
+  PlayerLoader(LeaseClient& lease, ObjectTracker& tracker, ColumnLoader& columns,
                const WorldOptions& options)
-      : lease_(lease), keeper_(keeper), columns_(columns), options_(options) {}
+      : lease_(lease), tracker_(tracker), columns_(columns), options_(options) {}
 
   void Add(Uuid uuid, Holder<EntityStore> first_time, std::optional<Duration> patience,
            Promise promise);
@@ -49,7 +49,7 @@ class PlayerLoader {
   Ref<EntityStore> Arrive(Uuid uuid, Claimed<EntityStore> claimed, Load& load);
 
   LeaseClient& lease_;
-  ObjectTracker& keeper_;
+  ObjectTracker& tracker_;
   ColumnLoader& columns_;
   const WorldOptions& options_;
   std::map<Uuid, Load> loads_;

@@ -5,12 +5,12 @@
 
 namespace worldkeep {
 
-ResourceLoader::ResourceLoader(WorldStorage& storage, LeaseClient& lease, ObjectTracker& keeper,
+ResourceLoader::ResourceLoader(WorldStorage& storage, LeaseClient& lease, ObjectTracker& tracker,
                                const WorldOptions& options)
-    : storage_(storage), lease_(lease), keeper_(keeper), options_(options) {
-  for (const auto& [name, definition] : keeper.schema().resources().any().definitions()) {
-    Slot slot{Address::WorldResource(keeper.world(), fmt::format("resources/{}.json", name)),
-              keeper.resources().AddEntity({}, AddReason::kLoad).any()};
+    : storage_(storage), lease_(lease), tracker_(tracker), options_(options) {
+  for (const auto& [name, definition] : tracker.schema().resources().any().definitions()) {
+    Slot slot{Address::WorldResource(tracker.world(), fmt::format("resources/{}.json", name)),
+              tracker.resources().AddEntity({}, AddReason::kLoad).any()};
     if (!definition.codec || definition.Write(definition.defaults).As<Document>() == nullptr) {
       slot.first_outcome = slot.failure =
           Invalid("resource {}: needs a codec that writes a document", name);
@@ -31,7 +31,7 @@ absl::StatusOr<detail::AnyHolder> ResourceLoader::Decode(
   const auto* fields = std::get_if<Document>(&resource->content);
   if (fields == nullptr) return Invalid("{}: is a file that is not JSON", place);
   WK_RETURN_IF_ERROR(At(place, definition.Load(*fields).status()));
-  WK_RETURN_IF_ERROR(holder.Decode(keeper_.schema().resources().any(),
+  WK_RETURN_IF_ERROR(holder.Decode(tracker_.schema().resources().any(),
                                    Document{{"Components", Document{{definition.name, *fields}}}}));
   return holder;
 }
@@ -43,7 +43,7 @@ void ResourceLoader::StartClaim(Slot& slot) {
   slot.claimed = lease_.Want<Arrival>(
       slot.address,
       slot.notice->Options(slot.asks ? ClaimMode::kAsk : ClaimMode::kWait,
-                           keeper_.residents().any_notice()),
+                           tracker_.objects().any_notice()),
       [](Claim claim, const StoredObject& object) -> absl::StatusOr<Arrival> {
         absl::StatusOr<Content> content = object.Unpack();
         if (!content.ok()) return Arrival{std::move(claim), content.status()};
@@ -61,27 +61,27 @@ void ResourceLoader::Arrive(const Definition& definition, Slot& slot,
     slot.failure = holder.status();
     if (slot.first_outcome) options_.on_problem(slot.failure);
   }
-  // With a token that can only read, it stays a copy.
+  // With a token that can only read, it stays a replica.
   if (!slot.first_outcome && !absl::IsPermissionDenied(holder.status()))
     slot.first_outcome = holder.status();
   if (!holder.ok()) return;
   slot.failures = 0;
   slot.current = false;
-  slot.copy.reset();
+  slot.replica.reset();
   const bool stored = arrival->resource.ok();
-  keeper_.Enter(
-      keeper_.AddWhole(slot.address, stored ? arrival->resource->revision : Revision(),
-                       std::move(arrival->claim), slot.notice,
-                       std::make_shared<const detail::AnyHolder>(*std::move(holder)), stored),
+  tracker_.Enter(
+      tracker_.AddWhole(slot.address, stored ? arrival->resource->revision : Revision(),
+                        std::move(arrival->claim), slot.notice,
+                        std::make_shared<const detail::AnyHolder>(*std::move(holder)), stored),
       slot.ref);
-  keeper_.feed().next().resources.emplace_back(definition.name);
+  tracker_.recorder().next().resources.emplace_back(definition.name);
 }
 
 void ResourceLoader::Show(const Definition& definition, Slot& slot, detail::AnyHolder holder) {
   slot.current = true;
   if (!slot.first_outcome) slot.first_outcome = absl::OkStatus();
-  keeper_.resources().any().Replace(slot.ref, std::move(holder));
-  keeper_.feed().next().resources.emplace_back(definition.name);
+  tracker_.resources().any().Replace(slot.ref, std::move(holder));
+  tracker_.recorder().next().resources.emplace_back(definition.name);
 }
 
 void ResourceLoader::Show(const Address& address, detail::AnyHolder holder) {
@@ -91,12 +91,12 @@ void ResourceLoader::Show(const Address& address, detail::AnyHolder holder) {
   }
 }
 
-void ResourceLoader::TakeCopy(const Definition& definition, Slot& slot) {
-  if (!slot.copy) slot.copy = storage_.LoadResource(slot.address);
-  if (!slot.copy->ready()) return;
-  auto holder = Decode(definition, std::exchange(slot.copy, std::nullopt)->Get());
+void ResourceLoader::LoadReplica(const Definition& definition, Slot& slot) {
+  if (!slot.replica) slot.replica = storage_.LoadResource(slot.address);
+  if (!slot.replica->ready()) return;
+  auto holder = Decode(definition, std::exchange(slot.replica, std::nullopt)->Get());
   if (holder.ok()) return Show(definition, slot, *std::move(holder));
-  slot.current = true;  // what there is has to do until its owner posts it
+  slot.current = true;  // the old value stays until its owner posts it
   if (slot.first_outcome) options_.on_problem(holder.status());
   if (!slot.first_outcome) slot.first_outcome = holder.status();
 }
@@ -104,14 +104,14 @@ void ResourceLoader::TakeCopy(const Definition& definition, Slot& slot) {
 void ResourceLoader::Update() {
   for (auto& [definition, slot] : slots_) {
     const bool due = std::chrono::steady_clock::now() >= slot.not_before;
-    if (keeper_.residents().Find(slot.address) == nullptr && slot.failure.ok() && !closed_ && due) {
+    if (tracker_.objects().Find(slot.address) == nullptr && slot.failure.ok() && !closed_ && due) {
       if (!slot.claimed || (!slot.asks && !slot.promises.empty())) StartClaim(slot);
       if (slot.claimed && slot.claimed->ready())
         Arrive(*definition, slot, std::exchange(slot.claimed, std::nullopt)->Get());
     }
     const bool is_foreign =
         (slot.claimed && slot.notice->waiting()) || absl::IsPermissionDenied(slot.failure);
-    if (is_foreign && !slot.current) TakeCopy(*definition, slot);
+    if (is_foreign && !slot.current) LoadReplica(*definition, slot);
     if (!Owns(*definition) && slot.failure.ok()) continue;
     for (const DonePromise& promise : std::exchange(slot.promises, {}))
       promise->Complete(slot.failure.ok() ? absl::StatusOr<Done>(Done()) : slot.failure);
@@ -134,17 +134,17 @@ detail::AnyRef ResourceLoader::RefOf(const Definition& definition) const {
 
 bool ResourceLoader::Owns(const Definition& definition) const {
   const auto slot = slots_.find(&definition);
-  const TrackedObject* resident =
-      slot == slots_.end() ? nullptr : keeper_.residents().Find(slot->second.address);
-  return resident != nullptr && resident->live;
+  const TrackedObject* object =
+      slot == slots_.end() ? nullptr : tracker_.objects().Find(slot->second.address);
+  return object != nullptr && object->live;
 }
 
 Future<Done> ResourceLoader::Acquire(const Definition& definition) {
   if (Owns(definition)) return Future<Done>::Ready(Done());
   const auto slot = slots_.find(&definition);
   if (slot == slots_.end() || closed_) {
-    return Future<Done>::Ready(
-        FailedPrecondition("resource {} is not of this world, or the world is closed", definition.name));
+    return Future<Done>::Ready(FailedPrecondition(
+        "resource {} is not of this world, or the world is closed", definition.name));
   }
   return Future<Done>(
       slot->second.promises.emplace_back(std::make_shared<detail::FutureState<Done>>()));
@@ -163,7 +163,7 @@ void ResourceLoader::Close() {
   for (auto& [definition, slot] : slots_) {
     if (auto claimed = std::exchange(slot.claimed, std::nullopt)) claimed->Cancel();
     slot.failure.Update(FailedPrecondition("the world is closed"));
-    if (Owns(*definition)) keeper_.Unload(*keeper_.residents().Find(slot.address));
+    if (Owns(*definition)) tracker_.Unload(*tracker_.objects().Find(slot.address));
   }
   Update();
 }

@@ -1,4 +1,4 @@
-// Claims the resources of a World. Of one that another server has, it keeps a copy, and waits in
+// Claims the resources of a World. Of one that another server has, it keeps a replica, and waits in
 // line or asks for it.
 #pragma once
 
@@ -17,7 +17,7 @@ class ResourceLoader {
  public:
   using Definition = detail::ComponentDefinition;
 
-  ResourceLoader(WorldStorage& storage, LeaseClient& lease, ObjectTracker& keeper,
+  ResourceLoader(WorldStorage& storage, LeaseClient& lease, ObjectTracker& tracker,
                  const WorldOptions& options);
 
   // Called between ticks.
@@ -49,7 +49,7 @@ class ResourceLoader {
     std::optional<Future<Arrival>> claimed{};
     std::shared_ptr<ClaimNotice> notice{};
     bool asks = false;
-    std::optional<Future<Resource>> copy{};
+    std::optional<Future<Resource>> replica{};
     bool current = false;  // it has been shown since it was last this server's
     std::optional<absl::Status> first_outcome{};
     absl::Status failure{};  // for good
@@ -63,12 +63,12 @@ class ResourceLoader {
                                            const absl::StatusOr<Resource>& resource) const;
   void StartClaim(Slot& slot);
   void Arrive(const Definition& definition, Slot& slot, absl::StatusOr<Arrival> arrival);
-  void TakeCopy(const Definition& definition, Slot& slot);
+  void LoadReplica(const Definition& definition, Slot& slot);
   void Show(const Definition& definition, Slot& slot, detail::AnyHolder holder);
 
   WorldStorage& storage_;
   LeaseClient& lease_;
-  ObjectTracker& keeper_;
+  ObjectTracker& tracker_;
   const WorldOptions& options_;
   std::map<const Definition*, Slot> slots_;
   bool closed_ = false;

@@ -6,98 +6,100 @@ namespace worldkeep {
 
 using Entity = Ref<EntityStore>;
 
-EntityPlacement::EntityPlacement(const Schema& schema, EntityStore& entities, TrackedObjects& residents,
-                         SaveUnits& pieces, ProblemSink report)
+EntityPlacement::EntityPlacement(const Schema& schema, EntityStore& entities,
+                                 TrackedObjects& objects, SaveUnits& units, ProblemSink report)
     : types_(schema.types()),
       entities_(entities),
-      residents_(residents),
-      pieces_(pieces),
+      objects_(objects),
+      units_(units),
       report_(std::move(report)) {}
 
-void EntityPlacement::Attach(SaveUnit& entity, TrackedObject* home) {
-  if (entity.home != nullptr) entity.home->entities.erase(entity.rank);
-  entity.home = home;
-  if (home == nullptr) return;
-  entity.home_at = home->address.column;
+void EntityPlacement::Attach(SaveUnit& entity, TrackedObject* host) {
+  if (entity.host != nullptr) entity.host->entities.erase(entity.rank);
+  entity.host = host;
+  if (host == nullptr) return;
+  entity.host_at = host->address.column;
   entity.rank = next_rank_++;
-  home->entities.emplace_hint(home->entities.end(), entity.rank, &entity);
-  homeless_.erase(entity.id);
+  host->entities.emplace_hint(host->entities.end(), entity.rank, &entity);
+  hostless_.erase(entity.id);
 }
 
-void EntityPlacement::ForgetStray(SaveUnit& entity) {
-  const std::optional<ColumnPos> column = std::exchange(entity.strayed_into, std::nullopt);
+void EntityPlacement::ForgetUnplaced(SaveUnit& entity) {
+  const std::optional<ColumnPos> column = std::exchange(entity.unplaced_in, std::nullopt);
   if (!column) return;
-  entity.bounced = false;
-  homeless_.erase(entity.id);
-  std::set<PieceId>& ids = strays_.at(*column).ids;
+  entity.departure_failed = false;
+  hostless_.erase(entity.id);
+  std::set<UnitId>& ids = unplaced_.at(*column).ids;
   ids.erase(entity.id);
-  if (ids.empty()) strays_.erase(*column);
+  if (ids.empty()) unplaced_.erase(*column);
 }
 
-void EntityPlacement::Settle(SaveUnit& entity) {
+void EntityPlacement::Place(SaveUnit& entity) {
   const Transform* transform = entities_.Get(Entity(entity.ref), types_.transform);
   const auto column = transform == nullptr ? std::nullopt : ColumnOfPoint(transform->position);
-  if (entity.home != nullptr && entity.home_at == column) return ForgetStray(entity);
-  if (entity.home != nullptr && !entity.home->live) return;
+  if (entity.host != nullptr && entity.host_at == column) return ForgetUnplaced(entity);
+  if (entity.host != nullptr && !entity.host->live) return;
   if (!column) {
-    ForgetStray(entity);
-    if (entity.home == nullptr && !std::exchange(entity.reported, true))
-      placeless_.emplace_back(entity.ref);
+    ForgetUnplaced(entity);
+    if (entity.host == nullptr && !std::exchange(entity.reported, true))
+      in_no_column_.emplace_back(entity.ref);
     return;
   }
-  TrackedObject* target = residents_.Find(*column);
+  TrackedObject* target = objects_.Find(*column);
   if (target != nullptr && target->live && target->takes_entities) {
-    ForgetStray(entity);
+    ForgetUnplaced(entity);
   } else {
-    if (entity.strayed_into != column) {
-      ForgetStray(entity);
-      entity.strayed_into = column;
-      strays_[*column].ids.insert(entity.id);
+    if (entity.unplaced_in != column) {
+      ForgetUnplaced(entity);
+      entity.unplaced_in = column;
+      unplaced_[*column].ids.insert(entity.id);
       wanted_.push_back(*column);
     }
-    if (entity.home != nullptr) return;
-    homeless_.insert(entity.id);
-    target = residents_.NearestHost(*column);
+    if (entity.host != nullptr) return;
+    hostless_.insert(entity.id);
+    target = objects_.NearestHost(*column);
     if (target == nullptr) return;
   }
   Attach(entity, target);
-  pieces_.MarkMoved(entity);
+  units_.MarkMoved(entity);
 }
 
 void EntityPlacement::Finish() {
-  std::set<PieceId> again = arrived_.empty() ? std::set<PieceId>() : homeless_;
+  std::set<UnitId> again = arrived_.empty() ? std::set<UnitId>() : hostless_;
   for (const ColumnPos position : std::exchange(arrived_, {})) {
-    const auto strays = strays_.find(position);
-    if (strays != strays_.end()) again.insert(strays->second.ids.begin(), strays->second.ids.end());
+    const auto unplaced = unplaced_.find(position);
+    if (unplaced != unplaced_.end())
+      again.insert(unplaced->second.ids.begin(), unplaced->second.ids.end());
   }
-  for (const PieceId id : again) Settle(*pieces_.Find(id));
-  if (const std::vector<Entity> placeless = std::exchange(placeless_, {}); !placeless.empty()) {
-    report_(
-        FailedPrecondition("{} and {} more cannot be saved, as they stand in no column: give each a "
-                "Transform within the world, or the tag Unsaved",
-                entities_.Describe(placeless.front()), placeless.size() - 1));
+  for (const UnitId id : again) Place(*units_.Find(id));
+  if (const std::vector<Entity> in_no_column = std::exchange(in_no_column_, {});
+      !in_no_column.empty()) {
+    report_(FailedPrecondition(
+        "{} and {} more cannot be saved, as they stand in no column: give each a "
+        "Transform within the world, or the tag Unsaved",
+        entities_.Describe(in_no_column.front()), in_no_column.size() - 1));
   }
 }
 
 void EntityPlacement::NoteForeign(ColumnPos position) {
-  const auto strays = strays_.find(position);
-  if (strays != strays_.end()) has_leavers_ = strays->second.foreign = true;
+  const auto unplaced = unplaced_.find(position);
+  if (unplaced != unplaced_.end()) has_departing_ = unplaced->second.foreign = true;
 }
 
-std::vector<PieceId> EntityPlacement::TakeLeavers() {
-  has_leavers_ = false;
-  std::vector<PieceId> leavers;
-  for (const auto& [position, strays] : strays_) {
-    if (strays.foreign && residents_.Find(position) == nullptr)
-      leavers.insert(leavers.end(), strays.ids.begin(), strays.ids.end());
+std::vector<UnitId> EntityPlacement::TakeDeparting() {
+  has_departing_ = false;
+  std::vector<UnitId> departing;
+  for (const auto& [position, unplaced] : unplaced_) {
+    if (unplaced.foreign && objects_.Find(position) == nullptr)
+      departing.insert(departing.end(), unplaced.ids.begin(), unplaced.ids.end());
   }
-  return leavers;
+  return departing;
 }
 
-absl::Status EntityPlacement::CheckAllHoused() const {
-  if (homeless_.empty()) return absl::OkStatus();
+absl::Status EntityPlacement::CheckAllHosted() const {
+  if (hostless_.empty()) return absl::OkStatus();
   return FailedPrecondition("{} cannot be saved: no column is loaded",
-                 entities_.Describe(Entity(pieces_.Find(*homeless_.begin())->ref)));
+                            entities_.Describe(Entity(units_.Find(*hostless_.begin())->ref)));
 }
 
 }  // namespace worldkeep

@@ -33,7 +33,7 @@ absl::StatusOr<PostContent> UnpackPost(const detail::AnyRegistry& registry,
 
 }  // namespace
 
-Topics PackPosts(const std::vector<OpenPost>& posts) {
+Topics PackPosts(const std::vector<DecodedPost>& posts) {
   Topics topics;
   for (const auto& [topic, key, content, by] : posts) {
     Post& post = topics[topic].emplace_back(Post{key, {}});
@@ -45,8 +45,8 @@ Topics PackPosts(const std::vector<OpenPost>& posts) {
   return topics;
 }
 
-std::vector<OpenPost> UnpackPosts(const Schema& schema, const Topics& topics) {
-  std::vector<OpenPost> posts;
+std::vector<DecodedPost> UnpackPosts(const Schema& schema, const Topics& topics) {
+  std::vector<DecodedPost> posts;
   for (const auto& [topic, its] : topics) {
     for (const auto& [key, payload, by] : its) {
       const detail::AnyRegistry& registry = topic.is_resource() ? schema.resources().any()

@@ -10,26 +10,26 @@
 
 namespace worldkeep {
 
-// The key of a column's terrain, or of a resource. An entity's is the id of its piece.
+// The key of a column's terrain, or of a resource. An entity's is the id of its unit.
 inline constexpr uint64_t kBodyKey = 0;
 
 struct PostContent {
-  // Of terrain, only what is not saved; null if all is. Any other is whole.
+  // For terrain, only its unsaved parts, or none if all is saved. Anything else is whole.
   std::optional<detail::AnyHolder> holder{};
   bool is_player = false;
-  // Of terrain: the revision that it differs from.
+  // For terrain: the revision that it differs from.
   int64_t saved = 0;
 };
 
-struct OpenPost {
+struct DecodedPost {
   Address topic;
   uint64_t key = 0;
-  std::optional<PostContent> content{};  // none: withdrawn, or in the news, unchanged
+  std::optional<PostContent> content{};  // none: withdrawn or, when received, unchanged
   LeaseId by{};
 };
 
 // A post that cannot be packed is withdrawn, and one that cannot be read is left out.
-Topics PackPosts(const std::vector<OpenPost>& posts);
-std::vector<OpenPost> UnpackPosts(const Schema& schema, const Topics& topics);
+Topics PackPosts(const std::vector<DecodedPost>& posts);
+std::vector<DecodedPost> UnpackPosts(const Schema& schema, const Topics& topics);
 
 }  // namespace worldkeep

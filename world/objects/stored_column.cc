@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "worldkeep/chunks/changes.h"
 #include "chunks/column_access.h"
+#include "codecs/inspect.h"
 #include "records/packing.h"
 #include "records/record_documents.h"
-#include "codecs/inspect.h"
+#include "worldkeep/chunks/changes.h"
 
 namespace worldkeep {
 namespace {
@@ -38,14 +38,14 @@ size_t StoredColumn::bytes() const {
   return kStructsAndTables + packed + terrain_bytes + entity_bytes;
 }
 
-std::vector<int32_t> StoredColumn::SettledSections(const std::vector<int32_t>& changed) const {
-  std::vector<int32_t> settled;
+std::vector<int32_t> StoredColumn::UnchangedSections(const std::vector<int32_t>& changed) const {
+  std::vector<int32_t> unchanged;
   for (size_t i = 0; terrain && i < terrain->size(); ++i) {
     const RecordId id = (*terrain)[i].id;
     if (id.kind == RecordKind::kSection && !std::ranges::binary_search(changed, id.section))
-      settled.push_back(id.section);
+      unchanged.push_back(id.section);
   }
-  return settled;
+  return unchanged;
 }
 
 absl::StatusOr<LoadedColumn> LoadedColumn::Of(const Schema& schema, StoredObject object) {
@@ -74,10 +74,11 @@ LoadedColumn LoadedColumn::Generated(const Schema& schema, Holder<ChunkStore> co
 
 absl::StatusOr<TerrainPatch> PatchTerrain(const StoredColumn& stored, const detail::AnyHolder& now,
                                           const std::vector<int32_t>& sections) {
-  const std::vector<int32_t> settled = stored.SettledSections(sections);
+  const std::vector<int32_t> unchanged = stored.UnchangedSections(sections);
   Document column = now.Encode();
   for (const auto& [y, section] : SectionsOf(column)) {
-    if (std::ranges::binary_search(settled, y)) *section = Value();  // as if it had been cut out
+    if (std::ranges::binary_search(unchanged, y))
+      *section = Value();  // as if it had been split off
   }
   WK_ASSIGN_OR_RETURN(const RecordDocuments documents,
                       SplitObject(ObjectKind::kColumn, std::move(column)));
@@ -85,7 +86,7 @@ absl::StatusOr<TerrainPatch> PatchTerrain(const StoredColumn& stored, const deta
   std::vector<Record> after;
   for (size_t i = 0; stored.terrain && i < stored.terrain->size(); ++i) {
     const Record& record = (*stored.terrain)[i];
-    if (OfCells(record.id) && std::ranges::binary_search(settled, record.id.section)) {
+    if (OfCells(record.id) && std::ranges::binary_search(unchanged, record.id.section)) {
       after.push_back(record);
     } else {
       old.emplace(record.id, &record);

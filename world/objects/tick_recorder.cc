@@ -7,17 +7,18 @@ namespace worldkeep {
 namespace {
 
 template <class T, class Key = std::identity>
-void SortOut(std::vector<T>& list, Key key = {}) {
+void SortUnique(std::vector<T>& list, Key key = {}) {
   std::ranges::sort(list, {}, key);
   list.erase(std::ranges::unique(list, {}, key).begin(), list.end());
 }
 
-void Tidy(EntityChanges& changes) {
+void Normalize(EntityChanges& changes) {
   using Changed = EntityChanges::Changed;
   using Removed = EntityChanges::Removed;
-  SortOut(changes.added);
-  SortOut(changes.removed, &Removed::ref);
-  SortOut(changes.changed, [](const Changed& each) { return std::pair(each.ref, each.component); });
+  SortUnique(changes.added);
+  SortUnique(changes.removed, &Removed::ref);
+  SortUnique(changes.changed,
+             [](const Changed& each) { return std::pair(each.ref, each.component); });
   const std::vector<Ref<EntityStore>> added = changes.added;
   const auto came = [&](Ref<EntityStore> ref) { return std::ranges::binary_search(added, ref); };
   const auto went = [&](Ref<EntityStore> ref) {
@@ -38,19 +39,19 @@ void TickRecorder::Unloaded(ColumnPos position) {
 void TickRecorder::EndTick() {
   last_ = std::exchange(next_, {});
   next_.entities.changed.reserve(last_.entities.changed.size());
-  tidy_ = false;
+  last_normalized_ = false;
 }
 
 const TickChanges& TickRecorder::last() {
-  if (std::exchange(tidy_, true)) return last_;
-  SortOut(last_.unloaded);
-  SortOut(last_.loaded);
-  SortOut(last_.cells);
-  SortOut(last_.sections);
-  SortOut(last_.block_entities);
-  SortOut(last_.resources);
-  Tidy(last_.entities);
-  Tidy(last_.remote);
+  if (std::exchange(last_normalized_, true)) return last_;
+  SortUnique(last_.unloaded);
+  SortUnique(last_.loaded);
+  SortUnique(last_.cells);
+  SortUnique(last_.sections);
+  SortUnique(last_.block_entities);
+  SortUnique(last_.resources);
+  Normalize(last_.entities);
+  Normalize(last_.remote);
   return last_;
 }
 

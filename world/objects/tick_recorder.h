@@ -19,7 +19,7 @@ class TickRecorder {
  private:
   TickChanges next_;
   TickChanges last_;
-  bool tidy_ = true;  // of last_
+  bool last_normalized_ = true;
 };
 
 }  // namespace worldkeep

@@ -13,7 +13,7 @@ TrackedObject* FindIn(Map& map, const typename Map::key_type& key) {
 
 }  // namespace
 
-// If all that are at home here are saved, they are stored here, so any further one has left.
+// If every hosted entity is saved, each is stored here, so any further stored one has left.
 bool TrackedObject::unsaved() const {
   return body->unsaved() || entities.size() != stored.entities->size() ||
          std::ranges::any_of(entities, [](const auto& each) { return each.second->unsaved(); });
@@ -48,14 +48,14 @@ TrackedObject* TrackedObjects::NearestHost(ColumnPos position) {
 }
 
 TrackedObject& TrackedObjects::Add(const Address& address, Revision revision, Claim claim,
-                         std::shared_ptr<ClaimNotice> notice) {
-  // What came before it was here has found no resident.
+                                   std::shared_ptr<ClaimNotice> notice) {
+  // A notice that came before the object was tracked has been passed over.
   if (notice && notice->any()) any_notice_ = true;
-  TrackedObject& resident = address.is_resource()                 ? resources_[address.name]
-                       : address.kind == ObjectKind::kPlayer ? players_[address.player]
-                                                             : columns_[address.column];
-  resident = {address, std::move(claim), std::move(notice), revision};
-  return resident;
+  TrackedObject& object = address.is_resource()                 ? resources_[address.name]
+                          : address.kind == ObjectKind::kPlayer ? players_[address.player]
+                                                                : columns_[address.column];
+  object = {address, std::move(claim), std::move(notice), revision};
+  return object;
 }
 
 void TrackedObjects::Measure(TrackedObject& column) {
@@ -63,12 +63,12 @@ void TrackedObjects::Measure(TrackedObject& column) {
   bytes_ += bytes - std::exchange(column.bytes, bytes);
 }
 
-void TrackedObjects::Erase(TrackedObject& resident) {
-  bytes_ -= resident.bytes;
-  const Address address = resident.address;
+void TrackedObjects::Erase(TrackedObject& object) {
+  bytes_ -= object.bytes;
+  const Address address = object.address;
   if (address.is_resource()) {
     resources_.erase(address.name);
-  } else if (resident.is_player()) {
+  } else if (object.is_player()) {
     players_.erase(address.player);
   } else {
     columns_.erase(address.column);

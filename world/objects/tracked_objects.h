@@ -16,18 +16,18 @@ struct TrackedObject {
   Claim claim{};
   std::shared_ptr<ClaimNotice> notice{};  // null if it has no claim
   Revision revision{};                    // what its next write names as read
-  SaveUnit* body = nullptr;                  // the terrain, the player or the resource
+  SaveUnit* body = nullptr;               // the terrain, the player or the resource
 
-  // It is in the stores. If not, it stays until all that concerns it is saved.
+  // It is in the stores. If not, it is pending: it stays until all its changes are saved.
   bool live = false;
-  bool saving = false;   // the cut that is being written concerns it
-  bool refused = false;  // something of it was, the last time it was written
+  bool saving = false;   // it is in the batch that is being written
+  bool refused = false;  // a part of it was, when it was last written
 
-  // The rest is of a column.
-  std::map<uint64_t, SaveUnit*> entities{};  // those at home here, by rank
+  // The rest is for columns.
+  std::map<uint64_t, SaveUnit*> entities{};  // those that it hosts, by rank
   StoredColumn stored{};
   size_t bytes = 0;
-  std::optional<Holder<ChunkStore>> parked_terrain{};
+  std::optional<Holder<ChunkStore>> pending_terrain{};
   // By y, the version of the terrain at which each last changed.
   std::map<int32_t, uint64_t> unsaved_sections{};
   uint64_t terrain_saved = 0;   // the revision that last saved it
@@ -43,7 +43,7 @@ struct TrackedObject {
 
 class TrackedObjects {
  public:
-  // Null if there is none. A pointer is valid until that resident is erased.
+  // Null if there is none. A pointer is valid until that object is erased.
   TrackedObject* Find(ColumnPos position);
   TrackedObject* Find(Uuid player);
   TrackedObject* Find(const Address& address);
@@ -51,22 +51,23 @@ class TrackedObjects {
   TrackedObject* NearestHost(ColumnPos position);
 
   TrackedObject& Add(const Address& address, Revision revision, Claim claim = {},
-                std::shared_ptr<ClaimNotice> notice = {});
-  // Follows a change of what it has stored.
+                     std::shared_ptr<ClaimNotice> notice = {});
+  // Call it when the column's `stored` has changed.
   void Measure(TrackedObject& column);
   // This releases the claim.
-  void Erase(TrackedObject& resident);
+  void Erase(TrackedObject& object);
 
   std::vector<TrackedObject*> All();
   bool empty() const { return columns_.empty() && players_.empty() && resources_.empty(); }
   const std::map<Uuid, TrackedObject>& players() const { return players_; }
   size_t column_count() const { return columns_.size(); }
   size_t bytes() const { return bytes_; }
-  // Set from any thread when a resident may have a notice.
+  // Set from any thread when an object may have a notice.
   std::atomic<bool>& any_notice() { return any_notice_; }
 
  private:
-  std::pmr::unsynchronized_pool_resource memory_;  // keeps them together, for a save to go through
+  std::pmr::unsynchronized_pool_resource
+      memory_;  // keeps them close in memory, as a save visits all
   std::pmr::map<ColumnPos, TrackedObject> columns_{&memory_};
   std::map<Uuid, TrackedObject> players_;
   std::map<std::string, TrackedObject> resources_;

@@ -10,26 +10,26 @@ void Transfers::Link(const std::vector<Touch>& touches) {
   }
 }
 
-std::vector<Touch> Transfers::TouchesOf(PieceId piece) const {
+std::vector<Touch> Transfers::TouchesOf(UnitId unit) const {
   std::vector<Touch> touches;
-  for (auto each = First(piece), end = First(piece + 1); each != end; ++each)
+  for (auto each = First(unit), end = First(unit + 1); each != end; ++each)
     touches.push_back(each->first);
   return touches;
 }
 
-std::vector<PieceId> Transfers::PartnersOf(PieceId piece) const {
-  std::vector<PieceId> partners;
-  for (auto each = First(piece), end = First(piece + 1); each != end; ++each) {
+std::vector<UnitId> Transfers::PartnersOf(UnitId unit) const {
+  std::vector<UnitId> partners;
+  for (auto each = First(unit), end = First(unit + 1); each != end; ++each) {
     for (const Touch& other : each->second) {
-      if (other.piece != piece && (partners.empty() || partners.back() != other.piece))
-        partners.push_back(other.piece);
+      if (other.unit != unit && (partners.empty() || partners.back() != other.unit))
+        partners.push_back(other.unit);
     }
   }
   return partners;
 }
 
-void Transfers::MoveTo(Transfers& other, PieceId piece) {
-  for (const Touch& touch : TouchesOf(piece))
+void Transfers::MoveTo(Transfers& other, UnitId unit) {
+  for (const Touch& touch : TouchesOf(unit))
     other.links_[touch].merge(links_.extract(touch).mapped());
 }
 
@@ -39,16 +39,16 @@ void Transfers::AddOverlapping(const Touch& touch, std::vector<Touch>& touches) 
   const auto add_if_linked = [&](const Touch& other) {
     if (links_.contains(other)) touches.push_back(other);
   };
-  add_if_linked({touch.piece, Part::kAll});
-  const Touch whole{touch.piece, touch.part, touch.key};
+  add_if_linked({touch.unit, Part::kAll});
+  const Touch whole{touch.unit, touch.part, touch.key};
   // A section's components have its cells in them.
   if (touch.component != nullptr && touch.part != Part::kSection) return add_if_linked(whole);
   if (touch.part != Part::kCell) {
-    for (const Touch& other : TouchesOf(touch.piece)) touches.push_back(other);
+    for (const Touch& other : TouchesOf(touch.unit)) touches.push_back(other);
     return;
   }
   for (auto each = links_.lower_bound(whole);
-       each != links_.end() && Touch{each->first.piece, each->first.part, each->first.key} == whole;
+       each != links_.end() && Touch{each->first.unit, each->first.part, each->first.key} == whole;
        ++each)
     touches.push_back(each->first);
 }

@@ -1,8 +1,8 @@
 #include "world/objects/value_check.h"
 
-#include "records/record_documents.h"
 #include "codecs/data_codec.h"
 #include "codecs/inspect.h"
+#include "records/record_documents.h"
 
 namespace worldkeep {
 namespace {
@@ -14,7 +14,7 @@ const T* LiveIn(const detail::AnyHolder& holder) {
 
 }  // namespace
 
-void ForEachValue(PieceId id, SaveUnit::Kind kind, const detail::AnyHolder& value,
+void ForEachValue(UnitId id, SaveUnit::Kind kind, const detail::AnyHolder& value,
                   const std::vector<int32_t>& sections,
                   absl::FunctionRef<void(const Touch&, const detail::AnyHolder&)> visit) {
   const auto in_holder = [&](Touch::Part part, int32_t key, const detail::AnyHolder& holder) {
@@ -60,7 +60,8 @@ ValueCheck::ValueCheck(const std::vector<PublishedComponent>& published) {
   }
 }
 
-absl::Status ValueCheck::operator()(SaveUnit::Kind kind, const detail::ComponentDefinition& component,
+absl::Status ValueCheck::operator()(SaveUnit::Kind kind,
+                                    const detail::ComponentDefinition& component,
                                     const Value& value) const {
   WK_RETURN_IF_ERROR(CheckReadable(component, value));
   const Document alone = {{component.name, value}};

@@ -1,4 +1,4 @@
-// Whether the live components of a piece can be saved, and read again afterwards. Threads may share
+// Whether the live components of a unit can be saved, and read again afterwards. Threads may share
 // a check.
 #pragma once
 
@@ -11,13 +11,13 @@
 
 namespace worldkeep {
 
-// Calls `visit` with each live, saved component of a piece and the holder that has it. Of terrain
+// Calls `visit` with each live, saved component of a unit and the holder that has it. Of terrain
 // those are the column's, its block entities', and those of `sections`.
-void ForEachValue(PieceId id, SaveUnit::Kind kind, const detail::AnyHolder& value,
+void ForEachValue(UnitId id, SaveUnit::Kind kind, const detail::AnyHolder& value,
                   const std::vector<int32_t>& sections,
                   absl::FunctionRef<void(const Touch&, const detail::AnyHolder&)> visit);
 
-// The holder of that part of a piece. Null if there is none.
+// The holder of that part of a unit. Null if there is none.
 const detail::AnyHolder* HolderAt(SaveUnit::Kind kind, const detail::AnyHolder& value,
                                   const Touch& at);
 

@@ -6,7 +6,7 @@ namespace worldkeep {
 namespace {
 
 // Unloaded columns are saved sooner than the interval, to free their memory and their claims.
-constexpr Duration kParkedWait = std::chrono::seconds(1);
+constexpr Duration kPendingWait = std::chrono::seconds(1);
 // A kill sets scheduled ticks back by at most this and an interval. Saving them with each autosave
 // would cost every column that has one, due or not.
 constexpr Duration kScheduledTicksAge = std::chrono::minutes(1);
@@ -15,14 +15,15 @@ constexpr int kMaxRetries = 4;
 
 }  // namespace
 
-Autosave::Autosave(LeaseClient& lease, RecordStore& records, ObjectTracker& keeper, ColumnLoader& columns,
-                   Departures& departures, const WorldOptions& options, Executor& world)
-    : keeper_(keeper),
+Autosave::Autosave(LeaseClient& lease, RecordStore& records, ObjectTracker& tracker,
+                   ColumnLoader& columns, Departures& departures, const WorldOptions& options,
+                   Executor& world)
+    : tracker_(tracker),
       columns_(columns),
       departures_(departures),
       options_(options),
-      refusals_(keeper, departures, options, [&columns](ColumnPos at) { columns.Forget(at); }),
-      storage_{lease, records, keeper.schema(), give_up_.get_token(),
+      refusals_(tracker, departures, options, [&columns](ColumnPos at) { columns.Forget(at); }),
+      storage_{lease, records, tracker.schema(), give_up_.get_token(),
                [&world, &options](const absl::Status& problem) {
                  world.Execute([&options, problem] { options.on_problem(problem); });
                }} {}
@@ -43,7 +44,7 @@ std::vector<TrackedObject*> Autosave::TakeUnread() {
   if (!std::exchange(unread_due_, false) || closing_) return columns;
   for (const bool certain : {true, false}) {
     std::erase_if(unread_, [&](const auto& each) {
-      TrackedObject* column = keeper_.residents().Find(each.first);
+      TrackedObject* column = tracker_.objects().Find(each.first);
       // Any later load brings them along.
       if (column == nullptr) return !columns_.IsLoading(each.first);
       if (each.second != certain || !column->live) return false;
@@ -58,68 +59,69 @@ std::vector<TrackedObject*> Autosave::TakeUnread() {
   return columns;
 }
 
-void Autosave::AddSurroundings(const std::vector<PieceId>& departed, std::vector<SaveUnit*>& pieces) {
-  std::set<const TrackedObject*> residents;
-  for (const PieceId id : departed) {
-    SaveUnit* piece = pieces.emplace_back(keeper_.pieces().Find(id));
-    residents.insert({piece->stored_in, piece->home});
+void Autosave::AddSurroundings(const std::vector<UnitId>& departed, std::vector<SaveUnit*>& units) {
+  std::set<const TrackedObject*> objects;
+  for (const UnitId id : departed) {
+    SaveUnit* unit = units.emplace_back(tracker_.units().Find(id));
+    objects.insert({unit->stored_in, unit->host});
   }
-  residents.erase(nullptr);
+  objects.erase(nullptr);
   if (std::exchange(columns_wait_, false)) {
-    for (const TrackedObject* each : keeper_.residents().All()) {
-      if (!each->live) residents.insert(each);
+    for (const TrackedObject* each : tracker_.objects().All()) {
+      if (!each->live) objects.insert(each);
     }
   }
-  for (const TrackedObject* each : residents) {
-    std::ranges::copy_if(keeper_.PiecesOf(*each), std::back_inserter(pieces),
-                         [](const SaveUnit* piece) { return piece->dirty && !piece->refused; });
+  for (const TrackedObject* each : objects) {
+    std::ranges::copy_if(tracker_.UnitsOf(*each), std::back_inserter(units),
+                         [](const SaveUnit* unit) { return unit->dirty && !unit->refused; });
   }
 }
 
 void Autosave::Begin() {
   if (writing_) return;
-  const Duration now = keeper_.now();
-  columns_wait_ = keeper_.TakeColumnParked() || columns_wait_;
+  const Duration now = tracker_.now();
+  columns_wait_ = tracker_.TakeColumnPending() || columns_wait_;
   const bool asked = closing_ || !requested_.empty();
   const bool all = asked || now - last_autosave_ >= options_.autosave_interval;
-  const bool player_left = keeper_.TakePlayerParked();
-  const bool unloaded = std::exchange(hurry_, false) || now - last_cut_ >= kParkedWait;
+  const bool player_left = tracker_.TakePlayerPending();
+  const bool unloaded = std::exchange(save_soon_, false) || now - last_batch_ >= kPendingWait;
   const Clock::time_point start = Clock::now();
-  const bool quick = start >= next_quick_cut_ &&
-                     (departures_.due() || keeper_.pieces().any_hurried() || unread_due_);
+  const bool quick = start >= next_quick_batch_ &&
+                     (departures_.due() || tracker_.units().any_urgent() || unread_due_);
   if (!all && !player_left && !quick && !(columns_wait_ && unloaded)) return;
-  last_cut_ = now;
+  last_batch_ = now;
   if (all) last_autosave_ = now;
   promised_ = std::exchange(requested_, {});
   retries_ = 0;
 
-  keeper_.Sync();
-  const std::vector<PieceId> departed = departures_.Take(all);
-  keeper_.PlayBack();
-  keeper_.Sync();
-  std::vector<SaveUnit*> pieces;
-  if (all) keeper_.MarkScheduledTicks(asked ? Duration(1) : kScheduledTicksAge);
-  if (all || player_left) pieces = keeper_.pieces().Dirty();
-  // A player may take along what came from anywhere without having been declared, but not that.
+  tracker_.Sync();
+  const std::vector<UnitId> departed = departures_.Take(all);
+  tracker_.PlayBack();
+  tracker_.Sync();
+  std::vector<SaveUnit*> units;
+  if (all) tracker_.MarkScheduledTicks(asked ? Duration(1) : kScheduledTicksAge);
+  if (all || player_left) units = tracker_.units().Dirty();
+  // A player may take along what came from any unit without a declared transfer, but not from one
+  // that has only moved.
   if (!all)
-    std::erase_if(pieces, [](const SaveUnit* each) { return each->only_moved || each->refused; });
-  for (const PieceId id : keeper_.pieces().TakeHurried()) {
-    SaveUnit* piece = keeper_.pieces().Find(id);
-    if (piece != nullptr && piece->dirty && !piece->refused) pieces.push_back(piece);
+    std::erase_if(units, [](const SaveUnit* each) { return each->only_moved || each->refused; });
+  for (const UnitId id : tracker_.units().TakeUrgent()) {
+    SaveUnit* unit = tracker_.units().Find(id);
+    if (unit != nullptr && unit->dirty && !unit->refused) units.push_back(unit);
   }
   columns_wait_ = !all && (columns_wait_ || player_left);
-  AddSurroundings(departed, pieces);
-  if (!pieces.empty()) next_quick_cut_ = start + options_.share_interval;
-  Write(std::move(pieces), TakeUnread());
+  AddSurroundings(departed, units);
+  if (!units.empty()) next_quick_batch_ = start + options_.share_interval;
+  Write(std::move(units), TakeUnread());
   if (all && writing_) pause_ = Clock::now() - start;
 }
 
-void Autosave::Write(std::vector<SaveUnit*> pieces, const std::vector<TrackedObject*>& unread) {
-  if (pieces.empty() && unread.empty()) return Complete();
-  writing_ =
-      RunOn<SaveBatch>(writer_, [this, cut = TakeCut(keeper_, std::move(pieces), unread)]() mutable {
-        WriteCut(storage_, cut);
-        return absl::StatusOr<SaveBatch>(std::move(cut));
+void Autosave::Write(std::vector<SaveUnit*> units, const std::vector<TrackedObject*>& unread) {
+  if (units.empty() && unread.empty()) return Complete();
+  writing_ = RunOn<SaveBatch>(
+      writer_, [this, batch = TakeSaveBatch(tracker_, std::move(units), unread)]() mutable {
+        WriteSaveBatch(storage_, batch);
+        return absl::StatusOr<SaveBatch>(std::move(batch));
       });
 }
 
@@ -131,20 +133,20 @@ bool Autosave::Lose(const Address& address, const absl::Status& why) {
   return true;
 }
 
-void Autosave::TakeIn(SaveBatch& cut) {
+void Autosave::AddArrivals(SaveBatch& batch) {
   // The game's systems must not change anything before all is noted.
-  const detail::AnyStore::Lock lock(keeper_.entities().any());
-  for (CutObject& object : cut.objects) {
+  const detail::AnyStore::Lock lock(tracker_.entities().any());
+  for (BatchObject& object : batch.objects) {
     if (!object.unread && object.arrivals.empty()) continue;
-    TrackedObject& column = *keeper_.residents().Find(object.address);
+    TrackedObject& column = *tracker_.objects().Find(object.address);
     if (object.unread || !column.live) {
       NoteDelivery(object.address.column, true);
-      next_quick_cut_ = Clock::now() + options_.share_interval;
+      next_quick_batch_ = Clock::now() + options_.share_interval;
       continue;
     }
     std::vector<StoredEntity> stored = *column.stored.entities;
     for (const SharedHolder& holder : object.arrivals) {
-      SaveUnit& entity = keeper_.Admit(column, holder);
+      SaveUnit& entity = tracker_.AddEntity(column, holder);
       entity.stored_in = &column;
       stored.push_back({entity.id, entity.rank, holder});
     }
@@ -155,29 +157,29 @@ void Autosave::TakeIn(SaveBatch& cut) {
 
 void Autosave::Finish() {
   if (!writing_ || !writing_->ready()) return;
-  const auto cut = std::make_shared<SaveBatch>(*writing_->Get());
+  const auto batch = std::make_shared<SaveBatch>(*writing_->Get());
   writing_.reset();
-  keeper_.Sync();
-  RecordCut(keeper_, *cut);
-  TakeIn(*cut);
-  const Refusals::Verdict verdict = refusals_.Judge(*cut, retries_++ == kMaxRetries);
-  failure_.Update(verdict.first);
-  for (const CutObject& object : cut->objects) {
-    if (TrackedObject* resident = keeper_.residents().Find(object.address))
-      keeper_.EraseIfDone(*resident);
+  tracker_.Sync();
+  RecordSaveBatch(tracker_, *batch);
+  AddArrivals(*batch);
+  const Refusals::Result result = refusals_.Handle(*batch, retries_++ == kMaxRetries);
+  failure_.Update(result.first);
+  for (const BatchObject& object : batch->objects) {
+    if (TrackedObject* tracked = tracker_.objects().Find(object.address))
+      tracker_.EraseIfDone(*tracked);
   }
-  // Those who have asked since have lost these changes too.
-  if (!verdict.first.ok() && absl::IsAborted(verdict.first)) {
+  // Saves that were requested meanwhile have lost these changes too.
+  if (!result.first.ok() && absl::IsAborted(result.first)) {
     for (const DonePromise& promise : std::exchange(requested_, {}))
-      promise->Complete(verdict.first);
+      promise->Complete(result.first);
   }
-  writer_.Execute([dropped = std::move(*cut)] {});  // freeing it takes a while
-  // At once, so that no system can spoil them again.
-  keeper_.Sync();
+  writer_.Execute([dropped = std::move(*batch)] {});  // freeing it takes a while
+  // Retry at once, so that no system can make the values invalid again.
+  tracker_.Sync();
   std::vector<SaveUnit*> again;
-  for (const PieceId id : verdict.retry) {
-    SaveUnit* piece = keeper_.pieces().Find(id);
-    if (piece != nullptr && piece->dirty) again.push_back(piece);
+  for (const UnitId id : result.retry) {
+    SaveUnit* unit = tracker_.units().Find(id);
+    if (unit != nullptr && unit->dirty) again.push_back(unit);
   }
   Write(std::move(again), {});
 }
@@ -185,7 +187,7 @@ void Autosave::Finish() {
 void Autosave::Complete() {
   absl::Status status = std::exchange(failure_, {});
   if (promised_.empty()) return;
-  status.Update(keeper_.homes().CheckAllHoused());
+  status.Update(tracker_.placement().CheckAllHosted());
   for (const DonePromise& promise : std::exchange(promised_, {}))
     promise->Complete(status.ok() ? absl::StatusOr<Done>(Done()) : status);
 }

@@ -10,7 +10,7 @@ namespace {
 
 struct ColumnChanges {
   const TerrainPatch* terrain = nullptr;
-  std::set<PieceId> leaving{};
+  std::set<UnitId> leaving{};
   std::vector<StoredEntity> coming{};
 };
 
@@ -36,7 +36,7 @@ absl::Status PatchEntities(ColumnChanges changes, StoredColumn& column, RecordPa
 }
 
 // None if nothing differs from what is stored.
-absl::StatusOr<std::optional<Write>> WriteOfColumn(const CutObject& object, ColumnChanges changes,
+absl::StatusOr<std::optional<Write>> WriteOfColumn(const BatchObject& object, ColumnChanges changes,
                                                    StoredColumn& after) {
   after = object.stored;
   RecordPatch patch;
@@ -65,7 +65,7 @@ absl::StatusOr<Write> WholeWrite(const Address& address, Revision read, Document
 }
 
 // A resource is stored as the fields of its one component.
-Document ContentOf(const CutChange& change) {
+Document ContentOf(const BatchChange& change) {
   Document holder = change.value->Encode();
   if (change.kind == SaveUnit::Kind::kPlayer) return holder;
   return std::move(*ComponentsOf(holder)->fields().front().value.As<Document>());
@@ -73,9 +73,10 @@ Document ContentOf(const CutChange& change) {
 
 }  // namespace
 
-absl::StatusOr<BatchCommit> BatchCommit::Of(const SaveBatch& cut, const std::vector<CutChange*>& changes,
-                                        const std::map<PieceId, TerrainPatch>& terrain,
-                                        bool indivisible) {
+absl::StatusOr<BatchCommit> BatchCommit::Of(const SaveBatch& batch,
+                                            const std::vector<BatchChange*>& changes,
+                                            const std::map<UnitId, TerrainPatch>& terrain,
+                                            bool indivisible) {
   BatchCommit commit{{.author = {}, .writes = {}, .id = Uuid::Random()}};
   CommitSize size;
   const auto add = [&](absl::StatusOr<Write> write, int object) {
@@ -86,36 +87,38 @@ absl::StatusOr<BatchCommit> BatchCommit::Of(const SaveBatch& cut, const std::vec
   };
   std::map<int, ColumnChanges> columns;
   std::map<Address, Array> deliveries;
-  for (const CutChange* change : changes) {
-    const Errand* errand = change->errand.get();
+  for (const BatchChange* change : changes) {
+    const Delivery* delivery = change->delivery.get();
     switch (change->kind) {
       case SaveUnit::Kind::kEntity:
         if (change->from != kNoObject) columns[change->from].leaving.insert(change->id);
         if (change->to != kNoObject)
           columns[change->to].coming.push_back({change->id, change->rank, change->value});
-        if (errand != nullptr) deliveries[errand->address].emplace_back(change->value->Encode());
+        if (delivery != nullptr)
+          deliveries[delivery->address].emplace_back(change->value->Encode());
         break;
       case SaveUnit::Kind::kTerrain:
         columns[change->to].terrain = &terrain.at(change->id);
         break;
       case SaveUnit::Kind::kPlayer:
       case SaveUnit::Kind::kResource: {
-        const CutObject& object = cut.objects[change->to];
+        const BatchObject& object = batch.objects[change->to];
         WK_RETURN_IF_ERROR(
             add(WholeWrite(object.address, object.revision, ContentOf(*change)), change->to));
-        if (errand != nullptr) deliveries[errand->address];  // of nothing, if that world exists
+        if (delivery != nullptr)
+          deliveries[delivery->address];  // empty: checks that the world exists
         break;
       }
       case SaveUnit::Kind::kSentLetter:
-        WK_RETURN_IF_ERROR(add(WholeWrite(errand->address, {}, errand->content), kNoObject));
+        WK_RETURN_IF_ERROR(add(WholeWrite(delivery->address, {}, delivery->content), kNoObject));
         break;
       case SaveUnit::Kind::kTakenLetter:
-        WK_RETURN_IF_ERROR(add(Write{errand->address, errand->read, {}}, kNoObject));
+        WK_RETURN_IF_ERROR(add(Write{delivery->address, delivery->read, {}}, kNoObject));
         break;
     }
   }
   for (auto& [place, its] : columns) {
-    const CutObject& object = cut.objects[place];
+    const BatchObject& object = batch.objects[place];
     auto write = WriteOfColumn(object, std::move(its), commit.columns[place]);
     if (!write.ok()) return At(object.address.ToString(), write.status());
     if (*write) WK_RETURN_IF_ERROR(add(**std::move(write), place));
@@ -129,9 +132,9 @@ absl::StatusOr<BatchCommit> BatchCommit::Of(const SaveBatch& cut, const std::vec
   return commit;
 }
 
-void BatchCommit::NoteApplied(SaveBatch& cut, Revision revision) {
-  for (auto& [place, column] : columns) cut.objects[place].stored = std::move(column);
-  for (const int place : written) cut.objects[place].revision = revision;
+void BatchCommit::NoteApplied(SaveBatch& batch, Revision revision) {
+  for (auto& [place, column] : columns) batch.objects[place].stored = std::move(column);
+  for (const int place : written) batch.objects[place].revision = revision;
 }
 
 }  // namespace worldkeep

@@ -1,4 +1,4 @@
-// The commit that saves some changes of a cut. For the thread that writes the cut.
+// The commit that saves some changes of a batch. For the thread that writes the batch.
 #pragma once
 
 #include <map>
@@ -10,15 +10,16 @@ namespace worldkeep {
 
 struct BatchCommit {
   // Fails beyond the limits of a commit, which are the large ones if it is `indivisible`.
-  static absl::StatusOr<BatchCommit> Of(const SaveBatch& cut, const std::vector<CutChange*>& changes,
-                                      const std::map<PieceId, TerrainPatch>& terrain,
-                                      bool indivisible);
+  static absl::StatusOr<BatchCommit> Of(const SaveBatch& batch,
+                                        const std::vector<BatchChange*>& changes,
+                                        const std::map<UnitId, TerrainPatch>& terrain,
+                                        bool indivisible);
 
-  // Brings the cut's objects up to date.
-  void NoteApplied(SaveBatch& cut, Revision revision);
+  // Brings the batch's objects up to date.
+  void NoteApplied(SaveBatch& batch, Revision revision);
 
   CommitRequest request;                  // without the writes that would change nothing
-  std::map<int, StoredColumn> columns{};  // by place among the objects, as they are afterwards
+  std::map<int, StoredColumn> columns{};  // by index in the objects, as they are afterwards
   std::vector<int> written{};
 };
 

@@ -1,7 +1,7 @@
-// Writes one cut of a World. It blocks, and shares nothing with the world's thread.
+// Writes one batch of a World. It blocks, and shares nothing with the world's thread.
 //
 // Each commit takes some groups of changes, and gives each column that they concern the entities
-// that it has stored, less those that leave in this commit and with those that come. So a cut can
+// that it has stored, less those that leave in this commit and with those that come. So a batch can
 // be divided between any two groups, however many entities have crossed between columns.
 #pragma once
 
@@ -12,7 +12,7 @@
 
 namespace worldkeep {
 
-struct CutStorage {
+struct BatchStorage {
   LeaseClient& lease;
   RecordStore& records;
   const Schema& schema;
@@ -21,7 +21,7 @@ struct CutStorage {
 };
 
 // Makes as few commits as the limits allow, and halves what is refused until each group has its own
-// outcome. A passing fault is reported once, and tried again until `give_up`.
-void WriteCut(const CutStorage& storage, SaveBatch& cut);
+// outcome. A transient fault is reported once, and retried until `give_up`.
+void WriteSaveBatch(const BatchStorage& storage, SaveBatch& batch);
 
 }  // namespace worldkeep

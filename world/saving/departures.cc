@@ -12,11 +12,11 @@ Future<Done> Departures::Move(Ref<EntityStore> ref, std::string world, const Tra
   const std::optional<ColumnPos> column = ColumnOfPoint(to.position);
   absl::Status status = CheckName("world", world);
   if (!column) status.Update(Invalid("the place to move to is not within the world"));
-  if (!keeper_.entities().any().IsReserved(ref.any()))
-    status.Update(keeper_.entities().any().CheckContains(ref.any()));
+  if (!tracker_.entities().any().IsReserved(ref.any()))
+    status.Update(tracker_.entities().any().CheckContains(ref.any()));
   if (!column || !status.ok()) return Future<Done>::Ready(status);
-  if (world == keeper_.world()) {
-    keeper_.entities().Put(ref, keeper_.types().transform, to);
+  if (world == tracker_.world()) {
+    tracker_.entities().Put(ref, tracker_.types().transform, to);
     return Future<Done>::Ready(Done());
   }
   const auto promise = std::make_shared<detail::FutureState<Done>>();
@@ -26,19 +26,19 @@ Future<Done> Departures::Move(Ref<EntityStore> ref, std::string world, const Tra
 
 Departures::Children Departures::FindChildren() {
   Children children;
-  EntityStore& entities = keeper_.entities();
-  entities.Select(keeper_.types().parent).ForEach([&](Ref<EntityStore> ref, const Parent& link) {
+  EntityStore& entities = tracker_.entities();
+  entities.Select(tracker_.types().parent).ForEach([&](Ref<EntityStore> ref, const Parent& link) {
     if (const Ref<EntityStore> parent = entities.Resolve(link.entity))
       children.emplace(parent, ref);
   });
   return children;
 }
 
-std::vector<SaveUnit*> Departures::FamilyOf(SaveUnit& piece, const Children& children) {
-  std::vector<Ref<EntityStore>> refs = {Ref<EntityStore>(piece.ref)};
+std::vector<SaveUnit*> Departures::FamilyOf(SaveUnit& unit, const Children& children) {
+  std::vector<Ref<EntityStore>> refs = {Ref<EntityStore>(unit.ref)};
   std::vector<SaveUnit*> family;
   for (size_t i = 0; i < refs.size(); ++i) {
-    if (SaveUnit* member = keeper_.pieces().Of(refs[i].any())) family.push_back(member);
+    if (SaveUnit* member = tracker_.units().Of(refs[i].any())) family.push_back(member);
     for (auto [each, end] = children.equal_range(refs[i]); each != end; ++each) {
       if (each->second != refs.front()) refs.push_back(each->second);  // parents may form a cycle
     }
@@ -46,16 +46,16 @@ std::vector<SaveUnit*> Departures::FamilyOf(SaveUnit& piece, const Children& chi
   return family;
 }
 
-SharedHolder Departures::Moved(const SaveUnit& piece, const PendingMove& move,
+SharedHolder Departures::Moved(const SaveUnit& unit, const PendingMove& move,
                                std::optional<Vector3> by) const {
-  const Schema& schema = keeper_.schema();
-  Holder<EntityStore> holder = Typed<EntityStore>(*piece.parked);
+  const Schema& schema = tracker_.schema();
+  Holder<EntityStore> holder = Typed<EntityStore>(*unit.pending);
   if (!by) {
     holder.Put(schema.types().transform, move.to);
   } else if (auto* transform = holder.Get<Transform>()) {
     transform->position = transform->position + *by;
   }
-  if (piece.kind != SaveUnit::Kind::kPlayer) return Shared(std::move(holder));
+  if (unit.kind != SaveUnit::Kind::kPlayer) return Shared(std::move(holder));
   holder.Put(schema.types().current_world, {move.column.owner});
   Document encoded = holder.Encode();
   Value* as_hytale_has_it = ValueAt(encoded, "Components.Player.PlayerData.World");
@@ -65,81 +65,83 @@ SharedHolder Departures::Moved(const SaveUnit& piece, const PendingMove& move,
 }
 
 void Departures::Depart(const std::vector<SaveUnit*>& family, const Address& column,
-                        const PendingMove* move, std::vector<PieceId>& departed) {
-  // What the game's systems do on hearing of it must find the errands set.
-  const detail::AnyStore::Lock lock(keeper_.entities().any());
+                        const PendingMove* move, std::vector<UnitId>& departed) {
+  // The game's removal systems must not take effect before the deliveries are set.
+  const detail::AnyStore::Lock lock(tracker_.entities().any());
   const Transform* from =
-      keeper_.entities().Get(Ref<EntityStore>(family.front()->ref), keeper_.types().transform);
+      tracker_.entities().Get(Ref<EntityStore>(family.front()->ref), tracker_.types().transform);
   const Vector3 by =
       move == nullptr || from == nullptr ? Vector3() : move->to.position - from->position;
-  keeper_.Park(family);
+  tracker_.UnloadUnits(family);
   std::vector<Touch> ties;
-  for (SaveUnit* piece : family) {
-    const bool first = piece == family.front();
-    Errand errand{.address = column, .holder = piece->parked};
+  for (SaveUnit* unit : family) {
+    const bool first = unit == family.front();
+    Delivery delivery{.address = column, .holder = unit->pending};
     if (move != nullptr) {
-      errand.holder = Moved(*piece, *move, first ? std::nullopt : std::optional(by));
-      if (first) errand.promise = move->promise;
+      delivery.holder = Moved(*unit, *move, first ? std::nullopt : std::optional(by));
+      if (first) delivery.promise = move->promise;
     }
-    piece->errand = std::make_shared<const Errand>(std::move(errand));
-    if (piece->kind == SaveUnit::Kind::kPlayer) piece->home->live = false;
-    keeper_.pieces().MarkChanged(*piece);
-    ties.push_back({piece->id, Touch::Part::kTie});
-    departed.push_back(piece->id);
+    unit->delivery = std::make_shared<const Delivery>(std::move(delivery));
+    if (unit->kind == SaveUnit::Kind::kPlayer) unit->host->live = false;
+    tracker_.units().MarkChanged(*unit);
+    ties.push_back({unit->id, Touch::Part::kTie});
+    departed.push_back(unit->id);
   }
-  keeper_.transfers().Link(ties);
+  tracker_.transfers().Link(ties);
 }
 
-std::vector<PieceId> Departures::Take(bool again) {
-  std::vector<PieceId> departed;
-  const std::vector<PieceId> leavers = keeper_.homes().TakeLeavers();
-  if (moves_.empty() && leavers.empty()) return departed;
+std::vector<UnitId> Departures::Take(bool again) {
+  std::vector<UnitId> departed;
+  const std::vector<UnitId> departing = tracker_.placement().TakeDeparting();
+  if (moves_.empty() && departing.empty()) return departed;
   const Children children = FindChildren();
   for (const PendingMove& move : std::exchange(moves_, {})) {
-    keeper_.Sync();
-    SaveUnit* piece = keeper_.pieces().Of(move.ref.any());
+    tracker_.Sync();
+    SaveUnit* unit = tracker_.units().Of(move.ref.any());
     if (move.promise->stop().stop_requested()) {
       move.promise->Complete(absl::CancelledError("the move was cancelled"));
-    } else if (piece == nullptr) {
-      move.promise->Complete(NotFound("the entity has left this world, or is one that is not saved"));
+    } else if (unit == nullptr) {
+      move.promise->Complete(
+          NotFound("the entity has left this world, or is one that is not saved"));
     } else {
-      Depart(FamilyOf(*piece, children), move.column, &move, departed);
+      Depart(FamilyOf(*unit, children), move.column, &move, departed);
     }
   }
-  for (const PieceId id : leavers) {
-    const auto still_strays = [this, id]() -> SaveUnit* {  // the game may have moved or removed it
-      SaveUnit* piece = keeper_.pieces().Find(id);
-      return piece != nullptr && piece->strayed_into &&
-                     keeper_.residents().Find(*piece->strayed_into) == nullptr
-                 ? piece
+  for (const UnitId id : departing) {
+    const auto still_unplaced = [this,
+                                 id]() -> SaveUnit* {  // the game may have moved or removed it
+      SaveUnit* unit = tracker_.units().Find(id);
+      return unit != nullptr && unit->unplaced_in &&
+                     tracker_.objects().Find(*unit->unplaced_in) == nullptr
+                 ? unit
                  : nullptr;
     };
-    SaveUnit* piece = still_strays();
-    if (piece == nullptr || (piece->bounced && !again)) continue;
-    const Ref<EntityStore> ref(piece->ref);
-    const ColumnPos to = piece->strayed_into.value_or(ColumnPos());
+    SaveUnit* unit = still_unplaced();
+    if (unit == nullptr || (unit->departure_failed && !again)) continue;
+    const Ref<EntityStore> ref(unit->ref);
+    const ColumnPos to = unit->unplaced_in.value_or(ColumnPos());
     // A child goes with its parent, and a mount stays with its rider.
-    const Parent* link = keeper_.entities().Get(ref, keeper_.types().parent);
-    if (link != nullptr && keeper_.entities().Resolve(link->entity)) continue;
-    if (std::ranges::count(FamilyOf(*piece, children), SaveUnit::Kind::kPlayer, &SaveUnit::kind) > 0)
+    const Parent* link = tracker_.entities().Get(ref, tracker_.types().parent);
+    if (link != nullptr && tracker_.entities().Resolve(link->entity)) continue;
+    if (std::ranges::count(FamilyOf(*unit, children), SaveUnit::Kind::kPlayer, &SaveUnit::kind) > 0)
       continue;
     if (options_.on_leave && !options_.on_leave(ref, to)) continue;
-    keeper_.Sync();
-    piece = still_strays();
-    if (piece != nullptr && piece->strayed_into == to)
-      Depart(FamilyOf(*piece, children), Address::Column(keeper_.world(), to), nullptr, departed);
+    tracker_.Sync();
+    unit = still_unplaced();
+    if (unit != nullptr && unit->unplaced_in == to)
+      Depart(FamilyOf(*unit, children), Address::Column(tracker_.world(), to), nullptr, departed);
   }
   return departed;
 }
 
-void Departures::Return(SaveUnit& piece, const absl::Status& why) {
-  std::exchange(piece.errand, nullptr)->Complete(why);
-  if (piece.kind == SaveUnit::Kind::kPlayer) return keeper_.Enter(*piece.home);
-  if (piece.home != nullptr && !piece.home->live) return;
-  const detail::AnyStore::Lock lock(keeper_.entities().any());  // until it is settled
-  keeper_.Unpark(piece);
-  keeper_.homes().Settle(piece);
-  piece.bounced = piece.strayed_into.has_value();
+void Departures::Return(SaveUnit& unit, const absl::Status& why) {
+  std::exchange(unit.delivery, nullptr)->Complete(why);
+  if (unit.kind == SaveUnit::Kind::kPlayer) return tracker_.Enter(*unit.host);
+  if (unit.host != nullptr && !unit.host->live) return;
+  const detail::AnyStore::Lock lock(tracker_.entities().any());  // until it is placed
+  tracker_.LoadUnit(unit);
+  tracker_.placement().Place(unit);
+  unit.departure_failed = unit.unplaced_in.has_value();
 }
 
 void Departures::Cancel(const absl::Status& why) {

@@ -1,4 +1,4 @@
-// Takes out of a World what goes to another server or world. That happens only as a cut is taken,
+// Takes out of a World what goes to another server or world. That happens only as a batch is taken,
 // so while storage does not answer, all stays here and goes on ticking.
 #pragma once
 
@@ -12,16 +12,18 @@ namespace worldkeep {
 
 class Departures {
  public:
-  Departures(ObjectTracker& keeper, const WorldOptions& options) : keeper_(keeper), options_(options) {}
+  Departures(ObjectTracker& tracker, const WorldOptions& options)
+      : tracker_(tracker), options_(options) {}
 
   // As World::MoveEntity.
   Future<Done> Move(Ref<EntityStore> ref, std::string world, const Transform& to);
 
-  bool due() const { return !moves_.empty() || keeper_.homes().has_leavers(); }
-  // Returns those that have left; each has an errand. Those that have bounced go only `again`.
-  std::vector<PieceId> Take(bool again);
-  // Brings back one whose commit has failed.
-  void Return(SaveUnit& piece, const absl::Status& why);
+  bool due() const { return !moves_.empty() || tracker_.placement().has_departing(); }
+  // Returns the units that have left, each with its delivery. Those that failed to leave before are
+  // tried only with `again`.
+  std::vector<UnitId> Take(bool again);
+  // Brings back a unit whose commit has failed.
+  void Return(SaveUnit& unit, const absl::Status& why);
   // Fails the moves that have not begun.
   void Cancel(const absl::Status& why);
 
@@ -35,14 +37,15 @@ class Departures {
   using Children = std::multimap<Ref<EntityStore>, Ref<EntityStore>>;
 
   Children FindChildren();
-  // The piece first, and then those of its descendants that are saved.
-  std::vector<SaveUnit*> FamilyOf(SaveUnit& piece, const Children& children);
+  // The unit first, and then those of its descendants that are saved.
+  std::vector<SaveUnit*> FamilyOf(SaveUnit& unit, const Children& children);
   // As it is to arrive in another world, `by` away from here.
-  SharedHolder Moved(const SaveUnit& piece, const PendingMove& move, std::optional<Vector3> by) const;
+  SharedHolder Moved(const SaveUnit& unit, const PendingMove& move,
+                     std::optional<Vector3> by) const;
   void Depart(const std::vector<SaveUnit*>& family, const Address& column, const PendingMove* move,
-              std::vector<PieceId>& departed);
+              std::vector<UnitId>& departed);
 
-  ObjectTracker& keeper_;
+  ObjectTracker& tracker_;
   const WorldOptions& options_;
   std::vector<PendingMove> moves_;
 };

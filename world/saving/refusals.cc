@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "world/saving/undo.h"
 #include "util/errors.h"
+#include "world/saving/undo.h"
 
 namespace worldkeep {
 namespace {
@@ -14,39 +14,38 @@ absl::Status NotSaved(const Address& first, size_t others, const absl::Status& c
 
 }  // namespace
 
-Refusal::Object Refusals::ObjectOf(const TrackedObject& resident) {
-  if (resident.is_column()) return {resident.address, keeper_.CopyColumn(resident)};
-  return {resident.address, Typed<EntityStore>(*keeper_.ValueOf(*resident.body))};
+Refusal::Object Refusals::ObjectOf(const TrackedObject& object) {
+  if (object.is_column()) return {object.address, tracker_.CopyColumn(object)};
+  return {object.address, Typed<EntityStore>(*tracker_.ValueOf(*object.body))};
 }
 
-std::vector<PieceId> Refusals::OfKind(const std::vector<PieceId>& pieces, SaveUnit::Kind kind) {
-  std::vector<PieceId> found;
-  std::ranges::copy_if(pieces, std::back_inserter(found), [&](PieceId id) {
-    const SaveUnit* piece = keeper_.pieces().Find(id);
-    return piece != nullptr && piece->kind == kind;
+std::vector<UnitId> Refusals::OfKind(const std::vector<UnitId>& units, SaveUnit::Kind kind) {
+  std::vector<UnitId> found;
+  std::ranges::copy_if(units, std::back_inserter(found), [&](UnitId id) {
+    const SaveUnit* unit = tracker_.units().Find(id);
+    return unit != nullptr && unit->kind == kind;
   });
   return found;
 }
 
 void Refusals::Drop(const Address& address, const absl::Status& why) {
-  keeper_.PlayBack();
-  keeper_.Sync();
-  TrackedObject* resident = keeper_.residents().Find(address);  // the game may have removed it
-  if (resident == nullptr) return;
-  if (resident->is_column()) discarded_(address.column);
-  Undo(keeper_, ValueCheck()).Drop(*resident, why);
+  tracker_.PlayBack();
+  tracker_.Sync();
+  TrackedObject* object = tracker_.objects().Find(address);  // the game may have removed it
+  if (object == nullptr) return;
+  if (object->is_column()) discarded_(address.column);
+  Undo(tracker_, ValueCheck()).Drop(*object, why);
 }
 
 absl::Status Refusals::Lose(const Address& address, const absl::Status& why) {
-  keeper_.Sync();
-  const TrackedObject* resident = keeper_.residents().Find(address);
-  if (resident == nullptr) return absl::OkStatus();
-  const std::vector<TrackedObject*> others = Undo(keeper_, ValueCheck()).AffectedBy(*resident);
-  absl::Status loss =
-      resident->unsaved() ? NotSaved(address, others.size(), why) : absl::OkStatus();
+  tracker_.Sync();
+  const TrackedObject* object = tracker_.objects().Find(address);
+  if (object == nullptr) return absl::OkStatus();
+  const std::vector<TrackedObject*> others = Undo(tracker_, ValueCheck()).AffectedBy(*object);
+  absl::Status loss = object->unsaved() ? NotSaved(address, others.size(), why) : absl::OkStatus();
   Refusal refusal{why, {}, true};
   if (options_.on_refusal) {
-    refusal.objects.push_back(ObjectOf(*resident));
+    refusal.objects.push_back(ObjectOf(*object));
     for (const TrackedObject* each : others) refusal.objects.push_back(ObjectOf(*each));
   }
   options_.on_problem(loss.ok() ? why : loss);
@@ -56,37 +55,39 @@ absl::Status Refusals::Lose(const Address& address, const absl::Status& why) {
   return loss;
 }
 
-std::vector<Refusals::Group> Refusals::FailedGroups(const SaveBatch& cut) {
-  std::map<size_t, Group> by_number;
-  for (const CutChange& change : cut.changes) {
+std::vector<Refusals::FailedGroup> Refusals::FailedGroups(const SaveBatch& batch) {
+  std::map<size_t, FailedGroup> by_number;
+  for (const BatchChange& change : batch.changes) {
     if (change.outcome.ok()) continue;
-    Group& group = by_number.try_emplace(change.group, Group{change.outcome}).first->second;
-    group.pieces.push_back(change.id);
+    FailedGroup& group =
+        by_number.try_emplace(change.group, FailedGroup{change.outcome}).first->second;
+    group.units.push_back(change.id);
     group.held_back = change.held_back;
     for (const int object : {change.from, change.to}) {
-      if (object != kNoObject) group.objects.push_back(cut.objects[object].address);
+      if (object != kNoObject) group.objects.push_back(batch.objects[object].address);
     }
-    if (!change.errand || !change.errand->holder) continue;
+    if (!change.delivery || !change.delivery->holder) continue;
     group.departed = true;
-    departures_.Return(*keeper_.pieces().Find(change.id), change.outcome);
+    departures_.Return(*tracker_.units().Find(change.id), change.outcome);
   }
-  keeper_.PlayBack();
-  keeper_.Sync();
-  std::vector<Group> groups;
+  tracker_.PlayBack();
+  tracker_.Sync();
+  std::vector<FailedGroup> groups;
   groups.reserve(by_number.size());
   for (auto& [number, group] : by_number) groups.push_back(std::move(group));
   return groups;
 }
 
-bool Refusals::Mend(const Group& group, const SaveBatch& cut, bool last_try, Verdict& verdict) {
+bool Refusals::Repair(const FailedGroup& group, const SaveBatch& batch, bool last_try,
+                      Result& result) {
   const auto report = [&](const absl::Status& problem) {
     options_.on_problem(problem);
-    verdict.first.Update(problem);
+    result.first.Update(problem);
     first_loss_.Update(problem);
   };
   if (absl::IsInvalidArgument(group.cause)) {
     const std::vector<absl::Status> undone =
-        Undo(keeper_, ValueCheck(cut.published)).RefusedValues(group.pieces);
+        Undo(tracker_, ValueCheck(batch.published)).RefusedValues(group.units);
     std::ranges::for_each(undone, report);
     if (!undone.empty() || group.held_back) return !last_try;
   }
@@ -96,37 +97,37 @@ bool Refusals::Mend(const Group& group, const SaveBatch& cut, bool last_try, Ver
     return true;
   }
   // Another server has taken them first.
-  const std::vector<PieceId> letters = OfKind(group.pieces, SaveUnit::Kind::kTakenLetter);
+  const std::vector<UnitId> letters = OfKind(group.units, SaveUnit::Kind::kTakenLetter);
   if (absl::IsAborted(group.cause) && !letters.empty()) {
-    Undo(keeper_, ValueCheck()).Letters(letters, group.cause);
+    Undo(tracker_, ValueCheck()).Letters(letters, group.cause);
     return true;
   }
   // Players who have left must not wait for what may never be saved.
-  std::vector<PieceId> players = OfKind(group.pieces, SaveUnit::Kind::kPlayer);
-  std::erase_if(players, [this](PieceId id) {
-    return keeper_.pieces().Find(id)->live() || !keeper_.transfers().Concern(id);
+  std::vector<UnitId> players = OfKind(group.units, SaveUnit::Kind::kPlayer);
+  std::erase_if(players, [this](UnitId id) {
+    return tracker_.units().Find(id)->live() || !tracker_.transfers().Concern(id);
   });
   if (players.empty() || absl::IsUnauthenticated(group.cause) ||
       absl::IsPermissionDenied(group.cause))
     return false;
   report(At(fmt::format("{}: its unsaved transfers have been undone",
-                        keeper_.pieces().Find(players.front())->home->address.ToString()),
+                        tracker_.units().Find(players.front())->host->address.ToString()),
             group.cause));
-  Undo(keeper_, ValueCheck()).TransfersOf(players);
+  Undo(tracker_, ValueCheck()).TransfersOf(players);
   return true;
 }
 
-absl::Status Refusals::Refuse(const Group& group) {
+absl::Status Refusals::Refuse(const FailedGroup& group) {
   std::set<Address> addresses;
   Refusal refusal{group.cause, {}, false};
   for (const Address& address : group.objects) {
-    TrackedObject* resident = keeper_.residents().Find(address);
-    if (resident == nullptr || !addresses.insert(address).second) continue;
-    resident->refused = true;
-    if (options_.on_refusal) refusal.objects.push_back(ObjectOf(*resident));
+    TrackedObject* object = tracker_.objects().Find(address);
+    if (object == nullptr || !addresses.insert(address).second) continue;
+    object->refused = true;
+    if (options_.on_refusal) refusal.objects.push_back(ObjectOf(*object));
   }
-  for (const PieceId id : group.pieces) {
-    if (SaveUnit* piece = keeper_.pieces().Find(id)) piece->refused = true;
+  for (const UnitId id : group.units) {
+    if (SaveUnit* unit = tracker_.units().Find(id)) unit->refused = true;
   }
   absl::Status problem = addresses.empty()
                              ? At("a letter was not saved", group.cause)
@@ -139,35 +140,36 @@ absl::Status Refusals::Refuse(const Group& group) {
   first_loss_.Update(problem);
   for (const Address& address : addresses) Drop(address, problem);
   for (const SaveUnit::Kind kind : {SaveUnit::Kind::kSentLetter, SaveUnit::Kind::kTakenLetter})
-    Undo(keeper_, ValueCheck()).Letters(OfKind(group.pieces, kind), problem);
+    Undo(tracker_, ValueCheck()).Letters(OfKind(group.units, kind), problem);
   return problem;
 }
 
-Refusals::Verdict Refusals::Judge(const SaveBatch& cut, bool last_try) {
-  Verdict verdict;
-  const std::vector<Group> groups = FailedGroups(cut);
-  if (groups.empty()) return verdict;
+Refusals::Result Refusals::Handle(const SaveBatch& batch, bool last_try) {
+  Result result;
+  const std::vector<FailedGroup> groups = FailedGroups(batch);
+  if (groups.empty()) return result;
   std::set<Address> lost;
-  for (const CutObject& object : cut.objects) {
+  for (const BatchObject& object : batch.objects) {
     const absl::Status why = object.notice ? object.notice->lost() : absl::OkStatus();
     if (why.ok()) continue;
     lost.insert(object.address);
-    verdict.first.Update(Lose(object.address, why));
+    result.first.Update(Lose(object.address, why));
   }
-  std::map<std::string, Group> by_cause;
-  for (const Group& group : groups) {
+  std::map<std::string, FailedGroup> by_cause;
+  for (const FailedGroup& group : groups) {
     const bool was_lost = std::ranges::any_of(
         group.objects, [&lost](const Address& address) { return lost.contains(address); });
-    if (was_lost || Mend(group, cut, last_try, verdict)) {
-      std::ranges::copy(group.pieces, std::back_inserter(verdict.retry));
+    if (was_lost || Repair(group, batch, last_try, result)) {
+      std::ranges::copy(group.units, std::back_inserter(result.retry));
       continue;
     }
-    Group& all = by_cause.try_emplace(group.cause.ToString(), Group{group.cause}).first->second;
-    std::ranges::copy(group.pieces, std::back_inserter(all.pieces));
+    FailedGroup& all =
+        by_cause.try_emplace(group.cause.ToString(), FailedGroup{group.cause}).first->second;
+    std::ranges::copy(group.units, std::back_inserter(all.units));
     std::ranges::copy(group.objects, std::back_inserter(all.objects));
   }
-  for (const auto& [cause, group] : by_cause) verdict.first.Update(Refuse(group));
-  return verdict;
+  for (const auto& [cause, group] : by_cause) result.first.Update(Refuse(group));
+  return result;
 }
 
 }  // namespace worldkeep

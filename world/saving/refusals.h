@@ -1,33 +1,32 @@
-// Deals with what a cut could not save, and with claims that are lost. No cut may be being written
-// meanwhile.
+// Handles what a batch could not save, and lost claims. No batch may be being written meanwhile.
 #pragma once
 
 #include <functional>
 #include <vector>
 
-#include "world/saving/save_batch.h"
 #include "world/saving/departures.h"
+#include "world/saving/save_batch.h"
 
 namespace worldkeep {
 
 class Refusals {
  public:
-  struct Verdict {
-    absl::Status first;            // of the changes that are not going to be saved now
-    std::vector<PieceId> retry{};  // these have been mended, or were only caught up in it
+  struct Result {
+    absl::Status first;           // the first failure of a change that is not retried
+    std::vector<UnitId> retry{};  // repaired, or refused only because of others
   };
 
-  // `discarded` hears of each column that has to be loaded afresh.
-  Refusals(ObjectTracker& keeper, Departures& departures, const WorldOptions& options,
+  // `discarded` is called for each column that has to be loaded again.
+  Refusals(ObjectTracker& tracker, Departures& departures, const WorldOptions& options,
            std::function<void(ColumnPos)> discarded)
-      : keeper_(keeper),
+      : tracker_(tracker),
         departures_(departures),
         options_(options),
         discarded_(std::move(discarded)) {}
 
-  // Takes a cut that has been recorded. With `last_try`, only what has been undone is retried.
-  Verdict Judge(const SaveBatch& cut, bool last_try);
-  // Gives up a resident whose claim is lost. Fails if that has cost any change.
+  // Takes a batch that has been recorded. With `last_try`, only what has been undone is retried.
+  Result Handle(const SaveBatch& batch, bool last_try);
+  // Gives up an object whose claim is lost. Fails if that has cost any change.
   absl::Status Lose(const Address& address, const absl::Status& why);
 
   // From now on what is refused is discarded.
@@ -37,23 +36,23 @@ class Refusals {
 
  private:
   // Changes that had to be saved together.
-  struct Group {
+  struct FailedGroup {
     absl::Status cause;
-    std::vector<PieceId> pieces{};
+    std::vector<UnitId> units{};
     std::vector<Address> objects{};
     bool held_back = false;
     bool departed = false;
   };
 
-  std::vector<Group> FailedGroups(const SaveBatch& cut);
+  std::vector<FailedGroup> FailedGroups(const SaveBatch& batch);
   // Returns whether the group can be tried again.
-  bool Mend(const Group& group, const SaveBatch& cut, bool last_try, Verdict& verdict);
-  absl::Status Refuse(const Group& group);
+  bool Repair(const FailedGroup& group, const SaveBatch& batch, bool last_try, Result& result);
+  absl::Status Refuse(const FailedGroup& group);
   void Drop(const Address& address, const absl::Status& why);
-  Refusal::Object ObjectOf(const TrackedObject& resident);
-  std::vector<PieceId> OfKind(const std::vector<PieceId>& pieces, SaveUnit::Kind kind);
+  Refusal::Object ObjectOf(const TrackedObject& object);
+  std::vector<UnitId> OfKind(const std::vector<UnitId>& units, SaveUnit::Kind kind);
 
-  ObjectTracker& keeper_;
+  ObjectTracker& tracker_;
   Departures& departures_;
   const WorldOptions& options_;
   std::function<void(ColumnPos)> discarded_;

@@ -5,128 +5,130 @@
 namespace worldkeep {
 namespace {
 
-class CutTaker {
+class BatchBuilder {
  public:
-  explicit CutTaker(ObjectTracker& keeper) : keeper_(keeper) {}
+  explicit BatchBuilder(ObjectTracker& tracker) : tracker_(tracker) {}
 
-  SaveBatch Take(std::vector<SaveUnit*> pieces, const std::vector<TrackedObject*>& unread) {
-    cut_.changes.reserve(pieces.size());
-    std::vector<std::pair<size_t, PieceId>> needs;
-    while (!pieces.empty()) {
-      SaveUnit& piece = *pieces.back();
-      pieces.pop_back();
-      if (piece.saving) continue;
-      const size_t place = cut_.changes.size();
-      Add(piece);
-      const std::vector<PieceId> partners = PartnersOf(piece);
-      for (const PieceId id : partners) {
-        SaveUnit* partner = keeper_.pieces().Find(id);
+  SaveBatch Take(std::vector<SaveUnit*> units, const std::vector<TrackedObject*>& unread) {
+    batch_.changes.reserve(units.size());
+    std::vector<std::pair<size_t, UnitId>> needs;
+    while (!units.empty()) {
+      SaveUnit& unit = *units.back();
+      units.pop_back();
+      if (unit.saving) continue;
+      const size_t place = batch_.changes.size();
+      Add(unit);
+      const std::vector<UnitId> partners = PartnersOf(unit);
+      for (const UnitId id : partners) {
+        SaveUnit* partner = tracker_.units().Find(id);
         if (partner == nullptr) continue;
         needs.emplace_back(place, id);
-        pieces.push_back(partner);
+        units.push_back(partner);
       }
     }
-    std::unordered_map<PieceId, size_t> places;
-    for (size_t i = 0; !needs.empty() && i < cut_.changes.size(); ++i)
-      places[cut_.changes[i].id] = i;
-    for (const auto& [place, id] : needs) cut_.joins.emplace_back(place, places.at(id));
-    for (TrackedObject* column : unread) cut_.objects[PlaceOf(column)].unread = true;
-    return std::move(cut_);
+    std::unordered_map<UnitId, size_t> places;
+    for (size_t i = 0; !needs.empty() && i < batch_.changes.size(); ++i)
+      places[batch_.changes[i].id] = i;
+    for (const auto& [place, id] : needs) batch_.joins.emplace_back(place, places.at(id));
+    for (TrackedObject* column : unread) batch_.objects[PlaceOf(column)].unread = true;
+    return std::move(batch_);
   }
 
  private:
-  std::vector<PieceId> PartnersOf(const SaveUnit& piece) {
-    std::vector<PieceId> partners;
-    if (keeper_.transfers().Concern(piece.id)) {
-      partners = keeper_.transfers().PartnersOf(piece.id);
-      keeper_.transfers().MoveTo(cut_.transfers, piece.id);
+  std::vector<UnitId> PartnersOf(const SaveUnit& unit) {
+    std::vector<UnitId> partners;
+    if (tracker_.transfers().Concern(unit.id)) {
+      partners = tracker_.transfers().PartnersOf(unit.id);
+      tracker_.transfers().MoveTo(batch_.transfers, unit.id);
     }
-    if (piece.kind == SaveUnit::Kind::kEntity && piece.home != nullptr && !piece.errand &&
-        !piece.home->stored.terrain)
-      partners.push_back(piece.home->body->id);
+    if (unit.kind == SaveUnit::Kind::kEntity && unit.host != nullptr && !unit.delivery &&
+        !unit.host->stored.terrain)
+      partners.push_back(unit.host->body->id);
     return partners;
   }
 
-  int PlaceOf(TrackedObject* resident) {
-    if (resident == nullptr) return kNoObject;
-    const auto [place, added] = objects_.try_emplace(resident, cut_.objects.size());
+  int PlaceOf(TrackedObject* object) {
+    if (object == nullptr) return kNoObject;
+    const auto [place, added] = objects_.try_emplace(object, batch_.objects.size());
     if (added) {
-      resident->saving = true;
-      cut_.objects.push_back({resident->address, resident->notice, resident->touched,
-                              resident->revision, resident->stored});
+      object->saving = true;
+      batch_.objects.push_back(
+          {object->address, object->notice, object->touched, object->revision, object->stored});
     }
     return place->second;
   }
 
-  void Add(SaveUnit& piece) {
-    piece.dirty = false;
-    piece.saving = true;
-    CutChange& change = cut_.changes.emplace_back(CutChange{piece.id, piece.kind, piece.version});
-    const bool is_entity = piece.kind == SaveUnit::Kind::kEntity;
-    change.errand = piece.errand;
-    change.suspect = piece.refused;
-    change.rank = piece.rank;
-    if (is_entity) change.from = PlaceOf(piece.stored_in);
-    if (!is_entity || !piece.errand) change.to = PlaceOf(piece.home);
-    if (piece.errand) {
-      change.value = piece.errand->holder;
-      PlaceOf(piece.home);  // it may have to take the entity back
-    } else if (piece.kind == SaveUnit::Kind::kTerrain) {
-      change.value = Shared(keeper_.UnsettledTerrain(*piece.home));
-      change.sections = piece.home->UnsavedSections();
-      piece.home->ticks_saved = keeper_.now();
-    } else if (piece.home != nullptr) {
-      change.value = keeper_.ValueOf(piece);
+  void Add(SaveUnit& unit) {
+    unit.dirty = false;
+    unit.saving = true;
+    BatchChange& change =
+        batch_.changes.emplace_back(BatchChange{unit.id, unit.kind, unit.version});
+    const bool is_entity = unit.kind == SaveUnit::Kind::kEntity;
+    change.delivery = unit.delivery;
+    change.suspect = unit.refused;
+    change.rank = unit.rank;
+    if (is_entity) change.from = PlaceOf(unit.stored_in);
+    if (!is_entity || !unit.delivery) change.to = PlaceOf(unit.host);
+    if (unit.delivery) {
+      change.value = unit.delivery->holder;
+      PlaceOf(unit.host);  // it may have to take the entity back
+    } else if (unit.kind == SaveUnit::Kind::kTerrain) {
+      change.value = Shared(tracker_.ChangedTerrain(*unit.host));
+      change.sections = unit.host->UnsavedSections();
+      unit.host->ticks_saved = tracker_.now();
+    } else if (unit.host != nullptr) {
+      change.value = tracker_.ValueOf(unit);
     }
   }
 
-  ObjectTracker& keeper_;
-  SaveBatch cut_;
+  ObjectTracker& tracker_;
+  SaveBatch batch_;
   std::unordered_map<const TrackedObject*, int> objects_;
 };
 
-void RecordSaved(ObjectTracker& keeper, SaveUnit& piece, CutChange& change, TrackedObject* to) {
-  if (piece.errand) piece.errand->Complete(absl::OkStatus());
-  piece.stored_in = to;
-  if (piece.kind == SaveUnit::Kind::kTerrain) {
-    piece.saved.reset();
+void RecordSaved(ObjectTracker& tracker, SaveUnit& unit, BatchChange& change, TrackedObject* to) {
+  if (unit.delivery) unit.delivery->Complete(absl::OkStatus());
+  unit.stored_in = to;
+  if (unit.kind == SaveUnit::Kind::kTerrain) {
+    unit.saved.reset();
     to->terrain_saved = to->revision.number;
     std::erase_if(to->unsaved_sections,
                   [&](const auto& each) { return each.second <= change.version; });
   } else if (to != nullptr) {
-    piece.saved.swap(change.value);
-    if (piece.errand) piece.parked = piece.saved;  // a player who has moved on
-    piece.errand.reset();
-  } else if (piece.errand || (!piece.live() && piece.home == nullptr && !piece.dirty)) {
-    if (piece.kind == SaveUnit::Kind::kEntity) keeper.homes().Attach(piece, nullptr);
-    keeper.pieces().Erase(piece);
+    unit.saved.swap(change.value);
+    if (unit.delivery) unit.pending = unit.saved;  // a player who has moved on
+    unit.delivery.reset();
+  } else if (unit.delivery || (!unit.live() && unit.host == nullptr && !unit.dirty)) {
+    if (unit.kind == SaveUnit::Kind::kEntity) tracker.placement().Attach(unit, nullptr);
+    tracker.units().Erase(unit);
   }
 }
 
 }  // namespace
 
-SaveBatch TakeCut(ObjectTracker& keeper, std::vector<SaveUnit*> pieces, const std::vector<TrackedObject*>& unread) {
-  return CutTaker(keeper).Take(std::move(pieces), unread);
+SaveBatch TakeSaveBatch(ObjectTracker& tracker, std::vector<SaveUnit*> units,
+                        const std::vector<TrackedObject*>& unread) {
+  return BatchBuilder(tracker).Take(std::move(units), unread);
 }
 
-void RecordCut(ObjectTracker& keeper, SaveBatch& cut) {
-  std::vector<TrackedObject*> residents;
-  residents.reserve(cut.objects.size());
-  for (CutObject& object : cut.objects) {
-    TrackedObject& resident = *residents.emplace_back(keeper.residents().Find(object.address));
-    resident.saving = resident.refused = false;
-    resident.revision = object.revision;
-    std::swap(resident.stored, object.stored);
-    if (resident.is_column()) keeper.residents().Measure(resident);
+void RecordSaveBatch(ObjectTracker& tracker, SaveBatch& batch) {
+  std::vector<TrackedObject*> objects;
+  objects.reserve(batch.objects.size());
+  for (BatchObject& object : batch.objects) {
+    TrackedObject& tracked = *objects.emplace_back(tracker.objects().Find(object.address));
+    tracked.saving = tracked.refused = false;
+    tracked.revision = object.revision;
+    std::swap(tracked.stored, object.stored);
+    if (tracked.is_column()) tracker.objects().Measure(tracked);
   }
-  for (CutChange& change : cut.changes) {
-    SaveUnit& piece = *keeper.pieces().Find(change.id);
-    piece.saving = piece.refused = false;
+  for (BatchChange& change : batch.changes) {
+    SaveUnit& unit = *tracker.units().Find(change.id);
+    unit.saving = unit.refused = false;
     if (change.outcome.ok()) {
-      RecordSaved(keeper, piece, change, change.to == kNoObject ? nullptr : residents[change.to]);
+      RecordSaved(tracker, unit, change, change.to == kNoObject ? nullptr : objects[change.to]);
     } else {
-      keeper.pieces().MarkChanged(piece);
-      cut.transfers.MoveTo(keeper.transfers(), piece.id);
+      tracker.units().MarkChanged(unit);
+      batch.transfers.MoveTo(tracker.transfers(), unit.id);
     }
   }
 }

@@ -1,5 +1,5 @@
-// A cut: some unsaved pieces of a World, copied between two ticks, with what storage has of the
-// objects that they concern. While it is written it shares nothing that can change with the world.
+// A save batch: some unsaved units of a World, copied between two ticks, with what storage has of
+// their objects. While it is written it shares nothing that can change with the world.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,7 @@ namespace worldkeep {
 
 inline constexpr int kNoObject = -1;
 
-struct CutObject {
+struct BatchObject {
   Address address;
   std::shared_ptr<ClaimNotice> notice;
   bool touched = false;
@@ -24,39 +24,40 @@ struct CutObject {
   std::vector<SharedHolder> arrivals{};
 };
 
-struct CutChange {
-  PieceId id;
+struct BatchChange {
+  UnitId id;
   SaveUnit::Kind kind;
   uint64_t version;
   SharedHolder value{};  // null for what is gone, and for a letter
-  // Places among the objects. Only an entity has the first.
+  // Indexes into the objects. Only an entity has `from`.
   int from = kNoObject;
   int to = kNoObject;
   uint64_t rank = 0;
-  std::shared_ptr<const Errand> errand{};
+  std::shared_ptr<const Delivery> delivery{};
   std::vector<int32_t> sections{};  // of terrain, those that may have changed
-  bool suspect = false;  // it was refused before, so it must not spoil the others' commit
+  bool suspect = false;             // refused before, so it is kept out of the others' commits
 
-  // The writer sets these. Changes that have to be saved together have the same.
+  // The writer sets these. They are equal for changes that have to be saved together.
   size_t group = 0;
   absl::Status outcome{};
   bool held_back = false;  // a value in the group cannot be read, so it was not sent
 };
 
 struct SaveBatch {
-  std::vector<CutObject> objects;
-  std::vector<CutChange> changes;
-  std::vector<std::pair<size_t, size_t>> joins;  // places among the changes
-  Transfers transfers;                           // of these pieces, in case they are refused
+  std::vector<BatchObject> objects;
+  std::vector<BatchChange> changes;
+  std::vector<std::pair<size_t, size_t>> joins;  // indexes of changes that are saved together
+  Transfers transfers;                           // of these units, in case they are refused
   // The writer reads them if storage has refused a value.
   std::vector<PublishedComponent> published;
 };
 
-// Takes these pieces, all that are linked with them, and the new columns that they stand in.
+// Takes these units, all that are linked with them, and the new columns that they stand in.
 // `unread` are live columns.
-SaveBatch TakeCut(ObjectTracker& keeper, std::vector<SaveUnit*> pieces, const std::vector<TrackedObject*>& unread);
+SaveBatch TakeSaveBatch(ObjectTracker& tracker, std::vector<SaveUnit*> units,
+                        const std::vector<TrackedObject*>& unread);
 
-// Notes what has been saved, and makes the rest dirty again. The cut gets what that has replaced.
-void RecordCut(ObjectTracker& keeper, SaveBatch& cut);
+// Notes what has been saved, and makes the rest dirty again. The replaced values go to the batch.
+void RecordSaveBatch(ObjectTracker& tracker, SaveBatch& batch);
 
 }  // namespace worldkeep

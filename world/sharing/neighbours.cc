@@ -5,39 +5,39 @@
 
 namespace worldkeep {
 
-Neighbours::Neighbours(LeaseClient& lease, RecordStore& records, ObjectTracker& keeper, Readers readers,
-                       const WorldOptions& options)
+Neighbours::Neighbours(LeaseClient& lease, RecordStore& records, ObjectTracker& tracker,
+                       Readers readers, const WorldOptions& options)
     : lease_(lease),
       records_(records),
-      keeper_(keeper),
+      tracker_(tracker),
       readers_(readers),
       options_(options),
-      posts_(keeper),
-      remote_(keeper.schema()) {
-  // One that has been handed over is here before its last server has withdrawn it.
-  const auto uuid = keeper.types().uuid;
-  keeper.entities().AddRefSystem(
+      posts_(tracker),
+      remote_(tracker.schema()) {
+  // An entity that has been handed over arrives before its last server has withdrawn its post.
+  const auto uuid = tracker.types().uuid;
+  tracker.entities().AddRefSystem(
       {.query = uuid, .added = [this, uuid](Ref<EntityStore> ref, AddReason reason) {
          if (reason == AddReason::kLoad)
-           Hide(remote_.FindByUuid(keeper_.entities().Get(ref, uuid)->uuid));
+           Hide(remote_.FindByUuid(tracker_.entities().Get(ref, uuid)->uuid));
        }});
 }
 
 void Neighbours::Hide(Ref<EntityStore> ref) {
   if (!remote_.Contains(ref)) return;
-  keeper_.feed().next().remote.removed.push_back(
+  tracker_.recorder().next().remote.removed.push_back(
       {ref, remote_.Erase(ref), 0, RemoveReason::kUnload});
 }
 
 Ref<EntityStore> Neighbours::Show(Ref<EntityStore> ref, Holder<EntityStore> holder) {
-  EntityChanges& changes = keeper_.feed().next().remote;
+  EntityChanges& changes = tracker_.recorder().next().remote;
   if (remote_.Contains(ref)) {
     for (const detail::ComponentDefinition* each : remote_.Replace(ref, std::move(holder)))
       changes.changed.push_back({ref, each->name});
     return ref;
   }
   const auto* id = holder.Get<UuidComponent>();
-  if (id != nullptr && keeper_.entities().FindByUuid(id->uuid)) return {};
+  if (id != nullptr && tracker_.entities().FindByUuid(id->uuid)) return {};
   return changes.added.emplace_back(remote_.Add(std::move(holder)));
 }
 
@@ -45,8 +45,8 @@ void Neighbours::ShowStored(ColumnPos position) {
   const auto shown = unattended_.find(position);
   if (shown == unattended_.end()) return;
   for (const Ref<EntityStore> ref : std::exchange(shown->second, {})) Hide(ref);
-  const Holder<ChunkStore>* copy = keeper_.chunks().ReadOnlyColumn(position);
-  const auto* list = copy == nullptr ? nullptr : copy->Get<EntityChunk>();
+  const Holder<ChunkStore>* replica = tracker_.chunks().ReadOnlyColumn(position);
+  const auto* list = replica == nullptr ? nullptr : replica->Get<EntityChunk>();
   if (list == nullptr) return;
   for (const Holder<EntityStore>& entity : list->entities)
     shown->second.push_back(Show({}, entity));
@@ -64,7 +64,7 @@ void Neighbours::SetUnattended(std::set<ColumnPos> unattended) {
   }
 }
 
-void Neighbours::TakePosts(const Topics& topics, std::vector<OpenPost>&& posts) {
+void Neighbours::TakePosts(const Topics& topics, std::vector<DecodedPost>&& posts) {
   std::map<ColumnPos, std::set<Poster>> listed;
   std::set<ColumnPos> with_terrain;
   for (auto& [topic, key, content, by] : posts) {
@@ -72,20 +72,20 @@ void Neighbours::TakePosts(const Topics& topics, std::vector<OpenPost>&& posts) 
       if (content && content->holder) readers_.resources.Show(topic, *std::move(content->holder));
     } else if (key == kBodyKey) {
       with_terrain.insert(topic.column);
-      if (content) readers_.copies.SetPost(topic.column, std::move(content));
+      if (content) readers_.replicas.SetPost(topic.column, std::move(content));
     } else {
       listed[topic.column].emplace(by, key);
       if (!content || !content->holder) continue;
       Holder<EntityStore> holder;
       holder.any() = *std::move(content->holder);
-      if (content->is_player) holder.Put(keeper_.types().player_revision);
+      if (content->is_player) holder.Put(tracker_.types().player_revision);
       Shown& shown = shown_[{by, key}];
       shown = {topic.column, Show(shown.ref, std::move(holder))};
     }
   }
   for (const auto& [topic, unused] : topics) {
     if (topic.is_resource()) continue;
-    if (!with_terrain.contains(topic.column)) readers_.copies.SetPost(topic.column, std::nullopt);
+    if (!with_terrain.contains(topic.column)) readers_.replicas.SetPost(topic.column, std::nullopt);
     std::set<Poster>& now = listed[topic.column];
     for (const Poster& poster : shown_in_[topic.column]) {
       const auto shown = shown_.find(poster);
@@ -102,15 +102,15 @@ void Neighbours::TakePosts(const Topics& topics, std::vector<OpenPost>&& posts) 
   }
 }
 
-void Neighbours::Take(News news) {
-  ShareNews& share = news.share;
+void Neighbours::Take(Update update) {
+  ShareNews& share = update.share;
   version_ = share.version;
   watched_ = std::move(share.watched);
   if (share.afresh) {
     posts_.Forget();
     next_call_ = {};
     for (const auto& [position, posters] : shown_in_)
-      share.topics[Address::Column(keeper_.world(), position)];
+      share.topics[Address::Column(tracker_.world(), position)];
     for (const ColumnPos position : readers_.columns.ClaimedOrAwaited())
       readers_.autosave.NoteDelivery(position, false);
   }
@@ -118,35 +118,36 @@ void Neighbours::Take(News news) {
     options_.on_problem(Exhausted(
         "the neighbours cannot be shown all that they watch: storage's limit for that is reached"));
   for (const ColumnPos position : share.delivered) readers_.autosave.NoteDelivery(position, true);
-  for (const auto& [name, is_there] : share.letters) readers_.post_office.Note(name, is_there);
+  for (const auto& [name, is_there] : share.letters) readers_.mailboxes.NoteLetter(name, is_there);
   std::set<ColumnPos> unattended;
   for (const Address& topic : share.unattended) {
     if (!topic.is_resource()) unattended.insert(topic.column);
   }
   SetUnattended(std::move(unattended));
-  TakePosts(share.topics, std::move(news.posts));
+  TakePosts(share.topics, std::move(update.posts));
 }
 
 void Neighbours::Receive() {
   if (call_ && call_->ready()) {
-    absl::StatusOr<News> news = std::exchange(call_, std::nullopt)->Get();
+    absl::StatusOr<Update> update = std::exchange(call_, std::nullopt)->Get();
     started_ = true;
-    failures_ = news.ok() ? 0 : failures_ + 1;
-    if (news.ok()) {
-      Take(*std::move(news));
+    failures_ = update.ok() ? 0 : failures_ + 1;
+    if (update.ok()) {
+      Take(*std::move(update));
     } else {
       version_ = 0;
       next_call_ = Clock::now() + Backoff(std::min(failures_, 5));
-      cut_off_ = absl::IsPermissionDenied(news.status()) || absl::IsUnimplemented(news.status());
+      refused_ =
+          absl::IsPermissionDenied(update.status()) || absl::IsUnimplemented(update.status());
     }
   }
-  const std::vector<ColumnPos> arrived = readers_.copies.Update();
-  if (cut_off_ && !arrived.empty()) SetUnattended(readers_.copies.wanted());
+  const std::vector<ColumnPos> arrived = readers_.replicas.Update();
+  if (refused_ && !arrived.empty()) SetUnattended(readers_.replicas.wanted());
   for (const ColumnPos position : arrived) ShowStored(position);
 }
 
-absl::StatusOr<Neighbours::News> Neighbours::Exchange(ShareRequest request,
-                                                      const std::vector<OpenPost>& posts) {
+absl::StatusOr<Neighbours::Update> Neighbours::Exchange(ShareRequest request,
+                                                        const std::vector<DecodedPost>& posts) {
   request.lease = lease_.id();
   if (request.lease == LeaseId{}) {
     Future<LeaseId> opened = lease_.Open();
@@ -159,32 +160,32 @@ absl::StatusOr<Neighbours::News> Neighbours::Exchange(ShareRequest request,
   WK_ASSIGN_OR_RETURN(ShareNews share, records_.Share(std::move(request), closing_.get_token()));
   if (share.afresh) {
     WK_RETURN_IF_ERROR(
-        records_.ListAll({ObjectKind::kWorldResource, keeper_.world()}, [&](const Listing& page) {
+        records_.ListAll({ObjectKind::kWorldResource, tracker_.world()}, [&](const Listing& page) {
           for (const ListedObject& each : page.objects) share.letters[each.address.name] = true;
           return absl::OkStatus();
         }));
   }
-  std::vector<OpenPost> theirs = UnpackPosts(keeper_.schema(), share.topics);
-  return News{std::move(share), std::move(theirs)};
+  std::vector<DecodedPost> theirs = UnpackPosts(tracker_.schema(), share.topics);
+  return Update{std::move(share), std::move(theirs)};
 }
 
 void Neighbours::Call() {
-  if (call_ || cut_off_ || closing_.stop_requested()) return;
+  if (call_ || refused_ || closing_.stop_requested()) return;
   std::vector<Address> watch = readers_.resources.Foreign();
-  const std::set<ColumnPos>& copies = readers_.copies.wanted();
+  const std::set<ColumnPos>& replicas = readers_.replicas.wanted();
   const bool busy =
-      version_ == 0 || watches_ || !watch.empty() || !copies.empty() || !watched_.empty();
+      version_ == 0 || watches_ || !watch.empty() || !replicas.empty() || !watched_.empty();
   const bool in_turn = Clock::now() >= next_call_;
-  const bool due = (busy && in_turn) || (version_ != 0 && lease_.TakeBeat());
+  const bool due = (busy && in_turn) || (version_ != 0 && lease_.TakeHeartbeat());
   if (!due) return;
   next_call_ = Clock::now() + options_.share_interval;
-  for (const ColumnPos position : copies)
-    watch.push_back(Address::Column(keeper_.world(), position));
+  for (const ColumnPos position : replicas)
+    watch.push_back(Address::Column(tracker_.world(), position));
   watches_ = !watch.empty();
-  call_ = RunOn<News>(
-      caller_,
-      [this, request = ShareRequest{{}, keeper_.world(), version_, std::move(watch)},
-       posts = version_ == 0 ? std::vector<OpenPost>() : posts_.Next(watched_, copies)]() mutable {
+  call_ = RunOn<Update>(
+      caller_, [this, request = ShareRequest{{}, tracker_.world(), version_, std::move(watch)},
+                posts = version_ == 0 ? std::vector<DecodedPost>()
+                                      : posts_.Next(watched_, replicas)]() mutable {
         return Exchange(std::move(request), posts);
       });
 }

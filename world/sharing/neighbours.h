@@ -1,6 +1,6 @@
-// A World's side of Share: it posts what other servers watch, shows what they post, and hears of
-// what has been left for it. It calls once a share interval while any server watches another, and
-// otherwise only when the lease's heartbeat has news.
+// A World's side of Share: it posts what other servers watch, shows what they post, and learns of
+// deliveries and letters. It calls once a share interval while any server watches another, and
+// otherwise only after the lease's heartbeat has been answered.
 #pragma once
 
 #include <chrono>
@@ -8,31 +8,31 @@
 #include <optional>
 #include <set>
 
-#include "world/saving/autosave.h"
-#include "world/sharing/post_tracker.h"
-#include "world/sharing/post_office.h"
 #include "world/loading/resource_loader.h"
+#include "world/saving/autosave.h"
+#include "world/sharing/mailboxes.h"
+#include "world/sharing/post_tracker.h"
 #include "worldkeep/chunks/remote_entities.h"
 
 namespace worldkeep {
 
 class Neighbours {
  public:
-  // Those that it passes the news on to.
+  // The parts of the World that get the updates.
   struct Readers {
-    ColumnReplicas& copies;
+    ColumnReplicas& replicas;
     ColumnLoader& columns;
     ResourceLoader& resources;
-    PostOffice& post_office;
+    Mailboxes& mailboxes;
     Autosave& autosave;
   };
 
-  Neighbours(LeaseClient& lease, RecordStore& records, ObjectTracker& keeper, Readers readers,
+  Neighbours(LeaseClient& lease, RecordStore& records, ObjectTracker& tracker, Readers readers,
              const WorldOptions& options);
   ~Neighbours() { Close(); }
 
-  // These two are called between ticks: the first to take in what has come, and the second, once
-  // the pieces are up to date, to make the next call if it is due.
+  // Both are called between ticks. Receive applies what has come. Call, once the units are up to
+  // date, makes the next call if it is due.
   void Receive();
   void Call();
   // Waits for the call that is under way, and makes no more.
@@ -46,18 +46,18 @@ class Neighbours {
   using Clock = std::chrono::steady_clock;
   using Poster = std::pair<LeaseId, uint64_t>;  // with the post's key
 
-  struct News {
+  struct Update {
     ShareNews share;
-    std::vector<OpenPost> posts;
+    std::vector<DecodedPost> posts;
   };
   struct Shown {
     ColumnPos topic;
     Ref<EntityStore> ref;  // empty, or stale, if the entity is here itself
   };
 
-  absl::StatusOr<News> Exchange(ShareRequest request, const std::vector<OpenPost>& posts);
-  void Take(News news);
-  void TakePosts(const Topics& topics, std::vector<OpenPost>&& posts);
+  absl::StatusOr<Update> Exchange(ShareRequest request, const std::vector<DecodedPost>& posts);
+  void Take(Update update);
+  void TakePosts(const Topics& topics, std::vector<DecodedPost>&& posts);
   void SetUnattended(std::set<ColumnPos> unattended);
   void ShowStored(ColumnPos position);
   Ref<EntityStore> Show(Ref<EntityStore> ref, Holder<EntityStore> holder);
@@ -65,7 +65,7 @@ class Neighbours {
 
   LeaseClient& lease_;
   RecordStore& records_;
-  ObjectTracker& keeper_;
+  ObjectTracker& tracker_;
   Readers readers_;
   const WorldOptions& options_;
   PostTracker posts_;
@@ -75,15 +75,15 @@ class Neighbours {
   std::vector<Address> watched_;
   bool watches_ = false;  // as the last call said
   bool started_ = false;
-  bool cut_off_ = false;  // storage refuses the call for good
+  bool refused_ = false;  // storage refuses the call for good
   bool full_ = false;     // which has been reported
   int failures_ = 0;
   Clock::time_point next_call_;
-  std::optional<Future<News>> call_;
+  std::optional<Future<Update>> call_;
 
   std::map<Poster, Shown> shown_;
   std::map<ColumnPos, std::set<Poster>> shown_in_;
-  // The copies that nobody posts about, with the entities that are stored in them.
+  // The replicas that nobody posts about, with the entities that are stored in them.
   std::map<ColumnPos, std::vector<Ref<EntityStore>>> unattended_;
 
   std::stop_source closing_;

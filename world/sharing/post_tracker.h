@@ -13,12 +13,12 @@ namespace worldkeep {
 
 class PostTracker {
  public:
-  explicit PostTracker(ObjectTracker& keeper) : keeper_(keeper) {}
+  explicit PostTracker(ObjectTracker& tracker) : tracker_(tracker) {}
 
   // The posts that bring the neighbours up to date: about what they watch, and about this server's
   // entities and players in the columns that it watches.
-  std::vector<OpenPost> Next(const std::vector<Address>& watched,
-                             const std::set<ColumnPos>& copies);
+  std::vector<DecodedPost> Next(const std::vector<Address>& watched,
+                                const std::set<ColumnPos>& replicas);
   // Storage has none of them.
   void Forget() {
     entities_.clear();
@@ -32,19 +32,19 @@ class PostTracker {
     uint64_t round;
   };
   struct PostedBody {
-    PieceId id;
+    UnitId id;
     uint64_t version;
     bool unsaved;
     uint64_t round;
   };
 
-  void AddEntities(ColumnPos topic, std::vector<OpenPost>& posts);
-  void AddBody(TrackedObject& resident, std::vector<OpenPost>& posts);
+  void AddEntities(ColumnPos topic, std::vector<DecodedPost>& posts);
+  void AddBody(TrackedObject& object, std::vector<DecodedPost>& posts);
   PostContent TerrainOf(const TrackedObject& column);
 
-  ObjectTracker& keeper_;
+  ObjectTracker& tracker_;
   uint64_t round_ = 0;
-  std::unordered_map<PieceId, PostedEntity> entities_;
+  std::unordered_map<UnitId, PostedEntity> entities_;
   std::map<Address, PostedBody> bodies_;
 };
 

@@ -1,7 +1,7 @@
 // The loaded columns of a world. Each column, section and block entity is an entity here, so
 // systems and components work on them as on any other. One thread at a time uses it.
 //
-// A call about a block fails with UNAVAILABLE if its column is not loaded, or is a copy that the
+// A call about a block fails with UNAVAILABLE if its column is not loaded, or is a replica that the
 // call would change, and with the cause if the cell lies in a component that is kept without being
 // understood.
 #pragma once
@@ -71,9 +71,9 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   Ref<ChunkStore> SectionAt(SectionPos position) const;
   Ref<ChunkStore> BlockEntityAt(BlockPos position) const;
 
-  // The live copy of a column that is not this server's, or null. No system sees it, and the calls
-  // below read it. Its entities are those that were last saved; World::remote has today's. Valid to
-  // the end of the tick.
+  // The live replica of a column that is not this server's, or null. No system sees it, and the
+  // calls below read it. Its entities are those last saved; World::remote has the current ones.
+  // Valid to the end of the tick.
   const Holder<ChunkStore>* ReadOnlyColumn(ColumnPos position) const;
 
   absl::StatusOr<std::string> GetBlock(BlockPos position) const;
@@ -90,8 +90,8 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
 
   // These take effect at once, also in a system, except that there a change to a section that does
   // not exist yet, and the dropping of a block entity, wait with the commands. SetBlock is as in
-  // cell.h, and the old block also loses its cells in the loaded columns around. Cells of a
-  // large block that lie in a copy are changed by its owner, a moment later. SetFluid drops the
+  // cell.h, and the old block also loses its cells in the loaded columns around. Cells of a large
+  // block that lie in a replica are changed by its owner, a little later. SetFluid drops the
   // section's light. A cell outside the world's heights is INVALID_ARGUMENT. A call that fails
   // changes nothing.
   absl::Status SetBlock(BlockPos position, std::string_view block);
@@ -124,10 +124,10 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
  private:
   friend class ColumnReplicas;
   friend class ObjectTracker;
-  friend class PostOffice;
+  friend class Mailboxes;
   friend class Undo;
   class Parts;
-  using CopyMap = std::map<ColumnPos, absl::StatusOr<Holder<ChunkStore>>>;
+  using ReplicaMap = std::map<ColumnPos, absl::StatusOr<Holder<ChunkStore>>>;
 
   struct Ranked {
     Ref<ChunkStore> ref;
@@ -157,7 +157,7 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
     std::vector<BlockPos> block_entities;  // one has come or gone
   };
 
-  // Whether a large block's cells in copies are changed along with it.
+  // Whether a large block's cells in replicas are changed along with it.
   enum class Reach : uint8_t { kOwnColumns, kAcrossBorders };
 
   ChunkStore(const Schema& schema, Heights heights, ProblemSink report);
@@ -166,12 +166,12 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   absl::Status CheckRemovable(detail::AnyRef any) const override;
   void Removing(detail::AnyRef any) override;
 
-  // For the Keeper. Nobody is told of what these add and erase.
+  // For the ObjectTracker. No system is told of what these add and erase.
   void InsertColumn(ColumnPos position, Holder<ChunkStore> holder);
   void EraseColumn(ColumnPos position);
   // The column, its sections, then its block entities.
   std::vector<Ref<ChunkStore>> PartsOf(ColumnPos position) const;
-  // The sections in `blank`, which rise, come without components.
+  // The sections in `blank`, which is sorted, come without components.
   Holder<ChunkStore> CopyColumn(ColumnPos position, const std::vector<int32_t>& blank = {}) const;
   // Since the last call.
   Edits TakeEdits();
@@ -201,7 +201,7 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   }
 
   absl::Status NotOurs(BlockPos position) const;
-  // A component of the cell's section, live or in a copy. Null if there is none.
+  // A component of the cell's section, live or in a replica. Null if there is none.
   template <class T>
   absl::StatusOr<const T*> Read(BlockPos position, ComponentType<ChunkStore, T> type) const;
   absl::Status Check(BlockPos position, std::initializer_list<std::string_view> components) const;
@@ -229,13 +229,13 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   Heights heights_;
   ProblemSink report_;
   std::unordered_map<ColumnPos, Column, ColumnPosHash> columns_;
-  CopyMap copies_;
+  ReplicaMap replicas_;
   std::vector<Place> places_;  // by slot
   uint64_t next_rank_ = 0;
   std::unique_ptr<TickingIndex> ticking_;
   std::unique_ptr<TickSchedule> scheduled_;
   Edits edits_;
-  // Sends a change to the owner of a copy, as a part of the change to a cell of our own.
+  // Sends a change to the owner of a replica, as a part of the change to a cell of our own.
   std::function<void(const CellRequest&, BlockPos own)> forward_;
   std::multiset<SectionPos> waiting_;  // of each change to a cell that is among the commands
 };

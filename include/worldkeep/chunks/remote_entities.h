@@ -1,4 +1,4 @@
-// The entities and players that other servers have in this server's columns and copies. They can
+// The entities and players that other servers have in this server's columns and replicas. They can
 // only be read: to affect one, send its server a message. A Ref stays the same while its entity is
 // in view on one server, and resolves only here. It is used on the world's thread.
 #pragma once

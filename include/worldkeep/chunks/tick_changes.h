@@ -30,7 +30,7 @@ struct EntityChanges {
   std::vector<Changed> changed;  // those of one entity follow each other
 };
 
-// Copies of other servers' columns count like this server's own.
+// Replicas of other servers' columns count like this server's own.
 struct TickChanges {
   // A column in both has been replaced.
   std::vector<ColumnPos> unloaded;

@@ -106,7 +106,7 @@ class World final : public Executor {
   absl::StatusOr<Ticket> Hold(Area area);
   // Completes once each column of a held area is loaded or absent, or with the first that has
   // failed for good. RESOURCE_EXHAUSTED if the memory budget is too small. For a column that this
-  // server may claim it waits for the claim, and for any other for the copy.
+  // server may claim it waits for the claim, and for any other for the replica.
   Future<Done> WhenLoaded(Area area);
   // Claims and loads a player, asking any server that has it to hand it over, or takes `first_time`
   // if there is none, and keeps the columns around it loaded. When it is removed from entities(),
@@ -117,7 +117,7 @@ class World final : public Executor {
 
   // Resources. One server of the world has each at a time, at first the one that came first.
 
-  // On the others it is a live copy. Valid to the end of the tick.
+  // On the others it is a live replica. Valid to the end of the tick.
   template <class T>
   const T* Get(ResourceType<T> type) const {
     return static_cast<const T*>(FindResource(type.definition()));

@@ -44,7 +44,7 @@ struct WorldOptions {
   // That of the world's players.
   std::string group = kDefaultGroup;
 
-  // The columns that this server may claim; all, if empty. It has read-only copies of the others,
+  // The columns that this server may claim; all, if empty. It has read-only replicas of the others,
   // and of those that it waits for because another server has them.
   std::function<bool(ColumnPos)> may_claim{};
   // How long others have to wait for this server's claims if it dies, in real time.
@@ -74,7 +74,7 @@ struct WorldOptions {
   // Another server asks for a column, a player or a resource. The default is to save and release
   // it. After false it is asked again within a few seconds.
   std::function<bool(const Address&, const std::string& by)> on_hand_over{};
-  // ChunkStore::ReadOnlyColumn has changed.
+  // A replica, which ChunkStore::ReadOnlyColumn gives, has changed.
   std::function<void(ColumnPos)> on_copy{};
   ProblemSink on_problem = PrintProblem;
   // An entity stands in another server's column. The default is to hand it over. After false it

@@ -38,7 +38,7 @@ struct ListQuery {
 
 struct AddressPage {
   std::vector<Address> addresses;
-  // Stretches in which objects may be missing from the listing, because of damage.
+  // Key ranges in which objects may be missing from the listing, because of damage.
   std::vector<std::string> gaps;
   // Empty on the last page. A page can be short or empty without being the last.
   std::string next_page;

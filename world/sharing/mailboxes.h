@@ -14,12 +14,12 @@
 
 namespace worldkeep {
 
-class PostOffice {
+class Mailboxes {
  public:
   using Handler = std::function<void(ColumnPos, const void* message)>;
 
-  PostOffice(WorldStorage& storage, ObjectTracker& keeper, ColumnLoader& columns,
-             const WorldOptions& options);
+  Mailboxes(WorldStorage& storage, ObjectTracker& tracker, ColumnLoader& columns,
+            const WorldOptions& options);
 
   // As those of a World. `with` is as for a transfer.
   Future<Done> Send(ColumnPos to, const detail::ComponentDefinition& type, const void* message,
@@ -28,9 +28,9 @@ class PostOffice {
   void Handle(const detail::ComponentDefinition& type, Handler handler);
 
   // Says that a resource of the world has been written or deleted.
-  void Note(const std::string& name, bool is_there);
+  void NoteLetter(const std::string& name, bool is_there);
   void NoteEntered(ColumnPos position);
-  // Called between ticks. A message waits without a word for its handler until `ticking`.
+  // Called between ticks. Until `ticking`, a message without a handler waits and is not reported.
   void Update(bool ticking);
   // From now on it takes nothing in.
   void Close();
@@ -44,7 +44,7 @@ class PostOffice {
     Clock::time_point not_before{};
     std::optional<Future<Resource>> loading{};
     std::optional<Resource> content{};
-    PieceId piece = 0;                       // while it has been taken, and that is not saved
+    UnitId unit = 0;                         // from being taken until that is saved
     bool set_aside = false;                  // it cannot be taken, which has been reported
     std::optional<Future<Done>> deletion{};  // fails if what it has caused is undone
   };
@@ -54,22 +54,22 @@ class PostOffice {
     bool holds = false;  // its column
   };
 
-  Future<Done> Post(ColumnPos to, Document content,
-                    absl::StatusOr<std::optional<ObjectTracker::ClientId>> with);
-  absl::StatusOr<std::optional<ObjectTracker::ClientId>> PartyOf(std::optional<detail::AnyRef> with);
-  // Each returns whether there is more to do there without any news.
+  Future<Done> SendLetter(ColumnPos to, Document content,
+                          absl::StatusOr<std::optional<ObjectTracker::Side>> with);
+  absl::StatusOr<std::optional<ObjectTracker::Side>> SideOf(std::optional<detail::AnyRef> with);
+  // Each returns whether there is more to do there without a further update.
   bool Visit(ColumnPos position, Mailbox& box, bool ticking);
-  bool Empty(ColumnPos position, Mailbox& box, bool ticking);
+  bool TakeLetters(ColumnPos position, Mailbox& box, bool ticking);
   // Returns whether it is gone.
   bool Load(const Address& address, Entry& entry);
   // NOT_FOUND if it has no handler.
-  absl::Status Open(ColumnPos position, const Address& address, Entry& entry);
+  absl::Status Take(ColumnPos position, const Address& address, Entry& entry);
   // What is to be done for a message.
   absl::StatusOr<std::function<void()>> ActionFor(ColumnPos position, const Document& letter);
   void SetHeld(ColumnPos position, Mailbox& box, bool holds);
 
   WorldStorage& storage_;
-  ObjectTracker& keeper_;
+  ObjectTracker& tracker_;
   ColumnLoader& columns_;
   const WorldOptions& options_;
   Codec<CellRequest> cell_codec_ = CellRequest::MakeCodec();
