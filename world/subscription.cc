@@ -5,6 +5,7 @@
 #include "records/record_store.h"
 #include "util/backoff.h"
 #include "util/errors.h"
+#include "util/mutex.h"
 #include "util/thread_pool.h"
 
 namespace worldkeep {
@@ -32,7 +33,7 @@ class ViewSubscription::Impl {
         latest_{std::move(world)} {}
 
   void SetViews(std::vector<ColumnView> views) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     latest_.views = std::move(views);
     ++latest_.number;
     if (!std::exchange(unsent_, true)) sender_.Execute([this] { Send(nullptr, {}); });
@@ -46,12 +47,12 @@ class ViewSubscription::Impl {
 
   // Sends the latest views, after making `fresh` the stream if there is one.
   void Send(std::shared_ptr<ViewStream> fresh, std::vector<HeldColumn> have) {
-    const std::lock_guard sending(stream_mutex_);
+    const MutexLock sending(stream_mutex_);
     if (fresh) stream_ = std::move(fresh);
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     ViewRequest request = latest_;
     unsent_ = false;
-    lock.unlock();
+    lock.Unlock();
     request.have = std::move(have);
     if (stream_) stream_->Move(std::move(request));
   }
@@ -110,9 +111,9 @@ class ViewSubscription::Impl {
         update.columns.emplace_back(position, Decode(copy->second));
       }
     }
-    std::unique_lock lock(mutex_);
+    MutexLock lock(mutex_);
     update.complete = mark.request == latest_.number && mark.pending == 0;
-    lock.unlock();
+    lock.Unlock();
     sink_(std::move(update));
   }
 
@@ -120,11 +121,11 @@ class ViewSubscription::Impl {
   const Schema& schema_;
   ViewSink sink_;
 
-  std::mutex mutex_;  // guards these two
-  ViewRequest latest_;
-  bool unsent_ = false;
-  std::mutex stream_mutex_;  // guards stream_, and is held while sending
-  std::shared_ptr<ViewStream> stream_;
+  Mutex mutex_;
+  ViewRequest latest_ ABSL_GUARDED_BY(mutex_);
+  bool unsent_ ABSL_GUARDED_BY(mutex_) = false;
+  Mutex stream_mutex_;  // held while sending
+  std::shared_ptr<ViewStream> stream_ ABSL_GUARDED_BY(stream_mutex_);
 
   // The reader's.
   std::map<ColumnPos, Copy> copies_;

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <utility>
 #include <vector>
 
+#include "util/mutex.h"
 #include "worldkeep/chunks/future.h"
 
 namespace worldkeep {
@@ -16,27 +16,27 @@ class TaskQueue final : public Executor {
 
   // Returns false, and drops the task, once the queue is closed.
   bool Post(Task task) {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     if (!closed_) tasks_.push_back(std::move(task));
     return !closed_;
   }
   void Execute(Task task) override { Post(std::move(task)); }
 
   std::vector<Task> Take() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return std::exchange(tasks_, {});
   }
 
   // Those already posted can still be taken.
   void Close() {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     closed_ = true;
   }
 
  private:
-  std::mutex mutex_;  // guards all below
-  std::vector<Task> tasks_;
-  bool closed_ = false;
+  Mutex mutex_;
+  std::vector<Task> tasks_ ABSL_GUARDED_BY(mutex_);
+  bool closed_ ABSL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace worldkeep

@@ -4,6 +4,7 @@
 #include "records/record_store.h"
 #include "records/when.h"
 #include "util/errors.h"
+#include "util/mutex.h"
 #include "util/text.h"
 #include "util/thread_pool.h"
 
@@ -112,7 +113,7 @@ class WorldStorage::Impl {
 
   Future<Done> Flush() {
     return commits_.Start<Done>({}, [this](const std::stop_token&) -> absl::StatusOr<Done> {
-      const std::lock_guard lock(failure_mutex_);
+      const MutexLock lock(failure_mutex_);
       WK_RETURN_IF_ERROR(std::exchange(first_failure_, absl::OkStatus()));
       return Done();
     });
@@ -124,7 +125,7 @@ class WorldStorage::Impl {
 
  private:
   void NoteOutcome(const absl::Status& status) {
-    const std::lock_guard lock(failure_mutex_);
+    const MutexLock lock(failure_mutex_);
     first_failure_.Update(status);
   }
 
@@ -140,8 +141,8 @@ class WorldStorage::Impl {
   const Schema& schema_;
   std::string author_;
   std::stop_source closing_;
-  std::mutex failure_mutex_;
-  absl::Status first_failure_;  // guarded by failure_mutex_
+  Mutex failure_mutex_;
+  absl::Status first_failure_ ABSL_GUARDED_BY(failure_mutex_);
 
   // Last, so that their threads end before the members above. Streams have threads of their own
   // because a slow sink holds one.

@@ -80,7 +80,7 @@ void NoteChanges(const Schema& schema, ColumnPos position, Holder<ChunkStore>& b
 }  // namespace
 
 void ColumnReplicas::Receive(absl::StatusOr<ViewUpdate> update) {
-  const std::lock_guard lock(mutex_);
+  const MutexLock lock(mutex_);
   if (!update.ok()) {
     arrived_failure_ = update.status();
     return;
@@ -130,11 +130,11 @@ std::vector<ColumnPos> ColumnReplicas::Update() {
     for (const ColumnPos position : wanted_) views.push_back({position});
     failure = subscription_->SetViews(std::move(views));
   }
-  std::unique_lock lock(mutex_);
+  MutexLock lock(mutex_);
   Arrivals arrivals = std::exchange(arrivals_, {});
   revision_ = arrived_revision_;
   failure.Update(std::exchange(arrived_failure_, {}));
-  lock.unlock();
+  lock.Unlock();
   if (!failure.ok()) {
     failure_ = At("the replicas of other servers' columns have stopped", failure);
     options_.on_problem(failure_);

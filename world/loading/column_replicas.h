@@ -3,10 +3,10 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <optional>
 #include <set>
 
+#include "util/mutex.h"
 #include "world/objects/object_tracker.h"
 #include "world/objects/posts.h"
 #include "worldkeep/chunks/world_storage.h"
@@ -53,10 +53,10 @@ class ColumnReplicas {
   std::map<ColumnPos, PostContent> early_;
   int64_t revision_ = 0;  // of stored_
 
-  std::mutex mutex_;  // guards these three
-  Arrivals arrivals_;
-  int64_t arrived_revision_ = 0;
-  absl::Status arrived_failure_;
+  Mutex mutex_;
+  Arrivals arrivals_ ABSL_GUARDED_BY(mutex_);
+  int64_t arrived_revision_ ABSL_GUARDED_BY(mutex_) = 0;
+  absl::Status arrived_failure_ ABSL_GUARDED_BY(mutex_);
 
   std::unique_ptr<ViewSubscription> subscription_;
 };
