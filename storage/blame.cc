@@ -29,8 +29,7 @@ struct CellState {
 
 class Blamer {
  public:
-  Blamer(const std::shared_ptr<const UniverseState>& now, const BlameQuery& query,
-         const Owner& world)
+  Blamer(const SharedState& now, const BlameQuery& query, const Owner& world)
       : now_(now), query_(query), world_(world) {}
 
   absl::StatusOr<BlamePage> Run() const {
@@ -157,7 +156,7 @@ class Blamer {
     return change;
   }
 
-  const std::shared_ptr<const UniverseState>& now_;
+  const SharedState& now_;
   const BlameQuery& query_;
   const Owner& world_;
 };

@@ -1,6 +1,5 @@
 #include "storage/cluster.h"
 
-#include "storage/background_tasks.h"
 #include "storage/transfer.h"
 #include "util/errors.h"
 
@@ -46,21 +45,13 @@ absl::StatusOr<NodeRole> TakeCluster(const ClusterOptions& options) {
 absl::StatusOr<std::shared_ptr<Universe>> OpenCluster(std::unique_ptr<Engine> engine,
                                                       const ClusterOptions& cluster,
                                                       UniverseOptions options) {
-  struct Running {
-    Running(std::unique_ptr<Universe> opened, const EventSink& log)
-        : universe(std::move(opened)), background(*universe, log) {}
-
-    std::unique_ptr<Universe> universe;
-    BackgroundTasks background;
-  };
   const std::string name = WithoutCredentials(cluster.address);
   WK_RETURN_IF_ERROR(At(name, MakeReady(*engine, cluster.create)));
   options.cache_bytes = cluster.cache_bytes / 2;
-  const EventSink log = options.log;
   auto universe = Universe::Open(std::move(engine), std::move(options));
   WK_RETURN_IF_ERROR(At(name, universe.status()));
-  const auto running = std::make_shared<Running>(*std::move(universe), log);
-  return std::shared_ptr<Universe>(running, running->universe.get());
+  (*universe)->StartBackgroundTasks();
+  return std::shared_ptr<Universe>(*std::move(universe));
 }
 
 }  // namespace worldkeep

@@ -139,10 +139,6 @@ DirectoryLock::~DirectoryLock() {
   GiveBackToOwner(path_);
 }
 
-DataDirectory::DataDirectory(DirectoryLock lock, std::unique_ptr<Universe> universe,
-                             const EventSink& log)
-    : lock_(std::move(lock)), universe_(std::move(universe)), background_(*universe_, log) {}
-
 bool DataDirectory::Exists(const fs::path& path) {
   std::error_code error;
   // A folder that cannot be read counts, so that opening it reports the real cause.
@@ -162,12 +158,11 @@ absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::pat
   options.cache_bytes = cache_bytes / 2;
   WK_ASSIGN_OR_RETURN(auto engine, OpenEngine(path, cache_bytes - options.cache_bytes));
   WK_RETURN_IF_ERROR(RaiseFormat(path));
-  const EventSink log = options.log;
   auto universe = Universe::Open(std::move(engine), std::move(options));
   WK_RETURN_IF_ERROR(Advised(At(path.string(), universe.status())));
   GiveBackToOwner(path);  // also now, in case of a kill
-  return std::shared_ptr<DataDirectory>(
-      new DataDirectory(std::move(lock), *std::move(universe), log));
+  (*universe)->StartBackgroundTasks();
+  return std::shared_ptr<DataDirectory>(new DataDirectory(std::move(lock), *std::move(universe)));
 }
 
 absl::Status DataDirectory::WithEngine(const fs::path& path, size_t cache_bytes, UseEngine use) {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string_view>
 
-#include "storage/background_tasks.h"
 #include "storage/maintenance/salvage.h"
+#include "storage/universe.h"
 #include "util/files.h"
 
 namespace worldkeep {
@@ -62,11 +62,11 @@ class DataDirectory {
   Universe& universe() { return *universe_; }
 
  private:
-  DataDirectory(DirectoryLock lock, std::unique_ptr<Universe> universe, const EventSink& log);
+  DataDirectory(DirectoryLock lock, std::unique_ptr<Universe> universe)
+      : lock_(std::move(lock)), universe_(std::move(universe)) {}
 
   DirectoryLock lock_;
   std::unique_ptr<Universe> universe_;
-  BackgroundTasks background_;
 };
 
 }  // namespace worldkeep

@@ -3,13 +3,11 @@
 #include <algorithm>
 
 #include "chunks/names.h"
-#include "storage/state/universe_state.h"
 #include "util/errors.h"
 
 namespace worldkeep {
 
-absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const UniverseState> state,
-                                             Selection selection) {
+absl::StatusOr<LoadCursor> LoadCursor::Start(SharedState state, Selection selection) {
   WK_ASSIGN_OR_RETURN(std::vector<Address> addresses, AddressesOf(std::move(selection)));
   const Address* checked = nullptr;
   for (const Address& address : addresses) {
@@ -24,11 +22,8 @@ absl::StatusOr<LoadCursor> LoadCursor::Start(std::shared_ptr<const UniverseState
   return LoadCursor(std::move(state), std::move(addresses));
 }
 
-Revision LoadCursor::revision() const { return state_->universe.revision; }
-
-LoadCursor LoadCursor::OfClaims(std::shared_ptr<const UniverseState> state,
-                                const ClaimRequest& request, std::vector<absl::Status> answers,
-                                bool takes_deliveries) {
+LoadCursor LoadCursor::OfClaims(SharedState state, const ClaimRequest& request,
+                                std::vector<absl::Status> answers, bool takes_deliveries) {
   LoadCursor cursor(std::move(state), request.targets);
   cursor.answers_ = std::move(answers);
   cursor.with_records_ = request.load;

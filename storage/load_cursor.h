@@ -1,26 +1,21 @@
 // Reads the objects of one load, one at a time and all at one revision. For one thread at a time.
 #pragma once
 
-#include <memory>
 #include <vector>
 
-#include "records/record_store.h"
+#include "storage/state/universe_state.h"
 
 namespace worldkeep {
-
-struct UniverseState;
 
 class LoadCursor {
  public:
   // Fails on a selection beyond the limits, or one that names a world that does not exist.
-  static absl::StatusOr<LoadCursor> Start(std::shared_ptr<const UniverseState> state,
-                                          Selection selection);
+  static absl::StatusOr<LoadCursor> Start(SharedState state, Selection selection);
 
   // `answers` says for each target whether it was granted. For a lease that takes deliveries and
   // loads nothing, those do not count as changes.
-  static LoadCursor OfClaims(std::shared_ptr<const UniverseState> state,
-                             const ClaimRequest& request, std::vector<absl::Status> answers,
-                             bool takes_deliveries);
+  static LoadCursor OfClaims(SharedState state, const ClaimRequest& request,
+                             std::vector<absl::Status> answers, bool takes_deliveries);
 
   // Gives `sink` all the rest.
   absl::StatusOr<Revision> Drain(const std::stop_token& stop, const RecordStore::Sink& sink);
@@ -28,16 +23,16 @@ class LoadCursor {
   // Whether a target was not granted.
   bool any_refused() const;
 
-  Revision revision() const;
+  Revision revision() const { return state_->universe.revision; }
   size_t size() const { return addresses_.size(); }
   bool done() const { return next_ == addresses_.size(); }
   StoredObject Next();
 
  private:
-  LoadCursor(std::shared_ptr<const UniverseState> state, std::vector<Address> addresses)
+  LoadCursor(SharedState state, std::vector<Address> addresses)
       : state_(std::move(state)), addresses_(std::move(addresses)) {}
 
-  std::shared_ptr<const UniverseState> state_;
+  SharedState state_;
   std::vector<Address> addresses_;
   std::vector<absl::Status> answers_;  // empty for a load
   bool with_records_ = true;

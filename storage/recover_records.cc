@@ -27,8 +27,8 @@ absl::Status KeepIfWhole(RecordId id, const absl::StatusOr<std::string>& payload
 }
 
 // Goes back from each change of the object to the state before it, until one is whole.
-absl::Status FindEarlier(const std::shared_ptr<const UniverseState>& now, const Owner& owner,
-                         const Address& address, RecoverableRecords& recoverable) {
+absl::Status FindEarlier(const SharedState& now, const Owner& owner, const Address& address,
+                         RecoverableRecords& recoverable) {
   const std::string head = HeadKey(ObjectKey(address, owner.id));
   std::set<uint64_t> changes;
   const absl::Status scanned = now->snapshot->Scan(

@@ -26,8 +26,8 @@ class TickingCursor {
 
   const TickingQuery query_;
 
-  std::shared_ptr<const UniverseState> marked_;  // null until the first mark
-  std::shared_ptr<const UniverseState> state_;   // of this round; null between rounds
+  SharedState marked_;  // null until the first mark
+  SharedState state_;   // of this round; null between rounds
   std::deque<ColumnPos> to_check_;
   bool snapshot_ = false;
   std::optional<std::string> page_;  // of the snapshot's listing, while there is more

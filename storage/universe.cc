@@ -8,7 +8,6 @@
 #include "storage/commit/name_index.h"
 #include "storage/history/journal.h"
 #include "storage/history/past.h"
-#include "storage/maintenance/repair_copy.h"
 #include "storage/state/definitions.h"
 #include "storage/state/listing.h"
 #include "storage/state/object_cache.h"
@@ -16,7 +15,6 @@
 #include "storage/state/tokens.h"
 #include "util/errors.h"
 #include "util/text.h"
-#include "util/working_memory.h"
 
 namespace worldkeep {
 namespace {
@@ -51,7 +49,8 @@ absl::Status Universe::Initialize(Engine& engine, uint64_t epoch) {
 
 Universe::Universe(std::unique_ptr<Engine> engine, UniverseOptions options)
     : engine_(std::move(engine)),
-      leases_(static_cast<uint32_t>(Uuid::Random().low) | 1, std::move(options.log)),
+      log_(std::move(options.log)),
+      leases_(static_cast<uint32_t>(Uuid::Random().low) | 1, log_),
       committer_(*engine_, feed_, std::move(options.clock)),
       may_collect_(options.served) {}
 
@@ -189,7 +188,7 @@ absl::StatusOr<std::vector<Write>> Universe::Deliver(Transaction& transaction, L
 }
 
 absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& request) {
-  const std::shared_ptr<const UniverseState> start = feed_.state();
+  const SharedState start = feed_.state();
   // Asked first too, since an edit that was applied may not apply again.
   WK_ASSIGN_OR_RETURN(std::optional<Revision> earlier, start->FindCommit(request.id));
   if (earlier) return earlier;
@@ -255,29 +254,6 @@ absl::StatusOr<Revision> Universe::Commit(CommitRequest request, const std::stop
       if (write.edit) write.records.clear();  // they are of the column as it was
     }
   }
-}
-
-absl::StatusOr<RebuildReport> Universe::RebuildFiles() {
-  const StepObserver never_waits;  // commits wait for it
-  RebuildReport report;
-  bool lost_names = false;
-  WK_ASSIGN_OR_RETURN(report.kept, engine_->Rebuild([&](const EngineSnapshot& copy,
-                                                        const std::vector<KeyRange>& lost) {
-    report.lost_history = Touches(lost, kVersionSpace) || Touches(lost, kJournalSpace);
-    lost_names = Touches(lost, kNameSpace) || Touches(lost, kVersionSpace);
-    return RepairCopy(*feed_.state(), copy, lost);
-  }));
-  // Any write moves the readers to the new files.
-  WK_RETURN_IF_ERROR(committer_.Run([&](Transaction& transaction) {
-    if (lost_names) {
-      DistrustNames(transaction);
-      collector_ = {};
-    }
-    transaction.unversioned().push_back(transaction.base().universe.Encode());
-    return absl::OkStatus();
-  }));
-  feed_.state()->cache->Clear();
-  return report;
 }
 
 }  // namespace worldkeep

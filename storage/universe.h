@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 #include <string>
+#include <thread>
 
 #include "records/recoverable_records.h"
 #include "records/token_info.h"
@@ -40,20 +41,24 @@ class Universe final : public RecordStore {
 
   static absl::StatusOr<std::unique_ptr<Universe>> Open(std::unique_ptr<Engine> engine,
                                                         UniverseOptions options = {});
+  ~Universe() override;
+
+  // universe_maintenance.cc has these. The first starts the threads that call the next two,
+  // until the universe is closed.
+  void StartBackgroundTasks();
 
   // To be called often, with the time that has passed. Ends the leases, holds and temporary worlds
   // whose time is up, and lets quiet streams see the revision rise.
   absl::Status Expire(std::chrono::milliseconds elapsed);
   // Removes a bounded amount of what nothing needs any more. Returns whether there may be more.
   absl::StatusOr<bool> CollectGarbage();
-  // Whether it is served or has been written to. A program that only reads removes nothing.
-  bool may_collect() const { return may_collect_; }
   // Removes all of that, and has the engine give back the space: a world's, or all.
   absl::Status Compact(std::optional<OwnerId> world = {});
   // Gives records the dense packing, without a commit: a world's, or all.
   absl::Status Repack(std::optional<OwnerId> world, const std::function<bool()>& cancelled);
 
-  // As the engine's. An object that the rebuilding has cost anything reads as damaged afterwards.
+  // These two are the engine's. An object that the rebuilding has cost anything reads as damaged
+  // afterwards.
   absl::StatusOr<std::vector<std::string>> CheckFiles() { return engine_->CheckFiles(); }
   absl::StatusOr<RebuildReport> RebuildFiles();
   absl::StatusOr<RecoverableRecords> RecoverRecords(const Address& address) const;
@@ -170,13 +175,17 @@ class Universe final : public RecordStore {
   static void EndIdleHolds(Transaction& transaction, std::chrono::milliseconds elapsed);
 
   std::unique_ptr<Engine> engine_;
+  const EventSink log_;
   ChangeFeed feed_;
   Leases leases_;
   Board board_{leases_};
   Committer committer_;
   GarbageCollector collector_;
+  // Whether it is served or has been written to. A program that only reads removes nothing.
   std::atomic<bool> may_collect_;
   std::chrono::milliseconds since_round_{};  // Expire's
+  std::jthread expiry_thread_;
+  std::jthread collector_thread_;
 };
 
 }  // namespace worldkeep

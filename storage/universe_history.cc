@@ -7,9 +7,6 @@
 #include "storage/history/journal.h"
 #include "storage/history/past.h"
 #include "storage/history/timeline.h"
-#include "storage/maintenance/fork_review.h"
-#include "storage/maintenance/repack.h"
-#include "storage/state/object_cache.h"
 #include "storage/state/pins.h"
 #include "storage/universe.h"
 #include "util/errors.h"
@@ -146,77 +143,6 @@ absl::Status Universe::LimitHistory(HistoryLimits limits) {
     transaction.next().universe.limits = limits;
     return absl::OkStatus();
   });
-}
-
-absl::StatusOr<bool> Universe::CollectGarbage() {
-  bool more = false;
-  absl::Status status;
-  // Each has a transaction of its own, so that damage stops only the one that meets it.
-  for (const GarbageCollector::Task task :
-       {&GarbageCollector::Thin, &GarbageCollector::Trim, &GarbageCollector::Forget,
-        &GarbageCollector::EndEmptyGroups, &GarbageCollector::CollectDeletedWorlds,
-        &GarbageCollector::Release, &GarbageCollector::Review, &GarbageCollector::IndexNames}) {
-    status.Update(committer_.Run([&](Transaction& transaction) -> absl::Status {
-      WK_ASSIGN_OR_RETURN(const bool goes_on, (collector_.*task)(transaction));
-      more = more || goes_on;
-      return absl::OkStatus();
-    }));
-    if (!status.ok() && !absl::IsDataLoss(status)) break;
-  }
-  if (more && absl::IsDataLoss(status)) return true;
-  WK_RETURN_IF_ERROR(At("trimming history", status));
-  return more;
-}
-
-absl::Status Universe::Compact(std::optional<OwnerId> world) {
-  if (!world) return Reclaim(nullptr);
-  const auto now = feed_.state();
-  const Owner* found = now->catalog->Find(*world);
-  const Owner gone{*world};
-  return Reclaim(found != nullptr ? found : &gone);
-}
-
-absl::Status Universe::Reclaim(const Owner* world) {
-  for (bool more = true; more;) {
-    WK_ASSIGN_OR_RETURN(more, CollectGarbage());
-  }
-  std::vector<ForkReview> reviews(1);
-  if (world != nullptr) {
-    // Its forks now retain what it has released. If it is gone, other forks of its ancestors
-    // retain what it did.
-    const auto now = feed_.state();
-    const bool stays = now->catalog->Find(world->id) != nullptr;
-    const OwnerId source = stays || world->bases.empty() ? world->id : world->bases.back().owner;
-    reviews = {ForkReview(world->id)};
-    for (const OwnerId fork : now->catalog->ForksReading(source, 0, UINT64_MAX))
-      reviews.emplace_back(fork);
-  }
-  for (ForkReview& review : reviews) {
-    while (!review.done()) {
-      WK_RETURN_IF_ERROR(
-          committer_.Run([&](Transaction& transaction) { return review.Step(transaction); }));
-    }
-  }
-  if (world == nullptr) return engine_->Compact("");
-  std::vector<OwnerId> layers = {world->id};
-  for (const Layer& base : world->bases) layers.push_back(base.owner);
-  for (const OwnerId layer : layers) {
-    for (const std::string& prefix : PrefixesOfWorld(layer)) {
-      WK_RETURN_IF_ERROR(engine_->Compact(prefix));
-      WK_RETURN_IF_ERROR(engine_->Compact(std::string(kVersionSpace) + prefix));
-    }
-  }
-  return absl::OkStatus();
-}
-
-absl::Status Universe::Repack(std::optional<OwnerId> world,
-                              const std::function<bool()>& cancelled) {
-  absl::Status status = RepackRecords(
-      feed_, committer_,
-      std::string(kRecordSpace) + (world ? ObjectPrefix(ObjectKind::kColumn, *world) : ""),
-      cancelled);
-  feed_.state()->cache->Clear();
-  return status;
 }
 
 absl::StatusOr<Job> Universe::BeginJob(const Job& job) {

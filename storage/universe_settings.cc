@@ -60,7 +60,7 @@ absl::StatusOr<std::vector<PublishedComponent>> Universe::ListPublished() {
 }
 
 absl::StatusOr<Settings> Universe::ReadSettings() {
-  const std::shared_ptr<const UniverseState> now = feed_.state();
+  const SharedState now = feed_.state();
   const UniverseEntry& universe = now->universe;
   return Settings{universe.id, universe.limits, now->tokens->ByHash(), universe.repositories,
                   universe.restoring};

@@ -60,8 +60,8 @@ class ViewCursor {
   std::unordered_map<ColumnPos, Held, ColumnPosHash> held_;
   std::set<ColumnPos> to_retry_;  // had a transient fault
   std::deque<ColumnPos> to_load_;
-  std::deque<ColumnPos> to_check_;              // in this round
-  std::shared_ptr<const UniverseState> state_;  // of this round; null between rounds
+  std::deque<ColumnPos> to_check_;  // in this round
+  SharedState state_;               // of this round; null between rounds
   ViewMark mark_;
   ChangeFeed::Reader reader_;
 };

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <chrono>
-#include <memory>
 
 #include "service/limits/fair_pool.h"
 #include "service/limits/lane.h"

@@ -28,7 +28,7 @@ absl::StatusOr<Candidates> CandidatesFor(const UniverseState& state, const std::
   for (const std::string& prefix : prefixes) {
     WK_RETURN_IF_ERROR(state.snapshot->Scan(prefix, KeyAfter(prefix), [&](auto key, auto) {
       const std::string_view object = key.substr(prefix.size(), 1 + sizeof(OwnerId) + sizeof(Uuid));
-      candidates[OwnerOfObjectKey(object)].insert(AddressOfKey(object).player);
+      candidates[OwnerOfKey(object)].insert(AddressOfKey(object).player);
       return true;
     }));
   }

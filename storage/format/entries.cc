@@ -118,9 +118,11 @@ Mutation JournalEntry::Encode() const {
   });
 }
 
-absl::StatusOr<JournalEntry> JournalEntry::Decode(const Envelope& envelope) {
+absl::StatusOr<JournalEntry> JournalEntry::Decode(std::string_view key, std::string_view value) {
+  WK_ASSIGN_OR_RETURN(const Envelope envelope, Unseal(key, std::string(value)));
   return Parse<records::JournalEntry, JournalEntry>(envelope, [&](auto in, JournalEntry& entry) {
     entry.revision = envelope.revision;
+    entry.bytes = value.size();
     entry.time = WallTimeOf(in.getUnixMicros());
     entry.elapsed = std::chrono::seconds(in.getElapsedSeconds());
     entry.event = ToString(in.getEvent());

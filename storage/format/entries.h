@@ -90,7 +90,7 @@ struct JournalEntry {
   uint64_t bytes = 0;              // as it is stored
 
   Mutation Encode() const;
-  static absl::StatusOr<JournalEntry> Decode(const Envelope& envelope);
+  static absl::StatusOr<JournalEntry> Decode(std::string_view key, std::string_view value);
 };
 
 }  // namespace worldkeep

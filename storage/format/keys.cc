@@ -24,7 +24,8 @@ std::string Hashed(std::string_view text) {
   return key;
 }
 
-std::string Numbered(std::string_view space, uint64_t number) {
+template <class Number>
+std::string Numbered(std::string_view space, Number number) {
   std::string key(space);
   PutBig(key, number);
   return key;
@@ -32,14 +33,10 @@ std::string Numbered(std::string_view space, uint64_t number) {
 
 }  // namespace
 
-std::string OwnerKey(OwnerId id) {
-  std::string key(kOwnerSpace);
-  PutBig(key, static_cast<uint32_t>(id));
-  return key;
-}
+std::string OwnerKey(OwnerId id) { return Numbered(kOwnerSpace, static_cast<uint32_t>(id)); }
 
-OwnerId OwnerOfKey(std::string_view key) {
-  return OwnerId{ByteReader(key.substr(kOwnerSpace.size())).Big<uint32_t>()};
+OwnerId OwnerOfKey(std::string_view owner_or_object_key) {
+  return OwnerId{ByteReader(owner_or_object_key.substr(1)).Big<uint32_t>()};
 }
 
 std::string JournalKey(uint64_t revision) { return Numbered(kJournalSpace, revision); }
@@ -61,7 +58,7 @@ std::string ClaimKey(LeaseId id, const Address& target) {
 }
 
 LeaseId LeaseOfKey(std::string_view lease_or_claim_key) {
-  return LeaseId{ByteReader(lease_or_claim_key.substr(kLeaseSpace.size())).Big<uint64_t>()};
+  return LeaseId{NumberOfKey(lease_or_claim_key)};
 }
 
 std::string DefinitionKey(std::string_view identity) {
@@ -77,9 +74,7 @@ std::string NamePrefix(std::string_view name) {
 std::string RequestKey(Uuid id) { return std::string(kRequestSpace) + id.ToBytes(); }
 
 std::string ObjectPrefix(ObjectKind kind, OwnerId owner) {
-  std::string key(1, static_cast<char>(kind));
-  PutBig(key, static_cast<uint32_t>(owner));
-  return key;
+  return Numbered(std::string(1, static_cast<char>(kind)), static_cast<uint32_t>(owner));
 }
 
 std::string ObjectKey(const Address& address, OwnerId owner) {
@@ -102,10 +97,6 @@ std::string_view ObjectOfKey(std::string_view key) {
   return key.size() > size ? key.substr(1, size) : std::string_view();
 }
 
-OwnerId OwnerOfObjectKey(std::string_view object_key) {
-  return OwnerId{ByteReader(object_key.substr(1)).Big<uint32_t>()};
-}
-
 std::vector<std::string> PrefixesOfWorld(OwnerId world) {
   std::vector<std::string> prefixes;
   for (const std::string_view space : {kHeadSpace, kRecordSpace}) {
@@ -126,7 +117,7 @@ bool IsOfObject(std::string_view key) {
 OwnerId OwnerOfStoredKey(std::string_view key) {
   if (key.starts_with(kVersionSpace)) key.remove_prefix(1);
   if (key.starts_with(kNameSpace)) key.remove_prefix(sizeof(XXH128_hash_t));
-  return IsOfObject(key) ? OwnerOfObjectKey(key.substr(1)) : OwnerOfKey(key);
+  return OwnerOfKey(IsOfObject(key) ? key.substr(1) : key);
 }
 
 std::string RetentionKey(uint64_t retainer, uint64_t until) {

@@ -35,7 +35,7 @@ inline constexpr std::string_view kDamagedSpace = "X";
 inline constexpr size_t kRecordSuffixBytes = 7;
 
 std::string OwnerKey(OwnerId id);
-OwnerId OwnerOfKey(std::string_view key);
+OwnerId OwnerOfKey(std::string_view owner_or_object_key);
 std::string JournalKey(uint64_t revision);
 std::string PinKey(uint64_t id);
 uint64_t NumberOfKey(std::string_view journal_or_pin_key);
@@ -65,7 +65,6 @@ RecordId RecordOfKey(std::string_view record_key);
 // The object key within that of a head, a record or a version of one, or within its start. Empty
 // for any other.
 std::string_view ObjectOfKey(std::string_view key);
-OwnerId OwnerOfObjectKey(std::string_view object_key);
 // Of all its heads and records, in order.
 std::vector<std::string> PrefixesOfWorld(OwnerId world);
 

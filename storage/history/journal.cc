@@ -12,13 +12,6 @@ constexpr uint64_t kEntriesLookedAt = 20'000;
 constexpr size_t kPageBytes = size_t{1} << 20;
 constexpr size_t kChangesOfEntry = 1000;
 
-absl::StatusOr<JournalEntry> Decode(std::string_view key, std::string_view value) {
-  WK_ASSIGN_OR_RETURN(const Envelope envelope, Unseal(key, std::string(value)));
-  WK_ASSIGN_OR_RETURN(JournalEntry entry, JournalEntry::Decode(envelope));
-  entry.bytes = value.size();
-  return entry;
-}
-
 absl::Status AtRevision(uint64_t revision, const absl::Status& status) {
   return At(fmt::format("the journal, revision {}", revision), status);
 }
@@ -29,7 +22,7 @@ absl::StatusOr<JournalEntry> ReadJournalEntry(const EngineSnapshot& snapshot, ui
   const std::string key = JournalKey(revision);
   const auto value = snapshot.Get(key);
   absl::StatusOr<JournalEntry> entry = !value.ok() ? value.status()
-                                       : *value    ? Decode(key, **value)
+                                       : *value    ? JournalEntry::Decode(key, **value)
                                                    : DataLoss("is missing");
   if (!entry.ok()) return AtRevision(revision, entry.status());
   return entry;
@@ -45,7 +38,7 @@ absl::Status ReadJournal(const UniverseState& state, uint64_t after,
   bool going = true;
   status.Update(state.snapshot->Scan(
       JournalKey(after + 1), KeyAfter(kJournalSpace), [&](auto key, auto value) {
-        const absl::StatusOr<JournalEntry> entry = Decode(key, value);
+        const absl::StatusOr<JournalEntry> entry = JournalEntry::Decode(key, value);
         status = entry.status();
         if (!entry.ok() || entry->revision != after + 1) return false;
         ++after;
@@ -56,7 +49,7 @@ absl::Status ReadJournal(const UniverseState& state, uint64_t after,
 }
 
 std::optional<Address> JournalFilter::AddressOf(const JournalEntry::Change& change) const {
-  const Owner* owner = catalog_.Find(OwnerOfObjectKey(change.object_key));
+  const Owner* owner = catalog_.Find(OwnerOfKey(change.object_key));
   if (owner == nullptr || owner->info.temporary) return std::nullopt;
   Address address = AddressOfKey(change.object_key);
   address.owner = owner->info.name;

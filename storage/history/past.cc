@@ -67,8 +67,8 @@ absl::StatusOr<std::optional<Owner>> OwnerAt(const UniverseState& now, const Own
 }
 
 // `candidates` gives the owners, as they are now, that the state is to know.
-absl::StatusOr<std::shared_ptr<const UniverseState>> PastOf(
-    std::shared_ptr<const UniverseState> now, Revision revision,
+absl::StatusOr<SharedState> PastOf(
+    SharedState now, Revision revision,
     absl::FunctionRef<std::vector<const Owner*>(const Catalog&)> candidates) {
   if (revision == Revision()) return now;
   const uint64_t number = revision.number;
@@ -124,8 +124,7 @@ absl::Status CheckInHistory(const UniverseState& now, uint64_t revision) {
   return Gone(now, fmt::format("revision {}", revision));
 }
 
-absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
-                                                          Revision revision) {
+absl::StatusOr<SharedState> AsOf(SharedState now, Revision revision) {
   return PastOf(std::move(now), revision, [](const Catalog& catalog) {
     std::vector<const Owner*> all;
     for (const auto& [id, owner] : catalog.all()) all.push_back(owner.get());
@@ -133,9 +132,8 @@ absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const 
   });
 }
 
-absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
-                                                          Revision revision,
-                                                          const std::set<OwnerName>& owners) {
+absl::StatusOr<SharedState> AsOf(SharedState now, Revision revision,
+                                 const std::set<OwnerName>& owners) {
   return PastOf(std::move(now), revision, [&owners](const Catalog& catalog) {
     std::vector<const Owner*> named;
     for (const auto& [in_world, name] : owners)
@@ -144,8 +142,7 @@ absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const 
   });
 }
 
-absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
-                                                          Revision revision, OwnerId owner) {
+absl::StatusOr<SharedState> AsOf(SharedState now, Revision revision, OwnerId owner) {
   return PastOf(std::move(now), revision, [owner](const Catalog& catalog) {
     const Owner* found = catalog.Find(owner);
     return std::vector<const Owner*>(found == nullptr ? 0 : 1, found);

@@ -1,8 +1,6 @@
 // A universe as it was.
 #pragma once
 
-#include <memory>
-
 #include "storage/state/universe_state.h"
 
 namespace worldkeep {
@@ -11,14 +9,11 @@ namespace worldkeep {
 using OwnerName = std::pair<bool, std::string>;
 
 // The same state if the revision is zero. OUT_OF_RANGE if it is neither in history nor pinned.
-absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
-                                                          Revision revision);
+absl::StatusOr<SharedState> AsOf(SharedState now, Revision revision);
 // A state of the past that these two give knows no other owners, and so costs nothing for them.
-absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
-                                                          Revision revision,
-                                                          const std::set<OwnerName>& owners);
-absl::StatusOr<std::shared_ptr<const UniverseState>> AsOf(std::shared_ptr<const UniverseState> now,
-                                                          Revision revision, OwnerId owner);
+absl::StatusOr<SharedState> AsOf(SharedState now, Revision revision,
+                                 const std::set<OwnerName>& owners);
+absl::StatusOr<SharedState> AsOf(SharedState now, Revision revision, OwnerId owner);
 
 absl::Status CheckInHistory(const UniverseState& now, uint64_t revision);
 

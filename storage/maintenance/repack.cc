@@ -41,7 +41,7 @@ absl::Status RepackRecords(ChangeFeed& feed, Committer& committer, const std::st
   for (std::string next = prefix; !cancelled();) {
     std::vector<Item> items;
     size_t bytes = 0;
-    const std::shared_ptr<const UniverseState> now = feed.state();
+    const SharedState now = feed.state();
     WK_RETURN_IF_ERROR(now->snapshot->Scan(
         next, KeyAfter(prefix), [&](std::string_view key, std::string_view value) {
           items.push_back({std::string(key), std::string(value)});

@@ -33,12 +33,9 @@ absl::StatusOr<Batch> MarkLostHeads(const Catalog& catalog, const EngineSnapshot
   // The journal knows of those that have lost their records too, and of a fork's that have none.
   WK_RETURN_IF_ERROR(copy.Scan(
       kJournalSpace, KeyAfter(kJournalSpace), [&](std::string_view key, std::string_view value) {
-        const absl::StatusOr<Envelope> envelope = Unseal(key, std::string(value));
-        const JournalEntry entry =
-            (envelope.ok() ? JournalEntry::Decode(*envelope) : envelope.status())
-                .value_or(JournalEntry());
+        const JournalEntry entry = JournalEntry::Decode(key, value).value_or(JournalEntry());
         for (const auto& change : entry.changes) {
-          const Owner* owner = catalog.Find(OwnerOfObjectKey(change.object_key));
+          const Owner* owner = catalog.Find(OwnerOfKey(change.object_key));
           note(change.object_key,
                change.effect != Effect::kRemoved || (owner != nullptr && !owner->bases.empty()));
         }

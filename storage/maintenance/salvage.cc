@@ -181,8 +181,7 @@ class Salvager {
     }
     for (const auto& [key, value] : damage_.dropped) {
       if (!key.starts_with(kJournalSpace) || !value) continue;
-      const JournalEntry entry =
-          JournalEntry::Decode(Unseal(key, *value).value_or(Envelope())).value_or(JournalEntry());
+      const JournalEntry entry = JournalEntry::Decode(key, *value).value_or(JournalEntry());
       std::vector<std::string> what;
       if (!entry.event.empty()) what.push_back(entry.event);
       for (const JournalEntry::Change& change : entry.changes) {
@@ -190,7 +189,7 @@ class Salvager {
           what.emplace_back("and more");
           break;
         }
-        const Owner* owner = catalog_.Find(OwnerOfObjectKey(change.object_key));
+        const Owner* owner = catalog_.Find(OwnerOfKey(change.object_key));
         Address address = AddressOfKey(change.object_key);
         address.owner = owner == nullptr ? "?" : owner->info.name;
         address.name = change.name;

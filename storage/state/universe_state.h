@@ -77,4 +77,6 @@ struct UniverseState {
   absl::StatusOr<std::optional<Revision>> FindCommit(Uuid id) const;
 };
 
+using SharedState = std::shared_ptr<const UniverseState>;
+
 }  // namespace worldkeep

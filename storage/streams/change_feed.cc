@@ -17,8 +17,7 @@ ChangeFeed::Reader::~Reader() {
   feed_.readers_.erase(place_);
 }
 
-absl::StatusOr<std::shared_ptr<const UniverseState>> ChangeFeed::Reader::Open(
-    const std::string& world, Revision as_of) {
+absl::StatusOr<SharedState> ChangeFeed::Reader::Open(const std::string& world, Revision as_of) {
   WK_RETURN_IF_ERROR(CheckName("world", world));
   WK_ASSIGN_OR_RETURN(auto state, AsOf(feed_.state(), as_of, {OwnerName(true, world)}));
   if (!name_.empty()) return state;
@@ -49,13 +48,12 @@ absl::StatusOr<ChangeFeed::Update> ChangeFeed::Reader::Take() {
   return update;
 }
 
-std::shared_ptr<const UniverseState> ChangeFeed::state() const {
+SharedState ChangeFeed::state() const {
   const MutexLock lock(state_mutex_);
   return state_;
 }
 
-void ChangeFeed::Publish(std::shared_ptr<const UniverseState> state,
-                         const std::vector<ChangedColumn>& changed) {
+void ChangeFeed::Publish(SharedState state, const std::vector<ChangedColumn>& changed) {
   const MutexLock lock(readers_mutex_);
   {
     const MutexLock state_lock(state_mutex_);

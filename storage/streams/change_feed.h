@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <list>
-#include <memory>
 #include <set>
 
 #include "storage/state/universe_state.h"
@@ -17,7 +16,7 @@ class ChangeFeed {
   using Interest = std::function<bool(ColumnPos)>;
 
   struct Update {
-    std::shared_ptr<const UniverseState> state;
+    SharedState state;
     std::set<ColumnPos> changed{};  // up to that state, since the last update
     bool overflowed = false;        // too many to list
   };
@@ -32,8 +31,7 @@ class ChangeFeed {
 
     // Comes first, and returns the state in which it found the world. With `as_of`, every state
     // is of that revision and nothing ever changes.
-    absl::StatusOr<std::shared_ptr<const UniverseState>> Open(const std::string& world,
-                                                              Revision as_of);
+    absl::StatusOr<SharedState> Open(const std::string& world, Revision as_of);
     // `interest` runs on any thread.
     void Follow(Interest interest);
     // Fails once the world is gone.
@@ -55,9 +53,8 @@ class ChangeFeed {
     uint64_t taken_ ABSL_GUARDED_BY(feed_.readers_mutex_) = 0;  // a revision
   };
 
-  std::shared_ptr<const UniverseState> state() const;
-  void Publish(std::shared_ptr<const UniverseState> state,
-               const std::vector<ChangedColumn>& changed);
+  SharedState state() const;
+  void Publish(SharedState state, const std::vector<ChangedColumn>& changed);
   // Wakes the readers that nothing has concerned, so that they too see the revision rise.
   void NotifyProgress();
   size_t readers() const;
@@ -66,7 +63,7 @@ class ChangeFeed {
   mutable Mutex readers_mutex_;  // is taken first
   std::list<Reader*> readers_ ABSL_GUARDED_BY(readers_mutex_);
   mutable Mutex state_mutex_;
-  std::shared_ptr<const UniverseState> state_ ABSL_GUARDED_BY(state_mutex_);
+  SharedState state_ ABSL_GUARDED_BY(state_mutex_);
 };
 
 }  // namespace worldkeep

@@ -1,4 +1,4 @@
-// Commits and leases where the order of events, the disk or the clock has to be in the test's hand.
+// Commits and leases where the test has to control the order of events, the disk or the clock.
 #include <thread>
 
 #include "storage/view_cursor.h"

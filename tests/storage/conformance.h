@@ -34,7 +34,7 @@ class Conformance : public testing::TestWithParam<bool> {
     ASSERT_OK(storage->CreateWorld("w").Get());
   }
 
-  // A node that is stopped, unlike one that is killed, lets the next test be elected at once.
+  // A node that is stopped, unlike one that is killed, lets the next test lead at once.
   void TearDown() override {
     storage.reset();
     records.reset();

@@ -15,6 +15,8 @@ INSTANTIATE_TEST_SUITE_P(, Conformance,
 #ifdef WORLDKEEP_PROGRAM
 INSTANTIATE_TEST_SUITE_P(, ServiceConformance, testing::Values(true),
                          [](const auto& /*each*/) { return "Grpc"; });
+#else
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(ServiceConformance);
 #endif
 
 namespace {
@@ -46,13 +48,11 @@ TEST_P(Conformance, DurableWhatWasAcknowledgedIsThereAfterARestart) {
   EXPECT_EQ(Put({0, 0}, column)->number, revision.number + 1);
 }
 
-#ifdef WORLDKEEP_PROGRAM
 TEST_P(ServiceConformance, ARequestThatNoMessageHoldsIsRefusedForGood) {
   ReopenWithRecords();
   CommitRequest commit{std::string(size_t{128} << 20, 'x'), {}};
   EXPECT_FAILS(records->Commit(std::move(commit)), Code::kInvalidArgument, "128 MiB for a message");
 }
-#endif
 
 TEST_P(Conformance, AbsentEmptyAndUnknownWorldAreDifferentAnswers) {
   ASSERT_OK(Put({0, 0}, {}));

@@ -153,7 +153,6 @@ TEST_P(Conformance, AfterItsLeaseEndsAGameKeepsWhatNobodyTouchedAndLosesTheRest)
       5);
 }
 
-#ifdef WORLDKEEP_PROGRAM
 TEST_P(ServiceConformance, ARestartOfTheServiceCostsNeitherClaimsNorPlacesInLineNorChanges) {
   const auto holder = storage->OpenLease();
   const auto waiter = storage->OpenLease();
@@ -170,7 +169,6 @@ TEST_P(ServiceConformance, ARestartOfTheServiceCostsNeitherClaimsNorPlacesInLine
   claimed = {};
   EXPECT_EQ(XOf(*next.Get()->holder), 3);
 }
-#endif
 
 TEST_P(Conformance, AGameForksAWorldForAsLongAsItsLeaseAndReadsThePast) {
   ASSERT_OK_AND_ASSIGN(const Revision first, Put({0, 0}, ColumnOfHeight(1)));

@@ -1,4 +1,4 @@
-// A universe on real RocksDB, with a hand on the engine beneath it and on its clock.
+// A universe on real RocksDB, with hooks in the engine beneath it, and a clock that the test sets.
 #pragma once
 
 #include "chunks/sample_terrain.h"
@@ -77,8 +77,7 @@ class UniverseTest : public testing::Test {
   }
 
   JournalEntry Journal(uint64_t revision) {
-    return JournalEntry::Decode(Unseal(JournalKey(revision), Raw(JournalKey(revision))).value())
-        .value();
+    return JournalEntry::Decode(JournalKey(revision), Raw(JournalKey(revision))).value();
   }
 
   TemporaryFolder folder = TemporaryFolder::Create().value();
