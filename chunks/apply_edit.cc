@@ -1,6 +1,5 @@
 #include "chunks/apply_edit.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
 
@@ -74,10 +73,9 @@ absl::Status EditCell(ChunkHolder& column, const CellEdit& edit, Places<int32_t>
                       Spill& spill) {
   const Schema& schema = Schema::Default();
   if (edit.block) {
-    HolderParts parts(schema, column);
-    WK_RETURN_IF_ERROR(CheckBlockChange(parts, edit.position, *edit.block));
-    for (const BlockPos at : ChangeBlock(schema, parts, edit.position, *edit.block, spill))
-      block_entities.Remove(IndexBlockInColumn(at.x, at.y, at.z));
+    WK_ASSIGN_OR_RETURN(const auto cells,
+                        ReplaceBlock(schema, column, edit.position, *edit.block, spill));
+    for (const BlockPos at : cells) block_entities.Remove(IndexBlockInColumn(at.x, at.y, at.z));
   }
   const auto [x, y, z] = edit.position;
   const int cell = IndexInSection(x, y, z);

@@ -23,8 +23,6 @@ BlockPos ByFiller(BlockPos from, uint16_t filler, int sign) {
   return {Moved(from.x, offset(0)), Moved(from.y, offset(10)), Moved(from.z, offset(5))};
 }
 
-int CellIndex(BlockPos position) { return IndexInSection(position.x, position.y, position.z); }
-
 bool HasUnreadBlocks(const ColumnParts& column, int32_t y) {
   return column.Blocks(y) == nullptr && !CheckBlocksReadable(column.KeptInSection(y)).ok();
 }
@@ -50,7 +48,7 @@ std::optional<WholeBlock> WholeBlockAt(const ColumnParts& column, BlockPos posit
   const std::string_view name = BlockAt(column, position);
   if (name == kEmpty) return std::nullopt;
   const BlockSection& section = *column.Blocks(SectionOf(position).y);
-  return WholeBlock::Of(position, std::string(name), section.filler.Get(CellIndex(position)));
+  return WholeBlock::Of(position, std::string(name), section.filler.Get(CellOf(position)));
 }
 
 // The cell first.
@@ -91,7 +89,7 @@ std::optional<std::string> WithoutHealthOf(std::string_view data, BlockPos posit
       const std::string_view entry = reader.Take(entry_bytes);
       ByteReader place(entry);
       const BlockPos at{place.Big<int32_t>(), place.Big<int32_t>(), place.Big<int32_t>()};
-      if (at.y != position.y || CellIndex(at) != CellIndex(position)) entries += entry;
+      if (at.y != position.y || CellOf(at) != CellOf(position)) entries += entry;
     }
     PutBig<uint32_t>(out, entries.size() / entry_bytes);
     out += entries;
@@ -114,8 +112,7 @@ std::vector<BlockPos> WholeBlock::CellsIn(const ColumnParts& column, ColumnPos p
     const auto look = [&](uint16_t filler) {
       const BlockPos cell = ByFiller(origin, filler, 1);
       if (SectionOf(cell) == SectionPos{position, y} &&
-          section->filler.Get(CellIndex(cell)) == filler &&
-          section->blocks.Get(CellIndex(cell)) == name)
+          section->filler.Get(CellOf(cell)) == filler && section->blocks.Get(CellOf(cell)) == name)
         cells.push_back(cell);
     };
     look(0);
@@ -241,10 +238,7 @@ std::vector<BlockPos> ChangeBlock(const Schema& schema, ColumnParts& column, Blo
   for (const BlockPos cell : cells) {
     const int32_t y = SectionOf(cell).y;
     BlockSection& section = column.EditBlocks(y);
-    section.blocks.Set(CellIndex(cell), std::exchange(name, kEmpty));
-    section.rotation.Set(CellIndex(cell), 0);
-    section.filler.Set(CellIndex(cell), 0);
-    if (BlockPhysics* physics = column.EditPhysics(y)) physics->support.Set(CellIndex(cell), 0);
+    ResetCell(section, column.EditPhysics(y), CellOf(cell), std::exchange(name, kEmpty));
     DropHealth(column, cell);
     const Heights affected = UpdateHeight(schema, column, cell);
     InvalidateLight(column, affected, Lights::kBoth);
@@ -260,9 +254,16 @@ Spill SpillOf(const ColumnParts& column, BlockPos position) {
   return spill;
 }
 
+void ResetCell(BlockSection& section, BlockPhysics* physics, int cell, std::string block) {
+  section.blocks.Set(cell, std::move(block));
+  section.rotation.Set(cell, 0);
+  section.filler.Set(cell, 0);
+  if (physics != nullptr) physics->support.Set(cell, 0);
+}
+
 void DropHealth(ColumnParts& column, BlockPos position) {
   if (BlockHealthSection* health = column.EditSectionHealth(SectionOf(position).y)) {
-    const std::string key = std::to_string(CellIndex(position));
+    const std::string key = std::to_string(CellOf(position));
     health->health.Remove(key);
     health->fragility.Remove(key);
   }
@@ -305,7 +306,7 @@ void InvalidateLight(ColumnParts& column, Heights heights, Lights lights) {
 std::string_view BlockAt(const ColumnParts& column, BlockPos position) {
   const BlockSection* section = column.Blocks(SectionOf(position).y);
   if (section == nullptr) return kEmpty;
-  return section->blocks.Get(CellIndex(position));
+  return section->blocks.Get(CellOf(position));
 }
 
 bool IsAllEmpty(const Palette<std::string>& palette) {

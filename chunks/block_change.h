@@ -17,6 +17,8 @@ namespace worldkeep {
 // The game has four turns about each of three axes.
 inline constexpr int kRotations = 64;
 
+inline int CellOf(BlockPos position) { return IndexInSection(position.x, position.y, position.z); }
+
 // One column. Each `y` is that of a section, and a pointer is null where there is no such part.
 class ColumnParts {
  public:
@@ -102,8 +104,9 @@ std::vector<BlockPos> ChangeBlock(const Schema& schema, ColumnParts& column, Blo
 // The `removed` of replacing the block there.
 Spill SpillOf(const ColumnParts& column, BlockPos position);
 
-// The steps of a change, for a cell whose block has changed. The second returns the sections whose
-// light it affects.
+// The steps of changing one cell. `physics` may be null. UpdateHeight returns the sections whose
+// light the change affects.
+void ResetCell(BlockSection& section, BlockPhysics* physics, int cell, std::string block);
 void DropHealth(ColumnParts& column, BlockPos position);
 Heights UpdateHeight(const Schema& schema, ColumnParts& column, BlockPos position);
 

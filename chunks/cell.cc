@@ -9,16 +9,12 @@ absl::StatusOr<Cell> ReadCell(const Holder<ChunkStore>& column, BlockPos positio
   WK_RETURN_IF_ERROR(CheckUnderstood(column.Kept(), {"ChunkColumn"}));
   CellParts parts{.surface = column.Get<BlockChunk>(),
                   .environments = column.Get<EnvironmentChunk>()};
-  if (const auto* sections = column.Get<ChunkColumn>()) {
-    const auto found = sections->sections.find(SectionOf(position).y);
-    if (found != sections->sections.end()) {
-      const Holder<ChunkStore>& section = found->second;
-      WK_RETURN_IF_ERROR(At(fmt::format("section {}", found->first),
-                            CheckUnderstood(section.Kept(), {"Block", "Fluid", "BlockPhysics"})));
-      parts.blocks = section.Get<BlockSection>();
-      parts.fluids = section.Get<FluidSection>();
-      parts.physics = section.Get<BlockPhysics>();
-    }
+  if (const Holder<ChunkStore>* section = SectionIn(column, SectionOf(position).y)) {
+    WK_RETURN_IF_ERROR(At(fmt::format("section {}", SectionOf(position).y),
+                          CheckUnderstood(section->Kept(), {"Block", "Fluid", "BlockPhysics"})));
+    parts.blocks = section->Get<BlockSection>();
+    parts.fluids = section->Get<FluidSection>();
+    parts.physics = section->Get<BlockPhysics>();
   }
   Cell cell = parts.At(position);
   const int32_t index = IndexBlockInColumn(position.x, position.y, position.z);

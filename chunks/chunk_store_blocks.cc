@@ -249,10 +249,7 @@ std::vector<BlockPos> ChunkStore::FillSection(BlockSection& section, Box box,
   std::vector<BlockPos> changed;
   ForEachCell(box, [&](BlockPos cell) {
     if (section.blocks.Get(CellOf(cell)) == block) return;
-    section.blocks.Set(CellOf(cell), block);
-    section.rotation.Set(CellOf(cell), 0);
-    section.filler.Set(CellOf(cell), 0);
-    if (physics != nullptr) physics->support.Set(CellOf(cell), 0);
+    ResetCell(section, physics, CellOf(cell), block);
     if (any_damage) DropHealth(column, cell);
     changed.push_back(cell);
   });

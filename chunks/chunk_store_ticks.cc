@@ -12,6 +12,10 @@ void ChunkStore::NoteTicking(Ref<ChunkStore> ref) {
   ticking_->Note({place.column, place.key}, blocks != nullptr && blocks->ticking.size() > 0);
 }
 
+void ChunkStore::UpdateTicking() {
+  for (const detail::AnyRef ref : any().LookAtChanged()) NoteTicking(Ref<ChunkStore>(ref));
+}
+
 absl::Status ChunkStore::SetTicking(BlockPos position, bool ticking) {
   WK_RETURN_IF_ERROR(CheckWritable(position));
   WK_ASSIGN_OR_RETURN(const bool now, IsTicking(position));
@@ -22,10 +26,11 @@ absl::Status ChunkStore::SetTicking(BlockPos position, bool ticking) {
   return absl::OkStatus();
 }
 
+// Not by way of an empty filter, which would look up and keep the name of every ticking cell.
 size_t ChunkStore::ForEachTicking(absl::FunctionRef<BlockTickStrategy(BlockPos)> visit) {
   const detail::AnyStore::Lock lock(any());
   const auto type = schema_.types().block;
-  for (const detail::AnyRef ref : any().LookAtChanged()) NoteTicking(Ref<ChunkStore>(ref));
+  UpdateTicking();
   std::vector<std::pair<SectionPos, TickingSet>> at_start;
   at_start.reserve(ticking_->sections().size());
   for (const SectionPos at : ticking_->sections())
@@ -52,14 +57,11 @@ size_t ChunkStore::ForEachTicking(
     absl::FunctionRef<BlockTickStrategy(BlockPos, std::string_view)> visit) {
   const detail::AnyStore::Lock lock(any());
   const Schema::BuiltIns& types = schema_.types();
-  const auto note_changes = [this] {
-    for (const detail::AnyRef ref : any().LookAtChanged()) NoteTicking(Ref<ChunkStore>(ref));
-  };
   const auto find = [&](SectionPos at) {
     const Ref<ChunkStore> ref = SectionAt(at);
     return TickingKind::Components(Get(ref, types.block), Get(ref, types.fluid));
   };
-  note_changes();
+  UpdateTicking();
   const std::shared_ptr<TickingKind> kind = ticking_->Of(filter);
   size_t handled = 0;
   for (const auto& [matching, cells] : kind->Next(filter.at_most, find)) {
@@ -69,7 +71,7 @@ size_t ChunkStore::ForEachTicking(
       if (name == nullptr) continue;
       const BlockTickStrategy next =
           visit(BlockInColumn(at.column, at.y * kSectionCells + cell), *name);
-      note_changes();
+      UpdateTicking();
       if (next == BlockTickStrategy::kIgnored) continue;
       ++handled;
       const bool ticks = next == BlockTickStrategy::kContinue;
@@ -103,11 +105,5 @@ void ChunkStore::StartDueTicks(Duration now) {
       SetTicking(cell, true).IgnoreError();  // the cell has just been read
   }
 }
-
-std::vector<ColumnPos> ChunkStore::ColumnsWithScheduledTicks() const {
-  return scheduled_->Columns();
-}
-
-bool ChunkStore::HasScheduledTicks(ColumnPos position) const { return scheduled_->Has(position); }
 
 }  // namespace worldkeep

@@ -4,15 +4,15 @@
 
 namespace worldkeep {
 
-Holder<ChunkStore>* HolderParts::Section(int32_t y) const {
-  auto* all = column_.Get<ChunkColumn>();
+const Holder<ChunkStore>* SectionIn(const Holder<ChunkStore>& column, int32_t y) {
+  const auto* all = column.Get<ChunkColumn>();
   if (all == nullptr) return nullptr;
   const auto found = all->sections.find(y);
   return found == all->sections.end() ? nullptr : &found->second;
 }
 
 std::vector<const KeptComponent*> HolderParts::KeptInSection(int32_t y) const {
-  const Holder<ChunkStore>* section = Section(y);
+  const Holder<ChunkStore>* section = SectionIn(column_, y);
   return section == nullptr ? std::vector<const KeptComponent*>() : section->Kept();
 }
 
@@ -56,13 +56,20 @@ Cell CellParts::At(BlockPos position) const {
   return cell;
 }
 
+absl::StatusOr<std::vector<BlockPos>> ReplaceBlock(const Schema& schema, Holder<ChunkStore>& column,
+                                                   BlockPos position, std::string_view block,
+                                                   Spill& spill) {
+  HolderParts parts(schema, column);
+  WK_RETURN_IF_ERROR(CheckBlockChange(parts, position, block));
+  return ChangeBlock(schema, parts, position, block, spill);
+}
+
 absl::Status SetBlock(const Schema& schema, Holder<ChunkStore>& column, BlockPos position,
                       std::string_view block, Spill& spill) {
-  HolderParts parts(schema, column);
-  WK_RETURN_IF_ERROR(AtBlock(position, CheckBlockChange(parts, position, block)));
-  for (const auto [x, y, z] : ChangeBlock(schema, parts, position, block, spill)) {
-    auto* all = column.Get<BlockComponentChunk>();
-    if (all == nullptr) break;
+  const auto cells = ReplaceBlock(schema, column, position, block, spill);
+  auto* all = column.Get<BlockComponentChunk>();
+  if (!cells.ok() || all == nullptr) return AtBlock(position, cells.status());
+  for (const auto [x, y, z] : *cells) {
     const int32_t index = IndexBlockInColumn(x, y, z);
     std::erase_if(all->block_entities,
                   [&](const BlockEntity& each) { return each.index == index; });

@@ -10,6 +10,9 @@
 
 namespace worldkeep {
 
+// Null if there is none.
+const Holder<ChunkStore>* SectionIn(const Holder<ChunkStore>& column, int32_t y);
+
 class HolderParts final : public ColumnParts {
  public:
   HolderParts(const Schema& schema, Holder<ChunkStore>& column)
@@ -30,13 +33,11 @@ class HolderParts final : public ColumnParts {
   // A component of a section. Null if there is none.
   template <class T>
   T* Of(int32_t y) const {
-    Holder<ChunkStore>* section = Section(y);
+    auto* section = const_cast<Holder<ChunkStore>*>(SectionIn(column_, y));
     return section == nullptr ? nullptr : section->Get<T>();
   }
 
  private:
-  Holder<ChunkStore>* Section(int32_t y) const;
-
   const Schema& schema_;
   Holder<ChunkStore>& column_;
 };
@@ -56,6 +57,11 @@ struct CellParts {
 // As that of cell.h.
 absl::Status SetBlock(const Schema& schema, Holder<ChunkStore>& column, BlockPos position,
                       std::string_view block, Spill& spill);
+
+// The same, except that it returns the changed cells and leaves their block entities to the caller.
+absl::StatusOr<std::vector<BlockPos>> ReplaceBlock(const Schema& schema, Holder<ChunkStore>& column,
+                                                   BlockPos position, std::string_view block,
+                                                   Spill& spill);
 
 // Empties what cells those blocks have in the column. Returns whether they had any.
 absl::StatusOr<bool> RemoveBlocks(const Schema& schema, Holder<ChunkStore>& column,

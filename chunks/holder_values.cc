@@ -2,9 +2,6 @@
 
 #include <fnmatch.h>
 
-#include <cmath>
-#include <map>
-
 #include "chunks/block_change.h"
 #include "chunks/model_form.h"
 #include "util/errors.h"

@@ -7,8 +7,6 @@
 
 namespace worldkeep {
 
-inline int CellOf(BlockPos position) { return IndexInSection(position.x, position.y, position.z); }
-
 class ChunkStore::Parts final : public ColumnParts {
  public:
   // The column is loaded. Only a store that may be changed is given to the Edit calls.
@@ -65,11 +63,10 @@ absl::StatusOr<const T*> ChunkStore::Read(BlockPos position,
     return nullptr;
   }
   WK_RETURN_IF_ERROR(AtBlock(position, CheckUnderstood(replica->Kept(), {"ChunkColumn"})));
-  const auto* all = replica->Get<ChunkColumn>();
-  if (all == nullptr || !all->sections.contains(SectionOf(position).y)) return nullptr;
-  const Holder<ChunkStore>& section = all->sections.at(SectionOf(position).y);
-  WK_RETURN_IF_ERROR(AtBlock(position, CheckUnderstood(section.Kept(), {type.name()})));
-  return section.Get(type);
+  const Holder<ChunkStore>* section = SectionIn(*replica, SectionOf(position).y);
+  if (section == nullptr) return nullptr;
+  WK_RETURN_IF_ERROR(AtBlock(position, CheckUnderstood(section->Kept(), {type.name()})));
+  return section->Get(type);
 }
 
 template <class T>

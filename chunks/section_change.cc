@@ -166,7 +166,7 @@ class SectionChanges::Follower {
   bool IsNewAt(BlockPos at, const std::string& name) const {
     const BlockSection* before = Before(SectionOf(at).y);
     return ColumnOf(at) == changes_.position_ && BlockAt(parts_, at) == name &&
-           (before == nullptr || before->blocks.Get(IndexInSection(at.x, at.y, at.z)) != name);
+           (before == nullptr || before->blocks.Get(CellOf(at)) != name);
   }
 
   // Of the cells above one another, only the top opaque one and that at the height can move it.

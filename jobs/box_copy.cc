@@ -25,16 +25,11 @@ struct CellContent {
   friend bool operator==(const CellContent&, const CellContent&) = default;
 };
 
-const Holder<ChunkStore>* SectionIn(const Holder<ChunkStore>& column, int32_t y) {
-  const auto* all = column.Get<ChunkColumn>();
-  return all == nullptr || !all->sections.contains(y) ? nullptr : &all->sections.at(y);
-}
-
 CellContent ContentAt(const Holder<ChunkStore>& column, BlockPos at) {
   CellContent content;
   const Holder<ChunkStore>* section = SectionIn(column, at.y >> 5);
   if (section == nullptr) return content;
-  const int cell = IndexInSection(at.x, at.y, at.z);
+  const int cell = CellOf(at);
   if (const auto* blocks = section->Get<BlockSection>()) {
     content = {blocks->blocks.Get(cell), blocks->rotation.Get(cell), blocks->filler.Get(cell),
                blocks->ticking.Contains(cell)};
@@ -50,7 +45,7 @@ CellContent ContentAt(const Holder<ChunkStore>& column, BlockPos at) {
 
 void PutContent(Holder<ChunkStore>& column, BlockPos at, const CellContent& content) {
   const Schema& schema = Schema::Default();
-  const int cell = IndexInSection(at.x, at.y, at.z);
+  const int cell = CellOf(at);
   BlockSection& blocks = HolderParts(schema, column).EditBlocks(at.y >> 5);
   blocks.blocks.Set(cell, content.block);
   blocks.rotation.Set(cell, content.rotation);

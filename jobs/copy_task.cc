@@ -28,8 +28,8 @@ class Copier final : public RecordReader {
       : source_(source), world_(world), order_(order), box_(box), heights_(heights) {}
 
   absl::Status Survey() {
-    return source_.ListAll({ObjectKind::kColumn, world_, box_.columns()}, [&](const Listing&
-                                                                                  listing) {
+    const ListRequest request{ObjectKind::kColumn, world_, box_.columns()};
+    return source_.ListAll(request, [&](const Listing& listing) {
       gaps_.insert(gaps_.end(), listing.gaps.begin(), listing.gaps.end());
       for (const ListedObject& column : listing.objects) {
         Moved(CellsOf(column.address.column), order_.offset).columns().ForEach([&](ColumnPos at) {

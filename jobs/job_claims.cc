@@ -51,20 +51,17 @@ absl::StatusOr<std::vector<absl::Status>> JobClaims::Claim(const std::vector<Add
     WK_RETURN_IF_ERROR(store_.BeginJob(job_).status());  // so that the lease ends with the job
   }
   std::vector<absl::Status> refusals;
+  const auto note_refusal = [&refusals](const StoredObject& object) {
+    if (absl::IsAborted(object.status)) refusals.push_back(object.status);
+    return absl::OkStatus();
+  };
   for (size_t first = 0; first < targets.size(); first += kClaimedAtOnce) {
     const ClaimRequest request{job_.lease,
                                {targets.begin() + first,
                                 targets.begin() + std::min(first + kClaimedAtOnce, targets.size())},
                                mode,
                                false};
-    WK_RETURN_IF_ERROR(store_
-                           .Claim(request, {},
-                                  [&](const StoredObject& object) {
-                                    if (absl::IsAborted(object.status))
-                                      refusals.push_back(object.status);
-                                    return absl::OkStatus();
-                                  })
-                           .status());
+    WK_RETURN_IF_ERROR(store_.Claim(request, {}, note_refusal).status());
   }
   return refusals;
 }

@@ -1,7 +1,6 @@
 // The step of a migration that removes what a mod has left beside its blocks.
 #include <fnmatch.h>
 
-#include <algorithm>
 #include <set>
 
 #include "chunks/holder_values.h"

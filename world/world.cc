@@ -169,7 +169,7 @@ class World::Impl {
 
   struct Waiter {
     Area area;
-    std::shared_ptr<detail::FutureState<Done>> promise;
+    DonePromise promise;
   };
 
   const Schema& schema;
@@ -228,7 +228,7 @@ class World::Impl {
       if (outcome && !absl::IsNotFound(*outcome)) status.Update(*outcome);
     });
     if (loading) return false;
-    waiter.promise->Complete(status.ok() ? absl::StatusOr<Done>(Done()) : status);
+    CompleteAll({waiter.promise}, status);
     return true;
   }
 

@@ -128,7 +128,7 @@ Future<ColumnLoader::Arrival> ColumnLoader::Generate(ColumnPos position, Claim c
     const absl::Status cause = absl::IsNotFound(holder.status())
                                    ? FailedPrecondition("{}", MessageOf(holder.status()))
                                    : holder.status();
-    return At(Address::Column(tracker_.world(), position).ToString(), At("generating", cause));
+    return At(tracker_.AddressOf(position).ToString(), At("generating", cause));
   };
   return RunOn<Arrival>(generators_, std::move(generate));
 }
@@ -265,7 +265,7 @@ void ColumnLoader::Start(ColumnPos position) {
     WK_ASSIGN_OR_RETURN(LoadedColumn column, LoadedColumn::Of(schema, std::move(object)));
     return Arrival{std::move(claim), std::move(column)};
   };
-  loads_.emplace(position, Load{lease_.Want<Arrival>(Address::Column(tracker_.world(), position),
+  loads_.emplace(position, Load{lease_.Want<Arrival>(tracker_.AddressOf(position),
                                                      std::move(options), take_apart),
                                 notice});
 }
@@ -299,7 +299,7 @@ void ColumnLoader::StartLoads() {
 
 std::optional<absl::Status> ColumnLoader::OutcomeOf(ColumnPos position) const {
   const auto entry = columns_.find(position);
-  const auto place = [&] { return Address::Column(tracker_.world(), position).ToString(); };
+  const auto place = [&] { return tracker_.AddressOf(position).ToString(); };
   if (entry == columns_.end())
     return FailedPrecondition("{}: is not held, so it is not loaded", place());
   const Column& column = entry->second;

@@ -99,16 +99,15 @@ void ColumnReplicas::SetPost(ColumnPos position, std::optional<PostContent> post
 }
 
 void ColumnReplicas::Show(ColumnPos position) {
-  ChunkStore& chunks = tracker_.chunks();
-  auto old = chunks.replicas_.extract(position);
+  auto old = tracker_.replicas().extract(position);
   const auto stored = stored_.find(position);
   Column* now = stored == stored_.end()
                     ? nullptr
-                    : &chunks.replicas_.emplace(position, stored->second).first->second;
+                    : &tracker_.replicas().emplace(position, stored->second).first->second;
   const bool is_there = now != nullptr && now->ok();
   if (is_there && unsaved_.contains(position))
     LayOver(tracker_.schema(), unsaved_.at(position), **now);
-  if (chunks.ColumnAt(position)) return;  // it has become this server's
+  if (tracker_.chunks().ColumnAt(position)) return;  // it has become this server's
   const bool was_there = old && old.mapped().ok();
   if (was_there && is_there) {
     NoteChanges(tracker_.schema(), position, *old.mapped(), **now, tracker_.recorder().next());

@@ -108,9 +108,7 @@ void PlayerLoader::MoveViews() {
   std::map<Uuid, Area> views;
   for (const auto& [uuid, player] : tracker_.objects().players()) {
     if (!player.live) continue;
-    const Transform* transform =
-        tracker_.entities().Get(Entity(player.body->ref), tracker_.types().transform);
-    const auto column = transform == nullptr ? std::nullopt : ColumnOfPoint(transform->position);
+    const auto column = tracker_.placement().ColumnUnder(player.body->ref);
     if (!column) continue;
     const Area view = views[uuid] = Area::Around(*column, options_.view_radius);
     const auto old = views_.find(uuid);

@@ -112,9 +112,8 @@ void ResourceLoader::Update() {
     const bool is_foreign =
         (slot.claimed && slot.notice->waiting()) || absl::IsPermissionDenied(slot.failure);
     if (is_foreign && !slot.current) LoadReplica(*definition, slot);
-    if (!Owns(*definition) && slot.failure.ok()) continue;
-    for (const DonePromise& promise : std::exchange(slot.promises, {}))
-      promise->Complete(slot.failure.ok() ? absl::StatusOr<Done>(Done()) : slot.failure);
+    if (Owns(*definition) || !slot.failure.ok())
+      CompleteAll(std::exchange(slot.promises, {}), slot.failure);
   }
 }
 

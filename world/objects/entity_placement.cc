@@ -14,6 +14,11 @@ EntityPlacement::EntityPlacement(const Schema& schema, EntityStore& entities,
       units_(units),
       report_(std::move(report)) {}
 
+std::optional<ColumnPos> EntityPlacement::ColumnUnder(detail::AnyRef entity) const {
+  const Transform* transform = entities_.Get(Entity(entity), types_.transform);
+  return transform == nullptr ? std::nullopt : ColumnOfPoint(transform->position);
+}
+
 void EntityPlacement::Attach(SaveUnit& entity, TrackedObject* host) {
   if (entity.host != nullptr) entity.host->entities.erase(entity.rank);
   entity.host = host;
@@ -35,8 +40,7 @@ void EntityPlacement::ForgetUnplaced(SaveUnit& entity) {
 }
 
 void EntityPlacement::Place(SaveUnit& entity) {
-  const Transform* transform = entities_.Get(Entity(entity.ref), types_.transform);
-  const auto column = transform == nullptr ? std::nullopt : ColumnOfPoint(transform->position);
+  const auto column = ColumnUnder(entity.ref);
   if (entity.host != nullptr && entity.host_at == column) return ForgetUnplaced(entity);
   if (entity.host != nullptr && !entity.host->live) return;
   if (!column) {

@@ -17,6 +17,9 @@ class EntityPlacement {
   EntityPlacement(const Schema& schema, EntityStore& entities, TrackedObjects& objects,
                   SaveUnits& units, ProblemSink report);
 
+  // Where an entity or a player stands. None without a Transform within the world.
+  std::optional<ColumnPos> ColumnUnder(detail::AnyRef entity) const;
+
   // `host` may be null. It marks nothing as changed.
   void Attach(SaveUnit& entity, TrackedObject* host);
   // For an entity that leaves the store.

@@ -1,9 +1,9 @@
 #include "world/objects/object_tracker.h"
 
-#include <algorithm>
 #include <ranges>
 
 #include "chunks/block_change.h"
+#include "chunks/block_ticks.h"
 #include "chunks/unread.h"
 #include "util/errors.h"
 
@@ -77,8 +77,8 @@ void ObjectTracker::SetTime(Duration now) {
 
 TrackedObject& ObjectTracker::AddColumn(ColumnPos position, Claim claim,
                                         std::shared_ptr<ClaimNotice> notice, LoadedColumn loaded) {
-  TrackedObject& column = objects_.Add(Address::Column(world_, position), loaded.revision,
-                                       std::move(claim), std::move(notice));
+  TrackedObject& column =
+      objects_.Add(AddressOf(position), loaded.revision, std::move(claim), std::move(notice));
   TrackedObject* stored_in = loaded.generated ? nullptr : &column;
   column.body = &units_.Add(SaveUnit::Kind::kTerrain);
   column.body->host = &column;
@@ -180,8 +180,7 @@ void ObjectTracker::Enter(TrackedObject& object, detail::AnyRef resource) {
   for (const SaveUnit* entity : LiveIn(object)) {
     AnnounceEntity(*entity);
     // An entity that was saved before it could be handed over must still be handed over.
-    const Transform* transform = entities_.Get(Entity(entity->ref), types().transform);
-    const auto column = transform == nullptr ? std::nullopt : ColumnOfPoint(transform->position);
+    const auto column = placement_.ColumnUnder(entity->ref);
     if (column && *column != object.address.column && options_.may_claim &&
         !options_.may_claim(*column))
       entities_.any().MarkChanged(entity->ref);
@@ -221,7 +220,7 @@ void ObjectTracker::Leave(TrackedObject& object, bool keep_pending) {
   if (object.is_column()) AnnounceTerrainRemoval(object);
   object.live = false;
   if (object.is_column() && object.ticks_saved != now_ &&
-      chunks_.HasScheduledTicks(object.address.column))
+      chunks_.scheduled_->Has(object.address.column))
     units_.MarkChanged(body);
   Sync();  // the game's systems may have changed things on removal
   keep_pending = keep_pending && (object.unsaved() || object.saving);
@@ -314,7 +313,7 @@ std::vector<SaveUnit*> ObjectTracker::UnitsOf(const TrackedObject& object) {
 }
 
 void ObjectTracker::MarkScheduledTicks(Duration age) {
-  for (const ColumnPos position : chunks_.ColumnsWithScheduledTicks()) {
+  for (const ColumnPos position : chunks_.scheduled_->Columns()) {
     TrackedObject& column = *objects_.Find(position);
     if (now_ - column.ticks_saved >= age) units_.MarkChanged(*column.body);
   }

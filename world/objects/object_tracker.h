@@ -32,6 +32,7 @@ class ObjectTracker {
   const Schema& schema() const { return schema_; }
   const Schema::BuiltIns& types() const { return schema_.types(); }
   const std::string& world() const { return world_; }
+  Address AddressOf(ColumnPos position) const { return Address::Column(world_, position); }
   EntityStore& entities() { return entities_; }
   ChunkStore& chunks() { return chunks_; }
   // It has an entity for each resource, whether that is this server's or not.
@@ -41,6 +42,13 @@ class ObjectTracker {
   EntityPlacement& placement() { return placement_; }
   Transfers& transfers() { return transfers_; }
   TickRecorder& recorder() { return recorder_; }
+
+  // What the rest of a World needs of the chunk store's private part.
+  auto& replicas() { return chunks_.replicas_; }
+  auto& forward() { return chunks_.forward_; }
+  Heights heights() const { return chunks_.heights_; }
+  absl::Status Apply(const CellRequest& request) { return chunks_.Apply(request); }
+  void Restore(BlockPos position, const Cell& cell) { chunks_.Restore(position, cell); }
 
   // Runs the commands of both stores.
   void PlayBack();
@@ -87,9 +95,8 @@ class ObjectTracker {
   // Changes
 
   // Brings the units up to date, and links the changes of each transfer since the last call.
-  void Sync() { Sync(nullptr); }
-  // The same, and links all changes since the last call with a letter that has caused them.
-  void Sync(const SaveUnit* cause);
+  // With `cause`, links all changes since then with that letter, which has caused them.
+  void Sync(const SaveUnit* cause = nullptr);
   // `ref` is of any of the three stores.
   absl::StatusOr<Side> SideOf(detail::AnyRef ref);
   void DeclareTransfer(const Side& a, const Side& b);

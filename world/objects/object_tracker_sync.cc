@@ -16,8 +16,7 @@ void ObjectTracker::NoteExistence(SaveUnit& unit) {
   units_.MarkChanged(unit);
   came_or_went_.push_back({unit.id, Touch::Part::kSelf});
   if (unit.kind != SaveUnit::Kind::kEntity) return;
-  const Transform* transform = entities_.Get(Ref<EntityStore>(unit.ref), types().transform);
-  if (const auto column = transform == nullptr ? std::nullopt : ColumnOfPoint(transform->position))
+  if (const auto column = placement_.ColumnUnder(unit.ref))
     came_or_went_in_.emplace(*column, unit.id);
 }
 

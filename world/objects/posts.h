@@ -1,7 +1,6 @@
 // What a World posts for its neighbours, and its form on the wire. Threads may share all of these.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <vector>
 

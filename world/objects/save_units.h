@@ -37,6 +37,11 @@ Holder<Kind> Typed(const detail::AnyHolder& any) {
   return holder;
 }
 
+inline void CompleteAll(const std::vector<DonePromise>& promises, const absl::Status& status) {
+  for (const DonePromise& promise : promises)
+    promise->Complete(status.ok() ? absl::StatusOr<Done>(Done()) : status);
+}
+
 // What a commit is to do with a letter, or with an entity or a player that leaves this server.
 struct Delivery {
   Address address;        // the letter's, or that of the column that it goes to
@@ -46,7 +51,7 @@ struct Delivery {
   DonePromise promise{};  // may be null
 
   void Complete(const absl::Status& status) const {
-    if (promise) promise->Complete(status.ok() ? absl::StatusOr<Done>(Done()) : status);
+    if (promise) CompleteAll({promise}, status);
   }
 };
 

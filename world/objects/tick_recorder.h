@@ -1,8 +1,6 @@
 // Gathers what changes during a tick, and makes the TickChanges of it once somebody asks.
 #pragma once
 
-#include <vector>
-
 #include "worldkeep/chunks/tick_changes.h"
 
 namespace worldkeep {

@@ -128,8 +128,7 @@ void Autosave::Write(std::vector<SaveUnit*> units, const std::vector<TrackedObje
 bool Autosave::Lose(const Address& address, const absl::Status& why) {
   if (writing_) return false;
   const absl::Status loss = refusals_.Lose(address, why);
-  if (loss.ok()) return true;
-  for (const DonePromise& promise : std::exchange(requested_, {})) promise->Complete(loss);
+  if (!loss.ok()) CompleteAll(std::exchange(requested_, {}), loss);
   return true;
 }
 
@@ -169,10 +168,7 @@ void Autosave::Finish() {
       tracker_.EraseIfDone(*tracked);
   }
   // Saves that were requested meanwhile have lost these changes too.
-  if (!result.first.ok() && absl::IsAborted(result.first)) {
-    for (const DonePromise& promise : std::exchange(requested_, {}))
-      promise->Complete(result.first);
-  }
+  if (absl::IsAborted(result.first)) CompleteAll(std::exchange(requested_, {}), result.first);
   writer_.Execute([dropped = std::move(*batch)] {});  // freeing it takes a while
   // Retry at once, so that no system can make the values invalid again.
   tracker_.Sync();
@@ -188,8 +184,7 @@ void Autosave::Complete() {
   absl::Status status = std::exchange(failure_, {});
   if (promised_.empty()) return;
   status.Update(tracker_.placement().CheckAllHosted());
-  for (const DonePromise& promise : std::exchange(promised_, {}))
-    promise->Complete(status.ok() ? absl::StatusOr<Done>(Done()) : status);
+  CompleteAll(std::exchange(promised_, {}), status);
 }
 
 }  // namespace worldkeep

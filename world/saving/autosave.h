@@ -6,9 +6,7 @@
 #pragma once
 
 #include <chrono>
-#include <functional>
 #include <optional>
-#include <set>
 #include <vector>
 
 #include "world/loading/column_loader.h"

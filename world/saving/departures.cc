@@ -129,7 +129,7 @@ std::vector<UnitId> Departures::Take(bool again) {
     tracker_.Sync();
     unit = still_unplaced();
     if (unit != nullptr && unit->unplaced_in == to)
-      Depart(FamilyOf(*unit, children), Address::Column(tracker_.world(), to), nullptr, departed);
+      Depart(FamilyOf(*unit, children), tracker_.AddressOf(to), nullptr, departed);
   }
   return departed;
 }

@@ -34,19 +34,19 @@ void Refusals::Drop(const Address& address, const absl::Status& why) {
   TrackedObject* object = tracker_.objects().Find(address);  // the game may have removed it
   if (object == nullptr) return;
   if (object->is_column()) discarded_(address.column);
-  Undo(tracker_, ValueCheck()).Drop(*object, why);
+  Undo(tracker_).Drop(*object, why);
 }
 
 absl::Status Refusals::Lose(const Address& address, const absl::Status& why) {
   tracker_.Sync();
   const TrackedObject* object = tracker_.objects().Find(address);
   if (object == nullptr) return absl::OkStatus();
-  const std::vector<TrackedObject*> others = Undo(tracker_, ValueCheck()).AffectedBy(*object);
+  const std::map<Address, TrackedObject*> others = Undo(tracker_).AffectedBy(*object);
   absl::Status loss = object->unsaved() ? NotSaved(address, others.size(), why) : absl::OkStatus();
   Refusal refusal{why, {}, true};
   if (options_.on_refusal) {
     refusal.objects.push_back(ObjectOf(*object));
-    for (const TrackedObject* each : others) refusal.objects.push_back(ObjectOf(*each));
+    for (const auto& [at, each] : others) refusal.objects.push_back(ObjectOf(*each));
   }
   options_.on_problem(loss.ok() ? why : loss);
   if (options_.on_refusal) options_.on_refusal(refusal);
@@ -55,7 +55,7 @@ absl::Status Refusals::Lose(const Address& address, const absl::Status& why) {
   return loss;
 }
 
-std::vector<Refusals::FailedGroup> Refusals::FailedGroups(const SaveBatch& batch) {
+std::map<size_t, Refusals::FailedGroup> Refusals::FailedGroups(const SaveBatch& batch) {
   std::map<size_t, FailedGroup> by_number;
   for (const BatchChange& change : batch.changes) {
     if (change.outcome.ok()) continue;
@@ -72,10 +72,7 @@ std::vector<Refusals::FailedGroup> Refusals::FailedGroups(const SaveBatch& batch
   }
   tracker_.PlayBack();
   tracker_.Sync();
-  std::vector<FailedGroup> groups;
-  groups.reserve(by_number.size());
-  for (auto& [number, group] : by_number) groups.push_back(std::move(group));
-  return groups;
+  return by_number;
 }
 
 bool Refusals::Repair(const FailedGroup& group, const SaveBatch& batch, bool last_try,
@@ -99,7 +96,7 @@ bool Refusals::Repair(const FailedGroup& group, const SaveBatch& batch, bool las
   // Another server has taken them first.
   const std::vector<UnitId> letters = OfKind(group.units, SaveUnit::Kind::kTakenLetter);
   if (absl::IsAborted(group.cause) && !letters.empty()) {
-    Undo(tracker_, ValueCheck()).Letters(letters, group.cause);
+    Undo(tracker_).Letters(letters, group.cause);
     return true;
   }
   // Players who have left must not wait for what may never be saved.
@@ -113,7 +110,7 @@ bool Refusals::Repair(const FailedGroup& group, const SaveBatch& batch, bool las
   report(At(fmt::format("{}: its unsaved transfers have been undone",
                         tracker_.units().Find(players.front())->host->address.ToString()),
             group.cause));
-  Undo(tracker_, ValueCheck()).TransfersOf(players);
+  Undo(tracker_).TransfersOf(players);
   return true;
 }
 
@@ -140,13 +137,13 @@ absl::Status Refusals::Refuse(const FailedGroup& group) {
   first_loss_.Update(problem);
   for (const Address& address : addresses) Drop(address, problem);
   for (const SaveUnit::Kind kind : {SaveUnit::Kind::kSentLetter, SaveUnit::Kind::kTakenLetter})
-    Undo(tracker_, ValueCheck()).Letters(OfKind(group.units, kind), problem);
+    Undo(tracker_).Letters(OfKind(group.units, kind), problem);
   return problem;
 }
 
 Refusals::Result Refusals::Handle(const SaveBatch& batch, bool last_try) {
   Result result;
-  const std::vector<FailedGroup> groups = FailedGroups(batch);
+  const std::map<size_t, FailedGroup> groups = FailedGroups(batch);
   if (groups.empty()) return result;
   std::set<Address> lost;
   for (const BatchObject& object : batch.objects) {
@@ -156,7 +153,7 @@ Refusals::Result Refusals::Handle(const SaveBatch& batch, bool last_try) {
     result.first.Update(Lose(object.address, why));
   }
   std::map<std::string, FailedGroup> by_cause;
-  for (const FailedGroup& group : groups) {
+  for (const auto& [number, group] : groups) {
     const bool was_lost = std::ranges::any_of(
         group.objects, [&lost](const Address& address) { return lost.contains(address); });
     if (was_lost || Repair(group, batch, last_try, result)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "world/saving/departures.h"
@@ -44,7 +45,7 @@ class Refusals {
     bool departed = false;
   };
 
-  std::vector<FailedGroup> FailedGroups(const SaveBatch& batch);
+  std::map<size_t, FailedGroup> FailedGroups(const SaveBatch& batch);
   // Returns whether the group can be tried again.
   bool Repair(const FailedGroup& group, const SaveBatch& batch, bool last_try, Result& result);
   absl::Status Refuse(const FailedGroup& group);

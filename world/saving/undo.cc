@@ -104,7 +104,7 @@ std::vector<Touch> Undo::TouchesOfAll(const TrackedObject& object) {
   return touches;
 }
 
-std::vector<TrackedObject*> Undo::AffectedBy(const TrackedObject& object) {
+std::map<Address, TrackedObject*> Undo::AffectedBy(const TrackedObject& object) {
   std::map<Address, TrackedObject*> affected;
   for (const Touch& touch : tracker_.transfers().Reach(TouchesOfAll(object))) {
     const SaveUnit* unit = tracker_.units().Find(touch.unit);
@@ -113,10 +113,7 @@ std::vector<TrackedObject*> Undo::AffectedBy(const TrackedObject& object) {
       if (each != nullptr && each != &object) affected.emplace(each->address, each);
     }
   }
-  std::vector<TrackedObject*> list;
-  list.reserve(affected.size());
-  for (const auto& [address, each] : affected) list.push_back(each);
-  return list;
+  return affected;
 }
 
 void Undo::Drop(TrackedObject& object, const absl::Status& why) {
@@ -188,7 +185,7 @@ void Undo::InTerrain(SaveUnit& terrain, const std::vector<Touch>& touches) {
     } else if (touch.part == Part::kCell) {
       const BlockPos at = BlockInColumn(column.address.column, touch.key);
       if (const absl::StatusOr<Cell> cell = ReadCell(before, at); cell.ok())
-        tracker_.chunks().Restore(at, *cell);
+        tracker_.Restore(at, *cell);
     }
   }
 }

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <set>
 #include <vector>
 
@@ -16,7 +15,8 @@ namespace worldkeep {
 
 class Undo {
  public:
-  Undo(ObjectTracker& tracker, ValueCheck check) : tracker_(tracker), check_(std::move(check)) {}
+  explicit Undo(ObjectTracker& tracker, ValueCheck check = ValueCheck())
+      : tracker_(tracker), check_(std::move(check)) {}
 
   // Undoes the change to each value that would be refused, in these units and all that are linked
   // with them. Returns a message for each.
@@ -27,7 +27,7 @@ class Undo {
   void Letters(const std::vector<UnitId>& letters, const absl::Status& why);
 
   // The others that dropping an object would change.
-  std::vector<TrackedObject*> AffectedBy(const TrackedObject& object);
+  std::map<Address, TrackedObject*> AffectedBy(const TrackedObject& object);
   // Drops it with all that is unsaved in it.
   void Drop(TrackedObject& object, const absl::Status& why);
 

@@ -19,7 +19,7 @@ constexpr std::chrono::milliseconds kUnclaimedAfter(500);
 Mailboxes::Mailboxes(WorldStorage& storage, ObjectTracker& tracker, ColumnLoader& columns,
                      const WorldOptions& options)
     : storage_(storage), tracker_(tracker), columns_(columns), options_(options) {
-  tracker.chunks().forward_ = [this](const CellRequest& request, BlockPos own) {
+  tracker.forward() = [this](const CellRequest& request, BlockPos own) {
     const ObjectTracker::Side cell{{tracker_.objects().Find(ColumnOf(own))->body->id,
                                     Touch::Part::kCell, IndexBlockInColumn(own.x, own.y, own.z)}};
     Future<Done> sent =
@@ -42,7 +42,7 @@ Future<Done> Mailboxes::SendLetter(ColumnPos to, Document content,
   const auto promise = std::make_shared<detail::FutureState<Done>>();
   SaveUnit& letter = tracker_.units().Add(SaveUnit::Kind::kSentLetter);
   letter.delivery = std::make_shared<const Delivery>(
-      Delivery{.address = NewLetter(Address::Column(tracker_.world(), to), Letter::Kind::kMessage),
+      Delivery{.address = NewLetter(tracker_.AddressOf(to), Letter::Kind::kMessage),
                .content = std::move(content),
                .promise = promise});
   tracker_.NoteExistence(letter);
@@ -64,16 +64,15 @@ Future<Done> Mailboxes::Send(ColumnPos to, const detail::ComponentDefinition& ty
 
 Future<Done> Mailboxes::Request(const CellRequest& request, std::optional<detail::AnyRef> with) {
   const BlockPos position = request.edit.position;
-  ChunkStore& chunks = tracker_.chunks();
-  const Ref<ChunkStore> column = chunks.ColumnAt(ColumnOf(position));
+  const Ref<ChunkStore> column = tracker_.chunks().ColumnAt(ColumnOf(position));
   const absl::StatusOr<std::optional<ObjectTracker::Side>> side = SideOf(with);
   absl::Status status = AtBlock(position, request.Check());
   status.Update(side.status());
   if (!column)
-    status.Update(AtBlock(position, CheckHeight(SectionOf(position).y, chunks.heights_)));
+    status.Update(AtBlock(position, CheckHeight(SectionOf(position).y, tracker_.heights())));
   if (status.ok() && !column)
     return SendLetter(ColumnOf(position), {{"Cell", cell_codec_.Encode(request)}}, side);
-  if (status.ok()) status = chunks.Apply(request);
+  if (status.ok()) status = tracker_.Apply(request);
   if (!status.ok()) return Future<Done>::Ready(status);
   if (const std::optional<ObjectTracker::Side>& other = *side)
     tracker_.DeclareTransfer(*tracker_.SideOf(column.any()), *other);
@@ -132,7 +131,7 @@ absl::StatusOr<std::function<void()>> Mailboxes::ActionFor(ColumnPos position,
   if (const Value* cell = letter.Find("Cell")) {
     WK_ASSIGN_OR_RETURN(CellRequest request, cell_codec_.Decode(*cell));
     return [this, request = std::move(request)] {
-      const absl::Status status = tracker_.chunks().Apply(request);
+      const absl::Status status = tracker_.Apply(request);
       if (!status.ok()) options_.on_problem(At("another server's request has failed", status));
     };
   }

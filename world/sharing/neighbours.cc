@@ -109,8 +109,7 @@ void Neighbours::Take(Update update) {
   if (share.afresh) {
     posts_.Forget();
     next_call_ = {};
-    for (const auto& [position, posters] : shown_in_)
-      share.topics[Address::Column(tracker_.world(), position)];
+    for (const auto& [position, posters] : shown_in_) share.topics[tracker_.AddressOf(position)];
     for (const ColumnPos position : readers_.columns.ClaimedOrAwaited())
       readers_.autosave.NoteDelivery(position, false);
   }
@@ -179,8 +178,7 @@ void Neighbours::Call() {
   const bool due = (busy && in_turn) || (version_ != 0 && lease_.TakeHeartbeat());
   if (!due) return;
   next_call_ = Clock::now() + options_.share_interval;
-  for (const ColumnPos position : replicas)
-    watch.push_back(Address::Column(tracker_.world(), position));
+  for (const ColumnPos position : replicas) watch.push_back(tracker_.AddressOf(position));
   watches_ = !watch.empty();
   call_ = RunOn<Update>(
       caller_, [this, request = ShareRequest{{}, tracker_.world(), version_, std::move(watch)},

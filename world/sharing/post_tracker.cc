@@ -9,9 +9,8 @@ void PostTracker::AddEntities(ColumnPos topic, std::vector<DecodedPost>& posts) 
     const auto [entry, added] = entities_.try_emplace(unit->id, PostedEntity{topic, 0, 0});
     const PostedEntity old = std::exchange(entry->second, {topic, unit->version, round_});
     if (!added && old.topic == topic && old.version == unit->version) continue;
-    if (old.topic != topic)
-      posts.push_back({Address::Column(tracker_.world(), old.topic), unit->id});
-    posts.push_back({Address::Column(tracker_.world(), topic), unit->id,
+    if (old.topic != topic) posts.push_back({tracker_.AddressOf(old.topic), unit->id});
+    posts.push_back({tracker_.AddressOf(topic), unit->id,
                      PostContent{*tracker_.entities().any().Copy(ref.any()),
                                  unit->kind == SaveUnit::Kind::kPlayer}});
   }
@@ -56,7 +55,7 @@ std::vector<DecodedPost> PostTracker::Next(const std::vector<Address>& watched,
   for (const ColumnPos topic : replicas) AddEntities(topic, posts);
   std::erase_if(entities_, [&](const auto& each) {
     const bool gone = each.second.round != round_;
-    if (gone) posts.push_back({Address::Column(tracker_.world(), each.second.topic), each.first});
+    if (gone) posts.push_back({tracker_.AddressOf(each.second.topic), each.first});
     return gone;
   });
   std::erase_if(bodies_, [&](const auto& each) {

@@ -122,10 +122,7 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   absl::Status CancelTick(BlockPos position);
 
  private:
-  friend class ColumnReplicas;
   friend class ObjectTracker;
-  friend class Mailboxes;
-  friend class Undo;
   class Parts;
   using ReplicaMap = std::map<ColumnPos, absl::StatusOr<Holder<ChunkStore>>>;
 
@@ -177,8 +174,6 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   Edits TakeEdits();
   // Sets the game time, and has the cells that are due by then tick.
   void StartDueTicks(Duration now);
-  std::vector<ColumnPos> ColumnsWithScheduledTicks() const;
-  bool HasScheduledTicks(ColumnPos position) const;
 
   absl::Status Apply(const CellRequest& request);
   // Gives the cell that block, fluid and block entity, as if it had been loaded so.
@@ -191,6 +186,7 @@ class ChunkStore final : public Store<ChunkStore>, private detail::StoreHooks {
   Ref<ChunkStore> InsertSection(SectionPos position, Holder<ChunkStore> holder);
   void InsertBlockEntity(detail::AnyRef reserved, BlockPos position, Holder<ChunkStore> holder);
   void NoteTicking(Ref<ChunkStore> ref);
+  void UpdateTicking();
 
   // As Edit, for the calls about cells.
   template <class T>
