@@ -1,6 +1,7 @@
 #include "worldkeep/client/connect.h"
 
 #include "client/remote_store.h"
+#include "world/new_storage.h"
 
 namespace worldkeep {
 
@@ -15,7 +16,7 @@ absl::StatusOr<std::unique_ptr<WorldStorage>> Connect(const std::string& address
                          : std::vector<PublishedComponent>();
   const absl::Status published = components.empty() ? absl::OkStatus() : store->Publish(components);
   if (!absl::IsPermissionDenied(published)) WK_RETURN_IF_ERROR(published);
-  return std::make_unique<WorldStorage>(std::move(store), schema, options.author);
+  return NewWorldStorage(std::move(store), schema, options.author);
 }
 
 }  // namespace worldkeep

@@ -1,6 +1,7 @@
 #include "worldkeep/storage/open.h"
 
 #include "storage/data_directory.h"
+#include "world/new_storage.h"
 
 namespace worldkeep {
 
@@ -12,8 +13,8 @@ absl::StatusOr<std::unique_ptr<WorldStorage>> Open(const std::filesystem::path& 
   if (options.publish_as) {
     WK_RETURN_IF_ERROR(directory->universe().Publish(DefinitionsOf(schema, *options.publish_as)));
   }
-  return std::make_unique<WorldStorage>(
-      std::shared_ptr<RecordStore>(directory, &directory->universe()), schema, options.author);
+  return NewWorldStorage(std::shared_ptr<RecordStore>(directory, &directory->universe()), schema,
+                         options.author);
 }
 
 }  // namespace worldkeep

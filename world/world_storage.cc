@@ -7,6 +7,7 @@
 #include "util/mutex.h"
 #include "util/text.h"
 #include "util/thread_pool.h"
+#include "world/new_storage.h"
 
 namespace worldkeep {
 namespace {
@@ -151,10 +152,13 @@ class WorldStorage::Impl {
   WorkQueue commits_{"commits", 1, 4096};
 };
 
-WorldStorage::WorldStorage(std::shared_ptr<RecordStore> records, const Schema& schema,
-                           std::string author)
-    : impl_(std::make_unique<Impl>(std::move(records), schema, std::move(author))) {}
+std::unique_ptr<WorldStorage> NewWorldStorage(std::shared_ptr<RecordStore> records,
+                                              const Schema& schema, std::string author) {
+  return std::unique_ptr<WorldStorage>(new WorldStorage(
+      std::make_unique<WorldStorage::Impl>(std::move(records), schema, std::move(author))));
+}
 
+WorldStorage::WorldStorage(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 WorldStorage::~WorldStorage() = default;
 
 Future<Holder<ChunkStore>> WorldStorage::LoadColumn(std::string world, ColumnPos position,

@@ -11,6 +11,7 @@
 #include "tests/support/random.h"
 #include "tools/child.h"
 #include "util/files.h"
+#include "world/new_storage.h"
 #include "worldkeep/client/connect.h"
 #include "worldkeep/storage/open.h"
 
@@ -69,7 +70,7 @@ class Conformance : public testing::TestWithParam<bool> {
     }
     const std::shared_ptr<RecordStore> store = OpenHere();
     ASSERT_OK(store->Publish(DefinitionsOf(with, "")));
-    storage = std::make_unique<WorldStorage>(store, with, "");
+    storage = NewWorldStorage(store, with, "");
   }
 
   std::shared_ptr<RecordStore> OpenHere() const {
@@ -98,7 +99,7 @@ class Conformance : public testing::TestWithParam<bool> {
         records = RemoteStore::Connect(service->address, {seconds(60), seconds(60)}).value();
     }
     if (!service) records = OpenHere();
-    storage = std::make_unique<WorldStorage>(records, Schema::Default(), "game");
+    storage = NewWorldStorage(records, Schema::Default(), "game");
   }
 
   // Kills the service, if there is one, and starts it again under its clients.

@@ -6,7 +6,7 @@
 #include "storage/maintenance/repair_copy.h"
 #include "storage/maintenance/salvage.h"
 #include "tests/storage/history_fixture.h"
-#include "worldkeep/chunks/world_storage.h"
+#include "world/new_storage.h"
 #include "worldkeep/codecs/builder_codec.h"
 
 namespace worldkeep {
@@ -212,7 +212,7 @@ TEST_F(Jobs, UpgradingInBulkGivesWhatLoadingGivesAndResumes) {
   Set(At(5), Document{{"Components",
                        Document{{"EntityChunk",
                                  Document{{"Entities", Array{Document{{"Components", old}}}}}}}}});
-  const auto open = [&] { return std::make_unique<WorldStorage>(universe, schema, "tool"); };
+  const auto open = [&] { return NewWorldStorage(universe, schema, "tool"); };
   const Document column = open()->LoadColumn("w", {5, 0}).Get()->Encode();
   const Document player = open()->LoadPlayer({0, kPlayers}).Get()->Encode();
   ASSERT_NE(player, Content(Address::Player({0, kPlayers})));

@@ -4,7 +4,7 @@
 #include "storage/maintenance/repair_copy.h"
 #include "storage/streams/ticking_cells.h"
 #include "tests/storage/universe_fixture.h"
-#include "worldkeep/chunks/world_storage.h"
+#include "world/new_storage.h"
 #include "worldkeep/codecs/capnp.h"
 
 namespace worldkeep {
@@ -136,10 +136,10 @@ TEST_F(UniverseTest, FlushReportsACommitThatFoundTheQueueFull) {
     disk.wait();
     return absl::OkStatus();
   };
-  WorldStorage storage(universe, Schema::Default(), "");
-  storage.Commit(Changes().PutColumn("w", {7, 0}, {}, {}));
-  for (int i = 0; i < 4100; ++i) storage.Commit({});
-  auto flush = storage.Flush();
+  const auto storage = NewWorldStorage(universe, Schema::Default(), "");
+  storage->Commit(Changes().PutColumn("w", {7, 0}, {}, {}));
+  for (int i = 0; i < 4100; ++i) storage->Commit({});
+  auto flush = storage->Flush();
   answer.set_value();
   EXPECT_FAILS(flush.Get(), Code::kResourceExhausted, "4096 waiting commits");
 }
@@ -150,17 +150,17 @@ TEST_F(UniverseTest, NoCallWaitsForADiskThatDoesNotAnswer) {
     disk.wait();
     return absl::OkStatus();
   };
-  WorldStorage storage(universe, Schema::Default(), "");
-  auto load = storage.LoadColumn("w", {0, 0});
-  auto commit = storage.Commit(Changes().PutColumn("w", {7, 0}, {}, {}));
-  auto withdrawn = storage.Commit(Changes().PutColumn("w", {8, 0}, {}, {}));
+  const auto storage = NewWorldStorage(universe, Schema::Default(), "");
+  auto load = storage->LoadColumn("w", {0, 0});
+  auto commit = storage->Commit(Changes().PutColumn("w", {7, 0}, {}, {}));
+  auto withdrawn = storage->Commit(Changes().PutColumn("w", {8, 0}, {}, {}));
   withdrawn.Cancel();
   EXPECT_FALSE(load.ready() || commit.ready());
   answer.set_value();
   ASSERT_OK(load.Get());
   ASSERT_OK(commit.Get());
   EXPECT_FAILS(withdrawn.Get(), Code::kCancelled, "");
-  EXPECT_FAILS(storage.LoadColumn("w", {8, 0}).Get(), Code::kNotFound, "");
+  EXPECT_FAILS(storage->LoadColumn("w", {8, 0}).Get(), Code::kNotFound, "");
 }
 
 TEST_F(UniverseTest, IntactAForksLostHeadNeverLetsTheParentShowThrough) {

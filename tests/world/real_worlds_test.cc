@@ -5,6 +5,7 @@
 #include "storage/format/entries.h"
 #include "tests/world/world_fixture.h"
 #include "tools/child.h"
+#include "world/new_storage.h"
 #include "worldkeep/chunks/hytale_items.h"
 
 namespace worldkeep {
@@ -66,8 +67,8 @@ TEST_P(RealWorlds, LosslessThroughLiveComponentsAndUntouchedTheyWriteNothing) {
                        hytale::Import(*hytale::Save::Find(source), *universe, {}));
   const TemporaryFolder scratch = TemporaryFolder::Create().value();
   const auto empty = DataDirectory::Open(scratch.path() / "data", true, 8 << 20).value();
-  WorldStorage copy({empty, &empty->universe()}, schema, "copier");
-  for (const std::string& name : report.worlds) Play(name, copy);
+  const auto copy = NewWorldStorage({empty, &empty->universe()}, schema, "copier");
+  for (const std::string& name : report.worlds) Play(name, *copy);
   EXPECT_EQ(revision(), report.revision.number);
   EXPECT_THAT(problems, testing::Each(testing::HasSubstr("UUID")));
 
@@ -91,14 +92,14 @@ TEST_F(RealWorld, EveryStackOfEveryPlayerCanBeReadAndIsWrittenBackTheSame) {
     const TemporaryFolder scratch = TemporaryFolder::Create().value();
     const auto data = DataDirectory::Open(scratch.path() / "data", true, 8 << 20).value();
     ASSERT_OK(hytale::Import(*hytale::Save::Find(saves / save), data->universe(), {}));
-    WorldStorage typed({data, &data->universe()}, schema, "");
-    WorldStorage untyped({data, &data->universe()}, Schema::Default(), "");
-    const auto lobby = World::Open(typed, typed.ListWorlds().Get()->front(), options).value();
-    const AddressPage players = typed.List({ObjectKind::kPlayer, kDefaultGroup}).Get().value();
+    const auto typed = NewWorldStorage({data, &data->universe()}, schema, "");
+    const auto untyped = NewWorldStorage({data, &data->universe()}, Schema::Default(), "");
+    const auto lobby = World::Open(*typed, typed->ListWorlds().Get()->front(), options).value();
+    const AddressPage players = typed->List({ObjectKind::kPlayer, kDefaultGroup}).Get().value();
     for (const Address& each : players.addresses) {
       const Entity player = lobby->Await(lobby->AddPlayer(each.player)).value();
       EXPECT_EQ(lobby->entities().Copy(player)->Encode(),
-                untyped.LoadPlayer(each.player).Get()->Encode());
+                untyped->LoadPlayer(each.player).Get()->Encode());
       const ItemContainer* hotbar = items.Get(*lobby, {player, Compartment::kHotbar});
       stacks += hotbar == nullptr ? 0 : hotbar->items.size();
     }

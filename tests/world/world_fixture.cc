@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "storage/engines/rocksdb_engine.h"
+#include "world/new_storage.h"
 #include "worldkeep/chunks/cell.h"
 
 namespace worldkeep {
@@ -17,7 +18,7 @@ WorldTest::WorldTest() {
   engine = watched.get();
   EXPECT_EQ(Universe::Initialize(*engine, 1), absl::OkStatus());
   universe = Universe::Open(std::move(watched)).value();
-  storage = std::make_unique<WorldStorage>(universe, schema, "game");
+  storage = NewWorldStorage(universe, schema, "game");
 
   options.generator = [this](ColumnPos) {
     ++generated;

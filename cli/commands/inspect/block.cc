@@ -3,8 +3,8 @@
 #include "cli/commands/commands.h"
 #include "util/errors.h"
 #include "util/text.h"
+#include "world/new_storage.h"
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/world_storage.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::cli {
@@ -61,9 +61,9 @@ Rows CellToRows(const Cell& cell) {
 absl::StatusOr<CommandResult> RunBlock(const BlockFlags& flags) {
   WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(flags));
   const Address address = Address::Column(session.world().name, ColumnOf(flags.position));
-  WorldStorage storage(session.store(), Schema::Default(), Author("block"));
+  const auto storage = NewWorldStorage(session.store(), Schema::Default(), Author("block"));
   WK_ASSIGN_OR_RETURN(const auto column,
-                      storage.LoadColumn(address.owner, address.column, session.as_of()).Get());
+                      storage->LoadColumn(address.owner, address.column, session.as_of()).Get());
   const absl::StatusOr<Cell> read = ReadCell(column, flags.position);
   if (!read.ok()) return At(address.ToString(), read.status());
   const Cell& cell = *read;

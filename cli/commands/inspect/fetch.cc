@@ -5,7 +5,7 @@
 #include "cli/commands/inspect/totals.h"
 #include "cli/output/progress_bar.h"
 #include "util/errors.h"
-#include "worldkeep/chunks/world_storage.h"
+#include "world/new_storage.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -44,9 +44,9 @@ absl::StatusOr<CommandResult> RunFetch(const ReadFlags& flags) {
     }
     progress.Update(totals.columns, expected);
   };
-  WorldStorage storage(session.store(), Schema::Default(), Author("fetch"));
+  const auto storage = NewWorldStorage(session.store(), Schema::Default(), Author("fetch"));
   const auto start = std::chrono::steady_clock::now();
-  WK_RETURN_IF_ERROR(LoadListed(storage,
+  WK_RETURN_IF_ERROR(LoadListed(*storage,
                                 {ObjectKind::kColumn, name, flags.area, {}, session.as_of()}, count,
                                 result.left_out));
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;

@@ -5,7 +5,7 @@
 #include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "util/errors.h"
-#include "worldkeep/chunks/world_storage.h"
+#include "world/new_storage.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -167,8 +167,8 @@ absl::StatusOr<CommandResult> RunTicking(const TickingFlags& flags) {
     return result.value_or(end);
   }
   std::promise<void> ended;
-  WorldStorage storage(session.store(), Schema::Default(), Author("ticking"));
-  const auto subscription = storage.WatchTicking(query, [&](absl::StatusOr<TickingUpdate> update) {
+  const auto storage = NewWorldStorage(session.store(), Schema::Default(), Author("ticking"));
+  const auto subscription = storage->WatchTicking(query, [&](absl::StatusOr<TickingUpdate> update) {
     if (result) return;
     result = update.ok() ? printer.Take(*update) : update.status();
     if (result) ended.set_value();

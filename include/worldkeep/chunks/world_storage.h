@@ -49,8 +49,6 @@ class WorldStorage {
   // Called for each column in turn, on a thread of the storage. The load waits while it runs.
   using ColumnSink = std::function<void(ColumnPos, absl::StatusOr<Holder<ChunkStore>>)>;
 
-  // Not for games, which have no RecordStore: call Open or Connect.
-  WorldStorage(std::shared_ptr<RecordStore> records, const Schema& schema, std::string author);
   // Cancels the loads and finishes the commits.
   ~WorldStorage();
 
@@ -105,8 +103,11 @@ class WorldStorage {
 
  private:
   friend class World;
+  friend std::unique_ptr<WorldStorage> NewWorldStorage(std::shared_ptr<RecordStore>, const Schema&,
+                                                       std::string);
   class Impl;
 
+  explicit WorldStorage(std::unique_ptr<Impl> impl);
   const std::shared_ptr<RecordStore>& records() const;
   const std::string& author() const;
 
