@@ -56,15 +56,15 @@ class World::Impl {
         schedule(tracker.entities(), tracker.chunks()),
         lease(std::make_unique<LeaseClient>(
             storage.records(), LeaseRequest{storage.author(), options.lease_time, true})),
-        replicas(storage, tracker, options),
-        columns(*lease, tracker, replicas, options),
-        players(*lease, tracker, columns, options),
-        resources(storage, *lease, tracker, options),
-        departures(tracker, options),
-        mailboxes(storage, tracker, columns, options),
-        autosave(*lease, *storage.records(), tracker, columns, departures, options, tasks),
+        replicas(storage, tracker),
+        columns(*lease, tracker, replicas),
+        players(*lease, tracker, columns),
+        resources(storage, *lease, tracker),
+        departures(tracker),
+        mailboxes(storage, tracker, columns),
+        autosave(*lease, *storage.records(), tracker, columns, departures, tasks),
         neighbours(*lease, *storage.records(), tracker,
-                   {replicas, columns, resources, mailboxes, autosave}, options),
+                   {replicas, columns, resources, mailboxes, autosave}),
         // Rounded up, so that a whole second of ticks is never short of a second.
         period_((Duration(std::chrono::seconds(1)) - Duration(1)) / options.ticks_per_second +
                 Duration(1)) {
@@ -277,8 +277,7 @@ class World::Impl {
     }
     neighbours.Receive();
     mailboxes.Update(schedule.started());
-    tracker.PlayBack();
-    tracker.Sync();
+    tracker.PlayBackAndSync();
     for (const ColumnPos position : tracker.placement().TakeWanted()) columns.Visit(position);
     columns.Unload(tracker.now());
     columns.StartLoads();

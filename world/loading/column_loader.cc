@@ -25,13 +25,11 @@ constexpr double kFirst = -1;                      // as a distance
 
 }  // namespace
 
-ColumnLoader::ColumnLoader(LeaseClient& lease, ObjectTracker& tracker, ColumnReplicas& replicas,
-                           const WorldOptions& options)
+ColumnLoader::ColumnLoader(LeaseClient& lease, ObjectTracker& tracker, ColumnReplicas& replicas)
     : lease_(lease),
       tracker_(tracker),
       replicas_(replicas),
-      options_(options),
-      generators_(options.generator_threads) {}
+      generators_(tracker.options().generator_threads) {}
 
 ColumnLoader::Column& ColumnLoader::Want(ColumnPos position, double distance) {
   const auto [entry, added] = columns_.try_emplace(position);
@@ -59,7 +57,7 @@ void ColumnLoader::Release(Area area) {
   if (closed_) return;
   area.ForEach([&](ColumnPos position) {
     Column& column = columns_.at(position);
-    if (--column.holds == 0 && !column.visit) Drop(position, options_.linger);
+    if (--column.holds == 0 && !column.visit) Drop(position, tracker_.options().linger);
   });
 }
 
@@ -118,9 +116,9 @@ void ColumnLoader::Close() {
 }
 
 Future<ColumnLoader::Arrival> ColumnLoader::Generate(ColumnPos position, Claim claim) {
-  if (!options_.generator) return Future<Arrival>::Ready(NotFound("is absent"));
+  if (!tracker_.options().generator) return Future<Arrival>::Ready(NotFound("is absent"));
   auto generate = [this, position, claim = std::move(claim)]() mutable -> absl::StatusOr<Arrival> {
-    absl::StatusOr<Holder<ChunkStore>> holder = options_.generator(position);
+    absl::StatusOr<Holder<ChunkStore>> holder = tracker_.options().generator(position);
     if (holder.ok())
       return Arrival{std::move(claim),
                      LoadedColumn::Generated(tracker_.schema(), *std::move(holder))};
@@ -154,7 +152,7 @@ void ColumnLoader::Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival,
     column.state = State::kRetrying;
     retries_.emplace(Clock::now() + Backoff(++column.failures), position);
     if (column.failures == 1 && !std::exchange(storage_failing_, true)) {
-      options_.on_problem(At("loading failed, and is being tried again", failure));
+      tracker_.Report(At("loading failed, and is being tried again", failure));
     }
     return;
   }
@@ -162,7 +160,7 @@ void ColumnLoader::Arrive(ColumnPos position, absl::StatusOr<Arrival> arrival,
   if (!failure.ok()) {
     column.failure = failure;
     Conclude(position, State::kFailed);
-    if (!absl::IsNotFound(failure)) options_.on_problem(failure);
+    if (!absl::IsNotFound(failure)) tracker_.Report(failure);
     return;
   }
   std::optional<LoadedColumn>& loaded = arrival->column;
@@ -233,7 +231,7 @@ bool ColumnLoader::HasRoomFor(size_t columns) const {
   columns += replicas_.wanted().size();
   if (count == 0 && columns <= 1) return true;
   const size_t each = count == 0 ? kTypicalColumnBytes : objects.bytes() / count;
-  return objects.bytes() + columns * each <= options_.memory_budget;
+  return objects.bytes() + columns * each <= tracker_.options().memory_budget;
 }
 
 void ColumnLoader::NoteStarved(bool starved) {
@@ -242,7 +240,7 @@ void ColumnLoader::NoteStarved(bool starved) {
   const bool stuck = starved && loads_.empty() && idle_.empty() &&
                      std::ranges::none_of(tracker_.objects().All(), leaving);
   if (!std::exchange(stuck_, stuck) && stuck) {
-    options_.on_problem(*OutcomeOf(queue_.begin()->second));
+    tracker_.Report(*OutcomeOf(queue_.begin()->second));
   }
 }
 
@@ -254,7 +252,7 @@ void ColumnLoader::Requeue(ColumnPos position, State from) {
 }
 
 void ColumnLoader::Start(ColumnPos position) {
-  if (options_.may_claim && !options_.may_claim(position))
+  if (tracker_.options().may_claim && !tracker_.options().may_claim(position))
     return Conclude(position, State::kReplica);
   columns_.at(position).state = State::kLoading;
   const auto notice = std::make_shared<ClaimNotice>();
@@ -308,7 +306,7 @@ std::optional<absl::Status> ColumnLoader::OutcomeOf(ColumnPos position) const {
   if (column.state != State::kQueued || !stuck_) return std::nullopt;
   return Exhausted(
       "{}: is not loaded, since the columns that are held fill the memory budget of {} MiB",
-      place(), options_.memory_budget >> 20);
+      place(), tracker_.options().memory_budget >> 20);
 }
 
 }  // namespace worldkeep

@@ -16,8 +16,7 @@ namespace worldkeep {
 
 class ColumnLoader {
  public:
-  ColumnLoader(LeaseClient& lease, ObjectTracker& tracker, ColumnReplicas& replicas,
-               const WorldOptions& options);
+  ColumnLoader(LeaseClient& lease, ObjectTracker& tracker, ColumnReplicas& replicas);
 
   // Holds are counted.
   void Hold(Area area);
@@ -99,7 +98,6 @@ class ColumnLoader {
   LeaseClient& lease_;
   ObjectTracker& tracker_;
   ColumnReplicas& replicas_;
-  const WorldOptions& options_;
 
   std::unordered_map<ColumnPos, Column, ColumnPosHash> columns_;
   std::set<std::pair<double, ColumnPos>> queue_;

@@ -136,7 +136,7 @@ std::vector<ColumnPos> ColumnReplicas::Update() {
   lock.Unlock();
   if (!failure.ok()) {
     failure_ = At("the replicas of other servers' columns have stopped", failure);
-    options_.on_problem(failure_);
+    tracker_.Report(failure_);
     subscription_.reset();
     arrivals.clear();
     for (const auto& [position, column] : stored_) arrivals[position].reset();
@@ -162,8 +162,8 @@ std::vector<ColumnPos> ColumnReplicas::Update() {
   });
   for (const ColumnPos position : changed) Show(position);
   for (const ColumnPos position : changed) {
-    if (options_.on_copy && wanted_.contains(position) && stored_.contains(position))
-      options_.on_copy(position);
+    if (tracker_.options().on_copy && wanted_.contains(position) && stored_.contains(position))
+      tracker_.options().on_copy(position);
   }
   return arrived;
 }

@@ -15,8 +15,8 @@ namespace worldkeep {
 
 class ColumnReplicas {
  public:
-  ColumnReplicas(WorldStorage& storage, ObjectTracker& tracker, const WorldOptions& options)
-      : storage_(storage), tracker_(tracker), options_(options) {}
+  ColumnReplicas(WorldStorage& storage, ObjectTracker& tracker)
+      : storage_(storage), tracker_(tracker) {}
 
   void Want(ColumnPos position) { moved_ = wanted_.insert(position).second || moved_; }
   void Drop(ColumnPos position) { moved_ = wanted_.erase(position) > 0 || moved_; }
@@ -42,7 +42,6 @@ class ColumnReplicas {
 
   WorldStorage& storage_;
   ObjectTracker& tracker_;
-  const WorldOptions& options_;
   std::set<ColumnPos> wanted_;
   bool moved_ = false;
   absl::Status failure_;  // of the stream

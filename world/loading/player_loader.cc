@@ -19,7 +19,7 @@ absl::Status AlreadyHere(const Address& address) {
 void PlayerLoader::Add(Uuid uuid, Holder<EntityStore> first_time, std::optional<Duration> patience,
                        Promise promise) {
   if (loads_.contains(uuid)) {
-    return promise->Complete(AlreadyHere(Address::Player(uuid, options_.group)));
+    return promise->Complete(AlreadyHere(Address::Player(uuid, tracker_.options().group)));
   }
   Load load{std::move(first_time), std::move(promise), std::nullopt};
   if (patience) load.deadline = Clock::now() + std::min<Duration>(*patience, std::chrono::years(1));
@@ -43,8 +43,8 @@ Entity PlayerLoader::Arrive(Uuid uuid, Claimed<EntityStore> claimed, Load& load)
   Holder<EntityStore> holder = std::move(claimed.holder).value_or(std::move(load.first_time));
   const Revision revision = stored ? RevisionOf(holder) : Revision();
   TrackedObject& player =
-      tracker_.AddWhole(Address::Player(uuid, options_.group), revision, std::move(claimed.claim),
-                        load.notice, Shared(std::move(holder)), stored);
+      tracker_.AddWhole(Address::Player(uuid, tracker_.options().group), revision,
+                        std::move(claimed.claim), load.notice, Shared(std::move(holder)), stored);
   if (!stored) tracker_.units().MarkChanged(*player.body);
   return Enter(player);
 }
@@ -53,7 +53,7 @@ void PlayerLoader::StartClaim(Uuid uuid, Load& load) {
   if (load.claimed) load.claimed->Cancel();
   load.notice = std::make_shared<ClaimNotice>();
   load.claimed = lease_.Want<Claimed<EntityStore>>(
-      Address::Player(uuid, options_.group),
+      Address::Player(uuid, tracker_.options().group),
       load.notice->Options(load.last_try ? ClaimMode::kTry : ClaimMode::kAsk,
                            tracker_.objects().any_notice()),
       [&schema = tracker_.schema()](Claim claim, const StoredObject& object) {
@@ -67,7 +67,7 @@ std::optional<absl::StatusOr<Entity>> PlayerLoader::Advance(Uuid uuid, Load& loa
   }
   const bool late = load.deadline && Clock::now() >= *load.deadline;
   if (late && Clock::now() >= *load.deadline + kTimeForLastTry) {
-    return absl::DeadlineExceededError(Address::Player(uuid, options_.group).ToString() +
+    return absl::DeadlineExceededError(Address::Player(uuid, tracker_.options().group).ToString() +
                                        ": storage has not answered in time");
   }
   if (TrackedObject* player = tracker_.objects().Find(uuid)) {
@@ -85,7 +85,7 @@ std::optional<absl::StatusOr<Entity>> PlayerLoader::Advance(Uuid uuid, Load& loa
   if (!IsTransient(claimed.status())) return claimed.status();
   load.not_before = Clock::now() + Backoff(++load.failures);
   if (load.failures == 1) {
-    options_.on_problem(At("loading failed, and is being tried again", claimed.status()));
+    tracker_.Report(At("loading failed, and is being tried again", claimed.status()));
   }
   return std::nullopt;
 }
@@ -110,7 +110,7 @@ void PlayerLoader::MoveViews() {
     if (!player.live) continue;
     const auto column = tracker_.placement().ColumnUnder(player.body->ref);
     if (!column) continue;
-    const Area view = views[uuid] = Area::Around(*column, options_.view_radius);
+    const Area view = views[uuid] = Area::Around(*column, tracker_.options().view_radius);
     const auto old = views_.find(uuid);
     if (old != views_.end() && old->second == view) {
       views_.erase(old);

@@ -14,9 +14,8 @@ class PlayerLoader {
  public:
   using Promise = std::shared_ptr<detail::FutureState<Ref<EntityStore>>>;
 
-  PlayerLoader(LeaseClient& lease, ObjectTracker& tracker, ColumnLoader& columns,
-               const WorldOptions& options)
-      : lease_(lease), tracker_(tracker), columns_(columns), options_(options) {}
+  PlayerLoader(LeaseClient& lease, ObjectTracker& tracker, ColumnLoader& columns)
+      : lease_(lease), tracker_(tracker), columns_(columns) {}
 
   void Add(Uuid uuid, Holder<EntityStore> first_time, std::optional<Duration> patience,
            Promise promise);
@@ -51,7 +50,6 @@ class PlayerLoader {
   LeaseClient& lease_;
   ObjectTracker& tracker_;
   ColumnLoader& columns_;
-  const WorldOptions& options_;
   std::map<Uuid, Load> loads_;
   std::map<Uuid, Area> views_;
   bool closed_ = false;

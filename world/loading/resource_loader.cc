@@ -5,9 +5,8 @@
 
 namespace worldkeep {
 
-ResourceLoader::ResourceLoader(WorldStorage& storage, LeaseClient& lease, ObjectTracker& tracker,
-                               const WorldOptions& options)
-    : storage_(storage), lease_(lease), tracker_(tracker), options_(options) {
+ResourceLoader::ResourceLoader(WorldStorage& storage, LeaseClient& lease, ObjectTracker& tracker)
+    : storage_(storage), lease_(lease), tracker_(tracker) {
   for (const auto& [name, definition] : tracker.schema().resources().any().definitions()) {
     Slot slot{Address::WorldResource(tracker.world(), fmt::format("resources/{}.json", name)),
               tracker.resources().AddEntity({}, AddReason::kLoad).any()};
@@ -59,7 +58,7 @@ void ResourceLoader::Arrive(const Definition& definition, Slot& slot,
     slot.not_before = std::chrono::steady_clock::now() + Backoff(++slot.failures);
   } else if (!holder.ok()) {
     slot.failure = holder.status();
-    if (slot.first_outcome) options_.on_problem(slot.failure);
+    if (slot.first_outcome) tracker_.Report(slot.failure);
   }
   // With a token that can only read, it stays a replica.
   if (!slot.first_outcome && !absl::IsPermissionDenied(holder.status()))
@@ -97,7 +96,7 @@ void ResourceLoader::LoadReplica(const Definition& definition, Slot& slot) {
   auto holder = Decode(definition, std::exchange(slot.replica, std::nullopt)->Get());
   if (holder.ok()) return Show(definition, slot, *std::move(holder));
   slot.current = true;  // the old value stays until its owner posts it
-  if (slot.first_outcome) options_.on_problem(holder.status());
+  if (slot.first_outcome) tracker_.Report(holder.status());
   if (!slot.first_outcome) slot.first_outcome = holder.status();
 }
 

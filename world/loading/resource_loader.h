@@ -17,8 +17,7 @@ class ResourceLoader {
  public:
   using Definition = detail::ComponentDefinition;
 
-  ResourceLoader(WorldStorage& storage, LeaseClient& lease, ObjectTracker& tracker,
-                 const WorldOptions& options);
+  ResourceLoader(WorldStorage& storage, LeaseClient& lease, ObjectTracker& tracker);
 
   // Called between ticks.
   void Update();
@@ -69,7 +68,6 @@ class ResourceLoader {
   WorldStorage& storage_;
   LeaseClient& lease_;
   ObjectTracker& tracker_;
-  const WorldOptions& options_;
   std::map<const Definition*, Slot> slots_;
   bool closed_ = false;
 };

@@ -30,6 +30,8 @@ class ObjectTracker {
                 const WorldOptions& options);
 
   const Schema& schema() const { return schema_; }
+  const WorldOptions& options() const { return options_; }
+  void Report(const absl::Status& problem) const { options_.on_problem(problem); }
   const Schema::BuiltIns& types() const { return schema_.types(); }
   const std::string& world() const { return world_; }
   Address AddressOf(ColumnPos position) const { return Address::Column(world_, position); }
@@ -97,6 +99,10 @@ class ObjectTracker {
   // Brings the units up to date, and links the changes of each transfer since the last call.
   // With `cause`, links all changes since then with that letter, which has caused them.
   void Sync(const SaveUnit* cause = nullptr);
+  void PlayBackAndSync(const SaveUnit* cause = nullptr) {
+    PlayBack();
+    Sync(cause);
+  }
   // `ref` is of any of the three stores.
   absl::StatusOr<Side> SideOf(detail::AnyRef ref);
   void DeclareTransfer(const Side& a, const Side& b);

@@ -16,16 +16,14 @@ constexpr int kMaxRetries = 4;
 }  // namespace
 
 Autosave::Autosave(LeaseClient& lease, RecordStore& records, ObjectTracker& tracker,
-                   ColumnLoader& columns, Departures& departures, const WorldOptions& options,
-                   Executor& world)
+                   ColumnLoader& columns, Departures& departures, Executor& world)
     : tracker_(tracker),
       columns_(columns),
       departures_(departures),
-      options_(options),
-      refusals_(tracker, departures, options, [&columns](ColumnPos at) { columns.Forget(at); }),
+      refusals_(tracker, departures, [&columns](ColumnPos at) { columns.Forget(at); }),
       storage_{lease, records, tracker.schema(), give_up_.get_token(),
-               [&world, &options](const absl::Status& problem) {
-                 world.Execute([&options, problem] { options.on_problem(problem); });
+               [&world, &tracker](const absl::Status& problem) {
+                 world.Execute([&tracker, problem] { tracker.Report(problem); });
                }} {}
 
 void Autosave::BeginClosing() {
@@ -82,7 +80,7 @@ void Autosave::Begin() {
   const Duration now = tracker_.now();
   columns_wait_ = tracker_.TakeColumnPending() || columns_wait_;
   const bool asked = closing_ || !requested_.empty();
-  const bool all = asked || now - last_autosave_ >= options_.autosave_interval;
+  const bool all = asked || now - last_autosave_ >= tracker_.options().autosave_interval;
   const bool player_left = tracker_.TakePlayerPending();
   const bool unloaded = std::exchange(save_soon_, false) || now - last_batch_ >= kPendingWait;
   const Clock::time_point start = Clock::now();
@@ -96,8 +94,7 @@ void Autosave::Begin() {
 
   tracker_.Sync();
   const std::vector<UnitId> departed = departures_.Take(all);
-  tracker_.PlayBack();
-  tracker_.Sync();
+  tracker_.PlayBackAndSync();
   std::vector<SaveUnit*> units;
   if (all) tracker_.MarkScheduledTicks(asked ? Duration(1) : kScheduledTicksAge);
   if (all || player_left) units = tracker_.units().Dirty();
@@ -111,7 +108,7 @@ void Autosave::Begin() {
   }
   columns_wait_ = !all && (columns_wait_ || player_left);
   AddSurroundings(departed, units);
-  if (!units.empty()) next_quick_batch_ = start + options_.share_interval;
+  if (!units.empty()) next_quick_batch_ = start + tracker_.options().share_interval;
   Write(std::move(units), TakeUnread());
   if (all && writing_) pause_ = Clock::now() - start;
 }
@@ -140,7 +137,7 @@ void Autosave::AddArrivals(SaveBatch& batch) {
     TrackedObject& column = *tracker_.objects().Find(object.address);
     if (object.unread || !column.live) {
       NoteDelivery(object.address.column, true);
-      next_quick_batch_ = Clock::now() + options_.share_interval;
+      next_quick_batch_ = Clock::now() + tracker_.options().share_interval;
       continue;
     }
     std::vector<StoredEntity> stored = *column.stored.entities;

@@ -18,7 +18,7 @@ namespace worldkeep {
 class Autosave {
  public:
   Autosave(LeaseClient& lease, RecordStore& records, ObjectTracker& tracker, ColumnLoader& columns,
-           Departures& departures, const WorldOptions& options, Executor& world);
+           Departures& departures, Executor& world);
 
   // Both are called between ticks. Finish handles a batch that has been written, and Begin starts
   // the next if it is due.
@@ -59,7 +59,6 @@ class Autosave {
   ObjectTracker& tracker_;
   ColumnLoader& columns_;
   Departures& departures_;
-  const WorldOptions& options_;
   Refusals refusals_;
   std::stop_source give_up_;
   BatchStorage storage_;

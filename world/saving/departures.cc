@@ -125,7 +125,7 @@ std::vector<UnitId> Departures::Take(bool again) {
     if (link != nullptr && tracker_.entities().Resolve(link->entity)) continue;
     if (std::ranges::count(FamilyOf(*unit, children), SaveUnit::Kind::kPlayer, &SaveUnit::kind) > 0)
       continue;
-    if (options_.on_leave && !options_.on_leave(ref, to)) continue;
+    if (tracker_.options().on_leave && !tracker_.options().on_leave(ref, to)) continue;
     tracker_.Sync();
     unit = still_unplaced();
     if (unit != nullptr && unit->unplaced_in == to)

@@ -12,8 +12,7 @@ namespace worldkeep {
 
 class Departures {
  public:
-  Departures(ObjectTracker& tracker, const WorldOptions& options)
-      : tracker_(tracker), options_(options) {}
+  explicit Departures(ObjectTracker& tracker) : tracker_(tracker) {}
 
   // As World::MoveEntity.
   Future<Done> Move(Ref<EntityStore> ref, std::string world, const Transform& to);
@@ -46,7 +45,6 @@ class Departures {
               std::vector<UnitId>& departed);
 
   ObjectTracker& tracker_;
-  const WorldOptions& options_;
   std::vector<PendingMove> moves_;
 };
 

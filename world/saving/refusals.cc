@@ -29,8 +29,7 @@ std::vector<UnitId> Refusals::OfKind(const std::vector<UnitId>& units, SaveUnit:
 }
 
 void Refusals::Drop(const Address& address, const absl::Status& why) {
-  tracker_.PlayBack();
-  tracker_.Sync();
+  tracker_.PlayBackAndSync();
   TrackedObject* object = tracker_.objects().Find(address);  // the game may have removed it
   if (object == nullptr) return;
   if (object->is_column()) discarded_(address.column);
@@ -44,12 +43,12 @@ absl::Status Refusals::Lose(const Address& address, const absl::Status& why) {
   const std::map<Address, TrackedObject*> others = Undo(tracker_).AffectedBy(*object);
   absl::Status loss = object->unsaved() ? NotSaved(address, others.size(), why) : absl::OkStatus();
   Refusal refusal{why, {}, true};
-  if (options_.on_refusal) {
+  if (tracker_.options().on_refusal) {
     refusal.objects.push_back(ObjectOf(*object));
     for (const auto& [at, each] : others) refusal.objects.push_back(ObjectOf(*each));
   }
-  options_.on_problem(loss.ok() ? why : loss);
-  if (options_.on_refusal) options_.on_refusal(refusal);
+  tracker_.Report(loss.ok() ? why : loss);
+  if (tracker_.options().on_refusal) tracker_.options().on_refusal(refusal);
   first_loss_.Update(loss);
   Drop(address, why);
   return loss;
@@ -70,15 +69,14 @@ std::map<size_t, Refusals::FailedGroup> Refusals::FailedGroups(const SaveBatch& 
     group.departed = true;
     departures_.Return(*tracker_.units().Find(change.id), change.outcome);
   }
-  tracker_.PlayBack();
-  tracker_.Sync();
+  tracker_.PlayBackAndSync();
   return by_number;
 }
 
 bool Refusals::Repair(const FailedGroup& group, const SaveBatch& batch, bool last_try,
                       Result& result) {
   const auto report = [&](const absl::Status& problem) {
-    options_.on_problem(problem);
+    tracker_.Report(problem);
     result.first.Update(problem);
     first_loss_.Update(problem);
   };
@@ -90,7 +88,7 @@ bool Refusals::Repair(const FailedGroup& group, const SaveBatch& batch, bool las
   }
   if (last_try || IsTransient(group.cause)) return false;
   if (group.departed) {
-    options_.on_problem(At("an entity could not leave, and stays here", group.cause));
+    tracker_.Report(At("an entity could not leave, and stays here", group.cause));
     return true;
   }
   // Another server has taken them first.
@@ -121,7 +119,7 @@ absl::Status Refusals::Refuse(const FailedGroup& group) {
     TrackedObject* object = tracker_.objects().Find(address);
     if (object == nullptr || !addresses.insert(address).second) continue;
     object->refused = true;
-    if (options_.on_refusal) refusal.objects.push_back(ObjectOf(*object));
+    if (tracker_.options().on_refusal) refusal.objects.push_back(ObjectOf(*object));
   }
   for (const UnitId id : group.units) {
     if (SaveUnit* unit = tracker_.units().Find(id)) unit->refused = true;
@@ -129,9 +127,9 @@ absl::Status Refusals::Refuse(const FailedGroup& group) {
   absl::Status problem = addresses.empty()
                              ? At("a letter was not saved", group.cause)
                              : NotSaved(*addresses.begin(), addresses.size() - 1, group.cause);
-  options_.on_problem(problem);
-  const RefusalAction action = options_.on_refusal && !addresses.empty()
-                                   ? options_.on_refusal(refusal)
+  tracker_.Report(problem);
+  const RefusalAction action = tracker_.options().on_refusal && !addresses.empty()
+                                   ? tracker_.options().on_refusal(refusal)
                                    : RefusalAction::kKeep;
   if (action == RefusalAction::kKeep && !closing_) return problem;
   first_loss_.Update(problem);

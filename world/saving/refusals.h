@@ -18,12 +18,8 @@ class Refusals {
   };
 
   // `discarded` is called for each column that has to be loaded again.
-  Refusals(ObjectTracker& tracker, Departures& departures, const WorldOptions& options,
-           std::function<void(ColumnPos)> discarded)
-      : tracker_(tracker),
-        departures_(departures),
-        options_(options),
-        discarded_(std::move(discarded)) {}
+  Refusals(ObjectTracker& tracker, Departures& departures, std::function<void(ColumnPos)> discarded)
+      : tracker_(tracker), departures_(departures), discarded_(std::move(discarded)) {}
 
   // Takes a batch that has been recorded. With `last_try`, only what has been undone is retried.
   Result Handle(const SaveBatch& batch, bool last_try);
@@ -55,7 +51,6 @@ class Refusals {
 
   ObjectTracker& tracker_;
   Departures& departures_;
-  const WorldOptions& options_;
   std::function<void(ColumnPos)> discarded_;
   bool closing_ = false;
   absl::Status first_loss_;

@@ -235,8 +235,7 @@ void Undo::Run(const std::set<Touch>& touches, const Reason& reason) {
     tracker_.Sync();
     if (SaveUnit* unit = tracker_.units().Find(id)) InUnit(*unit, its, reason);
   }
-  tracker_.PlayBack();
-  tracker_.Sync();
+  tracker_.PlayBackAndSync();
   for (TrackedObject* column : reloaded) tracker_.Unload(*column);
 }
 

@@ -16,15 +16,14 @@ constexpr std::chrono::milliseconds kUnclaimedAfter(500);
 
 }  // namespace
 
-Mailboxes::Mailboxes(WorldStorage& storage, ObjectTracker& tracker, ColumnLoader& columns,
-                     const WorldOptions& options)
-    : storage_(storage), tracker_(tracker), columns_(columns), options_(options) {
+Mailboxes::Mailboxes(WorldStorage& storage, ObjectTracker& tracker, ColumnLoader& columns)
+    : storage_(storage), tracker_(tracker), columns_(columns) {
   tracker.forward() = [this](const CellRequest& request, BlockPos own) {
     const ObjectTracker::Side cell{{tracker_.objects().Find(ColumnOf(own))->body->id,
                                     Touch::Part::kCell, IndexBlockInColumn(own.x, own.y, own.z)}};
     Future<Done> sent =
         SendLetter(ColumnOf(request.edit.position), {{"Cell", cell_codec_.Encode(request)}}, cell);
-    if (sent.ready()) options_.on_problem(AtBlock(request.edit.position, sent.Get().status()));
+    if (sent.ready()) tracker_.Report(AtBlock(request.edit.position, sent.Get().status()));
   };
 }
 
@@ -121,7 +120,7 @@ bool Mailboxes::Load(const Address& address, Entry& entry) {
     entry.not_before = Clock::now() + std::chrono::seconds(1);
   } else if (!absl::IsNotFound(loaded.status())) {
     entry.set_aside = true;
-    options_.on_problem(loaded.status());
+    tracker_.Report(loaded.status());
   }
   return absl::IsNotFound(loaded.status());
 }
@@ -132,7 +131,7 @@ absl::StatusOr<std::function<void()>> Mailboxes::ActionFor(ColumnPos position,
     WK_ASSIGN_OR_RETURN(CellRequest request, cell_codec_.Decode(*cell));
     return [this, request = std::move(request)] {
       const absl::Status status = tracker_.Apply(request);
-      if (!status.ok()) options_.on_problem(At("another server's request has failed", status));
+      if (!status.ok()) tracker_.Report(At("another server's request has failed", status));
     };
   }
   const auto* name = letter.Get<std::string>("Message");
@@ -177,12 +176,10 @@ absl::Status Mailboxes::Take(ColumnPos position, const Address& address, Entry& 
     return absl::OkStatus();
   }
   WK_ASSIGN_OR_RETURN(const std::function<void()> action, ActionFor(position, *document));
-  tracker_.PlayBack();
-  tracker_.Sync();
+  tracker_.PlayBackAndSync();
   const SaveUnit& letter = take();
   action();
-  tracker_.PlayBack();
-  tracker_.Sync(&letter);
+  tracker_.PlayBackAndSync(&letter);
   return absl::OkStatus();
 }
 
@@ -204,7 +201,7 @@ bool Mailboxes::TakeLetters(ColumnPos position, Mailbox& box, bool ticking) {
         deletion && deletion->ready()) {
       if (const absl::Status undone = deletion->Get().status(); absl::IsInvalidArgument(undone)) {
         entry.set_aside = true;
-        options_.on_problem(At(address.ToString(), At("stays where it is", undone)));
+        tracker_.Report(At(address.ToString(), At("stays where it is", undone)));
         continue;
       }
     }
@@ -218,7 +215,7 @@ bool Mailboxes::TakeLetters(ColumnPos position, Mailbox& box, bool ticking) {
     if (status.ok() || (absl::IsNotFound(status) && !ticking)) continue;
     entry.set_aside = true;
     entry.content.reset();
-    options_.on_problem(At(address.ToString(), At("stays where it is", status)));
+    tracker_.Report(At(address.ToString(), At("stays where it is", status)));
   }
   if (looked_at == 0) SetHeld(position, box, false);
   return looked_at > 0 || any_taken;
@@ -236,7 +233,8 @@ bool Mailboxes::Visit(ColumnPos position, Mailbox& box, bool ticking) {
         tracker_.units().Find(entry.unit) == nullptr)
       oldest = std::min(oldest.value_or(entry.seen), entry.seen);
   }
-  const bool wanted = oldest && (!options_.may_claim || options_.may_claim(position));
+  const bool wanted =
+      oldest && (!tracker_.options().may_claim || tracker_.options().may_claim(position));
   SetHeld(position, box, wanted && Clock::now() - *oldest >= kUnclaimedAfter);
   return wanted && !box.holds;
 }

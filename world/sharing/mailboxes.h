@@ -18,8 +18,7 @@ class Mailboxes {
  public:
   using Handler = std::function<void(ColumnPos, const void* message)>;
 
-  Mailboxes(WorldStorage& storage, ObjectTracker& tracker, ColumnLoader& columns,
-            const WorldOptions& options);
+  Mailboxes(WorldStorage& storage, ObjectTracker& tracker, ColumnLoader& columns);
 
   // As those of a World. `with` is as for a transfer.
   Future<Done> Send(ColumnPos to, const detail::ComponentDefinition& type, const void* message,
@@ -71,7 +70,6 @@ class Mailboxes {
   WorldStorage& storage_;
   ObjectTracker& tracker_;
   ColumnLoader& columns_;
-  const WorldOptions& options_;
   Codec<CellRequest> cell_codec_ = CellRequest::MakeCodec();
   std::map<const detail::ComponentDefinition*, Handler> handlers_;
   std::map<ColumnPos, Mailbox> boxes_;

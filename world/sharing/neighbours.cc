@@ -6,12 +6,11 @@
 namespace worldkeep {
 
 Neighbours::Neighbours(LeaseClient& lease, RecordStore& records, ObjectTracker& tracker,
-                       Readers readers, const WorldOptions& options)
+                       Readers readers)
     : lease_(lease),
       records_(records),
       tracker_(tracker),
       readers_(readers),
-      options_(options),
       posts_(tracker),
       remote_(tracker.schema()) {
   // An entity that has been handed over arrives before its last server has withdrawn its post.
@@ -114,7 +113,7 @@ void Neighbours::Take(Update update) {
       readers_.autosave.NoteDelivery(position, false);
   }
   if (share.full && !std::exchange(full_, true))
-    options_.on_problem(Exhausted(
+    tracker_.Report(Exhausted(
         "the neighbours cannot be shown all that they watch: storage's limit for that is reached"));
   for (const ColumnPos position : share.delivered) readers_.autosave.NoteDelivery(position, true);
   for (const auto& [name, is_there] : share.letters) readers_.mailboxes.NoteLetter(name, is_there);
@@ -177,7 +176,7 @@ void Neighbours::Call() {
   const bool in_turn = Clock::now() >= next_call_;
   const bool due = (busy && in_turn) || (version_ != 0 && lease_.TakeHeartbeat());
   if (!due) return;
-  next_call_ = Clock::now() + options_.share_interval;
+  next_call_ = Clock::now() + tracker_.options().share_interval;
   for (const ColumnPos position : replicas) watch.push_back(tracker_.AddressOf(position));
   watches_ = !watch.empty();
   call_ = RunOn<Update>(

@@ -27,8 +27,7 @@ class Neighbours {
     Autosave& autosave;
   };
 
-  Neighbours(LeaseClient& lease, RecordStore& records, ObjectTracker& tracker, Readers readers,
-             const WorldOptions& options);
+  Neighbours(LeaseClient& lease, RecordStore& records, ObjectTracker& tracker, Readers readers);
   ~Neighbours() { Close(); }
 
   // Both are called between ticks. Receive applies what has come. Call, once the units are up to
@@ -67,7 +66,6 @@ class Neighbours {
   RecordStore& records_;
   ObjectTracker& tracker_;
   Readers readers_;
-  const WorldOptions& options_;
   PostTracker posts_;
   RemoteEntities remote_;
 
