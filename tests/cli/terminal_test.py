@@ -9,6 +9,7 @@ import unittest
 from pathlib import Path
 
 from harness import DOCS, PLAYER, PROGRAM, Case, write
+from reference import reference
 
 
 class Terminal(Case):
@@ -115,8 +116,13 @@ class Reference(Case):
                 self.assertEqual(len(entries), 1, (command, name))
             self.assertIn(re.search("Example: (.*)", text)[1], " ".join(example.split()))
 
-    def test_the_table_of_commands_names_every_one(self):
-        table = (DOCS / "command-line.md").read_text().partition("\n## ")[0]
+    def test_the_reference_is_what_the_program_declares(self):
+        page = (DOCS / "commands.md").read_text()
+        self.assertEqual(page, reference(PROGRAM), "generate it again with reference.py")
+        self.assertEqual(re.findall(r"^##+ (.*)", page, re.M), list(map(" ".join, self.helps())))
+
+    def test_the_tables_of_commands_name_every_one(self):
+        table = (DOCS / "command-line.md").read_text().partition("\n## Conventions")[0]
         named = set()
         for cell in re.findall(r"^\| (.*?) \| ", table, re.M):
             for usage in re.findall("`(.*?)`", cell):
