@@ -38,41 +38,38 @@ class Committer {
     bool done = false;  // guarded by the committer's mutex
     CondVar turn{};
   };
-  bool done = false;
-  CondVar turn{};
-};
 
-struct Group {
-  UniverseState next;
-  Batch batch{};
-  std::vector<ChangedColumn> changed{};
-};
+  struct Group {
+    UniverseState next;
+    Batch batch{};
+    std::vector<ChangedColumn> changed{};
+  };
 
-absl::StatusOr<Revision> CommitByStandIn(Build build);
+  absl::StatusOr<Revision> CommitByStandIn(Build build);
 
-// Only the first writer calls these three, with the mutex released.
-void WriteGroup(const std::vector<Writer*>& writers);
-// Runs the transactions of the first writer and of as many more as fit, and gives each its
-// result. Nothing may be pending.
-Group BuildGroup(const std::vector<Writer*>& writers);
-absl::Status FlushPending();
+  // Only the first writer calls these three, with the mutex released.
+  void WriteGroup(const std::vector<Writer*>& writers);
+  // Runs the transactions of the first writer and of as many more as fit, and gives each its
+  // result. Nothing may be pending.
+  Group BuildGroup(const std::vector<Writer*>& writers);
+  absl::Status FlushPending();
 
-Engine& engine_;
-ChangeFeed& feed_;
-Clock clock_;
-std::atomic<uint64_t> syncs_ = 0;
-std::atomic<uint64_t> arrivals_ = 0;
+  Engine& engine_;
+  ChangeFeed& feed_;
+  Clock clock_;
+  std::atomic<uint64_t> syncs_ = 0;
+  std::atomic<uint64_t> arrivals_ = 0;
 
-Mutex mutex_;
-std::deque<Writer*> writers_ ABSL_GUARDED_BY(mutex_);
+  Mutex mutex_;
+  std::deque<Writer*> writers_ ABSL_GUARDED_BY(mutex_);
 
-// The first writer's. A batch whose write failed may be on disk all the same, so nothing else can
-// take its revisions: it is written again until that succeeds.
-std::optional<Group> pending_;
+  // The first writer's. A batch whose write failed may be on disk all the same, so nothing else can
+  // take its revisions: it is written again until that succeeds.
+  std::optional<Group> pending_;
 
-// Commits for threads of low priority. Such a thread would write its group slowly, with games
-// waiting behind it. This way they also wait behind one of its transactions at most.
-ThreadPool stand_in_{1};
+  // Commits for threads of low priority. Such a thread would write its group slowly, with games
+  // waiting behind it. This way they also wait behind one of its transactions at most.
+  ThreadPool stand_in_{1};
 };
 
 }  // namespace worldkeep
