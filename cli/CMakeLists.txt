@@ -1,8 +1,5 @@
 add_executable(worldkeep
-  parser/command.cc parser/command_line.cc parser/completion.cc parser/config_file.cc
-  parser/manual.cc parser/syntax.cc
   main.cc session.cc suggest.cc text_file.cc
-  output/confirm.cc output/forms.cc output/output.cc output/progress_bar.cc output/table.cc
   commands/choose.cc commands/demo.cc commands/find_claims.cc
   commands/backup/backup.cc commands/backup/restore.cc commands/backup/schedule.cc
   commands/edit/commit.cc commands/edit/edit.cc commands/edit/players.cc
@@ -23,7 +20,10 @@ add_executable(worldkeep
   commands/repair/verify.cc
   commands/saves/export.cc commands/saves/import.cc commands/saves/write_back.cc
   commands/service/claims.cc commands/service/serve.cc commands/service/serve_cluster.cc
-  commands/service/service_log.cc commands/service/token.cc commands/service/transfer.cc)
+  commands/service/service_log.cc commands/service/token.cc commands/service/transfer.cc
+  output/confirm.cc output/forms.cc output/output.cc output/progress_bar.cc output/table.cc
+  parser/command.cc parser/command_line.cc parser/completion.cc parser/config_file.cc
+  parser/manual.cc parser/syntax.cc)
 worldkeep_configure(worldkeep)
 target_link_libraries(worldkeep PRIVATE
   worldkeep::backup worldkeep::client worldkeep::hytale worldkeep::service absl::strings absl::time CLI11::CLI11

@@ -5,6 +5,7 @@
 #include "chunks/column_access.h"
 #include "chunks/unread.h"
 #include "cli/commands/inspect/cells.h"
+#include "cli/output/forms.h"
 #include "cli/suggest.h"
 #include "util/errors.h"
 
