@@ -1,3 +1,4 @@
+#include "compare/items.h"
 #include "compare/past_reader.h"
 #include "service/calls/routes.h"
 #include "service/handlers/paging.h"
