@@ -1,6 +1,7 @@
 #include "chunks/block_ticks.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "chunks/holder_values.h"
 
@@ -64,10 +65,8 @@ ScheduledTicks TickSchedule::Of(ColumnPos column) const {
 }
 
 std::vector<ColumnPos> TickSchedule::Columns() const {
-  std::vector<ColumnPos> columns;
-  columns.reserve(by_column_.size());
-  for (const auto& [column, cells] : by_column_) columns.push_back(column);
-  return columns;
+  const auto columns = std::views::keys(by_column_);
+  return {columns.begin(), columns.end()};
 }
 
 const std::string* TickingKind::Pattern::Match(const std::string& name) {

@@ -39,7 +39,7 @@ constexpr std::array<Form, 12> kForms = {{
     {"remove_mod", Op::kRemoveMod, "matching", ""},
 }};
 
-// These hold a column together.
+// A column needs these, so no step may change them.
 constexpr std::array<std::string_view, 10> kStructural = {"WorldChunk",
                                                           "ChunkColumn",
                                                           "BlockChunk",
@@ -132,7 +132,7 @@ class StepReader {
     return std::move(step_);
   }
 
-  // That at which reading failed.
+  // The key at which reading failed.
   const std::string& key() const { return key_; }
 
  private:

@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "chunks/names.h"
-#include "records/record_store.h"
 #include "util/backoff.h"
 #include "util/errors.h"
 #include "util/text.h"
@@ -50,9 +49,8 @@ thread_local const void* current_world = nullptr;
 class World::Impl {
  public:
   Impl(WorldStorage& storage, const std::string& name, Heights heights, WorldOptions given)
-      : schema(storage.schema()),
-        options(std::move(given)),
-        tracker(schema, name, heights, options),
+      : options(std::move(given)),
+        tracker(storage.schema(), name, heights, options),
         schedule(tracker.entities(), tracker.chunks()),
         lease(std::make_unique<LeaseClient>(
             storage.records(), LeaseRequest{storage.author(), options.lease_time, true})),
@@ -68,7 +66,7 @@ class World::Impl {
         // Rounded up, so that a whole second of ticks is never short of a second.
         period_((Duration(std::chrono::seconds(1)) - Duration(1)) / options.ticks_per_second +
                 Duration(1)) {
-    AddBuiltInSystems(schedule, tracker.entities(), schema.types());
+    AddBuiltInSystems(schedule, tracker.entities(), tracker.types());
   }
 
   // Whether this thread may work for the world now.
@@ -172,7 +170,6 @@ class World::Impl {
     DonePromise promise;
   };
 
-  const Schema& schema;
   const WorldOptions options;
   TaskQueue tasks;
   ObjectTracker tracker;
@@ -332,7 +329,7 @@ ChunkStore& World::chunks() { return impl_->tracker.chunks(); }
 RemoteEntities& World::remote() { return impl_->neighbours.remote(); }
 const TickChanges& World::changes() { return impl_->tracker.recorder().last(); }
 Schedule& World::schedule() { return impl_->schedule; }
-const Schema& World::schema() const { return impl_->schema; }
+const Schema& World::schema() const { return impl_->tracker.schema(); }
 
 absl::Status World::Start() {
   WK_RETURN_IF_ERROR(impl_->StartSchedule());

@@ -12,7 +12,6 @@ namespace worldkeep {
 namespace {
 
 namespace fs = std::filesystem;
-using testing::ElementsAre;
 
 class RealWorlds : public WorldTest, public testing::WithParamInterface<const char*> {
  protected:

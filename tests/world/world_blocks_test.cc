@@ -9,8 +9,6 @@
 namespace worldkeep {
 namespace {
 
-using testing::ElementsAre;
-using testing::IsEmpty;
 using WorldBlocks = WorldTest;
 
 TEST_F(WorldBlocks, ChangingABlockResetsItsCellInAWorldAndInAHolderAlike) {

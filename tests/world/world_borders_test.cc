@@ -6,9 +6,6 @@ namespace worldkeep {
 namespace {
 
 using testing::Contains;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
 using testing::UnorderedElementsAre;
 
 class WorldBorders : public WorldTest {

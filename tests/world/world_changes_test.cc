@@ -4,9 +4,7 @@
 namespace worldkeep {
 namespace {
 
-using testing::ElementsAre;
 using testing::FieldsAre;
-using testing::IsEmpty;
 using testing::UnorderedElementsAre;
 using WorldChanges = WorldTest;
 

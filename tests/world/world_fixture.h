@@ -11,6 +11,9 @@
 
 namespace worldkeep {
 
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
 using Entity = Ref<EntityStore>;
 
 struct Coins {

@@ -9,9 +9,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using testing::Contains;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
 using WorldLoading = WorldTest;
 
 TEST_F(WorldLoading, TheGeneratorRunsOffTheWorldsThreadAndOnlyForAnAbsentColumn) {

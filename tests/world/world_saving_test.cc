@@ -11,10 +11,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
-
 class WorldSaving : public WorldTest {
  protected:
   // Has storage refuse every write of column x,0 for good, while `refusing` is set.

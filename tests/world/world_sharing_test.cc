@@ -4,8 +4,6 @@
 namespace worldkeep {
 namespace {
 
-using testing::ElementsAre;
-using testing::IsEmpty;
 using WorldSharing = WorldTest;
 
 TEST_F(WorldSharing, ANeighboursColumnIsALiveReplicaUntilItIsReleased) {

@@ -5,8 +5,6 @@ namespace worldkeep {
 namespace {
 
 using namespace std::chrono_literals;
-using testing::ElementsAre;
-using testing::IsEmpty;
 
 class WorldTicks : public WorldTest {
  protected:

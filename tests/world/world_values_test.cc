@@ -6,9 +6,6 @@ namespace worldkeep {
 namespace {
 
 using testing::AllOf;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::IsEmpty;
 
 struct Nickname {
   std::string text = "none";

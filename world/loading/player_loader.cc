@@ -19,7 +19,7 @@ absl::Status AlreadyHere(const Address& address) {
 void PlayerLoader::Add(Uuid uuid, Holder<EntityStore> first_time, std::optional<Duration> patience,
                        Promise promise) {
   if (loads_.contains(uuid)) {
-    return promise->Complete(AlreadyHere(Address::Player(uuid, tracker_.options().group)));
+    return promise->Complete(AlreadyHere(tracker_.AddressOf(uuid)));
   }
   Load load{std::move(first_time), std::move(promise), std::nullopt};
   if (patience) load.deadline = Clock::now() + std::min<Duration>(*patience, std::chrono::years(1));
@@ -43,8 +43,8 @@ Entity PlayerLoader::Arrive(Uuid uuid, Claimed<EntityStore> claimed, Load& load)
   Holder<EntityStore> holder = std::move(claimed.holder).value_or(std::move(load.first_time));
   const Revision revision = stored ? RevisionOf(holder) : Revision();
   TrackedObject& player =
-      tracker_.AddWhole(Address::Player(uuid, tracker_.options().group), revision,
-                        std::move(claimed.claim), load.notice, Shared(std::move(holder)), stored);
+      tracker_.AddWhole(tracker_.AddressOf(uuid), revision, std::move(claimed.claim), load.notice,
+                        Shared(std::move(holder)), stored);
   if (!stored) tracker_.units().MarkChanged(*player.body);
   return Enter(player);
 }
@@ -53,7 +53,7 @@ void PlayerLoader::StartClaim(Uuid uuid, Load& load) {
   if (load.claimed) load.claimed->Cancel();
   load.notice = std::make_shared<ClaimNotice>();
   load.claimed = lease_.Want<Claimed<EntityStore>>(
-      Address::Player(uuid, tracker_.options().group),
+      tracker_.AddressOf(uuid),
       load.notice->Options(load.last_try ? ClaimMode::kTry : ClaimMode::kAsk,
                            tracker_.objects().any_notice()),
       [&schema = tracker_.schema()](Claim claim, const StoredObject& object) {
@@ -67,7 +67,7 @@ std::optional<absl::StatusOr<Entity>> PlayerLoader::Advance(Uuid uuid, Load& loa
   }
   const bool late = load.deadline && Clock::now() >= *load.deadline;
   if (late && Clock::now() >= *load.deadline + kTimeForLastTry) {
-    return absl::DeadlineExceededError(Address::Player(uuid, tracker_.options().group).ToString() +
+    return absl::DeadlineExceededError(tracker_.AddressOf(uuid).ToString() +
                                        ": storage has not answered in time");
   }
   if (TrackedObject* player = tracker_.objects().Find(uuid)) {

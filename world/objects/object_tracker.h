@@ -35,6 +35,7 @@ class ObjectTracker {
   const Schema::BuiltIns& types() const { return schema_.types(); }
   const std::string& world() const { return world_; }
   Address AddressOf(ColumnPos position) const { return Address::Column(world_, position); }
+  Address AddressOf(Uuid player) const { return Address::Player(player, options_.group); }
   EntityStore& entities() { return entities_; }
   ChunkStore& chunks() { return chunks_; }
   // It has an entity for each resource, whether that is this server's or not.
@@ -105,7 +106,7 @@ class ObjectTracker {
   }
   // `ref` is of any of the three stores.
   absl::StatusOr<Side> SideOf(detail::AnyRef ref);
-  void DeclareTransfer(const Side& a, const Side& b);
+  void DeclareTransfer(const Side& a, const Side& b) { declared_.emplace(a, b); }
   // For a unit that has been added or removed.
   void NoteExistence(SaveUnit& unit);
 

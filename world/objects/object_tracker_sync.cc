@@ -38,7 +38,7 @@ SaveUnit& ObjectTracker::Track(Ref<EntityStore> ref) {
 // A player that the game loaded and added by itself is saved as a player too, without a claim.
 void ObjectTracker::AdoptPlayer(Ref<EntityStore> ref) {
   if (units_.Of(ref.any()) != nullptr) return;
-  const Address address = Address::Player(entities_.Get(ref, types().uuid)->uuid, options_.group);
+  const Address address = AddressOf(entities_.Get(ref, types().uuid)->uuid);
   TrackedObject* player = objects_.Find(address);
   if (player != nullptr && (player->live || player->body->delivery)) {
     entities_.Put(ref, types().unsaved);
@@ -246,7 +246,5 @@ absl::StatusOr<ObjectTracker::Side> ObjectTracker::SideOf(detail::AnyRef ref) {
     return Unavailable("a transfer names a resource that another server has");
   return NotFound("a transfer names something that is not in this world, or no longer");
 }
-
-void ObjectTracker::DeclareTransfer(const Side& a, const Side& b) { declared_.emplace(a, b); }
 
 }  // namespace worldkeep

@@ -6,7 +6,6 @@
 #include "codecs/inspect.h"
 #include "records/packing.h"
 #include "records/record_documents.h"
-#include "worldkeep/chunks/changes.h"
 
 namespace worldkeep {
 namespace {

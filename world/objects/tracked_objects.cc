@@ -1,6 +1,7 @@
 #include "world/objects/tracked_objects.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace worldkeep {
 namespace {
@@ -20,10 +21,8 @@ bool TrackedObject::unsaved() const {
 }
 
 std::vector<int32_t> TrackedObject::UnsavedSections() const {
-  std::vector<int32_t> ys;
-  ys.reserve(unsaved_sections.size());
-  for (const auto& [y, version] : unsaved_sections) ys.push_back(y);
-  return ys;
+  const auto ys = std::views::keys(unsaved_sections);
+  return {ys.begin(), ys.end()};
 }
 
 TrackedObject* TrackedObjects::Find(ColumnPos position) { return FindIn(columns_, position); }

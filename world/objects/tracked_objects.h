@@ -50,8 +50,8 @@ class TrackedObjects {
   // The nearest live column that takes entities.
   TrackedObject* NearestHost(ColumnPos position);
 
-  TrackedObject& Add(const Address& address, Revision revision, Claim claim = {},
-                     std::shared_ptr<ClaimNotice> notice = {});
+  TrackedObject& Add(const Address& address, Revision revision, Claim claim,
+                     std::shared_ptr<ClaimNotice> notice);
   // Call it when the column's `stored` has changed.
   void Measure(TrackedObject& column);
   // This releases the claim.
