@@ -29,7 +29,7 @@ struct CreateOptions {
 
 struct CreateReport {
   Manifest manifest;
-  std::vector<std::string> remarks{};
+  std::vector<std::string> notes{};
   std::vector<std::string> left_out{};
 };
 
@@ -55,7 +55,7 @@ struct PruneReport {
   std::vector<std::string> kept{};  // these two are ids
   std::vector<std::string> removed{};
   uint64_t freed_bytes = 0;
-  std::vector<std::string> remarks{};
+  std::vector<std::string> notes{};
 };
 
 // Each universe, each copy of it and each world that is backed up alone has a series of its own.

@@ -220,7 +220,7 @@ absl::Status AddPoints(RecordStore& store, const Repository& repository, Packs& 
     for (const WorldInfo& world : then.worlds) {
       if (snapshot.worlds && !only.contains(world.name)) continue;
       if (const std::string fault = WhyLeftOut(world); !fault.empty()) {
-        report.remarks.push_back(fmt::format("in {}, {}", snapshot.name, fault));
+        report.notes.push_back(fmt::format("in {}, {}", snapshot.name, fault));
         continue;
       }
       worlds.push_back(world.name);
@@ -233,8 +233,8 @@ absl::Status AddPoints(RecordStore& store, const Repository& repository, Packs& 
                 packs, whole, options, own)
             .Run(PartsOf({}, worlds, point.groups)));
     if (!own.left_out.empty() && snapshot.revision != manifest.revision.number)
-      report.remarks.push_back(fmt::format("in {}, {} could not be read: {}", snapshot.name,
-                                           own.left_out.size(), own.left_out.front()));
+      report.notes.push_back(fmt::format("in {}, {} could not be read: {}", snapshot.name,
+                                         own.left_out.size(), own.left_out.front()));
     point.trees = std::move(own.manifest.trees);
     manifest.points.push_back(std::move(point));
   }
@@ -278,9 +278,9 @@ absl::StatusOr<CreateReport> Create(RecordStore& store, const std::filesystem::p
                        .revision = universe.revision,
                        .only_world = options.world,
                        .groups = scope.GroupsOf(universe)},
-                      source->remarks()};
+                      source->notes()};
   Manifest& manifest = report.manifest;
-  manifest.notes = source->remarks();
+  manifest.notes = source->notes();
   WK_ASSIGN_OR_RETURN(const Point point, store.Resolve({When(universe.revision.number)}));
   manifest.committed = point.time;
   if (!manifest.notes.empty()) WK_RETURN_IF_ERROR(NoteStaleJobs(store, universe, report));
@@ -314,7 +314,7 @@ absl::StatusOr<CreateReport> Create(RecordStore& store, const std::filesystem::p
   WK_ASSIGN_OR_RETURN(const auto repository, Repository::Open(path, Repository::Access::kCreate));
   if (!known) store.NoteRepository(place).IgnoreError();  // a full disk must not stop a backup
   for (const std::string& fault : repository->faults())
-    report.remarks.push_back(fault + "; run `backup verify`");
+    report.notes.push_back(fault + "; run `backup verify`");
   WK_ASSIGN_OR_RETURN(Packs * packs, repository->OpenPacks());
   const std::vector<Manifest::Tree> earlier =
       options.thorough ? std::vector<Manifest::Tree>()

@@ -149,7 +149,7 @@ absl::StatusOr<PruneReport> KeepOnly(const std::filesystem::path& path, Choice c
   if (repository->backups().empty()) return FailedPrecondition("{} has no backups", path.string());
   WK_ASSIGN_OR_RETURN(Packs * packs, repository->OpenPacks());
   WK_ASSIGN_OR_RETURN(const std::set<std::string> kept, choose(repository->backups()));
-  PruneReport report{.remarks = repository->faults()};
+  PruneReport report{.notes = repository->faults()};
   Walk walk(*packs);
   Walk going_walk(*packs);
   std::map<SeriesKey, const Manifest*> newest;

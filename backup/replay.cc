@@ -1,6 +1,5 @@
 #include "backup/replay.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
 

@@ -40,11 +40,11 @@ List* EnsureList(Document& column, const char* component, const char* key) {
 
 class HolderWalk {
  public:
-  HolderWalk(const Address& address, absl::FunctionRef<void(const Spot&)> visit)
+  HolderWalk(const Address& address, absl::FunctionRef<void(const HolderLocation&)> visit)
       : address_(address), visit_(visit) {}
 
   void InColumn(Document& column) {
-    const Spot whole{Kind::kColumn, address_, column, Corner(0)};
+    const HolderLocation whole{Kind::kColumn, address_, column, Corner(0)};
     visit_(whole);
     for (const auto& [y, section] : SectionsOf(column))
       VisitPart(*section, Kind::kSection, Corner(y * kSectionCells), y);
@@ -75,13 +75,13 @@ class HolderWalk {
     InFields(column, whole);
   }
 
-  void Visit(const Spot& spot) {
+  void Visit(const HolderLocation& spot) {
     visit_(spot);
     InFields(spot.holder, spot);
   }
 
  private:
-  using Kind = Spot::Kind;
+  using Kind = HolderLocation::Kind;
 
   Vector3 Corner(int32_t index) const {
     const BlockPos block = BlockInColumn(address_.column, index);
@@ -93,13 +93,13 @@ class HolderWalk {
       Visit({kind, address_, *holder, position, false, index});
   }
 
-  void InFields(Document& document, const Spot& outer) {
+  void InFields(Document& document, const HolderLocation& outer) {
     for (Field& field : document.fields()) {
       if (!IsModelForm(field.key, field.value)) Descend(field.value, outer);
     }
   }
 
-  void Descend(Value& value, const Spot& outer) {
+  void Descend(Value& value, const HolderLocation& outer) {
     auto* array = value.As<Array>();
     auto* document = value.As<Document>();
     const void* inner = array != nullptr ? static_cast<const void*>(array) : document;
@@ -117,7 +117,7 @@ class HolderWalk {
   }
 
   const Address& address_;
-  absl::FunctionRef<void(const Spot&)> visit_;
+  absl::FunctionRef<void(const HolderLocation&)> visit_;
   std::array<const void*, 3> visited_{};  // the column's own three lists
 };
 
@@ -248,18 +248,19 @@ int32_t SectionOfEntity(Value& entity) {
       std::clamp<double>(std::floor(position->y / kSectionSize), kMinSectionY, kMaxSectionY));
 }
 
-const char* NameOf(Spot::Kind kind) {
+const char* NameOf(HolderLocation::Kind kind) {
   constexpr std::array kNames = {"column", "section", "block entity",
                                  "entity", "player",  "resource"};
   return kNames[static_cast<size_t>(kind)];
 }
 
 void ForEachHolder(const Address& address, Document& object,
-                   absl::FunctionRef<void(const Spot&)> visit) {
+                   absl::FunctionRef<void(const HolderLocation&)> visit) {
   HolderWalk walk(address, visit);
   if (address.kind == ObjectKind::kColumn) return walk.InColumn(object);
-  walk.Visit({address.is_resource() ? Spot::Kind::kResource : Spot::Kind::kPlayer, address, object,
-              PositionOf(object)});
+  walk.Visit(
+      {address.is_resource() ? HolderLocation::Kind::kResource : HolderLocation::Kind::kPlayer,
+       address, object, PositionOf(object)});
 }
 
 }  // namespace worldkeep

@@ -57,7 +57,7 @@ std::optional<BlockPos> BlockOf(Vector3 position);
 int32_t SectionOfEntity(Value& entity);
 
 // A holder, and where it was found.
-struct Spot {
+struct HolderLocation {
   enum class Kind : uint8_t { kColumn, kSection, kBlockEntity, kEntity, kPlayer, kResource };
 
   Kind kind;
@@ -71,12 +71,12 @@ struct Spot {
   int32_t index = 0;
 };
 
-const char* NameOf(Spot::Kind kind);
+const char* NameOf(HolderLocation::Kind kind);
 
 // The object itself, and then each holder in it, also inside components that nobody knows. A
 // column's sections come first, then its block entities, then its entities, each from the lowest
 // section up. `visit` may change the holder that it is given.
 void ForEachHolder(const Address& address, Document& object,
-                   absl::FunctionRef<void(const Spot&)> visit);
+                   absl::FunctionRef<void(const HolderLocation&)> visit);
 
 }  // namespace worldkeep

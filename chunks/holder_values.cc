@@ -27,9 +27,10 @@ void VisitValue(std::string& path, std::string_view key, Value& value,
 
 }  // namespace
 
-void ForEachValue(const Spot& spot,
+void ForEachValue(const HolderLocation& spot,
                   absl::FunctionRef<void(const std::string& path, const Value&)> visit) {
-  Document* top = spot.kind == Spot::Kind::kResource ? &spot.holder : ComponentsOf(spot.holder);
+  Document* top =
+      spot.kind == HolderLocation::Kind::kResource ? &spot.holder : ComponentsOf(spot.holder);
   std::string path;
   for (size_t i = 0; top != nullptr && i < top->fields().size(); ++i) {
     Field& field = top->fields()[i];

@@ -11,7 +11,7 @@ namespace worldkeep {
 
 // Each value in a holder, with its path from the components down, but none of the holders in it and
 // no cells.
-void ForEachValue(const Spot& spot,
+void ForEachValue(const HolderLocation& spot,
                   absl::FunctionRef<void(const std::string& path, const Value&)> visit);
 
 struct Stack {

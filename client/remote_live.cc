@@ -113,12 +113,12 @@ absl::StatusOr<uint64_t> RemoteStore::Revoke(const RevokeRequest& revoke) {
   return response.claims_ended();
 }
 
-absl::StatusOr<ShareNews> RemoteStore::Share(ShareRequest share, const std::stop_token& stop) {
+absl::StatusOr<ShareUpdate> RemoteStore::Share(ShareRequest share, const std::stop_token& stop) {
   constexpr std::chrono::seconds kTimeout(10);
   v1::ShareRequest request;
   ToWire(std::move(share), request);
   RpcClient::Attempt attempt(*client_, stop, kTimeout);
-  absl::StatusOr<ShareNews> update = Unavailable("the stream ended");
+  absl::StatusOr<ShareUpdate> update = Unavailable("the stream ended");
   WK_RETURN_IF_ERROR(ReadAll(attempt, *client_->stub<Leases>().Share(attempt.context(), request),
                              [&update](const v1::ShareResponse& response) {
                                update = FromWire(response);

@@ -16,7 +16,6 @@ class Channel;
 namespace worldkeep {
 
 class RpcClient;
-struct RankQuery;
 struct Ranking;
 
 class RemoteStore final : public RecordStore {
@@ -80,7 +79,7 @@ class RemoteStore final : public RecordStore {
   // All that follows comes as one page, since the service's pages are opaque.
   absl::StatusOr<ClaimPage> ListClaims(const ClaimPageRequest& query) override;
   absl::StatusOr<uint64_t> Revoke(const RevokeRequest& revoke) override;
-  absl::StatusOr<ShareNews> Share(ShareRequest share, const std::stop_token& stop) override;
+  absl::StatusOr<ShareUpdate> Share(ShareRequest share, const std::stop_token& stop) override;
   std::unique_ptr<ViewStream> WatchViews(const std::stop_token& stop) override;
   absl::Status WatchTicking(const TickingQuery& query, const std::stop_token& stop,
                             const std::function<absl::Status(TickingUpdate)>& sink) override;

@@ -13,7 +13,7 @@
 namespace worldkeep {
 namespace {
 
-void ForEachStack(const Spot& spot, absl::FunctionRef<void(const Stack&)> visit) {
+void ForEachStack(const HolderLocation& spot, absl::FunctionRef<void(const Stack&)> visit) {
   ForEachValue(spot, [&](const std::string& path, const Value& value) {
     std::optional<Stack> stack = StackIn(value);
     if (!stack || IsInSavedHotbar(path)) return;
@@ -38,7 +38,7 @@ class Ranker {
             column ? RefuseUnread(UnreadPartsOf(*object, kHolders)) : absl::OkStatus();
         !read.ok())
       NoteUnread(MessageOf(At(stored.address.ToString(), read)));
-    ForEachHolder(stored.address, *object, [this](const Spot& spot) { AddHolder(spot); });
+    ForEachHolder(stored.address, *object, [this](const HolderLocation& spot) { AddHolder(spot); });
     if (ranking_.holders.size() > size_t{2} * query_.limit) Shorten();
   }
 
@@ -55,7 +55,7 @@ class Ranker {
   static constexpr size_t kListed = 100;
   static constexpr size_t kNames = 5000;
 
-  void AddHolder(const Spot& spot) {
+  void AddHolder(const HolderLocation& spot) {
     uint64_t quantity = 0;
     ForEachStack(spot, [&](const Stack& stack) {
       if (!Matches(query_.pattern, stack.id)) return;
@@ -66,9 +66,9 @@ class Ranker {
     });
     if (quantity == 0) return;
     ++ranking_.holder_count;
-    const bool player = spot.kind == Spot::Kind::kPlayer;
+    const bool player = spot.kind == HolderLocation::Kind::kPlayer;
     ranking_.holders.push_back({spot.address, NameOf(spot.kind),
-                                player || spot.kind == Spot::Kind::kEntity
+                                player || spot.kind == HolderLocation::Kind::kEntity
                                     ? LabelOf(spot.holder).substr(0, kMaxNameBytes)
                                     : spot.address.name,
                                 player ? spot.address.player : UuidOf(spot.holder),
@@ -91,7 +91,7 @@ bool IsInSavedHotbar(std::string_view path) {
 }
 
 void CountItems(const Address& address, Document& object, int sign, ItemChanges& items) {
-  ForEachHolder(address, object, [&](const Spot& spot) {
+  ForEachHolder(address, object, [&](const HolderLocation& spot) {
     ForEachStack(spot, [&](const Stack& stack) {
       items[stack.id] += sign * stack.quantity;
       if (items[stack.id] == 0) items.erase(stack.id);

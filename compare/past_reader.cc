@@ -31,8 +31,8 @@ absl::Status PastReader::GoBefore(const UnfinishedJob& job) {
   const auto go_back = [&](bool in_world, const std::string& name) {
     uint64_t& revision = earlier_.try_emplace({in_world, name}, job.before).first->second;
     revision = std::min(revision, job.before);
-    remarks_.push_back(fmt::format("{} \"{}\" is as of revision {}, before its unfinished {}",
-                                   in_world ? "world" : "group", name, job.before, job.kind));
+    notes_.push_back(fmt::format("{} \"{}\" is as of revision {}, before its unfinished {}",
+                                 in_world ? "world" : "group", name, job.before, job.kind));
   };
   const std::set<std::string_view> changed(job.worlds.begin(), job.worlds.end());
   bool began_earlier = false;

@@ -33,7 +33,7 @@ class PastReader final : public RecordReader {
   // What an owner is read as of.
   Revision RevisionOf(bool in_world, const std::string& owner) const;
   // A line for each owner that is read as of an earlier revision.
-  const std::vector<std::string>& remarks() const { return remarks_; }
+  const std::vector<std::string>& notes() const { return notes_; }
 
  private:
   explicit PastReader(RecordStore& store) : store_(store) {}
@@ -46,7 +46,7 @@ class PastReader final : public RecordReader {
   UniverseInfo universe_;
   std::map<std::pair<bool, std::string>, uint64_t> earlier_;  // by whether it is a world
   std::map<std::string, std::string> former_names_;
-  std::vector<std::string> remarks_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace worldkeep

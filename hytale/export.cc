@@ -103,7 +103,7 @@ class Exporter {
       WK_ASSIGN_OR_RETURN(const uint64_t columns, store_.Count({ObjectKind::kColumn, world.name}));
       total_ += columns;
     }
-    WorldConfigs configs(store_, report_.remarks);
+    WorldConfigs configs(store_, report_.notes);
     for (const WorldInfo& world : worlds) {
       const std::string name = options_.as.value_or(world.name);
       WK_RETURN_IF_ERROR(CheckName("world", name));  // a service is not trusted with our paths

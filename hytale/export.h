@@ -28,7 +28,7 @@ struct ExportReport {
   uint64_t players = 0;
   uint64_t resources = 0;
 
-  std::vector<std::string> remarks;
+  std::vector<std::string> notes;
   std::vector<std::string> left_out;  // each with its place and cause
   Revision revision;
 };

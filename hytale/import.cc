@@ -81,7 +81,7 @@ class Importer {
     report_.kept_payloads = unread_.count();
     std::ranges::copy(unread_.Lines(kCellsAndHolders), std::back_inserter(report_.left_out));
     std::ranges::copy(unread_.Lines(kAnyContents, kCellsAndHolders),
-                      std::back_inserter(report_.remarks));
+                      std::back_inserter(report_.notes));
     return std::move(report_);
   }
 
@@ -111,8 +111,8 @@ class Importer {
     const std::string& name = world.target.name;
     const SaveWorld& source = *world.source;
     if (source.has_stale_rocksdb) {
-      report_.remarks.push_back(fmt::format(
-          "{}: is a store that the game no longer opens; not read", JoinPath(source.path, "db")));
+      report_.notes.push_back(fmt::format("{}: is a store that the game no longer opens; not read",
+                                          JoinPath(source.path, "db")));
     }
     StoredObjects resources;
     if (!world.is_new)
@@ -165,11 +165,11 @@ class Importer {
       // Broken text is no player, and does not replace a resource that was once whole.
       if (bytes && (!address.is_resource() ||
                     (read.broken && stored != nullptr && writer_.HasDocument(address)))) {
-        return Invalid("{}", read.remark);
+        return Invalid("{}", read.note);
       }
-      if (!read.remark.empty()) {
-        report_.remarks.push_back(
-            fmt::format("{}: {}{}", file.path, read.remark, bytes ? "; kept as it came" : ""));
+      if (!read.note.empty()) {
+        report_.notes.push_back(
+            fmt::format("{}: {}{}", file.path, read.note, bytes ? "; kept as it came" : ""));
       }
       hash = HashOfContent(read.content);
       if (!writer_.Needs(stored, hash)) return std::vector<Record>();
@@ -273,7 +273,7 @@ class Importer {
 
   absl::Status MirrorGoneWorld(const std::string& world) {
     if (!options_.mirror || losses_.incomplete()) {
-      report_.remarks.push_back(fmt::format(
+      report_.notes.push_back(fmt::format(
           "world \"{}\" is gone from the save{}", world,
           options_.mirror ? ", and stays while that looks incomplete" : "; --mirror deletes it"));
       return absl::OkStatus();
@@ -292,7 +292,7 @@ class Importer {
     }
     if (!world.starts_with(kInstancePrefix)) {
       WK_ASSIGN_OR_RETURN(const std::string kept, writer_.KeepLastCopy(world));
-      report_.remarks.push_back(fmt::format(
+      report_.notes.push_back(fmt::format(
           "world \"{}\" is gone from the save; snapshot {} keeps the last copy", world, kept));
     }
     absl::Status status = writer_.DeleteWorld(world);

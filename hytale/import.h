@@ -47,7 +47,7 @@ struct ImportReport {
   Tally players;
   Tally resources;
   uint64_t kept_payloads = 0;  // components of the save's columns that cannot be read
-  std::vector<std::string> remarks;
+  std::vector<std::string> notes;
   std::vector<std::string> left_out;  // each with its place and cause
   // The regions of each world that stay as they were stored, since they look wiped or old.
   std::set<std::pair<std::string, RegionPos>> disbelieved;

@@ -240,7 +240,7 @@ class Patcher {
     if (world.origin.world != target->identity &&
         (world.origin.world == 0 || target->name != world.origin.name)) {
       WK_ASSIGN_OR_RETURN(settings,
-                          WorldConfigs(then_, report_.remarks).FilesFor(world, target->name));
+                          WorldConfigs(then_, report_.notes).FilesFor(world, target->name));
     }
     return PatchFiles({{ObjectKind::kWorldResource, world.name}}, target->folder, target->path,
                       settings);
@@ -251,7 +251,7 @@ class Patcher {
     moves_ = {};
     if (options_.of_past) {
       WK_ASSIGN_OR_RETURN(moves_, EntityMoves::Find(then_, now_, {world, area}));
-      std::ranges::copy(moves_.notes(), std::back_inserter(report_.remarks));
+      std::ranges::copy(moves_.notes(), std::back_inserter(report_.notes));
       std::ranges::copy(moves_.unread(), std::back_inserter(report_.left_out));
     }
     std::set<RegionPos> regions;

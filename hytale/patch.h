@@ -39,7 +39,7 @@ struct PatchReport {
   uint64_t resources = 0;
   std::vector<std::string> files{};
   std::string kept_in{};  // empty if no old file was kept
-  std::vector<std::string> remarks{};
+  std::vector<std::string> notes{};
   std::vector<std::string> left_out{};
   ItemChanges items{};
   std::set<Address> written{};  // as `now` has them, of the worlds that came from this save

@@ -207,7 +207,7 @@ class Surveyor {
       if (file == world.folder.files.end()) continue;
       auto read = ReadSaveFile(tree_, file->second);
       if (read.ok() && read->utf16)
-        fault_.Update(FailedPrecondition("{}: {}", file->second.path, read->remark));
+        fault_.Update(FailedPrecondition("{}: {}", file->second.path, read->note));
       if (read.ok() && std::holds_alternative<Document>(read->content)) {
         return std::get<Document>(std::move(read->content));
       }

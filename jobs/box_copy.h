@@ -1,8 +1,6 @@
 // Copying the cells and block entities of a box from one column into another.
 #pragma once
 
-#include <vector>
-
 #include "chunks/block_change.h"
 #include "records/history_calls.h"
 

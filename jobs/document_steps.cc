@@ -132,7 +132,7 @@ absl::Status ApplyToDocument(const PlanStep& step, const Address& address, Docum
   } else if (step.component.empty()) {
     changer.ReplaceIn(document);
   } else {
-    ForEachHolder(address, document, [&](const Spot& spot) {
+    ForEachHolder(address, document, [&](const HolderLocation& spot) {
       if (status.ok()) status = changer.InHolder(spot.holder);
     });
   }

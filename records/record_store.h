@@ -162,7 +162,7 @@ class RecordStore : public RecordReader {
   // Returns how many claims that ended.
   virtual absl::StatusOr<uint64_t> Revoke(const RevokeRequest& request) = 0;
 
-  virtual absl::StatusOr<ShareNews> Share(ShareRequest request, const std::stop_token& stop) = 0;
+  virtual absl::StatusOr<ShareUpdate> Share(ShareRequest request, const std::stop_token& stop) = 0;
 
   // These two go on until `stop`, or a failure.
   virtual std::unique_ptr<ViewStream> WatchViews(const std::stop_token& stop) = 0;

@@ -26,7 +26,7 @@ struct ShareRequest {
   Topics topics{};
 };
 
-struct ShareNews {
+struct ShareUpdate {
   uint64_t version = 0;
   bool afresh = false;
   std::vector<Address> watched{};

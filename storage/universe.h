@@ -154,7 +154,7 @@ class Universe final : public RecordStore {
   }
   bool IsLeaseOf(LeaseId id, const std::string& token) const { return leases_.IsOf(id, token); }
   absl::StatusOr<uint64_t> Revoke(const RevokeRequest& request) override;
-  absl::StatusOr<ShareNews> Share(ShareRequest request, const std::stop_token& stop) override;
+  absl::StatusOr<ShareUpdate> Share(ShareRequest request, const std::stop_token& stop) override;
   std::unique_ptr<ViewStream> WatchViews(const std::stop_token& stop) override;
   absl::Status WatchTicking(const TickingQuery& query, const std::stop_token& stop,
                             const std::function<absl::Status(TickingUpdate)>& sink) override;

@@ -158,7 +158,7 @@ absl::StatusOr<uint64_t> Universe::Revoke(const RevokeRequest& request) {
   return ended;
 }
 
-absl::StatusOr<ShareNews> Universe::Share(ShareRequest request, const std::stop_token& /*stop*/) {
+absl::StatusOr<ShareUpdate> Universe::Share(ShareRequest request, const std::stop_token& /*stop*/) {
   return board_.Share(std::move(request));
 }
 

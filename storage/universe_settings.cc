@@ -1,5 +1,4 @@
 // The calls of a Universe that are about what is no part of any revision: tokens and definitions.
-#include <algorithm>
 
 #include "storage/state/definitions.h"
 #include "storage/state/tokens.h"

@@ -40,6 +40,7 @@ worldkeep_test(world
 target_compile_definitions(world_test PRIVATE WORLDKEEP_DOCS="${PROJECT_SOURCE_DIR}/docs"
   WORLDKEEP_PYTHON="${WORLDKEEP_PYTHON}")
 worldkeep_test(hytale SOURCES column_document_test.cc layouts_test.cc region_file_test.cc
+          save_test.cc
   LINK worldkeep::hytale)
 worldkeep_test(storage
   SOURCES backup_test.cc commits_test.cc conformance_test.cc edits_test.cc growth_test.cc
@@ -94,7 +95,7 @@ function(worldkeep_python_test test seconds)
 endfunction()
 
 foreach(test cli/backup cli/backup_rules cli/commands cli/edit cli/failures cli/game_rules
-             cli/history cli/import cli/inspect cli/layouts cli/live cli/mending cli/mirror
+             cli/history cli/import cli/inspect cli/layouts cli/live cli/fixing cli/mirror
              cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal cli/unread
              cli/whole_universe cli/write_back cli/year client/network compat/layouts
              compat/samples compat/surface examples/examples service/api service/authority
@@ -136,7 +137,7 @@ if(WORLDKEEP_MONGODB)
     VERBATIM)
   foreach(way InProcess Grpc)
     add_test(NAME mongodb/conformance/${way} CONFIGURATIONS mongodb
-      COMMAND storage_test --gtest_filter=Conformance.*/${way})
+      COMMAND storage_test --gtest_filter=*Conformance.*/${way})
     set_tests_properties(mongodb/conformance/${way} PROPERTIES TIMEOUT 1200)
   endforeach()
 endif()

@@ -9,7 +9,6 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
-#include <tuple>
 
 #include "util/errors.h"
 

@@ -93,7 +93,7 @@ absl::StatusOr<ShareRequest> FromWire(const v1::ShareRequest& in) {
   return request;
 }
 
-void ToWire(ShareNews update, v1::ShareResponse& out) {
+void ToWire(ShareUpdate update, v1::ShareResponse& out) {
   out.set_version(update.version);
   out.set_afresh(update.afresh);
   ToWire(update.watched, *out.mutable_watched());
@@ -105,8 +105,8 @@ void ToWire(ShareNews update, v1::ShareResponse& out) {
   out.set_full(update.full);
 }
 
-absl::StatusOr<ShareNews> FromWire(const v1::ShareResponse& in) {
-  ShareNews update{.version = in.version(), .afresh = in.afresh(), .full = in.full()};
+absl::StatusOr<ShareUpdate> FromWire(const v1::ShareResponse& in) {
+  ShareUpdate update{.version = in.version(), .afresh = in.afresh(), .full = in.full()};
   WK_ASSIGN_OR_RETURN(update.watched, FromWire(in.watched()));
   WK_ASSIGN_OR_RETURN(update.unattended, FromWire(in.unattended()));
   WK_ASSIGN_OR_RETURN(update.topics, TopicsFromWire(in.topics()));

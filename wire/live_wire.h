@@ -14,8 +14,8 @@ absl::StatusOr<ClaimRequest> FromWire(const v1::ClaimRequest& in);
 
 void ToWire(ShareRequest request, v1::ShareRequest& out);
 absl::StatusOr<ShareRequest> FromWire(const v1::ShareRequest& in);
-void ToWire(ShareNews update, v1::ShareResponse& out);
-absl::StatusOr<ShareNews> FromWire(const v1::ShareResponse& in);
+void ToWire(ShareUpdate update, v1::ShareResponse& out);
+absl::StatusOr<ShareUpdate> FromWire(const v1::ShareResponse& in);
 
 // All but `next_page`, whose form is the service's own.
 void ToWire(const ClaimPage& page, v1::ListClaimsResponse& out);

@@ -8,7 +8,6 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "records/stored_object.h"
 #include "worldkeep/chunks/streams.h"

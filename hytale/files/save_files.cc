@@ -57,10 +57,10 @@ absl::StatusOr<FileContent> ReadSaveFile(const FileTree& tree, const SaveFile& f
   if (file.has_backup && (broken || absl::IsDataLoss(text.status()))) {
     WK_ASSIGN_OR_RETURN(std::string backup, ReadWhole(tree, file.path + ".bak"));
     document = ParseAsGame(backup);
-    const std::string remark = cause + "; used its .bak instead";
-    if (document.ok()) return FileContent{*std::move(document), remark};
+    const std::string note = cause + "; used its .bak instead";
+    if (document.ok()) return FileContent{*std::move(document), note};
     if (!file.present || absl::IsOutOfRange(document.status())) {
-      return FileContent{Bytes(std::move(backup)), remark, !absl::IsOutOfRange(document.status())};
+      return FileContent{Bytes(std::move(backup)), note, !absl::IsOutOfRange(document.status())};
     }
   }
   WK_RETURN_IF_ERROR(text.status());

@@ -17,7 +17,7 @@ struct SaveFile {
 struct FileContent {
   Content content;
   // Empty, or what a person should know: that the backup was used, or why JSON is kept as bytes.
-  std::string remark{};
+  std::string note{};
   bool broken = false;  // the bytes should have been JSON, and are not
   bool utf16 = false;   // that is why
 };

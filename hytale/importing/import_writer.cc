@@ -147,9 +147,8 @@ absl::Status ImportWriter::Gone(const ListedObject& stored) {
     WK_RETURN_IF_ERROR(Displace(stored));
   } else if (stored.address.kind == ObjectKind::kPlayer) {
     WK_ASSIGN_OR_RETURN(const std::string kept, KeepLastCopy(""));
-    report_.remarks.push_back(
-        fmt::format("{} is gone from the save; snapshot {} keeps the last copy",
-                    stored.address.ToString(), kept));
+    report_.notes.push_back(fmt::format("{} is gone from the save; snapshot {} keeps the last copy",
+                                        stored.address.ToString(), kept));
   }
   return Add(removal);
 }

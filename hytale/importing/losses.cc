@@ -57,7 +57,7 @@ absl::StatusOr<bool> Losses::Doubt(const std::string& world, const std::string& 
     WK_ASSIGN_OR_RETURN(kept, writer_.KeepLastCopy(world));
   }
   if (options_.overwrite) {
-    report_.remarks.push_back(fmt::format("{}; snapshot {} keeps the last copy", what, kept));
+    report_.notes.push_back(fmt::format("{}; snapshot {} keeps the last copy", what, kept));
     return false;
   }
   incomplete_ = true;
@@ -106,7 +106,7 @@ absl::Status Losses::Apply() {
     }
   }
   if (held > 0)
-    report_.remarks.push_back(fmt::format(
+    report_.notes.push_back(fmt::format(
         "the save looks incomplete, so nothing was deleted; objects that it lacks: {}", held));
   return absl::OkStatus();
 }

@@ -1,7 +1,5 @@
 #include "service/encodings/encodings.h"
 
-#include <set>
-
 #include "chunks/column_access.h"
 #include "hytale/column/column_document.h"
 #include "service/encodings/plain_column.h"

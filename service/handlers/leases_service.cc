@@ -106,7 +106,7 @@ class ClaimCall final : public HandlerOf<v1::ClaimRequest, v1::LoadResponse> {
 
 absl::Status OnShare(Call& call, const v1::ShareRequest& in, v1::ShareResponse& response) {
   WK_ASSIGN_OR_RETURN(ShareRequest request, FromWire(in));
-  WK_ASSIGN_OR_RETURN(ShareNews update, call.universe().Share(std::move(request), {}));
+  WK_ASSIGN_OR_RETURN(ShareUpdate update, call.universe().Share(std::move(request), {}));
   ToWire(std::move(update), response);
   return absl::OkStatus();
 }

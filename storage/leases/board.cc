@@ -71,7 +71,7 @@ void Board::Withdraw(World& world, LeaseId lease) {
   }
 }
 
-void Board::Watch(World& world, LeaseId lease, std::vector<Address> watch, ShareNews& update) {
+void Board::Watch(World& world, LeaseId lease, std::vector<Address> watch, ShareUpdate& update) {
   std::map<LeaseId, std::vector<Address>> by_holder;
   for (Address& topic : watch) {
     const LeaseId holder = leases_.HolderOf(topic);
@@ -93,7 +93,7 @@ void Board::Watch(World& world, LeaseId lease, std::vector<Address> watch, Share
   update.watched.assign(watched.begin(), watched.end());
 }
 
-void Board::Collect(const World& world, LeaseId lease, Member& member, ShareNews& update) {
+void Board::Collect(const World& world, LeaseId lease, Member& member, ShareUpdate& update) {
   std::map<Address, uint64_t> had = std::exchange(member.sent, {});
   const auto collect = [&](const Address& address) {
     const auto topic = world.topics.find(address);
@@ -113,7 +113,7 @@ void Board::Collect(const World& world, LeaseId lease, Member& member, ShareNews
   for (const auto& [address, stamp] : had) update.topics[address];
 }
 
-absl::StatusOr<ShareNews> Board::Share(ShareRequest request) {
+absl::StatusOr<ShareUpdate> Board::Share(ShareRequest request) {
   WK_RETURN_IF_ERROR(CheckShare(request));
   const MutexLock lock(mutex_);
   WK_RETURN_IF_ERROR(leases_.CheckOpen(request.lease));
@@ -130,8 +130,8 @@ absl::StatusOr<ShareNews> Board::Share(ShareRequest request) {
                      kMaxBytes >> 20);
   }
   Member& member = world.members[request.lease];
-  ShareNews update{Uuid::Random().low | 1,
-                   request.version == 0 || request.version != member.version};
+  ShareUpdate update{Uuid::Random().low | 1,
+                     request.version == 0 || request.version != member.version};
   if (update.afresh) {
     Withdraw(world, request.lease);
     member = {};

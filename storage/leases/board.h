@@ -15,7 +15,7 @@ class Board {
  public:
   explicit Board(Leases& leases) : leases_(leases) {}
 
-  absl::StatusOr<ShareNews> Share(ShareRequest request);
+  absl::StatusOr<ShareUpdate> Share(ShareRequest request);
   // Takes writes that have been applied, and passes on those that are deliveries or letters.
   void Announce(const std::vector<Write>& writes);
   // Forgets the leases that have ended, with their posts.
@@ -57,9 +57,9 @@ class Board {
   Usage UsageBeside(const ClientId& client, const Member* member) const
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
   void Withdraw(World& world, LeaseId lease) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  void Watch(World& world, LeaseId lease, std::vector<Address> watch, ShareNews& update)
+  void Watch(World& world, LeaseId lease, std::vector<Address> watch, ShareUpdate& update)
       ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
-  static void Collect(const World& world, LeaseId lease, Member& member, ShareNews& update);
+  static void Collect(const World& world, LeaseId lease, Member& member, ShareUpdate& update);
 
   Leases& leases_;
   Mutex mutex_;  // is taken before that of the leases

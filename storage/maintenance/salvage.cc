@@ -94,7 +94,7 @@ class Salvager {
     WK_ASSIGN_OR_RETURN(const Tokens tokens, Tokens::Load(copy_));
     std::vector<std::string> names;
     for (const TokenInfo& token : tokens.List()) names.push_back(fmt::format("\"{}\"", token.name));
-    report_.remarks.push_back(
+    report_.notes.push_back(
         names.empty() ? "there are no tokens, so a service on loopback asks for none"
                       : fmt::format("a token that a lost write revoked works again, and one that "
                                     "it made is gone; check those that work now: {}",
@@ -267,7 +267,7 @@ class Salvager {
       report_.lost.emplace_back(
           "a table of which nothing is known, so anything may be older than it was");
     if (damage_.unlisted)
-      report_.remarks.emplace_back(
+      report_.notes.emplace_back(
           "the engine's list of its files was lost, so all that lay in its folder were read");
   }
 

@@ -11,7 +11,7 @@ namespace worldkeep {
 struct SalvageReport {
   uint64_t revision = 0;
   std::vector<std::string> lost{};  // what is, or may be; without the objects that read as damaged
-  std::vector<std::string> remarks{};
+  std::vector<std::string> notes{};
   std::string kept{};  // where the old files are, within the data directory
 };
 

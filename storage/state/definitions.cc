@@ -108,12 +108,13 @@ absl::Status Definitions::Publish(const PublishedComponent& component, Batch& ba
   return absl::OkStatus();
 }
 
-void Definitions::CheckHolder(const Address& address, const Spot& spot,
+void Definitions::CheckHolder(const Address& address, const HolderLocation& spot,
                               std::vector<Fault>& faults) const {
   const Document* components = ComponentsOf(spot.holder);
   if (components == nullptr || spot.nested) return;
-  const bool of_chunks = spot.kind <= Spot::Kind::kBlockEntity;
-  const bool is_part = spot.kind != Spot::Kind::kColumn && spot.kind != Spot::Kind::kPlayer;
+  const bool of_chunks = spot.kind <= HolderLocation::Kind::kBlockEntity;
+  const bool is_part =
+      spot.kind != HolderLocation::Kind::kColumn && spot.kind != HolderLocation::Kind::kPlayer;
   for (const Field& component : components->fields()) {
     std::vector<Codec<Document>> codecs;
     for (const auto& [place, entry] : entries_.From({of_chunks, component.key, "", INT64_MIN})) {
@@ -135,7 +136,8 @@ std::vector<Definitions::Fault> Definitions::FindFaults(const Address& address,
                                                         Document& object) const {
   std::vector<Fault> faults;
   if (!entries_.empty())
-    ForEachHolder(address, object, [&](const Spot& spot) { CheckHolder(address, spot, faults); });
+    ForEachHolder(address, object,
+                  [&](const HolderLocation& spot) { CheckHolder(address, spot, faults); });
   return faults;
 }
 

@@ -40,7 +40,8 @@ class Definitions {
     std::string Key() const;
   };
 
-  void CheckHolder(const Address& address, const Spot& spot, std::vector<Fault>& faults) const;
+  void CheckHolder(const Address& address, const HolderLocation& spot,
+                   std::vector<Fault>& faults) const;
 
   // By whether it is of chunks, and by name, game and version.
   using Place = std::tuple<bool, std::string, std::string, int64_t>;

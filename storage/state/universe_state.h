@@ -5,7 +5,6 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <utility>
 
 #include "storage/format/entries.h"
 #include "storage/state/catalog.h"

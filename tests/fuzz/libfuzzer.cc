@@ -1,5 +1,4 @@
 // The last argument is the folder of the corpus, which gets the seeds.
-#include <cstdint>
 #include <filesystem>
 #include <fstream>
 

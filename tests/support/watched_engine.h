@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "worldkeep/codecs/status.h"
 #include "storage/engines/engine.h"
+#include "worldkeep/codecs/status.h"
 
 namespace worldkeep {
 

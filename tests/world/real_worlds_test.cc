@@ -2,7 +2,6 @@
 #include "hytale/export.h"
 #include "hytale/import.h"
 #include "storage/data_directory.h"
-#include "storage/format/entries.h"
 #include "tests/world/world_fixture.h"
 #include "tools/child.h"
 #include "world/new_storage.h"

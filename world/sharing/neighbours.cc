@@ -102,7 +102,7 @@ void Neighbours::TakePosts(const Topics& topics, std::vector<DecodedPost>&& post
 }
 
 void Neighbours::Take(Update update) {
-  ShareNews& share = update.share;
+  ShareUpdate& share = update.share;
   version_ = share.version;
   watched_ = std::move(share.watched);
   if (share.afresh) {
@@ -155,7 +155,7 @@ absl::StatusOr<Neighbours::Update> Neighbours::Exchange(ShareRequest request,
     WK_ASSIGN_OR_RETURN(request.lease, opened.Get());
   }
   request.topics = PackPosts(posts);
-  WK_ASSIGN_OR_RETURN(ShareNews share, records_.Share(std::move(request), closing_.get_token()));
+  WK_ASSIGN_OR_RETURN(ShareUpdate share, records_.Share(std::move(request), closing_.get_token()));
   if (share.afresh) {
     WK_RETURN_IF_ERROR(
         records_.ListAll({ObjectKind::kWorldResource, tracker_.world()}, [&](const Listing& page) {

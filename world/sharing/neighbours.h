@@ -46,7 +46,7 @@ class Neighbours {
   using Poster = std::pair<LeaseId, uint64_t>;  // with the post's key
 
   struct Update {
-    ShareNews share;
+    ShareUpdate share;
     std::vector<DecodedPost> posts;
   };
   struct Shown {

@@ -44,7 +44,7 @@ CommandResult DescribePrune(const backup::PruneReport& report, bool dry_run) {
                         {"freed_bytes", Count(report.freed_bytes)},
                         {"dry_run", dry_run}},
                        {},
-                       report.remarks};
+                       report.notes};
   for (const std::string& id : report.removed)
     result.lines.push_back((dry_run ? "would remove " : "removed ") + id);
   result.lines.push_back(fmt::format("{} kept, {} {}", Plural(report.kept.size(), "backup"),
@@ -76,7 +76,7 @@ absl::StatusOr<CommandResult> RunBackupCreate(const BackupFlags& flags) {
                                      {flags.world.value_or(""), flags.as_of.value_or(When()),
                                       flags.thorough, flags.dense, progress.Callback()}));
   CommandResult result = ListOf({report.manifest}).AsOne();
-  result.notes = std::move(report.remarks);
+  result.notes = std::move(report.notes);
   result.left_out = std::move(report.left_out);
   return result;
 }
@@ -152,7 +152,7 @@ void DeclareBackup(const Command& program) {
       "backup create /mnt/backups --server 127.0.0.1:7450")
       .World(flags.world, "Only this world, without players")
       .AsOf(flags.as_of)
-      .Flag("--thorough", flags.thorough, "Read what it shares with earlier backups, and mend that")
+      .Flag("--thorough", flags.thorough, "Read what it shares with earlier backups, and repair that")
       .Flag("--dense", flags.dense, "Store new records in the dense packing, which takes longer");
   add("init", RunBackupInit, "Start an empty repository, also where one has gone",
       "backup init /mnt/backups");

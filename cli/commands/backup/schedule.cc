@@ -68,7 +68,7 @@ std::jthread ScheduleBackups(RecordStore& store, std::string repository,
              {"revision", Count(manifest.revision.number)},
              {"added_bytes", Count(manifest.added_bytes)},
              {"not_backed_up", Count(manifest.left_out)},
-             {"notes", Texts(made->remarks)}});
+             {"notes", Texts(made->notes)}});
       }
       const absl::StatusOr<backup::PruneReport> pruned =
           made.ok() ? backup::Prune(path, retention, false, made->manifest.settings.universe)

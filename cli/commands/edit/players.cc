@@ -110,7 +110,7 @@ absl::StatusOr<CommandResult> RunPlayerInventory(const SubjectFlags& flags) {
   WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(flags));
   WK_ASSIGN_OR_RETURN(Shown shown, LoadPlayer(session, flags));
   Table table({"path", "id", "quantity"});
-  ForEachHolder(shown.stored.address, shown.player, [&](const Spot& spot) {
+  ForEachHolder(shown.stored.address, shown.player, [&](const HolderLocation& spot) {
     ForEachValue(spot, [&](const std::string& path, const Value& value) {
       if (const auto stack = StackIn(value)) table.Add({path, stack->id, Count(stack->quantity)});
     });

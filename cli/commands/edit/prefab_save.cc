@@ -37,9 +37,10 @@ class Cutter {
     WK_ASSIGN_OR_RETURN(const auto column,
                         Holder<ChunkStore>::Decode(Schema::Default().chunks(), object));
     AddCells(stored.address.column, object, column);
-    ForEachHolder(stored.address, object, [this](const Spot& spot) {
+    ForEachHolder(stored.address, object, [this](const HolderLocation& spot) {
       const std::optional<BlockPos> at = spot.position ? BlockOf(*spot.position) : std::nullopt;
-      if (entities_ && spot.kind == Spot::Kind::kEntity && !spot.nested && at && box_.Contains(*at))
+      if (entities_ && spot.kind == HolderLocation::Kind::kEntity && !spot.nested && at &&
+          box_.Contains(*at))
         Shift(prefab_.entities.emplace_back(spot.holder), box_.min, -1);
     });
     // An entity above or below all sections lies in the nearest.

@@ -81,8 +81,9 @@ absl::StatusOr<Address> FindEntity(const ReadSession& session, const SubjectFlag
         const absl::Status read =
             RefuseUnread(UnreadPartsOf(std::get<Document>(*column), kEntities));
         if (!read.ok()) unread.push_back(MessageOf(At(stored.address.ToString(), read)));
-        ForEachHolder(stored.address, std::get<Document>(*column), [&](const Spot& spot) {
-          if (spot.kind != Spot::Kind::kEntity || spot.nested || UuidOf(spot.holder) != flags.uuid)
+        ForEachHolder(stored.address, std::get<Document>(*column), [&](const HolderLocation& spot) {
+          if (spot.kind != HolderLocation::Kind::kEntity || spot.nested ||
+              UuidOf(spot.holder) != flags.uuid)
             return;
           found = stored.address;
           places.push_back(PlaceOf(found));
@@ -133,8 +134,8 @@ absl::StatusOr<Document*> Subject::In(Document& object) const {
                : all->Get<Document>(std::to_string(IndexBlockInColumn(block.x, block.y, block.z)));
   }
   std::vector<Document*> found;
-  ForEachHolder(address, object, [&](const Spot& spot) {
-    if (spot.kind == Spot::Kind::kEntity && !spot.nested && UuidOf(spot.holder) == entity)
+  ForEachHolder(address, object, [&](const HolderLocation& spot) {
+    if (spot.kind == HolderLocation::Kind::kEntity && !spot.nested && UuidOf(spot.holder) == entity)
       found.push_back(&spot.holder);
   });
   if (found.size() > 1)

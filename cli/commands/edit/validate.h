@@ -1,9 +1,6 @@
 // What a person's version of a stored document must pass.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "cli/commands/edit/subject.h"
 
 namespace worldkeep::cli {

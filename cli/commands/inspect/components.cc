@@ -34,12 +34,12 @@ absl::StatusOr<CommandResult> RunComponents(const ComponentsFlags& flags) {
   WK_RETURN_IF_ERROR(
       scan.Run("counting", kHolders, nullptr, [&](const StoredObject& stored, Document& object) {
         absl::Status status;
-        ForEachHolder(stored.address, object, [&](const Spot& spot) {
+        ForEachHolder(stored.address, object, [&](const HolderLocation& spot) {
           const auto* components = ComponentsOf(spot.holder);
           for (size_t i = 0; components != nullptr && i < components->fields().size(); ++i) {
             const auto& [name, value] = components->fields()[i];
             const std::tuple key(name, VersionOfComponent(value),
-                                 spot.kind <= Spot::Kind::kBlockEntity);
+                                 spot.kind <= HolderLocation::Kind::kBlockEntity);
             if (uses.size() >= kMaxNames && !uses.contains(key)) {
               status = Exhausted("has components beyond the {} kinds that are counted",
                                  Grouped(kMaxNames));

@@ -28,8 +28,8 @@ bool HasValue(const Value& value, const std::string& wanted) {
          CompactJson(value) == wanted;
 }
 
-bool IsWanted(const EntitiesFlags& flags, const Spot& spot) {
-  if (spot.kind != Spot::Kind::kEntity || spot.nested) return false;
+bool IsWanted(const EntitiesFlags& flags, const HolderLocation& spot) {
+  if (spot.kind != HolderLocation::Kind::kEntity || spot.nested) return false;
   if (flags.uuid && UuidOf(spot.holder) != flags.uuid) return false;
   if (flags.component) {
     const auto* components = ComponentsOf(spot.holder);
@@ -57,7 +57,7 @@ absl::StatusOr<CommandResult> RunEntities(const EntitiesFlags& flags) {
   uint64_t count = 0;
   WK_RETURN_IF_ERROR(
       scan.Run("searching", kEntities, nullptr, [&](const StoredObject& stored, Document& object) {
-        ForEachHolder(stored.address, object, [&](const Spot& spot) {
+        ForEachHolder(stored.address, object, [&](const HolderLocation& spot) {
           if (!IsWanted(flags, spot)) return;
           const std::string label = LabelOf(spot.holder);
           ++kinds[kinds.size() < kMaxNames || kinds.contains(label) ? label : "(others)"];

@@ -42,8 +42,8 @@ class Finder {
 
   absl::Status Search(const Address& address, Document& object) {
     absl::Status status;
-    ForEachHolder(address, object, [&](const Spot& spot) {
-      if (blocks_ && spot.kind == Spot::Kind::kSection) status.Update(InSection(spot));
+    ForEachHolder(address, object, [&](const HolderLocation& spot) {
+      if (blocks_ && spot.kind == HolderLocation::Kind::kSection) status.Update(InSection(spot));
       if (components_) InComponents(spot);
       if (items_) status.Update(InValues(spot));
     });
@@ -102,7 +102,7 @@ class Finder {
                 TextOrNull(within)});
   }
 
-  absl::Status InSection(const Spot& spot) {
+  absl::Status InSection(const HolderLocation& spot) {
     const bool has_blocks = InPalette(spot.holder, "Block");
     const bool has_fluids = InPalette(spot.holder, "Fluid");
     if (!has_blocks && !has_fluids) return absl::OkStatus();
@@ -117,7 +117,7 @@ class Finder {
     return absl::OkStatus();
   }
 
-  void InCells(const char* kind, const Palette<std::string>& palette, const Spot& spot) {
+  void InCells(const char* kind, const Palette<std::string>& palette, const HolderLocation& spot) {
     std::vector<int> counts = palette.Counts();
     for (size_t i = 0; i < counts.size(); ++i) {
       const std::string& name = palette.layout().entries[i].key;
@@ -133,23 +133,23 @@ class Finder {
     }
   }
 
-  void AddInHolder(const char* kind, const std::string& name, uint64_t count, const Spot& spot,
-                   const std::string& path) {
+  void AddInHolder(const char* kind, const std::string& name, uint64_t count,
+                   const HolderLocation& spot, const std::string& path) {
     totals_[kind][name] += count;
     ++places_;
     if (found_.size() == limit_) return;
     std::string within = NameOf(spot.kind);
-    if (spot.kind == Spot::Kind::kResource) within += " " + spot.address.name;
-    if (spot.kind == Spot::Kind::kPlayer || spot.kind == Spot::Kind::kEntity) {
+    if (spot.kind == HolderLocation::Kind::kResource) within += " " + spot.address.name;
+    if (spot.kind == HolderLocation::Kind::kPlayer || spot.kind == HolderLocation::Kind::kEntity) {
       const std::optional<Uuid> uuid =
-          spot.kind == Spot::Kind::kPlayer ? spot.address.player : UuidOf(spot.holder);
+          spot.kind == HolderLocation::Kind::kPlayer ? spot.address.player : UuidOf(spot.holder);
       within += fmt::format(" {}{}", LabelOf(spot.holder), uuid ? " " + uuid->ToString() : "");
     }
     Add(kind, name, count, spot.address, spot.position ? BlockOf(*spot.position) : std::nullopt,
         path.empty() ? within : fmt::format("{}, {}", within, path));
   }
 
-  void InComponents(const Spot& spot) {
+  void InComponents(const HolderLocation& spot) {
     const auto* components = ComponentsOf(spot.holder);
     for (size_t i = 0; components != nullptr && i < components->fields().size(); ++i) {
       if (const std::string& name = components->fields()[i].key; IsWanted(name))
@@ -157,7 +157,7 @@ class Finder {
     }
   }
 
-  absl::Status InValues(const Spot& spot) {
+  absl::Status InValues(const HolderLocation& spot) {
     absl::Status status;
     ForEachValue(spot, [&](const std::string& path, const Value& value) {
       if (const auto stack = StackIn(value); stack && !IsInSavedHotbar(path) && IsWanted(stack->id))
@@ -167,7 +167,7 @@ class Finder {
       // What the game's own components hold is known, even where they cannot be read.
       const std::string component = path.substr(0, path.find('.'));
       if (Schema::Default().chunks().any().Find(component) == nullptr &&
-          ContentsOfComponent(component, spot.kind == Spot::Kind::kSection) == 0) {
+          ContentsOfComponent(component, spot.kind == HolderLocation::Kind::kSection) == 0) {
         status.Update(FailedPrecondition("{} {}: {} are in a form that cannot be searched",
                                          NameOf(spot.kind), path, ByteSize(bytes->size())));
       }

@@ -12,7 +12,6 @@
 #include "cli/output/confirm.h"
 #include "compare/scope_walk.h"
 #include "jobs/prune_task.h"
-#include "records/when.h"
 #include "util/errors.h"
 #include "util/files.h"
 
@@ -110,8 +109,8 @@ uint64_t MarkContent(const std::string& overlay, const StoredObject& stored, Doc
                      const Holder<ChunkStore>& column, Chart& chart) {
   uint64_t count = 0;
   if (overlay == "entities") {
-    ForEachHolder(stored.address, object, [&](const Spot& spot) {
-      if (spot.kind != Spot::Kind::kEntity || spot.nested) return;
+    ForEachHolder(stored.address, object, [&](const HolderLocation& spot) {
+      if (spot.kind != HolderLocation::Kind::kEntity || spot.nested) return;
       chart.MarkBlock(BlockOf(spot.position.value_or(Vector3{HUGE_VAL}))
                           .value_or(BlockInColumn(stored.address.column, 0)));
       ++count;

@@ -16,7 +16,7 @@ absl::StatusOr<CommandResult> Salvage(const Target& target, bool dry_run) {
                         {"dry_run", dry_run}},
                        {fmt::format("{} the universe at revision {}",
                                     dry_run ? "would save" : "saved", report.revision)},
-                       std::move(report.remarks),
+                       std::move(report.notes),
                        std::move(report.lost)};
   if (!dry_run)
     result.lines.push_back(

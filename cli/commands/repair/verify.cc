@@ -31,13 +31,14 @@ class Warnings {
                    .value_or(Holder<ChunkStore>());
       CheckColumn(address, object, *column);
     }
-    ForEachHolder(address, object, [&](const Spot& spot) {
-      if (spot.nested || spot.kind == Spot::Kind::kColumn || spot.kind == Spot::Kind::kSection ||
-          spot.kind == Spot::Kind::kResource)
+    ForEachHolder(address, object, [&](const HolderLocation& spot) {
+      if (spot.nested || spot.kind == HolderLocation::Kind::kColumn ||
+          spot.kind == HolderLocation::Kind::kSection ||
+          spot.kind == HolderLocation::Kind::kResource)
         return;
       const auto* components = ComponentsOf(spot.holder);
       if (components == nullptr || components->empty()) return Add("empty holder", spot);
-      if (spot.kind == Spot::Kind::kBlockEntity) return CheckBlockEntity(*column, spot);
+      if (spot.kind == HolderLocation::Kind::kBlockEntity) return CheckBlockEntity(*column, spot);
       CheckEntity(spot);
     });
   }
@@ -61,10 +62,12 @@ class Warnings {
     if (++counts_[what] <= limit_) warnings_.Add({what, place, JsonOf(at)});
   }
 
-  void Add(const std::string& what, const Spot& spot) {
+  void Add(const std::string& what, const HolderLocation& spot) {
     Add(what,
         fmt::format("{}{}", spot.address.ToString(),
-                    spot.kind == Spot::Kind::kPlayer ? "" : fmt::format(", {}", NameOf(spot.kind))),
+                    spot.kind == HolderLocation::Kind::kPlayer
+                        ? ""
+                        : fmt::format(", {}", NameOf(spot.kind))),
         spot.position ? BlockOf(*spot.position) : std::nullopt);
   }
 
@@ -121,7 +124,7 @@ class Warnings {
     }
   }
 
-  void CheckBlockEntity(const Holder<ChunkStore>& column, const Spot& spot) {
+  void CheckBlockEntity(const Holder<ChunkStore>& column, const HolderLocation& spot) {
     const std::optional<BlockPos> at = BlockOf(*spot.position);
     const auto* sections = column.Get<ChunkColumn>();
     if (!at || sections == nullptr) return;
@@ -132,12 +135,12 @@ class Warnings {
       Add("block entity on air", spot);
   }
 
-  void CheckEntity(const Spot& spot) {
+  void CheckEntity(const HolderLocation& spot) {
     if (const auto holder = Holder<EntityStore>::Decode(Schema::Default().entities(), spot.holder);
         holder.ok())
       CheckKept(holder->Kept(), spot.address.ToString());
     const std::optional<Uuid> uuid = UuidOf(spot.holder);
-    if (spot.kind == Spot::Kind::kPlayer) {
+    if (spot.kind == HolderLocation::Kind::kPlayer) {
       if (uuid && uuid != spot.address.player) Add("player with another's UUID", spot);
       return;
     }
@@ -194,7 +197,7 @@ absl::StatusOr<CommandResult> RunVerify(const VerifyFlags& flags) {
         fmt::format("{} read, and no damage found", Plural(damage.objects, "object")));
   } else {
     result.failure =
-        DataLoss("there is damage to {} and {} of the engine; `worldkeep repair` mends what it can",
+        DataLoss("there is damage to {} and {} of the engine; `worldkeep repair` fixes what it can",
                  Plural(causes.size(), "object"), Plural(damage.files.size(), "file"));
   }
   return result;

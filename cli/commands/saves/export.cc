@@ -33,12 +33,12 @@ absl::StatusOr<CommandResult> RunExport(const ExportFlags& flags) {
   WK_ASSIGN_OR_RETURN(hytale::ExportReport report,
                       hytale::Export(live ? static_cast<RecordReader&>(store) : *past, flags.path,
                                      {flags.world, flags.as, flags.group, progress.Callback()}));
-  std::vector<std::string> notes = past->remarks();
+  std::vector<std::string> notes = past->notes();
   if (live)
     notes = {
         "a temporary world has no history: each column is whole, but they need not be of one "
         "moment"};
-  std::ranges::move(report.remarks, std::back_inserter(notes));
+  std::ranges::move(report.notes, std::back_inserter(notes));
   return CommandResult{{{"worlds", Texts(report.worlds)},
                         {"group", report.group},
                         {"columns", Count(report.columns)},

@@ -50,7 +50,7 @@ Rows::value_type AddTally(const std::string& noun, const Tally& tally, CommandRe
 CommandResult Describe(hytale::ImportReport report, bool dry_run) {
   CommandResult result{{{"worlds", Texts(report.worlds)}, {"group", report.group}},
                        {},
-                       std::move(report.remarks),
+                       std::move(report.notes),
                        std::move(report.left_out)};
   Rows rows = {
       {"worlds", fmt::format("{}", fmt::join(report.worlds, ", "))},
@@ -100,7 +100,7 @@ absl::StatusOr<CommandResult> ImportOne(RemoteStore& store, const hytale::Save& 
                                       .author = Author("import"),
                                       .progress = progress.Callback()}));
   if (!flags.dated && !report.restore_point.empty() && path.extension() == ".zip") {
-    report.remarks.push_back(
+    report.notes.push_back(
         fmt::format("{} is dated {}. Where a ZIP has no times in UTC, its times are taken to be of "
                     "this machine's zone, {}; --dated gives another date",
                     path.filename().string(), FormatTime(save.Modified()),

@@ -26,7 +26,7 @@ CommandResult DescribePatch(hytale::PatchReport report, Revision revision, bool 
   for (const std::string& file : report.files)
     rows.emplace_back(dry_run ? "would write" : "wrote", file);
   if (!report.kept_in.empty()) rows.emplace_back("old files", report.kept_in);
-  std::ranges::copy(DescribeItemChanges(report.items), std::back_inserter(report.remarks));
+  std::ranges::copy(DescribeItemChanges(report.items), std::back_inserter(report.notes));
   return {{{"columns", Count(report.columns)},
            {"removed", Count(report.removed)},
            {"players", Count(report.players)},
@@ -38,7 +38,7 @@ CommandResult DescribePatch(hytale::PatchReport report, Revision revision, bool 
            {"revision", Count(revision.number)},
            {"dry_run", dry_run}},
           Aligned(rows),
-          std::move(report.remarks),
+          std::move(report.notes),
           std::move(report.left_out)};
 }
 

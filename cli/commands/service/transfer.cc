@@ -42,7 +42,7 @@ absl::StatusOr<CommandResult> RunTransfer(const TransferFlags& flags) {
       {"the source is as it was; start the service on the copy, and then the game servers"},
       std::vector(report.damaged == 0 ? 0 : 1,
                   fmt::format("damage to {} is in the copy too; `worldkeep verify` names the "
-                              "objects, and `repair` mends them",
+                              "objects, and `repair` fixes them",
                               Plural(report.damaged, "record")))};
 }
 
