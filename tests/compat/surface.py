@@ -91,10 +91,3 @@ def command_line(*words):
     name = " ".join(["worldkeep", *words])
     lines = [f"{name} {flag}" for flag in complete("--")]
     return lines + [line for word in complete("") for line in command_line(*words, word)]
-
-
-def headers(prefix):
-    """What is installed for programs to include, but for what is called `detail`."""
-    folder = prefix / "include"
-    files = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
-    return sorted(str(path) for path in files if "detail" not in path.parts)

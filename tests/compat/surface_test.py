@@ -30,7 +30,8 @@ class Surface(Case):
         self.check("command-line", surface.command_line())
 
     def test_the_headers(self):
-        self.check("headers", surface.headers(install(self.root)))
+        folder = install(self.root) / "include"
+        self.assertEqual([name for name in promised("headers") if not (folder / name).exists()], [])
 
     def broken_by(self, file, old, new):
         """What is lost of the promise if the file is changed so."""

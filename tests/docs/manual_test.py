@@ -69,6 +69,13 @@ class Pages(unittest.TestCase):
                     anchors = [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
                     self.assertIn(anchor, anchors, f"{page.name}: {file}")
 
+    def test_each_source_file_that_is_named_exists(self):
+        for page in PAGES.values():
+            for file in re.findall(r"`(\w+/[\w/]+\.(?:cc|h|py))`", prose(page)):
+                folders = ("", "tests", "include")
+                found = any((DOCS.parent / each / file).exists() for each in folders)
+                self.assertTrue(found, f"{page.name}: {file}")
+
     def test_each_page_can_be_reached(self):
         text = "".join(map(prose, PAGES.values()))
         self.assertEqual([name for name in PAGES if f"{name}.md" not in text], ["README"])
