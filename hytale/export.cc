@@ -1,10 +1,10 @@
 #include "hytale/export.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/ascii.h"
 #include "chunks/names.h"
-#include "hytale/exporting/export_names.h"
 #include "hytale/exporting/render.h"
 #include "hytale/exporting/staged_folder.h"
 #include "hytale/exporting/world_config.h"
@@ -90,6 +90,36 @@ absl::Status ChooseGroup(const UniverseInfo& universe, const ExportOptions& opti
   }
   return absl::OkStatus();
 }
+
+// The paths that an export has taken, relative to its folder. A resource can have any name, and a
+// save has room for one file or one folder of each.
+class ExportNames {
+ public:
+  void AddFolder(const fs::path& folder) {
+    for (fs::path each = folder; !each.empty(); each = each.parent_path()) folders_.insert(each);
+  }
+
+  // Fails if the path is taken, or would be a region's.
+  absl::Status AddFile(const fs::path& file) {
+    if (folders_.contains(file) || *file.begin() == kUnfinishedExport)
+      return FailedPrecondition("cannot be written as {}, since that is a folder", file.string());
+    for (fs::path each = file; !each.empty(); each = each.parent_path()) {
+      if (files_.contains(each))
+        return FailedPrecondition("cannot be written as {}, since {} is another file",
+                                  file.string(), each.string());
+      if (each.parent_path().filename() == "chunks" && *each.begin() == "worlds" &&
+          RegionPos::FromFileName(each.filename().string()))
+        return FailedPrecondition("has the name of a region file");
+    }
+    AddFolder(file.parent_path());
+    files_.insert(file);
+    return absl::OkStatus();
+  }
+
+ private:
+  std::set<fs::path> folders_;
+  std::set<fs::path> files_;
+};
 
 class Exporter {
  public:
