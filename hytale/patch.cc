@@ -95,18 +95,6 @@ absl::Status CheckNoneOpen(const Save& save, const fs::path& root, bool server_s
   return absl::OkStatus();
 }
 
-absl::StatusOr<StoredObjects> ListOf(RecordReader& reader, ListRequest request,
-                                     std::vector<std::string>& gaps) {
-  StoredObjects listed;
-  request.include_deleted = true;
-  WK_RETURN_IF_ERROR(reader.ListAll(request, [&](const Listing& listing) {
-    for (const ListedObject& object : listing.objects) listed[object.address] = object;
-    gaps.insert(gaps.end(), listing.gaps.begin(), listing.gaps.end());
-    return absl::OkStatus();
-  }));
-  return listed;
-}
-
 class Patcher {
  public:
   Patcher(RecordReader& then, RecordReader& now, const Save& save, const fs::path& root,

@@ -198,16 +198,14 @@ absl::StatusOr<RegionWriter> RegionWriter::Create(const std::filesystem::path& p
 absl::Status RegionWriter::Add(int slot, std::string blob) {
   const uint64_t offset = kHeaderBytes + kTableBytes + uint64_t{segments_} * kSegmentBytes;
   const size_t count = (blob.size() + kSegmentBytes - 1) / kSegmentBytes;
-  first_segments_[slot] = segments_ + 1;
+  StoreLittle(&start_[kHeaderBytes], slot, SwapBytes(segments_ + 1));
   segments_ += count;
   blob.resize(count * kSegmentBytes);
   return file_.Write(offset, blob);
 }
 
 absl::Status RegionWriter::Finish() {
-  std::string start = EmptyFile().substr(0, kHeaderBytes);
-  for (const uint32_t first : first_segments_) PutBig(start, first);
-  WK_RETURN_IF_ERROR(file_.Write(0, start));
+  WK_RETURN_IF_ERROR(file_.Write(0, start_));
   return file_.Sync();
 }
 

@@ -2,7 +2,6 @@
 // slot is its IndexInMap.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -85,7 +84,7 @@ class RegionWriter {
   explicit RegionWriter(File file) : file_(std::move(file)) {}
 
   File file_;
-  std::array<uint32_t, kMapCells> first_segments_{};
+  std::string start_ = EmptyFile();  // the header and the table of slots
   uint32_t segments_ = 0;
 };
 

@@ -1,6 +1,5 @@
 #include "hytale/save.h"
 
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>

@@ -92,22 +92,20 @@ absl::Status ToSaveForm(Document& column) {
   return FromModel(column);
 }
 
-absl::Status CheckNothingReserved(Document& column) {
+absl::StatusOr<Document> FromSaveForm(Document column) {
   if (ListsSectionYs(column))
     return Invalid("ChunkColumn: has the key SectionYs, which worldkeep reserves");
   if (column.Find(kNoteKey) != nullptr)
     return Invalid("has the key {}, which worldkeep reserves", kNoteKey);
-  return HasModelForms(column) ? Invalid("a component has keys that worldkeep reserves")
-                               : absl::OkStatus();
+  if (HasModelForms(column)) return Invalid("a component has keys that worldkeep reserves");
+  ToModel(column);
+  return column;
 }
 
 // A column of that one section, in the model's form.
 absl::StatusOr<Document> ColumnOfSection(const Document& section) {
-  Document column = {
-      {"Components", Document{{"ChunkColumn", Document{{"Sections", Array{section}}}}}}};
-  WK_RETURN_IF_ERROR(CheckNothingReserved(column));
-  ToModel(column);
-  return column;
+  return FromSaveForm(
+      Document{{"Components", Document{{"ChunkColumn", Document{{"Sections", Array{section}}}}}}});
 }
 
 // The section's place in the column, which is added if it is missing.
@@ -128,9 +126,7 @@ absl::StatusOr<Value*> PlaceFor(Document& column, int32_t y) {
 
 absl::StatusOr<Document> ColumnFromBson(std::string_view bson) {
   WK_ASSIGN_OR_RETURN(Document column, FromBson(bson));
-  WK_RETURN_IF_ERROR(CheckNothingReserved(column));
-  ToModel(column);
-  return column;
+  return FromSaveForm(std::move(column));
 }
 
 absl::StatusOr<std::string> ColumnToBson(Document column) {

@@ -135,7 +135,7 @@ std::vector<ReadSection> ReadSections(Document& column) {
   return sections;
 }
 
-// `gaps`: whether the column has sections below those, and above.
+// There is at least one section. `gaps`: whether the column has sections below those, and above.
 EnvironmentChunk Join(std::vector<ReadSection>& sections, std::pair<bool, bool> gaps) {
   EnvironmentChunk::Layout layout;
   std::map<std::string_view, int32_t> ids;
@@ -165,7 +165,7 @@ EnvironmentChunk Join(std::vector<ReadSection>& sections, std::pair<bool, bool> 
       for (const auto& [top, name] : section.content.records[section.content.cells[cell]])
         extend(bottom + top, static_cast<int32_t>(section.ids[name]));
     }
-    if (gaps.second || sections.empty()) extend(0, kNameless);
+    if (gaps.second) extend(0, kNameless);
     runs.tops.pop_back();
     PutLittle<uint32_t>(bytes, runs.tops.size());
     for (const int32_t top : runs.tops) PutLittle(bytes, top);

@@ -19,6 +19,18 @@ bool IsOurs(const UnfinishedJob& job, const Job& ours) {
 
 }  // namespace
 
+absl::StatusOr<StoredObjects> ListOf(RecordReader& reader, ListRequest request,
+                                     std::vector<std::string>& gaps) {
+  StoredObjects listed;
+  request.include_deleted = true;
+  WK_RETURN_IF_ERROR(reader.ListAll(request, [&](const Listing& listing) {
+    for (const ListedObject& object : listing.objects) listed[object.address] = object;
+    gaps.insert(gaps.end(), listing.gaps.begin(), listing.gaps.end());
+    return absl::OkStatus();
+  }));
+  return listed;
+}
+
 ImportWriter::ImportWriter(RecordStore& store, const ImportOptions& options, const ImportPlan& plan,
                            std::vector<std::string> groups, WallTime dated, ImportReport& report)
     : store_(store),
@@ -30,19 +42,14 @@ ImportWriter::ImportWriter(RecordStore& store, const ImportOptions& options, con
   for (const ImportPlan::World& world : plan.worlds) job_.worlds.push_back(world.target.name);
 }
 
-absl::Status ImportWriter::List(ListRequest request, StoredObjects& objects) {
-  request.include_deleted = true;
-  WK_RETURN_IF_ERROR(store_.ListAll(request, [&](Listing listing) {
-    for (ListedObject& object : listing.objects) {
-      if (!object.deleted || !FromOtherSave(object)) objects[object.address] = object;
-    }
-    report_.left_out.insert(report_.left_out.end(), listing.gaps.begin(), listing.gaps.end());
-    return absl::OkStatus();
-  }));
+absl::Status ImportWriter::List(const ListRequest& request, StoredObjects& objects) {
+  WK_ASSIGN_OR_RETURN(const StoredObjects all, ListOf(store_, request, report_.left_out));
+  for (const auto& [address, object] : all) {
+    if (!object.deleted || !FromOtherSave(object)) objects[address] = object;
+  }
   if (!options_.overwrite) return absl::OkStatus();
   // Damage counts as a change made in worldkeep, so that the save's copy repairs it.
   std::vector<std::string> gaps;
-  request.include_deleted = false;
   return store_.LoadAll(request, gaps, [&](const StoredObject& object) {
     const auto listed = objects.find(object.address);
     if (listed != objects.end() && absl::IsDataLoss(object.status)) listed->second.edited = true;

@@ -13,6 +13,10 @@ namespace worldkeep::hytale {
 // What the store has of one part of a save.
 using StoredObjects = std::map<Address, ListedObject>;
 
+// Deleted ones too. Adds the listing's gaps to `gaps`.
+absl::StatusOr<StoredObjects> ListOf(RecordReader& reader, ListRequest request,
+                                     std::vector<std::string>& gaps);
+
 // Whether it was changed after its last import, or came from none.
 inline bool ChangedInStore(const ListedObject& stored) { return stored.edited || !stored.imported; }
 
@@ -24,7 +28,7 @@ class ImportWriter {
                std::vector<std::string> groups, WallTime dated, ImportReport& report);
 
   // Adds to `objects`, deleted ones too.
-  absl::Status List(ListRequest request, StoredObjects& objects);
+  absl::Status List(const ListRequest& request, StoredObjects& objects);
 
   // Whether an import of another save brought the object. Only a group can hold such.
   bool FromOtherSave(const ListedObject& stored) const;
