@@ -1,6 +1,5 @@
 worldkeep_library(jobs
   SOURCES box_copy.cc cell_steps.cc copy_task.cc document_steps.cc job_claims.cc job_run.cc
-          migration.cc mod_step.cc partial_restore.cc plan.cc prune_task.cc restore_task.cc
-          upgrade_job.cc
+          migration.cc plan.cc prune_task.cc restore_task.cc upgrade_job.cc
   PUBLIC worldkeep::compare
   PRIVATE absl::strings)

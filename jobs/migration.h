@@ -15,7 +15,4 @@ absl::Status ApplyToCells(const PlanStep& step, const Address& address, Document
 absl::Status ApplyToDocument(const PlanStep& step, const Address& address, Document& document,
                              Counts& counts);
 
-// For the step that removes a mod's entities, items and components. ApplyToDocument calls it.
-void RemoveMod(const PlanStep& step, const Address& address, Document& document, Counts& counts);
-
 }  // namespace worldkeep
