@@ -1,10 +1,11 @@
 // Create: making a backup.
+#include <map>
 #include <ranges>
 #include <set>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "backup/backup.h"
-#include "backup/earlier.h"
 #include "backup/repository.h"
 #include "backup/tree.h"
 #include "compare/past_reader.h"
@@ -14,6 +15,78 @@
 
 namespace worldkeep::backup {
 namespace {
+
+template <class Roots>
+BlobId RootIn(const Roots& roots, const typename Roots::key_type& key) {
+  const auto found = roots.find(key);
+  return found == roots.end() ? BlobId() : found->second;
+}
+
+// Finds the objects that a repository has already, so that a backup need not read them: also those
+// of a world that has been renamed, and those that a fork inherits.
+class Earlier {
+ public:
+  // The trees are of this same line of commits, newest first.
+  Earlier(const Packs& packs, const std::vector<Manifest::Tree>& trees) : packs_(packs) {
+    for (const Manifest::Tree& tree : trees) {
+      by_name_.try_emplace({tree.kind, tree.owner}, tree.root);
+      if (tree.world_id != 0) by_id_.try_emplace({tree.kind, tree.world_id}, tree.root);
+    }
+  }
+
+  // Goes before the objects of each tree. `world` is null for a group.
+  void Begin(const ListRequest& request, const WorldInfo* world) {
+    kind_ = request.kind;
+    namesake_ = RootIn(by_name_, {kind_, request.owner});
+    own_ = world == nullptr ? BlobId() : RootIn(by_id_, {kind_, world->id});
+    parent_ = world == nullptr ? BlobId() : RootIn(by_name_, {kind_, world->forked_from});
+    readers_.clear();
+  }
+
+  // The blob of the object as it is listed.
+  std::optional<BlobId> Find(const TreeEntry& entry) {
+    const ListedObject& object = entry.object;
+    if (object.damaged) return std::nullopt;
+    if (const auto found = remembered_.find(SharedOf(entry)); found != remembered_.end())
+      return found->second;
+    for (const BlobId& root :
+         {namesake_, own_, parent_, RootIn(by_id_, {kind_, object.stamp.owner})}) {
+      if (IsNone(root)) continue;
+      TreeReader& reader = readers_.try_emplace(root, packs_, root, kind_).first->second;
+      const TreeEntry* old = reader.Seek(entry.key).value_or(nullptr);
+      if (old == nullptr || old->key != entry.key || IsNone(old->id)) continue;
+      // Format 1 has no stamps, and a revision counts only under one name.
+      const bool stamped = object.stamp.owner != 0 && old->object.stamp.owner != 0;
+      if (stamped ? old->object.stamp == object.stamp
+                  : root == namesake_ && old->object.revision.number == object.revision.number)
+        return old->id;
+    }
+    return std::nullopt;
+  }
+
+  // For an object that had to be read, and that other worlds may share.
+  void Remember(const TreeEntry& entry) {
+    if (entry.object.stamp.owner != 0 && !IsNone(entry.id)) remembered_[SharedOf(entry)] = entry.id;
+  }
+
+ private:
+  using Shared = std::tuple<ObjectKind, std::string, uint32_t, uint64_t>;  // a key and a stamp
+
+  Shared Earlier::SharedOf(const TreeEntry& entry) const {
+    return {kind_, entry.key, entry.object.stamp.owner, entry.object.stamp.revision};
+  }
+
+  const Packs& packs_;
+  std::map<std::pair<ObjectKind, std::string>, BlobId> by_name_;
+  std::map<std::pair<ObjectKind, uint32_t>, BlobId> by_id_;
+  absl::flat_hash_map<Shared, BlobId> remembered_;
+  // These are of the tree at hand.
+  ObjectKind kind_ = ObjectKind::kColumn;
+  BlobId namesake_{};
+  BlobId own_{};
+  BlobId parent_{};
+  std::map<BlobId, TreeReader> readers_;
+};
 
 class Creator {
  public:

@@ -62,75 +62,68 @@ absl::Status CheckWhole(Walk& walk, const Manifest& manifest) {
   if (damage.ok()) return damage;
   return DataLoss(
       "backup {}: {}; repair it with `backup create --thorough`, or delete backups/{}.json. "
-      "Nothing "
-      "was removed",
+      "Nothing was removed",
       manifest.id, MessageOf(damage), manifest.id);
 }
 
-class PackCollector {
- public:
-  PackCollector(Packs& packs, const Walk& walk, bool dry_run)
-      : packs_(packs), walk_(walk), dry_run_(dry_run) {}
+using Copies = std::map<BlobId, Packs::Place>;  // which one stays, of a blob that has several
 
-  // Returns the packs that are no longer needed. What is needed of them is in new ones.
-  absl::StatusOr<std::set<std::string>> Run(PruneReport& report) {
-    const auto count = static_cast<uint32_t>(packs_.names().size());
-    std::vector<uint32_t> going;
-    // Chosen before any is added, since that makes further copies.
-    for (const auto& [id, need] : walk_.needed()) {
-      Packs::Place place;
-      if (packs_.IsRepeated(id) && packs_.Read(id, need.kind, &place).ok()) chosen_[id] = place;
+// What is needed of a pack that is to be written anew, or nothing if it stays. Counts what is
+// freed.
+std::optional<Packs::Contents> Thin(const Packs::Contents& contents, const Walk& walk,
+                                    const Copies& chosen, PruneReport& report) {
+  Packs::Contents needed;
+  uint64_t bytes = 0;
+  uint64_t waste = 0;
+  bool superseded = false;
+  for (const auto& [id, place] : contents) {
+    const bool has_better = chosen.contains(id) && chosen.at(id) != place;
+    superseded = superseded || has_better;
+    bytes += place.size;
+    if (has_better || !walk.needed().contains(id)) {
+      waste += place.size;
+    } else {
+      needed.emplace_back(id, place);
     }
-    for (uint32_t pack = 0; pack < count; ++pack) {
-      const absl::StatusOr<Packs::Contents> contents = packs_.ContentsOf(pack);
-      if (absl::IsDataLoss(contents.status())) {
-        going.push_back(pack);  // all that is needed has been found in others
-        continue;
-      }
-      WK_RETURN_IF_ERROR(contents.status());
-      WK_ASSIGN_OR_RETURN(const bool goes, Thin(*contents, report));
-      if (goes) going.push_back(pack);
-    }
-    WK_RETURN_IF_ERROR(packs_.Flush());
-    std::set<std::string> names;
-    for (const uint32_t pack : going) names.insert(packs_.names()[pack]);
-    // A new pack may be the very one that a prune which was cut short had written.
-    for (size_t pack = count; pack < packs_.names().size(); ++pack)
-      names.erase(packs_.names()[pack]);
-    return names;
   }
+  if (!superseded && static_cast<double>(waste) <= kMostWaste * static_cast<double>(bytes))
+    return std::nullopt;
+  report.freed_bytes += waste;
+  return needed;
+}
 
- private:
-  absl::StatusOr<bool> Thin(const Packs::Contents& contents, PruneReport& report) {
-    Packs::Contents needed;
-    uint64_t bytes = 0;
-    uint64_t waste = 0;
-    bool superseded = false;
-    for (const auto& [id, place] : contents) {
-      const bool has_better = chosen_.contains(id) && chosen_.at(id) != place;
-      superseded = superseded || has_better;
-      bytes += place.size;
-      if (has_better || !walk_.needed().contains(id)) {
-        waste += place.size;
-      } else {
-        needed.emplace_back(id, place);
-      }
-    }
-    if (!superseded && static_cast<double>(waste) <= kMostWaste * static_cast<double>(bytes))
-      return false;
-    report.freed_bytes += waste;
-    for (size_t i = 0; !dry_run_ && i < needed.size(); ++i) {
-      WK_ASSIGN_OR_RETURN(const std::string blob, packs_.ReadAt(needed[i].second));
-      WK_RETURN_IF_ERROR(packs_.Add(needed[i].first, blob));
-    }
-    return true;
+// Returns the packs that are no longer needed. What is needed of them is in new ones.
+absl::StatusOr<std::set<std::string>> CollectPacks(Packs& packs, const Walk& walk, bool dry_run,
+                                                   PruneReport& report) {
+  const auto count = static_cast<uint32_t>(packs.names().size());
+  // Chosen before any is added, since that makes further copies.
+  Copies chosen;
+  for (const auto& [id, need] : walk.needed()) {
+    Packs::Place place;
+    if (packs.IsRepeated(id) && packs.Read(id, need.kind, &place).ok()) chosen[id] = place;
   }
-
-  Packs& packs_;
-  const Walk& walk_;
-  bool dry_run_;
-  std::map<BlobId, Packs::Place> chosen_;
-};
+  std::set<std::string> going;
+  for (uint32_t pack = 0; pack < count; ++pack) {
+    const absl::StatusOr<Packs::Contents> contents = packs.ContentsOf(pack);
+    if (absl::IsDataLoss(contents.status())) {
+      going.insert(packs.names()[pack]);  // all that is needed has been found in others
+      continue;
+    }
+    WK_RETURN_IF_ERROR(contents.status());
+    const std::optional<Packs::Contents> needed = Thin(*contents, walk, chosen, report);
+    if (!needed) continue;
+    going.insert(packs.names()[pack]);
+    if (dry_run) continue;
+    for (const auto& [id, place] : *needed) {
+      WK_ASSIGN_OR_RETURN(const std::string blob, packs.ReadAt(place));
+      WK_RETURN_IF_ERROR(packs.Add(id, blob));
+    }
+  }
+  WK_RETURN_IF_ERROR(packs.Flush());
+  // A new pack may be the very one that a prune which was cut short had written.
+  for (size_t pack = count; pack < packs.names().size(); ++pack) going.erase(packs.names()[pack]);
+  return going;
+}
 
 using Choice =
     absl::FunctionRef<absl::StatusOr<std::set<std::string>>(const std::vector<Manifest>&)>;
@@ -168,7 +161,7 @@ absl::StatusOr<PruneReport> KeepOnly(const std::filesystem::path& path, Choice c
     if (!report.removed.empty()) WK_RETURN_IF_ERROR(CheckWhole(going_walk, *manifest));
   }
   WK_ASSIGN_OR_RETURN(const std::set<std::string> going,
-                      PackCollector(*packs, walk, dry_run).Run(report));
+                      CollectPacks(*packs, walk, dry_run, report));
   if (!dry_run)
     WK_RETURN_IF_ERROR(repository->Remove({report.removed.begin(), report.removed.end()}, going));
   return report;
