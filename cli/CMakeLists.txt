@@ -1,6 +1,6 @@
 add_executable(worldkeep
   main.cc session.cc suggest.cc text_file.cc
-  commands/choose.cc commands/demo.cc commands/find_claims.cc
+  commands/choose.cc commands/completion.cc commands/demo.cc commands/find_claims.cc
   commands/backup/backup.cc commands/backup/restore.cc commands/backup/schedule.cc
   commands/edit/commit.cc commands/edit/edit.cc commands/edit/players.cc
   commands/edit/prefab_file.cc commands/edit/prefab_paste.cc commands/edit/prefab_save.cc
@@ -22,8 +22,8 @@ add_executable(worldkeep
   commands/service/claims.cc commands/service/serve.cc commands/service/serve_cluster.cc
   commands/service/service_log.cc commands/service/token.cc commands/service/transfer.cc
   output/confirm.cc output/forms.cc output/output.cc output/progress_bar.cc output/table.cc
-  parser/command.cc parser/command_line.cc parser/completion.cc parser/config_file.cc
-  parser/manual.cc parser/syntax.cc)
+  parser/command.cc parser/command_line.cc parser/config_file.cc parser/manual.cc
+  parser/syntax.cc)
 worldkeep_configure(worldkeep)
 target_link_libraries(worldkeep PRIVATE
   worldkeep::backup worldkeep::client worldkeep::hytale worldkeep::service absl::strings absl::time CLI11::CLI11

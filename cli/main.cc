@@ -1,6 +1,5 @@
 #include "cli/commands/commands.h"
 #include "cli/parser/command_line.h"
-#include "cli/parser/completion.h"
 
 int main(int argc, char** argv) {
   using namespace worldkeep::cli;

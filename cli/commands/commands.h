@@ -1,10 +1,12 @@
 // The commands. Each function adds one command or family, and lies in a file with that command's
-// flags and the function that runs it.
+// flags and the function that runs it. Such a file gets from here what nearly all of them use.
 #pragma once
 
+#include "cli/commands/choose.h"
 #include "cli/output/forms.h"
 #include "cli/output/table.h"
 #include "cli/parser/command.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 
@@ -47,6 +49,7 @@ void DeclareServe(const Command& program);
 void DeclareTransfer(const Command& program);
 void DeclareClaims(const Command& program);
 void DeclareToken(const Command& program);
+void DeclareCompletion(const Command& program);
 
 // Those that are beneath a family, but have a file of their own.
 void DeclareBackupRestore(const Command& backup);

@@ -4,7 +4,6 @@
 #include "chunks/sample_terrain.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/inspect/totals.h"
-#include "util/errors.h"
 #include "util/files.h"
 #include "worldkeep/chunks/cell.h"
 #include "worldkeep/client/connect.h"
@@ -147,13 +146,11 @@ absl::StatusOr<CommandResult> RunDemo(const CommonFlags& flags) {
 }  // namespace
 
 void DeclareDemo(const Command& program) {
-  auto& flags = program.NewFlags<CommonFlags>();
-  program
-      .Add("demo", RunDemo, flags,
-           "Make a small world, serve it and play on it; only --data keeps it",
-           "demo --data my-demo")
-      .Needs([&flags] { return !flags.target.server && !flags.target.engine; },
-             "this command runs a service of its own; it takes no --server and no --engine");
+  auto [command, flags] = program.Add(
+      "demo", RunDemo, "Make a small world, serve it and play on it; only --data keeps it",
+      "demo --data my-demo");
+  command.Needs([&flags] { return !flags.target.server && !flags.target.engine; },
+                "this command runs a service of its own; it takes no --server and no --engine");
 }
 
 }  // namespace worldkeep::cli

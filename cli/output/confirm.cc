@@ -24,7 +24,8 @@ absl::Status Ask(std::string_view action, const char* remedy) {
 
 }  // namespace
 
-absl::Status Confirm(std::string_view action) {
+absl::Status Confirm(std::string_view action, const CommandResult& preview) {
+  Preview(preview);
   return Ask(action, "add --yes to go ahead, or --dry-run to see what");
 }
 

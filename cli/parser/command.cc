@@ -9,11 +9,29 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
-#include "records/when.h"
-#include "util/errors.h"
 #include "util/text.h"
 
 namespace worldkeep::cli {
+namespace {
+
+// An unset variable in a script must not widen a command to everything.
+absl::StatusOr<std::string> NonEmpty(const std::string& text) {
+  if (text.empty()) return Invalid("is empty");
+  return text;
+}
+
+absl::StatusOr<Area> ParseArea(std::string_view text) {
+  WK_ASSIGN_OR_RETURN(const std::vector<int32_t> at, ParseNumbers(text, 4, "X1,Z1,X2,Z2"));
+  return Area::Between(ColumnOf({at[0], 0, at[1]}), ColumnOf({at[2], 0, at[3]}));
+}
+
+absl::StatusOr<Box> ParseBox(std::string_view text) {
+  WK_ASSIGN_OR_RETURN(const std::vector<int32_t> at, ParseNumbers(text, 6, "X1,Y1,Z1,X2,Y2,Z2"));
+  return Box{{std::min(at[0], at[3]), std::min(at[1], at[4]), std::min(at[2], at[5])},
+             {std::max(at[0], at[3]), std::max(at[1], at[4]), std::max(at[2], at[5])}};
+}
+
+}  // namespace
 
 absl::StatusOr<int32_t> ParseNumber(int32_t least, std::string_view text) {
   int32_t number = 0;
@@ -62,24 +80,11 @@ absl::StatusOr<std::vector<int32_t>> ParseNumbers(std::string_view text, size_t 
 
 Command& Command::Text(const char* name, const char* type, std::optional<std::string>& value,
                        const char* help) {
-  return Parsed(
-      name, type,
-      [&value](const std::string& text) {
-        value = text;
-        // An unset variable in a script must not widen a command to everything.
-        return text.empty() ? Invalid("is empty") : absl::OkStatus();
-      },
-      help);
+  return Typed(name, type, value, NonEmpty, help);
 }
 
 Command& Command::Text(const char* name, std::string& value, const char* help) {
-  return Parsed(
-      name, "",
-      [&value](const std::string& text) {
-        value = text;
-        return text.empty() ? Invalid("is empty") : absl::OkStatus();
-      },
-      help);
+  return Typed(name, "", value, NonEmpty, help);
 }
 
 Command& Command::Age(const char* name, std::optional<std::chrono::seconds>& value,
@@ -116,14 +121,8 @@ Command& Command::World(std::optional<std::string>& world, const char* help) {
 }
 
 Command& Command::Area(std::optional<worldkeep::Area>& area) {
-  return Parsed(
-      "--area", "X1,Z1,X2,Z2",
-      [&area](const std::string& text) -> absl::Status {
-        WK_ASSIGN_OR_RETURN(const std::vector<int32_t> at, ParseNumbers(text, 4, "X1,Z1,X2,Z2"));
-        area = worldkeep::Area::Between(ColumnOf({at[0], 0, at[1]}), ColumnOf({at[2], 0, at[3]}));
-        return absl::OkStatus();
-      },
-      "Only between these corners, in blocks; widened to whole columns");
+  return Typed("--area", "X1,Z1,X2,Z2", area, ParseArea,
+               "Only between these corners, in blocks; widened to whole columns");
 }
 
 Command& Command::Coordinate(const char* name, int32_t& value, const char* help) {
@@ -131,16 +130,7 @@ Command& Command::Coordinate(const char* name, int32_t& value, const char* help)
 }
 
 Command& Command::Box(std::optional<worldkeep::Box>& box, const char* help) {
-  return Parsed(
-      "--box", "X1,Y1,Z1,X2,Y2,Z2",
-      [&box](const std::string& text) -> absl::Status {
-        WK_ASSIGN_OR_RETURN(const std::vector<int32_t> at,
-                            ParseNumbers(text, 6, "X1,Y1,Z1,X2,Y2,Z2"));
-        box = {{std::min(at[0], at[3]), std::min(at[1], at[4]), std::min(at[2], at[5])},
-               {std::max(at[0], at[3]), std::max(at[1], at[4]), std::max(at[2], at[5])}};
-        return absl::OkStatus();
-      },
-      help);
+  return Typed("--box", "X1,Y1,Z1,X2,Y2,Z2", box, ParseBox, help);
 }
 
 Command& Command::Into(IntoFlags& flags, const char* help) {
@@ -177,13 +167,18 @@ Command& Command::Player(ScopeFlags& flags) {
             "That player's group; alone, all of its players and resources");
 }
 
+Command& Command::Scope(ScopeFlags& flags, const char* world_help) {
+  return World(flags.world, world_help).Area(flags.area).Player(flags);
+}
+
 Command& Command::AsOf(std::optional<When>& as_of) {
   return Point("--as-of", as_of,
                "As it was at a revision, a snapshot, a time, or an age such as 2h");
 }
 
-Command& Command::Force(ChangeFlags& flags) {
-  return Flag("--force", flags.force, "Revoke the claims in the way; what is unsaved is lost");
+Command& Command::Overwrites(ChangeFlags& flags) {
+  return Flag("--force", flags.force, "Revoke the claims in the way; what is unsaved is lost")
+      .Confirms(flags);
 }
 
 Command& Command::Confirms(ChangeFlags& flags) {

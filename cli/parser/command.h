@@ -10,6 +10,7 @@
 
 #include "cli/flags.h"
 #include "cli/output/output.h"
+#include "util/errors.h"
 
 namespace worldkeep::cli {
 
@@ -45,11 +46,28 @@ class Command {
     return *flags;
   }
 
-  // A command beneath this one, which calls `run(flags)`. It has the flags that all have.
+  // A command beneath this one, with the flags that all have. It calls `run(flags)`, or
+  // `run(flags, store)` with the store of a universe that must exist.
   template <class Function, class Flags>
   Command Add(const char* name, Function* run, Flags& flags, const char* help,
               const char* example) const {
-    return AddFamily(name, help, example).Runs([run, &flags] { return run(flags); }, flags);
+    const auto call = [run, &flags]() -> absl::StatusOr<CommandResult> {
+      if constexpr (std::is_invocable_v<Function*, Flags&>) {
+        return run(flags);
+      } else {
+        WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
+        return run(flags, *session.store());
+      }
+    };
+    return AddFamily(name, help, example).Runs(call, flags);
+  }
+  // The same with new flags, which it returns too.
+  template <class Flags, class... Store>
+  std::pair<Command, Flags&> Add(const char* name,
+                                 absl::StatusOr<CommandResult> (*run)(const Flags&, Store&...),
+                                 const char* help, const char* example) const {
+    Flags& flags = NewFlags<Flags>();
+    return {Add(name, run, flags, help, example), flags};
   }
   // One that only has others beneath it.
   Command AddFamily(const char* name, const char* help, const char* example) const;
@@ -95,8 +113,8 @@ class Command {
   Command& Needs(std::function<bool()> holds, const char* message);
 
   // Flags that many commands have.
-  Command& World(std::optional<std::string>& world,
-                 const char* help = "The world (default: the only one, else \"default\")");
+  static constexpr char kWorldHelp[] = "The world (default: the only one, else \"default\")";
+  Command& World(std::optional<std::string>& world, const char* help = kWorldHelp);
   Command& Area(std::optional<worldkeep::Area>& area);
   Command& Box(std::optional<worldkeep::Box>& box, const char* help);
   Command& Into(IntoFlags& flags, const char* help);
@@ -105,10 +123,12 @@ class Command {
   Command& Limit(size_t& limit, int32_t least, const char* help);
   Command& All(ScopeFlags& flags, const char* help);
   Command& Player(ScopeFlags& flags);  // with --group
+  // --world, --area, --player and --group.
+  Command& Scope(ScopeFlags& flags, const char* world_help = kWorldHelp);
   Command& AsOf(std::optional<When>& as_of);
-  Command& Force(ChangeFlags& flags);
-  Command& Confirms(ChangeFlags& flags);  // --dry-run and --yes
-  Command& Common(CommonFlags& flags);    // which the parser gives to every command
+  Command& Overwrites(ChangeFlags& flags);  // --force, and those of Confirms
+  Command& Confirms(ChangeFlags& flags);    // --dry-run and --yes
+  Command& Common(CommonFlags& flags);      // which the parser gives to every command
 
  private:
   void Keep(std::shared_ptr<void> flags) const;

@@ -7,7 +7,6 @@
 #include <iostream>
 #include <utility>
 
-#include "cli/parser/command.h"
 #include "cli/parser/command_node.h"
 #include "cli/parser/config_file.h"
 #include "cli/parser/manual.h"

@@ -6,7 +6,6 @@
 #include "cli/output/confirm.h"
 #include "cli/output/progress_bar.h"
 #include "records/when.h"
-#include "util/errors.h"
 #include "util/priority.h"
 
 namespace worldkeep::cli {
@@ -58,21 +57,19 @@ absl::StatusOr<CommandResult> AskAndRemove(
   if (flags.dry_run || !flags.yes) {
     WK_ASSIGN_OR_RETURN(const backup::PruneReport plan, remove(true));
     if (flags.dry_run) return DescribePrune(plan, true);
-    if (!plan.removed.empty()) {
-      Preview(DescribePrune(plan, true));
-      WK_RETURN_IF_ERROR(Confirm("remove " + Plural(plan.removed.size(), "backup")));
-    }
+    if (!plan.removed.empty())
+      WK_RETURN_IF_ERROR(
+          Confirm("remove " + Plural(plan.removed.size(), "backup"), DescribePrune(plan, true)));
   }
   WK_ASSIGN_OR_RETURN(const backup::PruneReport report, remove(false));
   return DescribePrune(report, false);
 }
 
-absl::StatusOr<CommandResult> RunBackupCreate(const BackupFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
+absl::StatusOr<CommandResult> RunBackupCreate(const BackupFlags& flags, RemoteStore& store) {
   LowerThreadPriority();
   ProgressBar progress("backing up");
   WK_ASSIGN_OR_RETURN(backup::CreateReport report,
-                      backup::Create(*session.store(), flags.path,
+                      backup::Create(store, flags.path,
                                      {flags.world.value_or(""), flags.as_of.value_or(When()),
                                       flags.thorough, flags.dense, progress.Callback()}));
   CommandResult result = ListOf({report.manifest}).AsOne();
@@ -152,7 +149,8 @@ void DeclareBackup(const Command& program) {
       "backup create /mnt/backups --server 127.0.0.1:7450")
       .World(flags.world, "Only this world, without players")
       .AsOf(flags.as_of)
-      .Flag("--thorough", flags.thorough, "Read what it shares with earlier backups, and repair that")
+      .Flag("--thorough", flags.thorough,
+            "Read what it shares with earlier backups, and repair that")
       .Flag("--dense", flags.dense, "Store new records in the dense packing, which takes longer");
   add("init", RunBackupInit, "Start an empty repository, also where one has gone",
       "backup init /mnt/backups");

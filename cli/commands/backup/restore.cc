@@ -4,13 +4,11 @@
 #include "backup/backup_reader.h"
 #include "backup/replay.h"
 #include "backup/repository.h"
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/jobs/job_output.h"
 #include "cli/output/progress_bar.h"
 #include "jobs/restore_task.h"
 #include "records/when.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -238,22 +236,17 @@ absl::StatusOr<CommandResult> RunBackupRestore(const RestoreFlags& flags) {
 }  // namespace
 
 void DeclareBackupRestore(const Command& backup) {
-  auto& flags = backup.NewFlags<RestoreFlags>();
-  backup
-      .Add("restore", RunBackupRestore, flags,
-           "Restore all of a backup, or a world, an area or a player",
-           "backup restore /mnt/backups --player Alice --as-of 1d")
-      .Text("REPO", flags.path, "The repository's folder")
+  auto [command, flags] = backup.Add("restore", RunBackupRestore,
+                                     "Restore all of a backup, or a world, an area or a player",
+                                     "backup restore /mnt/backups --player Alice --as-of 1d");
+  command.Text("REPO", flags.path, "The repository's folder")
       .Text("--id", "ID", flags.backup_id,
             "This backup, as `backup list` shows it (default: the newest)")
       .Point("--as-of", flags.as_of,
              "The newest backup by this time, age or revision; or a snapshot in one")
-      .World(flags.world, "Only this world")
-      .Area(flags.area)
-      .Player(flags)
+      .Scope(flags, "Only this world")
       .Text("--as", "NAME", flags.as, "Restore that world under another name")
-      .Force(flags)
-      .Confirms(flags)
+      .Overwrites(flags)
       .Needs([&flags] { return !flags.backup_id || !flags.as_of; },
              "give --id or --as-of, not both");
 }

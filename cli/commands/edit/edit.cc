@@ -9,7 +9,6 @@
 #include "cli/output/confirm.h"
 #include "cli/text_file.h"
 #include "compare/object_diff.h"
-#include "util/errors.h"
 #include "util/text.h"
 #include "worldkeep/chunks/cell.h"
 #include "worldkeep/codecs/json.h"
@@ -133,10 +132,7 @@ absl::StatusOr<CommandResult> Edit(const EditFlags& flags, const std::string& so
                  {"dry_run", flags.dry_run}};
   if (writes.empty()) result.lines.emplace_back("nothing differs");
   if (writes.empty() || flags.dry_run) return result;
-  if (!flags.yes) {
-    Preview(result);
-    WK_RETURN_IF_ERROR(Confirm("change " + subject.ToString()));
-  }
+  if (!flags.yes) WK_RETURN_IF_ERROR(Confirm("change " + subject.ToString(), result));
   WK_ASSIGN_OR_RETURN(const Revision revision, CommitAsTool(*session.store(), Author("edit"),
                                                             std::move(writes), flags.force));
   result.json.Set("revision", Count(revision.number));
@@ -244,8 +240,7 @@ void AddEditing(const Command& family, EditFlags& flags, const char* noun,
   add("get", RunGet, "Print {} as JSON", " > it.json").AsOf(flags.as_of);
   add("put", RunPut, "Replace {} with a JSON file", " it.json")
       .Text("FILE", flags.path, "JSON as `get` prints it; /dev/stdin will do")
-      .Force(flags)
-      .Confirms(flags);
+      .Overwrites(flags);
   const auto take_value = [&flags](const std::string& text) {
     flags.value = text;
     return absl::OkStatus();
@@ -253,13 +248,11 @@ void AddEditing(const Command& family, EditFlags& flags, const char* noun,
   add("set", RunSet, "Change or add one value of {}", " " + change)
       .Text("PATH", flags.path, "Where it is: keys and indices, with dots between")
       .Parsed("VALUE", "", take_value, "The new value, as JSON or plain text")
-      .Force(flags)
-      .Confirms(flags);
+      .Overwrites(flags);
   add("unset", RunSet, "Remove one field or component of {}",
       " " + change.substr(0, change.find(' ')))
       .Text("PATH", flags.path, "Where it is: keys and indices, with dots between")
-      .Force(flags)
-      .Confirms(flags);
+      .Overwrites(flags);
 }
 
 void DeclareEntity(const Command& program) {

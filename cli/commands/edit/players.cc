@@ -4,7 +4,6 @@
 #include "cli/commands/edit/edit.h"
 #include "cli/commands/find_claims.h"
 #include "records/when.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

@@ -4,14 +4,12 @@
 #include "chunks/holder_cells.h"
 #include "chunks/placement.h"
 #include "chunks/unread.h"
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/edit/commit.h"
 #include "cli/commands/edit/prefab_file.h"
 #include "cli/output/confirm.h"
 #include "cli/text_file.h"
 #include "compare/object_diff.h"
-#include "util/errors.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::cli {
@@ -219,10 +217,7 @@ absl::StatusOr<CommandResult> RunPrefabPaste(const PrefabPasteFlags& flags) {
         prefab->block_id_version));
   }
   if (flags.dry_run || writes.empty()) return result;
-  if (!flags.yes) {
-    Preview(result);
-    WK_RETURN_IF_ERROR(Confirm("overwrite those"));
-  }
+  if (!flags.yes) WK_RETURN_IF_ERROR(Confirm("overwrite those", result));
   WK_ASSIGN_OR_RETURN(const Revision revision, CommitAsTool(*session.store(), Author("prefab"),
                                                             std::move(writes), flags.force));
   result.json.Set("revision", Count(revision.number));
@@ -235,15 +230,13 @@ absl::StatusOr<CommandResult> RunPrefabPaste(const PrefabPasteFlags& flags) {
 }  // namespace
 
 void DeclarePrefabPaste(const Command& prefab) {
-  auto& flags = prefab.NewFlags<PrefabPasteFlags>();
-  prefab
-      .Add("paste", RunPrefabPaste, flags, "Put a prefab into a world, with its anchor at a block",
-           "prefab paste house.prefab.json 100 60 100")
-      .Text("FILE", flags.path, "The prefab file to read")
+  auto [command, flags] =
+      prefab.Add("paste", RunPrefabPaste, "Put a prefab into a world, with its anchor at a block",
+                 "prefab paste house.prefab.json 100 60 100");
+  command.Text("FILE", flags.path, "The prefab file to read")
       .Position(flags.position)
       .World(flags.world)
-      .Force(flags)
-      .Confirms(flags);
+      .Overwrites(flags);
 }
 
 }  // namespace worldkeep::cli

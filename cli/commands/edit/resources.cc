@@ -2,7 +2,6 @@
 #include "cli/commands/edit/edit.h"
 #include "cli/commands/inspect/totals.h"
 #include "compare/scope_walk.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {

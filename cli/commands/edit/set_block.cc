@@ -1,9 +1,7 @@
 #include <set>
 
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/suggest.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -82,11 +80,9 @@ absl::StatusOr<CommandResult> RunSetBlock(const SetBlockFlags& flags) {
 }  // namespace
 
 void DeclareSetBlock(const Command& program) {
-  auto& flags = program.NewFlags<SetBlockFlags>();
-  program
-      .Add("set-block", RunSetBlock, flags, "Change one cell",
-           "set-block -1024 116 1025 Rock_Ice --ticking")
-      .Position(flags.position)
+  auto [command, flags] = program.Add("set-block", RunSetBlock, "Change one cell",
+                                      "set-block -1024 116 1025 Rock_Ice --ticking");
+  command.Position(flags.position)
       .Text("NAME", flags.name, "The new block's name; air is Empty")
       .Flag("--ticking", flags.ticking, "Make it tick; without this it does not")
       .World(flags.world);

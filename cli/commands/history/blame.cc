@@ -1,9 +1,5 @@
-#include <fmt/ranges.h>
-
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "records/when.h"
-#include "util/errors.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::cli {
@@ -62,11 +58,9 @@ absl::StatusOr<CommandResult> RunBlame(const BlameFlags& flags) {
 }  // namespace
 
 void DeclareBlame(const Command& program) {
-  auto& flags = program.NewFlags<BlameFlags>();
-  program
-      .Add("blame", RunBlame, flags, "List the changes of one cell and its container",
-           "blame 20 73 19")
-      .Position(flags.position)
+  auto [command, flags] = program.Add(
+      "blame", RunBlame, "List the changes of one cell and its container", "blame 20 73 19");
+  command.Position(flags.position)
       .World(flags.world)
       .Limit(flags.limit, 1, "The changes to list, newest first (default 50)");
 }

@@ -1,11 +1,9 @@
 #include <array>
 #include <map>
 
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "compare/object_diff.h"
 #include "compare/scope_walk.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -74,9 +72,7 @@ class Differences {
   UnreadTally unread_;
 };
 
-absl::StatusOr<CommandResult> RunDiff(const DiffFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  RemoteStore& store = *session.store();
+absl::StatusOr<CommandResult> RunDiff(const DiffFlags& flags, RemoteStore& store) {
   WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(store, flags));
   WK_ASSIGN_OR_RETURN(const auto from, PastReader::Open(store, *flags.from, scope));
   // The present as it is, even amid a job.
@@ -113,15 +109,11 @@ absl::StatusOr<CommandResult> RunDiff(const DiffFlags& flags) {
 }  // namespace
 
 void DeclareDiff(const Command& program) {
-  auto& flags = program.NewFlags<DiffFlags>();
-  program
-      .Add("diff", RunDiff, flags, "Show what differs between two points",
-           "diff 2h --area 0,0,99,99")
-      .Point("FROM", flags.from, "The earlier point: a revision, a snapshot, a time or an age")
+  auto [command, flags] = program.Add("diff", RunDiff, "Show what differs between two points",
+                                      "diff 2h --area 0,0,99,99");
+  command.Point("FROM", flags.from, "The earlier point: a revision, a snapshot, a time or an age")
       .Point("[TO]", flags.to, "The later point (default now)")
-      .World(flags.world, "Only this world")
-      .Area(flags.area)
-      .Player(flags)
+      .Scope(flags, "Only this world")
       .Limit(flags.limit, 0, "The differences to list for each object (default 10)");
 }
 

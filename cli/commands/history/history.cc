@@ -1,9 +1,7 @@
 // How much history is kept, and getting back the space of what is not.
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/output/confirm.h"
 #include "records/when.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -17,16 +15,15 @@ struct CompactFlags : ReadFlags {
   bool dense = false;
 };
 
-absl::StatusOr<CommandResult> RunHistory(const HistoryFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  WK_ASSIGN_OR_RETURN(const HistoryInfo history, session.store()->DescribeHistory());
+absl::StatusOr<CommandResult> RunHistory(const HistoryFlags& flags, RemoteStore& store) {
+  WK_ASSIGN_OR_RETURN(const HistoryInfo history, store.DescribeHistory());
   const HistoryLimits limits{flags.max_age.value_or(history.limits.age),
                              flags.max_bytes.value_or(history.limits.bytes)};
   if (limits != history.limits && !flags.dry_run) {
     const bool lower = limits.age < history.limits.age || limits.bytes < history.limits.bytes;
     if (lower && !flags.yes)
       WK_RETURN_IF_ERROR(Confirm("remove the history that is beyond the lower limit"));
-    WK_RETURN_IF_ERROR(session.store()->LimitHistory(limits));
+    WK_RETURN_IF_ERROR(store.LimitHistory(limits));
   }
   return CommandResult{{{"oldest_revision", Count(history.oldest.revision.number)},
                         {"oldest_time", FormatTime(history.oldest.time)},
@@ -58,21 +55,18 @@ absl::StatusOr<CommandResult> RunCompact(const CompactFlags& flags) {
 }  // namespace
 
 void DeclareHistory(const Command& program) {
-  auto& flags = program.NewFlags<HistoryFlags>();
-  program
-      .Add("history", RunHistory, flags, "Show or set how much history is kept",
-           "history --max-age 30d --max-size 8192")
-      .Age("--max-age", flags.max_age, "How long history is kept (at first 7d)")
+  auto [command, flags] = program.Add("history", RunHistory, "Show or set how much history is kept",
+                                      "history --max-age 30d --max-size 8192");
+  command.Age("--max-age", flags.max_age, "How long history is kept (at first 7d)")
       .Mebibytes("--max-size", 0, flags.max_bytes, "How large history may grow (at first 2048)")
       .Confirms(flags);
 }
 
 void DeclareCompact(const Command& program) {
-  auto& flags = program.NewFlags<CompactFlags>();
-  program
-      .Add("compact", RunCompact, flags, "Give back the space of what has been deleted or trimmed",
-           "compact --dense --world archive")
-      .World(flags.world, "Only this world")
+  auto [command, flags] =
+      program.Add("compact", RunCompact, "Give back the space of what has been deleted or trimmed",
+                  "compact --dense --world archive");
+  command.World(flags.world, "Only this world")
       .Flag("--dense", flags.dense,
             "Repack the records first: a third smaller, and slow to unpack");
 }

@@ -1,7 +1,5 @@
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "records/when.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -44,9 +42,7 @@ void Describe(const LogEntry& entry, Array& json, std::vector<std::string>& line
                              {"changes", std::move(changes)}});
 }
 
-absl::StatusOr<CommandResult> RunLog(const LogFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  RemoteStore& store = *session.store();
+absl::StatusOr<CommandResult> RunLog(const LogFlags& flags, RemoteStore& store) {
   WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(store, flags));
   WK_ASSIGN_OR_RETURN(const HistoryInfo history, store.DescribeHistory());
   LogQuery query{.scope = scope,
@@ -91,13 +87,9 @@ absl::StatusOr<CommandResult> RunLog(const LogFlags& flags) {
 }  // namespace
 
 void DeclareLog(const Command& program) {
-  auto& flags = program.NewFlags<LogFlags>();
-  program
-      .Add("log", RunLog, flags, "Show who changed what, and when",
-           "log --area 0,0,99,99 --since 2h")
-      .World(flags.world, "Only changes to this world")
-      .Area(flags.area)
-      .Player(flags)
+  auto [command, flags] = program.Add("log", RunLog, "Show who changed what, and when",
+                                      "log --area 0,0,99,99 --since 2h");
+  command.Scope(flags, "Only changes to this world")
       .Text("--author", "TEXT", flags.author, "Only changes whose author has this in it")
       .Point("--since", flags.since, "Only changes after this point")
       .AsOf(flags.as_of)

@@ -1,7 +1,6 @@
 #include "cli/commands/commands.h"
 #include "cli/output/confirm.h"
 #include "records/when.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -11,28 +10,25 @@ struct SnapshotFlags : CommonFlags, ChangeFlags {
   std::optional<When> as_of;
 };
 
-absl::StatusOr<CommandResult> RunSnapshotCreate(const SnapshotFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
+absl::StatusOr<CommandResult> RunSnapshotCreate(const SnapshotFlags& flags, RemoteStore& store) {
   Point point;
   if (flags.as_of) {
-    WK_ASSIGN_OR_RETURN(point, session.store()->Resolve({*flags.as_of}));
+    WK_ASSIGN_OR_RETURN(point, store.Resolve({*flags.as_of}));
   }
-  WK_ASSIGN_OR_RETURN(
-      const SnapshotInfo made,
-      session.store()->CreateSnapshot({flags.name, point.revision, Author("snapshot")}));
+  WK_ASSIGN_OR_RETURN(const SnapshotInfo made,
+                      store.CreateSnapshot({flags.name, point.revision, Author("snapshot")}));
   CommandResult result{
       {{"name", made.name}, {"revision", Count(made.revision)}, {"time", FormatTime(made.time)}},
       {fmt::format("snapshot \"{}\" is revision {}", made.name, made.revision)}};
-  WK_ASSIGN_OR_RETURN(const UniverseInfo then, session.store()->DescribeAsOf(point.revision));
+  WK_ASSIGN_OR_RETURN(const UniverseInfo then, store.DescribeAsOf(point.revision));
   for (const UnfinishedJob& job : then.jobs)
     result.notes.push_back(fmt::format("it has only a part of the {} that began after revision {}",
                                        job.kind, job.before));
   return result;
 }
 
-absl::StatusOr<CommandResult> RunSnapshotList(const SnapshotFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> snapshots, session.store()->ListSnapshots());
+absl::StatusOr<CommandResult> RunSnapshotList(const SnapshotFlags&, RemoteStore& store) {
+  WK_ASSIGN_OR_RETURN(const std::vector<SnapshotInfo> snapshots, store.ListSnapshots());
   Table table({"name", "revision", "time", "expires", "author", "partial", "only_worlds"});
   for (const SnapshotInfo& each : snapshots)
     table.Add({each.name, Count(each.revision), FormatTime(each.time), each.expires,
@@ -41,13 +37,12 @@ absl::StatusOr<CommandResult> RunSnapshotList(const SnapshotFlags& flags) {
   return table.As("snapshots");
 }
 
-absl::StatusOr<CommandResult> RunSnapshotDelete(const SnapshotFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  WK_ASSIGN_OR_RETURN(const Point point, session.store()->Resolve({When(flags.name)}));
+absl::StatusOr<CommandResult> RunSnapshotDelete(const SnapshotFlags& flags, RemoteStore& store) {
+  WK_ASSIGN_OR_RETURN(const Point point, store.Resolve({When(flags.name)}));
   const std::string what =
       fmt::format("snapshot \"{}\", of revision {}", flags.name, point.revision.number);
   if (!flags.dry_run && !flags.yes) WK_RETURN_IF_ERROR(Confirm("delete " + what));
-  if (!flags.dry_run) WK_RETURN_IF_ERROR(session.store()->DeleteSnapshot(flags.name));
+  if (!flags.dry_run) WK_RETURN_IF_ERROR(store.DeleteSnapshot(flags.name));
   return CommandResult{{{"name", flags.name},
                         {"revision", Count(point.revision.number)},
                         {"dry_run", flags.dry_run}},
@@ -57,9 +52,8 @@ absl::StatusOr<CommandResult> RunSnapshotDelete(const SnapshotFlags& flags) {
 }  // namespace
 
 void DeclareSnapshot(const Command& program) {
-  auto& flags = program.NewFlags<SnapshotFlags>();
-  const Command snapshot =
-      program.Add("snapshot", RunSnapshotList, flags, "Keep a point of history under a name",
+  auto [snapshot, flags] =
+      program.Add("snapshot", RunSnapshotList, "Keep a point of history under a name",
                   "snapshot create before-event");
   snapshot.Add("list", RunSnapshotList, flags,
                "List the snapshots, with those of imports and jobs; the default", "snapshot list");

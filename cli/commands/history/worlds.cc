@@ -1,8 +1,6 @@
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/output/confirm.h"
 #include "records/when.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -58,11 +56,9 @@ absl::StatusOr<CommandResult> RunWorldCreate(const WorldsFlags& flags) {
   return Changed(flags.name, revision, fmt::format("created world \"{}\"", flags.name));
 }
 
-absl::StatusOr<CommandResult> RunWorldRename(const WorldsFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  WK_ASSIGN_OR_RETURN(
-      const Revision revision,
-      session.store()->RenameWorld(flags.name, flags.new_name, Author("worlds rename")));
+absl::StatusOr<CommandResult> RunWorldRename(const WorldsFlags& flags, RemoteStore& store) {
+  WK_ASSIGN_OR_RETURN(const Revision revision,
+                      store.RenameWorld(flags.name, flags.new_name, Author("worlds rename")));
   CommandResult result =
       Changed(flags.new_name, revision,
               fmt::format("world \"{}\" is now \"{}\"", flags.name, flags.new_name));
@@ -70,9 +66,7 @@ absl::StatusOr<CommandResult> RunWorldRename(const WorldsFlags& flags) {
   return result;
 }
 
-absl::StatusOr<CommandResult> RunWorldDelete(const WorldsFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  RemoteStore& store = *session.store();
+absl::StatusOr<CommandResult> RunWorldDelete(const WorldsFlags& flags, RemoteStore& store) {
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
   WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(universe, flags.name));
   const bool for_good = flags.forget || world.temporary;
@@ -125,9 +119,8 @@ absl::StatusOr<CommandResult> RunFork(const ForkFlags& flags) {
 }  // namespace
 
 void DeclareWorlds(const Command& program) {
-  auto& flags = program.NewFlags<WorldsFlags>();
-  Command worlds = program.Add("worlds", RunWorldList, flags,
-                               "List, create, rename and delete worlds", "worlds");
+  auto [worlds, flags] =
+      program.Add("worlds", RunWorldList, "List, create, rename and delete worlds", "worlds");
   worlds.AsOf(flags.as_of)
       .Add("list", RunWorldList, flags, "List the worlds; the default", "worlds list --as-of 1d")
       .AsOf(flags.as_of);
@@ -143,16 +136,13 @@ void DeclareWorlds(const Command& program) {
            "worlds delete old-arena --yes")
       .Text("NAME", flags.name, "The world's name")
       .Flag("--forget", flags.forget, "Free the space at once, by dropping its history")
-      .Force(flags)
-      .Confirms(flags);
+      .Overwrites(flags);
 }
 
 void DeclareFork(const Command& program) {
-  auto& flags = program.NewFlags<ForkFlags>();
-  program
-      .Add("fork", RunFork, flags, "Make a writable copy of a world, at once",
-           "fork dungeon-7 --world dungeon --temporary")
-      .Text("NEW", flags.name, "The copy's name")
+  auto [command, flags] = program.Add("fork", RunFork, "Make a writable copy of a world, at once",
+                                      "fork dungeon-7 --world dungeon --temporary");
+  command.Text("NEW", flags.name, "The copy's name")
       .World(flags.world)
       .AsOf(flags.as_of)
       .Flag("--temporary", flags.temporary,

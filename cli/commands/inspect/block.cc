@@ -1,7 +1,5 @@
 #include "chunks/unread.h"
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
-#include "util/errors.h"
 #include "util/text.h"
 #include "world/new_storage.h"
 #include "worldkeep/chunks/cell.h"
@@ -86,12 +84,9 @@ absl::StatusOr<CommandResult> RunBlock(const BlockFlags& flags) {
 }  // namespace
 
 void DeclareBlock(const Command& program) {
-  auto& flags = program.NewFlags<BlockFlags>();
-  program
-      .Add("block", RunBlock, flags, "Show all that is stored about a cell", "block -1024 116 1025")
-      .Position(flags.position)
-      .World(flags.world)
-      .AsOf(flags.as_of);
+  auto [command, flags] = program.Add("block", RunBlock, "Show all that is stored about a cell",
+                                      "block -1024 116 1025");
+  command.Position(flags.position).World(flags.world).AsOf(flags.as_of);
 }
 
 }  // namespace worldkeep::cli

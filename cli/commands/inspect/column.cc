@@ -1,12 +1,10 @@
 #include <algorithm>
 #include <ranges>
 
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/find_claims.h"
 #include "cli/commands/inspect/totals.h"
 #include "records/when.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -133,10 +131,9 @@ absl::StatusOr<CommandResult> RunColumn(const ColumnFlags& flags) {
 }  // namespace
 
 void DeclareColumn(const Command& program) {
-  auto& flags = program.NewFlags<ColumnFlags>();
-  program
-      .Add("column", RunColumn, flags, "Show the column that a block lies in", "column -1024 1025")
-      .Coordinate("X", flags.position.x, "The block's x")
+  auto [command, flags] =
+      program.Add("column", RunColumn, "Show the column that a block lies in", "column -1024 1025");
+  command.Coordinate("X", flags.position.x, "The block's x")
       .Coordinate("Z", flags.position.z, "The block's z")
       .Flag("--blocks", flags.blocks, "List each section's whole palette")
       .World(flags.world)

@@ -4,7 +4,6 @@
 #include "chunks/model_form.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/inspect/scan.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -74,11 +73,10 @@ absl::StatusOr<CommandResult> RunComponents(const ComponentsFlags& flags) {
 }  // namespace
 
 void DeclareComponents(const Command& program) {
-  auto& flags = program.NewFlags<ComponentsFlags>();
-  AddScanFlags(program.Add("components", RunComponents, flags,
-                           "Count the components in the data, and list the published ones",
-                           "components --unknown --all"),
-               flags)
+  auto [command, flags] = program.Add(
+      "components", RunComponents, "Count the components in the data, and list the published ones",
+      "components --unknown --all");
+  AddScanFlags(command, flags)
       .Flag("--unknown", flags.unknown, "Only those that are neither built in nor published")
       .Player(flags);
 }

@@ -4,7 +4,6 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/inspect/scan.h"
 #include "codecs/compact_json.h"
-#include "util/errors.h"
 #include "worldkeep/codecs/standard_codecs.h"
 
 namespace worldkeep::cli {
@@ -92,10 +91,9 @@ absl::StatusOr<CommandResult> RunEntities(const EntitiesFlags& flags) {
 }  // namespace
 
 void DeclareEntities(const Command& program) {
-  auto& flags = program.NewFlags<EntitiesFlags>();
-  AddScanFlags(program.Add("entities", RunEntities, flags, "List entities",
-                           "entities --component NPC --where 'RoleName=Sheep*'"),
-               flags)
+  auto [command, flags] = program.Add("entities", RunEntities, "List entities",
+                                      "entities --component NPC --where 'RoleName=Sheep*'");
+  AddScanFlags(command, flags)
       .Text("--component", "NAME", flags.component, "Only those that have this component")
       .Typed("--uuid", "UUID", flags.uuid, Uuid::Parse, "Only those of this UUID")
       .Text("--where", "FIELD=VALUE", flags.where,

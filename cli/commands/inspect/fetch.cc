@@ -1,10 +1,8 @@
 #include <chrono>
 
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/inspect/totals.h"
 #include "cli/output/progress_bar.h"
-#include "util/errors.h"
 #include "world/new_storage.h"
 
 namespace worldkeep::cli {
@@ -62,13 +60,10 @@ absl::StatusOr<CommandResult> RunFetch(const ReadFlags& flags) {
 }  // namespace
 
 void DeclareFetch(const Command& program) {
-  auto& flags = program.NewFlags<ReadFlags>();
-  program
-      .Add("fetch", RunFetch, flags, "Load columns as a game server does, and count them",
-           "fetch --server 127.0.0.1:7450 --area -256,-256,255,255")
-      .World(flags.world)
-      .Area(flags.area)
-      .AsOf(flags.as_of);
+  auto [command, flags] =
+      program.Add("fetch", RunFetch, "Load columns as a game server does, and count them",
+                  "fetch --server 127.0.0.1:7450 --area -256,-256,255,255");
+  command.World(flags.world).Area(flags.area).AsOf(flags.as_of);
 }
 
 }  // namespace worldkeep::cli

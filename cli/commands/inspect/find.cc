@@ -5,7 +5,6 @@
 #include "cli/commands/inspect/scan.h"
 #include "cli/suggest.h"
 #include "compare/items.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -233,11 +232,10 @@ absl::StatusOr<CommandResult> RunFind(const FindFlags& flags) {
 }  // namespace
 
 void DeclareFind(const Command& program) {
-  auto& flags = program.NewFlags<FindFlags>();
-  AddScanFlags(
-      program.Add("find", RunFind, flags, "Find blocks, fluids, items and components by name",
-                  "find '*_Chest*' --blocks --area -200,-200,200,200"),
-      flags)
+  auto [command, flags] =
+      program.Add("find", RunFind, "Find blocks, fluids, items and components by name",
+                  "find '*_Chest*' --blocks --area -200,-200,200,200");
+  AddScanFlags(command, flags)
       .Text("NAME", flags.name, "A name or a shell pattern, in any case")
       .Flag("--blocks", flags.blocks, "Only blocks and fluids")
       .Flag("--items", flags.items, "Only items, in containers, entities and players")

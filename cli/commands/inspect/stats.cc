@@ -1,11 +1,9 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/inspect/totals.h"
 #include "cli/output/progress_bar.h"
-#include "util/errors.h"
 #include "worldkeep/chunks/schema.h"
 
 namespace worldkeep::cli {
@@ -124,9 +122,7 @@ class Statistics {
   }
 
   void DescribeBlocks(CommandResult& result) const {
-    Document json;
-    for (const auto& [name, count] : blocks_) json.Append(name, Count(count));
-    result.json.Append("block_totals", std::move(json));
+    result.json.Append("block_totals", JsonOf(blocks_));
     std::vector<std::pair<std::string, uint64_t>> by_count(blocks_.begin(), blocks_.end());
     std::ranges::stable_sort(by_count, std::greater(),
                              [](const auto& each) { return each.second; });
@@ -149,10 +145,8 @@ absl::StatusOr<CommandResult> RunStats(const StatsFlags& flags) {
   WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::OfWorld(flags));
   const ListRequest columns{ObjectKind::kColumn, session.world().name, flags.area};
   ProgressBar progress("counting");
-  uint64_t expected = 0;
-  if (progress.visible()) {
-    WK_ASSIGN_OR_RETURN(expected, session.reader().Count(columns));
-  }
+  WK_ASSIGN_OR_RETURN(const uint64_t expected,
+                      progress.visible() ? session.reader().Count(columns) : uint64_t{0});
 
   CommandResult result{{{"world", session.world().name},
                         {"revision", Count(session.universe().revision.number)},
@@ -186,11 +180,9 @@ absl::StatusOr<CommandResult> RunStats(const StatsFlags& flags) {
 }  // namespace
 
 void DeclareStats(const Command& program) {
-  auto& flags = program.NewFlags<StatsFlags>();
-  program
-      .Add("stats", RunStats, flags, "Show a world's totals, and its bytes by kind",
-           "stats --blocks")
-      .Flag("--blocks", flags.blocks, "Count each kind of block")
+  auto [command, flags] = program.Add(
+      "stats", RunStats, "Show a world's totals, and its bytes by kind", "stats --blocks");
+  command.Flag("--blocks", flags.blocks, "Count each kind of block")
       .World(flags.world)
       .Area(flags.area)
       .AsOf(flags.as_of);

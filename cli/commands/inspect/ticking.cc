@@ -2,9 +2,7 @@
 #include <future>
 #include <map>
 
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
-#include "util/errors.h"
 #include "world/new_storage.h"
 
 namespace worldkeep::cli {
@@ -115,12 +113,8 @@ class Printer {
                                     int64_t{at.z} * kSectionSize),
                         Grouped(count));
     }
-    Document totals;
-    for (const auto& [name, count] : blocks_) {
-      totals.Append(name, Count(count));
-      rows.emplace_back("  " + name, Grouped(count));
-    }
-    if (flags_.blocks) result_.json.Append("block_totals", std::move(totals));
+    for (const auto& [name, count] : blocks_) rows.emplace_back("  " + name, Grouped(count));
+    if (flags_.blocks) result_.json.Append("block_totals", JsonOf(blocks_));
     result_.lines = Aligned(rows);
     Array cells;
     copy_.TakeChanges([&](BlockPos at, bool) {
@@ -180,11 +174,9 @@ absl::StatusOr<CommandResult> RunTicking(const TickingFlags& flags) {
 }  // namespace
 
 void DeclareTicking(const Command& program) {
-  auto& flags = program.NewFlags<TickingFlags>();
-  program
-      .Add("ticking", RunTicking, flags, "Show which cells tick",
-           "ticking --area -256,-256,255,255 --follow")
-      .Flag("--follow", flags.follow, "Then print each cell that starts or stops")
+  auto [command, flags] = program.Add("ticking", RunTicking, "Show which cells tick",
+                                      "ticking --area -256,-256,255,255 --follow");
+  command.Flag("--follow", flags.follow, "Then print each cell that starts or stops")
       .Flag("--blocks", flags.blocks, "Count the cells by block, or by fluid in air")
       .Flag("--cells", flags.cells, "List every cell that ticks")
       .World(flags.world)

@@ -1,11 +1,9 @@
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/jobs/job_output.h"
 #include "cli/commands/saves/write_back.h"
 #include "cli/output/progress_bar.h"
 #include "hytale/import.h"
 #include "jobs/copy_task.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -20,7 +18,7 @@ struct CopyFlags : ReadFlags, ChangeFlags {
 constexpr const char* kCopyAction = "overwrite those with the copy";
 
 // The save is imported into a universe of its own, and the job runs here.
-absl::StatusOr<Job> CopyFromSave(const Session& session, const CopyFlags& flags, JobOrder order) {
+absl::StatusOr<Job> CopyFromSave(RemoteStore& store, const CopyFlags& flags, JobOrder order) {
   WK_ASSIGN_OR_RETURN(hytale::Save save, hytale::Save::Find(flags.from_save.value_or("")));
   const std::string world = flags.from.value_or(save.worlds.front().name);
   save.universe.reset();
@@ -38,15 +36,13 @@ absl::StatusOr<Job> CopyFromSave(const Session& session, const CopyFlags& flags,
   order.plan = fmt::format("{} {}", save.worlds.front().identity, world);
   return AskAndRun(flags, kCopyAction, [&](bool dry_run) {
     ProgressBar progress(dry_run ? "looking" : "copying");
-    return worldkeep::RunCopy(*session.store(), *source.store(), "source",
+    return worldkeep::RunCopy(store, *source.store(), "source",
                               {{Uuid::Random()}, order, Author("copy")},
                               OptionsWith(progress, dry_run));
   });
 }
 
-absl::StatusOr<CommandResult> RunCopy(const CopyFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  RemoteStore& store = *session.store();
+absl::StatusOr<CommandResult> RunCopy(const CopyFlags& flags, RemoteStore& store) {
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
   WK_ASSIGN_OR_RETURN(const WorldInfo world, ChooseWorld(universe, flags.world));
   JobOrder order{
@@ -65,8 +61,8 @@ absl::StatusOr<CommandResult> RunCopy(const CopyFlags& flags) {
                         store.Resolve({flags.as_of.value_or(When()), {order.from}}));
     order.to = point.revision;
   }
-  WK_ASSIGN_OR_RETURN(const Job job, flags.from_save ? CopyFromSave(session, flags, order)
-                                                     : Order(session, flags, order, kCopyAction));
+  WK_ASSIGN_OR_RETURN(const Job job, flags.from_save ? CopyFromSave(store, flags, order)
+                                                     : Order(store, flags, order, kCopyAction));
   CommandResult result = DescribeJob(job, flags.dry_run);
   const BlockPos low = BlockInColumn(destination.min, 0);
   const BlockPos high = BlockInColumn(destination.max, kMapCells - 1);
@@ -79,7 +75,9 @@ absl::StatusOr<CommandResult> RunCopy(const CopyFlags& flags) {
 }  // namespace
 
 void DeclareCopy(const Command& program) {
-  auto& flags = program.NewFlags<CopyFlags>();
+  auto [command, flags] =
+      program.Add("copy", RunCopy, "Copy an area or a box to another place, world or universe",
+                  "copy --from creative --area 0,0,99,99 --offset 640,0");
   const auto take_offset = [&flags](const std::string& text) -> absl::Status {
     const bool flat = std::ranges::count(text, ',') == 1;
     WK_ASSIGN_OR_RETURN(const std::vector<int32_t> by,
@@ -87,10 +85,7 @@ void DeclareCopy(const Command& program) {
     flags.offset = {by.front(), flat ? 0 : by[1], by.back()};
     return absl::OkStatus();
   };
-  program
-      .Add("copy", RunCopy, flags, "Copy an area or a box to another place, world or universe",
-           "copy --from creative --area 0,0,99,99 --offset 640,0")
-      .World(flags.world, "The world to copy into (default: the only one, else \"default\")")
+  command.World(flags.world, "The world to copy into (default: the only one, else \"default\")")
       .Text("--from", "NAME", flags.from,
             "The world to copy from (default: that one, or the save's main one)")
       .Text("--from-save", "SAVE", flags.from_save, "The save or archive that has that world")
@@ -98,8 +93,7 @@ void DeclareCopy(const Command& program) {
       .Area(flags.area)
       .Box(flags.box, "Exactly the cells between these corners")
       .Parsed("--offset", "X,Y,Z", take_offset, "How far to move it, in blocks; or X,Z")
-      .Force(flags)
-      .Confirms(flags)
+      .Overwrites(flags)
       .Needs([&flags] { return flags.area.has_value() != flags.box.has_value(); },
              "give either --area or --box")
       .Needs([&flags] { return !flags.from_save || !flags.as_of; }, "a save has no --as-of");

@@ -65,8 +65,7 @@ absl::StatusOr<Job> AskAndRun(const ChangeFlags& flags, const std::string& actio
   const JobReport& report = preview.step.report;
   if (report.changed + report.removed > 0 || flags.force ||
       (report.added > 0 && preview.order.kind != JobKind::kRestore)) {
-    Preview(DescribeJob(preview, true));
-    WK_RETURN_IF_ERROR(Confirm(action));
+    WK_RETURN_IF_ERROR(Confirm(action, DescribeJob(preview, true)));
   }
   return run(false);
 }
@@ -78,12 +77,12 @@ RunOptions OptionsWith(ProgressBar& progress, bool dry_run) {
   return {dry_run, {}, show};
 }
 
-absl::StatusOr<Job> Order(const Session& session, const ChangeFlags& flags, const JobOrder& order,
+absl::StatusOr<Job> Order(RemoteStore& store, const ChangeFlags& flags, const JobOrder& order,
                           const std::string& action) {
   return AskAndRun(flags, action, [&](bool dry_run) {
     ProgressBar progress(dry_run ? "looking" : NameOf(order.kind));
-    return session.store()->RunJob({Uuid::Random(), order, Author(NameOf(order.kind)), dry_run},
-                                   progress.Callback());
+    return store.RunJob({Uuid::Random(), order, Author(NameOf(order.kind)), dry_run},
+                        progress.Callback());
   });
 }
 

@@ -24,7 +24,7 @@ absl::StatusOr<Job> AskAndRun(const ChangeFlags& flags, const std::string& actio
 RunOptions OptionsWith(ProgressBar& progress, bool dry_run);
 
 // Has the service run it, as AskAndRun.
-absl::StatusOr<Job> Order(const Session& session, const ChangeFlags& flags, const JobOrder& order,
+absl::StatusOr<Job> Order(RemoteStore& store, const ChangeFlags& flags, const JobOrder& order,
                           const std::string& action);
 
 }  // namespace worldkeep::cli

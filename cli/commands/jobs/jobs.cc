@@ -1,11 +1,9 @@
 // Listing, resuming and cancelling jobs.
 
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/jobs/job_output.h"
 #include "cli/output/progress_bar.h"
 #include "records/when.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -14,8 +12,8 @@ struct JobsFlags : CommonFlags {
   std::string id;
 };
 
-absl::StatusOr<Job> FindJob(const Session& session, const std::string& id) {
-  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, session.store()->ListJobs(id));
+absl::StatusOr<Job> FindJob(RemoteStore& store, const std::string& id) {
+  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, store.ListJobs(id));
   const auto found = std::ranges::find_if(
       jobs, [&id](const Job& job) { return job.short_id() == id || job.id().ToString() == id; });
   if (found == jobs.end())
@@ -23,9 +21,8 @@ absl::StatusOr<Job> FindJob(const Session& session, const std::string& id) {
   return *found;
 }
 
-absl::StatusOr<CommandResult> RunJobList(const JobsFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, session.store()->ListJobs(""));
+absl::StatusOr<CommandResult> RunJobList(const JobsFlags&, RemoteStore& store) {
+  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, store.ListJobs(""));
   Table table({"job", "kind", "state", "seen", "objects", "change_count", "before_revision", "time",
                "worlds", "author"});
   for (const Job& job : jobs) {
@@ -40,22 +37,20 @@ absl::StatusOr<CommandResult> RunJobList(const JobsFlags& flags) {
   return table.As("jobs");
 }
 
-absl::StatusOr<CommandResult> RunJobResume(const JobsFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  WK_ASSIGN_OR_RETURN(const Job found, FindJob(session, flags.id));
+absl::StatusOr<CommandResult> RunJobResume(const JobsFlags& flags, RemoteStore& store) {
+  WK_ASSIGN_OR_RETURN(const Job found, FindJob(store, flags.id));
   ProgressBar progress(NameOf(found.order.kind));
-  WK_ASSIGN_OR_RETURN(const Job job, session.store()->RunJob({found.id()}, progress.Callback()));
+  WK_ASSIGN_OR_RETURN(const Job job, store.RunJob({found.id()}, progress.Callback()));
   return DescribeJob(job, false);
 }
 
-absl::StatusOr<CommandResult> RunJobCancel(const JobsFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  WK_ASSIGN_OR_RETURN(const Job found, FindJob(session, flags.id));
-  WK_ASSIGN_OR_RETURN(const Job job, session.store()->EndJob(
-                                         {.step = {found.id()}, .state = JobState::kCancelled}));
+absl::StatusOr<CommandResult> RunJobCancel(const JobsFlags& flags, RemoteStore& store) {
+  WK_ASSIGN_OR_RETURN(const Job found, FindJob(store, flags.id));
+  WK_ASSIGN_OR_RETURN(const Job job,
+                      store.EndJob({.step = {found.id()}, .state = JobState::kCancelled}));
   CommandResult result = DescribeJob(job, false);
   result.left_out.clear();
-  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, session.store()->Describe());
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
   for (const std::string& name : job.worlds) {
     if (const WorldInfo* world = universe.FindWorld(name); world != nullptr && world->incomplete)
       result.notes.push_back(IncompleteNote(name) + ", or delete it; backups leave it out");
@@ -69,10 +64,8 @@ absl::StatusOr<CommandResult> RunJobCancel(const JobsFlags& flags) {
 }  // namespace
 
 void DeclareJobs(const Command& program) {
-  auto& flags = program.NewFlags<JobsFlags>();
-  const Command jobs =
-      program.Add("jobs", RunJobList, flags,
-                  "Show imports, rollbacks, restores, prunes and migrations", "jobs");
+  auto [jobs, flags] = program.Add(
+      "jobs", RunJobList, "Show imports, rollbacks, restores, prunes and migrations", "jobs");
   jobs.Add("list", RunJobList, flags, "List the jobs; the default", "jobs list");
   jobs.Add("resume", RunJobResume, flags, "See an unfinished job through", "jobs resume 3fa85f64")
       .Text("JOB", flags.id, "The job's id, as `jobs` shows it");

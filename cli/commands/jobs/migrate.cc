@@ -1,10 +1,8 @@
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/jobs/job_output.h"
 #include "cli/commands/saves/write_back.h"
 #include "cli/text_file.h"
 #include "jobs/plan.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -19,9 +17,9 @@ absl::StatusOr<CommandResult> RunMigrate(const MigrateFlags& flags) {
   WK_RETURN_IF_ERROR(At(flags.path, steps.status()));
   WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
   WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(*session.store(), flags));
-  WK_ASSIGN_OR_RETURN(
-      const Job job,
-      Order(session, flags, {JobKind::kMigrate, scope, flags.force, {}, plan}, "change those"));
+  WK_ASSIGN_OR_RETURN(const Job job,
+                      Order(*session.store(), flags,
+                            {JobKind::kMigrate, scope, flags.force, {}, plan}, "change those"));
   CommandResult result = DescribeJob(job, flags.dry_run);
   const Counts& counts = job.step.report.counts;
   for (const PlanStep& step : *steps) {
@@ -38,17 +36,12 @@ absl::StatusOr<CommandResult> RunMigrate(const MigrateFlags& flags) {
 }  // namespace
 
 void DeclareMigrate(const Command& program) {
-  auto& flags = program.NewFlags<MigrateFlags>();
-  program
-      .Add("migrate", RunMigrate, flags,
-           "Rename, replace or drop blocks, components, fields and values",
-           "migrate plan.json --dry-run")
-      .Text("PLAN", flags.path, "A JSON file of steps")
-      .World(flags.world, "Only this world (default: all worlds and players)")
-      .Area(flags.area)
-      .Player(flags)
-      .Force(flags)
-      .Confirms(flags);
+  auto [command, flags] = program.Add(
+      "migrate", RunMigrate, "Rename, replace or drop blocks, components, fields and values",
+      "migrate plan.json --dry-run");
+  command.Text("PLAN", flags.path, "A JSON file of steps")
+      .Scope(flags, "Only this world (default: all worlds and players)")
+      .Overwrites(flags);
 }
 
 }  // namespace worldkeep::cli

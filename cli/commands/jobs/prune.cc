@@ -1,10 +1,8 @@
 #include "absl/strings/ascii.h"
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/jobs/job_output.h"
 #include "cli/commands/map/map.h"
 #include "cli/commands/saves/write_back.h"
-#include "util/errors.h"
 #include "util/text.h"
 
 namespace worldkeep::cli {
@@ -47,7 +45,7 @@ absl::StatusOr<CommandResult> RunPrune(const PruneFlags& flags) {
   order.scope.world = world.name;
   WK_ASSIGN_OR_RETURN(
       const Job job,
-      Order(session, flags, order,
+      Order(*session.store(), flags, order,
             flags.forget
                 ? "delete those columns for good, and all history and restore points of their world"
                 : "delete those columns"));
@@ -64,16 +62,15 @@ absl::StatusOr<CommandResult> RunPrune(const PruneFlags& flags) {
 }  // namespace
 
 void DeclarePrune(const Command& program) {
-  auto& flags = program.NewFlags<PruneFlags>();
+  auto [command, flags] =
+      program.Add("prune", RunPrune, "Delete the columns that meet all of the conditions",
+                  "prune --beyond 5000 --untouched");
   const auto take_centre = [&flags](const std::string& text) -> absl::Status {
     WK_ASSIGN_OR_RETURN(const std::vector<int32_t> at, ParseNumbers(text, 2, "X,Z"));
     flags.around = {at[0], 0, at[1]};
     return absl::OkStatus();
   };
-  program
-      .Add("prune", RunPrune, flags, "Delete the columns that meet all of the conditions",
-           "prune --beyond 5000 --untouched")
-      .World(flags.world)
+  command.World(flags.world)
       .Area(flags.area)
       .Number("--beyond", "BLOCKS", 0, flags.beyond,
               "Only columns that lie wholly further away than this")
@@ -93,8 +90,7 @@ void DeclarePrune(const Command& program) {
               "Keep this much around each column that --untouched or --keep-blocks keeps")
       .Text("--map", "OUT", flags.map, "Draw what would go, as a PNG")
       .Flag("--forget", flags.forget, "Free the space at once, by dropping the world's history")
-      .Force(flags)
-      .Confirms(flags)
+      .Overwrites(flags)
       .Needs(
           [&flags] {
             return flags.area || flags.beyond || flags.untouched || !flags.keep_blocks.empty();

@@ -1,15 +1,11 @@
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/jobs/job_output.h"
 #include "cli/commands/saves/write_back.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
 
-absl::StatusOr<CommandResult> RunRollback(const WriteBackFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  RemoteStore& store = *session.store();
+absl::StatusOr<CommandResult> RunRollback(const WriteBackFlags& flags, RemoteStore& store) {
   std::optional<WriteBack> write_back;
   if (flags.into) WK_RETURN_IF_ERROR(write_back.emplace(store, flags).CatchUp());
   const WriteBackFlags& asked = write_back ? write_back->flags() : flags;
@@ -31,7 +27,7 @@ absl::StatusOr<CommandResult> RunRollback(const WriteBackFlags& flags) {
   // Resolved once, so that what is done is what was shown.
   WK_ASSIGN_OR_RETURN(const Point to, store.Resolve({*asked.as_of, *scope}));
   const std::string point = DescribePoint(to);
-  WK_ASSIGN_OR_RETURN(const Job job, Order(session, asked,
+  WK_ASSIGN_OR_RETURN(const Job job, Order(store, asked,
                                            {.kind = JobKind::kRollback,
                                             .scope = *scope,
                                             .force = asked.force,
@@ -50,22 +46,19 @@ absl::StatusOr<CommandResult> RunRollback(const WriteBackFlags& flags) {
 }  // namespace
 
 void DeclareRollback(const Command& program) {
-  auto& flags = program.NewFlags<WriteBackFlags>();
-  program
-      .Add("rollback", RunRollback, flags, "Put an area, a player or a world back as it was",
-           "rollback --to 2h --area 0,0,99,99")
+  auto [command, flags] =
+      program.Add("rollback", RunRollback, "Put an area, a player or a world back as it was",
+                  "rollback --to 2h --area 0,0,99,99");
+  command
       .Point("--to", flags.as_of,
              "The point to go back to: a revision, a snapshot, a time or an age")
       .Required()
-      .World(flags.world)
-      .Area(flags.area)
-      .Player(flags)
+      .Scope(flags)
       .Box(flags.box, "Exactly the cells, block entities and entities between these corners")
       .Flag("--inventory", flags.inventory, "Only the items of --player")
       .All(flags, "Every world and every player")
       .Into(flags, "Import this save of a stopped server first, and write the result into it")
-      .Force(flags)
-      .Confirms(flags)
+      .Overwrites(flags)
       .Needs(
           [&flags] {
             return !flags.box || (!flags.area && !flags.player && !flags.group && !flags.all);

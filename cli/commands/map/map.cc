@@ -12,7 +12,6 @@
 #include "cli/output/confirm.h"
 #include "compare/scope_walk.h"
 #include "jobs/prune_task.h"
-#include "util/errors.h"
 #include "util/files.h"
 
 namespace worldkeep::cli {
@@ -117,11 +116,7 @@ uint64_t MarkContent(const std::string& overlay, const StoredObject& stored, Doc
     });
     return count;
   }
-  if (overlay == "bytes") {
-    count = BytesOf(stored);
-  } else {
-    count = TickingBlocksOf(column);
-  }
+  count = overlay == "bytes" ? BytesOf(stored) : TickingBlocksOf(column);
   chart.MarkColumn(stored.address.column, static_cast<double>(count));
   return count;
 }
@@ -191,11 +186,9 @@ absl::StatusOr<CommandResult> RunMap(const MapFlags& flags) {
 }
 
 void DeclareMap(const Command& program) {
-  auto& flags = program.NewFlags<MapFlags>();
-  program
-      .Add("map", RunMap, flags, "Draw a world from above",
-           "map spawn.png --area -500,-500,500,500 --overlay ticking")
-      .Text("OUT", flags.path, "The PNG file to write")
+  auto [command, flags] = program.Add("map", RunMap, "Draw a world from above",
+                                      "map spawn.png --area -500,-500,500,500 --overlay ticking");
+  command.Text("OUT", flags.path, "The PNG file to write")
       .World(flags.world)
       .Area(flags.area)
       .AsOf(flags.as_of)

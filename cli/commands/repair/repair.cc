@@ -14,7 +14,6 @@
 #include "hytale/column/column_document.h"
 #include "records/record_documents.h"
 #include "records/when.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -194,8 +193,7 @@ absl::StatusOr<CommandResult> RunRepair(const RepairFlags& flags) {
     WK_ASSIGN_OR_RETURN(CommandResult preview, RepairAll(store, repairer, damage, flags, true));
     if (flags.dry_run || (damage.files.empty() && preview.json.Get<Array>("repairs")->empty()))
       return preview;
-    Preview(preview);
-    WK_RETURN_IF_ERROR(Confirm("replace what is damaged, and keep the damaged bytes"));
+    WK_RETURN_IF_ERROR(Confirm("replace what is damaged, and keep the damaged bytes", preview));
   }
   RebuildReport rebuilt;
   if (!damage.files.empty()) {
@@ -229,17 +227,14 @@ absl::StatusOr<CommandResult> RunRepair(const RepairFlags& flags) {
 }  // namespace
 
 void DeclareRepair(const Command& program) {
-  auto& flags = program.NewFlags<RepairFlags>();
-  program
-      .Add("repair", RunRepair, flags, "Replace what is damaged with its last good copy",
-           "repair --backup /mnt/backups")
+  auto [command, flags] =
+      program.Add("repair", RunRepair, "Replace what is damaged with its last good copy",
+                  "repair --backup /mnt/backups");
+  command
       .Text("--backup", "REPO", flags.backup_repository,
             "Look for copies in this backup repository too, beside history")
-      .World(flags.world, "Only this world")
-      .Area(flags.area)
-      .Player(flags)
-      .Force(flags)
-      .Confirms(flags);
+      .Scope(flags, "Only this world")
+      .Overwrites(flags);
 }
 
 }  // namespace worldkeep::cli

@@ -2,7 +2,6 @@
 #include "cli/commands/repair/damage.h"
 #include "cli/output/confirm.h"
 #include "storage/data_directory.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -29,8 +28,7 @@ absl::StatusOr<CommandResult> RunSalvage(const SalvageFlags& flags) {
   if (flags.dry_run || !flags.yes) {
     WK_ASSIGN_OR_RETURN(CommandResult preview, Salvage(flags.target, true));
     if (flags.dry_run) return preview;
-    Preview(preview);
-    WK_RETURN_IF_ERROR(Confirm("go on with what can be read, and keep the old files"));
+    WK_RETURN_IF_ERROR(Confirm("go on with what can be read, and keep the old files", preview));
   }
   WK_ASSIGN_OR_RETURN(CommandResult result, Salvage(flags.target, false));
 
@@ -46,14 +44,11 @@ absl::StatusOr<CommandResult> RunSalvage(const SalvageFlags& flags) {
 }  // namespace
 
 void DeclareSalvage(const Command& program) {
-  auto& flags = program.NewFlags<SalvageFlags>();
-  program
-      .Add("salvage", RunSalvage, flags,
-           "Save what can be read of a data directory that does not open",
-           "salvage --data /var/lib/worldkeep --dry-run")
-      .Confirms(flags)
-      .Needs([&flags] { return !flags.target.server && !flags.target.engine; },
-             "salvage is for a data directory that does not open; give --data");
+  auto [command, flags] = program.Add(
+      "salvage", RunSalvage, "Save what can be read of a data directory that does not open",
+      "salvage --data /var/lib/worldkeep --dry-run");
+  command.Confirms(flags).Needs([&flags] { return !flags.target.server && !flags.target.engine; },
+                                "salvage is for a data directory that does not open; give --data");
 }
 
 }  // namespace worldkeep::cli

@@ -7,7 +7,6 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/repair/damage.h"
 #include "hytale/column/column_height.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -206,13 +205,10 @@ absl::StatusOr<CommandResult> RunVerify(const VerifyFlags& flags) {
 }  // namespace
 
 void DeclareVerify(const Command& program) {
-  auto& flags = program.NewFlags<VerifyFlags>();
-  program
-      .Add("verify", RunVerify, flags, "Read and check everything, and tell damage from oddities",
-           "verify --server 127.0.0.1:7450")
-      .World(flags.world, "Only this world")
-      .Area(flags.area)
-      .Player(flags)
+  auto [command, flags] =
+      program.Add("verify", RunVerify, "Read and check everything, and tell damage from oddities",
+                  "verify --server 127.0.0.1:7450");
+  command.Scope(flags, "Only this world")
       .AsOf(flags.as_of)
       .Limit(flags.limit, 0, "The warnings to list of each kind (default 5)");
 }

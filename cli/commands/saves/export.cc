@@ -1,11 +1,9 @@
 #include <fmt/ranges.h>
 
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/saves/write_back.h"
 #include "cli/output/progress_bar.h"
 #include "hytale/export.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -14,9 +12,7 @@ struct ExportFlags : WriteBackFlags {
   std::string path;
 };
 
-absl::StatusOr<CommandResult> RunExport(const ExportFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  RemoteStore& store = *session.store();
+absl::StatusOr<CommandResult> RunExport(const ExportFlags& flags, RemoteStore& store) {
   if (flags.into) {
     WriteBack write_back(store, flags);
     WK_RETURN_IF_ERROR(write_back.CatchUp());
@@ -58,11 +54,10 @@ absl::StatusOr<CommandResult> RunExport(const ExportFlags& flags) {
 }  // namespace
 
 void DeclareExport(const Command& program) {
-  auto& flags = program.NewFlags<ExportFlags>();
-  program
-      .Add("export", RunExport, flags, "Write a Hytale save, or write back into one",
-           "export --into /srv/hytale --area 0,0,99,99 --as-of 2h")
-      .Text("[OUT]", flags.path, "A new or empty folder, to become the universe")
+  auto [command, flags] =
+      program.Add("export", RunExport, "Write a Hytale save, or write back into one",
+                  "export --into /srv/hytale --area 0,0,99,99 --as-of 2h");
+  command.Text("[OUT]", flags.path, "A new or empty folder, to become the universe")
       .World(flags.world, "Write only this world")
       .Text("--as", "NAME", flags.as, "That world's name in the save")
       .AsOf(flags.as_of)

@@ -9,7 +9,6 @@
 #include "cli/output/progress_bar.h"
 #include "hytale/import.h"
 #include "records/when.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -182,10 +181,10 @@ absl::StatusOr<CommandResult> RunImport(const ImportFlags& flags) {
 }  // namespace
 
 void DeclareImport(const Command& program) {
-  auto& flags = program.NewFlags<ImportFlags>();
-  program
-      .Add("import", RunImport, flags, "Bring in a Hytale save, or catch up with it",
-           "import /srv/lobby --as lobby --group lobby")
+  auto [command, flags] =
+      program.Add("import", RunImport, "Bring in a Hytale save, or catch up with it",
+                  "import /srv/lobby --as lobby --group lobby");
+  command
       .Text("SAVE", flags.path,
             "A server folder, universe, world, template or archive, or a folder of backups")
       .World(flags.world, "Take only this world of the save")

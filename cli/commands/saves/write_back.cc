@@ -169,8 +169,7 @@ absl::StatusOr<CommandResult> WriteBack::Export() {
   if (flags_.dry_run || !flags_.yes) {
     WK_ASSIGN_OR_RETURN(CommandResult preview, Write(scope, when, scope.is_everything(), true));
     if (flags_.dry_run || preview.json.Get<Array>("files")->empty()) return preview;
-    Preview(preview);
-    WK_RETURN_IF_ERROR(Confirm("replace those files of a server that must be stopped"));
+    WK_RETURN_IF_ERROR(Confirm("replace those files of a server that must be stopped", preview));
   }
   return Write(scope, when, scope.is_everything(), false);
 }
@@ -183,10 +182,8 @@ absl::Status WriteBack::AfterJob(const Scope& scope, CommandResult& result) {
   // A rollback that changes nothing has asked nothing, yet a save that was wiped differs.
   if (!flags_.yes && result.json.Find("snapshot")->is_null()) {
     WK_ASSIGN_OR_RETURN(const CommandResult preview, Write(scope, When(), false, true));
-    if (!preview.json.Get<Array>("files")->empty()) {
-      Preview(preview);
-      WK_RETURN_IF_ERROR(Confirm("replace those files of a server that must be stopped"));
-    }
+    if (!preview.json.Get<Array>("files")->empty())
+      WK_RETURN_IF_ERROR(Confirm("replace those files of a server that must be stopped", preview));
   }
   absl::StatusOr<CommandResult> written = Write(scope, When(), false, false);
   WK_RETURN_IF_ERROR(At("it is rolled back in worldkeep, and `export --into` has yet to write that",

@@ -1,11 +1,9 @@
 #include <charconv>
 #include <map>
 
-#include "cli/commands/choose.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/find_claims.h"
 #include "cli/output/confirm.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -14,13 +12,13 @@ struct ClaimsFlags : CommonFlags, ScopeFlags, ChangeFlags {
   std::optional<LeaseId> lease;
 };
 
-absl::StatusOr<Claims> Find(const Session& session, const ClaimsFlags& flags) {
+absl::StatusOr<Claims> Find(RemoteStore& store, const ClaimsFlags& flags) {
   if (flags.world) {
-    WK_ASSIGN_OR_RETURN(const UniverseInfo universe, session.store()->Describe());
+    WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
     WK_RETURN_IF_ERROR(ChooseWorld(universe, flags.world).status());
   }
-  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(*session.store(), flags));
-  return FindClaims(*session.store(), scope, flags.lease);
+  WK_ASSIGN_OR_RETURN(const Scope scope, ChooseScope(store, flags));
+  return FindClaims(store, scope, flags.lease);
 }
 
 Document ClaimJson(const ClaimInfo& claim, const std::string& holder) {
@@ -57,20 +55,18 @@ CommandResult Describe(Claims found) {
   return {{{"leases", std::move(leases)}, {"claims", std::move(claims)}}, Aligned(rows)};
 }
 
-absl::StatusOr<CommandResult> RunClaims(const ClaimsFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  WK_ASSIGN_OR_RETURN(Claims found, Find(session, flags));
+absl::StatusOr<CommandResult> RunClaims(const ClaimsFlags& flags, RemoteStore& store) {
+  WK_ASSIGN_OR_RETURN(Claims found, Find(store, flags));
   return Describe(std::move(found));
 }
 
-absl::StatusOr<CommandResult> RunClaimsRevoke(const ClaimsFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  WK_ASSIGN_OR_RETURN(Claims found, Find(session, flags));
+absl::StatusOr<CommandResult> RunClaimsRevoke(const ClaimsFlags& flags, RemoteStore& store) {
+  WK_ASSIGN_OR_RETURN(Claims found, Find(store, flags));
   if (!flags.dry_run && !flags.yes && !found.claims.empty()) {
     WK_RETURN_IF_ERROR(Confirm(fmt::format("revoke {}, and lose what has not been saved of them",
                                            Plural(found.claims.size(), "claim"))));
     // What has changed hands during the question is not what was agreed to.
-    WK_ASSIGN_OR_RETURN(const Claims now, Find(session, flags));
+    WK_ASSIGN_OR_RETURN(const Claims now, Find(store, flags));
     std::map<Address, LeaseId> holders;
     for (const ClaimInfo& claim : now.claims) holders[claim.target] = claim.lease;
     std::erase_if(found.claims,
@@ -80,7 +76,7 @@ absl::StatusOr<CommandResult> RunClaimsRevoke(const ClaimsFlags& flags) {
   for (const ClaimInfo& claim : found.claims) request.targets.push_back(claim.target);
   uint64_t revoked = 0;
   if (!flags.dry_run) {
-    WK_ASSIGN_OR_RETURN(revoked, session.store()->Revoke(request));
+    WK_ASSIGN_OR_RETURN(revoked, store.Revoke(request));
   }
   CommandResult result = Describe(found);
   result.json.Append("revoked", Count(revoked));
@@ -93,9 +89,8 @@ absl::StatusOr<CommandResult> RunClaimsRevoke(const ClaimsFlags& flags) {
 }  // namespace
 
 void DeclareClaims(const Command& program) {
-  auto& flags = program.NewFlags<ClaimsFlags>();
-  Command claims = program.Add("claims", RunClaims, flags, "Show which game server has what",
-                               "claims --area 0,0,99,99");
+  auto [claims, flags] = program.Add("claims", RunClaims, "Show which game server has what",
+                                     "claims --area 0,0,99,99");
   Command list =
       claims.Add("list", RunClaims, flags, "List the leases and their claims; the default",
                  "claims list --world lobby");

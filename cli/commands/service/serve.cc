@@ -13,7 +13,6 @@
 #include "service/certificate.h"
 #include "storage/data_directory.h"
 #include "storage/secret.h"
-#include "util/errors.h"
 #include "util/host_port.h"
 #include "util/text.h"
 
@@ -167,48 +166,45 @@ absl::Status Serving::Serve(Universe& universe, const std::string& name,
 }
 
 void DeclareServe(const Command& program) {
-  auto& flags = program.NewFlags<ServeFlags>();
-  Command command =
-      program.Add("serve", RunServe, flags, "Run the service", "serve --listen 127.0.0.1:7450")
-          .ConfigFile("Lines of NAME = VALUE for the flags that are not given")
-          .Text("--listen", "HOST:PORT", flags.server.listen,
-                "Where to listen (default 127.0.0.1:7450); port 0 takes any that is free")
-          .Text("--advertise", "HOST:PORT", flags.advertise,
-                "With --engine: where the other nodes send clients (default: --listen)")
-          .Age("--failover-after", flags.failover_after,
-               "With --engine: how long a silent leader is waited for (default 10s)")
-          .Text("--tls-cert", "FILE", flags.tls_cert, "The certificate chain, as PEM")
-          .Text("--tls-key", "FILE", flags.tls_key, "Its private key, as PEM")
-          .Flag("--insecure", flags.insecure, "Listen beyond loopback without TLS or tokens")
-          .Flag("--require-token", flags.require_token,
-                "Refuse calls without a token, also while there is none")
-          .Text("--metrics", "HOST:PORT", flags.server.metrics,
-                "Serve /metrics for Prometheus at this address")
-          .Number("--max-streams", "COUNT", 1, flags.server.max_streams,
-                  "The most streams and loads that may be open (default 4096)")
-          .Mebibytes("--max-memory", 1, flags.server.max_call_bytes,
-                     "Memory for calls and what they unpack, beside the cache (default 1024)")
-          .Text("--backup-to", "REPO", flags.backup_to,
-                "Take backups into this repository, and prune it")
-          .Age("--backup-every", flags.backup_every, "The time between those backups (default 1h)")
-          .Flag("--backup-dense", flags.backup_dense, "Take them as `backup create --dense` does")
-          .Needs([&flags] { return !flags.target.server; },
-                 "this command runs a service of its own; it takes no --server")
-          .Needs([&flags] { return IsHostAndPort(flags.server.listen); },
-                 "--listen takes HOST:PORT, such as 127.0.0.1:7450")
-          .Needs([&flags] { return IsHostAndPort(flags.server.metrics); },
-                 "--metrics takes HOST:PORT, such as 127.0.0.1:7451")
-          .Needs([&flags] { return IsHostAndPort(flags.advertise); },
-                 "--advertise takes HOST:PORT, such as node1:7450")
-          .Needs([&flags] { return flags.tls_cert.has_value() == flags.tls_key.has_value(); },
-                 "give both --tls-cert and --tls-key")
-          .Needs([&flags] { return flags.backup_to || !flags.backup_every; },
-                 "--backup-every needs --backup-to")
-          .Needs(
-              [&flags] {
-                return flags.target.engine || (!flags.advertise && !flags.failover_after);
-              },
-              "--advertise and --failover-after need --engine");
+  auto [command, flags] =
+      program.Add("serve", RunServe, "Run the service", "serve --listen 127.0.0.1:7450");
+  command.ConfigFile("Lines of NAME = VALUE for the flags that are not given")
+      .Text("--listen", "HOST:PORT", flags.server.listen,
+            "Where to listen (default 127.0.0.1:7450); port 0 takes any that is free")
+      .Text("--advertise", "HOST:PORT", flags.advertise,
+            "With --engine: where the other nodes send clients (default: --listen)")
+      .Age("--failover-after", flags.failover_after,
+           "With --engine: how long a silent leader is waited for (default 10s)")
+      .Text("--tls-cert", "FILE", flags.tls_cert, "The certificate chain, as PEM")
+      .Text("--tls-key", "FILE", flags.tls_key, "Its private key, as PEM")
+      .Flag("--insecure", flags.insecure, "Listen beyond loopback without TLS or tokens")
+      .Flag("--require-token", flags.require_token,
+            "Refuse calls without a token, also while there is none")
+      .Text("--metrics", "HOST:PORT", flags.server.metrics,
+            "Serve /metrics for Prometheus at this address")
+      .Number("--max-streams", "COUNT", 1, flags.server.max_streams,
+              "The most streams and loads that may be open (default 4096)")
+      .Mebibytes("--max-memory", 1, flags.server.max_call_bytes,
+                 "Memory for calls and what they unpack, beside the cache (default 1024)")
+      .Text("--backup-to", "REPO", flags.backup_to,
+            "Take backups into this repository, and prune it")
+      .Age("--backup-every", flags.backup_every, "The time between those backups (default 1h)")
+      .Flag("--backup-dense", flags.backup_dense, "Take them as `backup create --dense` does")
+      .Needs([&flags] { return !flags.target.server; },
+             "this command runs a service of its own; it takes no --server")
+      .Needs([&flags] { return IsHostAndPort(flags.server.listen); },
+             "--listen takes HOST:PORT, such as 127.0.0.1:7450")
+      .Needs([&flags] { return IsHostAndPort(flags.server.metrics); },
+             "--metrics takes HOST:PORT, such as 127.0.0.1:7451")
+      .Needs([&flags] { return IsHostAndPort(flags.advertise); },
+             "--advertise takes HOST:PORT, such as node1:7450")
+      .Needs([&flags] { return flags.tls_cert.has_value() == flags.tls_key.has_value(); },
+             "give both --tls-cert and --tls-key")
+      .Needs([&flags] { return flags.backup_to || !flags.backup_every; },
+             "--backup-every needs --backup-to")
+      .Needs(
+          [&flags] { return flags.target.engine || (!flags.advertise && !flags.failover_after); },
+          "--advertise and --failover-after need --engine");
   AddRetention(command, flags.retention);
 }
 

@@ -1,6 +1,5 @@
 #include "cli/commands/commands.h"
 #include "records/when.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -36,9 +35,8 @@ absl::StatusOr<CommandResult> RunTokenCreate(const TokenFlags& flags) {
   return result;
 }
 
-absl::StatusOr<CommandResult> RunTokenList(const TokenFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> tokens, session.store()->ListTokens());
+absl::StatusOr<CommandResult> RunTokenList(const TokenFlags&, RemoteStore& store) {
+  WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> tokens, store.ListTokens());
   Table table({"name", "role", "time", "worlds", "groups"});
   for (const auto& [name, role, created, access] : tokens) {
     table.Add({name, NameOf(role), FormatTime(WallTime(std::chrono::seconds(created))),
@@ -47,10 +45,9 @@ absl::StatusOr<CommandResult> RunTokenList(const TokenFlags& flags) {
   return table.As("tokens");
 }
 
-absl::StatusOr<CommandResult> RunTokenRevoke(const TokenFlags& flags) {
-  WK_ASSIGN_OR_RETURN(const Session session, Session::Open(flags.target, false));
-  WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> before, session.store()->ListTokens());
-  WK_RETURN_IF_ERROR(session.store()->RevokeToken(flags.name));
+absl::StatusOr<CommandResult> RunTokenRevoke(const TokenFlags& flags, RemoteStore& store) {
+  WK_ASSIGN_OR_RETURN(const std::vector<TokenInfo> before, store.ListTokens());
+  WK_RETURN_IF_ERROR(store.RevokeToken(flags.name));
   CommandResult result{{{"name", flags.name}}, {fmt::format("revoked token \"{}\"", flags.name)}};
   if (before.size() == 1)
     result.notes.emplace_back(
@@ -61,8 +58,7 @@ absl::StatusOr<CommandResult> RunTokenRevoke(const TokenFlags& flags) {
 }  // namespace
 
 void DeclareToken(const Command& program) {
-  auto& flags = program.NewFlags<TokenFlags>();
-  const Command token = program.Add("token", RunTokenList, flags, "Say who may call the service",
+  auto [token, flags] = program.Add("token", RunTokenList, "Say who may call the service",
                                     "token create lobby --role write");
   token.Add("list", RunTokenList, flags, "List the tokens; the default", "token list");
   const auto take_role = [&flags](const std::string& text) {

@@ -2,7 +2,6 @@
 #include "cli/commands/commands.h"
 #include "storage/cluster.h"
 #include "storage/data_directory.h"
-#include "util/errors.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -49,11 +48,10 @@ absl::StatusOr<CommandResult> RunTransfer(const TransferFlags& flags) {
 }  // namespace
 
 void DeclareTransfer(const Command& program) {
-  auto& flags = program.NewFlags<TransferFlags>();
-  program
-      .Add("transfer", RunTransfer, flags, "Copy a universe, with its history, to another engine",
-           "transfer mongodb://router:27017/survival --data /var/lib/worldkeep")
-      .Text("TO", flags.path, "An empty database's address, or a new data directory")
+  auto [command, flags] =
+      program.Add("transfer", RunTransfer, "Copy a universe, with its history, to another engine",
+                  "transfer mongodb://router:27017/survival --data /var/lib/worldkeep");
+  command.Text("TO", flags.path, "An empty database's address, or a new data directory")
       .Needs([&flags] { return !flags.target.server; },
              "stop the service, and give --data or --engine");
 }

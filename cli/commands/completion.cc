@@ -1,7 +1,6 @@
 // Each script asks `worldkeep __complete WORD...`, whose last word is the unfinished one, for the
 // candidates, and offers files if there are none.
-#include "cli/parser/completion.h"
-
+#include "cli/commands/commands.h"
 #include "util/text.h"
 
 namespace worldkeep::cli {
@@ -70,10 +69,9 @@ absl::StatusOr<CommandResult> RunCompletion(const CompletionFlags& flags) {
 }  // namespace
 
 void DeclareCompletion(const Command& program) {
-  auto& flags = program.NewFlags<CompletionFlags>();
-  program
-      .Add("completion", RunCompletion, flags, "Print the completion script for a shell",
-           "completion bash > ~/.local/share/bash-completion/completions/worldkeep")
+  auto [command, flags] = program.Add("completion", RunCompletion, "Print the completion script for a shell",
+           "completion bash > ~/.local/share/bash-completion/completions/worldkeep");
+  command
       .Choice("SHELL", {"bash", "zsh", "fish"}, flags.shell, "The shell: bash, zsh or fish");
 }
 
