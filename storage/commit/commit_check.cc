@@ -3,6 +3,7 @@
 #include <set>
 
 #include "chunks/apply_edit.h"
+#include "chunks/block_change.h"
 #include "chunks/column_access.h"
 #include "chunks/model_form.h"
 #include "chunks/names.h"
@@ -13,7 +14,6 @@
 #include "records/packing.h"
 #include "records/record_documents.h"
 #include "storage/commit/column_patch.h"
-#include "storage/commit/save_limits.h"
 #include "storage/commit/section_patch.h"
 #include "storage/commit/spill_writes.h"
 #include "storage/state/definitions.h"
@@ -32,6 +32,47 @@ struct Checked {
   Faults faults{};
   bool converted = false;  // the content is no longer that which was given
 };
+
+// Each with its section.
+std::set<std::pair<int32_t, int32_t>> RotationsBeyond(Document& column) {
+  std::set<std::pair<int32_t, int32_t>> beyond;
+  for (const auto& [y, section] : SectionsOf(column)) {
+    const auto* holder = section->As<Document>();
+    const Array* keys = holder == nullptr ? nullptr : PaletteKeys(*holder, "Block", "Rotation");
+    for (size_t i = 0; keys != nullptr && i < keys->size(); ++i) {
+      const auto* rotation = (*keys)[i].As<int32_t>();
+      if (rotation != nullptr && *rotation >= kRotations) beyond.emplace(y, *rotation);
+    }
+  }
+  return beyond;
+}
+
+// A world that came from a save has to fit in one again, and its game has to be able to load that.
+// Fails if `column` has something outside such a world's heights, or a rotation that the game
+// lacks, where the stored column has none. It may have only some of its sections.
+absl::Status CheckFitsInSave(const UniverseState& state, const Address& address, Document& column) {
+  const Owner* world = state.catalog->Find(true, address.owner);
+  if (world == nullptr || !world->info.origin.is_of_save()) return absl::OkStatus();
+  const std::set<int32_t> sections = games::SectionsBeyondSave(column);
+  const auto rotations = RotationsBeyond(column);
+  if (sections.empty() && rotations.empty()) return absl::OkStatus();
+
+  // What a save or an earlier release has brought must not keep the rest from being saved.
+  Document stored = std::get<Document>(state.Read(address).Unpack().value_or(Document()));
+  std::set<int32_t> had = games::SectionsBeyondSave(stored);
+  if (!ListsSectionYs(stored)) {
+    for (const SectionSlot& section : SectionsOf(stored)) had.insert(section.y);
+  }
+  for (const int32_t y : sections) {
+    if (!had.contains(y)) WK_RETURN_IF_ERROR(CheckHeight(y, world->info.heights()));
+  }
+  const auto known = RotationsBeyond(stored);
+  for (const auto& [y, rotation] : rotations) {
+    if (!known.contains({y, rotation}))
+      return At(fmt::format("section {}", y), CheckRotation(rotation));
+  }
+  return absl::OkStatus();
+}
 
 absl::Status CheckColumn(const UniverseState& state, Write& write, Document& column,
                          Checked& checked) {

@@ -1,4 +1,5 @@
-// The driver, in C++. failures.h says what its failures mean.
+// The driver, in C++. A failure is UNAVAILABLE if it is transient, OUT_OF_RANGE for a snapshot that
+// MongoDB no longer has, and FAILED_PRECONDITION if it takes an operator.
 #pragma once
 
 #include <mongoc/mongoc.h>

@@ -1,9 +1,10 @@
 #include "storage/engines/rocksdb/fail_stop_file_system.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "storage/engines/rocksdb/file_names.h"
-#include "storage/engines/rocksdb/sanitized_file.h"
+#include "storage/engines/rocksdb/framing.h"
 
 namespace worldkeep {
 namespace {
@@ -77,6 +78,43 @@ class FailStopFolder final : public rocksdb::FSDirectory {
   std::unique_ptr<FSDirectory> real_;
 };
 
+class ShortenedFile final : public rocksdb::FSSequentialFileOwnerWrapper {
+ public:
+  ShortenedFile(std::unique_ptr<FSSequentialFile> file, uint64_t size)
+      : FSSequentialFileOwnerWrapper(std::move(file)), left_(size) {}
+
+  IOStatus Read(size_t size, const IOOptions& options, rocksdb::Slice* result, char* scratch,
+                IODebugContext* debug) override {
+    IOStatus status =
+        target()->Read(std::min<uint64_t>(size, left_), options, result, scratch, debug);
+    left_ -= result->size();
+    return status;
+  }
+
+ private:
+  uint64_t left_;
+};
+
+// When RocksDB 7.8 skips damage, it loops for ever on a record whose type is that of a recycled
+// log, before it has looked at the checksum. We write no such type, so it is shown one that is
+// unknown. A log is read a block at a time.
+class SanitizedLog final : public rocksdb::FSSequentialFileOwnerWrapper {
+ public:
+  using FSSequentialFileOwnerWrapper::FSSequentialFileOwnerWrapper;
+
+  IOStatus Read(size_t size, const IOOptions& options, rocksdb::Slice* result, char* scratch,
+                IODebugContext* debug) override {
+    constexpr char kUnknownType = 0x7f;
+    IOStatus status = target()->Read(size, options, result, scratch, debug);
+    for (size_t at = 0; status.ok() && at + framing::kHeaderBytes <= result->size();
+         at += framing::RecordBytes(scratch + at)) {
+      char& type = scratch[at + framing::kTypeAt];
+      if (static_cast<uint8_t>(type) > framing::kLastType) type = kUnknownType;
+    }
+    return status;
+  }
+};
+
 }  // namespace
 
 IOStatus FailStopFileSystem::failure() const {
@@ -114,7 +152,12 @@ IOStatus FailStopFileSystem::NewSequentialFile(const std::string& name,
                                                std::unique_ptr<rocksdb::FSSequentialFile>* file,
                                                IODebugContext* debug) {
   IOStatus status = target()->NewSequentialFile(name, options, file, debug);
-  if (status.ok()) *file = SanitizedFile(name, std::move(*file), manifest_bytes_);
+  if (!status.ok()) return status;
+  if (IsRocksDbManifestName(name)) {
+    *file = std::make_unique<ShortenedFile>(std::move(*file), manifest_bytes_);
+  } else if (IsLogName(name)) {
+    *file = std::make_unique<SanitizedLog>(std::move(*file));
+  }
   return status;
 }
 
