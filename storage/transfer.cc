@@ -40,28 +40,6 @@ struct Tally {
   friend bool operator==(const Tally&, const Tally&) = default;
 };
 
-// Writes batches of a size that suits any engine.
-class Batcher {
- public:
-  explicit Batcher(Engine& engine) : engine_(engine) {}
-
-  absl::Status Add(Mutation mutation) {
-    bytes_ += mutation.value ? mutation.value->size() : 0;
-    batch_.push_back(std::move(mutation));
-    return bytes_ < kCopiedBytesAtOnce && batch_.size() < kCopiedKeysAtOnce ? absl::OkStatus()
-                                                                            : Flush();
-  }
-  absl::Status Flush() {
-    bytes_ = 0;
-    return engine_.Write(std::exchange(batch_, {}));
-  }
-
- private:
-  Engine& engine_;
-  Batch batch_;
-  size_t bytes_ = 0;
-};
-
 // A batch at a time, since a snapshot that is behind may not last.
 absl::Status RemoveCopiedKeys(Engine& engine) {
   while (true) {
@@ -102,12 +80,17 @@ absl::StatusOr<TransferReport> Transfer(Engine& from, Engine& to) {
   WK_RETURN_IF_ERROR(RemoveCopiedKeys(to));
 
   Tally sent;
-  Batcher batcher(to);
+  Batch batch;  // of a size that suits any engine
+  size_t bytes = 0;
   uint64_t damaged = 0;
   const absl::Status copied = ForEachCopiedKey(*source, [&](auto key, auto value) {
     sent.Add(key, value);
     if (key.find_first_of(kObjectSpaces) == 0 && !Unseal(key, std::string(value)).ok()) ++damaged;
-    return batcher.Add({std::string(key), std::string(value)});
+    batch.push_back({std::string(key), std::string(value)});
+    bytes += value.size();
+    if (bytes < kCopiedBytesAtOnce && batch.size() < kCopiedKeysAtOnce) return absl::OkStatus();
+    bytes = 0;
+    return to.Write(std::exchange(batch, {}));
   });
   // Only a repair can tell what a damaged file held, and a copy without that would pass for whole.
   if (absl::IsDataLoss(copied)) {
@@ -117,7 +100,7 @@ absl::StatusOr<TransferReport> Transfer(Engine& from, Engine& to) {
         MessageOf(copied));
   }
   WK_RETURN_IF_ERROR(copied);
-  WK_RETURN_IF_ERROR(batcher.Flush());
+  WK_RETURN_IF_ERROR(to.Write(batch));
 
   Tally found;
   WK_RETURN_IF_ERROR(ForEachCopiedKey(*to.NewSnapshot(), [&](auto key, auto value) {

@@ -169,15 +169,11 @@ absl::StatusOr<std::optional<Job>> Universe::LastImport(const std::string& world
   const auto now = feed_.state();
   for (const Job* job : std::views::reverse(now->jobs->points)) {
     if (!Concerns(*job, true, world)) continue;
-    return Job{.step = job->step,
-               .order = job->order,
-               .author = job->author,
-               .state = job->state,
-               .touched = job->touched,
-               .before = job->before,
-               .after = job->after,
-               .time = job->time,
-               .point = job->point};
+    Job last = *job;
+    last.worlds.clear();
+    last.groups.clear();
+    last.lease = {};
+    return last;
   }
   return std::nullopt;
 }

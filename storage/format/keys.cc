@@ -66,9 +66,7 @@ std::string DefinitionKey(std::string_view identity) {
 }
 
 std::string NamePrefix(std::string_view name) {
-  std::string lower(name);
-  absl::AsciiStrToLower(&lower);
-  return std::string(kNameSpace) + Hashed(lower);
+  return std::string(kNameSpace) + Hashed(absl::AsciiStrToLower({name.data(), name.size()}));
 }
 
 std::string RequestKey(Uuid id) { return std::string(kRequestSpace) + id.ToBytes(); }

@@ -59,7 +59,7 @@ class Timeline {
       point = nullptr;
     if (point != nullptr && point->after > committed.value_or(0)) {
       if (!committed || !point->point.name.empty()) return point->after;
-      WK_ASSIGN_OR_RETURN(const bool mirrored, OnlyImportsBetween(committed.value_or(0), *point));
+      WK_ASSIGN_OR_RETURN(const bool mirrored, OnlyImportsBetween(*committed, *point));
       if (mirrored) return point->after;
     }
     if (committed.value_or(0) > 0) return *committed;

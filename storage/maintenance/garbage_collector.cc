@@ -31,18 +31,15 @@ absl::StatusOr<bool> ScanSome(const UniverseState& state, std::string& next, con
                               absl::FunctionRef<void(std::string_view, std::string_view)> visit) {
   if (next >= end) return true;
   bool stopped = false;
-  WK_RETURN_IF_ERROR(state.snapshot->Scan(std::string(next), end,
-                                          [&](std::string_view key, std::string_view value) {
-                                            stopped = !budget.left();
-                                            if (stopped) {
-                                              next = key;
-                                            } else {
-                                              budget.Spend(value.size());
-                                              visit(key, value);
-                                              next = std::string(key) + '\0';
-                                            }
-                                            return !stopped;
-                                          }));
+  WK_RETURN_IF_ERROR(state.snapshot->Scan(std::string(next), end, [&](auto key, auto value) {
+    next = key;
+    stopped = !budget.left();
+    if (stopped) return false;
+    budget.Spend(value.size());
+    visit(key, value);
+    next += '\0';
+    return true;
+  }));
   if (!stopped) next = end;
   return !stopped;
 }
@@ -246,7 +243,7 @@ absl::StatusOr<bool> GarbageCollector::IndexNames(Transaction& transaction) {
 absl::StatusOr<bool> GarbageCollector::Release(Transaction& transaction) {
   const UniverseState& base = transaction.base();
   const bool begins = release_next_.empty();
-  if (begins && base.catalog == released_catalog_ && base.pins == released_pins_) return false;
+  if (begins && released_ == std::tie(base.catalog, base.pins)) return false;
   std::string next = begins ? RetentionKey(kHistory + 1, 0) : release_next_;
   const std::string end = KeyAfter(kRetentionSpace);
   Budget budget;
@@ -266,10 +263,7 @@ absl::StatusOr<bool> GarbageCollector::Release(Transaction& transaction) {
                          }).status());
     }
   }
-  if (begins) {
-    released_catalog_ = base.catalog;
-    released_pins_ = base.pins;
-  }
+  if (begins) released_ = {base.catalog, base.pins};
   release_next_ = budget.left() || next >= end ? "" : next;
   return !release_next_.empty() || !begins;  // retainers may have gone during a long pass
 }

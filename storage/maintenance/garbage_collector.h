@@ -53,8 +53,7 @@ class GarbageCollector {
   std::optional<Forgetting> forgetting_;
   std::string release_next_;  // empty between passes
   // As they were when the last pass began.
-  std::shared_ptr<const Catalog> released_catalog_;
-  std::shared_ptr<const Pins> released_pins_;
+  std::tuple<std::shared_ptr<const Catalog>, std::shared_ptr<const Pins>> released_;
   std::optional<ForkReview> review_;
   std::optional<std::chrono::seconds> reviewed_at_;  // by the stopwatch
   OwnerId naming_{};                                 // the group whose players are being entered

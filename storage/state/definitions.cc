@@ -48,10 +48,9 @@ std::string Definitions::Entry::Key() const {
 }
 
 void Definitions::Put(const PublishedComponent& component, const Codec<Document>& codec) {
-  const size_t bytes = BytesOf(component);
   entries_.Put({component.of_chunks, component.name, PublisherOf(component), codec.shape().version},
-               {component, codec, bytes});
-  bytes_ += bytes;
+               {component, codec});
+  bytes_ += BytesOf(component);
 }
 
 absl::StatusOr<Definitions> Definitions::Load(const EngineSnapshot& snapshot) {
@@ -88,7 +87,7 @@ absl::Status Definitions::Publish(const PublishedComponent& component, Batch& ba
     if (was == component) return absl::OkStatus();
     if (!withdraws && old.codec.shape().version != codec.shape().version) continue;
     batch.push_back({old.Key(), std::nullopt});
-    bytes_ -= old.bytes;
+    bytes_ -= BytesOf(was);
     entries_.Erase(place);
   }
   if (withdraws) return absl::OkStatus();

@@ -35,7 +35,6 @@ class Definitions {
   struct Entry {
     PublishedComponent published;
     Codec<Document> codec;
-    size_t bytes = 0;
 
     std::string Key() const;
   };

@@ -39,8 +39,7 @@ struct UniverseState {
   std::shared_ptr<const EngineSnapshot> snapshot;
   std::shared_ptr<ObjectCache> cache;
   // Whether the snapshot is of a later revision. Then only the revision, the catalog and the
-  // objects
-  // that are read are of the past.
+  // objects that are read are of the past.
   bool past = false;
   std::shared_ptr<const PointView> view{};
 
