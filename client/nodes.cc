@@ -1,7 +1,5 @@
 #include "client/nodes.h"
 
-#include <grpcpp/channel.h>
-
 #include "util/backoff.h"
 
 namespace worldkeep {

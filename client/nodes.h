@@ -1,6 +1,8 @@
 // The nodes that a client may call, and the one that it calls now. Threads may share it.
 #pragma once
 
+#include <grpcpp/channel.h>
+
 #include <chrono>
 #include <functional>
 #include <map>
@@ -12,10 +14,6 @@
 #include <vector>
 
 #include "util/mutex.h"
-
-namespace grpc {
-class Channel;
-}
 
 namespace worldkeep {
 

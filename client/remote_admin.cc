@@ -38,15 +38,10 @@ absl::Status RemoteStore::RevokeToken(const std::string& name) {
 
 absl::StatusOr<std::vector<PublishedComponent>> RemoteStore::ListPublished() {
   std::vector<PublishedComponent> all;
-  v1::ListPublishedRequest request;
-  do {
-    WK_ASSIGN_OR_RETURN(const auto response,
-                        client_->Repeatable(&v1::Upkeep::Stub::ListPublished, request));
-    for (const auto& each : response.components()) {
-      WK_ASSIGN_OR_RETURN(all.emplace_back(), FromWire(each));
-    }
-    request.set_page(response.next_page());
-  } while (!request.page().empty());
+  WK_ASSIGN_OR_RETURN(const auto response, client_->AllPages(&v1::Upkeep::Stub::ListPublished));
+  for (const auto& each : response.components()) {
+    WK_ASSIGN_OR_RETURN(all.emplace_back(), FromWire(each));
+  }
   return all;
 }
 
@@ -71,18 +66,17 @@ absl::StatusOr<RecoverableRecords> RemoteStore::Examine(const Address& address) 
   const auto records = [](const v1::Records& in) {
     return in.records().empty() ? std::vector<Record>() : FromWire(in);
   };
-  RpcClient::Attempt attempt(*client_, {}, RpcClient::kLongCall);
-  WK_RETURN_IF_ERROR(
-      ReadAll(attempt, *client_->stub<v1::Upkeep::Stub>().Examine(attempt.context(), request),
-              [&](const v1::ExamineResponse& response) -> absl::Status {
-                recoverable.revision = FromWire(response.revision());
-                recoverable.earlier_until = WallTimeOf(response.earlier_until_unix_micros());
-                WK_ASSIGN_OR_RETURN(recoverable.records, records(response.whole()));
-                WK_ASSIGN_OR_RETURN(recoverable.earlier, records(response.earlier()));
-                WK_ASSIGN_OR_RETURN(const std::vector<Record> lost, records(response.lost()));
-                for (const Record& record : lost) recoverable.lost.push_back(record.id);
-                return absl::OkStatus();
-              }));
+  WK_RETURN_IF_ERROR(client_->ReadAll(
+      &v1::Upkeep::Stub::Examine, request, {}, RpcClient::kLongCall,
+      [&](const v1::ExamineResponse& response) -> absl::Status {
+        recoverable.revision = FromWire(response.revision());
+        recoverable.earlier_until = WallTimeOf(response.earlier_until_unix_micros());
+        WK_ASSIGN_OR_RETURN(recoverable.records, records(response.whole()));
+        WK_ASSIGN_OR_RETURN(recoverable.earlier, records(response.earlier()));
+        WK_ASSIGN_OR_RETURN(const std::vector<Record> lost, records(response.lost()));
+        for (const Record& record : lost) recoverable.lost.push_back(record.id);
+        return absl::OkStatus();
+      }));
   return recoverable;
 }
 
@@ -112,11 +106,8 @@ absl::StatusOr<FoundPlayers> RemoteStore::FindPlayersAsOf(Revision as_of,
   ToWire(as_of, *request.mutable_as_of());
   WK_ASSIGN_OR_RETURN(const auto response, client_->Once(&v1::Upkeep::Stub::FindPlayers, request,
                                                          {}, RpcClient::kLongCall));
-  FoundPlayers found{{}, response.unread()};
-  for (const v1::Address& each : response.players()) {
-    WK_ASSIGN_OR_RETURN(found.players.emplace_back(), FromWire(each));
-  }
-  return found;
+  WK_ASSIGN_OR_RETURN(std::vector<Address> players, FromWire(response.players()));
+  return FoundPlayers{std::move(players), response.unread()};
 }
 
 absl::StatusOr<Ranking> RemoteStore::RankHolders(const RankQuery& query) {

@@ -58,12 +58,8 @@ absl::StatusOr<SnapshotInfo> RemoteStore::CreateSnapshot(const SnapshotRequest& 
 
 absl::StatusOr<std::vector<SnapshotInfo>> RemoteStore::ListSnapshots() {
   std::vector<SnapshotInfo> snapshots;
-  v1::ListSnapshotsRequest request;
-  do {
-    WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&History::ListSnapshots, request));
-    for (const v1::Snapshot& each : response.snapshots()) snapshots.push_back(FromWire(each));
-    request.set_page(response.next_page());
-  } while (!request.page().empty());
+  WK_ASSIGN_OR_RETURN(const auto response, client_->AllPages(&History::ListSnapshots));
+  for (const v1::Snapshot& each : response.snapshots()) snapshots.push_back(FromWire(each));
   return snapshots;
 }
 

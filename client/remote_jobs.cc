@@ -39,13 +39,10 @@ absl::StatusOr<std::vector<Job>> RemoteStore::ListJobs(const std::string& id) {
   std::vector<Job> jobs;
   v1::ListJobsRequest request;
   request.set_job(Printable(id));
-  do {
-    WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&Jobs::ListJobs, request));
-    for (const v1::Job& each : response.jobs()) {
-      WK_ASSIGN_OR_RETURN(jobs.emplace_back(), FromWire(each));
-    }
-    request.set_page(response.next_page());
-  } while (!request.page().empty());
+  WK_ASSIGN_OR_RETURN(const auto response, client_->AllPages(&Jobs::ListJobs, request));
+  for (const v1::Job& each : response.jobs()) {
+    WK_ASSIGN_OR_RETURN(jobs.emplace_back(), FromWire(each));
+  }
   return jobs;
 }
 
@@ -69,13 +66,12 @@ absl::StatusOr<Job> RemoteStore::RunJob(const JobRequest& job,
   absl::Status status = Unavailable("");
   for (bool heard = true; absl::IsUnavailable(status) && std::exchange(heard, false);) {
     status = client_->Retry({}, [&](bool& safe) {
-      RpcClient::Attempt attempt(*client_, {}, std::nullopt);
-      return ReadAll(attempt, *client_->stub<Jobs>().RunJob(attempt.context(), request),
-                     [&](const v1::RunJobResponse& response) {
-                       heard = true;
-                       safe = false;
-                       return take(response);
-                     });
+      return client_->ReadAll(&Jobs::RunJob, request, {}, std::nullopt,
+                              [&](const v1::RunJobResponse& response) {
+                                heard = true;
+                                safe = false;
+                                return take(response);
+                              });
     });
   }
   if (ended) return *std::move(ended);

@@ -80,28 +80,18 @@ absl::StatusOr<Revision> RemoteStore::Claim(const ClaimRequest& claim, const std
                                             const Sink& sink) {
   v1::ClaimRequest request;
   ToWire(claim, request);
-  const auto start = [&](grpc::ClientContext* context) {
-    return client_->stub<Leases>().Claim(context, request);
-  };
-  return client_->ReadObjects(start, true, stop, sink);
+  return client_->ReadObjects(&Leases::Claim, request, true, stop, sink);
 }
 
 absl::StatusOr<ClaimPage> RemoteStore::ListClaims(const ClaimPageRequest& query) {
-  ClaimPage all;
-  v1::ListClaimsRequest request;
-  do {
-    WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&Leases::ListClaims, request));
-    WK_ASSIGN_OR_RETURN(ClaimPage page, FromWire(response));
-    for (LeaseInfo& lease : page.leases) {
-      if (!query.after_claim && lease.id > query.after_lease)
-        all.leases.push_back(std::move(lease));
-    }
-    for (ClaimInfo& claim : page.claims) {
-      if (!query.after_claim || claim.target > *query.after_claim)
-        all.claims.push_back(std::move(claim));
-    }
-    request.set_page(response.next_page());
-  } while (!request.page().empty());
+  WK_ASSIGN_OR_RETURN(const auto response, client_->AllPages(&Leases::ListClaims));
+  WK_ASSIGN_OR_RETURN(ClaimPage all, FromWire(response));
+  std::erase_if(all.leases, [&](const LeaseInfo& lease) {
+    return query.after_claim || lease.id <= query.after_lease;
+  });
+  std::erase_if(all.claims, [&](const ClaimInfo& claim) {
+    return query.after_claim && claim.target <= *query.after_claim;
+  });
   return all;
 }
 
@@ -117,13 +107,12 @@ absl::StatusOr<ShareUpdate> RemoteStore::Share(ShareRequest share, const std::st
   constexpr std::chrono::seconds kTimeout(10);
   v1::ShareRequest request;
   ToWire(std::move(share), request);
-  RpcClient::Attempt attempt(*client_, stop, kTimeout);
   absl::StatusOr<ShareUpdate> update = Unavailable("the stream ended");
-  WK_RETURN_IF_ERROR(ReadAll(attempt, *client_->stub<Leases>().Share(attempt.context(), request),
-                             [&update](const v1::ShareResponse& response) {
-                               update = FromWire(response);
-                               return update.status();
-                             }));
+  WK_RETURN_IF_ERROR(client_->ReadAll(&Leases::Share, request, stop, kTimeout,
+                                      [&update](const v1::ShareResponse& response) {
+                                        update = FromWire(response);
+                                        return update.status();
+                                      }));
   return update;
 }
 
@@ -136,13 +125,12 @@ absl::Status RemoteStore::WatchTicking(const TickingQuery& query, const std::sto
   WK_RETURN_IF_ERROR(CheckName("world", query.world));
   v1::WatchTickingRequest request;
   ToWire(query, request);
-  RpcClient::Attempt attempt(*client_, stop, std::nullopt);
-  WK_RETURN_IF_ERROR(ReadAll(attempt,
-                             *client_->stub<Streams>().WatchTicking(attempt.context(), request),
-                             [&](const v1::WatchTickingResponse& response) -> absl::Status {
-                               WK_ASSIGN_OR_RETURN(TickingUpdate update, FromWire(response));
-                               return sink(std::move(update));
-                             }));
+  WK_RETURN_IF_ERROR(
+      client_->ReadAll(&Streams::WatchTicking, request, stop, std::nullopt,
+                       [&](const v1::WatchTickingResponse& response) -> absl::Status {
+                         WK_ASSIGN_OR_RETURN(TickingUpdate update, FromWire(response));
+                         return sink(std::move(update));
+                       }));
   return Unavailable("the stream ended");
 }
 

@@ -189,10 +189,7 @@ absl::StatusOr<Revision> RemoteStore::LoadAsOf(Revision as_of, const Selection& 
   request.set_encoding(v1::ENCODING_PACKED);
   ToWire(selection, request);
   ToWire(as_of, *request.mutable_as_of());
-  const auto start = [&](grpc::ClientContext* context) {
-    return client_->stub<Objects>().Load(context, request);
-  };
-  return client_->ReadObjects(start, request.addresses_size() == 1, stop, sink);
+  return client_->ReadObjects(&Objects::Load, request, request.addresses_size() == 1, stop, sink);
 }
 
 absl::StatusOr<Listing> RemoteStore::ListAsOf(Revision as_of, const ListRequest& query) {

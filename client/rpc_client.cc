@@ -66,26 +66,4 @@ absl::Status RpcClient::Retry(const std::stop_token& stop,
   }
 }
 
-absl::StatusOr<Revision> RpcClient::ReadObjects(
-    absl::FunctionRef<LoadReader(grpc::ClientContext*)> start, bool with_deadline,
-    const std::stop_token& stop, const RecordStore::Sink& sink) const {
-  Revision revision;
-  WK_RETURN_IF_ERROR(Retry(stop, [&](bool& safe) {
-    Attempt attempt(*this, stop, with_deadline ? std::optional(options_.timeout) : std::nullopt);
-    return ReadAll(attempt, *start(attempt.context()),
-                   [&](v1::LoadResponse response) -> absl::Status {
-                     safe = false;
-                     revision = FromWire(response.revision());
-                     for (v1::LoadedObject& each : *response.mutable_objects()) {
-                       if (stop.stop_requested())
-                         return absl::CancelledError("the load was cancelled");
-                       WK_ASSIGN_OR_RETURN(StoredObject object, FromWire(std::move(each)));
-                       WK_RETURN_IF_ERROR(sink(std::move(object)));
-                     }
-                     return absl::OkStatus();
-                   });
-  }));
-  return revision;
-}
-
 }  // namespace worldkeep

@@ -18,6 +18,23 @@ namespace worldkeep {
 // Whether an attempt failed because the service's certificate was not accepted.
 bool IsAboutCertificate(const absl::Status& status);
 
+// The next response of a stream, joined if it comes in fragments. None at the end.
+template <class Response, class Reader>
+absl::StatusOr<std::optional<Response>> ReadWhole(Reader& reader) {
+  constexpr size_t kLargest = size_t{1} << 30;
+  std::string fragments;
+  for (Response response; reader.Read(&response);) {
+    if (!response.has_fragment()) return response;
+    fragments += response.fragment().data();
+    if (fragments.size() > kLargest)
+      return absl::InvalidArgumentError("the service sent too large a response");
+    if (!response.fragment().last()) continue;
+    if (response.ParseFromString(fragments)) return response;
+    return absl::InvalidArgumentError("the service sent fragments that are not a response");
+  }
+  return std::nullopt;
+}
+
 class RpcClient {
  public:
   // One attempt at a call. A failure of the connection, in whatever form gRPC gives it, is
@@ -41,6 +58,9 @@ class RpcClient {
 
   template <class Stub, class Request, class Response>
   using Method = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Response*);
+  template <class Stub, class Request, class Response>
+  using StreamMethod = std::unique_ptr<grpc::ClientReader<Response>> (Stub::*)(grpc::ClientContext*,
+                                                                               const Request&);
 
   // The deadline of a call that takes as long as the data is large.
   static constexpr std::chrono::milliseconds kLongCall = std::chrono::days(7);
@@ -79,54 +99,69 @@ class RpcClient {
     return response;
   }
 
+  // Every page of a list, merged into one response.
+  template <class Stub, class Request, class Response>
+  absl::StatusOr<Response> AllPages(Method<Stub, Request, Response> method, Request request = {}) {
+    Response all;
+    do {
+      WK_ASSIGN_OR_RETURN(const Response page, Repeatable(method, request));
+      all.MergeFrom(page);
+      request.set_page(page.next_page());
+    } while (!request.page().empty());
+    all.clear_next_page();
+    return all;
+  }
+
   template <class Stub>
   Stub& stub() {
     return nodes_->stub<Stub>();
   }
 
-  using LoadReader = std::unique_ptr<grpc::ClientReader<v1::LoadResponse>>;
+  // One attempt, which gives `take` each response until that fails or the stream ends.
+  template <class Stub, class Request, class Response, class Take>
+  absl::Status ReadAll(StreamMethod<Stub, Request, Response> method, const Request& request,
+                       const std::stop_token& stop,
+                       std::optional<std::chrono::milliseconds> timeout, Take take) {
+    Attempt attempt(*this, stop, timeout);
+    const auto reader = (stub<Stub>().*method)(attempt.context(), request);
+    absl::Status status;
+    while (status.ok()) {
+      absl::StatusOr<std::optional<Response>> response = ReadWhole<Response>(*reader);
+      if (response.ok() && !*response) return attempt.StatusOf(reader->Finish());
+      status = response.ok() ? take(**std::move(response)) : response.status();
+    }
+    attempt.context()->TryCancel();
+    for (Response rest; reader->Read(&rest);) continue;
+    reader->Finish();
+    return status;
+  }
 
   // A call that streams objects. It is tried again only while none has come.
-  absl::StatusOr<Revision> ReadObjects(absl::FunctionRef<LoadReader(grpc::ClientContext*)> start,
-                                       bool with_deadline, const std::stop_token& stop,
-                                       const RecordStore::Sink& sink) const;
+  template <class Stub, class Request>
+  absl::StatusOr<Revision> ReadObjects(StreamMethod<Stub, Request, v1::LoadResponse> method,
+                                       const Request& request, bool with_deadline,
+                                       const std::stop_token& stop, const RecordStore::Sink& sink) {
+    const auto timeout = with_deadline ? std::optional(options_.timeout) : std::nullopt;
+    Revision revision;
+    WK_RETURN_IF_ERROR(Retry(stop, [&](bool& safe) {
+      return ReadAll(method, request, stop, timeout, [&](v1::LoadResponse in) -> absl::Status {
+        safe = false;
+        revision = FromWire(in.revision());
+        for (v1::LoadedObject& each : *in.mutable_objects()) {
+          if (stop.stop_requested()) return absl::CancelledError("the load was cancelled");
+          WK_ASSIGN_OR_RETURN(StoredObject object, FromWire(std::move(each)));
+          WK_RETURN_IF_ERROR(sink(std::move(object)));
+        }
+        return absl::OkStatus();
+      });
+    }));
+    return revision;
+  }
 
  private:
   std::unique_ptr<Nodes> nodes_;
   RemoteOptions options_;
 };
-
-// The next response of a stream, joined if it comes in fragments. None at the end.
-template <class Response, class Reader>
-absl::StatusOr<std::optional<Response>> ReadWhole(Reader& reader) {
-  constexpr size_t kLargest = size_t{1} << 30;
-  std::string fragments;
-  for (Response response; reader.Read(&response);) {
-    if (!response.has_fragment()) return response;
-    fragments += response.fragment().data();
-    if (fragments.size() > kLargest)
-      return absl::InvalidArgumentError("the service sent too large a response");
-    if (!response.fragment().last()) continue;
-    if (response.ParseFromString(fragments)) return response;
-    return absl::InvalidArgumentError("the service sent fragments that are not a response");
-  }
-  return std::nullopt;
-}
-
-// Gives `take` each response, until it fails or the stream ends.
-template <class Response, class Take>
-absl::Status ReadAll(RpcClient::Attempt& attempt, grpc::ClientReader<Response>& reader, Take take) {
-  absl::Status status;
-  while (status.ok()) {
-    absl::StatusOr<std::optional<Response>> response = ReadWhole<Response>(reader);
-    if (response.ok() && !*response) return attempt.StatusOf(reader.Finish());
-    status = response.ok() ? take(**std::move(response)) : response.status();
-  }
-  attempt.context()->TryCancel();
-  for (Response rest; reader.Read(&rest);) continue;
-  reader.Finish();
-  return status;
-}
 
 template <class Response>
 absl::StatusOr<Revision> RevisionOfChange(const absl::StatusOr<Response>& response) {
