@@ -4,9 +4,8 @@ worldkeep_library(service
           calls/timers.cc
           encodings/decode_write.cc encodings/encodings.cc encodings/plain_column_edit.cc
           encodings/plain_column_load.cc
-          handlers/history_service.cc handlers/jobs_service.cc handlers/leases_service.cc
-          handlers/objects_service.cc handlers/streams_service.cc handlers/tokens_service.cc
-          handlers/upkeep_service.cc handlers/worlds_service.cc
+          handlers/admin_service.cc handlers/history_service.cc handlers/jobs_service.cc
+          handlers/live_service.cc handlers/objects_service.cc handlers/worlds_service.cc
           limits/fair_pool.cc limits/shares.cc limits/workers.cc limits/workspace.cc
           network/acceptor.cc network/listening.cc
   PUBLIC worldkeep::storage

@@ -1,7 +1,6 @@
 #include "service/server.h"
 
 #include <grpcpp/grpcpp.h>
-#include <grpcpp/impl/codegen/service_type.h>
 
 #include "service/calls/admission.h"
 #include "service/calls/calls.h"
@@ -16,8 +15,8 @@ namespace worldkeep {
 struct Server::Parts {
   Parts(Universe& universe, const ServerOptions& options)
       : jobs(universe, options.log), admission(universe, options) {
-    for (const auto add : {AddObjectRoutes, AddWorldRoutes, AddLeaseRoutes, AddStreamRoutes,
-                           AddTokenRoutes, AddHistoryRoutes, AddUpkeepRoutes})
+    for (const auto add :
+         {AddObjectRoutes, AddWorldRoutes, AddLiveRoutes, AddHistoryRoutes, AddAdminRoutes})
       add(routes);
     AddJobRoutes(routes, jobs);
     services = NewServices(admission, routes);

@@ -121,11 +121,9 @@ class Routes {
 
 void AddObjectRoutes(Routes& routes);
 void AddWorldRoutes(Routes& routes);
-void AddLeaseRoutes(Routes& routes);
-void AddStreamRoutes(Routes& routes);
-void AddTokenRoutes(Routes& routes);
+void AddLiveRoutes(Routes& routes);
 void AddHistoryRoutes(Routes& routes);
 void AddJobRoutes(Routes& routes, JobRunner& runner);
-void AddUpkeepRoutes(Routes& routes);
+void AddAdminRoutes(Routes& routes);
 
 }  // namespace worldkeep

@@ -1,3 +1,4 @@
+// The calls of admin.proto.
 #include "compare/items.h"
 #include "compare/past_reader.h"
 #include "service/calls/routes.h"
@@ -18,14 +19,12 @@ absl::Status OnExamine(Call& call, const v1::ExamineRequest& request,
                        v1::ExamineResponse& response) {
   WK_ASSIGN_OR_RETURN(const Address address, FromWire(request.address()));
   WK_ASSIGN_OR_RETURN(RecoverableRecords recoverable, call.universe().RecoverRecords(address));
-  std::vector<Record> lost;
-  lost.reserve(recoverable.lost.size());
-  for (const RecordId id : recoverable.lost) lost.push_back({id, {}});
   if (recoverable.revision != Revision())
     ToWire(recoverable.revision, *response.mutable_revision());
   if (!recoverable.records.empty())
     ToWire(std::move(recoverable.records), *response.mutable_whole());
-  if (!lost.empty()) ToWire(std::move(lost), *response.mutable_lost());
+  for (const RecordId id : recoverable.lost)
+    ToWire(std::vector{Record{id, {}}}, *response.mutable_lost());
   if (!recoverable.earlier.empty())
     ToWire(std::move(recoverable.earlier), *response.mutable_earlier());
   response.set_earlier_until_unix_micros(UnixMicros(recoverable.earlier_until));
@@ -103,9 +102,30 @@ absl::Status OnNoteRepository(Call& call, const v1::NoteRepositoryRequest& reque
   return call.universe().NoteRepository(request.place());
 }
 
+absl::Status OnCreateToken(Call& call, const v1::CreateTokenRequest& request,
+                           v1::CreateTokenResponse& response) {
+  const auto role =
+      static_cast<Role>(v1::Role_IsValid(request.role()) ? request.role() : v1::ROLE_UNSPECIFIED);
+  WK_ASSIGN_OR_RETURN(
+      *response.mutable_secret(),
+      call.universe().CreateToken({request.name(), role, 0, FromWire(request.access())}));
+  return absl::OkStatus();
+}
+
+absl::Status OnListTokens(Call& call, const v1::ListTokensRequest& /*request*/,
+                          v1::ListTokensResponse& response) {
+  for (const TokenInfo& each : call.universe().ListTokens()) ToWire(each, *response.add_tokens());
+  return absl::OkStatus();
+}
+
+absl::Status OnRevokeToken(Call& call, const v1::RevokeTokenRequest& request,
+                           v1::RevokeTokenResponse& /*response*/) {
+  return call.universe().RevokeToken(request.name());
+}
+
 }  // namespace
 
-void AddUpkeepRoutes(Routes& routes) {
+void AddAdminRoutes(Routes& routes) {
   routes.Add(Lane::kRead, OnExamine);
   routes.Add(Lane::kRead, OnListPublished);
   routes.Add(Lane::kMaintenance, OnCheckFiles);
@@ -115,6 +135,9 @@ void AddUpkeepRoutes(Routes& routes) {
   routes.Add(Lane::kRead, OnReadSettings);
   routes.Add(Lane::kWrite, OnRestoreSettings);
   routes.Add(Lane::kWrite, OnNoteRepository);
+  routes.Add(Lane::kWrite, OnCreateToken);
+  routes.Add(Lane::kRead, OnListTokens);
+  routes.Add(Lane::kWrite, OnRevokeToken);
 }
 
 }  // namespace worldkeep
