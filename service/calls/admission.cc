@@ -13,22 +13,18 @@ Admission::Admission(Universe& universe, ServerOptions options)
 
 std::vector<Metrics::Reading> Admission::Read() const {
   const UniverseStats now = universe_.Stats();
-  const auto reading = [](const char* name, const char* help, uint64_t value) {
-    return Metrics::Reading{name, help, static_cast<double>(value)};
-  };
   return {
-      reading("worldkeep_revision", "The number of the current revision.", now.revision),
-      reading("worldkeep_syncs_total", "Writes to the disk, each of one or more commits.",
-              universe_.syncs()),
-      reading("worldkeep_history_bytes", "The size of history.", now.history_bytes),
-      reading("worldkeep_pinned_bytes", "What only snapshots and forks keep.", now.pinned_bytes),
-      reading("worldkeep_leases", "Leases that are alive.", now.leases),
-      reading("worldkeep_claims", "Claims that are held.", now.claims),
-      reading("worldkeep_streams", "Open streams, loads included.",
-              streams_.taken() + claiming_.taken()),
-      reading("worldkeep_subscriptions", "Open view and ticking streams.", now.subscriptions),
-      reading("worldkeep_call_memory_bytes", "What counts against the cap on memory.",
-              reading_.taken() + writing_.taken() + beating_.taken() + workspace_.taken())};
+      {"worldkeep_revision", "The number of the current revision.", now.revision},
+      {"worldkeep_syncs_total", "Writes to the disk, each of one or more commits.",
+       universe_.syncs()},
+      {"worldkeep_history_bytes", "The size of history.", now.history_bytes},
+      {"worldkeep_pinned_bytes", "What only snapshots and forks keep.", now.pinned_bytes},
+      {"worldkeep_leases", "Leases that are alive.", now.leases},
+      {"worldkeep_claims", "Claims that are held.", now.claims},
+      {"worldkeep_streams", "Open streams, loads included.", streams_.taken() + claiming_.taken()},
+      {"worldkeep_subscriptions", "Open view and ticking streams.", now.subscriptions},
+      {"worldkeep_call_memory_bytes", "What counts against the cap on memory.",
+       reading_.taken() + writing_.taken() + beating_.taken() + workspace_.taken()}};
 }
 
 absl::StatusOr<Bearer> Admission::Identify(std::string_view authorization,

@@ -1,12 +1,9 @@
 #include "service/calls/calls.h"
 
 #include <grpcpp/impl/codegen/server_callback_handlers.h>
-#include <grpcpp/impl/codegen/service_type.h>
 #include <grpcpp/server_context.h>
 
-#include "service/calls/admission.h"
 #include "service/calls/request.h"
-#include "service/calls/routes.h"
 #include "util/errors.h"
 #include "util/mutex.h"
 #include "wire/wire.h"

@@ -1,10 +1,5 @@
 #include "service/calls/metrics.h"
 
-#include <prometheus/counter.h>
-#include <prometheus/exposer.h>
-#include <prometheus/histogram.h>
-#include <prometheus/registry.h>
-
 #include "util/errors.h"
 
 namespace worldkeep {
@@ -18,7 +13,7 @@ class Readings final : public prometheus::Collectable {
     std::vector<prometheus::MetricFamily> families;
     for (const auto& [name, help, value] : read_()) {
       prometheus::ClientMetric metric;
-      metric.counter.value = metric.gauge.value = value;
+      metric.counter.value = metric.gauge.value = static_cast<double>(value);
       const bool counts = std::string_view(name).ends_with("_total");
       families.push_back({name,
                           help,
@@ -34,50 +29,41 @@ class Readings final : public prometheus::Collectable {
 
 }  // namespace
 
-struct Metrics::Parts {
-  std::shared_ptr<Readings> readings;
-  std::shared_ptr<prometheus::Registry> registry = std::make_shared<prometheus::Registry>();
-  prometheus::Family<prometheus::Counter>& calls = prometheus::BuildCounter()
-                                                       .Name("worldkeep_calls_total")
-                                                       .Help("Calls that have ended.")
-                                                       .Register(*registry);
-  prometheus::Family<prometheus::Histogram>& seconds =
-      prometheus::BuildHistogram()
-          .Name("worldkeep_call_seconds")
-          .Help("The time of calls that do not wait for events.")
-          .Register(*registry);
-  std::unique_ptr<prometheus::Exposer> exposer{};
-};
-
 Metrics::Metrics(std::function<std::vector<Reading>()> read)
-    : parts_(new Parts{std::make_shared<Readings>(std::move(read))}) {}
-
-Metrics::~Metrics() = default;
+    : readings_(std::make_shared<Readings>(std::move(read))),
+      calls_(prometheus::BuildCounter()
+                 .Name("worldkeep_calls_total")
+                 .Help("Calls that have ended.")
+                 .Register(*registry_)),
+      seconds_(prometheus::BuildHistogram()
+                   .Name("worldkeep_call_seconds")
+                   .Help("The time of calls that do not wait for events.")
+                   .Register(*registry_)) {}
 
 absl::StatusOr<int> Metrics::Listen(const std::string& address) {
   try {
-    parts_->exposer = std::make_unique<prometheus::Exposer>(std::vector<std::string>{
+    exposer_ = std::make_unique<prometheus::Exposer>(std::vector<std::string>{
         // A connection has a thread until it has asked, so one that stays silent is soon closed.
         "listening_ports", address, "num_threads", "32", "request_timeout_ms", "500"});
   } catch (const std::exception&) {
     return FailedPrecondition(
         "cannot serve metrics on {}: it is in use, or not an address of this machine", address);
   }
-  parts_->exposer->RegisterCollectable(parts_->registry);
-  parts_->exposer->RegisterCollectable(parts_->readings);
-  return parts_->exposer->GetListeningPorts().front();
+  exposer_->RegisterCollectable(registry_);
+  exposer_->RegisterCollectable(readings_);
+  return exposer_->GetListeningPorts().front();
 }
 
 void Metrics::CountCall(const std::string& method, absl::StatusCode code) {
-  if (!parts_->exposer) return;
-  parts_->calls.Add({{"method", method}, {"code", absl::StatusCodeToString(code)}}).Increment();
+  if (!exposer_) return;
+  calls_.Add({{"method", method}, {"code", absl::StatusCodeToString(code)}}).Increment();
 }
 
 void Metrics::TimeCall(const std::string& method, double seconds) {
-  if (!parts_->exposer) return;
+  if (!exposer_) return;
   const prometheus::Histogram::BucketBoundaries buckets = {0.001, 0.003, 0.01, 0.03, 0.1,
                                                            0.3,   1,     3,    10};
-  parts_->seconds.Add({{"method", method}}, buckets).Observe(seconds);
+  seconds_.Add({{"method", method}}, buckets).Observe(seconds);
 }
 
 }  // namespace worldkeep

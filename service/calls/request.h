@@ -1,15 +1,10 @@
 // A request as it came, before it is parsed: a few bytes can stand for much more.
 #pragma once
 
-#include "absl/status/statusor.h"
+#include <google/protobuf/message.h>
+#include <grpcpp/support/byte_buffer.h>
 
-namespace google::protobuf {
-class Descriptor;
-class Message;
-}  // namespace google::protobuf
-namespace grpc {
-class ByteBuffer;
-}
+#include "absl/status/statusor.h"
 
 namespace worldkeep {
 

@@ -35,16 +35,16 @@ absl::StatusOr<v1::Content> EncodeContent(ObjectKind kind, Content content, v1::
   return out;
 }
 
-// Unpacks the object and drops its records. A failure becomes its status.
-v1::Content Convert(StoredObject& object,
-                    absl::FunctionRef<absl::StatusOr<v1::Content>(Content)> encode) {
+// Unpacks the object and drops its records. A failure becomes its status, and gives no content.
+std::optional<v1::Content> Convert(StoredObject& object,
+                                   absl::FunctionRef<absl::StatusOr<v1::Content>(Content)> encode) {
   absl::StatusOr<Content> content = object.Unpack();
   object.records.clear();
   object.status = content.status();
-  if (!content.ok()) return {};
+  if (!content.ok()) return std::nullopt;
   absl::StatusOr<v1::Content> encoded = encode(*std::move(content));
   object.status = At(object.address.ToString(), encoded.status());
-  return std::move(encoded).value_or(v1::Content());
+  return encoded.ok() ? std::optional(*std::move(encoded)) : std::nullopt;
 }
 
 // Those of a column that some of its records stand for. None if they could be any.
@@ -104,16 +104,14 @@ void EncodeObjects(LoadCursor& cursor, v1::Encoding encoding, v1::LoadResponse& 
   for (size_t bytes = 0; bytes < kMessageBytes && !cursor.done();) {
     StoredObject object = cursor.Next();
     FaultPoint("send-object", &object);
-    const bool converts = encoding != v1::ENCODING_PACKED && !object.records.empty();
     const ObjectKind kind = object.address.kind;
-    v1::Content content;
-    if (converts)
+    std::optional<v1::Content> content;
+    if (encoding != v1::ENCODING_PACKED && !object.records.empty())
       content = Convert(
           object, [&](Content each) { return EncodeContent(kind, std::move(each), encoding); });
-    const bool converted = converts && object.status.ok();
     v1::LoadedObject& added = *out.add_objects();
     ToWire(std::move(object), added);
-    if (converted) *added.mutable_content() = std::move(content);
+    if (content) *added.mutable_content() = *std::move(content);
     bytes += added.ByteSizeLong();
   }
 }
@@ -125,13 +123,12 @@ void EncodeUpdate(ColumnUpdate update, v1::Encoding encoding, v1::WatchViewsResp
       update.partial ? PiecesOf(update.object.records) : std::nullopt;
   for (Record& kept : std::exchange(update.kept, {}))
     update.object.records.push_back(std::move(kept));
-  v1::Content content = Convert(update.object, [&](Content column) {
+  std::optional<v1::Content> content = Convert(update.object, [&](Content column) {
     return EncodePieces(std::get<Document>(std::move(column)), pieces, update.heights, encoding);
   });
-  const bool converted = update.object.status.ok();
-  update.partial = pieces && converted;
+  update.partial = pieces && content;
   ToWire(std::move(update), out);
-  if (converted) *out.mutable_object()->mutable_content() = std::move(content);
+  if (content) *out.mutable_object()->mutable_content() = *std::move(content);
 }
 
 }  // namespace worldkeep

@@ -14,6 +14,7 @@
 #include <map>
 
 #include "util/errors.h"
+#include "util/host_port.h"
 #include "wire/wire.h"
 
 namespace worldkeep {
@@ -93,13 +94,12 @@ absl::StatusOr<std::unique_ptr<Acceptor>> Acceptor::Bind(const std::string& addr
     acceptor->listeners_.push_back(listener);
     return acceptor;
   }
-  const size_t colon = address.rfind(':');
-  std::string host = address.substr(0, colon);
+  auto [host, port] = HostPort::Split(address);
   std::erase_if(host, [](char each) { return each == '[' || each == ']'; });
   addrinfo wanted{};
   wanted.ai_socktype = SOCK_STREAM;
   addrinfo* found = nullptr;
-  const int code = getaddrinfo(host.c_str(), address.c_str() + colon + 1, &wanted, &found);
+  const int code = getaddrinfo(host.c_str(), port.c_str(), &wanted, &found);
   if (code != 0) return failed(gai_strerror(code));
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> all(found, freeaddrinfo);
   std::vector<std::string> tried;

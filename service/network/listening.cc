@@ -1,12 +1,11 @@
 #include "service/network/listening.h"
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
-#include <grpcpp/grpcpp.h>
 #include <sys/resource.h>
 
 #include "service/certificate.h"
-#include "service/network/acceptor.h"
 #include "util/errors.h"
+#include "util/host_port.h"
 #include "wire/wire.h"
 
 namespace worldkeep {
@@ -48,12 +47,8 @@ void Tune(grpc::ServerBuilder& builder, const ServerOptions& options) {
 }  // namespace
 
 std::string WithPort(const std::string& address, int port) {
-  return fmt::format("{}:{}", address.substr(0, address.rfind(':')), port);
+  return fmt::format("{}:{}", HostPort::Split(address).host, port);
 }
-
-Listening::Listening() = default;
-
-Listening::~Listening() { acceptors_.clear(); }
 
 absl::StatusOr<std::unique_ptr<Listening>> Listening::Start(
     const ServerOptions& options, const std::function<void(grpc::ServerBuilder&)>& prepare) {
@@ -63,7 +58,7 @@ absl::StatusOr<std::unique_ptr<Listening>> Listening::Start(
     grpc::EnableDefaultHealthCheckService(true);
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   }
-  std::unique_ptr<Listening> listening(new Listening());
+  auto listening = std::make_unique<Listening>();
   grpc::ServerBuilder builder;
   std::vector<std::shared_ptr<GrpcAcceptor>> grpc_acceptors;
   const auto add = [&](const std::string& address, const Certificate* tls) -> absl::Status {
