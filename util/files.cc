@@ -17,13 +17,6 @@ namespace {
 
 std::error_code LastError() { return {errno, std::generic_category()}; }
 
-absl::StatusOr<std::string> TemporaryPattern() {
-  std::error_code error;
-  const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
-  WK_RETURN_IF_ERROR(FileError("use", "TMPDIR", error));
-  return (folder / "worldkeep-XXXXXX").string();
-}
-
 }  // namespace
 
 absl::Status FileError(std::string_view action, const std::filesystem::path& path,
@@ -192,7 +185,9 @@ absl::Status ReplaceFile(const std::filesystem::path& path, std::string_view con
 }
 
 absl::StatusOr<TemporaryFolder> TemporaryFolder::Create() {
-  WK_ASSIGN_OR_RETURN(std::string path, TemporaryPattern());
+  std::error_code error;
+  std::string path = std::filesystem::temp_directory_path(error) / "worldkeep-XXXXXX";
+  WK_RETURN_IF_ERROR(FileError("use", "TMPDIR", error));
   if (mkdtemp(path.data()) == nullptr) return FileError("create", path, LastError());
   return TemporaryFolder(path);
 }
