@@ -72,7 +72,7 @@ class Earlier {
  private:
   using Shared = std::tuple<ObjectKind, std::string, uint32_t, uint64_t>;  // a key and a stamp
 
-  Shared Earlier::SharedOf(const TreeEntry& entry) const {
+  Shared SharedOf(const TreeEntry& entry) const {
     return {kind_, entry.key, entry.object.stamp.owner, entry.object.stamp.revision};
   }
 
