@@ -7,7 +7,7 @@ worldkeep_library(world
           objects/entity_placement.cc objects/object_tracker.cc objects/object_tracker_sync.cc
           objects/posts.cc objects/save_units.cc objects/stored_column.cc objects/tick_recorder.cc
           objects/tracked_objects.cc objects/transfers.cc objects/value_check.cc
-          saving/autosave.cc saving/batch_commit.cc saving/batch_writer.cc saving/departures.cc
+          saving/autosave.cc saving/batch_writer.cc saving/departures.cc
           saving/refusals.cc saving/save_batch.cc saving/undo.cc
           sharing/mailboxes.cc sharing/neighbours.cc sharing/post_tracker.cc
   PUBLIC worldkeep::jobs
