@@ -7,11 +7,11 @@
 #include "chunks/names.h"
 #include "util/backoff.h"
 #include "util/errors.h"
+#include "util/mutex.h"
 #include "util/text.h"
 #include "world/built_in_systems.h"
 #include "world/loading/player_loader.h"
 #include "world/sharing/neighbours.h"
-#include "world/task_queue.h"
 
 namespace worldkeep {
 namespace {
@@ -43,6 +43,36 @@ absl::Status CheckArea(Area area) {
 
 // The world whose thread this is, while it is at work.
 thread_local const void* current_world = nullptr;
+
+// The tasks that wait for a world's thread. Threads may share it.
+class TaskQueue final : public Executor {
+ public:
+  using Task = std::function<void()>;
+
+  // Returns false, and drops the task, once the queue is closed.
+  bool Post(Task task) {
+    const MutexLock lock(mutex_);
+    if (!closed_) tasks_.push_back(std::move(task));
+    return !closed_;
+  }
+  void Execute(Task task) override { Post(std::move(task)); }
+
+  std::vector<Task> Take() {
+    const MutexLock lock(mutex_);
+    return std::exchange(tasks_, {});
+  }
+
+  // Those already posted can still be taken.
+  void Close() {
+    const MutexLock lock(mutex_);
+    closed_ = true;
+  }
+
+ private:
+  Mutex mutex_;
+  std::vector<Task> tasks_ ABSL_GUARDED_BY(mutex_);
+  bool closed_ ABSL_GUARDED_BY(mutex_) = false;
+};
 
 }  // namespace
 
@@ -159,11 +189,7 @@ class World::Impl {
     return side.resource_ != nullptr ? resources.RefOf(*side.resource_) : side.ref_;
   }
 
-  // For a call on the world's thread that starts something.
-  template <class Start>
-  Future<Done> UnlessClosed(Start start) {
-    return closed_ ? Future<Done>::Ready(Closed()) : start();
-  }
+  bool closed() const { return closed_; }
 
   struct Waiter {
     Area area;
@@ -394,8 +420,8 @@ Future<Done> World::AcquireResource(const detail::ComponentDefinition& type) {
 
 Future<Done> World::SendMessage(ColumnPos to, const detail::ComponentDefinition& type,
                                 const void* message, TransferParty with) {
-  return impl_->UnlessClosed(
-      [&] { return impl_->mailboxes.Send(to, type, message, impl_->RefOf(with)); });
+  if (impl_->closed()) return Future<Done>::Ready(Closed());
+  return impl_->mailboxes.Send(to, type, message, impl_->RefOf(with));
 }
 
 void World::HandleMessages(const detail::ComponentDefinition& type,
@@ -404,12 +430,13 @@ void World::HandleMessages(const detail::ComponentDefinition& type,
 }
 
 Future<Done> World::Request(CellEdit edit, TransferParty with) {
-  return impl_->UnlessClosed(
-      [&] { return impl_->mailboxes.Request({std::move(edit)}, impl_->RefOf(with)); });
+  if (impl_->closed()) return Future<Done>::Ready(Closed());
+  return impl_->mailboxes.Request({std::move(edit)}, impl_->RefOf(with));
 }
 
 Future<Done> World::MoveEntity(Ref<EntityStore> ref, std::string world, const Transform& to) {
-  return impl_->UnlessClosed([&] { return impl_->departures.Move(ref, std::move(world), to); });
+  if (impl_->closed()) return Future<Done>::Ready(Closed());
+  return impl_->departures.Move(ref, std::move(world), to);
 }
 
 absl::Status World::DeclareTransfer(TransferParty from, TransferParty to) {

@@ -131,7 +131,7 @@ std::vector<ColumnPos> ColumnReplicas::Update() {
   }
   MutexLock lock(mutex_);
   Arrivals arrivals = std::exchange(arrivals_, {});
-  revision_ = arrived_revision_;
+  const int64_t revision = arrived_revision_;
   failure.Update(std::exchange(arrived_failure_, {}));
   lock.Unlock();
   if (!failure.ok()) {
@@ -154,7 +154,7 @@ std::vector<ColumnPos> ColumnReplicas::Update() {
   std::set<ColumnPos> changed(arrived.begin(), arrived.end());
   std::erase_if(early_, [&](const auto& each) {
     const auto& [position, post] = each;
-    if (post.saved > revision_) return false;
+    if (post.saved > revision) return false;
     const bool had = unsaved_.erase(position) > 0;
     if (post.holder) unsaved_.emplace(position, Typed<ChunkStore>(*post.holder));
     if (had || post.holder) changed.insert(position);

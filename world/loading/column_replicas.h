@@ -50,7 +50,6 @@ class ColumnReplicas {
   std::map<ColumnPos, Holder<ChunkStore>> unsaved_;
   // Each post waits until the stored columns reach the revision that it differs from.
   std::map<ColumnPos, PostContent> early_;
-  int64_t revision_ = 0;  // of stored_
 
   Mutex mutex_;
   Arrivals arrivals_ ABSL_GUARDED_BY(mutex_);

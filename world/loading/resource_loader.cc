@@ -103,7 +103,7 @@ void ResourceLoader::LoadReplica(const Definition& definition, Slot& slot) {
 void ResourceLoader::Update() {
   for (auto& [definition, slot] : slots_) {
     const bool due = std::chrono::steady_clock::now() >= slot.not_before;
-    if (tracker_.objects().Find(slot.address) == nullptr && slot.failure.ok() && !closed_ && due) {
+    if (tracker_.objects().Find(slot.address) == nullptr && slot.failure.ok() && due) {
       if (!slot.claimed || (!slot.asks && !slot.promises.empty())) StartClaim(slot);
       if (slot.claimed && slot.claimed->ready())
         Arrive(*definition, slot, std::exchange(slot.claimed, std::nullopt)->Get());

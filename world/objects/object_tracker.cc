@@ -5,7 +5,6 @@
 #include "chunks/block_change.h"
 #include "chunks/block_ticks.h"
 #include "chunks/unread.h"
-#include "util/errors.h"
 
 namespace worldkeep {
 namespace {

@@ -66,8 +66,8 @@ class TrackedObjects {
   std::atomic<bool>& any_notice() { return any_notice_; }
 
  private:
-  std::pmr::unsynchronized_pool_resource
-      memory_;  // keeps them close in memory, as a save visits all
+  // Keeps them close in memory, as a save visits all.
+  std::pmr::unsynchronized_pool_resource memory_;
   std::pmr::map<ColumnPos, TrackedObject> columns_{&memory_};
   std::map<Uuid, TrackedObject> players_;
   std::map<std::string, TrackedObject> resources_;

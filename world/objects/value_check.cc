@@ -27,7 +27,7 @@ void ForEachValue(UnitId id, SaveUnit::Kind kind, const detail::AnyHolder& value
   in_holder(Touch::Part::kSelf, 0, value);
   if (kind != SaveUnit::Kind::kTerrain) return;
   for (const int32_t y : sections) {
-    const detail::AnyHolder* section = HolderAt(kind, value, {id, Touch::Part::kSection, y});
+    const detail::AnyHolder* section = HolderAt(value, {id, Touch::Part::kSection, y});
     if (section != nullptr) in_holder(Touch::Part::kSection, y, *section);
   }
   if (const auto* all = LiveIn<BlockComponentChunk>(value)) {
@@ -36,9 +36,8 @@ void ForEachValue(UnitId id, SaveUnit::Kind kind, const detail::AnyHolder& value
   }
 }
 
-const detail::AnyHolder* HolderAt(SaveUnit::Kind kind, const detail::AnyHolder& value,
-                                  const Touch& at) {
-  if (kind != SaveUnit::Kind::kTerrain || at.part == Touch::Part::kSelf) return &value;
+const detail::AnyHolder* HolderAt(const detail::AnyHolder& value, const Touch& at) {
+  if (at.part == Touch::Part::kSelf) return &value;
   if (at.part == Touch::Part::kSection) {
     const auto* all = LiveIn<ChunkColumn>(value);
     return all != nullptr && all->sections.contains(at.key) ? &all->sections.at(at.key).any()

@@ -18,8 +18,7 @@ void ForEachValue(UnitId id, SaveUnit::Kind kind, const detail::AnyHolder& value
                   absl::FunctionRef<void(const Touch&, const detail::AnyHolder&)> visit);
 
 // The holder of that part of a unit. Null if there is none.
-const detail::AnyHolder* HolderAt(SaveUnit::Kind kind, const detail::AnyHolder& value,
-                                  const Touch& at);
+const detail::AnyHolder* HolderAt(const detail::AnyHolder& value, const Touch& at);
 
 // By the component's own codec.
 absl::Status CheckReadable(const detail::ComponentDefinition& component, const Value& value);

@@ -20,16 +20,11 @@ Autosave::Autosave(LeaseClient& lease, RecordStore& records, ObjectTracker& trac
     : tracker_(tracker),
       columns_(columns),
       departures_(departures),
-      refusals_(tracker, departures, [&columns](ColumnPos at) { columns.Forget(at); }),
+      refusals_(tracker, departures, columns),
       storage_{lease, records, tracker.schema(), give_up_.get_token(),
                [&world, &tracker](const absl::Status& problem) {
                  world.Execute([&tracker, problem] { tracker.Report(problem); });
                }} {}
-
-void Autosave::BeginClosing() {
-  closing_ = true;
-  refusals_.BeginClosing();
-}
 
 void Autosave::NoteDelivery(ColumnPos position, bool certain) {
   bool& known = unread_[position];
@@ -158,7 +153,7 @@ void Autosave::Finish() {
   tracker_.Sync();
   RecordSaveBatch(tracker_, *batch);
   AddArrivals(*batch);
-  const Refusals::Result result = refusals_.Handle(*batch, retries_++ == kMaxRetries);
+  const Refusals::Result result = refusals_.Handle(*batch, retries_++ == kMaxRetries, closing_);
   failure_.Update(result.first);
   for (const BatchObject& object : batch->objects) {
     if (TrackedObject* tracked = tracker_.objects().Find(object.address))

@@ -9,7 +9,6 @@
 #include <optional>
 #include <vector>
 
-#include "world/loading/column_loader.h"
 #include "world/saving/batch_writer.h"
 #include "world/saving/refusals.h"
 
@@ -39,7 +38,7 @@ class Autosave {
   void NoteEntered() { unread_due_ = !unread_.empty(); }
 
   // From now on each batch is due at once, no delivery is read, and what is refused is discarded.
-  void BeginClosing();
+  void BeginClosing() { closing_ = true; }
   void GiveUp() { give_up_.request_stop(); }
 
   bool busy() const { return writing_.has_value() || !requested_.empty(); }

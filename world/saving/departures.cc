@@ -107,17 +107,14 @@ std::vector<UnitId> Departures::Take(bool again) {
       Depart(FamilyOf(*unit, children), move.column, &move, departed);
     }
   }
+  // The game may have moved or removed it.
+  const auto still_unplaced = [this](const SaveUnit* unit) {
+    return unit != nullptr && unit->unplaced_in &&
+           tracker_.objects().Find(*unit->unplaced_in) == nullptr;
+  };
   for (const UnitId id : departing) {
-    const auto still_unplaced = [this,
-                                 id]() -> SaveUnit* {  // the game may have moved or removed it
-      SaveUnit* unit = tracker_.units().Find(id);
-      return unit != nullptr && unit->unplaced_in &&
-                     tracker_.objects().Find(*unit->unplaced_in) == nullptr
-                 ? unit
-                 : nullptr;
-    };
-    SaveUnit* unit = still_unplaced();
-    if (unit == nullptr || (unit->departure_failed && !again)) continue;
+    SaveUnit* unit = tracker_.units().Find(id);
+    if (!still_unplaced(unit) || (unit->departure_failed && !again)) continue;
     const Ref<EntityStore> ref(unit->ref);
     const ColumnPos to = unit->unplaced_in.value_or(ColumnPos());
     // A child goes with its parent, and a mount stays with its rider.
@@ -127,8 +124,8 @@ std::vector<UnitId> Departures::Take(bool again) {
       continue;
     if (tracker_.options().on_leave && !tracker_.options().on_leave(ref, to)) continue;
     tracker_.Sync();
-    unit = still_unplaced();
-    if (unit != nullptr && unit->unplaced_in == to)
+    unit = tracker_.units().Find(id);
+    if (still_unplaced(unit) && unit->unplaced_in == to)
       Depart(FamilyOf(*unit, children), tracker_.AddressOf(to), nullptr, departed);
   }
   return departed;

@@ -32,7 +32,7 @@ void Refusals::Drop(const Address& address, const absl::Status& why) {
   tracker_.PlayBackAndSync();
   TrackedObject* object = tracker_.objects().Find(address);  // the game may have removed it
   if (object == nullptr) return;
-  if (object->is_column()) discarded_(address.column);
+  if (object->is_column()) columns_.Forget(address.column);
   Undo(tracker_).Drop(*object, why);
 }
 
@@ -112,7 +112,7 @@ bool Refusals::Repair(const FailedGroup& group, const SaveBatch& batch, bool las
   return true;
 }
 
-absl::Status Refusals::Refuse(const FailedGroup& group) {
+absl::Status Refusals::Refuse(const FailedGroup& group, bool closing) {
   std::set<Address> addresses;
   Refusal refusal{group.cause, {}, false};
   for (const Address& address : group.objects) {
@@ -131,7 +131,7 @@ absl::Status Refusals::Refuse(const FailedGroup& group) {
   const RefusalAction action = tracker_.options().on_refusal && !addresses.empty()
                                    ? tracker_.options().on_refusal(refusal)
                                    : RefusalAction::kKeep;
-  if (action == RefusalAction::kKeep && !closing_) return problem;
+  if (action == RefusalAction::kKeep && !closing) return problem;
   first_loss_.Update(problem);
   for (const Address& address : addresses) Drop(address, problem);
   for (const SaveUnit::Kind kind : {SaveUnit::Kind::kSentLetter, SaveUnit::Kind::kTakenLetter})
@@ -139,7 +139,7 @@ absl::Status Refusals::Refuse(const FailedGroup& group) {
   return problem;
 }
 
-Refusals::Result Refusals::Handle(const SaveBatch& batch, bool last_try) {
+Refusals::Result Refusals::Handle(const SaveBatch& batch, bool last_try, bool closing) {
   Result result;
   const std::map<size_t, FailedGroup> groups = FailedGroups(batch);
   if (groups.empty()) return result;
@@ -163,7 +163,7 @@ Refusals::Result Refusals::Handle(const SaveBatch& batch, bool last_try) {
     std::ranges::copy(group.units, std::back_inserter(all.units));
     std::ranges::copy(group.objects, std::back_inserter(all.objects));
   }
-  for (const auto& [cause, group] : by_cause) result.first.Update(Refuse(group));
+  for (const auto& [cause, group] : by_cause) result.first.Update(Refuse(group, closing));
   return result;
 }
 

@@ -1,10 +1,10 @@
 // Handles what a batch could not save, and lost claims. No batch may be being written meanwhile.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <vector>
 
+#include "world/loading/column_loader.h"
 #include "world/saving/departures.h"
 #include "world/saving/save_batch.h"
 
@@ -17,17 +17,15 @@ class Refusals {
     std::vector<UnitId> retry{};  // repaired, or refused only because of others
   };
 
-  // `discarded` is called for each column that has to be loaded again.
-  Refusals(ObjectTracker& tracker, Departures& departures, std::function<void(ColumnPos)> discarded)
-      : tracker_(tracker), departures_(departures), discarded_(std::move(discarded)) {}
+  Refusals(ObjectTracker& tracker, Departures& departures, ColumnLoader& columns)
+      : tracker_(tracker), departures_(departures), columns_(columns) {}
 
   // Takes a batch that has been recorded. With `last_try`, only what has been undone is retried.
-  Result Handle(const SaveBatch& batch, bool last_try);
+  // With `closing`, what is refused is discarded.
+  Result Handle(const SaveBatch& batch, bool last_try, bool closing);
   // Gives up an object whose claim is lost. Fails if that has cost any change.
   absl::Status Lose(const Address& address, const absl::Status& why);
 
-  // From now on what is refused is discarded.
-  void BeginClosing() { closing_ = true; }
   // The first unsaved change that was given up since the last call.
   absl::Status TakeLoss() { return std::exchange(first_loss_, {}); }
 
@@ -44,15 +42,14 @@ class Refusals {
   std::map<size_t, FailedGroup> FailedGroups(const SaveBatch& batch);
   // Returns whether the group can be tried again.
   bool Repair(const FailedGroup& group, const SaveBatch& batch, bool last_try, Result& result);
-  absl::Status Refuse(const FailedGroup& group);
+  absl::Status Refuse(const FailedGroup& group, bool closing);
   void Drop(const Address& address, const absl::Status& why);
   Refusal::Object ObjectOf(const TrackedObject& object);
   std::vector<UnitId> OfKind(const std::vector<UnitId>& units, SaveUnit::Kind kind);
 
   ObjectTracker& tracker_;
   Departures& departures_;
-  std::function<void(ColumnPos)> discarded_;
-  bool closing_ = false;
+  ColumnLoader& columns_;
   absl::Status first_loss_;
 };
 

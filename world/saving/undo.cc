@@ -53,7 +53,7 @@ void Undo::FindRefused(const SaveUnit& unit, std::map<Touch, absl::Status>& refu
                  if (status.ok()) return;
                  // What storage has may stay, whatever has been published since.
                  const detail::AnyHolder* stored =
-                     unit.stored_in == nullptr ? nullptr : HolderAt(unit.kind, *Before(unit), at);
+                     unit.stored_in == nullptr ? nullptr : HolderAt(*Before(unit), at);
                  if (stored == nullptr || stored->Encode(*at.component) != value)
                    refused.emplace(at, At(Describe(unit, at), status));
                });
@@ -124,7 +124,7 @@ void Undo::Drop(TrackedObject& object, const absl::Status& why) {
 void Undo::ResetComponent(SaveUnit& unit, const Touch& at) {
   const detail::ComponentDefinition& component = *at.component;
   const detail::AnyHolder* before = Before(unit);
-  const detail::AnyHolder* holder = before == nullptr ? nullptr : HolderAt(unit.kind, *before, at);
+  const detail::AnyHolder* holder = before == nullptr ? nullptr : HolderAt(*before, at);
   const void* was = holder == nullptr ? nullptr : holder->Find(component);
   if (was != nullptr && unit.stored_in == nullptr &&
       !check_(unit.kind, component, holder->Encode(component)).ok())
