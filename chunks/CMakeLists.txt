@@ -1,5 +1,5 @@
 worldkeep_library(chunks
-  SOURCES address.cc apply_edit.cc block_change.cc block_ticks.cc cell.cc cell_request.cc
+  SOURCES address.cc apply_edit.cc block_change.cc block_ticks.cc cell_request.cc
           cell_scan.cc chunk_store.cc chunk_store_blocks.cc chunk_store_reading.cc
           chunk_store_ticks.cc column.cc column_access.cc entity.cc entity_store.cc environment.cc
           holder_cells.cc holder_values.cc levels.cc light.cc model_form.cc names.cc palette.cc

@@ -28,13 +28,6 @@ absl::StatusOr<ChunkHolder*> SectionAt(ChunkHolder& column, int32_t y) {
   return &section->second;
 }
 
-absl::Status EditFluid(ChunkHolder& section, int cell, const Fluid& fluid) {
-  WK_RETURN_IF_ERROR(CheckFluid(fluid));
-  WK_ASSIGN_OR_RETURN(FluidSection * fluids, Ensure(section, Types().fluid));
-  ChangeFluid(*fluids, section.Get<BlockSection>(), cell, fluid);
-  return absl::OkStatus();
-}
-
 // The places in a list of the elements with each key, so that a change takes no search. What is
 // removed stays in the list until Compact.
 template <class Key>
@@ -86,7 +79,11 @@ absl::Status EditCell(ChunkHolder& column, const CellEdit& edit, Places<int32_t>
     if (edit.rotation) blocks->rotation.Set(cell, *edit.rotation);
     if (edit.ticking) blocks->ticking.Set(cell, *edit.ticking);
   }
-  if (edit.fluid) WK_RETURN_IF_ERROR(EditFluid(*section, cell, *edit.fluid));
+  if (edit.fluid) {
+    WK_RETURN_IF_ERROR(CheckFluid(*edit.fluid));
+    WK_ASSIGN_OR_RETURN(FluidSection * fluids, Ensure(*section, Types().fluid));
+    ChangeFluid(*fluids, section->Get<BlockSection>(), cell, *edit.fluid);
+  }
   if (!edit.block_entity) return absl::OkStatus();
   WK_RETURN_IF_ERROR(CheckUnderstood(section->Kept(), {"BlockComponent"}));
   WK_ASSIGN_OR_RETURN(ChunkHolder holder, ChunkHolder::Decode(schema.chunks(), *edit.block_entity));

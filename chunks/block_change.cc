@@ -23,8 +23,9 @@ BlockPos ByFiller(BlockPos from, uint16_t filler, int sign) {
   return {Moved(from.x, offset(0)), Moved(from.y, offset(10)), Moved(from.z, offset(5))};
 }
 
-bool HasUnreadBlocks(const ColumnParts& column, int32_t y) {
-  return column.Blocks(y) == nullptr && !CheckBlocksReadable(column.KeptInSection(y)).ok();
+absl::Status CheckBlocksOf(const ColumnParts& column, int32_t y) {
+  if (column.Blocks(y) != nullptr) return absl::OkStatus();
+  return CheckBlocksReadable(column.KeptInSection(y));
 }
 
 // The y of the top opaque block, or `none`. Nothing if a section that cannot be read may have it.
@@ -33,7 +34,7 @@ std::optional<int32_t> FindTop(const Schema& schema, const ColumnParts& column, 
   for (auto section = column.SectionAtOrBelow(kMaxSectionY); section;
        section = column.SectionAtOrBelow(*section - 1)) {
     const BlockSection* blocks = column.Blocks(*section);
-    if (blocks == nullptr && HasUnreadBlocks(column, *section)) return std::nullopt;
+    if (blocks == nullptr && !CheckBlocksOf(column, *section).ok()) return std::nullopt;
     if (blocks == nullptr || blocks->blocks.layout().entries.empty()) continue;
     const int32_t bottom = *section * kSectionSize;
     for (int32_t y = bottom + kSectionSize - 1; y >= bottom; --y) {
@@ -63,16 +64,14 @@ std::vector<BlockPos> CellsWith(const ColumnParts& column, BlockPos position,
 
 absl::Status CheckReplaceable(const ColumnParts& column, BlockPos position) {
   WK_RETURN_IF_ERROR(CheckCell(column, position, {"Block", "BlockPhysics", "BlockComponent"}));
-  const int32_t section = SectionOf(position).y;
-  if (column.Blocks(section) == nullptr)
-    WK_RETURN_IF_ERROR(CheckBlocksReadable(column.KeptInSection(section)));
+  WK_RETURN_IF_ERROR(CheckBlocksOf(column, SectionOf(position).y));
   const BlockChunk* surface = column.Surface();
   if (surface == nullptr || surface->heights[IndexInMap(position.x, position.z)] != position.y)
     return absl::OkStatus();
   for (auto y = column.SectionAtOrBelow(kMaxSectionY); y; y = column.SectionAtOrBelow(*y - 1)) {
-    if (!HasUnreadBlocks(column, *y)) continue;
-    return At(fmt::format("the new height cannot be told: section {}", *y),
-              CheckBlocksReadable(column.KeptInSection(*y)));
+    const absl::Status status = CheckBlocksOf(column, *y);
+    if (!status.ok())
+      return At(fmt::format("the new height cannot be told: section {}", *y), status);
   }
   return absl::OkStatus();
 }

@@ -1,7 +1,6 @@
 // The calls of a ChunkStore that are about ticking cells.
 #include "chunks/block_ticks.h"
 #include "chunks/live_parts.h"
-#include "util/errors.h"
 
 namespace worldkeep {
 

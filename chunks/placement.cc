@@ -23,9 +23,8 @@ void RenewUuid(Document& entity) {
   const std::optional<Uuid> old = UuidOf(entity);
   const Uuid uuid = Uuid::Random();
   for (Field& component : ComponentsOf(entity)->fields()) {
-    Uuid* own = component.value.As<Document>() == nullptr
-                    ? nullptr
-                    : component.value.As<Document>()->Get<Uuid>("UUID");
+    auto* fields = component.value.As<Document>();
+    Uuid* own = fields == nullptr ? nullptr : fields->Get<Uuid>("UUID");
     if (own != nullptr && *own == old) *own = uuid;
   }
   if (!old) ComponentsOf(entity)->Set("UUID", Document{{"UUID", uuid}});
@@ -34,9 +33,8 @@ void RenewUuid(Document& entity) {
 void PlaceBlockEntity(Document& holder, BlockPos at) {
   if (ComponentsOf(holder) == nullptr) return;
   for (Field& component : ComponentsOf(holder)->fields()) {
-    Document* position = component.value.As<Document>() == nullptr
-                             ? nullptr
-                             : component.value.As<Document>()->Get<Document>("Position");
+    auto* fields = component.value.As<Document>();
+    Document* position = fields == nullptr ? nullptr : fields->Get<Document>("Position");
     if (position != nullptr && position->Get<int32_t>("X") != nullptr &&
         position->fields().size() == 3)
       *position = {{"X", at.x & 31}, {"Y", at.y}, {"Z", at.z & 31}};

@@ -5,7 +5,7 @@
 namespace worldkeep {
 
 // Each of these with cells has one required field. It tells our form from a payload that was kept
-// as Hytale wrote it: see internal/model_form.h.
+// as Hytale wrote it: see model_form.h.
 
 Codec<ChunkSection> ChunkSection::MakeCodec() { return BuilderCodec<ChunkSection>(); }
 

@@ -15,7 +15,6 @@
 
 namespace worldkeep {
 
-class LeaseClient;
 class RecordStore;
 
 class Lease {

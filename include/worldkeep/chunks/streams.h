@@ -1,7 +1,6 @@
 // What the two streams of a WorldStorage take and give.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>

@@ -21,8 +21,6 @@
 
 namespace worldkeep {
 
-class RecordStore;
-
 struct Resource {
   Content content;
   Revision revision;
