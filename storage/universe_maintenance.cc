@@ -41,8 +41,7 @@ absl::Status Replace(Transaction& transaction, std::vector<Item>& items) {
 }
 
 // Of the records whose keys start with `prefix`. Each keeps its revision, and history hears
-// nothing. It leaves those that are damaged or written meanwhile, and stops once `cancelled` says
-// so.
+// nothing. It leaves those that are damaged or written meanwhile, and stops once `cancelled`.
 absl::Status RepackRecords(ChangeFeed& feed, Committer& committer, const std::string& prefix,
                            const std::function<bool()>& cancelled) {
   for (std::string next = prefix; !cancelled();) {

@@ -66,7 +66,7 @@ std::string DefinitionKey(std::string_view identity) {
 }
 
 std::string NamePrefix(std::string_view name) {
-  return std::string(kNameSpace) + Hashed(absl::AsciiStrToLower({name.data(), name.size()}));
+  return std::string(kNameSpace) + Hashed(absl::AsciiStrToLower(std::string(name)));
 }
 
 std::string RequestKey(Uuid id) { return std::string(kRequestSpace) + id.ToBytes(); }

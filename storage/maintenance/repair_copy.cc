@@ -17,10 +17,9 @@ bool Touches(const std::vector<KeyRange>& lost, std::string_view space) {
   });
 }
 
-absl::StatusOr<Batch> MarkLostHeads(const Catalog& catalog, const EngineSnapshot& copy,
-                                    const std::vector<KeyRange>& lost) {
-  Batch batch;
-  if (!Touches(lost, kHeadSpace)) return batch;
+absl::Status MarkLostHeads(const Catalog& catalog, const EngineSnapshot& copy,
+                           const std::vector<KeyRange>& lost, Batch& batch) {
+  if (!Touches(lost, kHeadSpace)) return absl::OkStatus();
 
   std::set<std::string> heads;
   const auto note = [&](std::string_view object_key, bool has_head) {
@@ -52,7 +51,7 @@ absl::StatusOr<Batch> MarkLostHeads(const Catalog& catalog, const EngineSnapshot
     WK_ASSIGN_OR_RETURN(const auto stored, copy.Get(head));
     if (owner != nullptr && owner->deleted == 0 && !stored) batch.push_back({head, "lost"});
   }
-  return batch;
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Batch> RepairCopy(const UniverseState& now, const EngineSnapshot& copy,
@@ -84,8 +83,7 @@ absl::StatusOr<Batch> RepairCopy(const UniverseState& now, const EngineSnapshot&
     return status.ok();
   }));
   WK_RETURN_IF_ERROR(status);
-  WK_ASSIGN_OR_RETURN(Batch heads, MarkLostHeads(*now.catalog, copy, lost));
-  std::ranges::move(heads, std::back_inserter(batch));
+  WK_RETURN_IF_ERROR(MarkLostHeads(*now.catalog, copy, lost, batch));
   return batch;
 }
 

@@ -15,8 +15,8 @@ absl::StatusOr<Batch> RepairCopy(const UniverseState& now, const EngineSnapshot&
 
 // A part of RepairCopy. A listing reads heads, so each object that has lost its own gets one that
 // fails its checksum.
-absl::StatusOr<Batch> MarkLostHeads(const Catalog& catalog, const EngineSnapshot& copy,
-                                    const std::vector<KeyRange>& lost);
+absl::Status MarkLostHeads(const Catalog& catalog, const EngineSnapshot& copy,
+                           const std::vector<KeyRange>& lost, Batch& batch);
 
 // Whether the key ranges may have had keys of a space.
 bool Touches(const std::vector<KeyRange>& lost, std::string_view space);

@@ -40,9 +40,8 @@ class Salvager {
     ListDoubts();
     // With the files unlisted, a table may be missing unseen.
     const std::vector<KeyRange> everything = {{"A", "Z"}};
-    WK_ASSIGN_OR_RETURN(
-        Batch heads, MarkLostHeads(catalog_, copy_, damage_.unlisted ? everything : damage_.lost));
-    std::ranges::move(heads, std::back_inserter(batch_));
+    WK_RETURN_IF_ERROR(
+        MarkLostHeads(catalog_, copy_, damage_.unlisted ? everything : damage_.lost, batch_));
     for (const std::string_view space : {kLeaseSpace, kClaimSpace})
       WK_RETURN_IF_ERROR(Empty(space));
     batch_.push_back(universe_.Encode());
