@@ -2,11 +2,11 @@
 #include <numeric>
 #include <random>
 
-#include "worldkeep/bench/players.h"
+#include "bench/players.h"
+#include "storage/data_directory.h"
+#include "util/errors.h"
+#include "util/files.h"
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/internal/data_directory.h"
 
 namespace worldkeep::bench {
 namespace {
@@ -59,7 +59,7 @@ absl::Status Rewrite(Universe& universe, const Terrain& terrain) {
   for (int round = 0; round < kRewrites; ++round) {
     for (auto first = states[round % 2].begin(); first != states[round % 2].end(); first += 32) {
       CommitRequest request{"", {first, first + 32}};
-      for (Write& write : request.writes) write.read = universe.feed().moment()->universe.revision;
+      for (Write& write : request.writes) write.read = universe.feed().state()->universe.revision;
       WK_RETURN_IF_ERROR(universe.Commit(std::move(request)).status());
     }
   }
@@ -106,7 +106,7 @@ absl::Status MeasureHistory(const Terrain& terrain, Samples& samples) {
 
 absl::Status MeasurePruning(const Terrain& terrain, Samples& samples) {
   constexpr int kColumns = 5120;
-  constexpr int kKept = 10;  // one in so many
+  constexpr int kKept = 10;  // one column in this many
   WK_ASSIGN_OR_RETURN(Stored whole, MakeStored(terrain, kColumns));
   WK_ASSIGN_OR_RETURN(Stored pruned, MakeStored(terrain, kColumns));
   Universe& universe = pruned.directory->universe();
@@ -114,7 +114,7 @@ absl::Status MeasurePruning(const Terrain& terrain, Samples& samples) {
     CommitRequest request;
     for (int i = 1; i < kKept; ++i)
       request.writes.push_back(
-          {ColumnAt(first + i), universe.feed().moment()->universe.revision, {}});
+          {ColumnAt(first + i), universe.feed().state()->universe.revision, {}});
     WK_RETURN_IF_ERROR(universe.Commit(std::move(request)).status());
   }
   return MeasureLoads({{"pruned", &pruned}, {"unpruned", &whole}}, kColumns, kKept, samples);

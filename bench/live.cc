@@ -5,11 +5,11 @@
 #include <random>
 #include <thread>
 
-#include "worldkeep/bench/players.h"
-#include "worldkeep/chunks/internal/backoff.h"
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/tools/child.h"
+#include "bench/players.h"
+#include "tools/child.h"
+#include "util/backoff.h"
+#include "util/errors.h"
+#include "util/files.h"
 
 namespace worldkeep::bench {
 namespace {
@@ -54,7 +54,8 @@ class Recorder {
     for (const auto& [revision, time] : std::exchange(delivered_, {})) {
       if (sent_.contains(revision)) taken.deliveries.push_back(Since(sent_[revision], time));
     }
-    if (taken.commits.empty() || taken.deliveries.empty()) return Refused("nothing was delivered");
+    if (taken.commits.empty() || taken.deliveries.empty())
+      return FailedPrecondition("nothing was delivered");
     return taken;
   }
 

@@ -3,14 +3,14 @@
 #include <csignal>
 #include <future>
 
-#include "worldkeep/bench/players.h"
-#include "worldkeep/bench/regions.h"
-#include "worldkeep/bench/transport.h"
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/chunks/internal/packing.h"
-#include "worldkeep/chunks/internal/record_documents.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/tools/child.h"
+#include "bench/players.h"
+#include "bench/regions.h"
+#include "bench/transport.h"
+#include "chunks/column_access.h"
+#include "records/packing.h"
+#include "records/record_documents.h"
+#include "tools/child.h"
+#include "util/errors.h"
 
 namespace worldkeep::bench {
 namespace {
@@ -70,7 +70,7 @@ class Measurement {
     Time("unpack", 1, [this] {
       for (const StoredObject& column : columns_) {
         if (UnpackSections(column).value_or(0) == 0)
-          status_.Update(Refused("{} has no sections", column.address.ToString()));
+          status_.Update(FailedPrecondition("{} has no sections", column.address.ToString()));
       }
     });
     Time("unpack_column", 1, [this] {
@@ -147,7 +147,7 @@ class Measurement {
     }
     return received == times * payloads_.size()
                ? absl::OkStatus()
-               : Refused("the service did not send all of the bytes");
+               : FailedPrecondition("the service did not send all of the bytes");
   }
 
   // With one stream or several, whichever suits it.

@@ -7,13 +7,14 @@
 #include <random>
 #include <thread>
 
-#include "worldkeep/bench/players.h"
-#include "worldkeep/bench/regions.h"
+#include "bench/players.h"
+#include "bench/regions.h"
+#include "storage/engines/rocksdb_engine.h"
+#include "storage/universe.h"
+#include "tests/support/watched_engine.h"
+#include "tools/child.h"
+#include "util/errors.h"
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/engines/rocksdb_engine.h"
-#include "worldkeep/storage/internal/universe.h"
-#include "worldkeep/tools/child.h"
 
 namespace worldkeep::bench {
 namespace {
@@ -53,7 +54,7 @@ absl::StatusOr<std::vector<Column>> LoadColumns(RecordStore& store,
             {std::move(stored), std::move(holder), std::string(bson), slot.frame_bytes});
     }
   }
-  if (columns.size() < kWriters) return Refused("{} has too few columns", save.string());
+  if (columns.size() < kWriters) return FailedPrecondition("{} has too few columns", save.string());
   return columns;
 }
 
@@ -93,7 +94,8 @@ absl::Status CommitSection(RecordStore& store, Column& column, std::mt19937& ran
   request.writes.front().edit->sections[SectionOf(at).y] = section.Encode();
   const Revision before = column.stored.revision;
   WK_ASSIGN_OR_RETURN(column.stored.revision, store.Commit(std::move(request)));
-  return column.stored.revision == before ? Refused("a commit changed nothing") : absl::OkStatus();
+  return column.stored.revision == before ? FailedPrecondition("a commit changed nothing")
+                                          : absl::OkStatus();
 }
 
 // A writer's file, with a context and a buffer that it reuses.
@@ -124,35 +126,17 @@ class Appender {
   std::string buffer_;
 };
 
-// Counts the keys and values that are written.
-class CountingEngine final : public Engine {
- public:
-  CountingEngine(std::unique_ptr<Engine> real, size_t& bytes)
-      : real_(std::move(real)), bytes_(bytes) {}
-
-  absl::Status Write(const Batch& batch) override {
-    for (const auto& [key, value] : batch) bytes_ += key.size() + (value ? value->size() : 0);
-    return real_->Write(batch);
-  }
-  std::unique_ptr<const Snapshot> NewSnapshot() override { return real_->NewSnapshot(); }
-  absl::Status Compact(std::string_view prefix) override { return real_->Compact(prefix); }
-  absl::StatusOr<std::vector<std::string>> CheckFiles() override { return real_->CheckFiles(); }
-  absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) override {
-    return real_->Rebuild(mend);
-  }
-
- private:
-  std::unique_ptr<Engine> real_;
-  size_t& bytes_;
-};
-
 absl::Status MeasureEdits(const std::vector<Column>& columns, Samples& samples) {
   WK_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
   WK_ASSIGN_OR_RETURN(auto engine, OpenRocksDb(folder.path(), true, size_t{64} << 20));
   WK_RETURN_IF_ERROR(Universe::Initialize(*engine, 1));
   size_t bytes = 0;
-  WK_ASSIGN_OR_RETURN(const auto universe,
-                      Universe::Open(std::make_unique<CountingEngine>(std::move(engine), bytes)));
+  auto watched = std::make_unique<WatchedEngine>(std::move(engine));
+  watched->before_write = [&bytes](const Batch& batch) {
+    for (const auto& [key, value] : batch) bytes += key.size() + (value ? value->size() : 0);
+    return absl::OkStatus();
+  };
+  WK_ASSIGN_OR_RETURN(const auto universe, Universe::Open(std::move(watched)));
   WK_RETURN_IF_ERROR(universe->CreateWorld({kWorld}, "").status());
   std::mt19937 random(1);
   for (const Column& column : columns) {

@@ -1,11 +1,11 @@
-#include "worldkeep/bench/terrain.h"
+#include "bench/terrain.h"
 
 #include <cmath>
 
-#include "worldkeep/chunks/internal/sample_terrain.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/column/column_document.h"
-#include "worldkeep/hytale/save.h"
+#include "chunks/sample_terrain.h"
+#include "hytale/column/column_document.h"
+#include "hytale/save.h"
+#include "util/errors.h"
 
 namespace worldkeep::bench {
 namespace {
@@ -38,7 +38,7 @@ absl::StatusOr<std::vector<std::string>> TerrainBson(const Options& options) {
       if (bson) columns.push_back(*std::move(bson));
     }
   }
-  if (columns.empty()) return Refused("{} has no columns", place.string());
+  if (columns.empty()) return FailedPrecondition("{} has no columns", place.string());
   return columns;
 }
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "chunks/cell_scan.h"
+#include "util/errors.h"
 #include "worldkeep/chunks/coordinates.h"
-#include "worldkeep/chunks/internal/cell_scan.h"
-#include "worldkeep/codecs/internal/errors.h"
 #include "worldkeep/codecs/standard_codecs.h"
 
 namespace worldkeep {

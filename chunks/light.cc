@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "util/byte_io.h"
+#include "util/errors.h"
 #include "worldkeep/codecs/builder_codec.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
+#include "util/errors.h"
 #include "worldkeep/codecs/builder_codec.h"
-#include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
 namespace {

@@ -1,16 +1,16 @@
-#include "worldkeep/cli/session.h"
+#include "cli/session.h"
 
 #include <fmt/format.h>
 
 #include <cstdlib>
 
 #include "absl/strings/ascii.h"
-#include "worldkeep/cli/text_file.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/service/server.h"
-#include "worldkeep/storage/internal/cluster.h"
-#include "worldkeep/storage/internal/data_directory.h"
+#include "cli/text_file.h"
+#include "service/server.h"
+#include "storage/cluster.h"
+#include "storage/data_directory.h"
+#include "util/errors.h"
+#include "util/text.h"
 #include "worldkeep/storage/open.h"
 
 namespace worldkeep::cli {
@@ -36,7 +36,7 @@ absl::StatusOr<RemoteOptions> OptionsOf(const Target& target) {
 std::shared_ptr<RemoteStore> ReachServiceOf(const Target& target) {
   const std::string access = DataDirectory::AccessTo(target.directory());
   const std::vector<std::string_view> words = Split(access, ' ');
-  if (words.size() != 2 || !words[0].starts_with(kSideDoorScheme)) return nullptr;
+  if (words.size() != 2 || !words[0].starts_with(kAdminSocketScheme)) return nullptr;
   RemoteOptions options = Defaults();
   options.token = words[1];
   return RemoteStore::Connect(std::string(words[0]), options).value_or(nullptr);
@@ -46,17 +46,14 @@ std::shared_ptr<RemoteStore> ReachServiceOf(const Target& target) {
 
 absl::Status CheckNotRestoring(RecordStore& store) {
   WK_ASSIGN_OR_RETURN(const Settings settings, store.ReadSettings());
-  return settings.restoring ? Refused("its restore has not finished; run `backup restore` again")
-                            : absl::OkStatus();
+  return settings.restoring
+             ? FailedPrecondition("its restore has not finished; run `backup restore` again")
+             : absl::OkStatus();
 }
 
 Target::Target() : cache_bytes(OpenOptions().cache_bytes) {}
 
-ClusterOptions Target::cluster(bool create) const {
-  ClusterOptions options{*engine, create, cache_bytes};
-  if (failover_after) options.lease = *failover_after;
-  return options;
-}
+ClusterOptions Target::cluster(bool create) const { return {*engine, create, cache_bytes}; }
 
 bool IsEngineAddress(std::string_view text) {
   return text.starts_with("mongodb://") || text.starts_with("mongodb+srv://");
@@ -69,9 +66,9 @@ absl::StatusOr<Session> Session::Start(const Target& target, bool create,
   std::shared_ptr<DataDirectory> directory;
   if (target.engine) {
     const ClusterOptions cluster = target.cluster(create);
-    WK_ASSIGN_OR_RETURN(Standing standing, TakeCluster(cluster));
-    WK_ASSIGN_OR_RETURN(session.universe_, OpenCluster(std::move(standing.engine), cluster));
-    options.leads = standing.leads;
+    WK_ASSIGN_OR_RETURN(NodeRole role, TakeCluster(cluster));
+    WK_ASSIGN_OR_RETURN(session.universe_, OpenCluster(std::move(role.engine), cluster));
+    options.leads = role.leads;
   } else {
     auto opened = DataDirectory::Open(target.directory(), create, target.cache_bytes);
     if (!opened.ok() && !listen) session.store_ = ReachServiceOf(target);

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "worldkeep/client/internal/remote_store.h"
+#include "client/remote_store.h"
 
 namespace worldkeep {
 class Server;
@@ -23,7 +23,6 @@ struct Target {
   std::optional<std::string> data;
   std::optional<std::string> server;
   std::optional<std::string> engine;
-  std::optional<std::chrono::seconds> failover_after;
   size_t cache_bytes;
   std::optional<std::string> token_file;
   bool tls = false;
@@ -37,7 +36,7 @@ struct Target {
 bool IsEngineAddress(std::string_view text);
 
 // Of the address at which a service takes those who have its data directory.
-inline constexpr std::string_view kSideDoorScheme = "unix-abstract:";
+inline constexpr std::string_view kAdminSocketScheme = "unix-abstract:";
 
 // Until then the universe is as one of its earlier restore points.
 absl::Status CheckNotRestoring(RecordStore& store);

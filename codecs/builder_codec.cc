@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "worldkeep/codecs/internal/errors.h"
+#include "util/errors.h"
 
 namespace worldkeep::detail {
 namespace {
@@ -142,8 +142,8 @@ class StructCodec {
     const auto version = ReadInteger(*value, 0, INT32_MAX);
     if (!version.ok()) return AtKey(kVersionKey, version.status());
     if (*version > declaration_.version) {
-      return TooNew("has version {}, and this program reads up to {}", *version,
-                    declaration_.version);
+      return Unimplemented("has version {}, and this program reads up to {}", *version,
+                           declaration_.version);
     }
     return static_cast<int>(*version);
   }

@@ -2,8 +2,8 @@
 
 #include <charconv>
 
+#include "util/errors.h"
 #include "worldkeep/codecs/builder_codec.h"
-#include "worldkeep/codecs/internal/errors.h"
 
 namespace worldkeep {
 namespace {

@@ -1,16 +1,16 @@
-#include "worldkeep/hytale/export.h"
+#include "hytale/export.h"
 
 #include <algorithm>
+#include <set>
 
 #include "absl/strings/ascii.h"
-#include "worldkeep/chunks/internal/names.h"
-#include "worldkeep/chunks/internal/thread_pool.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/internal/export_names.h"
-#include "worldkeep/hytale/internal/render.h"
-#include "worldkeep/hytale/internal/staged_folder.h"
-#include "worldkeep/hytale/internal/world_config.h"
-#include "worldkeep/hytale/region_file.h"
+#include "chunks/names.h"
+#include "hytale/exporting/render.h"
+#include "hytale/exporting/staged_folder.h"
+#include "hytale/exporting/world_config.h"
+#include "hytale/region_file.h"
+#include "util/errors.h"
+#include "util/thread_pool.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -35,12 +35,12 @@ absl::StatusOr<std::vector<WorldInfo>> ChooseWorlds(const UniverseInfo& universe
   std::vector<WorldInfo> worlds = universe.worlds;
   if (options.world) {
     std::erase_if(worlds, [&](const WorldInfo& world) { return world.name != options.world; });
-    if (worlds.empty()) return Refused("there is no world \"{}\"", *options.world);
+    if (worlds.empty()) return FailedPrecondition("there is no world \"{}\"", *options.world);
   }
-  if (worlds.empty()) return Refused("there is no world to export");
+  if (worlds.empty()) return FailedPrecondition("there is no world to export");
   if (options.as) {
     if (worlds.size() > 1)
-      return Refused("there are several worlds; say with --world which to rename");
+      return FailedPrecondition("there are several worlds; say with --world which to rename");
     WK_RETURN_IF_ERROR(CheckName("world", *options.as));
   }
   std::ranges::stable_sort(worlds, {}, &WorldInfo::id);
@@ -64,7 +64,7 @@ absl::StatusOr<std::vector<WorldInfo>> ChooseWorlds(const UniverseInfo& universe
     }
   }
   if (chosen.empty() && (options.world || options.as || universe.groups.empty()))
-    return Refused("{}", report.left_out.front());
+    return FailedPrecondition("{}", report.left_out.front());
   return chosen;
 }
 
@@ -76,7 +76,7 @@ absl::Status ChooseGroup(const UniverseInfo& universe, const ExportOptions& opti
     if (std::ranges::count(groups, report.group) > 0 || report.group == kDefaultGroup) {
       return absl::OkStatus();
     }
-    return Refused("there is no group \"{}\"", report.group);
+    return FailedPrecondition("there is no group \"{}\"", report.group);
   }
   if (options.world && !worlds.front().origin.group.empty()) {
     report.group = worlds.front().origin.group;
@@ -91,6 +91,36 @@ absl::Status ChooseGroup(const UniverseInfo& universe, const ExportOptions& opti
   return absl::OkStatus();
 }
 
+// The paths that an export has taken, relative to its folder. A resource can have any name, and a
+// save has room for one file or one folder of each.
+class ExportNames {
+ public:
+  void AddFolder(const fs::path& folder) {
+    for (fs::path each = folder; !each.empty(); each = each.parent_path()) folders_.insert(each);
+  }
+
+  // Fails if the path is taken, or would be a region's.
+  absl::Status AddFile(const fs::path& file) {
+    if (folders_.contains(file) || *file.begin() == kUnfinishedExport)
+      return FailedPrecondition("cannot be written as {}, since that is a folder", file.string());
+    for (fs::path each = file; !each.empty(); each = each.parent_path()) {
+      if (files_.contains(each))
+        return FailedPrecondition("cannot be written as {}, since {} is another file",
+                                  file.string(), each.string());
+      if (each.parent_path().filename() == "chunks" && *each.begin() == "worlds" &&
+          RegionPos::FromFileName(each.filename().string()))
+        return FailedPrecondition("has the name of a region file");
+    }
+    AddFolder(file.parent_path());
+    files_.insert(file);
+    return absl::OkStatus();
+  }
+
+ private:
+  std::set<fs::path> folders_;
+  std::set<fs::path> files_;
+};
+
 class Exporter {
  public:
   Exporter(RecordReader& store, StagedFolder& folder, const ExportOptions& options,
@@ -103,7 +133,7 @@ class Exporter {
       WK_ASSIGN_OR_RETURN(const uint64_t columns, store_.Count({ObjectKind::kColumn, world.name}));
       total_ += columns;
     }
-    WorldConfigs configs(store_, report_.remarks);
+    WorldConfigs configs(store_, report_.notes);
     for (const WorldInfo& world : worlds) {
       const std::string name = options_.as.value_or(world.name);
       WK_RETURN_IF_ERROR(CheckName("world", name));  // a service is not trusted with our paths

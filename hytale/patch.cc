@@ -1,4 +1,4 @@
-#include "worldkeep/hytale/patch.h"
+#include "hytale/patch.h"
 
 #include <fcntl.h>
 #include <fmt/ranges.h>
@@ -7,19 +7,19 @@
 #include <set>
 
 #include "absl/strings/match.h"
-#include "worldkeep/chunks/internal/history/entity_moves.h"
-#include "worldkeep/chunks/internal/history/scope_walk.h"
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/chunks/internal/items.h"
-#include "worldkeep/chunks/internal/names.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/hytale/column/column_document.h"
-#include "worldkeep/hytale/internal/file_swaps.h"
-#include "worldkeep/hytale/internal/import_writer.h"
-#include "worldkeep/hytale/internal/render.h"
-#include "worldkeep/hytale/internal/world_config.h"
-#include "worldkeep/hytale/save.h"
+#include "chunks/names.h"
+#include "codecs/inspect.h"
+#include "compare/entity_moves.h"
+#include "compare/items.h"
+#include "compare/scope_walk.h"
+#include "hytale/column/column_document.h"
+#include "hytale/exporting/file_swaps.h"
+#include "hytale/exporting/render.h"
+#include "hytale/exporting/world_config.h"
+#include "hytale/importing/import_writer.h"
+#include "hytale/save.h"
+#include "records/when.h"
+#include "util/errors.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -65,8 +65,8 @@ const SaveWorld* FindWorld(const Save& save, const WorldInfo& world,
 absl::Status CheckTakesColumns(const SaveWorld* found) {
   WK_RETURN_IF_ERROR(found->readable);
   if (found->stores_nothing)
-    return Refused("the game keeps no columns of world \"{}\", whose chunk storage is \"Empty\"",
-                   found->name);
+    return FailedPrecondition(
+        "the game keeps no columns of world \"{}\", whose chunk storage is \"Empty\"", found->name);
   return absl::OkStatus();
 }
 
@@ -83,27 +83,16 @@ absl::Status CheckNoneOpen(const Save& save, const fs::path& root, bool server_s
   for (const fs::path& file : files) {
     const absl::StatusOr<bool> open = IsOpenElsewhere(file);
     if (open.value_or(false))
-      return Refused("{} is open in another program; stop the server first", file.string());
+      return FailedPrecondition("{} is open in another program; stop the server first",
+                                file.string());
     if (!open.ok() && !server_stopped) {
-      return Refused(
+      return FailedPrecondition(
           "cannot tell whether a server has {} open: {}. Run this as the server's user or as root, "
           "or say --server-stopped",
           file.string(), MessageOf(open.status()));
     }
   }
   return absl::OkStatus();
-}
-
-absl::StatusOr<StoredObjects> ListOf(RecordReader& reader, ListRequest request,
-                                     std::vector<std::string>& gaps) {
-  StoredObjects listed;
-  request.include_deleted = true;
-  WK_RETURN_IF_ERROR(reader.ListAll(request, [&](const Listing& listing) {
-    for (const ListedObject& object : listing.objects) listed[object.address] = object;
-    gaps.insert(gaps.end(), listing.gaps.begin(), listing.gaps.end());
-    return absl::OkStatus();
-  }));
-  return listed;
 }
 
 class Patcher {
@@ -126,14 +115,14 @@ class Patcher {
     if (!scope.world.empty()) {
       const WorldInfo* world = universe.FindWorld(scope.world);
       if (world == nullptr)
-        return Refused("there is no world \"{}\" at revision {}", scope.world,
-                       universe.revision.number);
+        return FailedPrecondition("there is no world \"{}\" at revision {}", scope.world,
+                                  universe.revision.number);
       WK_RETURN_IF_ERROR(PatchWorld(*world, FindWorld(save_, *world, options_.as)));
     } else if (scope.is_everything()) {
       const std::vector<const WorldInfo*> worlds = WorldsOfSave(save_, universe);
       if (worlds.empty())
-        return Refused("no world was imported from {}; say with --world which to write",
-                       root_.string());
+        return FailedPrecondition("no world was imported from {}; say with --world which to write",
+                                  root_.string());
       if (save_.universe) group = worlds.front()->origin.group;
       for (const WorldInfo* world : worlds) {
         const SaveWorld* target = FindWorld(save_, *world, {});
@@ -207,7 +196,8 @@ class Patcher {
 
   absl::Status PatchWorld(const WorldInfo& world, const SaveWorld* target) {
     if (world.incomplete)
-      return Refused("world \"{}\" is incomplete; finish its import or restore", world.name);
+      return FailedPrecondition("world \"{}\" is incomplete; finish its import or restore",
+                                world.name);
     const std::optional<Area>& area = options_.scope.area;
     SaveWorld added;
     if (target == nullptr) {
@@ -219,9 +209,10 @@ class Patcher {
         return absl::EqualsIgnoreCase(name, added.name);
       };
       if (area || !save_.universe || std::ranges::any_of(names, is_taken)) {
-        return Refused("the save has no world {} \"{}\"; say with --as which to write into: {}",
-                       options_.as ? "called" : "that is known to be",
-                       options_.as.value_or(world.name), fmt::join(names, ", "));
+        return FailedPrecondition(
+            "the save has no world {} \"{}\"; say with --as which to write into: {}",
+            options_.as ? "called" : "that is known to be", options_.as.value_or(world.name),
+            fmt::join(names, ", "));
       }
       WK_RETURN_IF_ERROR(CheckName("world", added.name));
       added.path = JoinPath(JoinPath(save_.path, "worlds"), added.name);
@@ -237,7 +228,7 @@ class Patcher {
     if (world.origin.world != target->identity &&
         (world.origin.world == 0 || target->name != world.origin.name)) {
       WK_ASSIGN_OR_RETURN(settings,
-                          WorldConfigs(then_, report_.remarks).FilesFor(world, target->name));
+                          WorldConfigs(then_, report_.notes).FilesFor(world, target->name));
     }
     return PatchFiles({{ObjectKind::kWorldResource, world.name}}, target->folder, target->path,
                       settings);
@@ -248,7 +239,7 @@ class Patcher {
     moves_ = {};
     if (options_.of_past) {
       WK_ASSIGN_OR_RETURN(moves_, EntityMoves::Find(then_, now_, {world, area}));
-      std::ranges::copy(moves_.notes(), std::back_inserter(report_.remarks));
+      std::ranges::copy(moves_.notes(), std::back_inserter(report_.notes));
       std::ranges::copy(moves_.unread(), std::back_inserter(report_.left_out));
     }
     std::set<RegionPos> regions;
@@ -273,7 +264,7 @@ class Patcher {
     if (!area || report_.columns + report_.removed + report_.unchanged > 0 ||
         !report_.left_out.empty())
       return absl::OkStatus();
-    return Refused("neither world \"{}\" nor the save has a column in that area", world);
+    return FailedPrecondition("neither world \"{}\" nor the save has a column in that area", world);
   }
 
   std::vector<Address> ColumnsToWrite(const std::string& world, RegionPos region,
@@ -319,7 +310,7 @@ class Patcher {
       const int slot = IndexInMap(column.address.column.x, column.address.column.z);
       const absl::StatusOr<std::optional<std::string>> old = reader.Read(slot);
       const absl::StatusOr<std::optional<std::string>> bson = BsonOf(column);
-      if (IsPassing(bson.status())) return bson.status();
+      if (IsTransient(bson.status())) return bson.status();
       if (!bson.ok()) {
         // At a partial restore point, no column that it lacks can be read.
         if (!reader.IsEmpty(slot) || listed.contains(column.address))
@@ -362,7 +353,7 @@ class Patcher {
 
   absl::Status PatchGroup(const std::string& group) {
     if (!save_.universe)
-      return Refused("{} is a world on its own, and has no players", root_.string());
+      return FailedPrecondition("{} is a world on its own, and has no players", root_.string());
     const auto came_with = [&](const SaveWorld& world) {
       const WorldInfo* stored = ImportedFrom(world, present_);
       return stored != nullptr && stored->origin.group == group;
@@ -370,7 +361,7 @@ class Patcher {
     known_ = std::ranges::any_of(save_.worlds, came_with) ? std::optional(group) : std::nullopt;
     const std::optional<Uuid> player = options_.scope.player;
     if (player) {
-      // A mistyped UUID or a wrong time must not pass for a wish to delete the player.
+      // A mistyped UUID or a wrong time must not be taken as a request to delete the player.
       WK_ASSIGN_OR_RETURN(const StoredObject stored,
                           then_.LoadOne(Address::Player(*player, group)));
       WK_RETURN_IF_ERROR(stored.status);
@@ -397,7 +388,7 @@ class Patcher {
     for (const auto& [address, object] : listed) {
       if (!IsWanted(object) || part.only.value_or(address) != address) continue;
       WK_ASSIGN_OR_RETURN(const StoredObject stored, then_.LoadOne(address));
-      if (IsPassing(stored.status)) return stored.status;
+      if (IsTransient(stored.status)) return stored.status;
       absl::StatusOr<Content> content = settings.contains(address.name)
                                             ? absl::StatusOr<Content>(settings.at(address.name))
                                             : stored.Unpack();
@@ -423,7 +414,7 @@ class Patcher {
     const auto file = folder.files.find(name);
     const bool exists = file != folder.files.end();
     std::optional<Content> old;
-    if (auto read = exists ? ReadSaveFile(*save_.tree, file->second) : Absent("");
+    if (auto read = exists ? ReadSaveFile(*save_.tree, file->second) : NotFound("");
         read.ok() && !read->broken)
       old = std::move(read->content);
     if (content ? old == content : !exists || !known_) {
@@ -465,7 +456,7 @@ class Patcher {
 absl::StatusOr<Save> FindFolder(const fs::path& path) {
   std::error_code ignored;
   if (fs::is_regular_file(path, ignored))
-    return Refused("{} is an archive; only a folder can be written into", path.string());
+    return FailedPrecondition("{} is an archive; only a folder can be written into", path.string());
   return Save::FindToFill(path);
 }
 

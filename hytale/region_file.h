@@ -2,7 +2,6 @@
 // slot is its IndexInMap.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -10,8 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "util/files.h"
 #include "worldkeep/chunks/coordinates.h"
-#include "worldkeep/chunks/internal/files.h"
 
 namespace worldkeep::hytale {
 
@@ -85,7 +84,7 @@ class RegionWriter {
   explicit RegionWriter(File file) : file_(std::move(file)) {}
 
   File file_;
-  std::array<uint32_t, kMapCells> first_segments_{};
+  std::string start_ = EmptyFile();  // the header and the table of slots
   uint32_t segments_ = 0;
 };
 

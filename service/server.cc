@@ -1,32 +1,31 @@
-#include "worldkeep/service/server.h"
+#include "service/server.h"
 
 #include <grpcpp/grpcpp.h>
-#include <grpcpp/impl/codegen/service_type.h>
 
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/proto/internal/wire.h"
-#include "worldkeep/service/internal/calls.h"
-#include "worldkeep/service/internal/gate.h"
-#include "worldkeep/service/internal/listening.h"
-#include "worldkeep/service/internal/routes.h"
-#include "worldkeep/storage/jobs/job_runner.h"
+#include "service/calls/admission.h"
+#include "service/calls/calls.h"
+#include "service/calls/routes.h"
+#include "service/job_runner.h"
+#include "service/network/listening.h"
+#include "util/errors.h"
+#include "wire/wire.h"
 
 namespace worldkeep {
 
 struct Server::Parts {
   Parts(Universe& universe, const ServerOptions& options)
-      : jobs(universe, options.log), gate(universe, options) {
-    for (const auto add : {AddObjectRoutes, AddWorldRoutes, AddLeaseRoutes, AddStreamRoutes,
-                           AddTokenRoutes, AddHistoryRoutes, AddUpkeepRoutes})
+      : jobs(universe, options.log), admission(universe, options) {
+    for (const auto add :
+         {AddObjectRoutes, AddWorldRoutes, AddLiveRoutes, AddHistoryRoutes, AddAdminRoutes})
       add(routes);
     AddJobRoutes(routes, jobs);
-    services = NewServices(gate, routes);
+    services = NewServices(admission, routes);
   }
 
   JobRunner jobs;
   Routes routes;
   std::vector<std::unique_ptr<grpc::Service>> services;
-  Gate gate;
+  Admission admission;
   std::string metrics_address;
   std::unique_ptr<Listening> listening;
 };
@@ -36,7 +35,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Universe& universe,
   PrepareGrpc();
   auto parts = std::make_unique<Parts>(universe, options);
   if (options.metrics) {
-    WK_ASSIGN_OR_RETURN(const int port, parts->gate.metrics().Listen(*options.metrics));
+    WK_ASSIGN_OR_RETURN(const int port, parts->admission.metrics().Listen(*options.metrics));
     parts->metrics_address = WithPort(*options.metrics, port);
   }
   const auto prepare = [&parts](grpc::ServerBuilder& builder) {
@@ -51,7 +50,7 @@ Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 
 Server::~Server() {
   if (auto* health = parts_->listening->server().GetHealthCheckService()) health->Shutdown();
-  parts_->gate.stopping().request_stop();
+  parts_->admission.stopping().request_stop();
   parts_->listening->Stop(std::chrono::seconds(3));
 }
 

@@ -1,16 +1,18 @@
-#include "worldkeep/hytale/column/column_document.h"
+#include "hytale/column/column_document.h"
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/chunks/internal/unread.h"
+#include "chunks/column_access.h"
+#include "chunks/unread.h"
+#include "hytale/column/column_height.h"
+#include "hytale/column/payload_components.h"
+#include "hytale/column/section_environments.h"
+#include "hytale/column/section_holders.h"
+#include "records/record_documents.h"
+#include "util/errors.h"
+#include "util/fault_point.h"
+#include "util/text.h"
 #include "worldkeep/codecs/bson.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/hytale/column/column_height.h"
-#include "worldkeep/hytale/column/payload_components.h"
-#include "worldkeep/hytale/column/section_environments.h"
-#include "worldkeep/hytale/column/section_holders.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -47,7 +49,7 @@ void ToModel(Document& column) {
   LayoutNote whole_note = note;
   Gather(gathered, whole_note);
   if (whole_note != note) {
-    // Better unread than changed.
+    // Only if it comes back the same: leaving a part unread is better than changing it.
     Document again = gathered;
     Scatter(again, whole_note);
     if (again == column) {
@@ -90,22 +92,20 @@ absl::Status ToSaveForm(Document& column) {
   return FromModel(column);
 }
 
-absl::Status CheckNothingReserved(Document& column) {
+absl::StatusOr<Document> FromSaveForm(Document column) {
   if (ListsSectionYs(column))
     return Invalid("ChunkColumn: has the key SectionYs, which worldkeep reserves");
   if (column.Find(kNoteKey) != nullptr)
     return Invalid("has the key {}, which worldkeep reserves", kNoteKey);
-  return HasModelForms(column) ? Invalid("a component has keys that worldkeep reserves")
-                               : absl::OkStatus();
+  if (HasModelForms(column)) return Invalid("a component has keys that worldkeep reserves");
+  ToModel(column);
+  return column;
 }
 
 // A column of that one section, in the model's form.
 absl::StatusOr<Document> ColumnOfSection(const Document& section) {
-  Document column = {
-      {"Components", Document{{"ChunkColumn", Document{{"Sections", Array{section}}}}}}};
-  WK_RETURN_IF_ERROR(CheckNothingReserved(column));
-  ToModel(column);
-  return column;
+  return FromSaveForm(
+      Document{{"Components", Document{{"ChunkColumn", Document{{"Sections", Array{section}}}}}}});
 }
 
 // The section's place in the column, which is added if it is missing.
@@ -113,7 +113,7 @@ absl::StatusOr<Value*> PlaceFor(Document& column, int32_t y) {
   std::vector<SectionSlot> slots = SectionsOf(column);
   const auto at = std::ranges::lower_bound(slots, y, {}, &SectionSlot::y);
   if (at != slots.end() && at->y == y) return at->holder;
-  if (slots.empty()) return Refused("the column has no sections; put all of it");
+  if (slots.empty()) return FailedPrecondition("the column has no sections; put all of it");
   KeepSections(column, [](int32_t) { return true; });
   Document& chunk_column = *ComponentOf(column, "ChunkColumn");
   Array& ys = *chunk_column.Get<Array>("SectionYs");
@@ -126,12 +126,11 @@ absl::StatusOr<Value*> PlaceFor(Document& column, int32_t y) {
 
 absl::StatusOr<Document> ColumnFromBson(std::string_view bson) {
   WK_ASSIGN_OR_RETURN(Document column, FromBson(bson));
-  WK_RETURN_IF_ERROR(CheckNothingReserved(column));
-  ToModel(column);
-  return column;
+  return FromSaveForm(std::move(column));
 }
 
 absl::StatusOr<std::string> ColumnToBson(Document column) {
+  FaultPoint("export-column", &column);
   WK_RETURN_IF_ERROR(ToSaveForm(column));
   return ToBson(column);
 }
@@ -182,7 +181,7 @@ absl::StatusOr<Document> WithSections(Document column, const std::map<int32_t, D
     if ((EntitiesOf(*alone) != nullptr && !EntitiesOf(*alone)->empty()) ||
         (BlockEntitiesOf(*alone) != nullptr && !BlockEntitiesOf(*alone)->empty()) ||
         ComponentOf(*alone, "EnvironmentChunk") != nullptr)
-      return Refused(
+      return FailedPrecondition(
           "section {}: is of another version of the game than its column; put the whole column", y);
     WK_ASSIGN_OR_RETURN(Value * place, PlaceFor(column, y));
     *place = std::move(*SectionsOf(*alone).front().holder);

@@ -1,10 +1,10 @@
-#include "worldkeep/hytale/column/column_height.h"
+#include "hytale/column/column_height.h"
 
 #include <algorithm>
 
-#include "worldkeep/chunks/internal/block_change.h"
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/codecs/internal/errors.h"
+#include "chunks/block_change.h"
+#include "chunks/column_access.h"
+#include "util/errors.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -42,10 +42,10 @@ absl::Status CheckSectionsFit(Document& column) {
   if (!ListsSectionYs(column)) return absl::OkStatus();
   const std::set<int32_t> beyond = SectionsBeyond(column);
   if (beyond.empty()) return absl::OkStatus();
-  return Refused("has section {}{}, and Hytale's columns hold only sections 0 to {}",
-                 *beyond.begin(),
-                 beyond.size() == 1 ? "" : fmt::format(" and {} more", beyond.size() - 1),
-                 kStandardSections - 1);
+  return FailedPrecondition(
+      "has section {}{}, and Hytale's columns hold only sections 0 to {}", *beyond.begin(),
+      beyond.size() == 1 ? "" : fmt::format(" and {} more", beyond.size() - 1),
+      kStandardSections - 1);
 }
 
 void FitSections(Document& column) {

@@ -1,13 +1,13 @@
-#include "worldkeep/hytale/column/section_environments.h"
+#include "hytale/column/section_environments.h"
 
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
+#include "chunks/column_access.h"
+#include "codecs/inspect.h"
+#include "hytale/column/environment_payload.h"
+#include "util/byte_io.h"
 #include "worldkeep/chunks/environment.h"
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/codecs/internal/byte_io.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/hytale/column/environment_payload.h"
 
 namespace worldkeep::hytale {
 namespace {
@@ -135,7 +135,7 @@ std::vector<ReadSection> ReadSections(Document& column) {
   return sections;
 }
 
-// `gaps`: whether the column has sections below those, and above.
+// There is at least one section. `gaps`: whether the column has sections below those, and above.
 EnvironmentChunk Join(std::vector<ReadSection>& sections, std::pair<bool, bool> gaps) {
   EnvironmentChunk::Layout layout;
   std::map<std::string_view, int32_t> ids;
@@ -165,7 +165,7 @@ EnvironmentChunk Join(std::vector<ReadSection>& sections, std::pair<bool, bool> 
       for (const auto& [top, name] : section.content.records[section.content.cells[cell]])
         extend(bottom + top, static_cast<int32_t>(section.ids[name]));
     }
-    if (gaps.second || sections.empty()) extend(0, kNameless);
+    if (gaps.second) extend(0, kNameless);
     runs.tops.pop_back();
     PutLittle<uint32_t>(bytes, runs.tops.size());
     for (const int32_t top : runs.tops) PutLittle(bytes, top);

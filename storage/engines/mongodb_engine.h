@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "worldkeep/storage/engines/engine.h"
+#include "storage/engines/engine.h"
 
 namespace worldkeep {
 
@@ -20,8 +20,7 @@ struct MongoDbOptions {
   std::string_view (*object_of)(std::string_view key) = nullptr;
 };
 
-// Where a node stands.
-struct Standing {
+struct NodeRole {
   // Null unless it leads. It stops leading when this ends, its lease runs out, or MongoDB fails it.
   // From then on all reads and writes are UNAVAILABLE, and so is `leads`, which needs the engine.
   std::unique_ptr<Engine> engine{};
@@ -32,9 +31,9 @@ struct Standing {
   std::string leader{};
 };
 
-// Takes the lead if it is free. It is called again and again, by one thread, with the HOST:PORT at
+// Becomes the leader if there is none. One thread calls it repeatedly, with the HOST:PORT at
 // which this node serves, if it does.
-using Campaign = std::function<absl::StatusOr<Standing>(const std::string& node)>;
+using Campaign = std::function<absl::StatusOr<NodeRole>(const std::string& node)>;
 
 // No message has the address's password. UNIMPLEMENTED in a build without MongoDB.
 absl::StatusOr<Campaign> JoinMongoDb(const MongoDbOptions& options);

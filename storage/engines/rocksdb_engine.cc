@@ -1,14 +1,14 @@
-#include "worldkeep/storage/engines/rocksdb_engine.h"
+#include "storage/engines/rocksdb_engine.h"
 
 #include <fcntl.h>
-#include <mutex>
 
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/storage/engines/generations.h"
-#include "worldkeep/storage/engines/rocksdb_damage.h"
-#include "worldkeep/storage/engines/rocksdb_log.h"
-#include "worldkeep/storage/engines/rocksdb_names.h"
+#include "storage/engines/rocksdb/damage.h"
+#include "storage/engines/rocksdb/file_names.h"
+#include "storage/engines/rocksdb/generations.h"
+#include "storage/engines/rocksdb/log_check.h"
+#include "util/errors.h"
+#include "util/files.h"
+#include "util/mutex.h"
 
 namespace worldkeep {
 namespace {
@@ -51,14 +51,14 @@ absl::Status PrepareLogs(const fs::path& folder) {
 absl::StatusOr<Database> OpenChecked(const fs::path& folder, size_t cache_bytes) {
   std::error_code error;
   if (!fs::exists(folder / "CURRENT", error) && !error)
-    return Damaged("{} is missing", (folder / "CURRENT").string());
+    return DataLoss("{} is missing", (folder / "CURRENT").string());
   WK_ASSIGN_OR_RETURN(const uint64_t last_write, CheckLog(folder));
   WK_RETURN_IF_ERROR(PrepareLogs(folder));
   WK_ASSIGN_OR_RETURN(Database database,
                       RocksDbDatabase::Open(folder, Access::kWrite, cache_bytes));
   WK_ASSIGN_OR_RETURN(const uint64_t recovered, database->ReadLastWrite());
   if (recovered < last_write)
-    return Damaged("the log in {} changed while it was read", folder.string());
+    return DataLoss("the log in {} changed while it was read", folder.string());
   return database;
 }
 
@@ -68,37 +68,38 @@ class RocksDbEngine final : public Engine {
       : folder_(std::move(folder)), cache_bytes_(cache_bytes), database_(std::move(database)) {}
 
   ~RocksDbEngine() override {
-    database_->Settle();
+    database_->PrepareToClose();
     database_.reset();
     if (generation_ > 0)
       PromoteLastGeneration(folder_).IgnoreError();  // else the next opening does
   }
 
-  std::unique_ptr<const Snapshot> NewSnapshot() override {
+  std::unique_ptr<const EngineSnapshot> NewSnapshot() override {
     return std::make_unique<RocksDbSnapshot>(Current());
   }
 
   absl::Status Write(const Batch& batch) override {
-    const std::lock_guard lock(writing_);
-    absl::Status status = Twice([&]() -> absl::Status {
+    const MutexLock lock(writing_);
+    absl::Status status = RetryOnce([&]() -> absl::Status {
+      writing_.AssertHeld();
       WK_ASSIGN_OR_RETURN(const Database database, Writable());
       return database->Write(batch);
     });
-    // The database could not be opened anew. The batch may yet turn up, so nothing is final.
+    // Reopening has failed. The batch may still turn up, so the failure is not final.
     if (absl::IsFailedPrecondition(status)) return Unavailable("{}", MessageOf(status));
     return absl::IsDataLoss(status)
-               ? Damaged("{}; nothing can be written until `worldkeep repair`", MessageOf(status))
+               ? DataLoss("{}; nothing can be written until `worldkeep repair`", MessageOf(status))
                : status;
   }
 
   absl::StatusOr<std::vector<std::string>> CheckFiles() override {
     absl::StatusOr<std::vector<std::string>> names;
-    WK_RETURN_IF_ERROR(Twice([&]() -> absl::Status {
+    WK_RETURN_IF_ERROR(RetryOnce([&]() -> absl::Status {
       const Database database = Current();
       names = DamagedTables(database->db());
       if (!names.ok() || names->empty() || !database->is_retired()) return names.status();
       // Its successor may have removed them.
-      const std::lock_guard lock(writing_);
+      const MutexLock lock(writing_);
       const absl::Status reopened = Writable().status();
       if (absl::IsDataLoss(reopened)) return absl::OkStatus();
       WK_RETURN_IF_ERROR(reopened);
@@ -107,8 +108,8 @@ class RocksDbEngine final : public Engine {
     return names;
   }
 
-  absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) override {
-    const std::lock_guard lock(writing_);
+  absl::StatusOr<std::vector<std::string>> Rebuild(Repair repair) override {
+    const MutexLock lock(writing_);
     WK_RETURN_IF_ERROR(DropFailedRepair());
     const Database old = Current();
     WK_ASSIGN_OR_RETURN(std::vector<std::string> kept, DamagedTables(old->db()));
@@ -122,7 +123,7 @@ class RocksDbEngine final : public Engine {
     const fs::path next = Generation(folder_, generation_ + 1);
     fs::remove_all(unfinished, error);
     WK_RETURN_IF_ERROR(FileError("remove", unfinished, error));
-    absl::Status status = Copy(*old, unfinished, mend);
+    absl::Status status = Copy(*old, unfinished, repair);
     if (status.ok()) fs::rename(unfinished, next, error);
     if (status.ok())
       status = error ? FileError("rename", unfinished, error) : SyncFolder(folder_.parent_path());
@@ -134,39 +135,38 @@ class RocksDbEngine final : public Engine {
     }
     old->RemoveOnClosing();
     ++generation_;
-    const std::lock_guard swapping(mutex_);
+    const MutexLock swapping(mutex_);
     database_ = *std::move(opened);
     return kept;
   }
 
   absl::Status Compact(std::string_view prefix) override {
-    absl::Status status = Twice([&]() -> absl::Status {
-      std::unique_lock lock(writing_);
+    absl::Status status = RetryOnce([&]() -> absl::Status {
+      MutexLock lock(writing_);
       WK_ASSIGN_OR_RETURN(const Database database, Writable());
-      lock.unlock();
+      lock.Unlock();
       return database->Compact(prefix);
     });
-    return absl::IsDataLoss(status) ? Damaged("{}; run `worldkeep repair`", MessageOf(status))
+    return absl::IsDataLoss(status) ? DataLoss("{}; run `worldkeep repair`", MessageOf(status))
                                     : status;
   }
 
  private:
   Database Current() const {
-    const std::lock_guard lock(mutex_);
+    const MutexLock lock(mutex_);
     return database_;
   }
 
-  // A failure may be one of the background's, whose cause has passed.
-  static absl::Status Twice(absl::FunctionRef<absl::Status()> attempt) {
+  // The failure may be left over from background work, with a cause that has since gone away.
+  static absl::Status RetryOnce(absl::FunctionRef<absl::Status()> attempt) {
     absl::Status status = attempt();
-    return IsPassing(status) ? attempt() : status;
+    return IsTransient(status) ? attempt() : status;
   }
 
   fs::path Unfinished() const { return folder_.string().append(kUnfinishedSuffix); }
 
-  // Its copy must not take the place of the database that goes on being written. This needs
-  // writing_.
-  absl::Status DropFailedRepair() {
+  // Its copy must not take the place of the database that goes on being written.
+  absl::Status DropFailedRepair() ABSL_EXCLUSIVE_LOCKS_REQUIRED(writing_) {
     if (!has_failed_repair_) return absl::OkStatus();
     const fs::path copy = Generation(folder_, generation_ + 1);
     std::error_code error;
@@ -180,35 +180,35 @@ class RocksDbEngine final : public Engine {
     return status.ok() ? status : Unavailable("a repair failed half way: {}", MessageOf(status));
   }
 
-  // Opens the database anew if it has failed. This needs writing_.
-  absl::StatusOr<Database> Writable() {
+  // Opens the database anew if it has failed.
+  absl::StatusOr<Database> Writable() ABSL_EXCLUSIVE_LOCKS_REQUIRED(writing_) {
     WK_RETURN_IF_ERROR(DropFailedRepair());
     Database database = Current();
-    if (!IsPassing(database->failure())) return database;
+    if (!IsTransient(database->failure())) return database;
     const fs::path folder = Generation(folder_, generation_);
     WK_RETURN_IF_ERROR(CheckRoom(folder));
     database->Retire();
     WK_ASSIGN_OR_RETURN(Database next, OpenChecked(folder, cache_bytes_));
-    const std::lock_guard swapping(mutex_);
+    const MutexLock swapping(mutex_);
     return database_ = std::move(next);
   }
 
-  absl::Status Copy(const RocksDbDatabase& from, const fs::path& folder, Mend mend) const {
+  absl::Status Copy(const RocksDbDatabase& from, const fs::path& folder, Repair repair) const {
     WK_ASSIGN_OR_RETURN(const auto copy,
                         RocksDbDatabase::Open(folder, Access::kCreate, cache_bytes_));
     WK_ASSIGN_OR_RETURN(const std::vector<KeyRange> lost, CopyReadable(from, *copy));
-    WK_ASSIGN_OR_RETURN(const Batch batch, mend(RocksDbSnapshot(copy), lost));
+    WK_ASSIGN_OR_RETURN(const Batch batch, repair(RocksDbSnapshot(copy), lost));
     WK_RETURN_IF_ERROR(copy->Write(batch));
     return copy->Flush();
   }
 
   fs::path folder_;
   size_t cache_bytes_;
-  std::mutex writing_;  // also guards the next two
-  int generation_ = 0;
-  bool has_failed_repair_ = false;
-  mutable std::mutex mutex_;  // guards database_
-  Database database_;
+  Mutex writing_;
+  int generation_ ABSL_GUARDED_BY(writing_) = 0;
+  bool has_failed_repair_ ABSL_GUARDED_BY(writing_) = false;
+  mutable Mutex mutex_;
+  Database database_ ABSL_GUARDED_BY(mutex_);
 };
 
 }  // namespace

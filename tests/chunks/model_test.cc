@@ -1,9 +1,9 @@
 #include <map>
 #include <set>
 
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
 
 namespace worldkeep {
 namespace {

@@ -69,6 +69,13 @@ class Pages(unittest.TestCase):
                     anchors = [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
                     self.assertIn(anchor, anchors, f"{page.name}: {file}")
 
+    def test_each_source_file_that_is_named_exists(self):
+        for page in PAGES.values():
+            for file in re.findall(r"`(\w+/[\w/]+\.(?:cc|h|py))`", prose(page)):
+                folders = ("", "tests", "include")
+                found = any((DOCS.parent / each / file).exists() for each in folders)
+                self.assertTrue(found, f"{page.name}: {file}")
+
     def test_each_page_can_be_reached(self):
         text = "".join(map(prose, PAGES.values()))
         self.assertEqual([name for name in PAGES if f"{name}.md" not in text], ["README"])
@@ -179,12 +186,9 @@ class Guides(Reader):
     def test_backups(self):
         self.worldkeep("demo")
         original = self.exported()
-        shutil.copytree(self.data, self.root / "broken")
         self.serve()
-        self.follow("backups", "Backups and recovery", "On a schedule")
+        self.follow("backups")
         self.assertEqual(self.exported("--data", "restored"), original)
-        printed = self.follow("backups", "Verifying and repairing")
-        self.assertIn("no damage", printed["Verifying and repairing"])
         self.service.terminate()
         self.service.wait()
 
@@ -193,9 +197,20 @@ class Guides(Reader):
         self.serve("--config", "schedule.conf")
         wait_until(lambda: "backup_done" in self.log.read_text())
         self.assertEqual(len(self.worldkeep("backup", "list", "backups")["backups"]), 1)
+        self.worldkeep("backup", "restore", "backups", "--data", "scheduled", "--yes")
+        self.assertEqual(self.exported("--data", "scheduled"), original)
+
+    def test_recovery(self):
+        self.worldkeep("demo")
+        original = self.exported()
+        shutil.copytree(self.data, self.root / "broken")
+        self.worldkeep("backup", "create", "backups")
+        self.serve()
+        printed = self.follow("recovery", "Verifying and repairing")
+        self.assertIn("no damage", printed["Verifying and repairing"])
 
         damage_table(self.root / "broken").unlink()
-        self.follow("backups", "Salvage", status=3)
+        self.follow("recovery", "Salvage", status=3)
         self.worldkeep("repair", "--data", "broken", "--backup", "backups", "--yes")
         self.assertEqual(self.exported("--data", "broken"), original)
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "tests/support/checks.h"
 #include "worldkeep/ecs/store.h"
-#include "worldkeep/tests/support/checks.h"
 
 namespace worldkeep {
 

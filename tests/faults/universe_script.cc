@@ -1,12 +1,12 @@
-#include "worldkeep/tests/faults/universe_script.h"
+#include "tests/faults/universe_script.h"
 
-#include "worldkeep/chunks/internal/history/past_reader.h"
-#include "worldkeep/chunks/internal/history/scope_walk.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/hytale/export.h"
-#include "worldkeep/hytale/import.h"
-#include "worldkeep/tests/support/run_job.h"
-#include "worldkeep/tests/support/stamped.h"
+#include "compare/past_reader.h"
+#include "compare/scope_walk.h"
+#include "hytale/export.h"
+#include "hytale/import.h"
+#include "tests/support/run_job.h"
+#include "tests/support/stamped.h"
+#include "util/errors.h"
 
 namespace worldkeep {
 namespace {
@@ -124,7 +124,7 @@ UniverseScript::UniverseScript(const fs::path& folder) : path_(folder / "new" / 
                       for (int day = 0; day < 9; ++day) {
                         ++days_;
                         for (bool more = true; more;) {
-                          WK_ASSIGN_OR_RETURN(more, universe().Tidy());
+                          WK_ASSIGN_OR_RETURN(more, universe().CollectGarbage());
                         }
                       }
                       return universe().DescribeHistory().oldest.revision.number > 1

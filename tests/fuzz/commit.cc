@@ -1,17 +1,17 @@
 // A commit as it comes from the wire, up to the batch that would be written.
 #include <google/protobuf/text_format.h>
 
-#include "worldkeep/chunks/internal/packing.h"
+#include "hytale/column/column_document.h"
+#include "records/packing.h"
+#include "service/encodings/decode_write.h"
+#include "service/encodings/encodings.h"
+#include "storage/commit/commit_check.h"
+#include "storage/commit/overlay.h"
+#include "storage/data_directory.h"
+#include "tests/fuzz/samples.h"
+#include "tests/fuzz/target.h"
+#include "wire/wire.h"
 #include "worldkeep/codecs/bson.h"
-#include "worldkeep/hytale/column/column_document.h"
-#include "worldkeep/proto/internal/wire.h"
-#include "worldkeep/service/internal/decode_write.h"
-#include "worldkeep/service/internal/encodings.h"
-#include "worldkeep/storage/internal/commit_check.h"
-#include "worldkeep/storage/internal/data_directory.h"
-#include "worldkeep/storage/internal/overlay.h"
-#include "worldkeep/tests/fuzz/samples.h"
-#include "worldkeep/tests/fuzz/target.h"
 
 namespace worldkeep::fuzz {
 namespace {
@@ -95,17 +95,17 @@ bool Try(std::string_view input) {
   v1::CommitRequest wire;
   if (!wire.ParseFromArray(input.data(), input.size())) return false;
   absl::StatusOr<CommitRequest> request = DecodeCommit(wire);
-  const std::shared_ptr<const Moment> moment = kSample.directory->universe().feed().moment();
-  if (!request.ok() || !CheckRequest(*request).ok() || !PrepareWrites(*moment, *request).ok())
+  const std::shared_ptr<const UniverseState> state = kSample.directory->universe().feed().state();
+  if (!request.ok() || !CheckRequest(*request).ok() || !PrepareWrites(*state, *request).ok())
     return false;
-  Transaction transaction(*moment, {});
+  Transaction transaction(*state, {});
   for (Write& write : request->writes) {
-    write.read = moment->ReadRevision(write.address).revision;
+    write.read = state->ReadRevision(write.address).revision;
     if (!transaction.Apply(write, std::nullopt).ok()) return false;
   }
-  const auto overlay = std::make_shared<Overlay>(moment->snapshot);
+  const auto overlay = std::make_shared<Overlay>(state->snapshot);
   overlay->Add(transaction.Finish());
-  Moment after = transaction.next();
+  UniverseState after = transaction.next();
   after.snapshot = overlay;
   after.past = true;  // to leave the cache alone
   for (const Write& write : request->writes) {

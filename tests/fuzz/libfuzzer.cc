@@ -1,9 +1,8 @@
 // The last argument is the folder of the corpus, which gets the seeds.
-#include <cstdint>
 #include <filesystem>
 #include <fstream>
 
-#include "worldkeep/tests/fuzz/target.h"
+#include "tests/fuzz/target.h"
 
 namespace worldkeep::fuzz {
 

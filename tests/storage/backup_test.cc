@@ -1,10 +1,10 @@
 
-#include "worldkeep/storage/backup/backup.h"
+#include "backup/backup.h"
 
-#include "worldkeep/chunks/internal/packing.h"
-#include "worldkeep/storage/backup/backup_reader.h"
-#include "worldkeep/storage/backup/repository.h"
-#include "worldkeep/tests/storage/history_fixture.h"
+#include "backup/backup_reader.h"
+#include "backup/repository.h"
+#include "records/packing.h"
+#include "tests/storage/history_fixture.h"
 
 namespace worldkeep {
 namespace {
@@ -127,7 +127,7 @@ TEST_F(Backups, ABackupIsOfOneRevisionWhateverIsCommittedAndTrimmedMeanwhile) {
                        backup::Create(*universe, repository.path(), {.progress = play}));
   EXPECT_EQ(report.manifest.revision, then);
   EXPECT_EQ(MarkOf(Read(Address::Column("z", {0, 0}))), 1);
-  Tidy();
+  CollectGarbage();
   EXPECT_EQ(CountKeys(kVersionSpace), 0);
 }
 

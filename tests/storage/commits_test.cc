@@ -1,9 +1,8 @@
-// Commits and leases where the order of events, the disk or the clock has to be in the test's hand.
-#include <fstream>
+// Commits and leases where the test has to control the order of events, the disk or the clock.
 #include <thread>
 
-#include "worldkeep/storage/internal/view_cursor.h"
-#include "worldkeep/tests/storage/universe_fixture.h"
+#include "storage/view_cursor.h"
+#include "tests/storage/universe_fixture.h"
 
 namespace worldkeep {
 namespace {
@@ -115,9 +114,9 @@ TEST_F(Commits, FencedALeaseExpiresUnaidedUnlessItIsRenewedAndLeavesNoKeys) {
   ASSERT_OK_AND_ASSIGN(const LeaseId alive, universe->OpenLease({"alive", 1s}, {}));
   ASSERT_OK_AND_ASSIGN(const Revision claimed, Claim(dead, 0));
   EXPECT_FAILS(Claim(alive, 0, ClaimMode::kWait), Code::kAborted, "is claimed by \"dead\"");
-  ASSERT_OK(universe->Housekeep(900ms));
+  ASSERT_OK(universe->Expire(900ms));
   EXPECT_TRUE(universe->RenewLease(alive, 0, {})->empty());
-  ASSERT_OK(universe->Housekeep(200ms));
+  ASSERT_OK(universe->Expire(200ms));
   EXPECT_THAT(universe->RenewLease(alive, 0, {})->available, testing::ElementsAre(At(0)));
   EXPECT_FAILS(universe->Commit(SetBlock(0, "Late", claimed, dead, 1)), Code::kAborted,
                "has ended");
@@ -143,19 +142,19 @@ TEST_F(Commits, AHolderIsNeverBehindThoseWhoWaitForItAndAPlaceInLineCanBeRevoked
 TEST_F(Commits, TheJournalIsTrimmedByAgeAndSizeButNeverWithinTheWindowOfOnce) {
   ASSERT_OK(universe->LimitHistory({1h, 20'000}));
   Reopen();
-  const auto journal = [&] { return universe->feed().moment()->universe; };
+  const auto journal = [&] { return universe->feed().state()->universe; };
   const CommitRequest early = SetBlock(0, "Early", Now());
   ASSERT_OK_AND_ASSIGN(const Revision first, universe->Commit(early));
   for (int i = 0; i < 20; ++i) ASSERT_OK(universe->Commit(SetBlock(1, std::to_string(i), Now())));
   now += 9min;
-  Tidy();
+  CollectGarbage();
   EXPECT_EQ(*universe->Commit(early), first);
   now += 2min;
-  Tidy();
+  CollectGarbage();
   EXPECT_THAT(journal().history_bytes, testing::AllOf(testing::Gt(10'000), testing::Le(20'000)));
   EXPECT_FAILS(universe->Commit(early), Code::kAborted, "changed at");
   now += 1h;
-  Tidy();
+  CollectGarbage();
   Reopen();
   EXPECT_EQ(std::pair(journal().trimmed_to, journal().history_bytes),
             std::pair(Now().number, uint64_t{0}));
@@ -166,7 +165,7 @@ TEST_F(Commits, GapFreeATickingStreamResumesUpToTheEdgeOfTheJournalAndSaysWhenIt
   ASSERT_OK_AND_ASSIGN(const Revision edge, universe->Commit(SetBlock(0, "A", gone)));
   Pass(HistoryLimits().age);
   ASSERT_OK(universe->Commit({"", {{At(1), edge, {}}}}));
-  Tidy();
+  CollectGarbage();
   const TickingUpdate resumed = Resume(edge);
   EXPECT_FALSE(resumed.afresh);
   ASSERT_EQ(resumed.columns.size(), 1);
@@ -197,22 +196,18 @@ TEST_F(Commits, BoundedAViewThatMovesOnDropsItsQueuedLoadsAndOneThatIsBehindGets
   EXPECT_EQ(caught_up.mark->revision, Now());
 }
 
-TEST_F(Commits, AThousandLoadsOfOneColumnReadTheDiskOnce) {
-  const auto bytes_read = [] {
-    uint64_t bytes = 0;
-    std::string label;
-    std::ifstream("/proc/thread-self/io") >> label >> bytes;
-    return bytes;
-  };
-  for (int x = 3; x < 20; ++x) ASSERT_OK(Put(x, Sample(x), {}));
+TEST_F(Commits, AThousandLoadsOfOneColumnReadItsRecordsOnce) {
   Reopen();
-  const uint64_t cold = bytes_read();
-  if (cold == 0) GTEST_SKIP() << "the kernel does not count reads";
-  ASSERT_OK(universe->LoadOne(At(10))->status);
-  const uint64_t warm = bytes_read();
-  for (int i = 0; i < 1000; ++i) ASSERT_OK(universe->LoadOne(At(10))->status);
-  EXPECT_GT(warm - cold, 2000);
-  EXPECT_LT(bytes_read() - warm, 200);  // the counter's own file
+  std::vector<std::string> read;
+  engine->before_read = [&read](std::string_view key) {
+    read.emplace_back(key);
+    return absl::OkStatus();
+  };
+  ASSERT_OK(universe->LoadOne(At(1))->status);
+  EXPECT_THAT(read, testing::Contains(testing::StartsWith(std::string(kRecordSpace))));
+  read.clear();
+  for (int i = 0; i < 1000; ++i) ASSERT_OK(universe->LoadOne(At(1))->status);
+  EXPECT_EQ(read, std::vector(1000, HeadKey(KeyOf(1))));
 }
 
 }  // namespace

@@ -4,15 +4,16 @@
 
 #include <csignal>
 
-#include "worldkeep/chunks/internal/files.h"
+#include "client/remote_store.h"
+#include "storage/cluster.h"
+#include "storage/data_directory.h"
+#include "tests/support/checks.h"
+#include "tests/support/random.h"
+#include "tools/child.h"
+#include "util/files.h"
+#include "world/new_storage.h"
 #include "worldkeep/client/connect.h"
-#include "worldkeep/client/internal/remote_store.h"
-#include "worldkeep/storage/internal/cluster.h"
-#include "worldkeep/storage/internal/data_directory.h"
 #include "worldkeep/storage/open.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/random.h"
-#include "worldkeep/tools/child.h"
 
 namespace worldkeep {
 
@@ -34,7 +35,7 @@ class Conformance : public testing::TestWithParam<bool> {
     ASSERT_OK(storage->CreateWorld("w").Get());
   }
 
-  // A node that is stopped, unlike one that is killed, leaves the lead to the next test at once.
+  // A node that is stopped, unlike one that is killed, lets the next test lead at once.
   void TearDown() override {
     storage.reset();
     records.reset();
@@ -69,7 +70,7 @@ class Conformance : public testing::TestWithParam<bool> {
     }
     const std::shared_ptr<RecordStore> store = OpenHere();
     ASSERT_OK(store->Publish(DefinitionsOf(with, "")));
-    storage = std::make_unique<WorldStorage>(store, with, "");
+    storage = NewWorldStorage(store, with, "");
   }
 
   std::shared_ptr<RecordStore> OpenHere() const {
@@ -98,7 +99,7 @@ class Conformance : public testing::TestWithParam<bool> {
         records = RemoteStore::Connect(service->address, {seconds(60), seconds(60)}).value();
     }
     if (!service) records = OpenHere();
-    storage = std::make_unique<WorldStorage>(records, Schema::Default(), "game");
+    storage = NewWorldStorage(records, Schema::Default(), "game");
   }
 
   // Kills the service, if there is one, and starts it again under its clients.
@@ -139,5 +140,8 @@ class Conformance : public testing::TestWithParam<bool> {
   std::shared_ptr<RecordStore> records;
   std::unique_ptr<WorldStorage> storage;
 };
+
+// For what only a service can show.
+class ServiceConformance : public Conformance {};
 
 }  // namespace worldkeep

@@ -1,10 +1,10 @@
-#include "worldkeep/tests/storage/conformance.h"
+#include "tests/storage/conformance.h"
 
 #include <csignal>
 #include <future>
 #include <set>
 
-#include "worldkeep/chunks/internal/thread_pool.h"
+#include "util/thread_pool.h"
 
 namespace worldkeep {
 
@@ -12,6 +12,12 @@ INSTANTIATE_TEST_SUITE_P(, Conformance,
                          testing::ValuesIn(kProgram == nullptr ? std::vector{false}
                                                                : std::vector{false, true}),
                          [](const auto& each) { return each.param ? "Grpc" : "InProcess"; });
+#ifdef WORLDKEEP_PROGRAM
+INSTANTIATE_TEST_SUITE_P(, ServiceConformance, testing::Values(true),
+                         [](const auto& /*each*/) { return "Grpc"; });
+#else
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(ServiceConformance);
+#endif
 
 namespace {
 
@@ -42,8 +48,7 @@ TEST_P(Conformance, DurableWhatWasAcknowledgedIsThereAfterARestart) {
   EXPECT_EQ(Put({0, 0}, column)->number, revision.number + 1);
 }
 
-TEST_P(Conformance, ARequestThatNoMessageHoldsIsRefusedForGood) {
-  if (!service) GTEST_SKIP() << "only gRPC has messages";
+TEST_P(ServiceConformance, ARequestThatNoMessageHoldsIsRefusedForGood) {
   ReopenWithRecords();
   CommitRequest commit{std::string(size_t{128} << 20, 'x'), {}};
   EXPECT_FAILS(records->Commit(std::move(commit)), Code::kInvalidArgument, "128 MiB for a message");

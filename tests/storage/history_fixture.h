@@ -1,9 +1,9 @@
 // Small columns whose content is easy to tell, and jobs that are waited for.
 #pragma once
 
-#include "worldkeep/chunks/internal/history/past_reader.h"
-#include "worldkeep/tests/storage/universe_fixture.h"
-#include "worldkeep/tests/support/run_job.h"
+#include "compare/past_reader.h"
+#include "tests/storage/universe_fixture.h"
+#include "tests/support/run_job.h"
 
 namespace worldkeep {
 
@@ -58,7 +58,7 @@ class HistoryTest : public UniverseTest {
 
   void TrimAll() {
     Pass(universe->DescribeHistory().limits.age);
-    Tidy();
+    CollectGarbage();
   }
 
   absl::StatusOr<Job> RunOrder(const JobOrder& order, bool dry_run = false) {

@@ -1,7 +1,7 @@
 
-#include "worldkeep/chunks/internal/history/when.h"
-#include "worldkeep/storage/internal/view_cursor.h"
-#include "worldkeep/tests/storage/history_fixture.h"
+#include "records/when.h"
+#include "storage/view_cursor.h"
+#include "tests/storage/history_fixture.h"
 
 namespace worldkeep {
 namespace {
@@ -63,7 +63,7 @@ TEST_F(History, ASnapshotKeepsOnlyTheVersionsThatItCanRead) {
   EXPECT_FAILS(Get("w", 5, {78, 14}), Code::kOutOfRange, "not one of this universe");
   EXPECT_GT(universe->DescribeHistory().pinned_bytes, 0);
   ASSERT_OK(universe->DeleteSnapshot("kept"));
-  Tidy();
+  CollectGarbage();
   EXPECT_EQ(CountKeys(kVersionSpace) + universe->DescribeHistory().pinned_bytes, 0);
 }
 
@@ -73,11 +73,11 @@ TEST_F(History, AHoldLastsWhileItIsReadAndLapsesWhenItsReaderFreezes) {
   Set("w", 5, 2);
   TrimAll();
   for (int i = 0; i < 3; ++i) {
-    ASSERT_OK(universe->Housekeep(kHoldTime - 1s));
+    ASSERT_OK(universe->Expire(kHoldTime - 1s));
     EXPECT_EQ(Get("w", 5, held).value(), 1);
   }
-  ASSERT_OK(universe->Housekeep(kHoldTime + 1s));
-  Tidy();
+  ASSERT_OK(universe->Expire(kHoldTime + 1s));
+  CollectGarbage();
   EXPECT_FAILS(Get("w", 5, held), Code::kOutOfRange, "oldest");
   EXPECT_EQ(CountKeys(kVersionSpace), 0);
 }
@@ -257,19 +257,19 @@ TEST_F(History, AForkThatFailsLeavesNothingOfItsParentToTheNextFork) {
 
 TEST_F(History, ATemporaryForkMayEndWhileItsHistoryIsBeingForgotten) {
   ASSERT_OK(universe->ForkWorld({.from = "w", .name = "try", .lifetime = 1h}));
-  // More versions than a few rounds of tidying look at.
+  // More versions than a few rounds of garbage collection look at.
   for (const int value : {1, 2}) {
     CommitRequest request;
     for (int x = 10; x < 2500; ++x) request.writes.push_back(Writing(At(x), Marked(value)));
     ASSERT_OK(universe->Commit(request));
   }
   // As a salvage leaves every world when a part of history is damaged.
-  Owner world = *universe->feed().moment()->catalog->Find(true, "try");
+  Owner world = *universe->feed().state()->catalog->Find(true, "try");
   world.floor = Now().number;
   Tamper(OwnerKey(world.id), world.Encode().value);
 
   ASSERT_OK(universe->DiscardWorld("try", ""));
-  Tidy();
+  CollectGarbage();
   EXPECT_EQ(CountKeys(kOwnerSpace), 1);
 }
 
@@ -285,13 +285,13 @@ TEST_F(History, ATemporaryForkEndsWithItsLeaseOrItsAgeAndLeavesNothing) {
   EXPECT_EQ(CountKeys(kVersionSpace), 0);
   EXPECT_FAILS(Get("aged", 0, then), Code::kFailedPrecondition, "no world");
   ASSERT_OK(universe->StartClaim({other, {Address::Column("aged", {0, 0})}}));
-  ASSERT_OK(universe->Housekeep(2s));
+  ASSERT_OK(universe->Expire(2s));
   EXPECT_FAILS(Get("leased", 0), Code::kFailedPrecondition, "no world");
   EXPECT_EQ(Get("aged", 0).value(), 2);
   now += 1h;
-  ASSERT_OK(universe->Housekeep(1s));
+  ASSERT_OK(universe->Expire(1s));
   EXPECT_EQ(universe->RenewLease(other, 0, {})->lost.size(), 1);
-  Tidy();
+  CollectGarbage();
   EXPECT_EQ(std::pair(CountKeys(kRecordSpace) + CountKeys(kHeadSpace), CountKeys(kOwnerSpace)),
             std::pair(keys, 1));
 }

@@ -1,13 +1,13 @@
 
 #include <random>
 
-#include "worldkeep/chunks/internal/column_access.h"
-#include "worldkeep/chunks/world_storage.h"
+#include "chunks/column_access.h"
+#include "jobs/migration.h"
+#include "storage/maintenance/repair_copy.h"
+#include "storage/maintenance/salvage.h"
+#include "tests/storage/history_fixture.h"
+#include "world/new_storage.h"
 #include "worldkeep/codecs/builder_codec.h"
-#include "worldkeep/storage/internal/mend_copy.h"
-#include "worldkeep/storage/internal/salvage.h"
-#include "worldkeep/storage/jobs/migration.h"
-#include "worldkeep/tests/storage/history_fixture.h"
 
 namespace worldkeep {
 namespace {
@@ -160,7 +160,7 @@ TEST_F(Jobs, ARepairKeepsAJobWhoseEntryIsLost) {
   const std::string key = JobKey(job.id());
   ASSERT_OK(engine->Write({{key, std::nullopt}}));
   ASSERT_OK(engine->Write(
-      MendCopy(*universe->feed().moment(), *engine->NewSnapshot(), {{key, key + '\0'}}).value()));
+      RepairCopy(*universe->feed().state(), *engine->NewSnapshot(), {{key, key + '\0'}}).value()));
   Reopen();
   EXPECT_EQ(BeginRestore("w").id(), job.id());
 }
@@ -172,8 +172,8 @@ TEST_F(Jobs, ASalvageDropsThePinOfAJobThatIsLostAndNoOther) {
   const Job other = BeginRestore("nether");
   ASSERT_OK(engine->Write({{key, std::nullopt}}));
   SalvageReport report;
-  ASSERT_OK(
-      engine->Write(MendWreck(*engine->NewSnapshot(), {{{key, key + '\0'}}}, 78, report).value()));
+  ASSERT_OK(engine->Write(
+      SalvageCopy(*engine->NewSnapshot(), {{{key, key + '\0'}}}, 78, report).value()));
   Reopen();
   EXPECT_EQ(CountKeys(kPinSpace), 2);
   ASSERT_OK(universe->EndJob({{other.id()}}));
@@ -212,7 +212,7 @@ TEST_F(Jobs, UpgradingInBulkGivesWhatLoadingGivesAndResumes) {
   Set(At(5), Document{{"Components",
                        Document{{"EntityChunk",
                                  Document{{"Entities", Array{Document{{"Components", old}}}}}}}}});
-  const auto open = [&] { return std::make_unique<WorldStorage>(universe, schema, "tool"); };
+  const auto open = [&] { return NewWorldStorage(universe, schema, "tool"); };
   const Document column = open()->LoadColumn("w", {5, 0}).Get()->Encode();
   const Document player = open()->LoadPlayer({0, kPlayers}).Get()->Encode();
   ASSERT_NE(player, Content(Address::Player({0, kPlayers})));

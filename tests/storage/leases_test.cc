@@ -1,7 +1,7 @@
 
 #include <future>
 
-#include "worldkeep/tests/storage/conformance.h"
+#include "tests/storage/conformance.h"
 
 namespace worldkeep {
 namespace {
@@ -153,8 +153,7 @@ TEST_P(Conformance, AfterItsLeaseEndsAGameKeepsWhatNobodyTouchedAndLosesTheRest)
       5);
 }
 
-TEST_P(Conformance, ARestartOfTheServiceCostsNeitherClaimsNorPlacesInLineNorChanges) {
-  if (!service) GTEST_SKIP() << "there is no service";
+TEST_P(ServiceConformance, ARestartOfTheServiceCostsNeitherClaimsNorPlacesInLineNorChanges) {
   const auto holder = storage->OpenLease();
   const auto waiter = storage->OpenLease();
   ASSERT_OK_AND_ASSIGN(auto claimed, holder->ClaimPlayer(kPlayer).Get());

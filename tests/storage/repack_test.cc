@@ -1,9 +1,9 @@
 
+#include "chunks/apply_edit.h"
+#include "records/packing.h"
+#include "tests/storage/universe_fixture.h"
+#include "tests/support/random.h"
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/chunks/internal/apply_edit.h"
-#include "worldkeep/chunks/internal/packing.h"
-#include "worldkeep/tests/storage/universe_fixture.h"
-#include "worldkeep/tests/support/random.h"
 
 namespace worldkeep {
 namespace {
@@ -28,9 +28,9 @@ class RepackTest : public UniverseTest {
 
 TEST_F(RepackTest, IsNoCommitAndChangesNoContent) {
   const StoredObject before = Load(1);
-  const UniverseEntry entry = universe->feed().moment()->universe;
+  const UniverseEntry entry = universe->feed().state()->universe;
   Repack();
-  EXPECT_TRUE(universe->feed().moment()->universe == entry);
+  EXPECT_TRUE(universe->feed().state()->universe == entry);
   EXPECT_EQ(CountKeys(kVersionSpace), 0);
   EXPECT_LT(BytesOf(Load(1)), BytesOf(before));
   Reopen();

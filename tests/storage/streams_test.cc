@@ -2,9 +2,9 @@
 #include <future>
 #include <set>
 
+#include "codecs/inspect.h"
+#include "tests/storage/conformance.h"
 #include "worldkeep/chunks/cell.h"
-#include "worldkeep/codecs/internal/inspect.h"
-#include "worldkeep/tests/storage/conformance.h"
 
 namespace worldkeep {
 namespace {

@@ -1,7 +1,7 @@
-#include "worldkeep/storage/internal/transfer.h"
+#include "storage/transfer.h"
 
-#include "worldkeep/storage/engines/mongodb_engine.h"
-#include "worldkeep/tests/storage/universe_fixture.h"
+#include "storage/engines/mongodb_engine.h"
+#include "tests/storage/universe_fixture.h"
 
 namespace worldkeep {
 namespace {
@@ -11,14 +11,14 @@ class LossyEngine final : public Engine {
  public:
   explicit LossyEngine(Engine& real) : real_(real) {}
 
-  std::unique_ptr<const Snapshot> NewSnapshot() override { return real_.NewSnapshot(); }
+  std::unique_ptr<const EngineSnapshot> NewSnapshot() override { return real_.NewSnapshot(); }
   absl::Status Write(const Batch& batch) override {
     return real_.Write({batch.begin(), batch.end() - (batch.size() > 2 ? 1 : 0)});
   }
   absl::Status Compact(std::string_view prefix) override { return real_.Compact(prefix); }
   absl::StatusOr<std::vector<std::string>> CheckFiles() override { return real_.CheckFiles(); }
-  absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) override {
-    return real_.Rebuild(mend);
+  absl::StatusOr<std::vector<std::string>> Rebuild(Repair repair) override {
+    return real_.Rebuild(repair);
   }
 
  private:
@@ -49,7 +49,7 @@ TEST(Keys, ThoseOfAnObjectAndOfItsVersionsNameIt) {
     for (const std::string& key : {HeadKey(object), record, VersionKey(record, 5)})
       EXPECT_EQ(ObjectOfKey(key), object);
     EXPECT_EQ(ObjectOfKey(HeadKey(object.substr(0, object.size() - 1))), "");
-    EXPECT_EQ(ObjectOfKey(LedgerKey(0, 5) + record), "");
+    EXPECT_EQ(ObjectOfKey(RetentionKey(0, 5) + record), "");
   }
 }
 

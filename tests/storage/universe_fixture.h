@@ -1,12 +1,12 @@
-// A universe on real RocksDB, with a hand on the engine beneath it and on its clock.
+// A universe on real RocksDB, with hooks in the engine beneath it, and a clock that the test sets.
 #pragma once
 
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/chunks/internal/sample_terrain.h"
-#include "worldkeep/storage/engines/rocksdb_engine.h"
-#include "worldkeep/storage/internal/universe.h"
-#include "worldkeep/tests/support/checks.h"
-#include "worldkeep/tests/support/watched_engine.h"
+#include "chunks/sample_terrain.h"
+#include "storage/engines/rocksdb_engine.h"
+#include "storage/universe.h"
+#include "tests/support/checks.h"
+#include "tests/support/watched_engine.h"
+#include "util/files.h"
 
 namespace worldkeep {
 
@@ -56,14 +56,14 @@ class UniverseTest : public testing::Test {
     EXPECT_FAILS(answers[1], Code::kDataLoss, "world \"w\", column 1,0: " + cause);
   }
 
-  void Tidy() {
-    while (universe->Tidy().value()) continue;
+  void CollectGarbage() {
+    while (universe->CollectGarbage().value()) continue;
   }
 
   // Hour by hour, as a service sees it: a jump of the clock does not age history.
   void Pass(std::chrono::seconds time) {
     for (const auto end = now + time; now < end;) {
-      Tidy();
+      CollectGarbage();
       now = std::min(end, now + std::chrono::hours(1));
     }
   }
@@ -77,8 +77,7 @@ class UniverseTest : public testing::Test {
   }
 
   JournalEntry Journal(uint64_t revision) {
-    return JournalEntry::Decode(Unseal(JournalKey(revision), Raw(JournalKey(revision))).value())
-        .value();
+    return JournalEntry::Decode(JournalKey(revision), Raw(JournalKey(revision))).value();
   }
 
   TemporaryFolder folder = TemporaryFolder::Create().value();

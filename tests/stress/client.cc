@@ -1,15 +1,15 @@
-#include "worldkeep/tests/stress/client.h"
+#include "tests/stress/client.h"
 
 #include <fcntl.h>
 #include <deque>
 #include <random>
 #include <thread>
 
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/client/internal/remote_store.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/tests/stress/event.h"
-#include "worldkeep/tests/support/stamped.h"
+#include "client/remote_store.h"
+#include "tests/stress/event.h"
+#include "tests/support/stamped.h"
+#include "util/errors.h"
+#include "util/files.h"
 
 namespace worldkeep::stress {
 namespace {
@@ -136,7 +136,7 @@ class Client {
   bool Send(const CommitRequest& request) {
     const int64_t start = Now();
     absl::StatusOr<Revision> revision;
-    while (IsPassing((revision = store_->Commit(request)).status()))
+    while (IsTransient((revision = store_->Commit(request)).status()))
       std::this_thread::sleep_for(10ms);
     Log({revision.ok() ? Kind::kDone : Kind::kRefused, static_cast<int64_t>(request.id.low),
          revision.value_or(Revision()).number, Now() - start});

@@ -1,13 +1,13 @@
-#include "worldkeep/tests/stress/run.h"
+#include "tests/stress/run.h"
 
 #include <csignal>
 #include <future>
 
-#include "worldkeep/chunks/internal/files.h"
-#include "worldkeep/codecs/internal/errors.h"
-#include "worldkeep/codecs/internal/text.h"
-#include "worldkeep/tests/stress/nodes.h"
-#include "worldkeep/tests/support/stamped.h"
+#include "tests/stress/nodes.h"
+#include "tests/support/stamped.h"
+#include "util/errors.h"
+#include "util/files.h"
+#include "util/text.h"
 
 namespace worldkeep::stress {
 namespace {
@@ -141,7 +141,8 @@ class Runner {
 
   absl::Status StepDown() {
     WK_ASSIGN_OR_RETURN(const auto command, Child::Start({"/bin/sh", "-c", options_.step_down}));
-    return command->Wait().status == 0 ? absl::OkStatus() : Refused("--step-down failed");
+    return command->Wait().status == 0 ? absl::OkStatus()
+                                       : FailedPrecondition("--step-down failed");
   }
 
   // Until the other node has made a revision. It wakes to the clients' commits, and to a load that
@@ -149,7 +150,7 @@ class Runner {
   absl::Status PauseLeader() {
     WK_ASSIGN_OR_RETURN(const size_t old, nodes_.Leader());
     const auto stale = nodes_.ConnectTo(old);
-    if (!stale.ok()) return PauseLeader();  // it has just lost the lead
+    if (!stale.ok()) return PauseLeader();  // it has just stopped leading
     nodes_.process(old).Pause();
     absl::StatusOr<Revision> made = absl::UnavailableError("");
     while (absl::IsUnavailable(made.status())) {
@@ -218,7 +219,7 @@ class Runner {
         const auto pest,
         Child::Start({fs::canonical("/proc/self/exe").replace_filename("worldkeep-pest"), kind,
                       nodes_.DirectAddress(leader), kWorld}));
-    if (pest->ReadLine().empty()) return Refused("worldkeep-pest does not start");
+    if (pest->ReadLine().empty()) return FailedPrecondition("worldkeep-pest does not start");
     WK_RETURN_IF_ERROR(DemandProgress("beside " + kind, 2s));
     pest->Signal(SIGKILL);
     pest->Wait();

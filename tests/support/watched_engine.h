@@ -3,8 +3,8 @@
 
 #include <functional>
 
+#include "storage/engines/engine.h"
 #include "worldkeep/codecs/status.h"
-#include "worldkeep/storage/engines/engine.h"
 
 namespace worldkeep {
 
@@ -12,7 +12,7 @@ class WatchedEngine final : public Engine {
  public:
   explicit WatchedEngine(std::unique_ptr<Engine> real) : real_(std::move(real)) {}
 
-  std::unique_ptr<const Snapshot> NewSnapshot() override {
+  std::unique_ptr<const EngineSnapshot> NewSnapshot() override {
     return std::make_unique<WatchedSnapshot>(*this);
   }
   absl::Status Write(const Batch& batch) override {
@@ -22,8 +22,8 @@ class WatchedEngine final : public Engine {
   }
   absl::Status Compact(std::string_view prefix) override { return real_->Compact(prefix); }
   absl::StatusOr<std::vector<std::string>> CheckFiles() override { return real_->CheckFiles(); }
-  absl::StatusOr<std::vector<std::string>> Rebuild(Mend mend) override {
-    return real_->Rebuild(mend);
+  absl::StatusOr<std::vector<std::string>> Rebuild(Repair repair) override {
+    return real_->Rebuild(repair);
   }
 
   std::function<absl::Status(std::string_view key)> before_read = Pass<std::string_view>;
@@ -36,7 +36,7 @@ class WatchedEngine final : public Engine {
     return absl::OkStatus();
   }
 
-  struct WatchedSnapshot final : Snapshot {
+  struct WatchedSnapshot final : EngineSnapshot {
     explicit WatchedSnapshot(WatchedEngine& owner)
         : engine(owner), real(owner.real_->NewSnapshot()) {}
 
@@ -54,7 +54,7 @@ class WatchedEngine final : public Engine {
     }
 
     WatchedEngine& engine;
-    std::unique_ptr<const Snapshot> real;
+    std::unique_ptr<const EngineSnapshot> real;
   };
 
   std::unique_ptr<Engine> real_;
