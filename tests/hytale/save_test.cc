@@ -28,7 +28,7 @@ TEST_F(Utf16InASave, IsKeptAsBytesWithItsCauseAndDoesNotGiveWayToItsBak) {
       ReadSaveFile(*save.tree, save.worlds.at(0).folder.files.at("warps.json")).value();
   EXPECT_EQ(std::get<Bytes>(read.content).view(), kUtf16);
   EXPECT_TRUE(read.broken);
-  EXPECT_THAT(read.remark, testing::HasSubstr("is not UTF-8"));
+  EXPECT_THAT(read.note, testing::HasSubstr("is not UTF-8"));
 }
 
 TEST_F(Utf16InASave, IsRefusedByNameInAWorldsSettings) {
