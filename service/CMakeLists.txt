@@ -1,5 +1,5 @@
 worldkeep_library(service
-  SOURCES certificate.cc job_runner.cc server.cc standby.cc
+  SOURCES certificate.cc server.cc standby.cc
           calls/admission.cc calls/authority.cc calls/calls.cc calls/metrics.cc calls/request.cc
           calls/timers.cc
           encodings/decode_write.cc encodings/encodings.cc encodings/plain_column_edit.cc

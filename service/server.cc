@@ -5,8 +5,8 @@
 #include "service/calls/admission.h"
 #include "service/calls/calls.h"
 #include "service/calls/routes.h"
-#include "service/job_runner.h"
 #include "service/network/listening.h"
+#include "storage/job_runner.h"
 #include "util/errors.h"
 #include "wire/wire.h"
 

@@ -69,10 +69,10 @@ absl::StatusOr<CommandResult> RunCompletion(const CompletionFlags& flags) {
 }  // namespace
 
 void DeclareCompletion(const Command& program) {
-  auto [command, flags] = program.Add("completion", RunCompletion, "Print the completion script for a shell",
-           "completion bash > ~/.local/share/bash-completion/completions/worldkeep");
-  command
-      .Choice("SHELL", {"bash", "zsh", "fish"}, flags.shell, "The shell: bash, zsh or fish");
+  auto [command, flags] =
+      program.Add("completion", RunCompletion, "Print the completion script for a shell",
+                  "completion bash > ~/.local/share/bash-completion/completions/worldkeep");
+  command.Choice("SHELL", {"bash", "zsh", "fish"}, flags.shell, "The shell: bash, zsh or fish");
 }
 
 }  // namespace worldkeep::cli

@@ -1,7 +1,7 @@
 #include "service/calls/routes.h"
 #include "service/encodings/decode_write.h"
 #include "service/handlers/paging.h"
-#include "service/job_runner.h"
+#include "storage/job_runner.h"
 #include "storage/universe.h"
 #include "util/errors.h"
 #include "wire/jobs_wire.h"

@@ -94,7 +94,7 @@ void LoadAndSave(const Schema& schema, Executor& executor) {
   Use(column.Get<ChunkColumn>()->sections, column.Get<BlockChunk>()->heights,
       column.Get<EnvironmentChunk>(), column.Get<BlockComponentChunk>(), column.Get<EntityChunk>(),
       column.Get<BlockSection>(), column.Get<FluidSection>(), column.Get<BlockPhysics>(),
-      ReadCell(schema.NewColumn(), {0, 0, 0}), IndexBlockInColumn({0, 0, 0}));
+      ReadCell(schema.NewColumn(), {0, 0, 0}), IndexBlockInColumn(0, 0, 0));
   auto player = storage->LoadPlayer(Uuid(), "group", as_of);
   player.Cancel();
   player.Then(executor, [](const absl::StatusOr<Holder<EntityStore>>& loaded) {
@@ -104,8 +104,9 @@ void LoadAndSave(const Schema& schema, Executor& executor) {
   const std::unique_ptr<Lease> lease = storage->OpenLease();
   Use(storage->ForkWorld("w", "fork"), lease->ForkWorld("w", "fork"), storage->Upgrade(),
       lease->ClaimColumn("w", {0, 0}, {ClaimMode::kWait}), lease->ClaimPlayer(Uuid()),
-      lease->ClaimWorld("w"), lease->Commit({}), storage->WatchViews("w", [](const ViewUpdate&) {}),
-      storage->WatchTicking({"w"}, [](const TickingUpdate&) {}));
+      lease->ClaimWorld("w"), lease->Commit({}),
+      storage->WatchViews("w", [](const absl::StatusOr<ViewUpdate>&) {}),
+      storage->WatchTicking({"w"}, [](const absl::StatusOr<TickingUpdate>&) {}));
 }
 
 class Mod : public Plugin {

@@ -3,7 +3,7 @@
 
 #include <condition_variable>
 
-#include "service/job_runner.h"
+#include "storage/job_runner.h"
 
 namespace worldkeep {
 

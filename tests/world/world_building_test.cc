@@ -39,6 +39,17 @@ TEST_F(WorldBuilding, ABlockIsPlacedWithItsRotationAndCellsOrNotAtAll) {
   EXPECT_FAILS(chunks().HeightAt(0, 0), Code::kNotFound, "no opaque block");
 }
 
+TEST_F(WorldBuilding, TheGameSaysWhichBlocksCountForTheHeight) {
+  ASSERT_OK(chunks().SetBlock({1, 40, 1}, "Rock"));
+  ASSERT_OK(chunks().SetBlock({1, 50, 1}, "Plant_Grass"));
+  EXPECT_EQ(*chunks().HeightAt(1, 1), 40);
+
+  schema.set_opaque([](std::string_view block) { return block != "Rock"; });
+  ASSERT_OK(chunks().SetBlock({2, 40, 2}, "Plant_Grass"));
+  ASSERT_OK(chunks().SetBlock({2, 50, 2}, "Rock"));
+  EXPECT_EQ(*chunks().HeightAt(2, 2), 40);
+}
+
 TEST_F(WorldBuilding, FillingABoxIsSettingEachOfItsCells) {
   World& twin = OpenOther("twin", {{-1, 0}, {0, 0}});
   Random random;

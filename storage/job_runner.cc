@@ -1,4 +1,4 @@
-#include "service/job_runner.h"
+#include "storage/job_runner.h"
 
 #include <thread>
 
