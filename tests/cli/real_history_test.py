@@ -87,8 +87,8 @@ class RealHistory(Case):
         self.worldkeep("backup", "create", repo)
         self.worldkeep("backup", "verify", repo)
         print(f"{save}: a backup after one edit adds {size(repo) - first} bytes to {first}")
-        # In a tiny repository, 2% is less than a manifest and one record.
-        self.assertLess(size(repo) - first, max(0.02 * first, 4096))
+        # Any change adds a manifest and a pack, so a tiny repository may grow by two disk blocks.
+        self.assertLess(size(repo) - first, max(0.02 * first, 2 * 4096))
 
     def test_a_hundred_forks_cost_next_to_nothing_and_a_thousand_instances_leave_nothing(self):
         self.worldkeep("import", SAVES / "wide")
