@@ -346,6 +346,7 @@ absl::StatusOr<std::unique_ptr<World>> World::Open(WorldStorage& storage, const 
 
 World::World(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only a broken invariant throws, which ends the game.
 World::~World() {
   if (const absl::Status status = Close(); !status.ok()) impl_->options.on_problem(status);
 }

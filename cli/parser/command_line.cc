@@ -28,7 +28,7 @@ std::vector<CLI::Option*> AddCommonFlags(CommandNode& node) {
 
 class Parser {
  public:
-  explicit Parser(Declarations declarations) {
+  explicit Parser(const Declarations& declarations) {
     app_.set_version_flag("--version", "worldkeep " WORLDKEEP_VERSION);
     app_.footer("Exit status: 0 done, 1 failed, 2 wrong usage, 3 done in part.");
     app_.parameters = AddCommonFlags(app_);
@@ -208,7 +208,7 @@ Command& Command::Needs(std::function<bool()> holds, const char* message) {
   return *this;
 }
 
-int Run(int argc, char** argv, Declarations declarations) {
+int Run(int argc, char** argv, const Declarations& declarations) {
   std::signal(SIGPIPE, SIG_IGN);  // so that the data directory is closed all the same
   return Parser(declarations).Run(argc, argv);
 }

@@ -64,7 +64,7 @@ class World final : public Executor {
   static absl::StatusOr<std::unique_ptr<World>> Open(WorldStorage& storage, const std::string& name,
                                                      WorldOptions options = {});
   // Closes the world. A failure to save then goes to on_problem.
-  ~World() override;
+  ~World() override;  // NOLINT(bugprone-exception-escape): see its definition.
 
   EntityStore& entities();
   ChunkStore& chunks();
