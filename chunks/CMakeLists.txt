@@ -6,7 +6,7 @@ worldkeep_library(chunks
           placement.cc problem_sink.cc remote_entities.cc sample_terrain.cc schema.cc section.cc
           section_change.cc surface.cc ticking_set.cc unread.cc
   PUBLIC worldkeep::ecs
-  PRIVATE absl::strings PkgConfig::libhwy)
+  PRIVATE absl::flat_hash_map absl::strings PkgConfig::libhwy)
 
 # Highway has this include itself, once for each kind of processor.
 set_source_files_properties(cell_scan.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

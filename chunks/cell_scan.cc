@@ -39,6 +39,22 @@ size_t Count(const char* bytes, size_t size) {
   return count;
 }
 
+// A row of terrain has few values, so each step counts all bytes that are like the first one left.
+void Tally(const uint8_t* bytes, size_t size, int* counts) {
+  const hn::CappedTag<uint8_t, 32> tag;
+  const size_t lanes = hn::Lanes(tag);
+  for (size_t i = 0; i < size; i += lanes) {
+    const auto row = hn::LoadU(tag, bytes + i);
+    auto left = hn::FirstN(tag, lanes);
+    for (intptr_t first = 0; first >= 0; first = hn::FindFirstTrue(tag, left)) {
+      const uint8_t value = bytes[i + first];
+      const auto same = hn::Eq(row, hn::Set(tag, value));
+      counts[value] += static_cast<int>(hn::CountTrue(tag, same));
+      left = hn::AndNot(same, left);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace worldkeep::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -48,6 +64,7 @@ namespace worldkeep {
 
 HWY_EXPORT(Largest);
 HWY_EXPORT(Count);
+HWY_EXPORT(Tally);
 
 uint8_t LargestByte(std::string_view bytes) {
   return HWY_DYNAMIC_DISPATCH(Largest)(reinterpret_cast<const uint8_t*>(bytes.data()),
@@ -56,6 +73,13 @@ uint8_t LargestByte(std::string_view bytes) {
 
 int CountBits(std::string_view bytes) {
   return static_cast<int>(HWY_DYNAMIC_DISPATCH(Count)(bytes.data(), bytes.size()));
+}
+
+std::array<int, 256> CountBytes(std::string_view bytes) {
+  std::array<int, 256> counts{};
+  const auto tally = HWY_DYNAMIC_DISPATCH(Tally);
+  tally(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size(), counts.data());
+  return counts;
 }
 
 }  // namespace worldkeep

@@ -82,10 +82,22 @@ Codec<std::vector<BlockEntity>> BlockEntitiesCodec(const Codec<Holder<ChunkStore
           detail::UpgradeChildren(holder.any().upgrade)};
 }
 
+// Holders keep all that they are read from, so a component that has nothing but its list does too.
+bool HasOnlyItsList(const Value& value) {
+  const Document& component = *value.As<Document>();
+  return component.fields().size() == 1 && component.Find("Version") == nullptr;
+}
+
+bool HasOnlyStandardSections(const Value& value) {
+  const Array* sections = value.As<Document>()->Get<Array>("Sections");
+  return HasOnlyItsList(value) && sections != nullptr && sections->size() == kStandardSections;
+}
+
 // A component whose holders lie under another key must not pass for one without any.
 template <class T>
 Codec<T> OnlyInKnownForm(const char* name, const Codec<T>& codec) {
   detail::AnyCodec any = codec.any();
+  any.round_trips = std::same_as<T, ChunkColumn> ? HasOnlyStandardSections : HasOnlyItsList;
   any.read = [name, read = any.read](const Value& value, void* object) {
     WK_RETURN_IF_ERROR(read(value, object));
     return IsReadableList(name, *value.As<Document>()) ? absl::OkStatus()

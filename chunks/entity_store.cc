@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "chunks/uuid_index.h"
 #include "util/errors.h"
 
 namespace worldkeep {
@@ -25,7 +26,10 @@ std::optional<ColumnPos> ColumnOfPoint(Vector3 position) {
 }
 
 EntityStore::EntityStore(const Schema& schema, ProblemSink report)
-    : Store(schema.entities(), this), types_(schema.types()), report_(std::move(report)) {
+    : Store(schema.entities(), this),
+      types_(schema.types()),
+      report_(std::move(report)),
+      by_uuid_(std::make_unique<UuidIndex>()) {
   const auto index = [this](Entity ref, const UuidComponent& id) { IndexUuid(ref, id.uuid); };
   AddRefChangeSystem(types_.uuid,
                      {.added = index,
@@ -35,6 +39,8 @@ EntityStore::EntityStore(const Schema& schema, ProblemSink report)
   const auto mark = [this](Entity ref, const Unsaved&) { any().MarkChanged(ref.any()); };
   AddRefChangeSystem(types_.unsaved, {.added = mark, .removed = mark});
 }
+
+EntityStore::~EntityStore() = default;
 
 EntityStore::Entry& EntityStore::EntryOf(Entity ref) {
   if (ref.any().index >= entries_.size()) entries_.resize(ref.any().index + 1);
@@ -61,7 +67,7 @@ void EntityStore::Added(detail::AnyRef any, AddReason reason) {
   const UuidComponent* id = Get(ref, types_.uuid);
   const bool placed = Get(ref, types_.transform) != nullptr;
   if (reason == AddReason::kSpawn && id == nullptr && !placed) return;
-  const bool repeated = id != nullptr && by_uuid_.contains(id->uuid);
+  const bool repeated = id != nullptr && by_uuid_->Find(id->uuid) != Entity();
   if (id != nullptr) IndexUuid(ref, id->uuid);
   if (placed) Locate(ref);
   if (on_added_) on_added_(ref);
@@ -90,33 +96,22 @@ void EntityStore::Unindex(Entity ref) {
 void EntityStore::IndexUuid(Entity ref, std::optional<Uuid> uuid) {
   const std::optional<Uuid> old = std::exchange(EntryOf(ref).uuid, uuid);
   if (old == uuid) return;
-  if (old) {
-    const auto [first, end] = by_uuid_.equal_range(*old);
-    by_uuid_.erase(std::find_if(first, end, [&](const auto& each) { return each.second == ref; }));
-  }
-  if (uuid) by_uuid_.emplace(*uuid, ref);
+  if (old) by_uuid_->Remove(*old, ref);
+  if (uuid) by_uuid_->Add(*uuid, ref);
 }
 
 Entity EntityStore::FindByUuid(Uuid uuid) const {
-  const auto first = by_uuid_.lower_bound(uuid);
-  return first != by_uuid_.end() && first->first == uuid && uuid != Uuid() ? first->second
-                                                                           : Entity();
+  return uuid == Uuid() ? Entity() : by_uuid_->Find(uuid);
 }
 
-std::vector<Entity> EntityStore::FindAllByUuid(Uuid uuid) const {
-  std::vector<Entity> all;
-  for (auto [each, end] = by_uuid_.equal_range(uuid); each != end; ++each) {
-    all.push_back(each->second);
-  }
-  return all;
-}
+std::vector<Entity> EntityStore::FindAllByUuid(Uuid uuid) const { return by_uuid_->FindAll(uuid); }
 
 EntityReference EntityStore::ReferenceTo(Entity ref) {
   if (!any().Accepts(ref.any(), types_.uuid.definition())) return {};
   const std::optional<Uuid> own = EntryOf(ref).uuid;
   // A player's UUID is its address, so it is the others that have to give way.
   const bool player = Get(ref, types_.player_revision) != nullptr && own && FindByUuid(*own) == ref;
-  if (player || (own && *own != Uuid() && by_uuid_.count(*own) == 1)) return {*own};
+  if (player || (own && *own != Uuid() && !by_uuid_->IsShared(*own))) return {*own};
   const Uuid fresh = Uuid::Random();
   IndexUuid(ref, fresh);  // at once, since the Put may have to wait
   Put(ref, types_.uuid, {fresh});

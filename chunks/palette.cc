@@ -169,12 +169,13 @@ std::vector<int> Palette<Key>::Counts() const {
     counts[EntryAt(0)] = kSectionCells;
     return counts;
   }
-  for (int cell = 0; cell < kSectionCells;) {
-    const uint16_t id = IdAt(cell);
-    const int start = cell;
-    while (++cell < kSectionCells && IdAt(cell) == id) {
-    }
-    counts[position_of_id_[id]] += cell - start;
+  if (layout_.cells.size() > kSectionCells) {
+    for (int cell = 0; cell < kSectionCells; ++cell) ++counts[EntryAt(cell)];
+    return counts;
+  }
+  const std::array<int, 256> by_id = CountBytes(layout_.cells.view());
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (const uint16_t id = layout_.entries[i].id; id < by_id.size()) counts[i] = by_id[id];
   }
   return counts;
 }

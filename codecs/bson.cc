@@ -163,8 +163,8 @@ absl::StatusOr<Document> FromBson(std::string_view bson) {
 
 absl::StatusOr<std::string> ToBson(const Document& document) {
   WK_RETURN_IF_ERROR(CheckDocument(document));
-  bson_t out;
-  bson_init(&out);
+  // About its size, so that it is not copied again and again as it grows.
+  bson_t& out = *bson_sized_new(std::min<size_t>(UnpackedSize(document), INT32_MAX / 2));
   absl::StatusOr<std::string> result = Invalid("too large for BSON, which holds 2 GiB");
   if (WriteFields(document, &out)) {
     result = std::string(reinterpret_cast<const char*>(bson_get_data(&out)), out.len);

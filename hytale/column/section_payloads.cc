@@ -12,25 +12,30 @@ namespace {
 // in fluid levels.
 enum class Even { kLow = 0, kHigh = 4 };
 
+// These two take eight cells at a time, as the bytes of one word.
 Bytes ReadNibbles(ByteReader& reader, Even even) {
   const std::string_view packed = reader.Take(kSectionCells / 2);
   std::string cells(packed.size() * 2, '\0');
-  const int shift = static_cast<int>(even);
   char* out = cells.data();
-  for (size_t i = 0; i < packed.size(); ++i) {
-    out[2 * i] = static_cast<char>(packed[i] >> shift & 15);
-    out[2 * i + 1] = static_cast<char>(packed[i] >> (4 - shift) & 15);
+  for (size_t i = 0; i < packed.size() / 4; ++i) {
+    uint64_t word = LoadLittle<uint32_t>(packed.data(), i);
+    word = (word | word << 16) & 0x0000ffff0000ffff;
+    word = (word | word << 8) & 0x00ff00ff00ff00ff;
+    word = even == Even::kLow ? word | word << 4 : word >> 4 | word << 8;
+    StoreLittle<uint64_t>(out, i, word & 0x0f0f0f0f0f0f0f0f);
   }
   return Bytes(std::move(cells));
 }
 
 void WriteNibbles(std::string& out, const Bytes& cells, Even even) {
-  const int shift = static_cast<int>(even);
   const uint8_t* in = cells.data();
   out.append(kSectionCells / 2, '\0');
   char* packed = &out[out.size() - kSectionCells / 2];
-  for (size_t i = 0; i < kSectionCells / 2; ++i) {
-    packed[i] = static_cast<char>(in[2 * i] << shift | in[2 * i + 1] << (4 - shift));
+  for (size_t i = 0; i < kSectionCells / 8; ++i) {
+    auto word = LoadLittle<uint64_t>(in, i);
+    word = (even == Even::kLow ? word | word >> 4 : word << 4 | word >> 8) & 0x00ff00ff00ff00ff;
+    word = (word | word >> 8) & 0x0000ffff0000ffff;
+    StoreLittle<uint32_t>(packed, i, word | word >> 16);
   }
 }
 
@@ -103,9 +108,13 @@ void WritePalette(std::string& out, const Palette<Key>& palette) {
     }
     return;
   }
-  const Bytes cells = layout.cells.empty() ? Bytes(kSectionCells, layout.fill) : layout.cells;
-  if (bits == 4) return WriteNibbles(out, cells, Even::kHigh);
-  out += cells.view().substr(0, kSectionCells);
+  if (layout.cells.empty()) {
+    out.append(kSectionCells * bits / 8, static_cast<char>(layout.fill * (bits == 4 ? 0x11 : 1)));
+  } else if (bits == 4) {
+    WriteNibbles(out, layout.cells, Even::kHigh);
+  } else {
+    out += layout.cells.view().substr(0, kSectionCells);
+  }
 }
 
 // The number of ticking cells, then the set as 64-bit words, without those that end it and are 0.

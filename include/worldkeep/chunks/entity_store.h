@@ -18,12 +18,15 @@ namespace worldkeep {
 // Where an entity at `position` stands. None if that is not a finite place within the world.
 std::optional<ColumnPos> ColumnOfPoint(Vector3 position);
 
+class UuidIndex;
+
 class EntityStore final : public Store<EntityStore>, private detail::StoreHooks {
  public:
   // An entity that is spawned with a Transform, and is not Unsaved, is given a UUID if it has none,
   // and so is any that is spawned with a UUID in use. A loaded one is never altered: a missing or
   // repeated UUID goes to `report`.
   explicit EntityStore(const Schema& schema, ProblemSink report = PrintProblem);
+  ~EntityStore();
 
   // Empty if there is none. Of several, the first to be added.
   Ref<EntityStore> FindByUuid(Uuid uuid) const;
@@ -77,7 +80,7 @@ class EntityStore final : public Store<EntityStore>, private detail::StoreHooks 
   std::function<void(Ref<EntityStore>)> on_removing_;
 
   std::vector<Entry> entries_;  // by slot, as far as any is needed
-  std::multimap<Uuid, Ref<EntityStore>> by_uuid_;
+  std::unique_ptr<UuidIndex> by_uuid_;
   std::unordered_map<uint32_t, Ref<EntityStore>> by_network_id_;
   uint32_t last_network_id_ = 0;
   std::unordered_map<ColumnPos, std::vector<Ref<EntityStore>>, ColumnPosHash> by_column_;

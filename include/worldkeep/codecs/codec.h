@@ -24,6 +24,8 @@ struct AnyCodec {
   // A mistake in the codec's declaration.
   absl::Status status;
   std::shared_ptr<const Shape> shape{};  // never null in a Codec
+  // Optional. True for a value that is known, without trying, to be written back as it was read.
+  bool (*round_trips)(const Value&) = nullptr;
 };
 
 std::shared_ptr<const Shape> Share(Shape shape);
