@@ -24,9 +24,10 @@ struct ViewRequest {
   std::vector<ColumnView> views{};
   std::vector<HeldColumn> have{};
   uint64_t number = 0;
-  // Like the world, these two count only in the first request.
+  // Like the world, these three count only in the first request.
   bool kept_payloads = false;  // whether kept records have their payloads
   Revision as_of{};
+  bool cells = false;  // whether updates have `before` and `after`
 };
 
 struct ColumnUpdate {
@@ -36,6 +37,10 @@ struct ColumnUpdate {
   // no others.
   bool partial = false;
   std::vector<Record> kept{};
+  // All records within the heights, as the reader has them and as they are now. Empty unless they
+  // were asked for, and the first is still known.
+  std::vector<Record> before{};
+  std::vector<Record> after{};
 };
 
 struct ViewMark {

@@ -33,14 +33,18 @@ LoadCursor LoadCursor::OfClaims(SharedState state, const ClaimRequest& request,
 
 bool LoadCursor::any_refused() const { return !std::ranges::all_of(answers_, &absl::Status::ok); }
 
-StoredObject LoadCursor::Next() {
+StoredObject LoadCursor::Next(absl::FunctionRef<bool(RecordId)> wanted) {
   if (next_ % UniverseState::kAhead == 0)
     state_->ReadAhead(std::min(UniverseState::kAhead, size() - next_),
                       [this](size_t i) { return addresses_[next_ + i]; });
   const absl::Status answer = answers_.empty() ? absl::OkStatus() : answers_[next_];
   const Address& address = addresses_[next_++];
   if (!answer.ok() || address.kind == ObjectKind::kWorld) return {address, answer};
-  if (with_records_) return state_->Read(address);
+  if (with_records_) {
+    return state_->Read(address, [&](RecordId id, uint64_t) {
+      return address.kind != ObjectKind::kColumn || wanted(id);
+    });
+  }
   StoredObject object = state_->ReadRevision(address);
   if (!takes_deliveries_ || !object.status.ok() || address.kind != ObjectKind::kColumn)
     return object;
@@ -55,7 +59,7 @@ absl::StatusOr<Revision> LoadCursor::Drain(const std::stop_token& stop,
                                            const RecordStore::Sink& sink) {
   while (!done()) {
     if (stop.stop_requested()) return absl::CancelledError("the load was cancelled");
-    WK_RETURN_IF_ERROR(sink(Next()));
+    WK_RETURN_IF_ERROR(sink(Next([](RecordId) { return true; })));
   }
   return revision();
 }

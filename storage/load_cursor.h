@@ -26,7 +26,8 @@ class LoadCursor {
   Revision revision() const { return state_->universe.revision; }
   size_t size() const { return addresses_.size(); }
   bool done() const { return next_ == addresses_.size(); }
-  StoredObject Next();
+  // Of a column it reads only the records that are `wanted`.
+  StoredObject Next(absl::FunctionRef<bool(RecordId)> wanted);
 
  private:
   LoadCursor(SharedState state, std::vector<Address> addresses)

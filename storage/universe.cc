@@ -187,22 +187,32 @@ absl::StatusOr<std::vector<Write>> Universe::Deliver(Transaction& transaction, L
   return writes;
 }
 
-absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& request) {
+absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& request,
+                                                            CommitRefusal& refusal) {
+  using Reason = CommitRefusal::Reason;
+  const auto refuse = [&refusal](const Write& write, const absl::Status& status) {
+    return refusal.Blame(write.address, At(write.address.ToString(), status));
+  };
   const SharedState start = feed_.state();
   // Asked first too, since an edit that was applied may not apply again.
   WK_ASSIGN_OR_RETURN(std::optional<Revision> earlier, start->FindCommit(request.id));
   if (earlier) return earlier;
   start->ReadAhead(request.writes.size(), [&](size_t i) { return request.writes[i].address; });
-  WK_ASSIGN_OR_RETURN(const auto bases, PrepareWrites(*start, request));
+  WK_ASSIGN_OR_RETURN(const auto bases, PrepareWrites(*start, request, refusal));
   std::vector<Write> delivered;
   bool outdated = false;
   const auto revision = committer_.Commit([&](Transaction& transaction) -> absl::Status {
     WK_ASSIGN_OR_RETURN(earlier, transaction.base().FindCommit(request.id));
     if (earlier) return absl::OkStatus();
     const Revision base = transaction.base().universe.revision;
-    WK_ASSIGN_OR_RETURN(const std::optional<uint64_t> repeated, leases_.CheckCommit(request));
-    if (repeated) {
-      earlier = Revision{base.epoch, *repeated};
+    const absl::StatusOr<std::optional<uint64_t>> repeated = leases_.CheckCommit(request);
+    if (!repeated.ok()) {
+      refusal.reason =
+          leases_.CheckOpen(request.lease).ok() ? Reason::kOvertaken : Reason::kLeaseEnded;
+      return repeated.status();
+    }
+    if (*repeated) {
+      earlier = Revision{base.epoch, **repeated};
       return absl::OkStatus();
     }
     transaction.Sign(request.author, request.id);
@@ -211,17 +221,21 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
       Write& write = request.writes[i];
       if (write.delivery) {
         auto made = Deliver(transaction, request.lease, write);
-        if (!made.ok()) return At(write.address.ToString(), made.status());
+        if (!made.ok()) return refuse(write, made.status());
         std::ranges::move(*made, std::back_inserter(delivered));
         continue;
       }
       // Only a delivery can have come between. Starting over for each might never end.
       if (write.patch && transaction.base().ReadRevision(write.address).revision != bases[i])
-        WK_RETURN_IF_ERROR(
-            At(write.address.ToString(), MergePatch(transaction.base(), write).status()));
+        WK_RETURN_IF_ERROR(refuse(write, MergePatch(transaction.base(), write).status()));
       const auto since = leases_.CheckWrite(request.lease, write);
-      const absl::Status status = since.ok() ? transaction.Apply(write, *since) : since.status();
-      if (!status.ok()) return At(write.address.ToString(), status);
+      if (!since.ok()) {
+        const bool taken = leases_.HolderOf(write.address) != LeaseId{};
+        refusal = {write.address, taken ? Reason::kClaimed : Reason::kNotClaimed};
+        return At(write.address.ToString(), since.status());
+      }
+      if (const absl::Status status = transaction.Apply(write, *since); !status.ok())
+        return refuse(write, status);
       // An unclaimed write that names its base has just been checked against it.
       const bool checked = write.patch || (!*since && write.read == bases[i]);
       outdated = bases[i] && !checked &&
@@ -240,11 +254,16 @@ absl::StatusOr<std::optional<Revision>> Universe::TryCommit(CommitRequest& reque
 }
 
 absl::StatusOr<Revision> Universe::Commit(CommitRequest request, const std::stop_token& /*stop*/) {
-  WK_RETURN_IF_ERROR(CheckRequest(request));
+  CommitRefusal unread;
+  return CommitOrExplain(std::move(request), unread);
+}
+
+absl::StatusOr<Revision> Universe::CommitOrExplain(CommitRequest request, CommitRefusal& refusal) {
+  WK_RETURN_IF_ERROR(CheckRequest(request, refusal));
   may_collect_ = true;
   const auto given = std::ssize(request.writes);
   while (true) {
-    WK_ASSIGN_OR_RETURN(const std::optional<Revision> revision, TryCommit(request));
+    WK_ASSIGN_OR_RETURN(const std::optional<Revision> revision, TryCommit(request, refusal));
     if (revision) {
       board_.Announce(request.writes);
       return *revision;

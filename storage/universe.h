@@ -17,6 +17,8 @@
 
 namespace worldkeep {
 
+struct CommitRefusal;
+
 struct UniverseOptions {
   Committer::Clock clock = std::chrono::system_clock::now;
 
@@ -90,6 +92,7 @@ class Universe final : public RecordStore {
   absl::StatusOr<UniverseInfo> DescribeWorld(Revision as_of, const std::string& name) const;
   absl::StatusOr<FoundPlayers> FindPlayersAsOf(Revision as_of, const PlayerQuery& query) override;
   absl::StatusOr<Revision> Commit(CommitRequest request, const std::stop_token& stop) override;
+  absl::StatusOr<Revision> CommitOrExplain(CommitRequest request, CommitRefusal& refusal);
 
   // universe_settings.cc has these. The first returns the secret.
   absl::StatusOr<std::string> CreateToken(TokenInfo token);
@@ -163,7 +166,7 @@ class Universe final : public RecordStore {
   Universe(std::unique_ptr<Engine> engine, UniverseOptions options);
 
   // None if an object that it edits changed while it was being prepared.
-  absl::StatusOr<std::optional<Revision>> TryCommit(CommitRequest& request);
+  absl::StatusOr<std::optional<Revision>> TryCommit(CommitRequest& request, CommitRefusal& refusal);
   // Returns the writes that it has made of the delivery: one of the column, or else letters.
   absl::StatusOr<std::vector<Write>> Deliver(Transaction& transaction, LeaseId by,
                                              const Write& delivery);

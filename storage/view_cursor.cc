@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "records/record_documents.h"
+#include "storage/history/past.h"
 #include "util/errors.h"
 
 namespace worldkeep {
@@ -33,6 +34,7 @@ absl::Status ViewCursor::TakeUp(const ViewRequest& request, ViewBatch& batch) {
     world_ = request.world;
     kept_payloads_ = request.kept_payloads;
     as_of_ = request.as_of;
+    cells_ = request.cells && as_of_ == Revision();
   }
   WK_ASSIGN_OR_RETURN(const auto now, reader_.Open(world_, as_of_));
   WK_RETURN_IF_ERROR(CheckViews(request.views));
@@ -94,8 +96,24 @@ absl::StatusOr<bool> ViewCursor::BeginRound(ViewBatch& batch) {
     for (const auto& [position, held] : held_) to_check_.push_back(position);
   }
   state_ = std::move(latest.state);
-  mark_.revision = state_->universe.revision;
+  last_mark_ = std::exchange(mark_.revision, state_->universe.revision).number;
   return true;
+}
+
+// The earlier one comes from history, so that a stream keeps no old data alive.
+void ViewCursor::AddBothVersions(uint64_t held_revision, ColumnUpdate& update) const {
+  const auto then = AsOf(state_, {mark_.revision.epoch, held_revision}, reader_.world());
+  if (!then.ok()) return;
+  UniverseState past = **then;
+  past.view.reset();  // the reader has what was stored, even at a restore point
+  const auto in_heights = [&update](RecordId id, uint64_t) {
+    return !id.in_section() || update.heights.Contains(id.section);
+  };
+  StoredObject before = past.Read(update.object.address, in_heights);
+  StoredObject after = state_->Read(update.object.address, in_heights);
+  if (!before.status.ok() || !after.status.ok()) return;
+  update.before = std::move(before.records);
+  update.after = std::move(after.records);
 }
 
 size_t ViewCursor::Send(ColumnPos position, Held& held, ViewBatch& batch) {
@@ -118,6 +136,9 @@ size_t ViewCursor::Send(ColumnPos position, Held& held, ViewBatch& batch) {
   }
 
   const absl::Status status = update.object.status;
+  if (cells_ && differs && update.partial && status.ok())
+    AddBothVersions(std::max(held.revision, held.followed ? last_mark_ : 0), update);
+  held.followed = true;
   const State state = status.ok()                ? State::kPresent
                       : absl::IsNotFound(status) ? State::kAbsent
                                                  : State::kFailed;
@@ -128,7 +149,7 @@ size_t ViewCursor::Send(ColumnPos position, Held& held, ViewBatch& batch) {
   update.partial = status.ok() && !update.kept.empty();
   if (!update.partial) update.kept.clear();
   size_t bytes = kLookBytes;
-  for (const auto* records : {&update.object.records, &update.kept}) {
+  for (const auto* records : {&update.object.records, &update.kept, &update.before}) {
     for (const Record& record : *records) bytes += record.payload.size();
     if (kept_payloads_) bytes += UnpackedBytesOf(*records) / kUnpackedPerByte;
   }

@@ -35,6 +35,7 @@ class ViewCursor {
     State state = State::kUnknown;
     uint64_t revision = 0;
     Heights heights{};
+    bool followed = false;  // it has been kept up to date since `revision`
   };
 
   struct Want {
@@ -47,6 +48,7 @@ class ViewCursor {
   absl::StatusOr<bool> BeginRound(ViewBatch& batch);
   // Returns about how many bytes that added.
   size_t Send(ColumnPos position, Held& held, ViewBatch& batch);
+  void AddBothVersions(uint64_t held_revision, ColumnUpdate& update) const;
 
   std::function<void()> wake_;
 
@@ -56,6 +58,7 @@ class ViewCursor {
   std::string world_;
   Revision as_of_;
   bool kept_payloads_ = false;
+  bool cells_ = false;
   std::shared_ptr<const Wanted> wanted_ = std::make_shared<Wanted>();
   std::unordered_map<ColumnPos, Held, ColumnPosHash> held_;
   std::set<ColumnPos> to_retry_;  // had a transient fault
@@ -63,6 +66,7 @@ class ViewCursor {
   std::deque<ColumnPos> to_check_;  // in this round
   SharedState state_;               // of this round; null between rounds
   ViewMark mark_;
+  uint64_t last_mark_ = 0;
   ChangeFeed::Reader reader_;
 };
 

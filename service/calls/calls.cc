@@ -41,6 +41,15 @@ grpc::ByteBuffer BufferOf(std::string bytes) {
   return {&slice, 1};
 }
 
+// Clients refuse metadata beyond 8 KiB, where a message may take three times its size.
+grpc::Status WithDetails(const grpc::Status& status, v1::ErrorStatus details) {
+  if (details.details().empty()) return status;
+  details.set_code(status.error_code());
+  details.set_message(status.error_message());
+  if (3 * details.message().size() + details.ByteSizeLong() * 4 / 3 > 7500) return status;
+  return {status.error_code(), status.error_message(), details.SerializeAsString()};
+}
+
 // To gRPC every call is a stream of bytes each way, which on the wire is the same. So a request is
 // read only once the call is admitted, and is parsed on a thread of its lane.
 class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>,
@@ -71,6 +80,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     request_.reset();
     request_bytes_ = 0;
   }
+  void Explain(const Message& detail) override { details_.add_details()->PackFrom(detail); }
   std::function<void()> waker() override {
     return [this] { Wake(); };
   }
@@ -170,7 +180,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
     memory_.reset();
     LeaveIntake();
     NoteEnd(status);
-    Finish(ToWire(status));
+    Finish(WithDetails(ToWire(status), std::move(details_)));
   }
 
   void ReadMore() {
@@ -348,6 +358,7 @@ class OpenCall final : public grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::By
   std::shared_ptr<void> stall_;
   std::unique_ptr<Message> request_;
   std::unique_ptr<Handler> handler_;
+  v1::ErrorStatus details_;
   std::stop_callback<std::function<void()>> on_stopping_{admission_.stopping().get_token(),
                                                          waker()};
 };

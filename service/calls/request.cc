@@ -21,7 +21,7 @@ constexpr size_t kFieldWeight = 32;
 size_t GrowthOf(const FieldDescriptor* field) {
   if (field == nullptr) return 1;
   if (field->is_packable()) return 8;
-  return field->name() == "bson" ? 6 : 2;
+  return field->name() == "bson" ? kBsonGrowth : 2;
 }
 
 // Stops at what is malformed, which the parser will name.

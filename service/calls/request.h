@@ -8,6 +8,9 @@
 
 namespace worldkeep {
 
+// What a byte of BSON comes to, once it is parsed and packed.
+inline constexpr size_t kBsonGrowth = 6;
+
 absl::Status CheckRequestSize(const grpc::ByteBuffer& bytes);
 
 // About what it will take in memory, parsed and decoded. Fails beyond the limit for one request.

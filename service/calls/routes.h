@@ -27,6 +27,8 @@ class Call {
   virtual void Keep(size_t bytes) = 0;
   // For a handler that has no more use for it.
   virtual void FreeRequest() = 0;
+  // Goes into the details of the error with which the call is about to end.
+  virtual void Explain(const google::protobuf::Message& detail) = 0;
   // Any thread may call the result. It has Step run again, now or after the message being sent.
   virtual std::function<void()> waker() = 0;
 };

@@ -6,7 +6,9 @@
 #include "hytale/column/column_document.h"
 #include "records/column_records.h"
 #include "records/packing.h"
+#include "service/calls/request.h"
 #include "service/encodings/plain_column.h"
+#include "util/compression.h"
 #include "util/errors.h"
 #include "util/working_memory.h"
 #include "wire/plain_document.h"
@@ -130,23 +132,67 @@ class EditDecoder {
   size_t& budget_;
 };
 
-absl::StatusOr<Content> DecodeWhole(const v1::Content& in, ObjectKind kind) {
-  if (in.has_bson() && kind == ObjectKind::kColumn) return hytale::ColumnFromBson(in.bson());
-  if (in.has_bson()) return FromBson(in.bson());
+// Opens the zstd frames of one commit, of which a few bytes can stand for many. Each is opened only
+// when it is needed.
+class FrameReader {
+ public:
+  absl::StatusOr<std::string> Read(const std::string& frame) {
+    WK_ASSIGN_OR_RETURN(std::string content, Decompress(frame, kMaxRequestBytes));
+    if (counted_.insert(&frame).second) total_ += content.size();
+    if (total_ <= kMaxBytes) return content;
+    return Invalid("the commit's zstd frames hold more than the limit of {} GiB", kMaxBytes >> 30);
+  }
+
+  absl::StatusOr<v1::Column> ReadColumn(const std::string& frame) {
+    WK_ASSIGN_OR_RETURN(const std::string content, Read(frame));
+    const grpc::Slice slice(content.data(), content.size(), grpc::Slice::STATIC_SLICE);
+    grpc::ByteBuffer bytes(&slice, 1);
+    v1::Column column;
+    WK_ASSIGN_OR_RETURN(const size_t weight, WeighRequest(bytes, *v1::Column::descriptor()));
+    NeedMemory(weight);
+    WK_RETURN_IF_ERROR(ParseRequest(bytes, column));
+    return column;
+  }
+
+ private:
+  static constexpr size_t kMaxBytes = size_t{2} << 30;
+
+  std::set<const std::string*> counted_;  // a commit may be prepared more than once
+  size_t total_ = 0;
+};
+
+absl::StatusOr<Content> DecodeBson(std::string_view bson, ObjectKind kind) {
+  if (kind == ObjectKind::kColumn) return hytale::ColumnFromBson(bson);
+  return FromBson(bson);
+}
+
+absl::StatusOr<Content> DecodeWhole(const v1::Content& in, ObjectKind kind, FrameReader& frames) {
+  if (in.has_bson()) return DecodeBson(in.bson(), kind);
+  if (in.has_bson_zstd()) {
+    WK_ASSIGN_OR_RETURN(const std::string bson, frames.Read(in.bson_zstd()));
+    NeedMemory(kBsonGrowth * bson.size());
+    return DecodeBson(bson, kind);
+  }
   if (in.has_document() && IsResource(kind)) return FieldsFromPlain(in.document().fields());
   if (in.has_file()) return Bytes(in.file());
   return Invalid("the write needs `remove`, `edit`, or `put` with content that fits its address");
 }
 
-absl::Status DecodePut(const v1::Content& in, Write& write) {
+absl::Status DecodePut(const v1::Content& in, const std::shared_ptr<FrameReader>& frames,
+                       Write& write) {
   const ObjectKind kind = write.address.kind;
+  const bool changes_column = (in.has_column() || in.has_compact()) && kind == ObjectKind::kColumn;
+  if (in.incomplete() && !changes_column)
+    return Invalid("the content is only a part of the column, and would replace all of it");
   if (in.has_packed()) {
     WK_ASSIGN_OR_RETURN(write.records, FromWire(in.packed()));
-  } else if (in.has_column() && kind == ObjectKind::kColumn) {
-    write.rewrite = [&in, at = write.address.column](std::optional<Document> stored,
-                                                     Spill& spill) -> absl::StatusOr<Content> {
-      return EditColumn(stored ? *std::move(stored) : Schema::Default().NewColumn().Encode(), at,
-                        in.column(), spill);
+  } else if (changes_column) {
+    write.rewrite = [&in, frames, at = write.address.column](
+                        std::optional<Document> stored, Spill& spill) -> absl::StatusOr<Content> {
+      if (!stored) stored = Schema::Default().NewColumn().Encode();
+      if (in.has_column()) return EditColumn(*std::move(stored), at, in.column(), spill);
+      WK_ASSIGN_OR_RETURN(const v1::Column column, frames->ReadColumn(in.compact()));
+      return EditColumn(*std::move(stored), at, column, spill);
     };
   } else if (in.has_player() && kind == ObjectKind::kPlayer) {
     write.rewrite = [&in](std::optional<Document> stored, Spill&) -> absl::StatusOr<Content> {
@@ -155,7 +201,7 @@ absl::Status DecodePut(const v1::Content& in, Write& write) {
       return player;
     };
   } else {
-    WK_ASSIGN_OR_RETURN(Content content, DecodeWhole(in, kind));
+    WK_ASSIGN_OR_RETURN(Content content, DecodeWhole(in, kind, *frames));
     WK_ASSIGN_OR_RETURN(write.records, PackObject(kind, std::move(content)));
   }
   return absl::OkStatus();
@@ -172,14 +218,15 @@ absl::Status DecodePatch(const v1::RecordPatch& in, RecordPatch& patch) {
   return absl::OkStatus();
 }
 
-absl::Status DecodeChange(const v1::Write& in, size_t& budget, Write& write) {
+absl::Status DecodeChange(const v1::Write& in, size_t& budget,
+                          const std::shared_ptr<FrameReader>& frames, Write& write) {
   if (in.has_remove()) return absl::OkStatus();
   if (in.has_patch()) return DecodePatch(in.patch(), write.patch.emplace());
   if (in.has_deliver()) {
     WK_ASSIGN_OR_RETURN(write.delivery, EditDecoder(budget).Decode(in.deliver()));
     return absl::OkStatus();
   }
-  if (!in.has_edit()) return DecodePut(in.put(), write);
+  if (!in.has_edit()) return DecodePut(in.put(), frames, write);
   Sections of_hytale;
   WK_ASSIGN_OR_RETURN(write.edit, EditDecoder(budget).Decode(in.edit(), write.records, of_hytale));
   if (of_hytale.empty()) return absl::OkStatus();
@@ -193,7 +240,7 @@ absl::Status DecodeChange(const v1::Write& in, size_t& budget, Write& write) {
 
 }  // namespace
 
-absl::StatusOr<CommitRequest> DecodeCommit(const v1::CommitRequest& in) {
+absl::StatusOr<CommitRequest> DecodeCommit(const v1::CommitRequest& in, CommitRefusal& refusal) {
   const std::string& id = in.request_id();
   if (!id.empty() && id.size() != sizeof(Uuid))
     return Invalid("request_id: has {} bytes, not 16", id.size());
@@ -208,6 +255,7 @@ absl::StatusOr<CommitRequest> DecodeCommit(const v1::CommitRequest& in) {
   commit.large = in.large();
   CommitSize size;
   size_t budget = kMaxObjectBytes;
+  const auto frames = std::make_shared<FrameReader>();
   for (const v1::Write& each : in.writes()) {
     Write& write = commit.writes.emplace_back();
     WK_ASSIGN_OR_RETURN(write.address, FromWire(each.address()));
@@ -216,7 +264,8 @@ absl::StatusOr<CommitRequest> DecodeCommit(const v1::CommitRequest& in) {
     write.edited = each.edited();
     write.restores = each.restores();
     if (each.has_imported()) write.imported = FromWire(each.imported());
-    WK_RETURN_IF_ERROR(At(write.address.ToString(), DecodeChange(each, budget, write)));
+    if (const absl::Status status = DecodeChange(each, budget, frames, write); !status.ok())
+      return refusal.Blame(write.address, At(write.address.ToString(), status));
     size.Add(write);
     WK_RETURN_IF_ERROR(size.Check(commit.large));
   }

@@ -2,7 +2,10 @@
 
 #include "chunks/column_access.h"
 #include "hytale/column/column_document.h"
+#include "records/record_documents.h"
+#include "service/encodings/column_changes.h"
 #include "service/encodings/plain_column.h"
+#include "util/compression.h"
 #include "util/errors.h"
 #include "util/fault_point.h"
 #include "wire/live_wire.h"
@@ -13,20 +16,55 @@ namespace worldkeep {
 namespace {
 
 constexpr size_t kMessageBytes = size_t{256} << 10;
+// A message ends after so much has been unpacked for it, however well that compresses.
+constexpr size_t kMessageUnpackedBytes = size_t{4} << 20;
+constexpr int kWireLevel = 1;
 
-absl::StatusOr<v1::Content> EncodeContent(ObjectKind kind, Content content, v1::Encoding encoding) {
+void SetBson(std::string bson, const Form& form, v1::Content& out) {
+  if (form.encoding == v1::ENCODING_HYTALE) return out.set_bson(std::move(bson));
+  out.set_bson_zstd(Compress({bson}, kWireLevel));
+}
+
+// With `pieces`, it has only those.
+absl::StatusOr<v1::Content> EncodeColumn(Document column, const Form& form,
+                                         const std::optional<hytale::ColumnPieces>& pieces) {
+  v1::Content out;
+  const bool whole = !pieces && form.is_whole();
+  if (form.is_hytale()) {
+    WK_ASSIGN_OR_RETURN(std::string bson,
+                        whole ? hytale::ColumnToBson(std::move(column))
+                              : hytale::PiecesToBson(std::move(column), pieces, form.heights));
+    SetBson(std::move(bson), form, out);
+    return out;
+  }
+  if (!whole) {
+    KeepSections(column, [&](int32_t y) {
+      return form.Needs({RecordKind::kSection, y}) && (!pieces || pieces->sections.contains(y));
+    });
+  }
+  if (Document* components = ComponentsOf(column)) {
+    std::erase_if(components->fields(), [&](const Field& each) {
+      return (pieces && !pieces->components.contains(each.key)) ||
+             (each.key == "EnvironmentChunk" && !form.Needs({RecordKind::kEnvironment}));
+    });
+  }
+  WK_RETURN_IF_ERROR(ColumnToPlain(std::move(column), form, *out.mutable_column()));
+  if (form.encoding == v1::ENCODING_COMPACT)
+    out.set_compact(Compress({out.column().SerializeAsString()}, kWireLevel));
+  return out;
+}
+
+absl::StatusOr<v1::Content> EncodeContent(ObjectKind kind, Content content, const Form& form) {
   v1::Content out;
   if (const auto* file = std::get_if<Bytes>(&content)) {
     out.set_file(std::string(file->view()));
     return out;
   }
   auto& document = std::get<Document>(content);
-  if (encoding == v1::ENCODING_HYTALE) {
-    WK_ASSIGN_OR_RETURN(*out.mutable_bson(), kind == ObjectKind::kColumn
-                                                 ? hytale::ColumnToBson(std::move(document))
-                                                 : ToBson(document));
-  } else if (kind == ObjectKind::kColumn) {
-    WK_RETURN_IF_ERROR(ColumnToPlain(std::move(document), *out.mutable_column()));
+  if (kind == ObjectKind::kColumn) return EncodeColumn(std::move(document), form, std::nullopt);
+  if (form.is_hytale()) {
+    WK_ASSIGN_OR_RETURN(std::string bson, ToBson(document));
+    SetBson(std::move(bson), form, out);
   } else if (kind == ObjectKind::kPlayer) {
     HolderToPlain(document, *out.mutable_player());
   } else {
@@ -70,65 +108,59 @@ std::optional<hytale::ColumnPieces> PiecesOf(const std::vector<Record>& records)
   return pieces;
 }
 
-absl::StatusOr<v1::Content> EncodePieces(Document column,
-                                         const std::optional<hytale::ColumnPieces>& pieces,
-                                         Heights heights, v1::Encoding encoding) {
-  if (!pieces && heights == Heights())
-    return EncodeContent(ObjectKind::kColumn, std::move(column), encoding);
-  if (encoding == v1::ENCODING_HYTALE) {
-    v1::Content out;
-    WK_ASSIGN_OR_RETURN(*out.mutable_bson(),
-                        hytale::PiecesToBson(std::move(column), pieces, heights));
-    return out;
-  }
-  KeepSections(column, [&](int32_t y) {
-    return heights.Contains(y) && (!pieces || pieces->sections.contains(y));
-  });
-  if (Document* components = ComponentsOf(column); components != nullptr && pieces) {
-    std::erase_if(components->fields(),
-                  [&](const Field& each) { return !pieces->components.contains(each.key); });
-  }
-  return EncodeContent(ObjectKind::kColumn, std::move(column), encoding);
-}
-
-}  // namespace
-
-absl::Status CheckEncoding(v1::Encoding encoding) {
-  if (encoding != v1::ENCODING_UNSPECIFIED && v1::Encoding_IsValid(encoding))
-    return absl::OkStatus();
-  return Invalid("choose an encoding: PACKED, PLAIN or HYTALE");
-}
-
-void EncodeObjects(LoadCursor& cursor, v1::Encoding encoding, v1::LoadResponse& out) {
-  ToWire(cursor.revision(), *out.mutable_revision());
-  for (size_t bytes = 0; bytes < kMessageBytes && !cursor.done();) {
-    StoredObject object = cursor.Next();
-    FaultPoint("send-object", &object);
-    const ObjectKind kind = object.address.kind;
-    std::optional<v1::Content> content;
-    if (encoding != v1::ENCODING_PACKED && !object.records.empty())
-      content = Convert(
-          object, [&](Content each) { return EncodeContent(kind, std::move(each), encoding); });
-    v1::LoadedObject& added = *out.add_objects();
-    ToWire(std::move(object), added);
-    if (content) *added.mutable_content() = *std::move(content);
-    bytes += added.ByteSizeLong();
-  }
-}
-
-void EncodeUpdate(ColumnUpdate update, v1::Encoding encoding, v1::WatchViewsResponse::Update& out) {
-  if (encoding == v1::ENCODING_PACKED || !update.object.status.ok())
-    return ToWire(std::move(update), out);
+// Unless the encoding is PACKED.
+void EncodeUnpacked(ColumnUpdate update, const Form& form, v1::WatchViewsResponse::Update& out) {
   const std::optional<hytale::ColumnPieces> pieces =
       update.partial ? PiecesOf(update.object.records) : std::nullopt;
   for (Record& kept : std::exchange(update.kept, {}))
     update.object.records.push_back(std::move(kept));
   std::optional<v1::Content> content = Convert(update.object, [&](Content column) {
-    return EncodePieces(std::get<Document>(std::move(column)), pieces, update.heights, encoding);
+    return EncodeColumn(std::get<Document>(std::move(column)), form, pieces);
   });
   update.partial = pieces && content;
   ToWire(std::move(update), out);
   if (content) *out.mutable_object()->mutable_content() = *std::move(content);
+}
+
+}  // namespace
+
+void EncodeObjects(LoadCursor& cursor, const Form& form, v1::LoadResponse& out) {
+  ToWire(cursor.revision(), *out.mutable_revision());
+  for (size_t bytes = 0, unpacked = 0;
+       bytes < kMessageBytes && unpacked < kMessageUnpackedBytes && !cursor.done();) {
+    StoredObject object = cursor.Next([&form](RecordId id) { return form.Needs(id); });
+    FaultPoint("send-object", &object);
+    const ObjectKind kind = object.address.kind;
+    std::optional<v1::Content> content;
+    if (form.encoding != v1::ENCODING_PACKED && !object.records.empty()) {
+      unpacked += UnpackedBytesOf(object.records);
+      content =
+          Convert(object, [&](Content each) { return EncodeContent(kind, std::move(each), form); });
+    }
+    v1::LoadedObject& added = *out.add_objects();
+    ToWire(std::move(object), added);
+    if (content) *added.mutable_content() = *std::move(content);
+    if (kind == ObjectKind::kColumn && added.has_content() && !form.is_whole())
+      added.mutable_content()->set_incomplete(true);
+    bytes += added.ByteSizeLong();
+  }
+}
+
+void EncodeUpdate(ColumnUpdate update, v1::Encoding encoding, v1::WatchViewsResponse::Update& out) {
+  const Form form{encoding, update.heights};
+  if (std::optional<v1::ColumnChanges> changes = ChangesOf(update, form)) {
+    ToWire(ColumnUpdate{{update.object.address, {}, update.object.revision}, update.heights, true},
+           out);
+    *out.mutable_changes() = *std::move(changes);
+    return;
+  }
+  if (encoding == v1::ENCODING_PACKED || !update.object.status.ok()) {
+    ToWire(std::move(update), out);
+  } else {
+    EncodeUnpacked(std::move(update), form, out);
+  }
+  if (out.object().has_content() && (out.partial() || !form.is_whole()))
+    out.mutable_object()->mutable_content()->set_incomplete(true);
 }
 
 }  // namespace worldkeep

@@ -1,16 +1,15 @@
-// Stored objects in the three encodings of the API. One that the encoding cannot hold becomes a
-// failure of that object alone.
+// Stored objects in the encodings of the API. One that the encoding cannot hold becomes a failure
+// of that object alone.
 #pragma once
 
+#include "service/encodings/form.h"
 #include "storage/load_cursor.h"
 #include "worldkeep/proto/live.pb.h"
 
 namespace worldkeep {
 
-absl::Status CheckEncoding(v1::Encoding encoding);
-
 // Takes about a message's worth.
-void EncodeObjects(LoadCursor& cursor, v1::Encoding encoding, v1::LoadResponse& out);
+void EncodeObjects(LoadCursor& cursor, const Form& form, v1::LoadResponse& out);
 
 // For an encoding other than PACKED, the kept records have their payloads.
 void EncodeUpdate(ColumnUpdate update, v1::Encoding encoding, v1::WatchViewsResponse::Update& out);

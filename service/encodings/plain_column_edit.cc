@@ -30,6 +30,8 @@ absl::StatusOr<Palette<Key>> PaletteFromPlain(const Cells& in) {
   if (!in.indices().empty() && in.indices_size() != kSectionCells) {
     return Invalid("expected {} indices or none, not {}", kSectionCells, in.indices_size());
   }
+  if (!in.indices().empty() && !in.cells().empty())
+    return Invalid("give `indices` or `cells`, not both");
   typename Palette<Key>::Layout layout;
   for (const auto& key : in.palette()) {
     if constexpr (std::integral<Key>) {
@@ -46,7 +48,7 @@ absl::StatusOr<Palette<Key>> PaletteFromPlain(const Cells& in) {
     planes[cell] = static_cast<char>(index);
     planes[kSectionCells + cell] = static_cast<char>(index >> 8);
   }
-  layout.cells = Bytes(std::move(planes));
+  layout.cells = in.cells().empty() ? Bytes(std::move(planes)) : Bytes(in.cells());
   return Palette<Key>::FromLayout(std::move(layout));
 }
 
@@ -70,11 +72,18 @@ absl::StatusOr<bool> EditPalette(const char* field, Palette<Key>& palette, const
 }
 
 // Light that is sent back as it was `before` is not new.
-absl::Status EditLight(Light& light, const Light& before, const v1::NumberedCells& in) {
-  const auto given = PaletteFromPlain<uint16_t>(in);
-  WK_RETURN_IF_ERROR(At("light", given.status()));
+absl::Status EditLight(Light& light, const Light& before, const v1::NumberedCells* cells,
+                       const std::string& tree) {
+  if (cells != nullptr && !tree.empty()) return Invalid("light: give cells or a tree, not both");
   std::array<uint16_t, kSectionCells> values{};
-  for (int cell = 0; cell < kSectionCells; ++cell) values[cell] = given->Get(cell);
+  if (cells != nullptr) {
+    const auto given = PaletteFromPlain<uint16_t>(*cells);
+    WK_RETURN_IF_ERROR(At("light", given.status()));
+    for (int cell = 0; cell < kSectionCells; ++cell) values[cell] = given->Get(cell);
+  } else {
+    WK_ASSIGN_OR_RETURN(const Light given, Light::FromLayout({Bytes(tree)}));
+    std::ranges::copy(given.Values(), values.begin());
+  }
   if (!before.current() || !std::ranges::equal(values, before.Values())) light.SetValues(values);
   return absl::OkStatus();
 }
@@ -96,7 +105,13 @@ absl::Status EditBlocks(BlockSection& blocks, const v1::Section& in) {
   if (in.has_rotation()) WK_RETURN_IF_ERROR(EditRotation(blocks.rotation, in.rotation()));
   if (in.has_filler())
     WK_RETURN_IF_ERROR(EditPalette("filler", blocks.filler, in.filler()).status());
-  if (in.has_ticking()) blocks.ticking = {};
+  if (!in.ticking().cells().empty() && !in.ticking().bits().empty())
+    return Invalid("ticking: give `cells` or `bits`, not both");
+  if (in.has_ticking()) {
+    absl::StatusOr<TickingSet> given = TickingSet::FromBytes(Bytes(in.ticking().bits()));
+    WK_RETURN_IF_ERROR(At("ticking", given.status()));
+    blocks.ticking = *std::move(given);
+  }
   for (const uint32_t cell : in.ticking().cells()) {
     if (cell >= kSectionCells) return Invalid("ticking: there is no cell {}", cell);
     blocks.ticking.Set(static_cast<int>(cell), true);
@@ -146,8 +161,10 @@ absl::Status EditSection(Holder<ChunkStore>& section, const v1::Section& in) {
   WK_ASSIGN_OR_RETURN(section, EditTrees(section.Encode(), in));
   const BlockSection before =
       section.Get<BlockSection>() == nullptr ? BlockSection() : *section.Get<BlockSection>();
-  if (in.has_blocks() || in.has_rotation() || in.has_filler() || in.has_ticking() ||
-      in.has_local_light() || in.has_global_light() || in.has_migration_version()) {
+  const bool local = in.has_local_light() || !in.local_light_tree().empty();
+  const bool global = in.has_global_light() || !in.global_light_tree().empty();
+  if (in.has_blocks() || in.has_rotation() || in.has_filler() || in.has_ticking() || local ||
+      global || in.has_migration_version()) {
     WK_RETURN_IF_ERROR(
         Change(section, Types().block, [&](auto& to) { return EditBlocks(to, in); }));
   }
@@ -157,10 +174,16 @@ absl::Status EditSection(Holder<ChunkStore>& section, const v1::Section& in) {
     }));
   }
   auto* blocks = section.Get<BlockSection>();
-  if (in.has_local_light())
-    WK_RETURN_IF_ERROR(EditLight(blocks->local_light, before.local_light, in.local_light()));
-  if (in.has_global_light())
-    WK_RETURN_IF_ERROR(EditLight(blocks->global_light, before.global_light, in.global_light()));
+  if (local) {
+    WK_RETURN_IF_ERROR(EditLight(blocks->local_light, before.local_light,
+                                 in.has_local_light() ? &in.local_light() : nullptr,
+                                 in.local_light_tree()));
+  }
+  if (global) {
+    WK_RETURN_IF_ERROR(EditLight(blocks->global_light, before.global_light,
+                                 in.has_global_light() ? &in.global_light() : nullptr,
+                                 in.global_light_tree()));
+  }
   if (!in.has_support()) return absl::OkStatus();
   return Change(section, Types().block_physics,
                 [&](auto& to) { return EditLevels("support", to.support, in.support()); });
@@ -195,7 +218,10 @@ absl::Status EditMap(const char* field, std::array<T, kMapCells>& map, const Num
 absl::Status EditEnvironments(EnvironmentChunk& environments, const v1::Environments& in) {
   EnvironmentChunk::Layout layout;
   for (const auto& name : in.names()) layout.names.push_back({name.id(), name.name()});
+  if (!in.runs().empty() && !in.run_bytes().empty())
+    return Invalid("environments: give `runs` or `run_bytes`, not both");
   std::string& runs = layout.runs.Edit();
+  runs = in.run_bytes();
   for (const auto& cell : in.runs()) {
     if (cell.ids_size() != cell.tops_size() + 1) {
       return Invalid("environments: runs have one more id than tops");
@@ -216,19 +242,34 @@ absl::StatusOr<Holder<Store>> DecodeHolder(const Registry<Store>& registry, cons
   return Holder<Store>::Decode(registry, std::move(holder));
 }
 
+// The list takes the places of those that it replaces, so the others keep their order.
 absl::Status EditBlockEntities(BlockComponentChunk& chunk, const v1::BlockEntities& in) {
-  chunk.block_entities.clear();
+  const Heights heights = SectionRangeOf(in);
+  const auto is_within = [heights](int32_t index) {
+    return heights.Contains(SectionOf(BlockInColumn({}, index)).y);
+  };
+  std::vector<BlockEntity> given;
   std::set<int32_t> taken;
   for (const auto& entry : in.entries()) {
     const BlockPos at{entry.x(), entry.y(), entry.z()};
     const std::string place = fmt::format("the block entity at {},{},{}", at.x, at.y, at.z);
     const int32_t index = IndexBlockInColumn(at.x, at.y, at.z);
     if (BlockInColumn({}, index) != at) return Invalid("{}: x and z are 0 to 31", place);
+    if (!is_within(index)) return Invalid("{}: is outside the sections of the list", place);
     if (!taken.insert(index).second) return Invalid("{}: is given twice", place);
     auto holder = DecodeHolder(Schema::Default().chunks(), entry.holder());
     WK_RETURN_IF_ERROR(At(place, holder.status()));
-    chunk.block_entities.push_back({index, *std::move(holder)});
+    given.push_back({index, *std::move(holder)});
   }
+  auto next = given.begin();
+  for (BlockEntity& old : std::exchange(chunk.block_entities, {})) {
+    if (!is_within(old.index)) {
+      chunk.block_entities.push_back(std::move(old));
+    } else if (next != given.end()) {
+      chunk.block_entities.push_back(std::move(*next++));
+    }
+  }
+  std::move(next, given.end(), std::back_inserter(chunk.block_entities));
   return absl::OkStatus();
 }
 
@@ -247,6 +288,13 @@ absl::Status EditEntities(EntityChunk& chunk, const v1::Entities& in) {
 absl::StatusOr<Document> EditColumn(Document column, ColumnPos position, const v1::Column& edit,
                                     Spill& spill) {
   WK_ASSIGN_OR_RETURN(Holder<ChunkStore> holder, EditTrees(std::move(column), edit));
+  // Otherwise neither the list nor the rules for changed blocks would say what stays there.
+  if (const Heights listed = SectionRangeOf(edit.block_entities()); listed != Heights()) {
+    const auto within = std::bind_front(&Heights::Contains, listed);
+    if (!std::ranges::all_of(edit.sections(), within, &v1::Section::y) ||
+        !std::ranges::all_of(edit.remove_sections(), within))
+      return Invalid("a section lies outside those of `block_entities`");
+  }
   SectionChanges changes(Schema::Default(), holder, position);
   absl::Status status;
   const auto change_if = [&](bool named, auto type, const auto& change) {

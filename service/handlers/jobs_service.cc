@@ -83,7 +83,8 @@ absl::Status OnBeginJob(Call& call, const v1::BeginJobRequest& request,
 
 absl::Status OnCommitStep(Call& call, const v1::CommitStepRequest& request,
                           v1::CommitResponse& response) {
-  WK_ASSIGN_OR_RETURN(CommitRequest commit, DecodeCommit(request.commit()));
+  CommitRefusal unread;
+  WK_ASSIGN_OR_RETURN(CommitRequest commit, DecodeCommit(request.commit(), unread));
   WK_ASSIGN_OR_RETURN(commit.job, FromWire(request.step()));
   return SetRevision(call.universe().Commit(std::move(commit)), response);
 }

@@ -87,7 +87,9 @@ class ClaimCall final : public HandlerOf<v1::ClaimRequest, v1::LoadResponse> {
   absl::StatusOr<Progress> Step(v1::LoadResponse& response) override {
     if (!cursor_) {
       WK_ASSIGN_OR_RETURN(const ClaimRequest request, FromWire(request_));
-      if (request.load) WK_RETURN_IF_ERROR(CheckEncoding(request_.encoding()));
+      if (request.load) {
+        WK_ASSIGN_OR_RETURN(form_, Form::Of(request_.encoding(), request_.only()));
+      }
       if (request_.wait_millis() > 600'000)
         return Invalid("wait_millis: is beyond the limit of 600,000");
       call_.Keep(2 * request.targets.size() * sizeof(Address));
@@ -97,12 +99,13 @@ class ClaimCall final : public HandlerOf<v1::ClaimRequest, v1::LoadResponse> {
         return Progress::kWait;
       cursor_ = std::move(cursor);
     }
-    EncodeObjects(*cursor_, request_.encoding(), response);
+    EncodeObjects(*cursor_, form_, response);
     return cursor_->done() ? Progress::kSendAndFinish : Progress::kSend;
   }
 
   Call& call_;
   const v1::ClaimRequest& request_;
+  Form form_;
   std::optional<LoadCursor> cursor_;
   std::optional<LeaseWait> wait_;
 };
@@ -159,6 +162,7 @@ class ViewsCall final : public HandlerOf<v1::WatchViewsRequest, v1::WatchViewsRe
         world_(first.world()),
         as_of_(FromWire(first.as_of())),
         encoding_(first.encoding()),
+        cells_(first.cells()),
         cursor_(call.universe().feed(), call.waker()) {
     Receive(first);
   }
@@ -169,12 +173,13 @@ class ViewsCall final : public HandlerOf<v1::WatchViewsRequest, v1::WatchViewsRe
     request.world = world_;
     request.as_of = as_of_;
     request.kept_payloads = encoding_ != v1::ENCODING_PACKED;
+    request.cells = cells_;
     cursor_.Move(std::move(request));
   }
 
  private:
   absl::StatusOr<Progress> Step(v1::WatchViewsResponse& response) override {
-    WK_RETURN_IF_ERROR(CheckEncoding(encoding_));
+    WK_RETURN_IF_ERROR(Form::Of(encoding_, {}).status());
     WK_ASSIGN_OR_RETURN(std::optional<ViewBatch> batch, cursor_.Next());
     if (!batch) return Progress::kWait;
     call_.Keep(cursor_.columns() * kBytesOfWatchedColumn);
@@ -184,7 +189,8 @@ class ViewsCall final : public HandlerOf<v1::WatchViewsRequest, v1::WatchViewsRe
       const bool present = column.object.status.ok();
       auto& update = *response.add_columns();
       EncodeUpdate(std::move(column), encoding_, update);
-      if (present && !update.object().has_content()) cursor_.NoteFailed(position);
+      if (present && !update.object().has_content() && !update.has_changes())
+        cursor_.NoteFailed(position);
     }
     return Progress::kSend;
   }
@@ -193,6 +199,7 @@ class ViewsCall final : public HandlerOf<v1::WatchViewsRequest, v1::WatchViewsRe
   const std::string world_;
   const Revision as_of_;
   const v1::Encoding encoding_;
+  const bool cells_;
   ViewCursor cursor_;
 };
 

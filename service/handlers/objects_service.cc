@@ -16,20 +16,20 @@ class LoadCall final : public HandlerOf<v1::LoadRequest, v1::LoadResponse> {
  private:
   absl::StatusOr<Progress> Step(v1::LoadResponse& response) override {
     if (!cursor_) {
-      WK_RETURN_IF_ERROR(CheckEncoding(encoding_));
+      WK_ASSIGN_OR_RETURN(form_, Form::Of(request_.encoding(), request_.only()));
       WK_ASSIGN_OR_RETURN(Selection selection, FromWire(request_));
       WK_ASSIGN_OR_RETURN(
           cursor_, call_.universe().StartLoad(std::move(selection), FromWire(request_.as_of())));
       call_.Keep(cursor_->size() * sizeof(Address));
       call_.FreeRequest();
     }
-    EncodeObjects(*cursor_, encoding_, response);
+    EncodeObjects(*cursor_, form_, response);
     return cursor_->done() ? Progress::kSendAndFinish : Progress::kSend;
   }
 
   Call& call_;
   const v1::LoadRequest& request_;  // until there is a cursor
-  const v1::Encoding encoding_ = request_.encoding();
+  Form form_;
   std::optional<LoadCursor> cursor_;
 };
 
@@ -42,8 +42,18 @@ absl::Status OnList(Call& call, const v1::ListRequest& request, v1::ListResponse
 }
 
 absl::Status OnCommit(Call& call, const v1::CommitRequest& request, v1::CommitResponse& response) {
-  WK_ASSIGN_OR_RETURN(CommitRequest commit, DecodeCommit(request));
-  return SetRevision(call.universe().Commit(std::move(commit)), response);
+  CommitRefusal refusal;
+  absl::StatusOr<CommitRequest> commit = DecodeCommit(request, refusal);
+  absl::Status status =
+      commit.ok()
+          ? SetRevision(call.universe().CommitOrExplain(*std::move(commit), refusal), response)
+          : commit.status();
+  if (status.ok() || IsTransient(status)) return status;
+  v1::Refusal detail;
+  if (refusal.object) ToWire(*refusal.object, *detail.mutable_address());
+  detail.set_reason(static_cast<v1::Refusal::Reason>(refusal.reason));
+  if (detail.ByteSizeLong() > 0) call.Explain(detail);
+  return status;
 }
 
 absl::Status OnPublish(Call& call, const v1::PublishRequest& request,

@@ -105,7 +105,7 @@ absl::StatusOr<Checked> CheckContent(const UniverseState& state, Write& write, C
 // what it cannot read, and must still be able to save.
 // `faults` has those of each write.
 absl::Status CheckNoneIsNew(const UniverseState& state, const std::vector<Write>& writes,
-                            const std::map<size_t, Faults>& faults) {
+                            const std::map<size_t, Faults>& faults, CommitRefusal& refusal) {
   const auto hash = [](const Definitions::Fault& fault) {
     return ContentHash(Document{fault.component});
   };
@@ -128,7 +128,9 @@ absl::Status CheckNoneIsNew(const UniverseState& state, const std::vector<Write>
   }
   for (const auto& [index, found] : faults) {
     for (const auto& fault : found) {
-      if (unmatched.contains(hash(fault))) return At(writes[index].address.ToString(), fault.cause);
+      const Address& address = writes[index].address;
+      if (unmatched.contains(hash(fault)))
+        return refusal.Blame(address, At(address.ToString(), fault.cause));
     }
   }
   return absl::OkStatus();
@@ -219,9 +221,25 @@ absl::StatusOr<Faults> Resolve(const UniverseState& state, const StoredObject& o
   return std::move(checked.faults);
 }
 
+absl::Status CheckWrite(const Write& write, std::set<Address>& seen) {
+  WK_RETURN_IF_ERROR(CheckAddress(write.address));
+  const auto fault = [&write](const char* what) {
+    return Invalid("{}: {}", write.address.ToString(), what);
+  };
+  // One that an earlier release took can still be deleted.
+  if (!write.deletes() || write.edited) WK_RETURN_IF_ERROR(CheckPosition(write.address));
+  if (!seen.insert(write.address).second) return fault("is written twice in one commit");
+  if (write.imported && write.imported->save == 0) return fault("its import mark names no save");
+  if ((write.edit || write.patch || write.delivery) && write.address.kind != ObjectKind::kColumn)
+    return fault("only a column takes an edit, a patch or a delivery");
+  if ((write.patch || write.delivery) && (write.imported || write.restores))
+    return fault("a patch or a delivery neither imports nor restores");
+  return absl::OkStatus();
+}
+
 }  // namespace
 
-absl::Status CheckRequest(const CommitRequest& request) {
+absl::Status CheckRequest(const CommitRequest& request, CommitRefusal& refusal) {
   WK_RETURN_IF_ERROR(CheckAuthor(request.author));
   if (request.lease == LeaseId{} ? !request.release.empty() : request.sequence == 0) {
     return Invalid("a release needs a lease, and a lease a sequence number from 1");
@@ -233,18 +251,7 @@ absl::Status CheckRequest(const CommitRequest& request) {
   size_t unpacked = 0;
   std::set<Address> seen;
   for (const Write& write : request.writes) {
-    WK_RETURN_IF_ERROR(CheckAddress(write.address));
-    const auto fault = [&write](const char* what) {
-      return Invalid("{}: {}", write.address.ToString(), what);
-    };
-    // One that an earlier release took can still be deleted.
-    if (!write.deletes() || write.edited) WK_RETURN_IF_ERROR(CheckPosition(write.address));
-    if (!seen.insert(write.address).second) return fault("is written twice in one commit");
-    if (write.imported && write.imported->save == 0) return fault("its import mark names no save");
-    if ((write.edit || write.patch || write.delivery) && write.address.kind != ObjectKind::kColumn)
-      return fault("only a column takes an edit, a patch or a delivery");
-    if ((write.patch || write.delivery) && (write.imported || write.restores))
-      return fault("a patch or a delivery neither imports nor restores");
+    WK_RETURN_IF_ERROR(refusal.Blame(write.address, CheckWrite(write, seen)));
     size.Add(write);
     unpacked += UnpackedBytesOf(write.patch ? write.patch->put : write.records);
   }
@@ -255,7 +262,8 @@ absl::Status CheckRequest(const CommitRequest& request) {
 }
 
 absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const UniverseState& state,
-                                                                   CommitRequest& request) {
+                                                                   CommitRequest& request,
+                                                                   CommitRefusal& refusal) {
   FaultPoint("prepare-writes", &request);
   std::vector<Write>& writes = request.writes;
   std::vector<std::optional<Revision>> bases(writes.size());
@@ -268,7 +276,8 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Univers
     absl::StatusOr<Faults> found;
     if (write.edit || write.rewrite) {
       const StoredObject object = state.Read(write.address, UniverseState::NotYet::kAbsent);
-      if (!absl::IsNotFound(object.status)) WK_RETURN_IF_ERROR(object.status);
+      if (!absl::IsNotFound(object.status))
+        WK_RETURN_IF_ERROR(refusal.Blame(write.address, object.status));
       bases[i] = object.revision;
       Spill spill;
       found = Resolve(state, object, write, spill);
@@ -282,12 +291,13 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Univers
     } else {
       found = CheckRecords(state, write);
     }
-    if (!found.ok()) return At(write.address.ToString(), found.status());
+    if (!found.ok())
+      return refusal.Blame(write.address, At(write.address.ToString(), found.status()));
     size.Add(write);
     WK_RETURN_IF_ERROR(size.Check(request.large));
     if (!found->empty()) faults.emplace(i, *std::move(found));
   }
-  WK_RETURN_IF_ERROR(CheckNoneIsNew(state, writes, faults));
+  WK_RETURN_IF_ERROR(CheckNoneIsNew(state, writes, faults, refusal));
   WK_RETURN_IF_ERROR(AddSpills(state, spills, writes));
   for (Write& write : writes) KeepSameRecords(state, write);
   for (size_t i = bases.size(); i < writes.size(); ++i) bases.emplace_back(writes[i].read);

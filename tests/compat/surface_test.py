@@ -50,7 +50,7 @@ class Surface(Case):
             ("worldkeep.proto", "fixed64 epoch = 1;", "uint64 epoch = 1;"),
             ("worldkeep.proto", "fixed64 epoch = 1;", "repeated fixed64 epoch = 1;"),
             ("worldkeep.proto", "fixed64 epoch = 1;", "oneof some { fixed64 epoch = 1; }"),
-            ("worldkeep.proto", "ENCODING_HYTALE = 3;", "ENCODING_HYTALE = 4;"),
+            ("worldkeep.proto", "ENCODING_HYTALE = 3;", "ENCODING_HYTALE = 99;"),
             ("worldkeep.proto", "rpc Commit(", "rpc Save("),
             ("worldkeep.proto", "(stream LoadResponse)", "(LoadResponse)"),
             ("worldkeep.proto", "(role) = ROLE_READ", "(role) = ROLE_WRITE"),

@@ -94,9 +94,11 @@ bool Try(std::string_view input) {
   const google::protobuf::LogSilencer quiet;
   v1::CommitRequest wire;
   if (!wire.ParseFromArray(input.data(), input.size())) return false;
-  absl::StatusOr<CommitRequest> request = DecodeCommit(wire);
+  CommitRefusal refusal;
+  absl::StatusOr<CommitRequest> request = DecodeCommit(wire, refusal);
   const std::shared_ptr<const UniverseState> state = kSample.directory->universe().feed().state();
-  if (!request.ok() || !CheckRequest(*request).ok() || !PrepareWrites(*state, *request).ok())
+  if (!request.ok() || !CheckRequest(*request, refusal).ok() ||
+      !PrepareWrites(*state, *request, refusal).ok())
     return false;
   Transaction transaction(*state, {});
   for (Write& write : request->writes) {

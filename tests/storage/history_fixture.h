@@ -46,7 +46,7 @@ class HistoryTest : public UniverseTest {
   absl::StatusOr<int> Get(const std::string& world, int x, Revision as_of = {}) {
     WK_ASSIGN_OR_RETURN(LoadCursor cursor,
                         universe->StartLoad(std::vector{Address::Column(world, {x, 0})}, as_of));
-    const StoredObject column = cursor.Next();
+    const StoredObject column = cursor.Next([](RecordId) { return true; });
     WK_RETURN_IF_ERROR(column.status);
     return MarkOf(column);
   }

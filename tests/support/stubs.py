@@ -2,8 +2,10 @@
 import queue
 
 import grpc
+import zstandard
 from worldkeep.proto import live_pb2 as live
 from worldkeep.proto import live_pb2_grpc as live_rpc
+from worldkeep.proto import plain_pb2
 from worldkeep.proto import worldkeep_pb2 as api
 from worldkeep.proto import worldkeep_pb2_grpc as rpc
 from worldkeep.proto import worlds_pb2 as worlds
@@ -16,6 +18,11 @@ def column_at(x, z, world="default"):
 
 def cell(cells, index):
     return cells.palette[cells.indices[index] if cells.indices else 0]
+
+
+def unzipped(content):
+    """The Column of a content in COMPACT."""
+    return plain_pb2.Column.FromString(zstandard.decompress(content.compact))
 
 
 def field(key, **value):
@@ -114,8 +121,8 @@ class Client:
     def __exit__(self, *error):
         self.channel.close()
 
-    def stream(self, encoding, addresses, as_of=None):
-        request = api.LoadRequest(encoding=encoding, addresses=addresses, as_of=as_of)
+    def stream(self, encoding, addresses, as_of=None, only=None):
+        request = api.LoadRequest(encoding=encoding, addresses=addresses, as_of=as_of, only=only)
         for response in whole(self.objects.Load(request)):
             yield from response.objects
 
@@ -138,8 +145,8 @@ class Client:
         )
         return self.objects.Commit(api.CommitRequest(writes=[write])).revision
 
-    def load(self, address, encoding=api.ENCODING_PLAIN):
-        [found] = self.stream(encoding, [address])
+    def load(self, address, encoding=api.ENCODING_PLAIN, **only):
+        [found] = self.stream(encoding, [address], only=only)
         return found
 
     def put(self, address, read=None, **content):
