@@ -36,7 +36,7 @@ if(WORLDKEEP_STORAGE)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
-  foreach(folder backup hytale service cli packaging tools bench examples)
+  foreach(folder backup hytale service cli python packaging tools bench examples)
     add_subdirectory(${folder})
   endforeach()
   if(WORLDKEEP_TESTS)

@@ -62,6 +62,10 @@ install(DIRECTORY ../include/worldkeep TYPE INCLUDE)
 install(DIRECTORY ../proto DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/worldkeep
   FILES_MATCHING PATTERN *.proto PATTERN *.capnp)
 
+install(DIRECTORY ${PROJECT_BINARY_DIR}/python/worldkeep DESTINATION lib/python3/dist-packages
+  PATTERN __pycache__ EXCLUDE)
+add_dependencies(printed_files python_stubs)
+
 # The packages
 
 set(CPACK_GENERATOR DEB TGZ)
@@ -82,10 +86,11 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 up Hytale saves; and the C++ libraries and gRPC definitions for game servers.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS passwd)
-# Only to build a game against it.
+# Only to build a game against it, or to run one in Python.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, pkg-config, libabsl-dev, libbson-dev, libcapnp-dev, \
 libfmt-dev, libgrpc++-dev, libhwy-dev, libprotobuf-dev, libxxhash-dev, libzstd-dev, \
-protobuf-compiler-grpc")
+protobuf-compiler-grpc, python3, python3-grpcio, python3-numpy, python3-protobuf, \
+python3-zstandard")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst prerm postrm)
 list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/debian/)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

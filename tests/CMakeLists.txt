@@ -69,20 +69,8 @@ foreach(game trader wanderer)
   target_link_libraries(test-${game} PRIVATE worldkeep::client)
 endforeach()
 
-set(stubs ${CMAKE_CURRENT_BINARY_DIR}/python)
-file(MAKE_DIRECTORY ${stubs})
-file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/*.proto)
-list(TRANSFORM protos REPLACE ".*/" "worldkeep/proto/" OUTPUT_VARIABLE linked_protos)
-add_custom_command(
-  OUTPUT ${stubs}/worldkeep/proto/worldkeep_pb2.py
-  COMMAND protobuf::protoc -I ${WORLDKEEP_PROTO_PATH} --python_out=${stubs} --grpc_out=${stubs}
-          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_python_plugin> ${linked_protos}
-  DEPENDS ${protos}
-  VERBATIM)
-add_custom_target(python_stubs ALL DEPENDS ${stubs}/worldkeep/proto/worldkeep_pb2.py)
-
 set(environment
-  "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${stubs}"
+  "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/support:${PROJECT_BINARY_DIR}/python"
   "WORLDKEEP_PROGRAM=$<TARGET_FILE:worldkeep>" "WORLDKEEP_PRELOAD=$<TARGET_FILE:test-disk>"
   "WORLDKEEP_SANITIZER=${WORLDKEEP_SANITIZER}")
 
@@ -98,10 +86,12 @@ foreach(test cli/backup cli/backup_rules cli/commands cli/edit cli/failures cli/
              cli/history cli/import cli/inspect cli/layouts cli/live cli/fixing cli/mirror
              cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal cli/unread
              cli/whole_universe cli/write_back cli/year client/network compat/layouts
-             compat/samples compat/surface examples/examples service/api service/authority
-             service/block_rules service/borders service/comments service/conservation
+             compat/samples compat/surface examples/examples python/client service/api service/authority
+             service/block_rules service/borders service/cell_changes service/comments
+             service/compact service/conservation
              service/deliveries service/fairness service/layouts service/limits service/lists
-             service/operation service/staying_up service/streams stress/stress tools/lint)
+             service/operation service/portions service/refusals service/staying_up
+             service/streams stress/stress tools/lint)
   worldkeep_python_test(${test} 1200)
 endforeach()
 # A reader's own programs have no sanitizer, so they cannot link libraries that have.

@@ -217,6 +217,10 @@ class Guides(Reader):
     def test_game_server(self):
         self.follow("game-server")
 
+    def test_python(self):
+        self.environment["PYTHONPATH"] = str(PREFIX / "lib/python3/dist-packages")
+        self.follow("python")
+
     def test_components(self):
         self.worldkeep("demo")
         self.serve()
