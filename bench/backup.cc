@@ -3,6 +3,7 @@
 #include <random>
 
 #include "bench/players.h"
+#include "bench/regions.h"
 #include "storage/data_directory.h"
 #include "util/errors.h"
 #include "util/files.h"
@@ -24,6 +25,7 @@ struct Stored {
 
   absl::Status Reopen() {
     directory.reset();
+    DropFromPageCache(folder.path());
     WK_ASSIGN_OR_RETURN(directory, DataDirectory::Open(folder.path(), true, kCacheBytes));
     return absl::OkStatus();
   }
@@ -67,7 +69,7 @@ absl::Status Rewrite(Universe& universe, const Terrain& terrain) {
 }
 
 // Every `step`th column on its own, in random order, from each store in turn. After each opening,
-// the first pass is from the files and the others from the cache.
+// the first pass is from the disk and the others from the cache.
 absl::Status MeasureLoads(const std::map<std::string, Stored*>& stores, int columns, int step,
                           Samples& samples) {
   constexpr int kWarmPasses = 3;

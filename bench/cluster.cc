@@ -16,6 +16,7 @@ using namespace std::chrono_literals;
 constexpr auto kClusterPhase = 3s;
 constexpr int kClusterRounds = 5;
 constexpr int kFailovers = 3;
+constexpr int kCommitters = kSide;  // one for each row
 
 // Takes the number of its thread.
 using Call = std::function<absl::Status(RecordStore&, int, std::mt19937&)>;
@@ -31,7 +32,7 @@ absl::Status MeasureCalls(const std::string& name, const std::string& address, i
   std::mutex mutex;
   std::vector<double> times;
   absl::Status status;
-  const auto seed = samples.by_name[name + "_a_second"].size() * kWriters;
+  const auto seed = samples.by_name[name + "_a_second"].size() * kCommitters;
   const auto start = Clock::now();
   std::vector<std::jthread> callers;
   callers.reserve(threads);
@@ -78,7 +79,7 @@ Call ChangeABlock(std::vector<Revision>& read) {
 
 absl::StatusOr<std::vector<Revision>> RevisionsOfWriters(RecordStore& store) {
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
-  return std::vector(kWriters, universe.revision);
+  return std::vector(kCommitters, universe.revision);
 }
 
 absl::Status MeasureEngine(const std::string& engine, const std::string& address,
@@ -90,7 +91,7 @@ absl::Status MeasureEngine(const std::string& engine, const std::string& address
   WK_ASSIGN_OR_RETURN(const auto store, RemoteStore::Connect(address, {60s, 60s}));
   WK_ASSIGN_OR_RETURN(std::vector<Revision> read, RevisionsOfWriters(*store));
   WK_RETURN_IF_ERROR(
-      MeasureCalls(engine + "_commits", address, kWriters, ChangeABlock(read), samples));
+      MeasureCalls(engine + "_commits", address, kCommitters, ChangeABlock(read), samples));
   return MeasureCalls(engine + "_lone_commits", address, 1, ChangeABlock(read), samples);
 }
 
@@ -146,8 +147,10 @@ absl::StatusOr<Document> Cluster(const Options& options) {
     }
   }
   Document ratios;
+  ratios.Append("commits_vs_rocksdb",
+                samples.Ratio("mongodb_commits_a_second", "rocksdb_commits_a_second"));
   for (const std::string name :
-       {"cold_loads_a_second", "warm_loads_a_second", "commits_a_second", "lone_commits_p50_ms"})
+       {"cold_loads_a_second", "warm_loads_a_second", "lone_commits_p50_ms"})
     ratios.Append(name + "_vs_rocksdb", samples.Ratio("mongodb_" + name, "rocksdb_" + name));
   return samples.Report({{"terrain", TerrainName(options)}}, std::move(ratios));
 }

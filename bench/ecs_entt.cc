@@ -2,6 +2,8 @@
 
 #ifdef WORLDKEEP_ENTT
 #include <entt/entity/registry.hpp>
+
+#include "worldkeep/chunks/entity.h"
 #endif
 
 namespace worldkeep::bench {
@@ -11,6 +13,8 @@ namespace {
 
 class Entt final : public Contender {
  public:
+  explicit Entt(bool groups) : groups_(groups) {}
+
   void Create() override {
     entities_.reserve(kEntities);
     for (int i = 0; i < kEntities; ++i) {
@@ -21,9 +25,39 @@ class Entt final : public Contender {
     }
   }
 
-  void AddAndRemove() override {
+  void AddMarks() override {
     for (const entt::entity entity : entities_) registry_.emplace<Mark>(entity);
+  }
+
+  void RemoveMarks() override {
     for (const entt::entity entity : entities_) registry_.remove<Mark>(entity);
+  }
+
+  int CountMarks() override {
+    int count = 0;
+    registry_.view<const Mark, const Health>().each(
+        [&count](const Mark&, const Health&) { ++count; });
+    return count;
+  }
+
+  // EnTT has no indexes, so it is timed without any, and the count has to look at all entities.
+  void CreateSaved() override {
+    for (int i = 0; i < kEntities; ++i) {
+      const auto [x, z] = PlaceOf(i);
+      const entt::entity entity = registry_.create();
+      registry_.emplace<Transform>(entity, Transform{{x, 0, z}, {}});
+      registry_.emplace<UuidComponent>(entity, Uuid::Random());
+      registry_.emplace<Velocity>(entity);
+      registry_.emplace<Health>(entity);
+    }
+  }
+
+  int CountInFirstColumn() override {
+    int count = 0;
+    registry_.view<const Transform>().each([&count](const Transform& each) {
+      count += each.position.x < 32 && each.position.z < 32 ? 1 : 0;
+    });
+    return count;
   }
 
   void Move() override { registry_.view<Position, const Velocity>().each(kMove); }
@@ -41,6 +75,7 @@ class Entt final : public Contender {
   }
 
   void RunSevenSystems() override {
+    if (groups_) return RunInGroups();
     Move();
     registry_.view<Brain>().each(kThink);
     registry_.view<Velocity, const Position, const Brain>().each(kSteer);
@@ -57,15 +92,28 @@ class Entt final : public Contender {
   }
 
  private:
+  // A component can be owned by only one group, so each goes to the first loop that joins it.
+  void RunInGroups() {
+    registry_.group<Position, Velocity>().each(kMove);
+    registry_.view<Brain>().each(kThink);
+    registry_.group<Brain>(entt::get<Velocity, Position>)
+        .each([](const Brain& brain, Velocity& v, const Position& p) { kSteer(v, p, brain); });
+    registry_.group<Health, Burning>().each(kBurn);
+    registry_.view<Health>().each(kHeal);
+    registry_.group<>(entt::get<Sprite, Health, Velocity>).each(kPose);
+    registry_.group<Sprite>(entt::get<Position>).each(kCull);
+  }
+
+  bool groups_;
   entt::registry registry_;
   std::vector<entt::entity> entities_;
 };
 
 }  // namespace
 
-std::unique_ptr<Contender> NewEntt() { return std::make_unique<Entt>(); }
+std::unique_ptr<Contender> NewEntt(bool groups) { return std::make_unique<Entt>(groups); }
 #else
-std::unique_ptr<Contender> NewEntt() { return nullptr; }
+std::unique_ptr<Contender> NewEntt(bool /*groups*/) { return nullptr; }
 #endif
 
 }  // namespace worldkeep::bench

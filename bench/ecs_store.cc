@@ -29,9 +29,31 @@ class Worldkeep final : public Contender {
     }
   }
 
-  void AddAndRemove() override {
+  void AddMarks() override {
     for (const Ref<EntityStore> entity : entities_) store_.Put(entity, mark_, {});
+  }
+
+  void RemoveMarks() override {
     for (const Ref<EntityStore> entity : entities_) store_.Remove(entity, mark_);
+  }
+
+  int CountMarks() override {
+    int count = 0;
+    store_.Select(mark_, health_).ForEach([&count](const Mark&, const Health&) { ++count; });
+    return count;
+  }
+
+  void CreateSaved() override {
+    for (int i = 0; i < kEntities; ++i) {
+      const auto [x, z] = PlaceOf(i);
+      store_.Spawn(schema_.types().transform({{x, 0, z}, {}}), velocity_({}), health_({}));
+    }
+  }
+
+  int CountInFirstColumn() override {
+    return static_cast<int>(std::ranges::count_if(store_.InColumn({0, 0}), [this](auto entity) {
+      return store_.FindByUuid(store_.Get(entity, schema_.types().uuid)->uuid) == entity;
+    }));
   }
 
   void Move() override { store_.Select(Mutable(position_), velocity_).ForEach(kMove); }

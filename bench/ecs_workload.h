@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 namespace worldkeep::bench {
 
@@ -43,6 +44,9 @@ inline bool Has(int entity, int component) {
   return (static_cast<uint32_t>(entity) * 2654435761U >> (20 + 2 * component) & 3) != 0;
 }
 
+// The x and z of an entity, among 32 x 32 columns.
+inline std::pair<double, double> PlaceOf(int entity) { return {entity % 1024, entity / 1024}; }
+
 inline constexpr auto kMove = [](Position& p, const Velocity& v) {
   p = {p.x + v.x * kDt, p.y + v.y * kDt, p.z + v.z * kDt};
 };
@@ -71,8 +75,15 @@ class Contender {
   // kEntities, each with a Position, a Velocity and a Health.
   virtual void Create() = 0;
   // Adds a Mark to each of those, and then removes it from each.
-  virtual void AddAndRemove() = 0;
+  virtual void AddMarks() = 0;
+  virtual void RemoveMarks() = 0;
+  virtual int CountMarks() = 0;
   virtual void Move() = 0;
+
+  // The same with a Transform for the Position, as a game makes them. Each gets a UUID.
+  virtual void CreateSaved() = 0;
+  // How many entities are found in column 0,0.
+  virtual int CountInFirstColumn() = 0;
 
   // kEntities, by Has.
   virtual void CreateMixed() = 0;
@@ -83,7 +94,7 @@ class Contender {
 
 // With `holders`, Create goes through AddEntity instead of Spawn.
 std::unique_ptr<Contender> NewWorldkeep(bool holders = false);
-// Null unless EnTT was there at build time.
-std::unique_ptr<Contender> NewEntt();
+// Null unless EnTT was there at build time. With `groups`, its systems use those and not views.
+std::unique_ptr<Contender> NewEntt(bool groups = false);
 
 }  // namespace worldkeep::bench

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "bench/players.h"
+#include "bench/transport.h"
 #include "tools/child.h"
 #include "util/backoff.h"
 #include "util/errors.h"
@@ -93,6 +94,30 @@ absl::Status Watch(RecordStore& store, int server, Recorder& recorder,
   }
 }
 
+// The most that a watcher in any encoding receives for a block underground, at the surface or high
+// in the air.
+absl::StatusOr<int32_t> BlockChangeBytes(RecordStore& store, const std::string& service) {
+  constexpr int kColumns = 20;
+  size_t most = 0;
+  int row = 0;
+  for (const char* encoding : {"PACKED", "PLAIN", "COMPACT", "HYTALE", "HYTALE_ZSTD"}) {
+    for (int i = 0; i < 3 * kColumns; ++i) {
+      const Address address = Address::Column(kWorld, {row, i % kColumns});
+      WK_ASSIGN_OR_RETURN(const StoredObject stored, store.LoadOne(address));
+      WK_ASSIGN_OR_RETURN(const Holder<ChunkStore> column, stored.ToColumn(Schema::Default()));
+      const int y = std::array{20, column.Get<BlockChunk>()->heights[i] + 1, 300}[i / kColumns];
+      const ColumnEdit edit{
+          .cells = {{BlockInColumn(address.column, y * kMapCells + i), "Rock_Ice"}}};
+      WK_ASSIGN_OR_RETURN(const size_t bytes, WatchWithStubs(service, address, encoding, [&] {
+                            return store.Commit({"", {{address, stored.revision, {}, {}, edit}}});
+                          }));
+      most = std::max(most, bytes);
+    }
+    ++row;
+  }
+  return most;
+}
+
 }  // namespace
 
 absl::StatusOr<Document> Live(const Options& options) {
@@ -103,6 +128,8 @@ absl::StatusOr<Document> Live(const Options& options) {
   for (auto& store : stores) {
     WK_ASSIGN_OR_RETURN(store, RemoteStore::Connect(service.address, {60s, 0s}));
   }
+  WK_ASSIGN_OR_RETURN(const int32_t block_bytes,
+                      BlockChangeBytes(*stores.front(), service.address));
   Recorder recorder;
   std::vector<std::jthread> threads;
   for (int i = 0; i < kServers; ++i) {
@@ -154,7 +181,8 @@ absl::StatusOr<Document> Live(const Options& options) {
     return Median(samples["stalled_readers"][name]) / Median(samples["none"][name]);
   };
   result.Append("ratios", Document{{"stalled_reader_p99_vs_none",
-                                    std::max(ratio("commit_p99"), ratio("to_subscriber_p99"))}});
+                                    std::max(ratio("commit_p99"), ratio("to_subscriber_p99"))},
+                                   {"block_change_bytes", block_bytes}});
   return result;
 }
 

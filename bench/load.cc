@@ -11,6 +11,7 @@
 #include "records/record_documents.h"
 #include "tools/child.h"
 #include "util/errors.h"
+#include "worldkeep/client/connect.h"
 
 namespace worldkeep::bench {
 namespace {
@@ -19,7 +20,7 @@ using namespace std::chrono_literals;
 
 constexpr int kLoadRounds = 15;
 constexpr int kStreams = 4;
-constexpr size_t kEncodedColumns = 200;
+constexpr int kEncodingRounds = 3;
 
 // A column's sections as holders, from its layout, section and ticking records.
 absl::StatusOr<size_t> UnpackSections(const StoredObject& column) {
@@ -43,14 +44,15 @@ absl::StatusOr<size_t> UnpackSections(const StoredObject& column) {
 
 class Measurement {
  public:
-  Measurement(RecordStore& store, std::vector<Region> regions)
-      : store_(store), regions_(std::move(regions)) {}
+  Measurement(RecordStore& store, WorldStorage& storage, std::vector<Region> regions)
+      : store_(store), storage_(storage), regions_(std::move(regions)) {}
 
   absl::Status Prepare() {
     for (const Region& region : regions_) {
       for (const Region::Slot& slot : region.slots) {
         addresses_.push_back(Address::Column(region.world, slot.position));
         WK_ASSIGN_OR_RETURN(std::string frame, region.file.Read(slot.offset, slot.frame_bytes));
+        blob_bytes_ += slot.frame_bytes;
         frames_.emplace_back(std::move(frame), slot.bson_bytes);
       }
     }
@@ -64,9 +66,7 @@ class Measurement {
   }
 
   absl::Status Round() {
-    Time("zstd", 1, [this] {
-      for (const auto& [frame, size] : frames_) status_.Update(Inflate(frame, size).status());
-    });
+    Time("zstd", 1, [this] { InflateAll(); });
     Time("unpack", 1, [this] {
       for (const StoredObject& column : columns_) {
         if (UnpackSections(column).value_or(0) == 0)
@@ -83,6 +83,7 @@ class Measurement {
           status_.Update(ReadBson(region, slot).status());
       }
     });
+    Time("holders", 1, [this] { status_.Update(LoadHolders()); });
     // Some 100 MB each way, so that neither is timed over a few milliseconds.
     const int times = static_cast<int>(100'000'000 / payloads_.size()) + 1;
     for (const int streams : {1, kStreams}) {
@@ -96,22 +97,26 @@ class Measurement {
     return status_;
   }
 
-  absl::Status Encodings(const std::string& service) {
-    std::vector<Address> some;
-    for (size_t i = 0; i < kEncodedColumns; ++i)
-      some.push_back(addresses_[i * addresses_.size() / kEncodedColumns]);
-    for (const char* encoding : {"PLAIN", "HYTALE"}) {
-      WK_ASSIGN_OR_RETURN(const double time, LoadWithStubs(service, some, encoding));
-      samples_.Add(fmt::format("serve_{}", encoding), 1000 * time / kEncodedColumns);
-    }
-    return absl::OkStatus();
+  // The service is new, so it has served none of the columns before.
+  absl::Status Encode(const ServiceProcess& service, const std::string& encoding) {
+    const double before = service.child->CpuMillis();
+    WK_ASSIGN_OR_RETURN(const size_t bytes, LoadWithStubs(service.address, addresses_, encoding));
+    const double cpu = service.child->CpuMillis() - before;
+    samples_.Add("cpu_" + encoding, 1000 * cpu / static_cast<double>(addresses_.size()));
+    samples_.Add("cpu_vs_zstd_" + encoding, cpu / Milliseconds([this] { InflateAll(); }));
+    samples_.Add("bytes_vs_blob_" + encoding, static_cast<double>(bytes) / blob_bytes_);
+    return status_;
   }
 
   Document Ratios() const {
+    const auto median = [this](const char* name) { return Median(samples_.by_name.at(name)); };
     return {{"unpack_vs_zstd", samples_.Ratio("unpack", "zstd")},
             {"unpack_column_vs_zstd", samples_.Ratio("unpack_column", "zstd")},
-            {"serve_vs_regions", Median(samples_.by_name.at("regions")) / Best("serve")},
-            {"serve_vs_tcp", Best("tcp") / Best("serve")}};
+            {"holders_vs_regions", samples_.Ratio("regions", "holders")},
+            {"serve_vs_tcp", Best("tcp") / Best("serve")},
+            {"hytale_vs_zstd", median("cpu_vs_zstd_HYTALE")},
+            {"compact_vs_zstd", median("cpu_vs_zstd_COMPACT")},
+            {"compact_bytes_vs_blob", median("bytes_vs_blob_COMPACT")}};
   }
 
   Document Report() const {
@@ -125,6 +130,21 @@ class Measurement {
   template <class Work>
   void Time(const std::string& name, int times, Work work) {
     samples_.Add(name, 1000 * (Milliseconds(work) / times) / static_cast<double>(columns_.size()));
+  }
+
+  void InflateAll() {
+    for (const auto& [frame, size] : frames_) status_.Update(Inflate(frame, size).status());
+  }
+
+  // As a game in C++ does.
+  absl::Status LoadHolders() const {
+    std::map<std::string, std::vector<ColumnPos>> worlds;
+    for (const Address& address : addresses_) worlds[address.owner].push_back(address.column);
+    absl::Status status;
+    const auto take = [&status](ColumnPos, const auto& holder) { status.Update(holder.status()); };
+    for (const auto& [world, positions] : worlds)
+      WK_RETURN_IF_ERROR(storage_.LoadColumns(world, positions, take).Get().status());
+    return status;
   }
 
   void InParallel(int count, const std::function<absl::Status()>& work) {
@@ -157,11 +177,13 @@ class Measurement {
   }
 
   RecordStore& store_;
+  WorldStorage& storage_;
   std::vector<Region> regions_;
   std::vector<Address> addresses_;
   std::vector<std::pair<std::string, size_t>> frames_;
   std::vector<StoredObject> columns_;
   std::string payloads_;
+  double blob_bytes_ = 0;
   Samples samples_;
   absl::Status status_;
 };
@@ -169,23 +191,29 @@ class Measurement {
 absl::StatusOr<Document> MeasureLoading(const Options& options, const std::filesystem::path& save) {
   WK_ASSIGN_OR_RETURN(const TemporaryFolder data, TemporaryFolder::Create());
   WK_RETURN_IF_ERROR(RunProgram(options, {"import", save, "--data", data.path()}).status());
-  WK_ASSIGN_OR_RETURN(const auto service, ServiceProcess::Start(options.program, data.path()));
+  WK_ASSIGN_OR_RETURN(auto service, ServiceProcess::Start(options.program, data.path()));
   WK_ASSIGN_OR_RETURN(const auto store, RemoteStore::Connect(service.address, {60s, 0s}));
+  WK_ASSIGN_OR_RETURN(const auto storage, Connect(service.address, Schema::Default()));
   WK_ASSIGN_OR_RETURN(std::vector<Region> regions, OpenRegions(save));
-  Measurement measurement(*store, std::move(regions));
+  Measurement measurement(*store, *storage, std::move(regions));
   WK_RETURN_IF_ERROR(measurement.Prepare());
-  for (int round = 0; round < kLoadRounds; ++round) {
-    WK_RETURN_IF_ERROR(measurement.Round());
-    if (round % 5 == 0) WK_RETURN_IF_ERROR(measurement.Encodings(service.address));
+  for (int round = 0; round < kLoadRounds; ++round) WK_RETURN_IF_ERROR(measurement.Round());
+  for (int round = 0; round < kEncodingRounds; ++round) {
+    for (const char* encoding : {"COMPACT", "HYTALE", "HYTALE_ZSTD", "PLAIN"}) {
+      service.child.reset();
+      WK_ASSIGN_OR_RETURN(service, ServiceProcess::Start(options.program, data.path()));
+      WK_RETURN_IF_ERROR(measurement.Encode(service, encoding));
+    }
   }
   return measurement.Report();
 }
 
-// Each service is new, so its first view comes from the files and its second from the cache.
+// Each service is new, so its first view comes from the disk and its second from the cache.
 absl::StatusOr<Document> MeasureView(const Options& options) {
   WK_ASSIGN_OR_RETURN(const TemporaryFolder data, TemporaryFolder::Create());
   Samples samples;
   for (int round = 0; round <= 3; ++round) {
+    DropFromPageCache(data.path());
     WK_ASSIGN_OR_RETURN(const auto service, ServiceProcess::Start(options.program, data.path()));
     WK_ASSIGN_OR_RETURN(const auto store, RemoteStore::Connect(service.address, {60s, 0s}));
     if (round == 0) WK_RETURN_IF_ERROR(MakeWorld(options, service.address));
@@ -212,16 +240,11 @@ absl::StatusOr<Document> MeasureView(const Options& options) {
 }  // namespace
 
 absl::StatusOr<Document> Load(const Options& options) {
-  WK_ASSIGN_OR_RETURN(const SampleSaves saves, SampleSaves::Find(options));
-  Document result = {{"terrain", saves.origin}};
-  for (const std::filesystem::path& save : saves.natural) {
-    WK_ASSIGN_OR_RETURN(Document figures, MeasureLoading(options, save));
-    result.Append(save.filename(), std::move(figures));
-  }
-  Value ratios = *result.fields()[1].value.As<Document>()->Find("ratios");
+  WK_ASSIGN_OR_RETURN(
+      Document result,
+      OnNaturalSaves(options, {"holders_vs_regions", "serve_vs_tcp"}, MeasureLoading));
   WK_ASSIGN_OR_RETURN(Document view, MeasureView(options));
-  result.Append("view_of_radius_32", std::move(view));
-  result.Append("ratios", std::move(ratios));
+  result.fields().insert(result.fields().end() - 1, {"view_of_radius_32", std::move(view)});
   return result;
 }
 

@@ -1,11 +1,11 @@
 #include "bench/regions.h"
 
+#include <fcntl.h>
 #include <zstd.h>
 
 #include "chunks/sample_terrain.h"
 #include "hytale/column/column_document.h"
 #include "hytale/save.h"
-#include "tools/child.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
 #include "worldkeep/chunks/cell.h"
@@ -103,13 +103,24 @@ absl::StatusOr<std::string_view> ReadBson(const Region& region, const Region::Sl
   return Inflate(frame, slot.bson_bytes);
 }
 
-absl::StatusOr<double> RunProgram(const Options& options, std::vector<std::string> arguments) {
+std::string_view Deflate(std::string_view bson) {
+  constexpr int kGamesLevel = 3;
+  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> kContext(
+      ZSTD_createCCtx(), ZSTD_freeCCtx);
+  thread_local std::string buffer;
+  buffer.resize(std::max(buffer.size(), ZSTD_compressBound(bson.size())));
+  return std::string_view(buffer).substr(
+      0, ZSTD_compressCCtx(kContext.get(), buffer.data(), buffer.size(), bson.data(), bson.size(),
+                           kGamesLevel));
+}
+
+absl::StatusOr<Child::Exit> RunProgram(const Options& options, std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), options.program);
   arguments.emplace_back("--json");
   WK_ASSIGN_OR_RETURN(const auto child, Child::Start(arguments));
-  const Child::Exit exit = child->Wait();
+  Child::Exit exit = child->Wait();
   if (exit.status != 0) return FailedPrecondition("{} failed: {}", arguments[1], exit.output);
-  return Mib(exit.peak_bytes);
+  return exit;
 }
 
 uint64_t FolderBytes(const fs::path& folder) {
@@ -120,6 +131,35 @@ uint64_t FolderBytes(const fs::path& folder) {
     bytes += no_file ? 0 : size;
   }
   return bytes;
+}
+
+void DropFromPageCache(const fs::path& folder) {
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (entry.path().extension() != ".sst") continue;  // closing a LOCK would give it up
+    const int file = open(entry.path().c_str(), O_RDONLY | O_CLOEXEC);
+    posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+    close(file);
+  }
+}
+
+absl::StatusOr<Document> OnNaturalSaves(const Options& options,
+                                        const std::set<std::string>& higher_is_better,
+                                        absl::StatusOr<Document> (*measure)(const Options&,
+                                                                            const fs::path&)) {
+  WK_ASSIGN_OR_RETURN(const SampleSaves saves, SampleSaves::Find(options));
+  Document result = {{"terrain", saves.origin}};
+  Document worst;
+  for (const fs::path& save : saves.natural) {
+    WK_ASSIGN_OR_RETURN(Document figures, measure(options, save));
+    for (const auto& [name, ratio] : figures.Get<Document>("ratios")->fields()) {
+      const double* known = worst.Get<double>(name);
+      if (known == nullptr || (*ratio.As<double>() < *known) == higher_is_better.contains(name))
+        worst.Set(name, ratio);
+    }
+    result.Append(save.filename(), std::move(figures));
+  }
+  result.Append("ratios", std::move(worst));
+  return result;
 }
 
 }  // namespace worldkeep::bench

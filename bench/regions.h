@@ -1,9 +1,11 @@
 // The saves that are measured, and their region files as the game reads them.
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "bench/benchmarks.h"
+#include "tools/child.h"
 #include "util/files.h"
 #include "worldkeep/chunks/coordinates.h"
 
@@ -41,8 +43,18 @@ absl::StatusOr<std::vector<Region>> OpenRegions(const std::filesystem::path& sav
 absl::StatusOr<std::string_view> Inflate(std::string_view frame, size_t size);
 absl::StatusOr<std::string_view> ReadBson(const Region& region, const Region::Slot& slot);
 
-// Runs worldkeep to its end, and returns its peak memory in MiB.
-absl::StatusOr<double> RunProgram(const Options& options, std::vector<std::string> arguments);
+// At the game's level, with one context and one buffer for each thread, as above.
+std::string_view Deflate(std::string_view bson);
+
+// Runs worldkeep to its end.
+absl::StatusOr<Child::Exit> RunProgram(const Options& options, std::vector<std::string> arguments);
 uint64_t FolderBytes(const std::filesystem::path& folder);
+// Has the next reads of its files come from the disk.
+void DropFromPageCache(const std::filesystem::path& folder);
+
+// Runs `measure` on each natural save, and gives each of its ratios at its worst.
+absl::StatusOr<Document> OnNaturalSaves(
+    const Options& options, const std::set<std::string>& higher_is_better,
+    absl::StatusOr<Document> (*measure)(const Options&, const std::filesystem::path&));
 
 }  // namespace worldkeep::bench

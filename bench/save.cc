@@ -1,6 +1,5 @@
-// Committing a change, beside writing its whole column as region files do.
+// Saving a change from a World, beside writing its whole column as region files do.
 #include <fcntl.h>
-#include <zstd.h>
 
 #include <csignal>
 #include <deque>
@@ -15,6 +14,8 @@
 #include "tools/child.h"
 #include "util/errors.h"
 #include "worldkeep/chunks/cell.h"
+#include "worldkeep/chunks/world.h"
+#include "worldkeep/client/connect.h"
 
 namespace worldkeep::bench {
 namespace {
@@ -44,6 +45,7 @@ absl::StatusOr<std::vector<Column>> LoadColumns(RecordStore& store,
   WK_ASSIGN_OR_RETURN(const std::vector<Region> regions, OpenRegions(save));
   std::vector<Column> columns;
   for (const Region& region : regions) {
+    if (region.world != regions.front().world) break;
     for (const Region::Slot& slot : region.slots) {
       WK_ASSIGN_OR_RETURN(StoredObject stored,
                           store.LoadOne(Address::Column(region.world, slot.position)));
@@ -82,48 +84,51 @@ absl::StatusOr<double> RateOf(
   return 1000 * saves / time;
 }
 
-// It changes a block at the surface, and commits that section.
-absl::Status CommitSection(RecordStore& store, Column& column, std::mt19937& random) {
-  const BlockPos at = column.AboveGround(random);
-  Holder<ChunkStore>& section = column.holder.Get<ChunkColumn>()->sections.at(SectionOf(at).y);
-  Palette<std::string>& blocks = section.Get<BlockSection>()->blocks;
-  const int cell = IndexInSection(at.x, at.y, at.z);
-  blocks.Set(cell, blocks.Get(cell) == "Rock_Gold" ? kEmpty : "Rock_Gold");
-  CommitRequest request;
-  request.writes.push_back({column.stored.address, column.stored.revision, {}, {}, ColumnEdit()});
-  request.writes.front().edit->sections[SectionOf(at).y] = section.Encode();
-  const Revision before = column.stored.revision;
-  WK_ASSIGN_OR_RETURN(column.stored.revision, store.Commit(std::move(request)));
-  return column.stored.revision == before ? FailedPrecondition("a commit changed nothing")
-                                          : absl::OkStatus();
-}
+// A game server with its own connection, and a World that holds its share of the columns.
+class GameServer {
+ public:
+  absl::Status Start(const std::string& address, const std::vector<Column>& columns, int writer) {
+    WK_ASSIGN_OR_RETURN(storage_, Connect(address, Schema::Default()));
+    WK_ASSIGN_OR_RETURN(world_, World::Open(*storage_, columns.front().stored.address.owner,
+                                            {.lease_time = 10min}));
+    std::vector<Future<Done>> loaded;
+    for (size_t i = writer; i < columns.size(); i += kWriters) {
+      const Area area = Area::Around(columns[i].stored.address.column, 0);
+      WK_ASSIGN_OR_RETURN(tickets_.emplace_back(), world_->Hold(area));
+      loaded.push_back(world_->WhenLoaded(area));
+    }
+    for (Future<Done>& each : loaded) WK_RETURN_IF_ERROR(world_->Await(std::move(each)).status());
+    return absl::OkStatus();
+  }
 
-// A writer's file, with a context and a buffer that it reuses.
+  absl::Status ChangeAndSave(BlockPos at) {
+    WK_ASSIGN_OR_RETURN(const std::string old, world_->chunks().GetBlock(at));
+    WK_RETURN_IF_ERROR(world_->SetBlock(at, old == "Rock_Gold" ? kEmpty : "Rock_Gold"));
+    return world_->Await(world_->Save()).status();
+  }
+
+ private:
+  std::unique_ptr<WorldStorage> storage_;
+  std::unique_ptr<World> world_;
+  std::vector<Ticket> tickets_;
+};
+
 class Appender {
  public:
   explicit Appender(const std::filesystem::path& path)
       : file_(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) {}
   Appender(const Appender&) = delete;
-  ~Appender() {
-    close(file_);
-    ZSTD_freeCCtx(context_);
-  }
+  ~Appender() { close(file_); }
 
-  absl::Status Append(std::string_view bson) {
-    constexpr int kGamesLevel = 3;
-    buffer_.resize(std::max(buffer_.size(), ZSTD_compressBound(bson.size())));
-    const size_t size = ZSTD_compressCCtx(context_, buffer_.data(), buffer_.size(), bson.data(),
-                                          bson.size(), kGamesLevel);
-    const bool done = ZSTD_isError(size) == 0 &&
-                      std::cmp_equal(write(file_, buffer_.data(), size), size) &&
+  absl::Status Append(std::string_view bson) const {
+    const std::string_view blob = Deflate(bson);
+    const bool done = std::cmp_equal(write(file_, blob.data(), blob.size()), blob.size()) &&
                       fdatasync(file_) == 0;
     return done ? absl::OkStatus() : Unavailable("cannot append to a scratch file");
   }
 
  private:
   int file_;
-  ZSTD_CCtx* context_ = ZSTD_createCCtx();
-  std::string buffer_;
 };
 
 absl::Status MeasureEdits(const std::vector<Column>& columns, Samples& samples) {
@@ -141,7 +146,6 @@ absl::Status MeasureEdits(const std::vector<Column>& columns, Samples& samples) 
   std::mt19937 random(1);
   for (const Column& column : columns) {
     const Address& address = column.stored.address;
-    if (address.owner != columns.front().stored.address.owner) break;
     Write write{Address::Column(kWorld, address.column), {}, column.stored.records};
     WK_ASSIGN_OR_RETURN(write.read, universe->Commit({"bench", {write}}));
     write.records.clear();
@@ -160,19 +164,20 @@ absl::StatusOr<Document> MeasureSaving(const Options& options, const std::filesy
   const std::string data = scratch.path() / "data";
   WK_RETURN_IF_ERROR(RunProgram(options, {"import", save, "--data", data}).status());
   WK_ASSIGN_OR_RETURN(const auto service, ServiceProcess::Start(options.program, data));
-  std::vector<std::shared_ptr<RemoteStore>> stores(kWriters);
+  WK_ASSIGN_OR_RETURN(const auto store, RemoteStore::Connect(service.address, {60s, 0s}));
+  WK_ASSIGN_OR_RETURN(std::vector<Column> columns, LoadColumns(*store, save));
+  std::array<GameServer, kWriters> games;
   std::deque<Appender> files;
-  for (auto& store : stores) {
-    WK_ASSIGN_OR_RETURN(store, RemoteStore::Connect(service.address, {60s, 0s}));
-    files.emplace_back(scratch.path() / std::to_string(files.size()));
+  for (int i = 0; i < kWriters; ++i) {
+    WK_RETURN_IF_ERROR(games[i].Start(service.address, columns, i));
+    files.emplace_back(scratch.path() / std::to_string(i));
   }
-  WK_ASSIGN_OR_RETURN(std::vector<Column> columns, LoadColumns(*stores.front(), save));
   Samples samples;
   WK_RETURN_IF_ERROR(MeasureEdits(columns, samples));
   for (int round = 0; round < kSaveRounds; ++round) {
-    WK_ASSIGN_OR_RETURN(const double commits, RateOf(columns, [&stores](int writer, Column& column,
-                                                                        std::mt19937& random) {
-                          return CommitSection(*stores[writer], column, random);
+    WK_ASSIGN_OR_RETURN(const double commits,
+                        RateOf(columns, [&games](int writer, Column& column, std::mt19937& random) {
+                          return games[writer].ChangeAndSave(column.AboveGround(random));
                         }));
     // What the service has left to compact must not slow the other side, nor be done in its time.
     service.child->Pause();
@@ -193,14 +198,7 @@ absl::StatusOr<Document> MeasureSaving(const Options& options, const std::filesy
 }  // namespace
 
 absl::StatusOr<Document> Save(const Options& options) {
-  WK_ASSIGN_OR_RETURN(const SampleSaves saves, SampleSaves::Find(options));
-  Document result = {{"terrain", saves.origin}};
-  for (const std::filesystem::path& save : saves.natural) {
-    WK_ASSIGN_OR_RETURN(Document figures, MeasureSaving(options, save));
-    result.Append(save.filename(), std::move(figures));
-  }
-  result.Append("ratios", *result.fields()[1].value.As<Document>()->Find("ratios"));
-  return result;
+  return OnNaturalSaves(options, {"commit_vs_fsync"}, MeasureSaving);
 }
 
 }  // namespace worldkeep::bench

@@ -13,7 +13,8 @@ namespace {
 constexpr int kSmaller = 20'000;
 constexpr int kWidth = 200;  // in columns
 constexpr int kScaleRounds = 15;
-constexpr int kLoads = 4000;
+// So few that hardly any finds its file's page in memory again.
+constexpr int kLoads = 1000;
 
 Address ColumnInRows(int index) {
   return Address::Column(kWorld, {index % kWidth, index / kWidth});
@@ -65,6 +66,7 @@ absl::StatusOr<Document> Scale(const Options& options) {
   }
   std::mt19937 random(1);
   const auto time_loads = [&](const std::string& name, const std::string& figure) -> absl::Status {
+    DropFromPageCache(scratch.path() / name);
     const Clock::time_point start = Clock::now();
     for (int i = 0; i < kLoads; ++i) {
       WK_ASSIGN_OR_RETURN(const StoredObject column,
@@ -82,10 +84,13 @@ absl::StatusOr<Document> Scale(const Options& options) {
   for (int round = 0; round < kScaleRounds; ++round) {
     for (const auto& [name, columns] : sizes) WK_RETURN_IF_ERROR(time_loads(name, "load_at_"));
   }
-  return samples.Report({{"terrain", TerrainName(options)},
-                         {"time_unit", "microseconds a column"},
-                         {"cache_mib", Mib(cache_bytes)}},
-                        {{"load_at_10x_vs_1x", samples.Ratio("load_at_10x", "load_at_1x")}});
+  return samples.Report(
+      {{"terrain", TerrainName(options)},
+       {"time_unit", "microseconds a column"},
+       {"cache_mib", Mib(cache_bytes)}},
+      {{"load_at_10x_vs_1x", samples.Ratio("load_at_10x", "load_at_1x")},
+       {"compacting_at_10x_vs_1x",
+        samples.Ratio("load_right_after_filling_at_10x", "load_right_after_filling_at_1x")}});
 }
 
 }  // namespace worldkeep::bench

@@ -35,11 +35,13 @@ absl::Status MeasureOnce(const Options& options, const fs::path& save, double co
   WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
   const std::string data = scratch.path() / "data";
   const auto run = [&](const std::string& name, const std::vector<std::string>& arguments) {
-    absl::StatusOr<double> peak;
-    const double time = Milliseconds([&] { peak = RunProgram(options, arguments); });
+    absl::StatusOr<Child::Exit> exit;
+    const double time = Milliseconds([&] { exit = RunProgram(options, arguments); });
+    if (!exit.ok()) return exit.status();
     samples.Add(name + "_columns_a_second_on_" + cores, 1000 * columns / time);
-    samples.Add(name + "_peak_mib", peak.value_or(0));
-    return peak.status();
+    samples.Add(name + "_peak_mib", Mib(exit->peak_bytes));
+    samples.Add(name + "_cpu_millis", exit->cpu_millis);
+    return absl::OkStatus();
   };
   WK_RETURN_IF_ERROR(run("import", {"import", save, "--data", data}));
   samples.Add("bytes", static_cast<double>(FolderBytes(data)));
@@ -47,6 +49,17 @@ absl::Status MeasureOnce(const Options& options, const fs::path& save, double co
   if (!dense) return absl::OkStatus();
   WK_RETURN_IF_ERROR(run("dense", {"compact", "--dense", "--data", data}));
   samples.Add("dense_bytes", static_cast<double>(FolderBytes(data)));
+  return absl::OkStatus();
+}
+
+// The least that any conversion of the save has to do.
+absl::Status Recompress(const std::vector<Region>& regions) {
+  for (const Region& region : regions) {
+    for (const Region::Slot& slot : region.slots) {
+      WK_ASSIGN_OR_RETURN(const std::string_view bson, ReadBson(region, slot));
+      Deflate(bson);
+    }
+  }
   return absl::OkStatus();
 }
 
@@ -67,6 +80,9 @@ absl::StatusOr<Samples> Measure(const Options& options, const fs::path& save, bo
         MeasureOnce(options, save, columns, "all_cores", natural && round == 0, samples));
     if (!natural) break;
     const OneCore one_core;
+    absl::Status status;
+    samples.Add("recompress_millis", Milliseconds([&] { status = Recompress(regions); }));
+    WK_RETURN_IF_ERROR(status);
     WK_RETURN_IF_ERROR(MeasureOnce(options, save, columns, "one_core", round == 0, samples));
   }
   return samples;
@@ -90,10 +106,12 @@ absl::StatusOr<Document> Size(const Options& options) {
   std::map<fs::path, Samples> all;
   double natural = 0;
   double dense = 0;
+  double import = 0;
   for (const fs::path& save : saves.natural) {
     WK_ASSIGN_OR_RETURN(all[save], Measure(options, save, true));
     natural = std::max(natural, all[save].Ratio("bytes", "region_bytes"));
     dense = std::max(dense, all[save].Ratio("dense_bytes", "region_bytes"));
+    import = std::max(import, all[save].Ratio("import_cpu_millis", "recompress_millis"));
   }
   double sparse_bytes = 0;
   double sparse_regions = 0;
@@ -112,7 +130,9 @@ absl::StatusOr<Document> Size(const Options& options) {
     }
     result.Append(save.filename(), samples.Report({}, std::move(ratios)));
   }
-  Document ratios = {{"natural_vs_regions", natural}, {"natural_dense_vs_regions", dense}};
+  Document ratios = {{"natural_vs_regions", natural},
+                     {"natural_dense_vs_regions", dense},
+                     {"import_vs_recompress", import}};
   if (!saves.sparse.empty()) ratios.Append("sparse_vs_regions", sparse_bytes / sparse_regions);
   result.Append("ratios", std::move(ratios));
   return result;

@@ -8,6 +8,7 @@
 
 #include "bench/benchmarks.h"
 #include "client/rpc_client.h"
+#include "worldkeep/proto/live.grpc.pb.h"
 #include "worldkeep/proto/worldkeep.grpc.pb.h"
 
 namespace worldkeep::bench {
@@ -20,6 +21,18 @@ struct Socket {
 
   ~Socket() { close(descriptor); }
 };
+
+std::shared_ptr<grpc::Channel> PlainChannel(const std::string& service) {
+  grpc::ChannelArguments arguments;
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  return grpc::CreateCustomChannel(service, grpc::InsecureChannelCredentials(), arguments);
+}
+
+v1::Encoding EncodingNamed(const std::string& name) {
+  v1::Encoding encoding = v1::ENCODING_UNSPECIFIED;
+  v1::Encoding_Parse("ENCODING_" + name, &encoding);
+  return encoding;
+}
 
 }  // namespace
 
@@ -51,27 +64,53 @@ absl::Status SendOverTcp(std::string_view bytes, int times) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<double> LoadWithStubs(const std::string& service,
+absl::StatusOr<size_t> LoadWithStubs(const std::string& service,
                                      const std::vector<Address>& addresses,
                                      const std::string& encoding) {
-  grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  v1::Objects::Stub stub(
-      grpc::CreateCustomChannel(service, grpc::InsecureChannelCredentials(), arguments));
+  v1::Objects::Stub stub(PlainChannel(service));
   v1::LoadRequest request;
-  request.set_encoding(encoding == "PLAIN" ? v1::ENCODING_PLAIN : v1::ENCODING_HYTALE);
+  request.set_encoding(EncodingNamed(encoding));
   ToWire(addresses, *request.mutable_addresses());
   size_t count = 0;
-  const double time = Milliseconds([&] {
-    grpc::ClientContext context;
-    const auto reader = stub.Load(&context, request);
-    while (const auto response = ReadWhole<v1::LoadResponse>(*reader).value_or(std::nullopt))
-      count += std::ranges::count_if(response->objects(), &v1::LoadedObject::has_content);
-    reader->Finish();
-  });
+  size_t bytes = 0;
+  grpc::ClientContext context;
+  const auto reader = stub.Load(&context, request);
+  while (const auto response = ReadWhole<v1::LoadResponse>(*reader).value_or(std::nullopt)) {
+    count += std::ranges::count_if(response->objects(), &v1::LoadedObject::has_content);
+    bytes += response->ByteSizeLong();
+  }
+  reader->Finish();
   if (count != addresses.size())
     return Unavailable("{} gave {} of {} columns", encoding, count, addresses.size());
-  return time;
+  return bytes;
+}
+
+absl::StatusOr<size_t> WatchWithStubs(const std::string& service, const Address& column,
+                                      const std::string& encoding,
+                                      const std::function<absl::StatusOr<Revision>()>& change) {
+  v1::Streams::Stub stub(PlainChannel(service));
+  grpc::ClientContext context;
+  const auto stream = stub.WatchViews(&context);
+  v1::WatchViewsRequest request;
+  request.set_encoding(EncodingNamed(encoding));
+  request.set_world(column.owner);
+  request.set_cells(true);
+  ToWire(column.column, *request.add_views()->mutable_centre());
+  stream->Write(request);
+  const auto bytes_until = [&](uint64_t revision) -> absl::StatusOr<size_t> {
+    size_t bytes = 0;
+    for (v1::WatchViewsResponse response; stream->Read(&response);) {
+      bytes += response.ByteSizeLong();
+      if (response.has_mark() && response.mark().revision().number() >= revision) return bytes;
+    }
+    return Unavailable("the stream in {} has ended", encoding);
+  };
+  WK_RETURN_IF_ERROR(bytes_until(0).status());
+  WK_ASSIGN_OR_RETURN(const Revision revision, change());
+  absl::StatusOr<size_t> bytes = bytes_until(revision.number);
+  context.TryCancel();
+  stream->Finish();
+  return bytes;
 }
 
 }  // namespace worldkeep::bench

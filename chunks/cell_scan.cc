@@ -4,6 +4,7 @@
 #include <array>
 
 #include "util/byte_io.h"
+#include "worldkeep/chunks/coordinates.h"
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -39,18 +40,24 @@ size_t Count(const char* bytes, size_t size) {
   return count;
 }
 
-// A row of terrain has few values, so each step counts all bytes that are like the first one left.
+HWY_INLINE int CountInLayer(const uint8_t* layer, uint8_t value) {
+  const hn::CappedTag<uint8_t, 64> tag;
+  size_t count = 0;
+  HWY_UNROLL(8)
+  for (size_t i = 0; i < kMapCells; i += hn::Lanes(tag))
+    count += hn::CountTrue(tag, hn::Eq(hn::LoadU(tag, layer + i), hn::Set(tag, value)));
+  return static_cast<int>(count);
+}
+
+// Most layers have one value, and the others few, which are mostly small.
 void Tally(const uint8_t* bytes, size_t size, int* counts) {
-  const hn::CappedTag<uint8_t, 32> tag;
-  const size_t lanes = hn::Lanes(tag);
-  for (size_t i = 0; i < size; i += lanes) {
-    const auto row = hn::LoadU(tag, bytes + i);
-    auto left = hn::FirstN(tag, lanes);
-    for (intptr_t first = 0; first >= 0; first = hn::FindFirstTrue(tag, left)) {
-      const uint8_t value = bytes[i + first];
-      const auto same = hn::Eq(row, hn::Set(tag, value));
-      counts[value] += static_cast<int>(hn::CountTrue(tag, same));
-      left = hn::AndNot(same, left);
+  for (const uint8_t* layer = bytes; layer < bytes + size; layer += kMapCells) {
+    int counted = CountInLayer(layer, *layer);
+    counts[*layer] += counted;
+    for (int value = 0; counted < kMapCells; ++value) {
+      const int count = value == *layer ? 0 : CountInLayer(layer, value);
+      counts[value] += count;
+      counted += count;
     }
   }
 }

@@ -7,7 +7,7 @@
 
 namespace worldkeep {
 
-// Each takes a multiple of 256 bytes.
+// Each takes a multiple of 1,024 bytes.
 uint8_t LargestByte(std::string_view bytes);
 int CountBits(std::string_view bytes);
 // How often each value occurs.

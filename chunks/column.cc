@@ -13,19 +13,24 @@ using Sections = decltype(ChunkColumn::sections);
 
 // An array of the sections, which are read as 0, 1, 2 and so on.
 Codec<Sections> SectionsCodec(const Codec<Holder<ChunkStore>>& holder) {
-  const auto list = ListOf(holder);
   return {[](const Sections& sections) {
             Array array;
             for (const auto& [y, section] : sections) array.emplace_back(section.Encode());
             return array;
           },
-          [list](const Value& value, Sections& sections) {
-            std::vector<Holder<ChunkStore>> holders;
-            WK_RETURN_IF_ERROR(list.any().read(value, &holders));
-            for (auto& each : holders) sections.emplace(sections.size(), std::move(each));
+          [holder](const Value& value, Sections& sections) {
+            const auto* array = value.As<Array>();
+            if (array == nullptr) return detail::Expected("an array");
+            for (int32_t i = 0; i < std::ssize(*array); ++i) {
+              if (i > 0 && (*array)[i] == (*array)[i - 1]) {  // as those of air are
+                sections[i] = sections[i - 1];
+              } else {
+                WK_RETURN_IF_ERROR(AtIndex(i, holder.any().read((*array)[i], &sections[i])));
+              }
+            }
             return absl::OkStatus();
           },
-          list.any().upgrade};
+          detail::UpgradeChildren(holder.any().upgrade)};
 }
 
 // The y of each section, unless they are Hytale's ten. Reading moves the sections to their places.
@@ -97,7 +102,10 @@ bool HasOnlyStandardSections(const Value& value) {
 template <class T>
 Codec<T> OnlyInKnownForm(const char* name, const Codec<T>& codec) {
   detail::AnyCodec any = codec.any();
-  any.round_trips = std::same_as<T, ChunkColumn> ? HasOnlyStandardSections : HasOnlyItsList;
+  any.writes_back = [write = any.write](const void* object, const Value& value) {
+    const auto is_usual = std::same_as<T, ChunkColumn> ? HasOnlyStandardSections : HasOnlyItsList;
+    return is_usual(value) || write(object) == value;
+  };
   any.read = [name, read = any.read](const Value& value, void* object) {
     WK_RETURN_IF_ERROR(read(value, object));
     return IsReadableList(name, *value.As<Document>()) ? absl::OkStatus()

@@ -43,7 +43,7 @@ EntityStore::EntityStore(const Schema& schema, ProblemSink report)
 EntityStore::~EntityStore() = default;
 
 EntityStore::Entry& EntityStore::EntryOf(Entity ref) {
-  if (ref.any().index >= entries_.size()) entries_.resize(ref.any().index + 1);
+  while (ref.any().index >= entries_.size()) entries_.emplace_back();
   return entries_[ref.any().index];
 }
 
@@ -67,8 +67,8 @@ void EntityStore::Added(detail::AnyRef any, AddReason reason) {
   const UuidComponent* id = Get(ref, types_.uuid);
   const bool placed = Get(ref, types_.transform) != nullptr;
   if (reason == AddReason::kSpawn && id == nullptr && !placed) return;
-  const bool repeated = id != nullptr && by_uuid_->Find(id->uuid) != Entity();
   if (id != nullptr) IndexUuid(ref, id->uuid);
+  const bool repeated = id != nullptr && by_uuid_->IsShared(id->uuid);
   if (placed) Locate(ref);
   if (on_added_) on_added_(ref);
   const bool missing = id == nullptr && Get(ref, types_.unsaved) == nullptr;

@@ -66,8 +66,6 @@ absl::Status CheckPosition(const Address& address) {
 }
 
 absl::Status CheckTarget(const Address& target) {
-  if (target.kind == ObjectKind::kGroupResource)
-    return Invalid("only a column, a player, a world or a resource of a world can be claimed");
   return target.is_resource() ? CheckAddress(target) : CheckOwnerName(target.kind, target.owner);
 }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "chunks/cell_scan.h"
+#include "codecs/field_reader.h"
 #include "util/errors.h"
 #include "worldkeep/codecs/builder_codec.h"
 
@@ -48,18 +49,20 @@ struct StoredPalette {
   uint16_t fill = 0;
   uint8_t bits = 0;
 
-  // By hand, since every load does this for each of some forty palettes, most of them empty.
+  static bool IdsCount(const Layout& layout) {
+    return std::ranges::all_of(
+        layout.entries, [&](const auto& entry) { return entry.id == &entry - &layout.entries[0]; });
+  }
+
+  // These two are by hand, since a column has some forty palettes, most of them empty.
   static Value Write(const Layout& layout) {
     Document document;
     if (layout.entries.empty()) return document;
     Array keys;
     Array ids;
     keys.reserve(layout.entries.size());
-    bool counting = true;
-    for (const auto& entry : layout.entries) {
-      counting = counting && entry.id == keys.size();
-      keys.emplace_back(entry.key);
-    }
+    for (const auto& entry : layout.entries) keys.emplace_back(entry.key);
+    const bool counting = IdsCount(layout);
     ids.reserve(counting ? 0 : keys.size());
     for (size_t i = 0; !counting && i < keys.size(); ++i) ids.emplace_back(layout.entries[i].id);
     document.fields().reserve(3);
@@ -69,6 +72,22 @@ struct StoredPalette {
     if (layout.fill != 0) document.Append("Fill", layout.fill);
     if (layout.bits != 0) document.Append("Bits", layout.bits);
     return document;
+  }
+
+  static bool WritesBack(const Layout& layout, const Value& value) {
+    FieldReader stored(*value.As<Document>());
+    // Reading has kept the elements of both lists, but not the type of their numbers.
+    const auto has_list = [&stored](const char* key) {
+      const Value* list = stored.Next(key);
+      return list != nullptr && std::ranges::all_of(*list->As<Array>(), [](const Value& each) {
+               return each.As<std::string>() != nullptr || each.As<int32_t>() != nullptr;
+             });
+    };
+    if (layout.entries.empty()) return stored.done();
+    return has_list("Keys") && (IdsCount(layout) || has_list("Ids")) &&
+           (layout.cells.empty() || stored.NextIs("Cells", layout.cells)) &&
+           (layout.fill == 0 || stored.NextIs("Fill", layout.fill)) &&
+           (layout.bits == 0 || stored.NextIs("Bits", layout.bits)) && stored.done();
   }
 
   static absl::StatusOr<Palette<Key>> To(StoredPalette stored) {
@@ -146,13 +165,18 @@ Codec<Palette<Key>> Palette<Key>::MakeCodec() {
                                    .Field("Cells", &Stored::cells)
                                    .Field("Fill", &Stored::fill)
                                    .Field("Bits", &Stored::bits, AtMost(16));
-  return {[](const Palette& palette) { return Stored::Write(palette.layout()); },
-          [stored](const Value& value, Palette& palette) -> absl::Status {
-            Stored form;
-            WK_RETURN_IF_ERROR(stored.any().read(value, &form));
-            WK_ASSIGN_OR_RETURN(palette, Stored::To(std::move(form)));
-            return absl::OkStatus();
-          }};
+  const Codec<Palette> codec([](const Palette& palette) { return Stored::Write(palette.layout()); },
+                             [stored](const Value& value, Palette& palette) -> absl::Status {
+                               Stored form;
+                               WK_RETURN_IF_ERROR(stored.any().read(value, &form));
+                               WK_ASSIGN_OR_RETURN(palette, Stored::To(std::move(form)));
+                               return absl::OkStatus();
+                             });
+  detail::AnyCodec any = codec.any();
+  any.writes_back = [](const void* palette, const Value& value) {
+    return Stored::WritesBack(static_cast<const Palette*>(palette)->layout(), value);
+  };
+  return Codec<Palette>(std::move(any));
 }
 
 template <class Key>

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "worldkeep/codecs/capnp.h"
 
 namespace worldkeep {
@@ -33,5 +34,10 @@ class BlobPacker {
 
 absl::StatusOr<std::string> ToCapnp(const Document& document, const BlobPacker& packer);
 absl::StatusOr<Document> FromCapnp(std::string_view payload, const BlobPacker& packer);
+// `before` is given the document's UnpackedSize before anything is unpacked.
+absl::StatusOr<Document> FromCapnp(std::string_view payload, const BlobPacker& packer,
+                                   absl::FunctionRef<void(size_t)> before);
+// The same size, without unpacking the payload at all.
+absl::StatusOr<size_t> UnpackedSizeOf(std::string_view payload);
 
 }  // namespace worldkeep

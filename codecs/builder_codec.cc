@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "codecs/field_reader.h"
 #include "util/errors.h"
 
 namespace worldkeep::detail {
@@ -73,6 +74,21 @@ class StructCodec {
       }
     }
     return document;
+  }
+
+  bool WritesBack(const void* object, const Value& value) const {
+    if (declaration_.unknown_fields) return Write(object) == value;
+    FieldReader stored(*value.As<Document>());
+    if (declaration_.version > 0 && !stored.NextIs(kVersionKey, declaration_.version)) return false;
+    for (size_t i = 0; i < declaration_.fields.size(); ++i) {
+      const AnyCodec& codec = declaration_.fields[i].codec;
+      const Value* field = stored.Next(declaration_.fields[i].key);
+      const bool same = field == nullptr
+                            ? omitted_[i] == codec.write(object)
+                            : omitted_[i] != *field && codec.WritesBack(object, *field);
+      if (!same) return false;
+    }
+    return stored.done();
   }
 
   absl::Status Read(const Value& value, void* object) const {
@@ -166,6 +182,7 @@ AnyCodec MakeStructCodec(StructDeclaration declaration, const void* defaults) {
   const auto codec = std::make_shared<const StructCodec>(std::move(declaration));
   any.write = [codec](const void* object) { return codec->Write(object); };
   any.read = [codec](const Value& value, void* object) { return codec->Read(value, object); };
+  any.writes_back = std::bind_front(&StructCodec::WritesBack, codec);
   if (codec->HasUpgrades()) any.upgrade = [codec](Value& value) { return codec->Upgrade(value); };
   return any;
 }

@@ -22,6 +22,12 @@ absl::Status TooLarge() {
   return Invalid("larger than the limit of {} MiB unpacked for a record", kMaxUnpackedBytes >> 20);
 }
 
+size_t SizeOfDocumentIn(records::Payload::Reader payload) {
+  size_t size = payload.getTypes().size() * kValueOverhead + payload.getText().getSize();
+  for (const auto blob : payload.getBlobs()) size += blob.getSize();
+  return size;
+}
+
 class Flattener {
  public:
   void AddDocument(const Document& document) {
@@ -260,7 +266,22 @@ absl::StatusOr<std::string> ToCapnp(const Document& document, const BlobPacker& 
   return flattener.Write(packer);
 }
 
+absl::StatusOr<size_t> UnpackedSizeOf(std::string_view payload) {
+  size_t size = 0;
+  WK_RETURN_IF_ERROR(
+      ReadMessage(payload, 2 * kMaxUnpackedBytes, [&size](capnp::MessageReader& message) {
+        size = SizeOfDocumentIn(message.getRoot<records::Payload>());
+        return absl::OkStatus();
+      }));
+  return size;
+}
+
 absl::StatusOr<Document> FromCapnp(std::string_view payload, const BlobPacker& packer) {
+  return FromCapnp(payload, packer, [](size_t) {});
+}
+
+absl::StatusOr<Document> FromCapnp(std::string_view payload, const BlobPacker& packer,
+                                   absl::FunctionRef<void(size_t)> before) {
   Document document;
   const size_t max_message_bytes = kMaxUnpackedBytes + kMaxUnpackedBytes / 8;
   WK_RETURN_IF_ERROR(ReadMessage(payload, max_message_bytes, [&](capnp::MessageReader& message) {
@@ -269,6 +290,7 @@ absl::StatusOr<Document> FromCapnp(std::string_view payload, const BlobPacker& p
       return Unimplemented("the record has format {}, and this release of worldkeep reads up to {}",
                            root.getFormat(), kFormat);
     }
+    before(SizeOfDocumentIn(root));
     WK_ASSIGN_OR_RETURN(document, Unflattener(root, packer).Read());
     return CheckDocument(document);
   }));

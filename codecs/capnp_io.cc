@@ -17,14 +17,18 @@ std::string WriteMessage(capnp::MessageBuilder& message) {
 absl::Status ReadMessage(std::string_view bytes, size_t max_bytes,
                          absl::FunctionRef<absl::Status(capnp::MessageReader&)> read) {
   try {
-    const size_t words = capnp::computeUnpackedSizeInWords(ToData(bytes));
+    // Two bytes stand for 256 words at most. For a small message, that bound will do.
+    constexpr size_t kSmallBytes = 8192;
+    const size_t words = bytes.size() <= kSmallBytes && 1024 * bytes.size() <= max_bytes
+                             ? 128 * bytes.size()
+                             : capnp::computeUnpackedSizeInWords(ToData(bytes));
     if (words * sizeof(capnp::word) > max_bytes) {
       return Invalid("unpacks to more than the limit of {} MiB", max_bytes >> 20);
     }
-    // The reader allocates what the segment table asks for, up to this limit. Lists are read once
-    // and structs at most twice.
+    // The reader allocates what the segment table asks for, up to this limit. Nothing is read more
+    // than four times.
     capnp::ReaderOptions options;
-    options.traversalLimitInWords = 2 * words;
+    options.traversalLimitInWords = 4 * words;
     options.nestingLimit = 8;
     kj::ArrayInputStream input(ToData(bytes));
     capnp::PackedMessageReader message(input, options);

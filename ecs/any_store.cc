@@ -36,7 +36,7 @@ size_t AnyStore::size() const {
   return count;
 }
 
-AnyHolder* AnyStore::ShellOf(AnyRef ref) const {
+inline AnyHolder* AnyStore::ShellOf(AnyRef ref) const {
   return ref.index < shells_.size() && IsCurrent(ref) ? shells_[ref.index].get() : nullptr;
 }
 
@@ -173,7 +173,7 @@ absl::Status AnyStore::Destroy(AnyRef ref, RemoveReason reason) {
   return Remove(ref, reason, nullptr);
 }
 
-void AnyStore::Move(Slot& slot, uint32_t index, Archetype& to) {
+inline void AnyStore::Move(Slot& slot, uint32_t index, Archetype& to) {
   Archetype& from = *std::exchange(slot.archetype, &to);
   if (from.all_changed) changes_.Mark(index);
   const uint32_t row = slot.row;
@@ -192,7 +192,7 @@ bool AnyStore::Accepts(AnyRef ref, const ComponentDefinition& definition) const 
   });
 }
 
-bool AnyStore::IsWatched(const ComponentDefinition& definition) const {
+inline bool AnyStore::IsWatched(const ComponentDefinition& definition) const {
   return definition.id < watchers_by_id_.size() && !watchers_by_id_[definition.id].empty();
 }
 

@@ -1,5 +1,8 @@
 #include "worldkeep/ecs/detail/archetype.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -14,7 +17,18 @@ void* OrThrow(void* memory) {
   return memory;
 }
 
-// Copies from kChunk to twice as many bytes, as two pieces that may overlap.
+// Filling a large array is mostly page faults, unless it gets huge pages.
+void* Resize(void* memory, size_t bytes) {
+  constexpr size_t kLargeBytes = size_t{4} << 20;
+  auto* resized = static_cast<std::byte*>(OrThrow(std::realloc(memory, bytes)));
+  if (bytes < kLargeBytes) return resized;
+  const size_t into_page = reinterpret_cast<uintptr_t>(resized) % sysconf(_SC_PAGESIZE);
+  madvise(resized - into_page, into_page + bytes, MADV_HUGEPAGE);  // only a hint
+  return resized;
+}
+
+// Copies from kChunk to twice as many bytes, as two pieces that may overlap. Most components are so
+// small that a call would cost more than the copy.
 template <size_t kChunk>
 void CopyEnds(std::byte* to, const std::byte* from, size_t size) {
   std::array<std::byte, kChunk> head;
@@ -25,25 +39,25 @@ void CopyEnds(std::byte* to, const std::byte* from, size_t size) {
   std::memcpy(to + size - kChunk, &tail, kChunk);
 }
 
-// Leaves `from` unconstructed. Most components are so small that a call would cost more than the
-// copy.
-[[gnu::always_inline]] inline void Relocate(const Archetype::Array& array, std::byte* to,
-                                            std::byte* from) {
-  const size_t size = array.stride;
-  if (!array.trivial) {
-    array.definition->ops->move_construct(to, from);
-    array.definition->ops->destroy(from);
-  } else if (size >= 8 && size <= 16) {
-    CopyEnds<8>(to, from, size);
-  } else if (size >= 4 && size < 8) {
-    CopyEnds<4>(to, from, size);
-  } else {
-    std::memcpy(to, from, size);
+// Leaves `from` unconstructed.
+void Relocate(const Archetype::Array& array, std::byte* to, std::byte* from) {
+  if (array.trivial) {
+    std::memcpy(to, from, array.stride);
+    return;
   }
+  array.definition->ops->move_construct(to, from);
+  array.definition->ops->destroy(from);
 }
 
-void Destroy(const Archetype::Array& array, uint32_t row) {
-  if (!array.trivial) array.definition->ops->destroy(array.At(row));
+// What is at `gap` goes to `place`, or is destroyed if that is null.
+[[gnu::noinline]] void MoveAndFill(const Archetype::Array& array, std::byte* place, std::byte* gap,
+                                   std::byte* filling) {
+  if (place != nullptr) {
+    Relocate(array, place, gap);
+  } else if (!array.trivial) {
+    array.definition->ops->destroy(gap);
+  }
+  if (gap != filling) Relocate(array, gap, filling);
 }
 
 }  // namespace
@@ -60,7 +74,8 @@ Archetype::Archetype(std::span<const ComponentDefinition* const> definitions) {
 
 Archetype::~Archetype() {
   for (const Array& array : arrays_) {
-    for (uint32_t row = 0; row < size_; ++row) Destroy(array, row);
+    for (uint32_t row = 0; !array.trivial && row < size_; ++row)
+      array.definition->ops->destroy(array.At(row));
     std::free(array.data);
   }
   std::free(slots_);
@@ -73,7 +88,7 @@ void Archetype::Grow() {
     const size_t alignment = array.definition->ops->alignment;
     const size_t bytes = capacity * array.stride;
     if (array.trivial && alignment <= alignof(std::max_align_t)) {
-      array.data = static_cast<std::byte*>(OrThrow(std::realloc(array.data, bytes)));
+      array.data = static_cast<std::byte*>(Resize(array.data, bytes));
       continue;
     }
     auto* data = static_cast<std::byte*>(OrThrow(std::aligned_alloc(alignment, bytes)));
@@ -82,38 +97,38 @@ void Archetype::Grow() {
     }
     std::free(std::exchange(array.data, data));
   }
-  slots_ = static_cast<uint32_t*>(OrThrow(std::realloc(slots_, capacity * sizeof(uint32_t))));
+  slots_ = static_cast<uint32_t*>(Resize(slots_, capacity * sizeof(uint32_t)));
   capacity_ = capacity;
 }
 
 void Archetype::RemoveRow(uint32_t row) {
   const uint32_t last = --size_;
-  for (const Array& array : arrays_) {
-    Destroy(array, row);
-    if (row != last) Relocate(array, array.At(row), array.At(last));
-  }
+  for (const Array& array : arrays_) MoveAndFill(array, nullptr, array.At(row), array.At(last));
   slots_[row] = slots_[last];
 }
 
 uint32_t Archetype::MoveRow(uint32_t row, Archetype& to) {
-  const uint32_t last = size_ - 1;
-  const uint32_t last_slot = slots_[last];
+  const uint32_t last = --size_;
   const uint32_t new_row = to.AddRow(slots_[row]);
-  const Array* target = to.arrays_.data();
-  const Array* const end = target + to.arrays_.size();
+  slots_[row] = slots_[last];
+  const Array* const* const targets = to.by_id_.data();
+  const size_t ids = to.by_id_.size();
   for (const Array& array : arrays_) {
-    while (target != end && target->id < array.id) ++target;
+    const size_t size = array.stride;
     std::byte* gap = array.At(row);
     std::byte* filling = array.At(last);
-    if (target != end && target->id == array.id) {
-      Relocate(array, (target++)->At(new_row), gap);
+    const Array* target = array.id < ids ? targets[array.id] : nullptr;
+    std::byte* place = target == nullptr ? nullptr : target->data + new_row * size;
+    if (array.trivial && size >= 8 && size <= 16) {
+      if (place != nullptr) CopyEnds<8>(place, gap, size);
+      CopyEnds<8>(gap, filling, size);
+    } else if (array.trivial && size >= 4 && size < 8) {
+      if (place != nullptr) CopyEnds<4>(place, gap, size);
+      CopyEnds<4>(gap, filling, size);
     } else {
-      Destroy(array, row);
+      MoveAndFill(array, place, gap, filling);
     }
-    if (row != last) Relocate(array, gap, filling);
   }
-  slots_[row] = last_slot;
-  size_ = last;
   return new_row;
 }
 

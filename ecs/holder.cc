@@ -119,9 +119,8 @@ AnyHolder::Entry AnyHolder::ReadEntry(const ComponentDefinition* definition, con
   // Nearly every value is just what the codec would write, and then there is nothing to upgrade or
   // to keep.
   absl::StatusOr<AnyComponent> object = definition->Read(field.value);
-  const auto round_trips = definition->codec->round_trips;
-  if (object.ok() && ((round_trips != nullptr && round_trips(field.value)) ||
-                      definition->Write(object->value) == field.value))
+  if (object.ok() &&
+      definition->codec->WritesBack(definition->ops->address(object->value), field.value))
     return {definition, std::move(object->value), nullptr};
 
   Value current = field.value;

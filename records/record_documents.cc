@@ -4,7 +4,6 @@
 
 #include "chunks/column_access.h"
 #include "codecs/inspect.h"
-#include "codecs/payload_size.h"
 #include "records/column_records.h"
 #include "records/packing.h"
 #include "util/errors.h"
@@ -88,20 +87,26 @@ absl::StatusOr<Record> PackRecord(RecordId id, const Document& document) {
 }
 
 absl::StatusOr<RecordDocuments> UnpackRecords(const std::vector<Record>& records) {
-  // As it is packed, unpacked, and in the form that is made of it.
-  NeedMemory(3 * std::min(UnpackedBytesOf(records), kMaxObjectBytes));
+  constexpr size_t kOrdinaryBytes = size_t{2} << 20;
+  constexpr size_t kCopies = 3;  // packed, unpacked, and in the form that is made of it
   RecordDocuments documents;
   size_t bytes = 0;
+  // Sizing all records beforehand takes time, so it waits until the object proves large.
+  const auto count = [&](size_t size) {
+    if (bytes <= kOrdinaryBytes && bytes + size > kOrdinaryBytes)
+      NeedMemory(kCopies * std::min(UnpackedBytesOf(records), kMaxObjectBytes));
+    bytes += size;
+  };
   for (const Record& record : records) {
     WK_RETURN_IF_ERROR(CheckRecordSize(record));
-    absl::StatusOr<Document> document = FromCapnp(record.payload, VoxelPacker());
+    absl::StatusOr<Document> document = FromCapnp(record.payload, VoxelPacker(), count);
     if (!document.ok()) return At(record.id.ToString(), document.status());
-    bytes += UnpackedSize(*document);
     WK_RETURN_IF_ERROR(CheckObjectSize(bytes));
     if (!documents.emplace(record.id, *std::move(document)).second) {
       return Invalid("{}: is given twice", record.id.ToString());
     }
   }
+  NeedMemory(kCopies * bytes);
   return documents;
 }
 

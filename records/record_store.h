@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -66,8 +67,9 @@ struct Write {
   std::optional<Array> delivery{};
   // For a patch or a delivery, storage lists here the records that stay beside `records`.
   std::vector<RecordId> kept{};
-  // Storage sets the revision that it compared with. Equal records then have the stored bytes.
+  // Storage sets the revision that it compared with, and the records that are as they were then.
   uint64_t compared = 0;
+  std::set<RecordId> same{};
   std::string player_name{};  // storage sets this too
 
   bool deletes() const { return records.empty() && !edit && !rewrite && !patch && !delivery; }

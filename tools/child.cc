@@ -59,8 +59,19 @@ Child::Exit Child::Wait() {
   int status = 0;
   rusage usage{};
   wait4(std::exchange(pid_, 0), &status, 0, &usage);
+  const auto millis = [](timeval time) {
+    return 1e3 * static_cast<double>(time.tv_sec) + 1e-3 * static_cast<double>(time.tv_usec);
+  };
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-          static_cast<uint64_t>(usage.ru_maxrss) << 10, output};
+          static_cast<uint64_t>(usage.ru_maxrss) << 10,
+          millis(usage.ru_utime) + millis(usage.ru_stime), output};
+}
+
+double Child::CpuMillis() const {
+  clockid_t clock = 0;
+  timespec time{};
+  if (clock_getcpuclockid(pid_, &clock) == 0) clock_gettime(clock, &time);
+  return 1e3 * static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_nsec);
 }
 
 absl::StatusOr<ServiceProcess> ServiceProcess::Start(const std::string& program,

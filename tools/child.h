@@ -20,6 +20,7 @@ class Child {
     int status;  // 128 and the signal, if one ended it
     // Its peak resident memory. Linux counts this process's own, at the start, as a floor.
     uint64_t peak_bytes;
+    double cpu_millis;
     std::string output;  // what ReadLine has not taken
   };
 
@@ -29,6 +30,8 @@ class Child {
   // Of its standard output, without the newline. Empty at the end.
   std::string ReadLine();
   pid_t pid() const { return pid_; }
+  // Of all its threads, so far.
+  double CpuMillis() const;
   void Signal(int signal) const;
   // Returns once it has stopped. SIGCONT lets it go on.
   void Pause() const;

@@ -25,16 +25,15 @@ std::string Compress(std::initializer_list<std::string_view> parts, int level) {
   ZSTD_CCtx_setParameter(kContext.get(), ZSTD_c_compressionLevel, level);
   ZSTD_CCtx_setPledgedSrcSize(kContext.get(), total);
 
-  std::string frame(bound, '\0');
-  ZSTD_outBuffer out{frame.data(), frame.size(), 0};
+  const auto frame = std::make_unique_for_overwrite<char[]>(bound);
+  ZSTD_outBuffer out{frame.get(), bound, 0};
   for (const std::string_view& part : parts) {
     ZSTD_inBuffer in{part.data(), part.size(), 0};
     const auto mode = &part + 1 == parts.end() ? ZSTD_e_end : ZSTD_e_flush;
     // With room for the worst case, only a lack of memory can stop it.
     if (ZSTD_compressStream2(kContext.get(), &out, &in, mode) != 0) throw std::bad_alloc();
   }
-  frame.resize(out.pos);
-  return frame;
+  return {frame.get(), out.pos};
 }
 
 absl::StatusOr<std::string> Decompress(std::string_view frame, size_t max_size) {

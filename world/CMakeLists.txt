@@ -2,7 +2,7 @@ worldkeep_library(world
   SOURCES built_in_systems.cc changes.cc hytale_items.cc lease.cc subscription.cc world.cc
           world_storage.cc
           leases/claim_tracker.cc leases/lease_client.cc
-          loading/column_loader.cc loading/column_replicas.cc loading/player_loader.cc
+          loading/column_decoder.cc loading/column_loader.cc loading/column_replicas.cc loading/player_loader.cc
           loading/resource_loader.cc
           objects/entity_placement.cc objects/object_tracker.cc objects/object_tracker_sync.cc
           objects/posts.cc objects/save_units.cc objects/stored_column.cc objects/tick_recorder.cc

@@ -312,7 +312,9 @@ class World::Impl {
   }
 
   void RunUntil(const std::function<bool()>& done) {
-    for (BetweenTicks(); !done(); BetweenTicks()) std::this_thread::sleep_for(kPollInterval);
+    for (BetweenTicks(); !done(); BetweenTicks()) {
+      if (!autosave.WaitForBatch(10 * kPollInterval)) std::this_thread::sleep_for(kPollInterval);
+    }
   }
 
   const Duration period_;

@@ -7,6 +7,7 @@
 #include "util/mutex.h"
 #include "util/text.h"
 #include "util/thread_pool.h"
+#include "world/loading/column_decoder.h"
 #include "world/new_storage.h"
 
 namespace worldkeep {
@@ -83,10 +84,11 @@ class WorldStorage::Impl {
   Future<Revision> StreamColumns(Selection selection, Revision as_of, ColumnSink sink) {
     return Stream<Revision>([this, selection = std::move(selection), as_of,
                              sink = std::move(sink)](const std::stop_token& stop) {
-      return records_->LoadAsOf(as_of, selection, stop, [&](const StoredObject& object) {
-        sink(object.address.column, object.ToColumn(schema_));
-        return absl::OkStatus();
-      });
+      ColumnDecoder decoder(schema_, decoders_, sink, stop);
+      const absl::StatusOr<Revision> revision = records_->LoadAsOf(
+          as_of, selection, stop, std::bind_front(&ColumnDecoder::Add, &decoder));
+      const absl::Status finished = decoder.Finish();
+      return finished.ok() ? revision : finished;
     });
   }
 
@@ -147,6 +149,7 @@ class WorldStorage::Impl {
 
   // Last, so that their threads end before the members above. Streams have threads of their own
   // because a slow sink holds one.
+  ThreadPool decoders_{ColumnDecoder::Threads()};
   WorkQueue loads_{"loads", 4, 65536};
   WorkQueue streams_{"streams", 4, 1024};
   WorkQueue commits_{"commits", 1, 4096};

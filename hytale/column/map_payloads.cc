@@ -1,7 +1,6 @@
 // The payloads of a column that cover its 32 x 32 map.
 #include <array>
 
-#include "absl/container/flat_hash_map.h"
 #include "hytale/column/payload_io.h"
 #include "hytale/column/payloads.h"
 
@@ -22,18 +21,30 @@ struct Table {
   Map<uint16_t> indices{};
 };
 
-// Extends `keys` with the values that it lacks, in the order in which the game meets them.
+// Extends `keys` with the values that it lacks, in the order in which the game meets them. If that
+// takes an index too large, it starts from no keys.
 template <class T>
 Table<T> IndexMap(const Map<T>& map, std::vector<T> keys) {
   Table<T> table{std::move(keys)};
-  absl::flat_hash_map<T, size_t> positions;
-  for (size_t i = 0; i < table.keys.size(); ++i) positions.emplace(table.keys[i], i);
+  // A hash table that never grows: it has four slots for each index. Each holds an index plus one.
+  constexpr int kSlotBits = kIndexBits + 2;
+  std::array<uint16_t, 1 << kSlotBits> slots{};
+  const auto slot_of = [&](T key) -> uint16_t& {
+    size_t at = static_cast<uint32_t>(key) * 2654435761U >> (32 - kSlotBits);
+    while (slots[at] != 0 && table.keys[slots[at] - 1] != key) at = (at + 1) % slots.size();
+    return slots[at];
+  };
+  for (size_t i = std::min(table.keys.size(), kIndexable); i > 0; --i)
+    slot_of(table.keys[i - 1]) = i;
   for (int i = 0; i < kMapCells; ++i) {
     const int cell = IndexInMap(i >> 5, i);
-    const auto [position, added] = positions.emplace(map[cell], table.keys.size());
-    if (position->second >= kIndexable) return IndexMap(map, {});
-    if (added) table.keys.push_back(map[cell]);
-    table.indices[cell] = position->second;
+    uint16_t& slot = slot_of(map[cell]);
+    if (slot == 0) {
+      if (table.keys.size() >= kIndexable) return IndexMap(map, {});
+      table.keys.push_back(map[cell]);
+      slot = table.keys.size();
+    }
+    table.indices[cell] = slot - 1;
   }
   return table;
 }
@@ -62,20 +73,21 @@ void WriteMap(std::string& out, const Map<T>& map, const std::vector<T>& kept_ke
   PutLittle<uint16_t>(out, table.keys.size());
   for (const T key : table.keys) PutLittle(out, key);
   PutLittle(out, kIndexBytes);
-  uint32_t pending = 0;
-  int count = 0;
-  for (const uint32_t index : table.indices) {
-    pending |= index << count;
-    for (count += kIndexBits; count >= 8; count -= 8, pending >>= 8)
-      PutLittle<uint8_t>(out, pending);
+  // Four indices make five bytes.
+  std::array<char, kIndexBytes + 3> bits;
+  for (size_t cell = 0; cell < kMapCells; cell += 4) {
+    uint64_t word = 0;
+    for (size_t i = 0; i < 4; ++i) word |= uint64_t{table.indices[cell + i]} << i * kIndexBits;
+    StoreLittle(bits.data() + cell / 4 * 5, 0, word);
   }
+  out.append(bits.data(), kIndexBytes);
 }
 
 std::string SwapWords(std::string_view bytes) {
   std::string swapped(bytes);
-  for (size_t i = 0; i < bytes.size() / 4; ++i) {
-    StoreLittle(swapped.data(), i, SwapBytes(LoadLittle<uint32_t>(bytes.data(), i)));
-  }
+  char* words = swapped.data();
+  for (size_t i = 0; i < bytes.size() / 4; ++i)
+    StoreLittle(words, i, SwapBytes(LoadLittle<uint32_t>(words, i)));
   return swapped;
 }
 

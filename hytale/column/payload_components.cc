@@ -31,12 +31,14 @@ struct Converter {
     return *kCodec;
   }
 
-  static absl::StatusOr<Document> ToHytale(const Document& stored) {
-    WK_ASSIGN_OR_RETURN(const T component, codec().Decode(stored));
-    const Value ours = codec().Encode(component);
+  static absl::StatusOr<Document> ToHytale(const Value& stored) {
+    T component;
+    WK_RETURN_IF_ERROR(codec().any().read(stored, &component));
+    const bool all_ours = codec().any().WritesBack(&component, stored);
+    const Value ours = all_ours ? Value() : codec().Encode(component);
     Document out;
-    for (const Field& field : stored.fields()) {
-      if (field.key == kVersion || ours.As<Document>()->Find(field.key) == nullptr) {
+    for (const Field& field : stored.As<Document>()->fields()) {
+      if (field.key == kVersion || (!all_ours && ours.As<Document>()->Find(field.key) == nullptr)) {
         out.fields().push_back(field);
       } else if (out.Find(kData) == nullptr) {
         out.Append(kData, Bytes(WritePayload(component)));
@@ -52,7 +54,9 @@ struct Converter {
     if (data == nullptr || !ReadPayload(data->view(), component).ok()) return std::nullopt;
     Value encoded = codec().Encode(component);
     Document& ours = *encoded.As<Document>();
-    if (const Value* version = ours.Find(kVersion)) {
+    const Value* version = ours.Find(kVersion);
+    const bool has_more = original.fields().size() > (version == nullptr ? 1 : 2);
+    if (version != nullptr) {
       if (original.Find(kVersion) == nullptr || *original.Find(kVersion) != *version) {
         return std::nullopt;
       }
@@ -61,16 +65,18 @@ struct Converter {
     Document stored = original;
     std::vector<Field>& fields = stored.fields();
     fields.insert(fields.erase(std::ranges::find(fields, kData, &Field::key)),
-                  ours.fields().begin(), ours.fields().end());
-    const absl::StatusOr<Document> again = ToHytale(stored);
-    if (!again.ok() || *again != original || !CheckDocument(stored).ok()) return std::nullopt;
+                  std::move_iterator(ours.fields().begin()),
+                  std::move_iterator(ours.fields().end()));
+    const bool comes_back = has_more ? ToHytale(stored).value_or(Document()) == original
+                                     : WritePayload(component) == data->view();
+    if (!comes_back || !CheckDocument(stored).ok()) return std::nullopt;
     return stored;
   }
 };
 
 struct Conversion {
   std::string_view component;
-  absl::StatusOr<Document> (*to_hytale)(const Document&);
+  absl::StatusOr<Document> (*to_hytale)(const Value&);
   std::optional<Document> (*from_hytale)(const Document&);
 };
 
@@ -213,7 +219,7 @@ absl::Status WriteSplitSurface(Document& components, const LayoutNote& note) {
   WK_RETURN_IF_ERROR(EditSurface(*stored, [&note](BlockChunk& surface) {
     if (surface.height_table.empty()) surface.height_table = TableOf(surface, note.table_order);
   }));
-  WK_ASSIGN_OR_RETURN(Document tints, Converter<BlockChunk>::ToHytale(*stored->As<Document>()));
+  WK_ASSIGN_OR_RETURN(Document tints, Converter<BlockChunk>::ToHytale(*stored));
   std::string& data = tints.Get<Bytes>(kData)->Edit();
   const std::string heights = data.substr(1, HeightMapBytes(std::string_view(data).substr(1)));
   data.erase(1, heights.size());
@@ -262,7 +268,7 @@ absl::Status WritePayloads(Document& column, const LayoutNote& note) {
   return ForEachPayload(
       column, [&note](const Conversion& kind, Value& component, std::optional<int32_t> y) {
         if (!IsModelForm(kind.component, component)) return absl::OkStatus();
-        WK_ASSIGN_OR_RETURN(component, kind.to_hytale(*component.As<Document>()));
+        WK_ASSIGN_OR_RETURN(component, kind.to_hytale(component));
         if (y && note.stamped_blocks != note.Section(*y).other_block_version)
           Stamp(*component.As<Document>(), note.Section(*y).stamp);
         return absl::OkStatus();

@@ -10,32 +10,30 @@ namespace {
 
 // Which half of a byte holds the even cell: the high one in palettes and physics, and the low one
 // in fluid levels.
-enum class Even { kLow = 0, kHigh = 4 };
+enum class Even { kLow, kHigh };
 
-// These two take eight cells at a time, as the bytes of one word.
-Bytes ReadNibbles(ByteReader& reader, Even even) {
+// The compiler makes vector code of these two loops.
+template <Even kEven>
+Bytes ReadNibbles(ByteReader& reader) {
   const std::string_view packed = reader.Take(kSectionCells / 2);
   std::string cells(packed.size() * 2, '\0');
   char* out = cells.data();
-  for (size_t i = 0; i < packed.size() / 4; ++i) {
-    uint64_t word = LoadLittle<uint32_t>(packed.data(), i);
-    word = (word | word << 16) & 0x0000ffff0000ffff;
-    word = (word | word << 8) & 0x00ff00ff00ff00ff;
-    word = even == Even::kLow ? word | word << 4 : word >> 4 | word << 8;
-    StoreLittle<uint64_t>(out, i, word & 0x0f0f0f0f0f0f0f0f);
+  for (size_t i = 0; i < packed.size(); ++i) {
+    const uint16_t byte = static_cast<uint8_t>(packed[i]);
+    StoreLittle<uint16_t>(
+        out, i, (kEven == Even::kLow ? byte | byte << 4 : byte >> 4 | byte << 8) & 0x0f0f);
   }
   return Bytes(std::move(cells));
 }
 
-void WriteNibbles(std::string& out, const Bytes& cells, Even even) {
+template <Even kEven>
+void WriteNibbles(std::string& out, const Bytes& cells) {
   const uint8_t* in = cells.data();
   out.append(kSectionCells / 2, '\0');
   char* packed = &out[out.size() - kSectionCells / 2];
-  for (size_t i = 0; i < kSectionCells / 8; ++i) {
-    auto word = LoadLittle<uint64_t>(in, i);
-    word = (even == Even::kLow ? word | word >> 4 : word << 4 | word >> 8) & 0x00ff00ff00ff00ff;
-    word = (word | word >> 8) & 0x0000ffff0000ffff;
-    StoreLittle<uint32_t>(packed, i, word | word >> 16);
+  for (size_t i = 0; i < kSectionCells / 2; ++i) {
+    const auto pair = LoadLittle<uint16_t>(in, i);
+    packed[i] = static_cast<char>(kEven == Even::kLow ? pair | pair >> 4 : pair << 4 | pair >> 8);
   }
 }
 
@@ -66,7 +64,7 @@ absl::Status ReadPalette(ByteReader& reader, Palette<Key>& palette) {
     reader.Big<uint16_t>();
   }
   if (bits == 4) {
-    layout.cells = ReadNibbles(reader, Even::kHigh);
+    layout.cells = ReadNibbles<Even::kHigh>(reader);
   } else if (bits == 8) {
     layout.cells = Bytes(std::string(reader.Take(kSectionCells)));
   } else {
@@ -88,6 +86,8 @@ void WritePalette(std::string& out, const Palette<Key>& palette) {
   const auto& layout = palette.layout();
   if (layout.entries.empty()) return PutBig<uint8_t>(out, 0);
   const uint8_t bits = std::bit_ceil(std::max(layout.bits, BitsNeeded(layout)));
+  // With room for the names and for a ticking set, so that the cells are seldom copied again.
+  out.reserve(out.size() + kSectionCells * bits / 8 + 2 * TickingSet::kBytes);
   PutBig<uint8_t>(out, std::countr_zero(bits) - 1);
   PutBig<uint16_t>(out, layout.entries.size());
   const std::vector<int> counts = palette.Counts();
@@ -111,7 +111,7 @@ void WritePalette(std::string& out, const Palette<Key>& palette) {
   if (layout.cells.empty()) {
     out.append(kSectionCells * bits / 8, static_cast<char>(layout.fill * (bits == 4 ? 0x11 : 1)));
   } else if (bits == 4) {
-    WriteNibbles(out, layout.cells, Even::kHigh);
+    WriteNibbles<Even::kHigh>(out, layout.cells);
   } else {
     out += layout.cells.view().substr(0, kSectionCells);
   }
@@ -120,18 +120,22 @@ void WritePalette(std::string& out, const Palette<Key>& palette) {
 // The number of ticking cells, then the set as 64-bit words, without those that end it and are 0.
 absl::Status ReadTicking(ByteReader& reader, TickingSet& ticking) {
   reader.Big<uint16_t>();
-  std::string bits;
-  for (int left = reader.Big<uint16_t>(); left > 0; --left) PutLittle(bits, reader.Big<uint64_t>());
-  bits.resize(std::max(bits.size(), TickingSet::kBytes));
+  const size_t words = reader.Big<uint16_t>();
+  std::string bits(std::max(8 * words, TickingSet::kBytes), '\0');
+  for (size_t i = 0; i < words; ++i) StoreLittle(bits.data(), i, reader.Big<uint64_t>());
   WK_ASSIGN_OR_RETURN(ticking, TickingSet::FromBytes(Bytes(std::move(bits))));
   return absl::OkStatus();
 }
 
 void WriteTicking(std::string& out, const TickingSet& ticking) {
-  const size_t words = (ticking.bytes().view().find_last_not_of('\0') + 8) / 8;
+  const uint8_t* bits = ticking.bytes().data();
+  size_t words = ticking.bytes().size() / 8;
+  while (words > 0 && LoadLittle<uint64_t>(bits, words - 1) == 0) --words;
   PutBig<uint16_t>(out, ticking.size());
   PutBig<uint16_t>(out, words);
-  for (size_t i = 0; i < words; ++i) PutBig(out, LoadLittle<uint64_t>(ticking.bytes().data(), i));
+  out.append(8 * words, '\0');
+  char* set = out.data() + out.size() - 8 * words;
+  for (size_t i = 0; i < words; ++i) StoreLittle(set, i, SwapBytes(LoadLittle<uint64_t>(bits, i)));
 }
 
 Light::Layout ReadLight(ByteReader& reader) {
@@ -149,16 +153,18 @@ void WriteLight(std::string& out, const Light::Layout& light) {
   out += light.tree.view();
 }
 
-absl::Status ReadLevels(ByteReader& reader, Even even, Levels& levels) {
+template <Even kEven>
+absl::Status ReadLevels(ByteReader& reader, Levels& levels) {
   if (reader.Big<uint8_t>() != 0) {
-    WK_ASSIGN_OR_RETURN(levels, Levels::FromBytes(ReadNibbles(reader, even)));
+    WK_ASSIGN_OR_RETURN(levels, Levels::FromBytes(ReadNibbles<kEven>(reader)));
   }
   return CheckRead(reader);
 }
 
-void WriteLevels(std::string& out, const Levels& levels, Even even) {
+template <Even kEven>
+void WriteLevels(std::string& out, const Levels& levels) {
   PutBig<uint8_t>(out, levels.bytes().empty() ? 0 : 1);
-  if (!levels.bytes().empty()) WriteNibbles(out, levels.bytes(), even);
+  if (!levels.bytes().empty()) WriteNibbles<kEven>(out, levels.bytes());
 }
 
 }  // namespace
@@ -204,24 +210,24 @@ std::string WritePayload(const BlockSection& section) {
 absl::Status ReadPayload(std::string_view data, FluidSection& section) {
   ByteReader reader(data);
   WK_RETURN_IF_ERROR(ReadPalette(reader, section.fluids));
-  return ReadLevels(reader, Even::kLow, section.levels);
+  return ReadLevels<Even::kLow>(reader, section.levels);
 }
 
 std::string WritePayload(const FluidSection& section) {
   std::string out;
   WritePalette(out, section.fluids);
-  WriteLevels(out, section.levels, Even::kLow);
+  WriteLevels<Even::kLow>(out, section.levels);
   return out;
 }
 
 absl::Status ReadPayload(std::string_view data, BlockPhysics& physics) {
   ByteReader reader(data);
-  return ReadLevels(reader, Even::kHigh, physics.support);
+  return ReadLevels<Even::kHigh>(reader, physics.support);
 }
 
 std::string WritePayload(const BlockPhysics& physics) {
   std::string out;
-  WriteLevels(out, physics.support, Even::kHigh);
+  WriteLevels<Even::kHigh>(out, physics.support);
   return out;
 }
 

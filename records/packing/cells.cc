@@ -54,36 +54,40 @@ struct Layers {
   uint8_t top = kSectionSize;  // the first above
 };
 
-// Leaves nothing to be said about the other layers.
-Layers Trim(Survey& survey) {
-  const auto clears = [&survey](ptrdiff_t layer) {
-    const auto rows = [layer](RowMasks& masks) {
-      return std::span(masks).subspan(layer * kSectionSize, kSectionSize);
-    };
-    if (std::ranges::count(rows(survey.foreground), 0) < kSectionSize) return false;
-    std::ranges::fill(rows(survey.changed), 0);
-    std::ranges::fill(rows(survey.missed), 0);
-    for (RowMasks& flagged : survey.flagged) std::ranges::fill(rows(flagged), 0);
-    return true;
+Layers LayersOf(std::string_view cells, uint8_t background) {
+  std::array<char, kMapCells> blank;
+  blank.fill(static_cast<char>(background));
+  const auto is_blank = [&](size_t layer) {
+    return cells.substr(layer * kMapCells, kMapCells) == std::string_view(blank.data(), kMapCells);
   };
   Layers layers;
-  while (layers.top > 0 && clears(layers.top - 1)) --layers.top;
-  while (layers.bottom < layers.top && clears(layers.bottom)) ++layers.bottom;
+  while (layers.top > 0 && is_blank(layers.top - 1)) --layers.top;
+  while (layers.bottom < layers.top && is_blank(layers.bottom)) ++layers.bottom;
   return layers;
 }
 
+// Lists the cells from `start` on, as far as `extents` and their value go. Returns the end.
+int ListRun(int start, const RowMasks& as_before, const RowMasks& extents, RowMasks& listed) {
+  uint32_t first = 1U << start % kSectionSize;
+  uint32_t rest = 0 - first;
+  for (int row = start / kSectionSize; row < kRows; ++row, first = 0, rest = UINT32_MAX) {
+    const uint32_t stops = rest & ~((as_before[row] & extents[row]) | first);
+    listed[row] |= rest & ((stops & (0 - stops)) - 1);
+    if (stops != 0) return row * kSectionSize + std::countr_zero(stops);
+  }
+  return kSectionCells;
+}
+
 // Each begins at one of `starts`, and goes on through `extents` for as long as its value does.
-Runs FindRuns(const uint8_t* cells, const RowMasks& starts, const RowMasks& extents) {
+Runs FindRuns(const uint8_t* cells, const RowMasks& as_before, const RowMasks& starts,
+              const RowMasks& extents) {
   Runs runs;
   int end = 0;
   for (int row = 0; row < kRows; ++row) {
     for (uint32_t left = starts[row] & ~runs.listed[row]; left != 0; left &= ~runs.listed[row]) {
       const int start = row * kSectionSize + std::countr_zero(left);
       runs.gaps.push_back(start - end);
-      for (end = start; end < kSectionCells && cells[end] == cells[start] &&
-                        (extents[end >> 5] >> (end & 31) & 1) != 0;
-           ++end)
-        runs.listed[end >> 5] |= 1U << (end & 31);
+      end = ListRun(start, as_before, extents, runs.listed);
       runs.lengths.push_back(end - start - 1);
       runs.values.push_back(cells[start]);
     }
@@ -184,16 +188,16 @@ std::optional<std::string> PackCells(std::string_view cells) {
   const uint8_t background = Background(cells);
   std::memset(scratch.padded.bytes.data(), background, PaddedCells::kBefore);
   std::memcpy(scratch.padded.cells(), cells.data(), cells.size());
-  SurveyRows(scratch.padded, scratch.survey);
-  if (survey.has_unknown) return std::nullopt;
+  const Layers layers = LayersOf(cells, background);
+  SurveyRows(scratch.padded, layers.bottom, layers.top, scratch.survey);
+  if (survey.has_unknown || background == kUnknownCell) return std::nullopt;
 
-  const Layers layers = Trim(scratch.survey);
   // Guessing takes longer to undo, so it has to save something.
   constexpr int kFewRuns = 48;
   const bool guessed = survey.foreground_runs > kFewRuns + survey.misses;
-  const Runs runs = guessed
-                        ? FindRuns(scratch.padded.cells(), survey.missed, survey.changed)
-                        : FindRuns(scratch.padded.cells(), survey.foreground, survey.foreground);
+  const Runs runs = FindRuns(scratch.padded.cells(), survey.as_before,
+                             guessed ? survey.missed : survey.foreground,
+                             guessed ? survey.changed : survey.foreground);
   std::string out = {static_cast<char>(guessed ? kGuessed : 0), static_cast<char>(background)};
   PutRuns(runs, out);
   if (!guessed) return out;

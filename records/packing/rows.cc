@@ -26,20 +26,21 @@ struct Step {
   int16_t row, behind, below, below_behind;
 };
 
+constexpr Step StepAt(int y, int z) {
+  const int row = y * kMapCells + z * kSectionSize;
+  const int below = y > 0 ? row - kMapCells : z > 0 ? row - kSectionSize : -2 * kSectionSize;
+  return {static_cast<int16_t>(row), static_cast<int16_t>(z > 0 ? row - kSectionSize : below),
+          static_cast<int16_t>(below),
+          static_cast<int16_t>(y > 0 && z > 0 ? below - kSectionSize : below)};
+}
+
 // By diagonals, so that no row depends on the one before and the processor can overlap them.
 constexpr std::array<Step, kRows> kSteps = [] {
   std::array<Step, kRows> steps{};
   size_t next = 0;
   for (int sum = 0; sum < 2 * kSectionSize - 1; ++sum) {
-    for (int y = std::max(0, sum - kSectionSize + 1); y <= std::min(sum, kSectionSize - 1); ++y) {
-      const int z = sum - y;
-      const int row = y * kMapCells + z * kSectionSize;
-      const int below = y > 0 ? row - kMapCells : z > 0 ? row - kSectionSize : -2 * kSectionSize;
-      steps[next++] = {static_cast<int16_t>(row),
-                       static_cast<int16_t>(z > 0 ? row - kSectionSize : below),
-                       static_cast<int16_t>(below),
-                       static_cast<int16_t>(y > 0 && z > 0 ? below - kSectionSize : below)};
-    }
+    for (int y = std::max(0, sum - kSectionSize + 1); y <= std::min(sum, kSectionSize - 1); ++y)
+      steps[next++] = StepAt(y, sum - y);
   }
   return steps;
 }();
@@ -109,14 +110,16 @@ HWY_INLINE Guess GuessAt(const uint8_t* cells, Step step, size_t x) {
 
 HWY_INLINE uint32_t Differing(Vector a, Vector b) { return BitsOf(hn::Not(hn::Eq(a, b))); }
 
-void Compare(const PaddedCells& padded, Survey& survey) {
+void Compare(const PaddedCells& padded, int bottom, int top, Survey& survey) {
   const Tag tag;
   const uint8_t* cells = padded.cells();
   const Vector background = hn::Set(tag, cells[-1]);
   Vector largest = hn::Zero(tag);
   survey = {};
-  for (const Step step : kSteps) {
-    const int row = step.row / kSectionSize;
+  int misses = 0;
+  int foreground_runs = 0;
+  for (int row = bottom * kSectionSize; row < top * kSectionSize; ++row) {
+    const Step step = StepAt(row / kSectionSize, row % kSectionSize);
     for (size_t x = 0; x < kSectionSize; x += hn::Lanes(tag)) {
       const Vector own = hn::Load(tag, cells + step.row + x);
       const Guess guess = GuessAt(cells, step, x);
@@ -126,14 +129,17 @@ void Compare(const PaddedCells& padded, Survey& survey) {
       survey.changed[row] |= changed << x;
       const uint32_t missed = changed & Differing(own, guess.second);
       survey.missed[row] |= missed << x;
-      survey.misses += static_cast<int>(hwy::PopCount(missed));
+      misses += static_cast<int>(hwy::PopCount(missed));
       survey.foreground[row] |= foreground << x;
       for (int kind = 0; kind < kFlagKinds; ++kind) survey.flagged[kind][row] |= kinds[kind] << x;
-      survey.foreground_runs += static_cast<int>(
-          hwy::PopCount(foreground & Differing(own, hn::LoadU(tag, cells + step.row + x - 1))));
+      const uint32_t as_before = BitsOf(hn::Eq(own, hn::LoadU(tag, cells + step.row + x - 1)));
+      survey.as_before[row] |= as_before << x;
+      foreground_runs += static_cast<int>(hwy::PopCount(foreground & ~as_before));
       largest = hn::Max(largest, own);
     }
   }
+  survey.misses = misses;
+  survey.foreground_runs = foreground_runs;
   survey.has_unknown = !hn::AllFalse(tag, hn::Eq(largest, hn::Set(tag, kUnknownCell)));
 }
 
@@ -209,8 +215,8 @@ HWY_EXPORT(Compare);
 HWY_EXPORT(Gather);
 HWY_EXPORT(Fill);
 
-void SurveyRows(const PaddedCells& cells, Survey& survey) {
-  HWY_DYNAMIC_DISPATCH(Compare)(cells, survey);
+void SurveyRows(const PaddedCells& cells, int bottom, int top, Survey& survey) {
+  HWY_DYNAMIC_DISPATCH(Compare)(cells, bottom, top, survey);
 }
 
 void GatherFlags(const Survey& survey, const RowMasks& listed, AllFlags& flags) {

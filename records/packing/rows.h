@@ -41,18 +41,19 @@ struct Survey {
   RowMasks changed;  // not as the cell behind
   RowMasks missed;   // nor as the second guess
   RowMasks foreground;
+  RowMasks as_before;  // as the cell before it in the array
   std::array<RowMasks, kFlagKinds> flagged;
   int misses;
   int foreground_runs;
   bool has_unknown;
 };
 
-// What lies before the cells is the background.
-void SurveyRows(const PaddedCells& cells, Survey& survey);
+// Of the layers from `bottom` up to and without `top`. What lies before the cells is the
+// background.
+void SurveyRows(const PaddedCells& cells, int bottom, int top, Survey& survey);
 // Of the cells that are not `listed`. `flags` starts as zeros.
 void GatherFlags(const Survey& survey, const RowMasks& listed, AllFlags& flags);
-// Gives a value to each cell that is kUnknownCell, in the layers from `bottom` up to and without
-// `top`.
+// Gives a value to each cell of those layers that is kUnknownCell.
 void GuessRows(const AllFlags& flags, int bottom, int top, PaddedCells& cells);
 
 }  // namespace worldkeep

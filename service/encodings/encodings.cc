@@ -1,6 +1,7 @@
 #include "service/encodings/encodings.h"
 
 #include "chunks/column_access.h"
+#include "codecs/inspect.h"
 #include "hytale/column/column_document.h"
 #include "records/record_documents.h"
 #include "service/encodings/column_changes.h"
@@ -133,9 +134,13 @@ void EncodeObjects(LoadCursor& cursor, const Form& form, v1::LoadResponse& out) 
     const ObjectKind kind = object.address.kind;
     std::optional<v1::Content> content;
     if (form.encoding != v1::ENCODING_PACKED && !object.records.empty()) {
-      unpacked += UnpackedBytesOf(object.records);
-      content =
-          Convert(object, [&](Content each) { return EncodeContent(kind, std::move(each), form); });
+      size_t size = kMessageUnpackedBytes;  // if it fails, there is no telling
+      content = Convert(object, [&](Content each) {
+        const auto* file = std::get_if<Bytes>(&each);
+        size = file != nullptr ? file->size() : UnpackedSize(std::get<Document>(each));
+        return EncodeContent(kind, std::move(each), form);
+      });
+      unpacked += size;
     }
     v1::LoadedObject& added = *out.add_objects();
     ToWire(std::move(object), added);

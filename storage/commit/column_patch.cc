@@ -4,6 +4,7 @@
 #include <set>
 
 #include "chunks/column_access.h"
+#include "records/column_records.h"
 #include "records/record_documents.h"
 #include "util/errors.h"
 
@@ -95,6 +96,33 @@ absl::StatusOr<Revision> Merge(const UniverseState& state, Write& write, bool wh
 }
 
 }  // namespace
+
+std::optional<Document> PatchedParts(const Write& merged) {
+  std::set<int32_t> sections;
+  std::set<RecordKind> kinds = {RecordKind::kLayout, RecordKind::kComponents};
+  for (const auto& [id, payload] : merged.patch->put) {
+    if (id.kind == RecordKind::kLayout) return std::nullopt;
+    if (id.in_section()) sections.insert(id.section);
+    kinds.insert(id.kind);
+  }
+  for (const RecordId id : merged.patch->remove) {
+    if (id.kind != RecordKind::kTicking && id.kind != RecordKind::kBlockEntities)
+      return std::nullopt;
+  }
+  std::vector<Record> touched;
+  std::ranges::copy_if(merged.records, std::back_inserter(touched), [&](const Record& each) {
+    return each.id.in_section() ? sections.contains(each.id.section) : kinds.contains(each.id.kind);
+  });
+  absl::StatusOr<RecordDocuments> documents = UnpackRecords(touched);
+  if (!documents.ok()) return std::nullopt;
+  documents->try_emplace({RecordKind::kSurface});
+  absl::StatusOr<Document> column = JoinColumn(*std::move(documents));
+  if (!column.ok() || ComponentsOf(*column) == nullptr) return std::nullopt;
+  KeepSections(*column, [&](int32_t y) { return sections.contains(y); });
+  if (!kinds.contains(RecordKind::kSurface)) ComponentsOf(*column)->Remove("BlockChunk");
+  if (!kinds.contains(RecordKind::kEnvironment)) ComponentsOf(*column)->Remove("EnvironmentChunk");
+  return *std::move(column);
+}
 
 absl::StatusOr<Revision> MergePatch(const UniverseState& state, Write& write) {
   if (!write.patch) return Merge(state, write, false);

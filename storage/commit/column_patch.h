@@ -10,4 +10,8 @@ namespace worldkeep {
 // check what the new ones hold.
 absl::StatusOr<Revision> MergePatch(const UniverseState& state, Write& write);
 
+// The column that a merged patch makes, without the sections and maps that it leaves alone. None if
+// it changes the layout, or does not fit.
+std::optional<Document> PatchedParts(const Write& merged);
+
 }  // namespace worldkeep

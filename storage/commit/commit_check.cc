@@ -137,18 +137,19 @@ absl::Status CheckNoneIsNew(const UniverseState& state, const std::vector<Write>
 }
 
 // Comparing means unpacking both, so it is done here, where no other commit waits for it.
-void KeepSameRecords(const UniverseState& state, Write& write) {
+void FindSameRecords(const UniverseState& state, Write& write) {
   write.compared = 0;
+  write.same.clear();
   if (write.records.empty() || (write.read == Revision() && !write.edit)) return;
-  StoredObject object = state.Read(write.address, [&write](RecordId id, uint64_t) {
+  const StoredObject object = state.Read(write.address, [&write](RecordId id, uint64_t) {
     return !std::ranges::binary_search(write.kept, id);
   });
   if (!object.status.ok() || object.converted) return;
-  for (Record& given : write.records) {
+  for (const Record& given : write.records) {
     const auto stored = std::ranges::lower_bound(object.records, given.id, {}, &Record::id);
     if (stored != object.records.end() && stored->id == given.id &&
         SamePayloads(stored->payload, given.payload))
-      given = std::move(*stored);
+      write.same.insert(given.id);
   }
   write.compared = object.revision.number;
 }
@@ -171,11 +172,24 @@ absl::StatusOr<Faults> CheckEntities(const UniverseState& state, const Address& 
   return state.definitions->FindFaults(address, column);
 }
 
+// Whether the patch passes all checks, going by the parts of the column that it touches. If not,
+// the whole column has to tell.
+bool PartsAreSound(const UniverseState& state, Write& write) {
+  if (write.readability != Readability::kWhole) return false;
+  std::optional<Document> parts = PatchedParts(write);
+  if (!parts) return false;
+  Content content = *std::move(parts);
+  const absl::StatusOr<Checked> checked = CheckContent(state, write, content);
+  return checked.ok() && checked->faults.empty() && !checked->converted &&
+         write.readability == Readability::kWhole;
+}
+
 // One of entities alone leaves the rest of the column packed.
 absl::StatusOr<Faults> CheckPatch(const UniverseState& state, Write& write,
                                   std::optional<Revision>& base) {
   WK_ASSIGN_OR_RETURN(base, MergePatch(state, write));
-  if (write.kept.empty()) return CheckRecords(state, write);
+  if (write.kept.empty())
+    return PartsAreSound(state, write) ? Faults() : CheckRecords(state, write);
   WK_ASSIGN_OR_RETURN(Array entities, UnpackEntities(write.patch->put));
   return CheckEntities(state, write.address, std::move(entities));
 }
@@ -299,7 +313,7 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Univers
   }
   WK_RETURN_IF_ERROR(CheckNoneIsNew(state, writes, faults, refusal));
   WK_RETURN_IF_ERROR(AddSpills(state, spills, writes));
-  for (Write& write : writes) KeepSameRecords(state, write);
+  for (Write& write : writes) FindSameRecords(state, write);
   for (size_t i = bases.size(); i < writes.size(); ++i) bases.emplace_back(writes[i].read);
   return bases;
 }

@@ -7,7 +7,6 @@
 #include "chunks/section_change.h"
 #include "chunks/unread.h"
 #include "codecs/inspect.h"
-#include "codecs/payload_size.h"
 #include "records/column_records.h"
 #include "records/packing.h"
 #include "records/record_documents.h"

@@ -100,15 +100,17 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
   const auto is_given = [&write](RecordId id, uint64_t) {
     return !std::ranges::binary_search(write.kept, id);
   };
-  StoredObject current = head.records.empty() || (write.restores && !unchecked)
+  // Reading and comparing keep other commits waiting, so they are mostly done beforehand.
+  const bool compared = write.compared == std::max(head.revision, owner.since);
+  const bool was_read = compared && !write.restores;
+  StoredObject current = was_read || head.records.empty() || (write.restores && !unchecked)
                              ? StoredObject()
                              : base_.Read(write.address, is_given);
   if (current.converted && !write.restores && SameContent(current.records, write.records))
     return "";
   // Readers have the converted records, so none of the stored ones may pass for what they have.
-  const bool compared = write.compared == std::max(head.revision, owner.since);
-  const auto is_same = [&](std::string_view stored, std::string_view payload) {
-    return !current.converted && (compared ? stored == payload : SamePayloads(stored, payload));
+  const auto is_same = [&](RecordId id, std::string_view stored, std::string_view payload) {
+    return compared ? write.same.contains(id) : !current.converted && SamePayloads(stored, payload);
   };
   std::vector<Record> whole;
   if (!write.restores && !current.converted) whole = std::move(current.records);
@@ -124,14 +126,14 @@ absl::StatusOr<std::string> Transaction::ReplaceRecords(const Owner& owner, cons
   if (write.records.empty()) head.layout.clear();
   for (const auto& [id, payload] : write.records) {
     if (id.kind == RecordKind::kLayout) {
-      if (!head.layout.empty() && is_same(head.layout, payload)) continue;
+      if (!head.layout.empty() && is_same(id, head.layout, payload)) continue;
       head.layout = payload;
       head.layout_revision = revision();
     } else {
       if (const auto before = old.extract(id)) {
         // A record that cannot be read counts as different, so writing an object repairs it.
-        const auto stored = read(id, before.mapped());
-        if (stored.ok() && is_same(*stored, payload)) {
+        const auto stored = was_read ? std::string() : read(id, before.mapped());
+        if (stored.ok() && is_same(id, *stored, payload)) {
           head.records[id] = before.mapped();
           continue;
         }

@@ -94,6 +94,32 @@ TEST(Palette, RefusesALayoutThatCellsCouldNotBeReadFrom) {
                "255");
 }
 
+TEST(BlockSection, KeepsEachFormThatItsCodecWouldWriteOtherwise) {
+  const auto with = [](const std::string& fields) {
+    return Json(R"({"Components": {"Block": {"Version": 6, )" + fields + "}}}");
+  };
+  for (const char* fields : {
+           R"("Migration": 11, "Blocks": {"Keys": ["A", "B"], "Ids": [1, 0]})",
+           R"("Migration": 11, "Blocks": {"Keys": ["A", "B"], "Ids": [0, 1]})",
+           R"("Migration": 11, "Blocks": {"Keys": ["A", "B"], "Ids": [1.0, 0]})",
+           R"("Migration": 11, "Blocks": {"Ids": [1, 0], "Keys": ["A", "B"]})",
+           R"("Migration": 11, "Blocks": {"Keys": ["A"], "Fill": 0})",
+           R"("Migration": 11, "Blocks": {"Keys": ["A"], "Later": 1})",
+           R"("Migration": 11, "Blocks": {"Keys": ["A"], "Keys": ["B"]})",
+           R"("Migration": 11, "Blocks": {"Keys": []})",
+           R"("Migration": 11, "Blocks": {})",
+           R"("Migration": 11, "Rotation": {"Keys": [2.0]})",
+           R"("Migration": 11, "Later": true)",
+           R"("Migration": 11.0)",
+           R"("Blocks": {"Keys": ["A"]}, "Migration": 11)",
+       }) {
+    ASSERT_OK_AND_ASSIGN(const auto section,
+                         Holder<ChunkStore>::Decode(Schema::Default().chunks(), with(fields)));
+    EXPECT_NE(section.Get<BlockSection>(), nullptr) << fields;
+    EXPECT_EQ(section.Encode(), with(fields));
+  }
+}
+
 TEST(TickingSet, FollowsAPlainSet) {
   Random random;
   TickingSet ticking;

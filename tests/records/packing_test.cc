@@ -2,7 +2,6 @@
 
 #include "chunks/sample_terrain.h"
 #include "codecs/inspect.h"
-#include "codecs/payload_size.h"
 #include "records/packing.h"
 #include "records/packing/schemes.h"
 #include "records/records.h"

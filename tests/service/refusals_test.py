@@ -53,6 +53,18 @@ class Refusals(Case):
             )
         self.assertEqual(self.refusal(self.dig(A), self.dig(B), self.dig(B))[1], B)
 
+    def test_a_claimed_resource_of_a_group(self):
+        ours, theirs = self.client.lease(), self.client.lease()
+        warps = api.Address(group_resource=dict(group="default", name="warps.json"))
+        self.client.claim(ours, warps)
+        write = dict(address=warps, put=dict(file=b"[]"))
+        self.assertEqual(
+            self.refusal(write, lease=theirs, sequence=1), ("ABORTED", warps, "REASON_CLAIMED")
+        )
+        mine = api.CommitRequest(writes=[write], lease=ours, sequence=1, release=[warps])
+        read = self.client.objects.Commit(mine).revision
+        self.client.objects.Commit(api.CommitRequest(writes=[dict(write, read=read)]))
+
     def test_claims_and_leases(self):
         ours, theirs = self.client.lease(), self.client.lease()
         self.client.claim(ours, A)

@@ -1,5 +1,6 @@
 // Commits of less than an object, and the checks that come before any commit.
 #include "chunks/sample_terrain.h"
+#include "records/record_documents.h"
 #include "tests/storage/conformance.h"
 #include "worldkeep/chunks/cell.h"
 
@@ -65,6 +66,39 @@ TEST_P(Conformance, ASectionIsReplacedWithItsTickingSet) {
     EXPECT_EQ(Load({})->Encode(), column.Encode());
     EXPECT_EQ(Put({}, column, read).value(), read);
   }
+}
+
+TEST_P(Conformance, APatchIsCheckedInEachPartThatItTouches) {
+  ReopenWithRecords();
+  const Holder<ChunkStore> column = SampleColumn(modded, {}, 1);
+  ASSERT_OK_AND_ASSIGN(const Revision read, Put({}, column));
+  const auto patch = [&](RecordId id, const std::string& json) {
+    Write write{Address::Column("w", {}), read, {}};
+    write.patch = {.put = {PackRecord(id, Json(json)).value()}};
+    return records->Commit({"", {write}});
+  };
+  const auto blocks = [](const std::string& palette) {
+    return R"({"Components": {"Block": {"Version": 6, "Migration": 11, "Blocks": )" + palette +
+           "}}}";
+  };
+  const RecordId lowest{RecordKind::kSection, 0};
+  EXPECT_FAILS(patch(lowest, blocks(R"({"Keys": ["A"], "Fill": 3})")), Code::kInvalidArgument,
+               "section 0: Block.Blocks: cell 0 has id 3");
+  EXPECT_FAILS(patch({RecordKind::kSection, 77}, blocks("{}")), Code::kInvalidArgument, "no place");
+  EXPECT_FAILS(patch({RecordKind::kTicking, 0}, R"({"Ticking": 1})"), Code::kInvalidArgument,
+               "Block.Ticking");
+  EXPECT_FAILS(patch({RecordKind::kSurface}, R"({"BlockChunk": {"Heights": 1}})"),
+               Code::kInvalidArgument, "BlockChunk.Heights");
+  EXPECT_FAILS(patch({RecordKind::kEnvironment}, R"({"EnvironmentChunk": {"Runs": 1}})"),
+               Code::kInvalidArgument, "EnvironmentChunk.Runs");
+  EXPECT_EQ(Load({})->Encode(), column.Encode());
+
+  ASSERT_OK(patch(lowest, blocks(R"({"Keys": ["Gold"]})")));
+  ASSERT_OK_AND_ASSIGN(Holder<ChunkStore> patched, Load({}));
+  auto& section = patched.Get<ChunkColumn>()->sections.at(0);
+  EXPECT_EQ(section.Get<BlockSection>()->blocks.Get(5), "Gold");
+  section = column.Get<ChunkColumn>()->sections.at(0);
+  EXPECT_EQ(patched.Encode(), column.Encode());
 }
 
 TEST_P(Conformance, HeightsFollowASectionThatIsReplacedAtTheSurface) {

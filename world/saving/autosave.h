@@ -42,6 +42,11 @@ class Autosave {
   void GiveUp() { give_up_.request_stop(); }
 
   bool busy() const { return writing_.has_value() || !requested_.empty(); }
+  // Returns false, at once, unless a batch is being written.
+  bool WaitForBatch(Duration longest) const {
+    if (writing_) writing_->WaitFor(longest);
+    return writing_.has_value();
+  }
   absl::Status TakeLoss() { return refusals_.TakeLoss(); }
   Duration pause() const { return pause_; }
 

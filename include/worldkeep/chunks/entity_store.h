@@ -2,6 +2,7 @@
 // thread at a time uses it.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -27,6 +28,17 @@ class EntityStore final : public Store<EntityStore>, private detail::StoreHooks 
   // repeated UUID goes to `report`.
   explicit EntityStore(const Schema& schema, ProblemSink report = PrintProblem);
   ~EntityStore();
+
+  // As in Store. It brings the UUID along, which spares the entity a move.
+  template <class... T>
+  [[gnu::always_inline]] Ref<EntityStore> Spawn(Component<EntityStore, T>... components) {
+    if constexpr ((std::same_as<T, Transform> || ...) &&
+                  !((std::same_as<T, UuidComponent> || std::same_as<T, Unsaved>) || ...)) {
+      return Store::Spawn(std::move(components)..., types_.uuid({Uuid::Random()}));
+    } else {
+      return Store::Spawn(std::move(components)...);
+    }
+  }
 
   // Empty if there is none. Of several, the first to be added.
   Ref<EntityStore> FindByUuid(Uuid uuid) const;
@@ -79,7 +91,7 @@ class EntityStore final : public Store<EntityStore>, private detail::StoreHooks 
   std::function<void(Ref<EntityStore>)> on_added_;
   std::function<void(Ref<EntityStore>)> on_removing_;
 
-  std::vector<Entry> entries_;  // by slot, as far as any is needed
+  std::deque<Entry> entries_;  // by slot, as far as any is needed
   std::unique_ptr<UuidIndex> by_uuid_;
   std::unordered_map<uint32_t, Ref<EntityStore>> by_network_id_;
   uint32_t last_network_id_ = 0;

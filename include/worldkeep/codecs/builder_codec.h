@@ -88,6 +88,9 @@ class BuilderCodec {
                      return codec.any().read(value, &(static_cast<T*>(object)->*member));
                    },
                    codec.any().upgrade, codec.status()};
+    field.codec.writes_back = [codec, member](const void* object, const Value& value) {
+      return codec.any().WritesBack(&(Of(object).*member), value);
+    };
     (Apply(field, member, std::move(options)), ...);
     return *this;
   }

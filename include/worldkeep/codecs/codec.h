@@ -24,8 +24,13 @@ struct AnyCodec {
   // A mistake in the codec's declaration.
   absl::Status status;
   std::shared_ptr<const Shape> shape{};  // never null in a Codec
-  // Optional. True for a value that is known, without trying, to be written back as it was read.
-  bool (*round_trips)(const Value&) = nullptr;
+  // Optional: a way to answer WritesBack that is quicker than writing.
+  std::function<bool(const void*, const Value&)> writes_back{};
+
+  // Whether an object that has just been read from `value` would be written as exactly that.
+  bool WritesBack(const void* object, const Value& value) const {
+    return writes_back ? writes_back(object, value) : write(object) == value;
+  }
 };
 
 std::shared_ptr<const Shape> Share(Shape shape);

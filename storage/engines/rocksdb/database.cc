@@ -197,7 +197,11 @@ absl::Status RocksDbDatabase::Apply(const Batch& batch, rocksdb::WriteBatch& wri
 absl::Status RocksDbDatabase::Write(const Batch& batch) {
   std::string number;
   PutLittle(number, last_write_ + 1);
-  rocksdb::WriteBatch writes;
+  constexpr size_t kFraming = 16;
+  size_t bytes = 4 * kFraming;
+  for (const auto& [key, value] : batch)
+    bytes += kFraming + key.size() + (value ? value->size() : 0);
+  rocksdb::WriteBatch writes(bytes);
   WK_RETURN_IF_ERROR(FromRocksDb(writes.Put(FamilyOf(kLastWriteKey), kLastWriteKey, number)));
   rocksdb::WriteOptions options;
   options.sync = true;
