@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "chunks/names.h"
+#include "storage/state/object_cache.h"
 #include "util/errors.h"
 
 namespace worldkeep {
@@ -53,6 +54,26 @@ StoredObject LoadCursor::Next(absl::FunctionRef<bool(RecordId)> wanted) {
       state_->ReadHead(world, address.kind, ListingKey(address)).value_or(std::nullopt);
   if (head) object.revision.number = std::max(head->revision - head->delivery_age, world.since);
   return object;
+}
+
+std::string LoadCursor::EncodedKey(const Address& column, int encoding) const {
+  return ObjectKey(column, state_->catalog->Find(true, column.owner)->id) +
+         static_cast<char>(encoding);
+}
+
+std::optional<std::string> LoadCursor::FindEncoded(const StoredObject& column, int encoding) const {
+  if (state_->past) return std::nullopt;
+  const auto found = state_->cache->Find(EncodedKey(column.address, encoding));
+  if (!found || found->revision != column.revision.number) return std::nullopt;
+  return found->records.front().payload;
+}
+
+void LoadCursor::KeepEncoded(const StoredObject& column, int encoding, std::string bytes) const {
+  if (state_->past || !state_->cache->WantsAnother()) return;
+  const auto kept = std::make_shared<CachedObject>();
+  kept->revision = column.revision.number;
+  kept->records.push_back({{}, std::move(bytes)});
+  state_->cache->Put(EncodedKey(column.address, encoding), kept);
 }
 
 absl::StatusOr<Revision> LoadCursor::Drain(const std::stop_token& stop,

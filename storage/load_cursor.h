@@ -29,9 +29,15 @@ class LoadCursor {
   // Of a column it reads only the records that are `wanted`.
   StoredObject Next(absl::FunctionRef<bool(RecordId)> wanted);
 
+  // The cache can hold what was made of a whole column that Next gave, once for each `encoding`.
+  std::optional<std::string> FindEncoded(const StoredObject& column, int encoding) const;
+  void KeepEncoded(const StoredObject& column, int encoding, std::string bytes) const;
+
  private:
   LoadCursor(SharedState state, std::vector<Address> addresses)
       : state_(std::move(state)), addresses_(std::move(addresses)) {}
+
+  std::string EncodedKey(const Address& column, int encoding) const;
 
   SharedState state_;
   std::vector<Address> addresses_;

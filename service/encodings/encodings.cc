@@ -86,6 +86,38 @@ std::optional<v1::Content> Convert(StoredObject& object,
   return encoded.ok() ? std::optional(*std::move(encoded)) : std::nullopt;
 }
 
+// The bytes of a column in a compressed encoding, which has to be one of the two.
+std::string& FrameOf(v1::Content& content, v1::Encoding encoding) {
+  return encoding == v1::ENCODING_COMPACT ? *content.mutable_compact()
+                                          : *content.mutable_bson_zstd();
+}
+
+// As Convert. A compressed column is small and slow to make, so it is cached. `unpacked` grows by
+// what had to be unpacked.
+std::optional<v1::Content> EncodeOrRecall(const LoadCursor& cursor, StoredObject& object,
+                                          const Form& form, size_t& unpacked) {
+  const ObjectKind kind = object.address.kind;
+  const bool cached =
+      kind == ObjectKind::kColumn && object.status.ok() && form.is_whole() &&
+      (form.encoding == v1::ENCODING_COMPACT || form.encoding == v1::ENCODING_HYTALE_ZSTD);
+  std::optional<v1::Content> content;
+  if (auto frame = cached ? cursor.FindEncoded(object, form.encoding) : std::nullopt) {
+    object.records.clear();
+    FrameOf(content.emplace(), form.encoding) = *std::move(frame);
+    return content;
+  }
+  size_t size = kMessageUnpackedBytes;  // if it fails, there is no telling
+  content = Convert(object, [&](Content each) {
+    const auto* file = std::get_if<Bytes>(&each);
+    size = file != nullptr ? file->size() : UnpackedSize(std::get<Document>(each));
+    return EncodeContent(kind, std::move(each), form);
+  });
+  unpacked += size;
+  if (cached && content)
+    cursor.KeepEncoded(object, form.encoding, FrameOf(*content, form.encoding));
+  return content;
+}
+
 // Those of a column that some of its records stand for. None if they could be any.
 std::optional<hytale::ColumnPieces> PiecesOf(const std::vector<Record>& records) {
   hytale::ColumnPieces pieces;
@@ -133,15 +165,8 @@ void EncodeObjects(LoadCursor& cursor, const Form& form, v1::LoadResponse& out) 
     FaultPoint("send-object", &object);
     const ObjectKind kind = object.address.kind;
     std::optional<v1::Content> content;
-    if (form.encoding != v1::ENCODING_PACKED && !object.records.empty()) {
-      size_t size = kMessageUnpackedBytes;  // if it fails, there is no telling
-      content = Convert(object, [&](Content each) {
-        const auto* file = std::get_if<Bytes>(&each);
-        size = file != nullptr ? file->size() : UnpackedSize(std::get<Document>(each));
-        return EncodeContent(kind, std::move(each), form);
-      });
-      unpacked += size;
-    }
+    if (form.encoding != v1::ENCODING_PACKED && !object.records.empty())
+      content = EncodeOrRecall(cursor, object, form, unpacked);
     v1::LoadedObject& added = *out.add_objects();
     ToWire(std::move(object), added);
     if (content) *added.mutable_content() = *std::move(content);

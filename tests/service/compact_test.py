@@ -127,6 +127,25 @@ class Compact(Case):
             len(self.client.load(HOME).content.column.components[-1].value.string_value), 5_000_000
         )
 
+    def test_a_column_that_was_sent_before_is_sent_as_it_is_now(self):
+        self.worldkeep("demo")
+        self.worldkeep("fork", "twin")
+        self.serve()
+        twin = column_at(0, 0, "twin")
+        for address, block in ((HOME, "Rock_Ice"), (twin, "Soil_Mud"), (HOME, "Empty")):
+            for each in (HOME, twin):
+                frame = self.client.load(each, api.ENCODING_HYTALE_ZSTD).content.bson_zstd
+                bson = self.client.load(each, api.ENCODING_HYTALE).content.bson
+                self.assertEqual(zstandard.decompress(frame), bson)
+                part = self.client.load(each, api.ENCODING_COMPACT, min_section=2, max_section=2)
+                self.assertEqual(len(unzipped(part.content).sections), 1)
+                self.expect_same(each)
+            before = self.client.load(address, api.ENCODING_COMPACT)
+            self.client.edit(address, cells=[dict(x=1, y=70, z=1, block=block)])
+            self.assertNotEqual(self.client.load(address, api.ENCODING_COMPACT), before)
+            [past] = self.client.stream(api.ENCODING_COMPACT, [address], before.revision)
+            self.assertEqual(past.content, before.content)
+
     def test_what_is_malformed_is_named_and_changes_nothing(self):
         self.worldkeep("demo")
         self.serve()
