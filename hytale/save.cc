@@ -227,6 +227,9 @@ class Surveyor {
         (!live || world.regions.empty() ||
          (provider.empty() && world.folder.files.contains(kProviderFile))))
       live = {Store::kRocksDb, "RocksDb", "its folder db/"};
+    // The plugin takes the region files away before the game records it. Until then they count.
+    if (live && WantsPlugin(config) && live->kind == (recorded ? Store::kRegions : Store::kPlugin))
+      live->kind = world.regions.empty() ? Store::kPlugin : Store::kRegions;
     if (!live || live->kind == Store::kRegions) {
       world.has_stale_rocksdb = has_rocksdb;
       if (has_rocksdb)
@@ -239,6 +242,12 @@ class Surveyor {
             "{}: is not what the game opens, since {} names the chunk storage \"{}\"; not read",
             JoinPath(world.path, "chunks"), live->file, live->type));
       }
+    } else if (live->kind == Store::kPlugin) {
+      world.readable = FailedPrecondition(
+          "world \"{}\" plays from worldkeep through the plugin, so its columns and the players "
+          "are in the service and not in this folder. Use `export` or `backup` on that service, or "
+          "choose another world with --world",
+          world.name);
     } else {
       world.readable = FailedPrecondition(
           "world \"{}\" is kept in {}, by {}, and worldkeep knows only region files. In a copy of "

@@ -88,6 +88,17 @@ void WorldConfigs::KeepFromDeletion(const WorldInfo& world, const std::string& n
   }
 }
 
+void WorldConfigs::DropPlugin(const WorldInfo& world, Document& config) {
+  auto* required = config.Get<Document>("RequiredPlugins");
+  const bool was_required = required != nullptr && required->Remove(kPluginName);
+  if (WantsPlugin(config)) {
+    config.Set("ChunkStorage", Regions());
+  } else if (!was_required) {
+    return;
+  }
+  Note(world, "plays from worldkeep; it is written for a server without the plugin");
+}
+
 absl::StatusOr<std::map<std::string, Document>> WorldConfigs::FilesFor(const WorldInfo& world,
                                                                        const std::string& name) {
   std::map<std::string, Document> files;
@@ -110,6 +121,7 @@ absl::StatusOr<std::map<std::string, Document>> WorldConfigs::FilesFor(const Wor
   }
   MakeUuidUnique(world, name, config);
   KeepFromDeletion(world, name, config);
+  DropPlugin(world, config);
   if (!own.present || (own.document && config != *own.document)) files[kConfigFile] = config;
 
   WK_ASSIGN_OR_RETURN(const Settings stored, ReadSettings(store_, world.name, kProviderFile));
@@ -117,9 +129,11 @@ absl::StatusOr<std::map<std::string, Document>> WorldConfigs::FilesFor(const Wor
   const LiveStore live = LiveStore::Of(config, provider).value_or(LiveStore());
   if (live.kind == LiveStore::Kind::kRegions) return files;
   WK_ASSIGN_OR_RETURN(const uint64_t columns, store_.Count({ObjectKind::kColumn, world.name}));
-  if (columns == 0) return files;
+  const bool of_plugin = live.kind == LiveStore::Kind::kPlugin;
+  if (columns == 0 && !of_plugin) return files;
   provider.Set("CurrentProvider", Regions());
   files[kProviderFile] = std::move(provider);
+  if (of_plugin) return files;
   Note(world, fmt::format("names the chunk storage \"{}\" in {}; {} is written so that the game "
                           "finds the region files",
                           live.type, live.file, kProviderFile));

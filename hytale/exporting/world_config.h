@@ -29,6 +29,7 @@ class WorldConfigs {
   void Note(const WorldInfo& world, const std::string& what);
   void MakeUuidUnique(const WorldInfo& world, const std::string& name, Document& config);
   void KeepFromDeletion(const WorldInfo& world, const std::string& name, Document& config);
+  void DropPlugin(const WorldInfo& world, Document& config);
 
   RecordReader& store_;
   std::vector<std::string>& notes_;

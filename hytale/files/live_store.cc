@@ -3,6 +3,10 @@
 namespace worldkeep::hytale {
 namespace {
 
+bool IsElsewhere(const LiveStore& store) {
+  return store.kind != LiveStore::Kind::kRegions && store.kind != LiveStore::Kind::kNowhere;
+}
+
 LiveStore StoreOf(const Value* stated) {
   using Kind = LiveStore::Kind;
   const Document* provider = stated == nullptr ? nullptr : stated->As<Document>();
@@ -10,6 +14,7 @@ LiveStore StoreOf(const Value* stated) {
   if (type == nullptr) return {Kind::kUnknown, "none"};
   if (*type == "Hytale" || *type == "IndexedStorage") return {Kind::kRegions, *type};
   if (*type == "RocksDb") return {Kind::kRocksDb, *type};
+  if (*type == "Worldkeep") return {Kind::kPlugin, *type};
   if (*type == "Empty") return {Kind::kNowhere, *type};
   const auto* loaders = provider->Get<Array>("Loaders");
   if (*type != "Migration" || loaders == nullptr) return {Kind::kUnknown, *type};
@@ -17,14 +22,18 @@ LiveStore StoreOf(const Value* stated) {
   LiveStore store{Kind::kNowhere, *type};
   for (const Value& loader : *loaders) {
     LiveStore each = StoreOf(&loader);
-    if (each.kind == Kind::kRocksDb || each.kind == Kind::kUnknown) return each;
+    if (IsElsewhere(each)) return each;
     if (each.kind == Kind::kRegions) store.kind = each.kind;
   }
   LiveStore saver = StoreOf(provider->Find("Saver"));
-  return saver.kind == Kind::kRocksDb || saver.kind == Kind::kUnknown ? saver : store;
+  return IsElsewhere(saver) ? saver : store;
 }
 
 }  // namespace
+
+bool WantsPlugin(const Document& config) {
+  return StoreOf(config.Find("ChunkStorage")).kind == LiveStore::Kind::kPlugin;
+}
 
 std::optional<LiveStore> LiveStore::Of(const Document& config, const Document& provider) {
   const auto states = [](const Document& file, const char* key) {

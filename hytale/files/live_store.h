@@ -10,9 +10,14 @@
 namespace worldkeep::hytale {
 
 inline constexpr const char* kProviderFile = "resources/ChunkStorage.json";
+// Our plugin for the game, as a config's RequiredPlugins names it.
+inline constexpr const char* kPluginName = "worldkeep:Storage";
+
+// Whether a world's config gives its columns to that plugin.
+bool WantsPlugin(const Document& config);
 
 struct LiveStore {
-  enum class Kind { kRegions, kRocksDb, kNowhere, kUnknown };
+  enum class Kind { kRegions, kRocksDb, kPlugin, kNowhere, kUnknown };
 
   Kind kind = Kind::kRegions;
   std::string type{};  // as the file names it

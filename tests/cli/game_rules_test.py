@@ -79,6 +79,24 @@ class Stores(SaveCase):
         provider = (self.out / "worlds/default/resources/ChunkStorage.json").read_text()
         self.assertEqual(json.loads(provider), dict(CurrentProvider=REGIONS))
 
+    def test_a_plugins_folder_is_imported_only_while_it_has_its_region_files(self):
+        plugin, provider = dict(Type="Worldkeep"), self.world / "resources/ChunkStorage.json"
+        self.configure(ChunkStorage=plugin, RequiredPlugins={"worldkeep:Storage": "*", "A:B": "*"})
+        self.assertEqual(self.worldkeep("import", self.universe)["columns"]["written"], 49)
+        config = self.export()[1]["default"]
+        self.assertEqual(config["ChunkStorage"], REGIONS)
+        self.assertEqual(config["RequiredPlugins"], {"A:B": "*"})
+
+        write(provider, json.dumps(dict(CurrentProvider=plugin)))
+        self.refused("through the plugin", "import", self.universe)
+        (self.world / "chunks").rename(self.root / "moved")
+        write(provider, json.dumps(dict(CurrentProvider=REGIONS)))
+        self.refused("through the plugin", "import", self.universe, "--mirror", "--yes")
+        provider.unlink()
+        self.refused("through the plugin", "import", self.universe, "--data", self.root / "new")
+        self.refused("through the plugin", *self.into())
+        self.assertEqual(self.worldkeep("stats")["columns"], 49)
+
     def test_the_games_scratch_is_not_data(self):
         original = contents(self.universe)
         write(self.universe / f"{PLAYER_FILE}.tmp", '{"Compo')

@@ -22,7 +22,7 @@ class Bare(unittest.TestCase):
         self.assertIn("east: 8 eaten", printed)
         self.debian.run("cd worldkeep\n" + text_of("install", "sh dev"))
         suffixes = sorted(each.suffix for each in (self.clone / "build/packages").iterdir())
-        self.assertEqual(suffixes, [".deb", ".gz"])
+        self.assertEqual(suffixes, [".deb", ".gz", ".jar", ".jar", ".jar"])
 
     def test_the_tests(self):
         printed = self.debian.run(f"cd worldkeep\n{TEST}")

@@ -1,0 +1,103 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>worldkeep</groupId>
+    <artifactId>worldkeep-parent</artifactId>
+    <version>1.0.0</version>
+  </parent>
+  <artifactId>worldkeep-hytale</artifactId>
+  <description>Keeps a Hytale server's columns and players in worldkeep.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>worldkeep</groupId>
+      <artifactId>worldkeep-client</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <!-- The server's classes win over the jar's, and it has a Netty of its own. zstd-jni
+                   keeps the name to which its native code is bound, so the server's is used. -->
+              <relocations>
+                <relocation>
+                  <pattern>io.grpc</pattern>
+                  <shadedPattern>worldkeep.bundled.io.grpc</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.netty</pattern>
+                  <shadedPattern>worldkeep.bundled.io.netty</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.perfmark</pattern>
+                  <shadedPattern>worldkeep.bundled.io.perfmark</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.jctools</pattern>
+                  <shadedPattern>worldkeep.bundled.org.jctools</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google</pattern>
+                  <shadedPattern>worldkeep.bundled.com.google</shadedPattern>
+                </relocation>
+              </relocations>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>stand-in</id>
+      <activation>
+        <property>
+          <name>!hytale.jar</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>worldkeep</groupId>
+          <artifactId>hytale-stand-in</artifactId>
+          <version>${project.version}</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <!-- With -Dhytale.jar=FILE it is compiled against the game itself, which needs its JDK. -->
+    <profile>
+      <id>game</id>
+      <activation>
+        <property>
+          <name>hytale.jar</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>com.hypixel.hytale</groupId>
+          <artifactId>Server</artifactId>
+          <version>0</version>
+          <scope>system</scope>
+          <systemPath>${hytale.jar}</systemPath>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>
