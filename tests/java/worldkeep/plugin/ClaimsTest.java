@@ -54,6 +54,7 @@ class ClaimsTest extends Site {
   @ParameterizedTest
   @ValueSource(strings = {"changed", "removed", "created", "changed while saved"})
   void anothersWriteWhileTheLeaseHadExpiredStaysAndStopsTheServer(String how) throws Exception {
+    cacheNothing();
     Server server = bootQuiet();
     At at = how.equals("created") ? NEW : columns.get(0);
     server.world().load(at).join();

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import java.util.jar.JarFile;
@@ -91,6 +92,7 @@ class LoadsTest extends Site {
 
   @Test
   void loadsAndListingsShowWhatIsQueuedAlsoOnceItIsInTheSpool() throws Exception {
+    cacheNothing();
     RunningWorld game = bootQuiet().world();
     Proxy.Gate commits = proxy.hold("Commit");
     At gone = columns.get(1);
@@ -110,6 +112,30 @@ class LoadsTest extends Site {
     game.saver.flush();
     assertColumns(wanted, exported());
     waitUntil(() -> filesIn("spool").isEmpty());
+  }
+
+  @Test
+  void recentColumnsLoadWithoutTheServiceAndSlowLoadDoesNotUndoSave() throws Exception {
+    RunningWorld game = bootQuiet().world();
+    At home = columns.get(0);
+    game.load(columns.get(1)).join();
+    var answer = new Proxy.Gate();
+    proxy.on("Load", service -> {
+      proxy.pass("Load");
+      List<byte[]> old = service.get();
+      answer.pass();
+      return old;
+    });
+    CompletableFuture<byte[]> slow = game.load(home);
+    answer.awaitCall();
+    game.save(home, marked(1));
+    game.saver.flush();
+    answer.open();
+    assertEquals(0, markOf(slow.join()));
+    service.kill();
+    assertArrayEquals(marked(1), game.load(home).join());
+    assertArrayEquals(original.get(columns.get(1)), game.load(columns.get(1)).join());
+    service.start();
   }
 
   @Test

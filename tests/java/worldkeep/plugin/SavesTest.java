@@ -77,6 +77,7 @@ class SavesTest extends Site {
 
   @Test
   void invalidColumnIsSetAsideAndTheOthersAreStored() throws Exception {
+    cacheNothing();
     Server server = bootQuiet();
     RunningWorld game = server.world();
     Proxy.Gate commits = proxy.hold("Commit");
@@ -195,6 +196,7 @@ class SavesTest extends Site {
 
   @Test
   void anotherUniverseAtTheSameAddressStopsTheServerAndShowsNothingAsAbsent() throws Exception {
+    cacheNothing();
     beImpatient();
     Server server = bootQuiet();
     server.world().save(NEW, marked(1));

@@ -132,6 +132,11 @@ abstract class Site {
     settings.put("PatienceSeconds", new BsonInt32(3));
   }
 
+  /** Has each load go to the queue or to the service. */
+  void cacheNothing() {
+    settings.put("CacheMiB", new BsonInt32(0));
+  }
+
   void bypassProxy() {
     settings.put("Service", new BsonString(service.address()));
   }

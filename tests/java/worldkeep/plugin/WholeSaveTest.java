@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.bson.BsonInt32;
 import org.bson.BsonString;
 import org.junit.jupiter.api.Test;
 import worldkeep.standin.At;
@@ -70,6 +71,7 @@ class WholeSaveTest extends Site {
 
   @Test
   void theSameThroughKillsLostLeasesFullDiskAndSecondServer() throws Exception {
+    settings.put("CacheMiB", new BsonInt32(1));
     bypassProxy();
     Server server = boot();
     wanted = new HashMap<>(original);

@@ -1,6 +1,5 @@
 package worldkeep.standin;
 
-import com.hypixel.hytale.server.core.universe.world.storage.BufferChunkLoader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +11,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import org.bson.BsonDocument;
+import org.bson.BsonInt32;
 import org.bson.BsonString;
 import org.bson.BsonValue;
 
@@ -21,20 +21,24 @@ import org.bson.BsonValue;
  */
 public final class LoaderBenchmark {
   private static final int ROUNDS = 7;
-  private static final long ROUND_NANOS = 500_000_000;
+  private static final long ROUND_NANOS = 400_000_000;
   private static final int IN_FLIGHT = 64;
 
-  private interface Load {
-    CompletableFuture<?> of(BufferChunkLoader loader, int x, int z);
-  }
-
+  private final RunningWorld stock;
   private final List<At> columns;
 
-  private LoaderBenchmark(List<At> columns) {
-    this.columns = columns;
+  private LoaderBenchmark(RunningWorld stock) throws IOException {
+    this.stock = stock;
+    columns = stock.columns();
+    System.out.printf("%d columns; medians of %d rounds%n", columns.size(), ROUNDS);
+    rate(stock, IN_FLIGHT, 4 * ROUND_NANOS);
   }
 
   public static void main(String[] arguments) throws Exception {
+    // On two cores the JVM would start a thread for each task, which slows the region files most.
+    System.setProperty(
+        "java.util.concurrent.ForkJoinPool.common.parallelism",
+        Integer.toString(Math.max(2, Runtime.getRuntime().availableProcessors())));
     Path save = Path.of(arguments[2]).toRealPath();
     Path universe = Files.exists(save.resolve("universe")) ? save.resolve("universe") : save;
     Path scratch = Files.createTempDirectory("worldkeep-");
@@ -47,52 +51,56 @@ public final class LoaderBenchmark {
       }
       var settings = new BsonDocument("Service", new BsonString(service.start().address()));
       Path folder = Files.createDirectories(scratch.resolve("plugin/mods/worldkeep_Storage"));
-      Files.writeString(folder.resolve("config.json"), settings.append("Worlds", worlds).toJson());
       Server stock = new Server(scratch.resolve("stock")).boot(null);
-      Server plugin =
-          new Server(scratch.resolve("plugin")).boot(new PluginLoader(Path.of(arguments[1])));
-      new LoaderBenchmark(stock.world().columns()).run(stock.world(), plugin.world(), service);
-      plugin.stop();
+      var benchmark = new LoaderBenchmark(stock.world());
+      var jar = new PluginLoader(Path.of(arguments[1]));
+      settings.put("Worlds", worlds);
+
+      Files.writeString(folder.resolve("config.json"), settings.toJson());
+      Server cached = new Server(scratch.resolve("plugin")).boot(jar);
+      benchmark.warm("plugin", cached.world());
+      cached.stop();
+
+      settings.put("CacheMiB", new BsonInt32(0));
+      Files.writeString(folder.resolve("config.json"), settings.toJson());
+      Server uncached = new Server(scratch.resolve("plugin")).boot(jar);
+      benchmark.warm("service", uncached.world());
+      benchmark.cold(uncached.world(), service);
+      uncached.stop();
       stock.stop();
     } finally {
       Folders.delete(scratch);
     }
   }
 
-  private void run(RunningWorld stock, RunningWorld plugin, ServiceProcess service)
-      throws IOException {
-    Load holders = BufferChunkLoader::loadHolder;
-    for (RunningWorld world : List.of(stock, plugin)) {
-      rate(world, holders, IN_FLIGHT, 10 * ROUND_NANOS); // for the JVM's compiler
+  private void warm(String name, RunningWorld plugin) {
+    rate(plugin, IN_FLIGHT, 10 * ROUND_NANOS); // for the JVM's compiler
+    for (int inFlight : new int[] {IN_FLIGHT, 1}) {
+      double[] theirs = new double[ROUNDS];
+      double[] ours = new double[ROUNDS];
+      for (int round = 0; round < ROUNDS; round++) {
+        theirs[round] = rate(stock, inFlight, ROUND_NANOS);
+        ours[round] = rate(plugin, inFlight, ROUND_NANOS);
+      }
+      print(name + (inFlight == 1 ? "_singly" : ""), ours, theirs);
     }
-    System.out.printf("%d columns; medians of %d rounds%n", columns.size(), ROUNDS);
-    double regions = compare("plugin_vs_regions", stock, plugin, holders, IN_FLIGHT);
-    compare("buffers_vs_regions", stock, plugin, BufferChunkLoader::loadBuffer, IN_FLIGHT);
-    compare("one_at_a_time_vs_regions", stock, plugin, holders, 1);
-    double[] cold = new double[ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
-      service.kill();
-      service.start();
-      plugin.columns();
-      cold[round] = rate(plugin, holders, IN_FLIGHT, 0);
-    }
-    print("cold_vs_regions", median(cold), regions);
   }
 
-  private double compare(
-      String name, RunningWorld stock, RunningWorld plugin, Load load, int wide) {
+  private void cold(RunningWorld plugin, ServiceProcess service) throws IOException {
     double[] theirs = new double[ROUNDS];
     double[] ours = new double[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-      theirs[round] = rate(stock, load, wide, ROUND_NANOS);
-      ours[round] = rate(plugin, load, wide, ROUND_NANOS);
+      theirs[round] = rate(stock, IN_FLIGHT, 0);
+      service.kill();
+      service.start();
+      plugin.columns();
+      ours[round] = rate(plugin, IN_FLIGHT, 0);
     }
-    print(name, median(ours), median(theirs));
-    return median(theirs);
+    print("cold", ours, theirs);
   }
 
   // Loads all columns, again and again for at least that long.
-  private double rate(RunningWorld world, Load load, int inFlight, long nanos) {
+  private double rate(RunningWorld world, int inFlight, long nanos) {
     Queue<CompletableFuture<?>> flying = new ArrayDeque<>();
     long start = System.nanoTime();
     long count = 0;
@@ -101,7 +109,7 @@ public final class LoaderBenchmark {
         if (flying.size() == inFlight) {
           Objects.requireNonNull(flying.remove().join());
         }
-        flying.add(load.of(world.loader, at.x(), at.z()));
+        flying.add(world.loader.loadHolder(at.x(), at.z()));
       }
       count += columns.size();
     } while (System.nanoTime() - start < nanos);
@@ -113,8 +121,9 @@ public final class LoaderBenchmark {
     return Arrays.stream(rates).sorted().toArray()[ROUNDS / 2];
   }
 
-  private static void print(String name, double ours, double theirs) {
+  private static void print(String name, double[] ours, double[] theirs) {
     System.out.printf(
-        Locale.ROOT, "%-26s %.2f (%.0f over %.0f a second)%n", name, ours / theirs, ours, theirs);
+        Locale.ROOT, "%-26s %.2f (%.0f over %.0f a second)%n",
+        name + "_vs_regions", median(ours) / median(theirs), median(ours), median(theirs));
   }
 }

@@ -1,4 +1,28 @@
 package worldkeep.hytale.storage;
 
-/** What the stores of one run share. */
-record Parts(Game game, Workers workers, Service service, SaveQueue queue, Spooler spooler) {}
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import worldkeep.v1.Address;
+import worldkeep.v1.Content;
+
+/**
+ * What the stores of one run share.
+ *
+ * @param recent columns as they were last loaded or saved, which nobody else can change while their
+ *     world is claimed
+ */
+record Parts(
+    Game game,
+    Workers workers,
+    Service service,
+    SaveQueue queue,
+    Spooler spooler,
+    Cache<Address, Content> recent) {
+
+  static Cache<Address, Content> newCache(long bytes) {
+    return CacheBuilder.newBuilder()
+        .maximumWeight(bytes)
+        .weigher((Address address, Content content) -> content.getSerializedSize() + 300)
+        .build();
+  }
+}

@@ -117,9 +117,12 @@ final class SaveQueue {
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-  /** Notes a load. An earlier base stays, since the game may still have its earlier copy. */
-  synchronized void addBase(Address address, Base base) {
-    bases.putIfAbsent(address, base);
+  /**
+   * Notes a load, and tells whether that is now the object's base. An earlier one stays, since the
+   * game may still have its earlier copy.
+   */
+  synchronized boolean addBase(Address address, Base base) {
+    return bases.computeIfAbsent(address, none -> base).equals(base);
   }
 
   /** Notes that the game has no more copies of those objects. */

@@ -170,7 +170,8 @@ public final class Session {
     spool = new Spool(folder, service.epoch, game);
     var queue = new SaveQueue(spool);
     var spooler = new Spooler(queue, workers, settings.patience());
-    parts = new Parts(game, workers, service, queue, spooler);
+    parts =
+        new Parts(game, workers, service, queue, spooler, Parts.newCache(settings.cacheBytes()));
     claims.forEach((name, claim) -> worlds.put(name, new WorldStore(claim, parts)));
     worlds.values().forEach(world -> owners.add(world.owner));
     players = new PlayerStore(group, parts);

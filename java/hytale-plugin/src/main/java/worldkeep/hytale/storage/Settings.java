@@ -26,7 +26,8 @@ record Settings(
     Map<String, String> worlds,
     String group,
     Duration lease,
-    Duration patience) {
+    Duration patience,
+    long cacheBytes) {
 
   static final String FILE = "config.json";
 
@@ -40,6 +41,7 @@ record Settings(
         "Worlds": {},
         "Group": "",
         "Name": "",
+        "CacheMiB": 64,
         "LeaseSeconds": 10,
         "PatienceSeconds": 30
       }
@@ -94,7 +96,7 @@ record Settings(
               require(!worlds.containsValue(stored), "Worlds: two are \"" + stored + "\"");
               worlds.put(key, stored);
             });
-    Duration patience = seconds(all, "PatienceSeconds", 1, 240);
+    Duration patience = Duration.ofSeconds(number(all, "PatienceSeconds", 1, 240));
     String name = text(all, "Name");
     Client.Builder client = Client.to(text(all, "Service")).token(text(all, "Token"));
     client.name(name.isEmpty() ? nameOf(universe) : name).patience(patience);
@@ -108,18 +110,20 @@ record Settings(
     } catch (IOException | GeneralSecurityException e) {
       throw new IllegalArgumentException("TlsCa is no PEM file in UTF-8 that can be read: " + e, e);
     }
-    Duration lease = seconds(all, "LeaseSeconds", 2, 300);
-    return new Settings(text(all, "Service"), client, worlds, text(all, "Group"), lease, patience);
+    Duration lease = Duration.ofSeconds(number(all, "LeaseSeconds", 2, 300));
+    long cacheBytes = number(all, "CacheMiB", 0, 4096) << 20;
+    return new Settings(
+        text(all, "Service"), client, worlds, text(all, "Group"), lease, patience, cacheBytes);
   }
 
   private static String text(BsonDocument all, String key) {
     return all.getString(key).getValue().strip();
   }
 
-  private static Duration seconds(BsonDocument all, String key, int least, int most) {
-    int seconds = all.getInt32(key).getValue();
-    require(seconds >= least && seconds <= most, key + " must be from " + least + " to " + most);
-    return Duration.ofSeconds(seconds);
+  private static long number(BsonDocument all, String key, int least, int most) {
+    int number = all.getInt32(key).getValue();
+    require(number >= least && number <= most, key + " must be from " + least + " to " + most);
+    return number;
   }
 
   private static String nameOf(Path universe) {

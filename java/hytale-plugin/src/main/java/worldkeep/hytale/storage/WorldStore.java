@@ -32,6 +32,7 @@ public final class WorldStore {
   private final ReentrantLock claiming = new ReentrantLock();
   // The game takes these for saved, so they must not load as what is stored.
   private final Map<Address, Content> refused = new ConcurrentHashMap<>();
+  private final Object saving = new Object();
   private final AtomicLong loads = new AtomicLong();
   private final AtomicLong failedLoads = new AtomicLong();
   private final AtomicReference<String> lost = new AtomicReference<>();
@@ -47,17 +48,21 @@ public final class WorldStore {
   public CompletableFuture<byte[]> load(int x, int z) {
     Address address = Addresses.column(claim.name, x, z);
     loads.incrementAndGet();
-    CompletableFuture<Content> content;
+    Content recent = parts.recent().getIfPresent(address);
+    CompletableFuture<byte[]> bson;
     if (lost.get() != null) {
-      content = CompletableFuture.failedFuture(new IOException(lost.get()));
+      bson = CompletableFuture.failedFuture(new IOException(lost.get()));
+    } else if (recent != null) {
+      bson = CompletableFuture.supplyAsync(() -> Save.bsonOf(recent), parts.workers().computing);
     } else if (queue.has(address) || refused.containsKey(address)) {
-      content =
+      bson =
           CompletableFuture.completedFuture(address)
-              .thenComposeAsync(this::loadUnstored, parts.workers().pool);
+              .thenComposeAsync(this::loadUnstored, parts.workers().pool)
+              .thenApply(Save::bsonOf);
     } else {
-      content = loadStored(address);
+      bson = loadStored(address).thenApply(Save::bsonOf);
     }
-    return content.thenApply(Save::bsonOf).exceptionallyCompose(e -> failLater(address, e));
+    return bson.exceptionallyCompose(e -> failLater(address, e));
   }
 
   /** Queues a column. It does not wait for the service. */
@@ -117,6 +122,7 @@ public final class WorldStore {
           claim.release();
           queue.forgetBases(this::has);
           refused.clear();
+          parts.recent().asMap().keySet().removeIf(this::has);
         }
       } finally {
         claiming.unlock();
@@ -140,8 +146,9 @@ public final class WorldStore {
 
   private void put(int x, int z, Content content) {
     Address address = Addresses.column(claim.name, x, z);
-    synchronized (refused) {
+    synchronized (saving) {
       queue.put(address, content, claim.unread());
+      parts.recent().put(address, content);
       refused.remove(address);
     }
   }
@@ -162,9 +169,19 @@ public final class WorldStore {
         .thenApply(
             loaded -> {
               Content content = loaded.content().orElse(Save.REMOVAL);
-              queue.addBase(address, Base.of(loaded));
+              remember(address, content, Base.of(loaded));
               return content;
             });
+  }
+
+  // A save may have overtaken the load.
+  private void remember(Address address, Content content, Base base) {
+    synchronized (saving) {
+      boolean newest = !queue.has(address) && !refused.containsKey(address);
+      if (queue.addBase(address, base) && newest && !content.equals(Save.REMOVAL)) {
+        parts.recent().put(address, content);
+      }
+    }
   }
 
   private CompletableFuture<byte[]> failLater(Address address, Throwable cause) {
@@ -214,7 +231,7 @@ public final class WorldStore {
 
     @Override
     public void refused(Save save, String why) {
-      synchronized (refused) {
+      synchronized (saving) {
         if (queue.isNewest(save)) {
           refused.put(save.address(), save.content());
         }
