@@ -143,7 +143,12 @@ class Importer {
 
   absl::Status ImportFiles(const SaveFolder& folder, StoredObjects stored,
                            const std::function<Address(const std::string&)>& address_of) {
-    for (const auto& [address, object] : stored) losses_.Expect(object);
+    const auto may_be_lost = [this](const Address& address) {
+      return address.is_resource() || !save_.has_plugin;
+    };
+    for (const auto& [address, object] : stored) {
+      if (may_be_lost(address)) losses_.Expect(object);
+    }
     for (const auto& [name, file] : folder.files) {
       const Address address = address_of(name);
       WK_RETURN_IF_ERROR(ImportFile(file, address, Find(stored, address)));
@@ -151,7 +156,9 @@ class Importer {
     }
     for (const std::string& place : folder.unreadable) report_.left_out.push_back(place);
     if (!folder.unreadable.empty()) return absl::OkStatus();
-    for (const auto& [address, object] : stored) losses_.Gone(object);
+    for (const auto& [address, object] : stored) {
+      if (may_be_lost(address)) losses_.Gone(object);
+    }
     return absl::OkStatus();
   }
 

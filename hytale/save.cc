@@ -227,9 +227,13 @@ class Surveyor {
         (!live || world.regions.empty() ||
          (provider.empty() && world.folder.files.contains(kProviderFile))))
       live = {Store::kRocksDb, "RocksDb", "its folder db/"};
-    // The plugin takes the region files away before the game records it. Until then they count.
-    if (live && WantsPlugin(config) && live->kind == (recorded ? Store::kRegions : Store::kPlugin))
+    // The plugin takes the region files away when the world moves in. While there are any, they
+    // count, whatever the game has recorded.
+    if (live &&
+        (live->kind == Store::kPlugin || (live->kind == Store::kRegions && WantsPlugin(config)))) {
+      save_.has_plugin = true;
       live->kind = world.regions.empty() ? Store::kPlugin : Store::kRegions;
+    }
     if (!live || live->kind == Store::kRegions) {
       world.has_stale_rocksdb = has_rocksdb;
       if (has_rocksdb)

@@ -58,6 +58,8 @@ struct Save {
   std::filesystem::path place;         // of the universe or the lone world, with links resolved
   std::vector<SaveWorld> worlds;       // "default" comes first
   std::optional<SaveFolder> universe;  // none for a world on its own
+  // Its server plays from worldkeep, so the players that it lacks are not gone.
+  bool has_plugin = false;
 };
 
 }  // namespace worldkeep::hytale

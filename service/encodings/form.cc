@@ -11,7 +11,7 @@ absl::StatusOr<Form> Form::Of(v1::Encoding encoding, const v1::Portion& only) {
   if (form.heights.min > form.heights.max)
     return Invalid("only: the lowest section is above the highest");
   if (form.is_hytale() && !only.parts().empty())
-    return Invalid("only: HYTALE cannot be divided into parts; use COMPACT, or only heights");
+    return Invalid("only: HYTALE cannot be divided into parts; use COMPACT, or only sections");
   for (const int part : only.parts()) {
     if (part == v1::Portion::PART_UNSPECIFIED || !v1::Portion::Part_IsValid(part))
       return Invalid("only: there is no part {}", part);

@@ -88,14 +88,29 @@ class Stores(SaveCase):
         self.assertEqual(config["RequiredPlugins"], {"A:B": "*"})
 
         write(provider, json.dumps(dict(CurrentProvider=plugin)))
-        self.refused("through the plugin", "import", self.universe)
+        report = self.worldkeep("import", self.universe, "--data", self.root / "again")
+        self.assertEqual(report["columns"]["written"], 49)
         (self.world / "chunks").rename(self.root / "moved")
+        self.refused("through the plugin", "import", self.universe)
         write(provider, json.dumps(dict(CurrentProvider=REGIONS)))
         self.refused("through the plugin", "import", self.universe, "--mirror", "--yes")
         provider.unlink()
         self.refused("through the plugin", "import", self.universe, "--data", self.root / "new")
         self.refused("through the plugin", *self.into())
         self.assertEqual(self.worldkeep("stats")["columns"], 49)
+
+    def test_the_players_that_a_plugin_has_taken_away_are_not_gone(self):
+        self.worldkeep("import", self.universe)
+        other = self.make_save("other", "AAAAAAAAAAAAAAAAAAAAAg==")
+        (other / "worlds/default").rename(self.universe / "worlds/later")
+        self.configure(ChunkStorage=dict(Type="Worldkeep"))
+        (self.world / "chunks").rename(self.root / "moved")
+        (self.universe / PLAYER_FILE).unlink()
+        for flags in ((), ("--mirror", "--overwrite", "--yes")):
+            self.worldkeep("import", self.universe, "--world", "later", *flags)
+            self.assertEqual(
+                [each["uuid"] for each in self.worldkeep("player")["players"]], [PLAYER]
+            )
 
     def test_the_games_scratch_is_not_data(self):
         original = contents(self.universe)

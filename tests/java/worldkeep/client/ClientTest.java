@@ -9,6 +9,7 @@ import static worldkeep.support.Checks.assertContains;
 import static worldkeep.support.Checks.failureOf;
 
 import com.google.protobuf.ByteString;
+import com.hypixel.hytale.server.core.util.BsonUtil;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -159,6 +161,23 @@ class ClientTest {
           });
       assertSame(loads.get(1).join(), nested.join());
     }
+  }
+
+  @Test
+  void absentPlayerIsCreatedAndComesBackInEitherEncoding() throws IOException {
+    Client client = serve();
+    Address address = Addresses.player("demo", new UUID(1, 2));
+    Loaded absent = client.load(address, COMPACT).join();
+    assertEquals(Optional.empty(), absent.content());
+    var content = Content.newBuilder();
+    content.getPlayerBuilder().addComponentsBuilder().setKey("Score")
+        .getValueBuilder().getDocumentValueBuilder();
+    client.commit(List.of(absent.write().setPut(content).build())).join();
+    assertEquals(Optional.of(content.build()), client.load(address, COMPACT).join().content());
+    Content bson = client.load(address, Encoding.ENCODING_HYTALE_ZSTD).join().content().get();
+    assertEquals(
+        BsonDocument.parse("{Components: {Score: {}}}"),
+        BsonUtil.readFromBytes(Contents.bson(bson)));
   }
 
   @Test

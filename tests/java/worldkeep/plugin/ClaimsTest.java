@@ -8,9 +8,11 @@ import static worldkeep.support.Checks.assertContains;
 import static worldkeep.support.Checks.waitUntil;
 
 import com.hypixel.hytale.server.core.util.BsonUtil;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
 import org.bson.BsonString;
@@ -23,6 +25,7 @@ import worldkeep.standin.RunningWorld;
 import worldkeep.standin.Server;
 import worldkeep.support.Proxy;
 import worldkeep.v1.Address;
+import worldkeep.v1.ListResponse;
 
 class ClaimsTest extends Site {
   private static final Address WORLD = Addresses.world("default");
@@ -108,14 +111,43 @@ class ClaimsTest extends Site {
   }
 
   @Test
-  void worldThatIsUnloadedCanBeEditedAndLoadedAgain() throws Exception {
+  void faultThatKeepsTheWorldFromBeingClaimedAgainStopsTheServer() throws Exception {
+    beImpatient();
     Server server = boot();
+    byte[] gap = ListResponse.newBuilder().addGaps("a table is lost").build().toByteArray();
+    proxy.on("List", service -> List.of(gap));
+    expireLeases();
+    waitUntil(server::isAskedToStop);
+    assertContains("a table is lost", server.log());
+  }
+
+  @Test
+  void worldWhoseFolderIsMovedAwayKeepsItsFilesInWorldkeep() throws Exception {
+    Server server = bootQuiet();
+    server.removeWorld("default");
+    Path away = Files.move(world, root.resolve("away"));
+    server.stop();
+    Files.move(away, world);
+    assertColumns(original, boot().world().loadAll());
+  }
+
+  @Test
+  void worldThatIsUnloadedCanBeEditedAndLoadedAgain() throws Exception {
+    Server server = bootQuiet();
+    Proxy.Gate answer = proxy.holdAnswer("Load");
+    CompletableFuture<byte[]> slow = server.world().load(columns.get(0));
+    answer.awaitCall();
+    server.world().load(NEW).join();
     server.world().change(NEW, marked(1));
     server.removeWorld("default");
     waitUntil(() -> !isClaimed(WORLD));
     assertContains("not loaded", server.command("worldkeep"));
+    answer.open();
+    slow.join();
     overwrite(addressOf(NEW), marked(7));
+    overwrite(addressOf(columns.get(0)), marked(7));
     assertArrayEquals(marked(7), server.loadWorld("default").load(NEW).join());
+    assertArrayEquals(marked(7), server.world().load(columns.get(0)).join());
     server.world().change(NEW, marked(8));
     server.stop();
     assertArrayEquals(marked(8), stored(NEW));

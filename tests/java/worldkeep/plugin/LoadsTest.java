@@ -119,13 +119,7 @@ class LoadsTest extends Site {
     RunningWorld game = bootQuiet().world();
     At home = columns.get(0);
     game.load(columns.get(1)).join();
-    var answer = new Proxy.Gate();
-    proxy.on("Load", service -> {
-      proxy.pass("Load");
-      List<byte[]> old = service.get();
-      answer.pass();
-      return old;
-    });
+    Proxy.Gate answer = proxy.holdAnswer("Load");
     CompletableFuture<byte[]> slow = game.load(home);
     answer.awaitCall();
     game.save(home, marked(1));

@@ -77,7 +77,7 @@ class MovingTest extends Site {
     settings.put("Worlds", BsonDocument.parse("{default: 'lobby'}"));
     assertRefused("has no world \"lobby\", but [default]");
     settings.put("Worlds", BsonDocument.parse("{lobby: 'default'}"));
-    assertRefused("lobby/config.json is missing");
+    assertRefused("a folder's name comes first");
     settings.put("Worlds", BsonDocument.parse("{default: 'default'}"));
     settings.put("Group", new BsonString("defualt"));
     assertRefused("has no group \"defualt\"");
@@ -102,7 +102,7 @@ class MovingTest extends Site {
     assertColumns(original, idle.world().loadAll());
     idle.stop();
     configure("ChunkStorage", WORLDKEEP);
-    assertRefused(new Server(folder), folder, "has not moved in");
+    assertRefused(new Server(folder), folder, "has to be listed under Worlds");
     boot().stop();
     assertTrue(read(world.resolve("config.json")).getDocument("RequiredPlugins").size() == 1);
   }
@@ -118,6 +118,20 @@ class MovingTest extends Site {
     assertColumns(original, boot().world().loadAll());
     assertFalse(Files.exists(leaving));
     assertTrue(keptFiles().containsAll(old));
+  }
+
+  @Test
+  void worldIsImportedAgainFromItsOldFilesIfTheServiceHasLostIt() throws Exception {
+    boot().stop();
+    service.kill();
+    Folders.delete(root.resolve("data"));
+    service.start();
+    assertRefused("has to be restored");
+    Folders.copy(Folders.all(own("moved-in")).get(1), folder.resolve("universe"));
+    service.run("import", folder);
+    Server server = boot();
+    assertColumns(original, server.world().loadAll());
+    assertFalse(server.join(player).isEmpty());
   }
 
   @Test

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
@@ -125,6 +126,50 @@ class PlayersTest extends Site {
     mark(offline.document, 21);
     players.save(player, offline, false).join();
     waitUntil(() -> storedMark(player) == 21);
+  }
+
+  @Test
+  void lateSaveOfDroppedPlayerDoesNotGetTheBaseOfNewLoad() throws Exception {
+    Server server = boot();
+    BsonDocument live = server.join(player);
+    server.delaySavesOfLeavers();
+    mark(live, 7);
+    byte[] theirs = BsonUtil.writeToBytes(live);
+    mark(live, 1);
+    Proxy.Gate leases = proxy.hold("OpenLease");
+    expireLeases();
+    overwrite(addressOf(player), theirs);
+    leases.open();
+    waitUntil(() -> !server.isOnline(player));
+    var loading = server.players().load(player);
+    loading.copy().completeOnTimeout(null, 500, TimeUnit.MILLISECONDS).join();
+    server.players().save(player, new Holder<>(live), true).join();
+    assertEquals(7, markIn(loading.join().document));
+    server.stop();
+    assertEquals(7, storedMark(player));
+  }
+
+  @Test
+  void playerWhoseJoinOutlastsTheClaimIsClaimedAgain() throws Exception {
+    Server server = boot();
+    Holder<EntityStore> loaded = server.players().load(player).join();
+    waitUntil(() -> !isClaimed(addressOf(player)));
+    server.admit(player, loaded);
+    server.save(player, false);
+    waitUntil(() -> isClaimed(addressOf(player)));
+    server.leave(player);
+    waitUntil(() -> !isClaimed(addressOf(player)));
+    assertEquals(List.of(), filesIn("set-aside"));
+  }
+
+  @Test
+  void saveAfterTheStopIsCommittedAtTheNextStart() throws Exception {
+    Server server = boot();
+    BsonDocument live = server.join(player);
+    server.stop();
+    mark(live, 1);
+    server.players().save(player, new Holder<>(live), true).join();
+    assertEquals(1, markIn(boot().join(player)));
   }
 
   @ParameterizedTest

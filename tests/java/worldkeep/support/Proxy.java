@@ -45,7 +45,7 @@ public final class Proxy implements AutoCloseable {
       open.countDown();
     }
 
-    public void pass() throws InterruptedException {
+    private void pass() throws InterruptedException {
       reached.countDown();
       open.await();
     }
@@ -100,6 +100,18 @@ public final class Proxy implements AutoCloseable {
     on(method, service -> {
       gate.pass();
       return service.get();
+    });
+    return gate;
+  }
+
+  /** The next call is applied, and its answer waits at the gate. */
+  public Gate holdAnswer(String method) {
+    var gate = new Gate();
+    on(method, service -> {
+      pass(method);
+      List<byte[]> answer = service.get();
+      gate.pass();
+      return answer;
     });
     return gate;
   }

@@ -26,7 +26,7 @@ public final class Contents {
     return switch (content.getKindCase()) {
       case BSON -> content.getBson().toByteArray();
       case BSON_ZSTD -> decompress(content.getBsonZstd());
-      default -> throw wrongKind(content, "BSON");
+      default -> throw wrongKind(content, "BSON, which HYTALE and HYTALE_ZSTD give");
     };
   }
 
@@ -41,14 +41,17 @@ public final class Contents {
       return switch (content.getKindCase()) {
         case COLUMN -> content.getColumn();
         case COMPACT -> Column.parseFrom(decompress(content.getCompact()));
-        default -> throw wrongKind(content, "a column");
+        default -> throw wrongKind(content, "a column in PLAIN or COMPACT");
       };
     } catch (InvalidProtocolBufferException e) {
       throw new WorldkeepException(Status.Code.DATA_LOSS, "the column does not parse: " + e);
     }
   }
 
-  /** Returns the block at a place in that column, by the world's coordinates. Air is "Empty". */
+  /**
+   * Returns the block at a place in that column. Air is "Empty". Only the lowest five bits of
+   * {@code x} and {@code z} count, so they may be the world's or the column's own.
+   */
   public static String blockAt(Column column, int x, int y, int z) {
     for (Section section : column.getSectionsList()) {
       if (section.getY() == y >> 5 && section.hasBlocks()) {

@@ -78,7 +78,7 @@ public final class Lease implements AutoCloseable {
             });
   }
 
-  /** Returns the number by which the service knows it. */
+  /** Returns the number by which the service knows it, and which messages show in hex. */
   public long id() {
     return id;
   }

@@ -46,7 +46,8 @@ public final class Loaded {
       case CLAIMED -> throw failure(object.getClaimed(), Refusal.Reason.REASON_CLAIMED);
       default -> throw new WorldkeepException(
           Status.Code.UNIMPLEMENTED,
-          Addresses.describe(object.getAddress()) + ": the answer has no known outcome");
+          Addresses.describe(object.getAddress())
+              + ": nothing was loaded, or the answer has no known outcome");
     };
   }
 

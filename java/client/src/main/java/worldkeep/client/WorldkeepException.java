@@ -5,6 +5,7 @@ import com.google.protobuf.Any;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.grpc.Metadata;
 import io.grpc.Status;
+import io.netty.handler.ssl.NotSslRecordException;
 import java.util.Objects;
 import java.util.concurrent.TimeoutException;
 import worldkeep.v1.ErrorStatus;
@@ -55,7 +56,12 @@ public final class WorldkeepException extends RuntimeException {
     String message = Objects.toString(status.getDescription(), code.name());
     if (status.getCause() != null) {
       // It arose on this side. gRPC calls some broken connections UNKNOWN or INTERNAL.
-      message = node + ": " + Throwables.getRootCause(status.getCause());
+      Throwable cause = Throwables.getRootCause(status.getCause());
+      String why =
+          cause instanceof NotSslRecordException
+              ? "it does not use TLS"
+              : Objects.toString(cause.getMessage(), cause.toString());
+      message = "the connection to " + node + " has failed: " + why;
       if (code == Status.Code.UNKNOWN || code == Status.Code.INTERNAL) {
         code = Status.Code.UNAVAILABLE;
       }

@@ -36,6 +36,7 @@ public final class Server {
   private final Map<String, RunningWorld> worlds = new TreeMap<>();
   private JavaPlugin plugin;
   private String pluginName;
+  private volatile boolean stalled;
 
   public Server(Path folder) {
     this.folder = folder;
@@ -93,6 +94,11 @@ public final class Server {
   /** Gives the player's live document. */
   public BsonDocument join(UUID uuid) {
     Holder<EntityStore> holder = players().load(uuid).join();
+    admit(uuid, holder);
+    return holder.document;
+  }
+
+  public void admit(UUID uuid, Holder<EntityStore> holder) {
     var connection =
         new PacketHandler() {
           @Override
@@ -101,7 +107,6 @@ public final class Server {
           }
         };
     universe.online.putIfAbsent(uuid, new PlayerRef(holder, connection));
-    return holder.document;
   }
 
   public void save(UUID uuid, boolean leavesWorld) {
@@ -111,8 +116,15 @@ public final class Server {
     }
   }
 
+  /** As when a world's thread has stalled: those who leave are not saved before they are gone. */
+  public void delaySavesOfLeavers() {
+    stalled = true;
+  }
+
   public void leave(UUID uuid) {
-    save(uuid, true);
+    if (!stalled) {
+      save(uuid, true);
+    }
     universe.online.remove(uuid);
   }
 

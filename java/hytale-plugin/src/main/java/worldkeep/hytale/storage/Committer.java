@@ -23,12 +23,16 @@ import worldkeep.v1.Write;
  * set aside, so at most one state of an object is ever in doubt. For one thread.
  */
 final class Committer {
+  // So many in a row are no lease that has just ended, but a fault that waiting does not cure.
+  private static final int MOST_REFUSALS = 5;
+
   private final Service service;
   private final SaveQueue queue;
   private final Spool spool;
   private final List<Owner> owners;
   private final Map<Address, Save> batch = new LinkedHashMap<>();
   private boolean singly;
+  private int refusals;
   private volatile String trouble;
 
   Committer(Service service, SaveQueue queue, Spool spool, List<Owner> owners) {
@@ -59,9 +63,10 @@ final class Committer {
         commit(lease, batch.values().stream().limit(singly ? 1 : batch.size()).toList());
       }
       trouble = null;
+      refusals = 0;
     } catch (WorldkeepException e) {
       trouble = e.getMessage();
-      if (e.code() == Status.Code.UNAUTHENTICATED || e.code() == Status.Code.PERMISSION_DENIED) {
+      if (!e.isTransient() && ++refusals >= MOST_REFUSALS) {
         throw e;
       }
       Uninterruptibles.sleepUninterruptibly(250, TimeUnit.MILLISECONDS);

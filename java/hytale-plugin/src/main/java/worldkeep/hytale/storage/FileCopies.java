@@ -19,6 +19,9 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.logging.Level;
+import java.util.regex.Pattern;
+import org.bson.BsonValue;
+import worldkeep.client.Addresses;
 import worldkeep.client.Contents;
 import worldkeep.client.Loaded;
 import worldkeep.client.WorldkeepException;
@@ -32,6 +35,9 @@ import worldkeep.v1.Write;
  */
 final class FileCopies {
   private static final long LARGEST_FILE = 16 << 20;
+  // The last two may be a server's secrets.
+  private static final Pattern NOT_COPIED =
+      Pattern.compile("worlds|worlds-deleted|players|config\\.json.*|auth\\..*");
 
   private record Version(FileTime modified, long size) {}
 
@@ -39,16 +45,39 @@ final class FileCopies {
   private final Path folder;
   private final Predicate<Path> skipped;
   private final Function<String, Address> addressOf;
+  private final Task check;
   private final Map<Path, Version> copied = new HashMap<>();
   private final Set<Path> failing = new HashSet<>();
 
-  /** {@code skipped} is asked of what lies directly in the folder. */
-  FileCopies(Parts parts, Path folder, Predicate<Path> skipped, Function<String, Address> addressOf)
-      throws IOException {
+  /**
+   * {@code skipped} is asked of what lies directly in the folder. {@code check} fails if the folder
+   * has been moved away or replaced, as an admin may do with a world that is not loaded.
+   */
+  private FileCopies(
+      Parts parts, Path folder, Predicate<Path> skipped, Function<String, Address> addressOf,
+      Task check) {
     this.parts = parts;
-    this.folder = folder.toRealPath();
+    this.folder = folder;
     this.skipped = skipped;
     this.addressOf = addressOf;
+    this.check = check;
+  }
+
+  static FileCopies ofWorld(Parts parts, WorldFolder folder, String world) throws IOException {
+    BsonValue uuid = folder.config().get("UUID");
+    return new FileCopies(
+        parts, folder.path(), MoveIn::isOldStore, name -> Addresses.worldResource(world, name),
+        () -> {
+          if (!uuid.equals(folder.config().get("UUID"))) {
+            throw new IOException("it now has another world");
+          }
+        });
+  }
+
+  static FileCopies ofUniverse(Parts parts, Path folder, String group) {
+    return new FileCopies(
+        parts, folder, path -> NOT_COPIED.matcher(path.getFileName().toString()).matches(),
+        name -> Addresses.groupResource(group, name), folder::toRealPath);
   }
 
   /** Commits what has changed. What fails is tried again the next time. */
@@ -56,6 +85,8 @@ final class FileCopies {
     Map<Path, Version> now = new HashMap<>();
     try {
       survey(folder, now);
+      check.run();
+      failing.remove(folder);
     } catch (IOException e) {
       warn(folder, e);
       return;

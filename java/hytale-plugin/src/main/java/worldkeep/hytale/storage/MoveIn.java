@@ -65,7 +65,8 @@ final class MoveIn {
     if (uuid == null || !uuid.equals(folder.config().get("UUID"))) {
       throw new IOException(
           "world \"" + name + "\" in worldkeep is not that of " + folder.path()
-              + ": their configs do not have the same UUID");
+              + ": their configs do not have the same UUID. If it was imported with --as, give"
+              + " that name in Worlds");
     }
     Path chunks = folder.path().resolve("chunks");
     List<Path> files = Disk.list(chunks);

@@ -19,6 +19,14 @@ record Parts(
     Spooler spooler,
     Cache<Address, Content> recent) {
 
+  /** Queues a save. One that comes after the plugin has stopped goes straight to the spool. */
+  void put(Address address, Content content, Base unread) {
+    queue.put(address, content, unread);
+    if (workers.hasEnded()) {
+      workers.start(spooler::spoolAll).join();
+    }
+  }
+
   static Cache<Address, Content> newCache(long bytes) {
     return CacheBuilder.newBuilder()
         .maximumWeight(bytes)

@@ -1,5 +1,6 @@
 package worldkeep.hytale.storage;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.grpc.Status;
 import java.io.IOException;
 import java.time.Duration;
@@ -11,6 +12,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -45,10 +47,12 @@ public final class PlayerStore {
     int unreadSaves;
     Lease claimedUnder; // null if it is certainly not claimed
     Content content; // null unless it is claimed and loaded
+    boolean unconfirmed; // it has yet to be claimed under that lease
     String lost;
     long saves;
     long lastLeaving = System.nanoTime() - SETTLING.toNanos();
     long lastUse;
+    long lastOnline;
     boolean asked;
     boolean playing; // it has been online, and its last save may be still to come
 
@@ -86,8 +90,16 @@ public final class PlayerStore {
   public CompletableFuture<Void> save(UUID uuid, byte[] bson, boolean leaves) {
     Player player = playerOf(uuid);
     Content content = Contents.ofBson(bson);
+    boolean online = parts.game().isOnline(uuid);
     synchronized (player) {
       if (player.unreadSaves == 0 && queue.baseOf(player.address).isPresent()) {
+        if (online && player.claimedUnder == null && player.lost == null) {
+          // The join has taken so long that the claim has ended.
+          player.claimedUnder = service.lastLease();
+          player.unconfirmed = true;
+          player.content = content;
+          claimed.add(player);
+        }
         put(player, content);
         player.playing &= !leaves;
         player.lastLeaving = leaves ? System.nanoTime() : player.lastLeaving;
@@ -143,6 +155,7 @@ public final class PlayerStore {
     if (online) {
       player.playing |= now - player.lastLeaving > SETTLING.toNanos();
       player.lastUse = now;
+      player.lastOnline = now;
     }
     if (player.busy > 0 || !player.call.isDone()) {
       return;
@@ -155,7 +168,9 @@ public final class PlayerStore {
       player.asked = false;
       player.playing = false;
       claimed.remove(player);
-    } else if (online && player.content != null && player.claimedUnder.hasEnded()) {
+    } else if (online
+        && player.content != null
+        && (player.unconfirmed || player.claimedUnder.hasEnded())) {
       inTurn(player, () -> claimAgain(player));
     }
   }
@@ -198,7 +213,7 @@ public final class PlayerStore {
   }
 
   private Void put(Player player, Content content) {
-    queue.put(player.address, content, Base.ABSENT);
+    parts.put(player.address, content, Base.ABSENT);
     player.content = player.content == null ? null : content;
     player.saves++;
     player.lastUse = System.nanoTime();
@@ -214,7 +229,8 @@ public final class PlayerStore {
         if (player.lost != null && online) {
           throw new WorldkeepException(Status.Code.ABORTED, player.lost);
         }
-        if (player.content != null && (fresh || online || player.claimedUnder.isCurrent())) {
+        if (player.content != null
+            && (fresh || online || !player.unconfirmed && player.claimedUnder.isCurrent())) {
           return use.apply(player.content);
         }
       }
@@ -226,6 +242,7 @@ public final class PlayerStore {
 
   // Returns false if it has to be done again.
   private boolean claimAndLoad(Player player) {
+    awaitLastSave(player);
     long saves;
     synchronized (player) {
       saves = player.saves;
@@ -255,9 +272,26 @@ public final class PlayerStore {
       if (player.saves == saves) {
         queue.replaceBase(player.address, Base.of(loaded));
         player.content = content;
+        player.unconfirmed = false;
         player.lost = null;
       }
       return player.saves == saves;
+    }
+  }
+
+  // It stems from the earlier load, so it must not get the base of a new one.
+  private void awaitLastSave(Player player) {
+    while (true) {
+      synchronized (player) {
+        long idle = System.nanoTime() - player.lastOnline;
+        if (!player.playing || idle > service.settings.lease().toNanos()) {
+          return;
+        }
+      }
+      if (parts.game().isOnline(player.uuid)) {
+        return;
+      }
+      Uninterruptibles.sleepUninterruptibly(20, TimeUnit.MILLISECONDS);
     }
   }
 
@@ -269,10 +303,14 @@ public final class PlayerStore {
       base = queue.has(player.address) ? Optional.empty() : queue.baseOf(player.address);
     }
     Lease lease = service.lease();
+    synchronized (player) {
+      player.claimedUnder = lease;
+      player.unconfirmed = true;
+    }
     LoadedObject stored = claim(player, lease, ClaimRequest.Mode.MODE_TRY).object();
     boolean changed;
     synchronized (player) {
-      player.claimedUnder = lease;
+      player.unconfirmed = false;
       // If there is a save, its commit shows whether the player has changed.
       changed =
           player.saves == saves

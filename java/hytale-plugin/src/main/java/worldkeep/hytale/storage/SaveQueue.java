@@ -45,6 +45,7 @@ final class SaveQueue {
     Content content; // null if it is only in the last file
     Content unanswered; // null unless a save of it has been taken
     long unspooledSince;
+    boolean awaitsSync;
 
     Entry(Address address, Base base, long dealtWith) {
       this.address = address;
@@ -280,12 +281,26 @@ final class SaveQueue {
       dealtWith = noteWritten(entry, save.number(), path);
     }
     deleteFiles(entry, dealtWith);
-    Path written = path;
-    syncing.accept(
-        () -> {
-          spool.sync(written);
-          deleteFiles(entry, save.number() - 1);
-        });
+    synchronized (this) {
+      if (entry.awaitsSync) {
+        return;
+      }
+      entry.awaitsSync = true;
+    }
+    syncing.accept(() -> sync(entry));
+  }
+
+  // An older file stays until a newer one would outlast a loss of power.
+  private void sync(Entry entry) throws IOException {
+    SpoolFile newest;
+    synchronized (this) {
+      entry.awaitsSync = false;
+      newest = entry.files.peekLast();
+    }
+    if (newest != null) {
+      spool.sync(newest.path);
+      deleteFiles(entry, newest.number - 1);
+    }
   }
 
   // `path` is null if the write has failed.

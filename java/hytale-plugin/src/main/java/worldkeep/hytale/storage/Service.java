@@ -48,7 +48,9 @@ final class Service {
     } catch (WorldkeepException e) {
       client.close();
       throw new WorldkeepException(
-          e.code(), "the service at " + settings.service() + " cannot be used: " + e.getMessage());
+          e.code(),
+          "the service at " + settings.service() + " cannot be used: " + e.getMessage()
+              + ". Check that it runs, and the settings Service, Token, Tls and TlsCa");
     }
   }
 
@@ -80,6 +82,11 @@ final class Service {
         game.log(Level.WARNING, "The lease had ended. Claiming everything again under a new one");
       }
     }
+    return lease;
+  }
+
+  /** Gives the newest lease without waiting, though it may have ended. */
+  Lease lastLease() {
     return lease;
   }
 

@@ -1,6 +1,7 @@
 package worldkeep.hytale.storage;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,10 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Predicate;
 import java.util.logging.Level;
-import java.util.regex.Pattern;
-import worldkeep.client.Addresses;
 import worldkeep.client.Lease;
 import worldkeep.v1.Address;
 
@@ -25,9 +23,6 @@ public final class Session {
   private static final Duration STEP = Duration.ofMillis(50);
   private static final Duration BETWEEN_COPIES = Duration.ofSeconds(10);
   private static final Duration WORTH_A_WARNING = Duration.ofSeconds(2);
-  // The last two may be a server's secrets.
-  private static final Pattern NOT_COPIED =
-      Pattern.compile("worlds|worlds-deleted|players|config\\.json.*|auth\\..*");
 
   private final Game game;
   private final Workers workers;
@@ -90,13 +85,14 @@ public final class Session {
           }
           if (store == null || !world.namesPlugin()) {
             throw new IOException(
-                path + " has not moved in. List it under Worlds in "
-                    + folder.resolve(Settings.FILE) + ", and start the server again");
+                path + " chooses worldkeep, so it has to be listed under Worlds in "
+                    + folder.resolve(Settings.FILE) + " when the server starts");
           }
-          store.open();
-          var moveIn = new MoveIn(service, game, folder);
-          moveIn.checkWorld(world, store.claim.name);
-          moveIn.moveWorld(world);
+          if (store.open()) {
+            var moveIn = new MoveIn(service, game, folder);
+            moveIn.checkWorld(world, store.claim.name);
+            moveIn.moveWorld(world);
+          }
         });
     return store;
   }
@@ -157,9 +153,15 @@ public final class Session {
       return;
     }
     service = new Service(settings, workers, game, new News());
+    game.log(Level.INFO, "Claiming the worlds. After a crash, that waits for the old lease to end");
     // Nothing on disk changes before the claims show that no other server is using it.
     Map<String, WorldClaim> claims = new LinkedHashMap<>();
     for (Map.Entry<String, String> world : settings.worlds().entrySet()) {
+      if (!Files.isDirectory(folderOf(world.getKey()).path())) {
+        throw new IOException(
+            "there is no folder " + folderOf(world.getKey()).path()
+                + ". In Worlds, a folder's name comes first, and its name in worldkeep second");
+      }
       claims.put(world.getKey(), new WorldClaim(world.getValue(), service));
       claims.get(world.getKey()).take();
     }
@@ -199,6 +201,12 @@ public final class Session {
     if (!groups.contains(wanted)) {
       throw new IOException("the service has no group \"" + wanted + "\", but " + groups);
     }
+    if (!imported.isEmpty()) {
+      game.log(
+          Level.WARNING,
+          "Players are those of group \"" + wanted + "\". One who is only in \"" + imported
+              + "\", where this server's were imported, starts afresh");
+    }
     return wanted;
   }
 
@@ -216,19 +224,11 @@ public final class Session {
 
   private void planCopies(String group) throws IOException {
     for (Map.Entry<String, WorldStore> world : worlds.entrySet()) {
-      WorldStore store = world.getValue();
-      var files =
-          new FileCopies(
-              parts, folderOf(world.getKey()).path(), MoveIn::isOldStore,
-              name -> Addresses.worldResource(store.claim.name, name));
-      copies.add(files);
+      copies.add(FileCopies.ofWorld(parts, folderOf(world.getKey()), world.getValue().claim.name));
     }
     // A server can be told to keep its universe in its own folder, among its secrets.
     if (!group.isEmpty() && !folder.toRealPath().startsWith(universe.toRealPath())) {
-      Predicate<Path> skipped = path -> NOT_COPIED.matcher(path.getFileName().toString()).matches();
-      var files =
-          new FileCopies(parts, universe, skipped, name -> Addresses.groupResource(group, name));
-      copies.add(files);
+      copies.add(FileCopies.ofUniverse(parts, universe, group));
     }
   }
 
@@ -271,10 +271,16 @@ public final class Session {
     }
   }
 
-  private void end() {
+  private void end() throws IOException {
     workers.end();
-    if (service != null) {
-      service.close();
+    try {
+      if (parts != null) {
+        parts.spooler().spoolAll();
+      }
+    } finally {
+      if (service != null) {
+        service.close();
+      }
     }
   }
 

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import worldkeep.v1.Address;
 
@@ -12,6 +13,7 @@ import worldkeep.v1.Address;
 final class Spooler {
   // The game abandons a world that takes 30 seconds to stop.
   private static final Duration LONGEST_FLUSH = Duration.ofSeconds(20);
+  private static final Duration LONGEST_SYNC = Duration.ofSeconds(5);
   private static final Duration LONGEST_IN_MEMORY = Duration.ofMillis(200);
 
   private final SaveQueue queue;
@@ -31,16 +33,20 @@ final class Spooler {
 
   /** Makes the queued saves of those objects durable, and tells whether the service has them. */
   boolean flush(Predicate<Address> wanted) throws IOException {
-    if (queue.await(wanted, flushLimit)) {
-      return true;
+    boolean stored = queue.await(wanted, flushLimit);
+    if (!stored) {
+      spoolAll();
     }
+    return stored;
+  }
+
+  void spoolAll() throws IOException {
     queue.spool(Duration.ZERO, this::syncLater);
     CompletableFuture<Void> last;
     synchronized (this) {
-      last = synced;
+      last = synced.copy();
     }
-    last.join();
-    return false;
+    last.completeOnTimeout(null, LONGEST_SYNC.toMillis(), TimeUnit.MILLISECONDS).join();
   }
 
   // A sync takes longer than a write, and must not keep the next saves from their files.

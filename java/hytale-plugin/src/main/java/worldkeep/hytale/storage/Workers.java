@@ -54,6 +54,10 @@ final class Workers {
     }
   }
 
+  boolean hasEnded() {
+    return ended;
+  }
+
   boolean hasHalted() {
     return halted.get();
   }

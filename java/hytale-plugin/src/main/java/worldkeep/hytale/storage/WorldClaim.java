@@ -66,7 +66,8 @@ final class WorldClaim {
     Duration wait = service.settings.lease().plus(GRACE);
     Loaded answer = Service.await(service.claim(lease, target, ClaimRequest.Mode.MODE_WAIT, wait));
     if (answer.object().hasClaimed()) {
-      throw new IOException(answer.object().getClaimed().getMessage());
+      throw new IOException(
+          answer.object().getClaimed().getMessage() + ". That server is running; stop it first");
     }
     stored = find();
     since = answer.asOf().getNumber();
@@ -120,8 +121,9 @@ final class WorldClaim {
     if (found.isEmpty()) {
       List<String> names = all.getWorldsList().stream().map(World::getName).limit(20).toList();
       throw new IOException(
-          "the service has no " + world + ", but " + names
-              + ". Run `worldkeep import` on the server's folder first");
+          "the service has no " + world + (names.isEmpty() ? "" : ", but " + names)
+              + ". Run `worldkeep import` on the server's folder first. If the world has moved in"
+              + " before, this is the wrong service, or it has to be restored");
     }
     if (found.get().getIncomplete()) {
       throw new IOException(world + " is incomplete. Let its import or restore finish");

@@ -37,6 +37,7 @@ public final class WorldStore {
   private final AtomicLong failedLoads = new AtomicLong();
   private final AtomicReference<String> lost = new AtomicReference<>();
   private volatile boolean open = true;
+  private volatile int releases;
 
   WorldStore(WorldClaim claim, Parts parts) {
     this.claim = claim;
@@ -102,14 +103,16 @@ public final class WorldStore {
     }
   }
 
-  /** Claims the world, unless it still is, and keeps it claimed. */
-  void open() throws IOException {
+  /** Keeps the world claimed, and tells whether it had to be claimed anew. */
+  boolean open() throws IOException {
     claiming.lock();
     try {
-      if (!claim.isHeld()) {
+      boolean anew = !claim.isHeld();
+      if (anew) {
         claim.take();
       }
       open = true;
+      return anew;
     } finally {
       claiming.unlock();
     }
@@ -120,9 +123,7 @@ public final class WorldStore {
       try {
         if (!open && claim.isHeld() && queue.await(this::has, Duration.ZERO)) {
           claim.release();
-          queue.forgetBases(this::has);
-          refused.clear();
-          parts.recent().asMap().keySet().removeIf(this::has);
+          forget();
         }
       } finally {
         claiming.unlock();
@@ -136,6 +137,16 @@ public final class WorldStore {
         + failedLoads + " failed";
   }
 
+  // Others may change the world from now on.
+  private void forget() {
+    synchronized (saving) {
+      releases++;
+      queue.forgetBases(this::has);
+      refused.clear();
+      parts.recent().asMap().keySet().removeIf(this::has);
+    }
+  }
+
   private boolean isLost() {
     return lost.get() != null;
   }
@@ -147,7 +158,7 @@ public final class WorldStore {
   private void put(int x, int z, Content content) {
     Address address = Addresses.column(claim.name, x, z);
     synchronized (saving) {
-      queue.put(address, content, claim.unread());
+      parts.put(address, content, claim.unread());
       parts.recent().put(address, content);
       refused.remove(address);
     }
@@ -163,20 +174,24 @@ public final class WorldStore {
   }
 
   private CompletableFuture<Content> loadStored(Address address) {
+    int releasesBefore = releases;
     return parts
         .service()
         .load(address)
         .thenApply(
             loaded -> {
               Content content = loaded.content().orElse(Save.REMOVAL);
-              remember(address, content, Base.of(loaded));
+              remember(address, content, Base.of(loaded), releasesBefore);
               return content;
             });
   }
 
-  // A save may have overtaken the load.
-  private void remember(Address address, Content content, Base base) {
+  // A save, or the end of the claim, may have overtaken the load.
+  private void remember(Address address, Content content, Base base, int releasesBefore) {
     synchronized (saving) {
+      if (releases != releasesBefore) {
+        return;
+      }
       boolean newest = !queue.has(address) && !refused.containsKey(address);
       if (queue.addBase(address, base) && newest && !content.equals(Save.REMOVAL)) {
         parts.recent().put(address, content);
