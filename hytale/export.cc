@@ -141,11 +141,24 @@ class Exporter {
       WK_RETURN_IF_ERROR(CopyWorld(world.name, fs::path("worlds") / name));
     }
     names_.AddFolder("players");
-    WK_RETURN_IF_ERROR(Copy({ObjectKind::kPlayer, report_.group}, "players"));
+    WK_ASSIGN_OR_RETURN(const std::string players, GroupOfPlayers(worlds));
+    WK_RETURN_IF_ERROR(Copy({ObjectKind::kPlayer, players}, "players"));
     return Copy({ObjectKind::kGroupResource, report_.group}, "");
   }
 
  private:
+  // A server of a network has the files of its own group, and may have the players of another.
+  absl::StatusOr<std::string> GroupOfPlayers(const std::vector<WorldInfo>& worlds) {
+    if (options_.group || !options_.world) return report_.group;
+    const std::string& world = worlds.front().name;
+    WK_ASSIGN_OR_RETURN(const std::optional<std::string> played, GroupOfPlugin(store_, world));
+    if (!played || *played == report_.group) return report_.group;
+    report_.notes.push_back(
+        fmt::format("world \"{}\" plays with the players of group \"{}\", so those are written",
+                    world, *played));
+    return *played;
+  }
+
   absl::Status CopyWorld(const std::string& world, const fs::path& place) {
     WK_RETURN_IF_ERROR(folder_.PathFor(place / "chunks/").status());
     names_.AddFolder(place / "chunks");
@@ -162,6 +175,7 @@ class Exporter {
       WK_RETURN_IF_ERROR(Write(config.address, StoredForm(config), place));
       settings_.emplace("config.json", Document());
     }
+    settings_.emplace(kPluginFile, Document());
     WK_RETURN_IF_ERROR(Copy({ObjectKind::kWorldResource, world}, place));
     settings_.clear();
     return absl::OkStatus();

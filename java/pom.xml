@@ -16,6 +16,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <failIfNoTests>false</failIfNoTests>
     <checkout>${project.basedir}/../..</checkout>
     <output>${checkout}/build/java</output>
     <grpc.version>1.68.1</grpc.version>

@@ -50,6 +50,13 @@ bool IsMadeUpUuid(const Value& uuid) {
   return uuid.As<Uuid>() != nullptr && uuid.As<Uuid>()->high == kMadeUp;
 }
 
+absl::StatusOr<std::optional<std::string>> GroupOfPlugin(RecordReader& store,
+                                                         const std::string& world) {
+  WK_ASSIGN_OR_RETURN(const Settings file, ReadSettings(store, world, kPluginFile));
+  const std::string* group = file.document ? file.document->Get<std::string>("Players") : nullptr;
+  return group == nullptr ? std::nullopt : std::optional(*group);
+}
+
 void WorldConfigs::Note(const WorldInfo& world, const std::string& what) {
   notes_.push_back(fmt::format("world \"{}\" {}", world.name, what));
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,13 @@ namespace worldkeep::hytale {
 
 // Whether it is one that an export has made from no more than the world's name.
 bool IsMadeUpUuid(const Value& uuid);
+
+// Our plugin keeps this file in each of its worlds, to say whose players its server has.
+inline constexpr const char* kPluginFile = "worldkeep.json";
+
+// The group that the world's kPluginFile names, if it has one.
+absl::StatusOr<std::optional<std::string>> GroupOfPlugin(RecordReader& store,
+                                                         const std::string& world);
 
 // For one thread at a time.
 class WorldConfigs {

@@ -40,6 +40,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <failIfNoTests>true</failIfNoTests>
           <useManifestOnlyJar>false</useManifestOnlyJar>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>

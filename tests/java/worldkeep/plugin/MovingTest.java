@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.bson.BsonDocument;
+import org.bson.BsonInt32;
 import org.bson.BsonString;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,6 +175,27 @@ class MovingTest extends Site {
         read(out.resolve("worlds/default/resources/ChunkStorage.json")));
     IOException refusal = assertThrows(IOException.class, () -> service.run("import", folder));
     assertContains("through the plugin", refusal.getMessage());
+  }
+
+  @Test
+  void serverOfNetworkLeavesWithItsOwnFilesAndThePlayersThatItShared() throws Exception {
+    Path lobby = root.resolve("original");
+    Files.writeString(lobby.resolve("universe/own.txt"), "the lobby's");
+    Path config = lobby.resolve("universe/worlds/default/config.json");
+    var uuid = new BsonString(UUID.randomUUID().toString());
+    Files.writeString(config, read(config).append("UUID", uuid).toJson());
+    service.run("import", lobby, "--as", "lobby", "--group", "lobby");
+    Folders.delete(lobby.resolve("universe/players"));
+    settings.putAll(BsonDocument.parse("{Worlds: {default: 'lobby'}, Group: 'default'}"));
+    Server server = prepare(lobby).boot(PLUGIN);
+    server.join(player).put("Mark", new BsonInt32(1));
+    server.stop();
+
+    Path out = root.resolve("out");
+    service.run("export", out, "--world", "lobby", "--as", "default");
+    assertTrue(read(out.resolve("players/" + player + ".json")).containsKey("Mark"));
+    assertEquals("the lobby's", Files.readString(out.resolve("own.txt")));
+    assertFalse(Files.exists(out.resolve("worlds/default/worldkeep.json")));
   }
 
   @Test

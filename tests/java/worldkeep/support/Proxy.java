@@ -20,8 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
@@ -52,7 +50,6 @@ public final class Proxy implements AutoCloseable {
   }
 
   private final Map<String, Rule> rules = new ConcurrentHashMap<>();
-  private final ExecutorService threads = Executors.newCachedThreadPool();
   private final ManagedChannel upstream;
   private final io.grpc.Server server;
 
@@ -71,7 +68,6 @@ public final class Proxy implements AutoCloseable {
         NettyServerBuilder.forAddress(new InetSocketAddress("127.0.0.1", 0))
             .permitKeepAliveTime(1, TimeUnit.SECONDS)
             .maxInboundMessageSize(128 << 20)
-            .executor(threads)
             .fallbackHandlerRegistry(anyMethod)
             .build()
             .start();
@@ -132,7 +128,6 @@ public final class Proxy implements AutoCloseable {
   public void close() {
     server.shutdownNow();
     upstream.shutdownNow();
-    threads.shutdownNow();
   }
 
   private ServerCall.Listener<byte[]> start(ServerCall<byte[], byte[]> call, Metadata headers) {

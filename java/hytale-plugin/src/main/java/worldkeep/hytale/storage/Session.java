@@ -218,6 +218,7 @@ public final class Session {
     moveIn.checkPlayers(universe.resolve("players"), group);
     for (String world : names.keySet()) {
       moveIn.moveWorld(folderOf(world));
+      folderOf(world).noteGroup(group);
     }
     moveIn.movePlayers(universe.resolve("players"));
   }

@@ -51,6 +51,12 @@ record WorldFolder(Path path) {
     }
   }
 
+  /** Leaves word for an export of this world, which is to have those players. */
+  void noteGroup(String group) throws IOException {
+    var note = new BsonDocument("Players", new BsonString(group));
+    Disk.replace(path.resolve("worldkeep.json"), Json.toText(note));
+  }
+
   private static BsonDocument documentIn(BsonDocument file, String key) {
     return file.isDocument(key) ? file.getDocument(key) : new BsonDocument();
   }
