@@ -56,4 +56,39 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Debian keeps zstd-jni's native code where only its own JVM looks. This puts it where the
+         usual jar has it. -->
+    <profile>
+      <id>debian</id>
+      <activation>
+        <property>
+          <name>debian</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <version>${antrun.version}</version>
+            <executions>
+              <execution>
+                <phase>generate-resources</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <copy file="/usr/lib/x86_64-linux-gnu/libzstd-jni.so"
+                        todir="${project.build.outputDirectory}/linux/amd64"/>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -348,8 +348,12 @@ class ClientTest {
   void exampleRunsWithTheClientsJarAlone() throws Exception {
     String example = System.getProperty("worldkeep.checkout") + "/examples/Lantern.java";
     String jar = System.getProperty("worldkeep.client");
-    var command = new ProcessBuilder(Checks.JAVA, "-cp", jar, example, service.start().address());
-    InputStream printed = command.redirectErrorStream(true).start().getInputStream();
+    String noLibraries = "-Djava.library.path=" + root;
+    var command =
+        new ProcessBuilder(
+            Checks.JAVA, noLibraries, "-cp", jar, example, service.start().address());
+    InputStream printed =
+        command.redirectError(ProcessBuilder.Redirect.DISCARD).start().getInputStream();
     assertEquals(
         "Empty became Deco_Lantern\n", new String(printed.readAllBytes(), StandardCharsets.UTF_8));
   }
