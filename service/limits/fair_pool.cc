@@ -93,7 +93,8 @@ void FairPool::Work() {
   while (priority_ == Priority::kLow || !HasLowPriority()) {
     Place next;
     while (!FindNext(next)) {
-      if (closing_) return;
+      // A task that may not start yet still needs a thread, once another only waits.
+      if (closing_ && queued_ == 0) return;
       changed_.Wait(lock);
     }
     Token& token = next.first->second;
@@ -104,6 +105,7 @@ void FairPool::Work() {
     ++busy_;
     at_work_with_thread = &++connection.at_work;
     if (--queued_ > 0) changed_.NotifyOne();
+    if (queued_ == 0 && closing_) changed_.NotifyAll();
     lock.Unlock();
     std::exchange(task, nullptr)();
     lock.Lock();
