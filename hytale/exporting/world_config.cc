@@ -135,15 +135,15 @@ absl::StatusOr<std::map<std::string, Document>> WorldConfigs::FilesFor(const Wor
   Document provider = stored.document.value_or(Document());
   const LiveStore live = LiveStore::Of(config, provider).value_or(LiveStore());
   if (live.kind == LiveStore::Kind::kRegions) return files;
-  WK_ASSIGN_OR_RETURN(const uint64_t columns, store_.Count({ObjectKind::kColumn, world.name}));
-  const bool of_plugin = live.kind == LiveStore::Kind::kPlugin;
-  if (columns == 0 && !of_plugin) return files;
+  if (live.kind != LiveStore::Kind::kPlugin) {
+    WK_ASSIGN_OR_RETURN(const uint64_t columns, store_.Count({ObjectKind::kColumn, world.name}));
+    if (columns == 0) return files;
+    Note(world, fmt::format("names the chunk storage \"{}\" in {}; {} is written so that the game "
+                            "finds the region files",
+                            live.type, live.file, kProviderFile));
+  }
   provider.Set("CurrentProvider", Regions());
   files[kProviderFile] = std::move(provider);
-  if (of_plugin) return files;
-  Note(world, fmt::format("names the chunk storage \"{}\" in {}; {} is written so that the game "
-                          "finds the region files",
-                          live.type, live.file, kProviderFile));
   return files;
 }
 

@@ -88,12 +88,11 @@ final class Spool {
     String what = Addresses.describe(save.address());
     Path file = placeAside(what);
     Disk.replace(file, encode(save, Optional.empty()));
-    game.log(Level.SEVERE, "A save of " + what + " is not stored: " + why + ". It is in " + file);
+    report(what, why, file);
   }
 
   void setAside(Path file, String what, String why) throws IOException {
-    Path moved = Files.move(file, placeAside(what));
-    game.log(Level.SEVERE, "A save of " + what + " is not stored: " + why + ". It is in " + moved);
+    report(what, why, Files.move(file, placeAside(what)));
   }
 
   int countSetAside() throws IOException {
@@ -112,6 +111,10 @@ final class Spool {
     List<Write> writes = CommitRequest.parseFrom(in.limit(end)).getWritesList();
     var save = new Save(writes.get(0).getAddress(), writes.get(0).getPut(), base, 0);
     return new Spooled(epoch, save, writes.stream().map(Write::getPut).toList());
+  }
+
+  private void report(String what, String why, Path file) {
+    game.log(Level.SEVERE, "A save of " + what + " is not stored: " + why + ". It is in " + file);
   }
 
   private Path placeAside(String what) {
