@@ -172,7 +172,7 @@ class Creator {
                    : id.status();
       if (id.ok()) records.emplace_back(record.id, *id);
     }
-    if (absl::IsDataLoss(status)) {
+    if (absl::IsDataLoss(status) || absl::IsPermissionDenied(status)) {
       // It is listed all the same, so that a restore does not take it for absent.
       entry.object.damaged = true;
       report_.left_out.push_back(MessageOf(status));

@@ -62,7 +62,8 @@ Codec<Manifest> ManifestCodec() {
                                                 .Field("World", &WorldOrigin::world, number)
                                                 .Field("Save", &WorldOrigin::save, number)
                                                 .Field("Group", &WorldOrigin::group)
-                                                .Field("Name", &WorldOrigin::name, OmitDefault()),
+                                                .Field("Name", &WorldOrigin::name, OmitDefault())
+                                                .Field("Game", &WorldOrigin::game, OmitDefault()),
                                             OmitDefault());
   const auto time = ConvertedCodec<WallTime>(DefaultCodec<int64_t>(), UnixMicros, WallTimeOf);
   const Codec<TokenInfo> token =

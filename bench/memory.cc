@@ -25,8 +25,8 @@ using Peaks = std::map<std::string, double>;  // MiB beyond the cache, by progra
 absl::Status WriteWorld(const fs::path& world, int regions, const Blobs& blobs) {
   fs::create_directories(world / "chunks");
   for (int x = 0; x < regions; ++x) {
-    WK_ASSIGN_OR_RETURN(auto writer, hytale::RegionWriter::Create(
-                                         world / "chunks" / hytale::RegionPos{x, 0}.FileName()));
+    WK_ASSIGN_OR_RETURN(auto writer, hytale::RegionWriter::Create(world / "chunks" /
+                                                                  hytale::RegionFileName({x, 0})));
     for (int slot = 0; slot < kMapCells; ++slot) {
       WK_RETURN_IF_ERROR(writer.Add(slot, blobs[slot % blobs.size()]));
     }

@@ -5,6 +5,7 @@
 
 #include "chunks/sample_terrain.h"
 #include "hytale/column/column_document.h"
+#include "hytale/region_file.h"
 #include "hytale/save.h"
 #include "util/byte_io.h"
 #include "util/errors.h"
@@ -18,12 +19,12 @@ namespace fs = std::filesystem;
 absl::Status Generate(const fs::path& world,
                       const std::function<Holder<ChunkStore>(ColumnPos)>& column_at) {
   WK_RETURN_IF_ERROR(MakeFolders(world / "chunks"));
-  WK_ASSIGN_OR_RETURN(
-      auto writer, hytale::RegionWriter::Create(world / "chunks" / hytale::RegionPos().FileName()));
+  WK_ASSIGN_OR_RETURN(auto writer,
+                      hytale::RegionWriter::Create(world / "chunks" / hytale::RegionFileName({})));
   for (int slot = 0; slot < kMapCells; ++slot) {
     WK_ASSIGN_OR_RETURN(
         const std::string bson,
-        hytale::ColumnToBson(column_at(hytale::RegionPos().ColumnAt(slot)).Encode()));
+        hytale::ColumnToBson(column_at(saves::RegionPos().ColumnAt(slot)).Encode()));
     WK_RETURN_IF_ERROR(writer.Add(slot, hytale::RegionWriter::MakeBlob(bson)));
   }
   return writer.Finish();
@@ -60,7 +61,7 @@ absl::StatusOr<std::vector<Region>> OpenRegions(const fs::path& save) {
   constexpr size_t kHeaderBytes = 32 + 4 * kMapCells;
   WK_ASSIGN_OR_RETURN(const hytale::Save found, hytale::Save::Find(save));
   std::vector<Region> regions;
-  for (const hytale::SaveWorld& world : found.worlds) {
+  for (const saves::SaveWorld& world : found.worlds) {
     for (const auto& [position, path] : world.regions) {
       WK_ASSIGN_OR_RETURN(File file, found.tree->OpenFile(path, UINT32_MAX));
       Region& region = regions.emplace_back(Region{world.name, std::move(file)});

@@ -4,6 +4,7 @@
 
 #include "chunks/sample_terrain.h"
 #include "hytale/column/column_document.h"
+#include "hytale/region_file.h"
 #include "hytale/save.h"
 #include "util/errors.h"
 

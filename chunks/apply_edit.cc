@@ -75,7 +75,8 @@ absl::Status EditCell(ChunkHolder& column, const CellEdit& edit, Places<int32_t>
   WK_ASSIGN_OR_RETURN(ChunkHolder * section, SectionAt(column, SectionOf(edit.position).y));
   if (edit.rotation || edit.ticking) {
     WK_ASSIGN_OR_RETURN(BlockSection * blocks, Ensure(*section, Types().block));
-    WK_RETURN_IF_ERROR(CheckRotation(edit.rotation.value_or(0)));
+    if (section->Get<GameData>() == nullptr)
+      WK_RETURN_IF_ERROR(CheckRotation(edit.rotation.value_or(0)));
     if (edit.rotation) blocks->rotation.Set(cell, *edit.rotation);
     if (edit.ticking) blocks->ticking.Set(cell, *edit.ticking);
   }

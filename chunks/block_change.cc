@@ -238,6 +238,7 @@ std::vector<BlockPos> ChangeBlock(const Schema& schema, ColumnParts& column, Blo
     const int32_t y = SectionOf(cell).y;
     BlockSection& section = column.EditBlocks(y);
     ResetCell(section, column.EditPhysics(y), CellOf(cell), std::exchange(name, kEmpty));
+    if (GameData* data = column.EditGameData(y)) data->cells.Set(CellOf(cell), 0);
     DropHealth(column, cell);
     const Heights affected = UpdateHeight(schema, column, cell);
     InvalidateLight(column, affected, Lights::kBoth);

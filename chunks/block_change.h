@@ -34,6 +34,7 @@ class ColumnParts {
   virtual BlockHealthSection* EditSectionHealth(int32_t y) = 0;
   virtual BlockHealthChunk* EditHealth() = 0;
   virtual BlockChunk* EditSurface() = 0;
+  virtual GameData* EditGameData(int32_t /*y*/) { return nullptr; }
 
  protected:
   ~ColumnParts() = default;

@@ -29,6 +29,7 @@ class HolderParts final : public ColumnParts {
   BlockHealthSection* EditSectionHealth(int32_t y) override { return Of<BlockHealthSection>(y); }
   BlockHealthChunk* EditHealth() override { return column_.Get<BlockHealthChunk>(); }
   BlockChunk* EditSurface() override { return column_.Get<BlockChunk>(); }
+  GameData* EditGameData(int32_t y) override { return Of<GameData>(y); }
 
   // A component of a section. Null if there is none.
   template <class T>

@@ -48,7 +48,7 @@ std::optional<Stack> StackIn(const Value& value) {
 
 std::string LabelOf(Document& holder) {
   for (const char* path : {"NPC.RoleName", "Item.Item.Id", "SpawnMarkerComponent.SpawnMarker",
-                           "Nameplate.Text", "Model.Model.Id"}) {
+                           "Nameplate.Text", "Model.Model.Id", "StaticObject.Name"}) {
     const Value* value = ValueAt(holder, fmt::format("Components.{}", path));
     const std::string* text = value == nullptr ? nullptr : value->As<std::string>();
     if (text != nullptr && !text->empty())

@@ -38,7 +38,9 @@ Schema::BuiltIns RegisterBuiltIns(Registry<ChunkStore>& chunks, Registry<EntityS
       saved(chunks, "WorldkeepScheduledTicks", ScheduledTicks::MakeCodec(),
             "A column's cells that start to tick later."),
       saved(entities, "WorldkeepCurrentWorld", CurrentWorld::MakeCodec(),
-            "The world that a player has been moved to.")};
+            "The world that a player has been moved to."),
+      saved(chunks, "WorldkeepGameData", GameData::MakeCodec(),
+            "What a game other than Hytale keeps of a section.")};
 }
 
 bool LooksOpaque(std::string_view block) {

@@ -31,6 +31,12 @@ Codec<BlockPhysics> BlockPhysics::MakeCodec() {
   return BuilderCodec<BlockPhysics>().Field("Support", &BlockPhysics::support, Required());
 }
 
+Codec<GameData> GameData::MakeCodec() {
+  return BuilderCodec<GameData>()
+      .Field("Values", &GameData::cells, OmitDefault())
+      .Field("Note", &GameData::note, OmitDefault());
+}
+
 Codec<BlockHealthSection> BlockHealthSection::MakeCodec() {
   return BuilderCodec<BlockHealthSection>()
       .Field("Health", &BlockHealthSection::health, OmitDefault())

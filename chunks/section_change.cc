@@ -105,12 +105,14 @@ class SectionChanges::Follower {
     if (!given_.heights)
       WK_RETURN_IF_ERROR(CheckUnderstood(column_.Kept(), {"BlockChunk", "HeightmapColumn"}));
     BlockPhysics* physics = given.support ? nullptr : parts_.EditPhysics(y);
+    GameData* data = given.game_data ? nullptr : parts_.EditGameData(y);
     const bool beside_fillers = HasFillers(y - 1) || HasFillers(y) || HasFillers(y + 1);
     for (const uint16_t cell : cells) {
       const BlockPos at = BlockInColumn(changes_.position_, y * kSectionCells + cell);
       if (now != nullptr && !given.rotation) now->rotation.Set(cell, 0);
       if (now != nullptr && !given.filler) now->filler.Set(cell, 0);
       if (physics != nullptr) physics->support.Set(cell, 0);
+      if (data != nullptr) data->cells.Set(cell, 0);
       const std::string& old = before.blocks.Get(cell);
       if (old != kEmpty && !given.filler && (beside_fillers || IsAtBorder(at)))
         replaced_.emplace_back(at, WholeBlock::Of(at, old, before.filler.Get(cell)));

@@ -27,6 +27,7 @@ class SectionChanges {
     bool rotation = true;
     bool filler = true;
     bool support = true;
+    bool game_data = true;
   };
   struct ColumnFields {
     bool heights = false;

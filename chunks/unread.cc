@@ -20,7 +20,7 @@ struct GameComponent {
   Contents contents;
 };
 
-// The model has no place for the last four. What can be read of them is moved out on the way in, so
+// The model has no place for the last five. What can be read of them is moved out on the way in, so
 // one that is still there could not be.
 constexpr auto kGameComponents = std::to_array<GameComponent>({
     {"ChunkColumn", false, kCells | kHolders},
@@ -31,6 +31,7 @@ constexpr auto kGameComponents = std::to_array<GameComponent>({
     {"Block", true, kBlocks},
     {"Fluid", true, kFluids},
     {"BlockPhysics", true, kSupport},
+    {kKeptCells, true, kBlocks | kHolders},
     {"Entity", true, kEntities},
     {"BlockComponent", true, kBlockEntities},
     {"Environment", true, kMaps},

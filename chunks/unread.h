@@ -31,6 +31,9 @@ inline constexpr Contents kHolders = kEntities | kBlockEntities;
 inline constexpr Contents kCellsAndHolders = kCells | kHolders | kForeignEntities;
 inline constexpr Contents kAnyContents = 0xff;
 
+// The component of a section in which a game's importer keeps cells that it cannot read.
+inline constexpr const char* kKeptCells = "WorldkeepKeptCells";
+
 struct UnreadPart {
   std::optional<int32_t> section;
   Field component;

@@ -30,6 +30,8 @@ if(PROJECT_IS_TOP_LEVEL)
   worldkeep_find_module(libarchive libarchive libarchive-dev)
   worldkeep_find_module(prometheus prometheus-cpp-pull prometheus-cpp-dev)
   worldkeep_find_module(spng spng libspng-dev)
+  worldkeep_find_module(sqlite sqlite3 libsqlite3-dev)
+  worldkeep_find_module(zlib zlib zlib1g-dev)
 endif()
 
 worldkeep_describe_missing(problem)

@@ -1,4 +1,4 @@
 worldkeep_library(games
   SOURCES column_rules.cc
   PUBLIC worldkeep::records
-  PRIVATE worldkeep::hytale_column)
+  PRIVATE worldkeep::hytale_column worldkeep::luanti_column)

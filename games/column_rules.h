@@ -3,8 +3,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 
+#include "absl/functional/function_ref.h"
+#include "games/traits/traits.h"
 #include "records/stored_object.h"
 
 namespace worldkeep::games {
@@ -21,6 +24,22 @@ bool ConvertKeptParts(Document& column);
 void ConvertStored(StoredObject& column);
 
 // The sections that a save cannot hold, and in which the column has more than air.
-std::set<int32_t> SectionsBeyondSave(Document& column);
+std::set<int32_t> SectionsBeyondSave(const Traits& game, Document& column);
+
+// Whether the game takes a stored column as right in every detail, so that an edit has to make it
+// so. Hytale computes anew what an edit drops.
+bool SettlesEdits(const Traits& game);
+
+// For such a game: completes what an edit has made of a column, and fails on what the game cannot
+// hold. `stored` gives the world's columns before the edit, and an empty document for an absent
+// one. With `replaced`, the column is one that the game has written, and is put in together with
+// the others of that area.
+absl::Status SettleEdit(const Traits& game, ColumnPos position,
+                        absl::FunctionRef<Document(ColumnPos)> stored,
+                        const std::optional<Area>& replaced, Document& column);
+
+// What such a game knows of a cell, by its own names. Empty for any other game.
+absl::StatusOr<Document> DescribeCell(const Traits& game, const Holder<ChunkStore>& column,
+                                      BlockPos position);
 
 }  // namespace worldkeep::games

@@ -6,9 +6,9 @@
 #include "absl/strings/ascii.h"
 #include "chunks/names.h"
 #include "hytale/exporting/render.h"
-#include "hytale/exporting/staged_folder.h"
 #include "hytale/exporting/world_config.h"
 #include "hytale/region_file.h"
+#include "saves/staged_folder.h"
 #include "util/errors.h"
 #include "util/thread_pool.h"
 
@@ -16,6 +16,10 @@ namespace worldkeep::hytale {
 namespace {
 
 namespace fs = std::filesystem;
+using saves::ExportOptions;
+using saves::ExportReport;
+using saves::kUnfinishedExport;
+using saves::StagedFolder;
 
 constexpr size_t kColumnsAtOnce = 64;
 
@@ -49,6 +53,9 @@ absl::StatusOr<std::vector<WorldInfo>> ChooseWorlds(const UniverseInfo& universe
   for (WorldInfo& world : worlds) {
     if (!world.unreadable.empty()) {
       report.left_out.push_back(world.unreadable);
+    } else if (!world.origin.game.empty()) {
+      report.left_out.push_back(fmt::format("world \"{}\" is of {}; export it alone with --world",
+                                            world.name, world.traits().title));
     } else if (world.incomplete) {
       report.left_out.push_back(fmt::format(
           "world \"{}\" is incomplete; run its import or restore again to finish it", world.name));
@@ -108,7 +115,7 @@ class ExportNames {
         return FailedPrecondition("cannot be written as {}, since {} is another file",
                                   file.string(), each.string());
       if (each.parent_path().filename() == "chunks" && *each.begin() == "worlds" &&
-          RegionPos::FromFileName(each.filename().string()))
+          RegionOfFileName(each.filename().string()))
         return FailedPrecondition("has the name of a region file");
     }
     AddFolder(file.parent_path());
@@ -230,7 +237,7 @@ class Exporter {
       WK_RETURN_IF_ERROR(FinishRegion());
       region_ = RegionPos::Of(column);
       WK_ASSIGN_OR_RETURN(const fs::path path,
-                          folder_.PathFor(place / "chunks" / region_.FileName()));
+                          folder_.PathFor(place / "chunks" / RegionFileName(region_)));
       WK_ASSIGN_OR_RETURN(RegionWriter writer, RegionWriter::Create(path));
       writer_ = std::make_unique<RegionWriter>(std::move(writer));
     }
@@ -266,7 +273,7 @@ absl::StatusOr<ExportReport> Export(RecordReader& store, const fs::path& folder,
 
   WK_ASSIGN_OR_RETURN(const auto staged, StagedFolder::Create(folder));
   WK_RETURN_IF_ERROR(Exporter(store, *staged, options, report).Run(worlds));
-  WK_RETURN_IF_ERROR(staged->Publish());
+  WK_RETURN_IF_ERROR(staged->Publish("worlds"));
   report.revision = universe.revision;
   return report;
 }

@@ -32,16 +32,19 @@ absl::StatusOr<std::string> Inflate(std::string_view blob) {
 
 }  // namespace
 
-std::optional<RegionPos> RegionPos::FromFileName(std::string_view name) {
+std::optional<RegionPos> RegionOfFileName(std::string_view name) {
   const std::vector<std::string_view> parts = Split(name, '.');
   if (parts.size() != 4) return std::nullopt;
   const RegionPos region{ParseInteger<int32_t>(parts[0]).value_or(0),
                          ParseInteger<int32_t>(parts[1]).value_or(0)};
-  if (region.FileName() != name || Of(region.ColumnAt(0)) != region) return std::nullopt;
+  if (RegionFileName(region) != name || RegionPos::Of(region.ColumnAt(0)) != region)
+    return std::nullopt;
   return region;
 }
 
-std::string RegionPos::FileName() const { return fmt::format("{}.{}.region.bin", x, z); }
+std::string RegionFileName(RegionPos region) {
+  return fmt::format("{}.{}.region.bin", region.x, region.z);
+}
 
 absl::StatusOr<RegionReader> RegionReader::Open(Source source) {
   WK_ASSIGN_OR_RETURN(const std::string start, source(0, kHeaderBytes + kTableBytes));
@@ -134,7 +137,7 @@ absl::StatusOr<std::optional<std::string>> RegionReader::Read(int slot) const {
   return Unavailable("it changed each of the {} times that it was read", kAttempts);
 }
 
-bool RegionReader::IsCutShort(const absl::Status& failure) {
+bool RegionReader::IsCutShort(const absl::Status& failure) const {
   return MessageOf(failure).ends_with("is cut short");
 }
 

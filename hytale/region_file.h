@@ -9,30 +9,21 @@
 #include <string>
 #include <string_view>
 
+#include "saves/region.h"
 #include "util/files.h"
-#include "worldkeep/chunks/coordinates.h"
 
 namespace worldkeep::hytale {
 
 inline constexpr uint64_t kMaxRegionBytes = uint64_t{8} << 30;
 
-struct RegionPos {
-  int32_t x = 0;
-  int32_t z = 0;
+using saves::RegionPos;
 
-  static RegionPos Of(ColumnPos column) { return {column.x >> 5, column.z >> 5}; }
-  // Nothing unless `name` is exactly what FileName gives.
-  static std::optional<RegionPos> FromFileName(std::string_view name);
-
-  std::string FileName() const;
-  ColumnPos ColumnAt(int slot) const { return {x << 5 | (slot & 31), z << 5 | slot >> 5}; }
-  Area area() const { return {ColumnAt(0), ColumnAt(kMapCells - 1)}; }
-
-  friend auto operator<=>(const RegionPos&, const RegionPos&) = default;
-};
+std::string RegionFileName(RegionPos region);
+// Nothing unless `name` is exactly what that gives.
+std::optional<RegionPos> RegionOfFileName(std::string_view name);
 
 // Reads versions 0 and 1, also while the game is writing to the file. Threads may share it.
-class RegionReader {
+class RegionReader final : public saves::Region {
  public:
   // As File::Read.
   using Source = std::function<absl::StatusOr<std::string>(uint64_t offset, size_t size)>;
@@ -41,13 +32,10 @@ class RegionReader {
   static absl::StatusOr<RegionReader> Open(Source source);
 
   // The column's BSON, or nothing for an empty slot. A slot that changes while it is read is read
-  // again. Damage to one slot is DATA_LOSS, and does not affect the others.
-  absl::StatusOr<std::optional<std::string>> Read(int slot) const;
-
-  // By the table alone.
-  bool IsEmpty(int slot) const { return FirstSegment(slot).value_or(1) == 0; }
-  // Whether a failure of Read says that the file ends too soon.
-  static bool IsCutShort(const absl::Status& failure);
+  // again.
+  absl::StatusOr<std::optional<std::string>> Read(int slot) const override;
+  bool IsEmpty(int slot) const override { return FirstSegment(slot).value_or(1) == 0; }
+  bool IsCutShort(const absl::Status& failure) const override;
 
   // A file of version 1 with these slots replaced, or emptied where a blob is empty, and no unused
   // space. If another slot is damaged, all else stays where it is.

@@ -21,6 +21,7 @@ struct CellContent {
   uint8_t support = 0;
   std::string fluid = kEmpty;
   uint8_t level = 0;
+  uint8_t game_data = 0;
 
   friend bool operator==(const CellContent&, const CellContent&) = default;
 };
@@ -40,6 +41,7 @@ CellContent ContentAt(const Holder<ChunkStore>& column, BlockPos at) {
     content.fluid = fluids->fluids.Get(cell);
     content.level = fluids->levels.Get(cell);
   }
+  if (const auto* data = section->Get<GameData>()) content.game_data = data->cells.Get(cell);
   return content;
 }
 
@@ -54,6 +56,7 @@ void PutContent(Holder<ChunkStore>& column, BlockPos at, const CellContent& cont
   Holder<ChunkStore>& section = column.Get<ChunkColumn>()->sections.at(at.y >> 5);
   if (content.support != 0 || section.Get<BlockPhysics>() != nullptr)
     section.Ensure(schema.types().block_physics)->support.Set(cell, content.support);
+  if (auto* data = section.Get<GameData>()) data->cells.Set(cell, content.game_data);
   FluidSection& fluids = *section.Ensure(schema.types().fluid);
   fluids.fluids.Set(cell, content.fluid);
   fluids.levels.Set(cell, content.level);
@@ -83,13 +86,17 @@ std::set<int32_t> LayersOf(const PlacedColumn& from, const Box& part, int32_t ri
 }
 
 absl::Status CopyBlockEntities(const PlacedColumn& from, const Box& part, BlockPos offset,
-                               PlacedColumn& to) {
+                               PlacedColumn& to, const games::Traits& game) {
   const Schema& schema = Schema::Default();
+  const auto is_copied = [&](BlockPos was) {
+    return part.Contains(was) && !game.IsVoid(ContentAt(from.holder, was).block) &&
+           !game.IsVoid(ContentAt(to.holder, Plus(was, offset)).block);
+  };
   std::map<int32_t, Holder<ChunkStore>> coming;
   const auto* source = from.holder.Get<BlockComponentChunk>();
   for (size_t i = 0; source != nullptr && i < source->block_entities.size(); ++i) {
     const BlockPos was = BlockInColumn(from.position, source->block_entities[i].index);
-    if (!part.Contains(was)) continue;
+    if (!is_copied(was)) continue;
     const BlockPos at = Plus(was, offset);
     Document holder = source->block_entities[i].holder.Encode();
     if (at != was) PlaceBlockEntity(holder, at);
@@ -101,7 +108,7 @@ absl::Status CopyBlockEntities(const PlacedColumn& from, const Box& part, BlockP
       to.holder.Ensure(schema.types().block_component_chunk)->block_entities;
   std::erase_if(all, [&](const BlockEntity& each) {
     return !coming.contains(each.index) &&
-           part.Contains(Plus(BlockInColumn(to.position, each.index), offset, -1));
+           is_copied(Plus(BlockInColumn(to.position, each.index), offset, -1));
   });
   for (BlockEntity& each : all) {
     if (auto other = coming.extract(each.index)) each.holder = std::move(other.mapped());
@@ -113,7 +120,7 @@ absl::Status CopyBlockEntities(const PlacedColumn& from, const Box& part, BlockP
 }  // namespace
 
 absl::Status CopyBox(const PlacedColumn& from, const Box& box, BlockPos offset, PlacedColumn& to,
-                     Counts& counts) {
+                     const games::Traits& game, Counts& counts) {
   const Box part = Within(Within(box, from.position, {}), to.position, Plus({}, offset, -1));
   constexpr Contents kNeeded = kCellsAndHolders | kSupport;
   WK_RETURN_IF_ERROR(
@@ -128,6 +135,10 @@ absl::Status CopyBox(const PlacedColumn& from, const Box& box, BlockPos offset, 
         const CellContent content = ContentAt(from.holder, {x, y, z});
         const CellContent old = ContentAt(to.holder, at);
         if (content == old) continue;
+        if (game.IsVoid(content.block) || game.IsVoid(old.block)) {
+          ++counts["cells that stay, since one side was never generated"];
+          continue;
+        }
         WK_RETURN_IF_ERROR(AtBlock(at, CheckHeight(at.y >> 5, {})));
         PutContent(to.holder, at, content);
         changes.Add(at.y >> 5, {});
@@ -139,7 +150,7 @@ absl::Status CopyBox(const PlacedColumn& from, const Box& box, BlockPos offset, 
   }
   Spill ignored;
   WK_RETURN_IF_ERROR(changes.Finish(to.holder, {.block_entities = true}, ignored));
-  return CopyBlockEntities(from, part, offset, to);
+  return CopyBlockEntities(from, part, offset, to, game);
 }
 
 bool StandsIn(const Box& box, Value& entity) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "chunks/block_change.h"
+#include "games/traits/traits.h"
 #include "records/history_calls.h"
 
 namespace worldkeep {
@@ -13,9 +14,10 @@ struct PlacedColumn {
 };
 
 // Takes the cells of `box` that lie in `from` and that `offset` moves into `to`. No other cell
-// changes; heights and light follow. Fails if either cannot be read there.
+// changes; heights and light follow. One that the game has not generated on either side stays.
+// Fails if either cannot be read there.
 absl::Status CopyBox(const PlacedColumn& from, const Box& box, BlockPos offset, PlacedColumn& to,
-                     Counts& counts);
+                     const games::Traits& game, Counts& counts);
 
 // False for one that has no place.
 bool StandsIn(const Box& box, Value& entity);

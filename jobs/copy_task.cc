@@ -16,16 +16,22 @@ Box Moved(const Box& box, BlockPos by, int sign = 1) {
   return {Plus(box.min, by, sign), Plus(box.max, by, sign)};
 }
 
+// Its lowest layer.
 Box CellsOf(ColumnPos column) {
-  return {BlockInColumn(column, 0), BlockInColumn(column, kStandardSections * kSectionCells - 1)};
+  return {BlockInColumn(column, 0), BlockInColumn(column, kMapCells - 1)};
 }
 
 // To the job it is a source that lists the columns on which something lands.
 class Copier final : public RecordReader {
  public:
   Copier(RecordReader& source, const std::string& world, const JobOrder& order, const Box& box,
-         Heights heights)
-      : source_(source), world_(world), order_(order), box_(box), heights_(heights) {}
+         const WorldInfo& target)
+      : source_(source),
+        world_(world),
+        order_(order),
+        box_(box),
+        heights_(target.heights()),
+        game_(target.traits()) {}
 
   absl::Status Survey() {
     const ListRequest request{ObjectKind::kColumn, world_, box_.columns()};
@@ -75,9 +81,13 @@ class Copier final : public RecordReader {
     WK_ASSIGN_OR_RETURN(std::vector<StoredObject> sources, source_.LoadEach(addresses));
     std::erase_if(sources, [](const StoredObject& each) { return absl::IsNotFound(each.status); });
     if (sources.empty()) return std::nullopt;
-    const bool whole = order_.offset.y == 0 && from.columns().min == from.columns().max &&
-                       box_.Contains(from.min) && box_.Contains(from.max);
+    const bool whole =
+        order_.offset.y == 0 && from.columns().min == from.columns().max &&
+        box_.Contains({from.min.x, game_.heights.min * kSectionSize, from.min.z}) &&
+        box_.Contains({from.max.x, game_.heights.max * kSectionSize + 31, from.max.z});
     JobChange change;
+    // It takes the place of all, also of what was never generated.
+    change.write.restores = whole && !game_.ungenerated.empty();
     absl::StatusOr<Document> column =
         whole ? Whole(sources.front(), position) : Merged(sources, now, change.counts);
     WK_RETURN_IF_ERROR(At(now.address.ToString(), column.status()));
@@ -119,7 +129,7 @@ class Copier final : public RecordReader {
     for (const StoredObject& source : sources) {
       PlacedColumn from{source.address.column, {}};
       WK_ASSIGN_OR_RETURN(from.holder, source.ToColumn(Schema::Default()));
-      WK_RETURN_IF_ERROR(CopyBox(from, box_, order_.offset, to, counts));
+      WK_RETURN_IF_ERROR(CopyBox(from, box_, order_.offset, to, game_, counts));
       const auto* entities = from.holder.Get<EntityChunk>();
       Box landing = CellsOf(to.position);
       landing.min.y = INT32_MIN;
@@ -144,6 +154,7 @@ class Copier final : public RecordReader {
   const JobOrder& order_;
   Box box_;
   Heights heights_;
+  const games::Traits& game_;
   std::map<std::string, ColumnPos> targets_;  // by ListingKey
   std::vector<std::string> gaps_;
 };
@@ -174,7 +185,13 @@ absl::StatusOr<Job> RunCopy(RecordStore& store, RecordReader& source, const std:
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
   const WorldInfo* target = universe.FindWorld(order.scope.world);
   if (target == nullptr) return FailedPrecondition("there is no world \"{}\"", order.scope.world);
-  Copier copier(source, world, order, *order.box, target->heights());
+  WK_ASSIGN_OR_RETURN(const UniverseInfo other, source.Describe());
+  if (const WorldInfo* from = other.FindWorld(world);
+      from != nullptr && from->origin.game != target->origin.game) {
+    return FailedPrecondition("a world of {} cannot take the blocks of one of {}",
+                              target->traits().title, from->traits().title);
+  }
+  Copier copier(source, world, order, *order.box, *target);
   WK_RETURN_IF_ERROR(copier.Survey());
   if (copier.empty()) return FailedPrecondition("world \"{}\" has no column there", world);
   job.worlds = {order.scope.world};

@@ -111,8 +111,12 @@ std::vector<std::string> PruneChoice::Unmatched() const {
 absl::StatusOr<JobTask> PruneTask(RecordStore& store, const JobOrder& order) {
   WK_ASSIGN_OR_RETURN(PruneChoice made, PruneChoice::Make(store, order));
   const auto choice = std::make_shared<const PruneChoice>(std::move(made));
+  WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store.Describe());
+  const WorldInfo* world = universe.FindWorld(order.scope.world);
+  const std::string caveat(world == nullptr ? "" : world->traits().on_removal);
   JobTask task;
-  task.prepare = [choice](Job& job) {
+  task.prepare = [choice, caveat](Job& job) {
+    if (!caveat.empty()) job.step.report.Note(caveat);
     for (const std::string& pattern : choice->Unmatched())
       job.step.report.Note(fmt::format("no block there matches \"{}\"", pattern));
     if (choice->unknown() > 0) {

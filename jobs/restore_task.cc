@@ -124,7 +124,7 @@ class BoxRestore {
 
   // The column as it is now, with the box as it was then.
   absl::StatusOr<Document> Apply(ColumnPos position, Document then, Document now,
-                                 Counts& counts) const {
+                                 const games::Traits& game, Counts& counts) const {
     const auto gained_around = [this](Value& entity) {
       const auto found = gained_around_.find(UuidOfEntity(entity).value_or(Uuid()));
       return found == gained_around_.end() ? 0 : found->second;
@@ -149,7 +149,7 @@ class BoxRestore {
     PlacedColumn to{position, {}};
     WK_ASSIGN_OR_RETURN(from.holder, Holder<ChunkStore>::Decode(registry, std::move(then)));
     WK_ASSIGN_OR_RETURN(to.holder, Holder<ChunkStore>::Decode(registry, std::move(now)));
-    WK_RETURN_IF_ERROR(CopyBox(from, box_, {}, to, counts));
+    WK_RETURN_IF_ERROR(CopyBox(from, box_, {}, to, game, counts));
     return to.holder.Encode();
   }
 
@@ -165,6 +165,12 @@ struct Restorer {
   bool counts_cells = false;  // which takes as long again
   EntityMoves moves{};
   std::optional<BoxRestore> box{};
+  UniverseInfo universe{};  // as it is now
+
+  const games::Traits& GameOf(const Address& address) const {
+    const WorldInfo* world = address.in_world() ? universe.FindWorld(address.owner) : nullptr;
+    return world == nullptr ? games::TraitsOf("") : world->traits();
+  }
 
   // Gives `then` what is to be stored, where that is not simply what it was.
   absl::Status Blend(StoredObject& then, const StoredObject& now, Counts& counts) const {
@@ -176,7 +182,8 @@ struct Restorer {
       WK_ASSIGN_OR_RETURN(Content current, now.Unpack());
       auto& is = std::get<Document>(current);
       absl::StatusOr<Document> blended =
-          box ? box->Apply(then.address.column, std::move(was), std::move(is), counts)
+          box ? box->Apply(then.address.column, std::move(was), std::move(is), GameOf(then.address),
+                           counts)
               : RestoreInventory(std::move(was), std::move(is));
       WK_RETURN_IF_ERROR(At(then.address.ToString(), blended.status()));
       content = *std::move(blended);
@@ -187,6 +194,10 @@ struct Restorer {
 
   Decision Decide(const ListedPair& pair, StoredObject then, const StoredObject& now) const {
     JobChange change{{.address = {}, .read = {}, .records = {}, .restores = true}};
+    // Or anyone could take the name of a player who has come since.
+    if (order.kind == JobKind::kRollback && now.status.ok() &&
+        GameOf(pair.address).HasAccounts(pair.address.name))
+      return std::nullopt;
     if (absl::IsNotFound(then.status)) {
       if (!pair.is_there())
         return pair.then && !pair.now ? Decision(MarkOf(*pair.then)) : std::nullopt;
@@ -289,9 +300,15 @@ absl::StatusOr<JobTask> RestoreTask(RecordStore& store, RecordReader& source,
     if (then.FindWorld(name) == nullptr)
       notes.push_back(
           fmt::format("world \"{}\" stays as it is: {} does not have it", name, source_name));
+    const games::Traits& game = now.FindWorld(name)->traits();
+    if (scope.area && !job.order.box && !game.on_removal.empty())
+      notes.push_back(fmt::format("{}; --box removes none", game.on_removal));
+    if (rollback && !scope.area && !game.account_files.empty())
+      notes.push_back(fmt::format("the accounts of world \"{}\" stay as they are", name));
   }
 
-  const auto restorer = std::make_shared<Restorer>(Restorer{job.order, options.dry_run});
+  const auto restorer = std::make_shared<Restorer>(
+      Restorer{.order = job.order, .counts_cells = options.dry_run, .universe = now});
   JobTask task{.source = &source, .claims_scope = true};
   task.prepare = [&store, &source, scope, notes, left_out = std::move(left_out), restorer,
                   stop = options.stop](Job& begun) -> absl::Status {

@@ -34,8 +34,8 @@ install(DIRECTORY ../docs ../examples TYPE DOC USE_SOURCE_PERMISSIONS)
 # The libraries
 
 # In two sets, so that a game that only connects never looks for RocksDB.
-set(client_libraries schemas api util codecs ecs chunks records compare jobs world wire client)
-set(storage_libraries hytale_column games storage)
+set(client_libraries schemas api util codecs ecs chunks game_traits records compare jobs world wire client)
+set(storage_libraries hytale_column luanti_column games storage)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/worldkeep)
 foreach(set client storage)
   foreach(name IN LISTS ${set}_libraries)

@@ -63,6 +63,7 @@ struct Owner {
   # Of a group: the revision from which the index of names has its players. 0: it does not yet.
   occupied @19 :Bool;
   # Of a group: nothing has been removed from it since it was seen to have something.
+  originGame @20 :Text;
 
   struct Layer {
     ownerId @0 :UInt32;

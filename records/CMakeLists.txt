@@ -5,7 +5,7 @@ worldkeep_library(records
           packing/cells.cc packing/dense_cells.cc packing/dense_map.cc packing/dense_runs.cc
           packing/map.cc packing/mixing_coder.cc packing/number_list.cc packing/rows.cc
           packing/runs.cc
-  PUBLIC worldkeep::chunks
+  PUBLIC worldkeep::game_traits
   PRIVATE absl::strings absl::time PkgConfig::libhwy PkgConfig::libxxhash)
 
 # The loops of the dense packing need the vectoriser, which g++ 12 barely runs at -O2.

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "games/traits/traits.h"
 #include "records/stored_object.h"
 #include "util/wall_time.h"
 #include "worldkeep/chunks/streams.h"
@@ -92,12 +93,13 @@ struct WorldOrigin {
   uint64_t save = 0;   // 0 if it came without a universe
   std::string group;   // that of the players who came with it
   std::string name{};  // in the save; empty if release 1.0.0 imported it
+  std::string game{};  // as in games::Traits
 
-  // Whether it was imported, or is a copy of one that was.
-  bool is_of_save() const { return world != 0 || !group.empty() || !name.empty(); }
+  // Whether it was imported, is a copy of one that was, or was made for a game that has saves.
+  bool is_of_save() const { return world != 0 || !group.empty() || !name.empty() || !game.empty(); }
   // The origin of a copy of the world `original`. No later import updates a copy.
   WorldOrigin OfCopy(const std::string& original) const {
-    return {0, 0, group, name.empty() && is_of_save() ? original : name};
+    return {0, 0, group, name.empty() && is_of_save() ? original : name, game};
   }
 };
 
@@ -113,9 +115,8 @@ struct WorldInfo {
   std::string unreadable{};        // in the past: why nothing of it can be read
 
   // The sections that it can hold. One that came from a save has to fit in one again.
-  Heights heights() const {
-    return origin.is_of_save() ? Heights{0, kStandardSections - 1} : Heights();
-  }
+  Heights heights() const { return origin.is_of_save() ? traits().heights : Heights(); }
+  const games::Traits& traits() const { return games::TraitsOf(origin.game); }
 };
 
 // A job that has begun and not ended.

@@ -70,7 +70,8 @@ struct Write {
   // Storage sets the revision that it compared with, and the records that are as they were then.
   uint64_t compared = 0;
   std::set<RecordId> same{};
-  std::string player_name{};  // storage sets this too
+  std::string player_name{};   // storage sets this too
+  bool beside_claims = false;  // and this, for a file that no claim covers
 
   bool deletes() const { return records.empty() && !edit && !rewrite && !patch && !delivery; }
 };

@@ -7,7 +7,7 @@ worldkeep_library(service
           handlers/admin_service.cc handlers/history_service.cc handlers/jobs_service.cc
           handlers/live_service.cc handlers/objects_service.cc handlers/worlds_service.cc
           limits/fair_pool.cc limits/shares.cc limits/workers.cc limits/workspace.cc
-          network/acceptor.cc network/listening.cc
+          network/listening.cc
   PUBLIC worldkeep::storage
   PRIVATE worldkeep::hytale_column worldkeep::wire absl::strings gRPC::grpc++_reflection
           OpenSSL::SSL PkgConfig::prometheus)

@@ -3,7 +3,7 @@ worldkeep_library(storage
           recover_records.cc ticking_cursor.cc transfer.cc universe.cc universe_history.cc
           universe_live.cc universe_maintenance.cc universe_settings.cc universe_worlds.cc
           view_cursor.cc
-          commit/column_patch.cc commit/commit_check.cc commit/committer.cc commit/job_changes.cc
+          commit/column_patch.cc commit/commit_check.cc commit/committer.cc commit/game_rules.cc commit/job_changes.cc
           commit/name_index.cc commit/overlay.cc commit/section_patch.cc
           commit/spill_writes.cc commit/thinning.cc commit/transaction.cc
           engines/mongodb_engine.cc engines/rocksdb_engine.cc

@@ -41,6 +41,9 @@ StoredObject LoadCursor::Next(absl::FunctionRef<bool(RecordId)> wanted) {
   const absl::Status answer = answers_.empty() ? absl::OkStatus() : answers_[next_];
   const Address& address = addresses_[next_++];
   if (!answer.ok() || address.kind == ObjectKind::kWorld) return {address, answer};
+  if (!hidden_.ok() && address.kind == ObjectKind::kWorldResource &&
+      state_->catalog->Find(true, address.owner)->info.traits().IsPrivate(address.name))
+    return {address, At(address.ToString(), hidden_)};
   if (with_records_) {
     return state_->Read(address, [&](RecordId id, uint64_t) {
       return address.kind != ObjectKind::kColumn || wanted(id);

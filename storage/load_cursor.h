@@ -17,6 +17,9 @@ class LoadCursor {
   static LoadCursor OfClaims(SharedState state, const ClaimRequest& request,
                              std::vector<absl::Status> answers, bool takes_deliveries);
 
+  // Has a world's private files fail with this.
+  void HidePrivateFiles(absl::Status refusal) { hidden_ = std::move(refusal); }
+
   // Gives `sink` all the rest.
   absl::StatusOr<Revision> Drain(const std::stop_token& stop, const RecordStore::Sink& sink);
 
@@ -42,6 +45,7 @@ class LoadCursor {
   SharedState state_;
   std::vector<Address> addresses_;
   std::vector<absl::Status> answers_;  // empty for a load
+  absl::Status hidden_;
   bool with_records_ = true;
   bool takes_deliveries_ = false;
   size_t next_ = 0;

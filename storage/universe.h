@@ -120,6 +120,7 @@ class Universe final : public RecordStore {
   absl::StatusOr<OwnerId> IdOfWorld(const std::string& name) const;
   // That with which a temporary world ends. Zero for any other name.
   LeaseId LeaseOfWorld(const std::string& name) const;
+  const games::Traits& TraitsOfWorld(const std::string& name) const;
 
   // universe_history.cc has these.
   absl::StatusOr<Point> Resolve(const ResolveRequest& request) override;

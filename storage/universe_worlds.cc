@@ -61,6 +61,7 @@ absl::Status Delete(Transaction& transaction, Owner world, bool forget) {
 absl::StatusOr<Revision> Universe::CreateWorld(const WorldInfo& world, const std::string& author) {
   WK_RETURN_IF_ERROR(CheckName("world", world.name));
   if (!world.origin.group.empty()) WK_RETURN_IF_ERROR(CheckName("group", world.origin.group));
+  WK_RETURN_IF_ERROR(games::CheckGame(world.origin.game));
   if (world.origin.name.size() > kMaxNameBytes)
     return Invalid("the world's name in its save is longer than the limit of {} bytes",
                    kMaxNameBytes);
@@ -166,6 +167,12 @@ absl::StatusOr<OwnerId> Universe::IdOfWorld(const std::string& name) const {
   const auto now = feed_.state();
   WK_ASSIGN_OR_RETURN(const Owner* world, now->FindOwner(true, name));
   return world->id;
+}
+
+const games::Traits& Universe::TraitsOfWorld(const std::string& name) const {
+  const auto now = feed_.state();
+  const Owner* world = now->catalog->Find(true, name);
+  return games::TraitsOf(world == nullptr ? "" : world->info.origin.game);
 }
 
 LeaseId Universe::LeaseOfWorld(const std::string& name) const {

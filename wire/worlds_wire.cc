@@ -18,16 +18,17 @@ void ToWire(const WorldInfo& world, v1::World& out) {
   out.mutable_origin()->set_save(world.origin.save);
   out.mutable_origin()->set_group(world.origin.group);
   out.mutable_origin()->set_name(world.origin.name);
+  out.mutable_origin()->set_game(world.origin.game);
 }
 
 WorldInfo FromWire(const v1::World& in) {
-  WorldInfo world{
-      in.name(),
-      in.incomplete(),
-      {in.origin().world(), in.origin().save(), in.origin().group(), in.origin().name()},
-      in.id(),
-      in.forked_from(),
-      in.temporary()};
+  WorldInfo world{in.name(),
+                  in.incomplete(),
+                  {in.origin().world(), in.origin().save(), in.origin().group(), in.origin().name(),
+                   in.origin().game()},
+                  in.id(),
+                  in.forked_from(),
+                  in.temporary()};
   if (in.ends_unix_micros() != 0) world.ends = WallTimeOf(in.ends_unix_micros());
   world.unreadable = in.unreadable();
   return world;

@@ -1,13 +1,16 @@
 #include "hytale/files/save_files.h"
 
 #include "absl/strings/ascii.h"
-#include "codecs/inspect.h"
 #include "records/records.h"
 #include "util/errors.h"
 #include "worldkeep/codecs/json.h"
 
 namespace worldkeep::hytale {
 namespace {
+
+using saves::FileContent;
+using saves::FileTree;
+using saves::SaveFile;
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::string_view kSpace = " \t\r\n";
@@ -125,10 +128,6 @@ absl::StatusOr<FileContent> ReadSaveFile(const FileTree& tree, const SaveFile& f
   }
   WK_RETURN_IF_ERROR(text.status());
   return FileContent{Bytes(*std::move(text)), cause, broken};
-}
-
-uint64_t HashOfContent(const Content& content) {
-  return std::visit([](const auto& value) { return ContentHash(value); }, content);
 }
 
 }  // namespace worldkeep::hytale

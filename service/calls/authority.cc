@@ -93,6 +93,13 @@ class Guard {
     if (!bearer_.access.limited()) return;
     for (const v1::Address& address : addresses) Check(address);
   }
+  // A load answers for each object, so that the rest of a world can be read.
+  void CheckNotPrivate(const v1::Address& address) {
+    const auto& file = address.world_resource();
+    if (address.has_world_resource() &&
+        universe_.TraitsOfWorld(file.world()).IsPrivate(file.name()))
+      status_.Update(bearer_.Needs(Role::kAdmin, kPrivateFile));
+  }
   // Returns whether it names anything.
   bool Names(const v1::Scope& scope) {
     const bool has_group = !scope.group().empty() || !scope.player().empty();
@@ -118,11 +125,15 @@ class Guard {
     Lease(request.lease());
     for (const v1::Write& write : request.writes()) {
       Check(write.address());
+      CheckNotPrivate(write.address());
       if (write.has_imported() || write.restores())
         status_.Update(bearer_.Needs(Role::kAdmin, "a write that imports or restores"));
     }
   }
-  void Check(const v1::ExamineRequest& request) { Check(request.address()); }
+  void Check(const v1::ExamineRequest& request) {
+    Check(request.address());
+    CheckNotPrivate(request.address());
+  }
   void Check(const v1::WatchViewsRequest& request) { World(request.world()); }
   void Check(const v1::WatchTickingRequest& request) { World(request.world()); }
 
@@ -131,6 +142,7 @@ class Guard {
   void Check(const v1::ClaimRequest& request) {
     Lease(request.lease());
     Check(request.targets());
+    for (const v1::Address& target : request.targets()) CheckNotPrivate(target);
   }
   void Check(const v1::ShareRequest& request) {
     Lease(request.lease());
@@ -181,7 +193,9 @@ class Guard {
     const v1::World& world = request.world();
     World(world.name());
     if (!world.origin().group().empty()) Group(world.origin().group());
-    if (world.incomplete() || world.origin().ByteSizeLong() > 0)
+    v1::World::Origin of_import = world.origin();
+    of_import.clear_game();
+    if (world.incomplete() || of_import.ByteSizeLong() > 0)
       status_.Update(bearer_.Needs(Role::kAdmin, "a world that is incomplete or has an origin"));
   }
   void Check(const v1::MarkWorldRequest& request) { World(request.world()); }

@@ -14,6 +14,9 @@ namespace worldkeep {
 class Universe;
 struct Job;
 
+// For Bearer::Needs.
+inline constexpr std::string_view kPrivateFile = "a file that may hold accounts or passwords";
+
 struct Bearer {
   ClientId client;
   Role role = Role::kRead;

@@ -89,20 +89,21 @@ absl::Status EditLight(Light& light, const Light& before, const v1::NumberedCell
 }
 
 // One beyond the game's may stay where it is.
-absl::Status EditRotation(Palette<uint8_t>& rotation, const v1::NumberedCells& in) {
+absl::Status EditRotation(Palette<uint8_t>& rotation, const v1::NumberedCells& in, bool any) {
   const Palette<uint8_t> before = rotation;
   WK_ASSIGN_OR_RETURN(const bool changed, EditPalette("rotation", rotation, in));
-  for (int cell = 0; changed && cell < kSectionCells; ++cell) {
+  for (int cell = 0; changed && !any && cell < kSectionCells; ++cell) {
     if (rotation.Get(cell) != before.Get(cell))
       WK_RETURN_IF_ERROR(CheckRotation(rotation.Get(cell)));
   }
   return absl::OkStatus();
 }
 
-absl::Status EditBlocks(BlockSection& blocks, const v1::Section& in) {
+absl::Status EditBlocks(BlockSection& blocks, const v1::Section& in, bool any_rotation) {
   if (in.has_blocks())
     WK_RETURN_IF_ERROR(EditPalette("blocks", blocks.blocks, in.blocks()).status());
-  if (in.has_rotation()) WK_RETURN_IF_ERROR(EditRotation(blocks.rotation, in.rotation()));
+  if (in.has_rotation())
+    WK_RETURN_IF_ERROR(EditRotation(blocks.rotation, in.rotation(), any_rotation));
   if (in.has_filler())
     WK_RETURN_IF_ERROR(EditPalette("filler", blocks.filler, in.filler()).status());
   if (!in.ticking().cells().empty() && !in.ticking().bits().empty())
@@ -165,8 +166,9 @@ absl::Status EditSection(Holder<ChunkStore>& section, const v1::Section& in) {
   const bool global = in.has_global_light() || !in.global_light_tree().empty();
   if (in.has_blocks() || in.has_rotation() || in.has_filler() || in.has_ticking() || local ||
       global || in.has_migration_version()) {
+    const bool any_rotation = section.Get<GameData>() != nullptr;
     WK_RETURN_IF_ERROR(
-        Change(section, Types().block, [&](auto& to) { return EditBlocks(to, in); }));
+        Change(section, Types().block, [&](auto& to) { return EditBlocks(to, in, any_rotation); }));
   }
   if (in.has_fluids() || in.has_fluid_levels()) {
     WK_RETURN_IF_ERROR(Change(section, Types().fluid, [&](auto& to) {
@@ -195,7 +197,8 @@ absl::Status EditSections(ChunkColumn& column, const v1::Column& in, SectionChan
     if (column.sections.erase(y) > 0) changes.Add(y, {false, false, false});
   }
   for (const v1::Section& section : in.sections()) {
-    changes.Add(section.y(), {section.has_rotation(), section.has_filler(), section.has_support()});
+    changes.Add(section.y(),
+                {section.has_rotation(), section.has_filler(), section.has_support(), false});
     auto& holder =
         column.sections.emplace(section.y(), Schema::Default().NewSection()).first->second;
     WK_RETURN_IF_ERROR(At(fmt::format("section {}", section.y()), EditSection(holder, section)));

@@ -20,6 +20,7 @@ class LoadCall final : public HandlerOf<v1::LoadRequest, v1::LoadResponse> {
       WK_ASSIGN_OR_RETURN(Selection selection, FromWire(request_));
       WK_ASSIGN_OR_RETURN(
           cursor_, call_.universe().StartLoad(std::move(selection), FromWire(request_.as_of())));
+      cursor_->HidePrivateFiles(call_.bearer().Needs(Role::kAdmin, kPrivateFile));
       call_.Keep(cursor_->size() * sizeof(Address));
       call_.FreeRequest();
     }

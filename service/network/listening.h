@@ -5,8 +5,8 @@
 
 #include <vector>
 
-#include "service/network/acceptor.h"
 #include "service/server.h"
+#include "wire/acceptor.h"
 
 namespace worldkeep {
 

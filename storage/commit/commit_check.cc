@@ -14,6 +14,7 @@
 #include "records/packing.h"
 #include "records/record_documents.h"
 #include "storage/commit/column_patch.h"
+#include "storage/commit/game_rules.h"
 #include "storage/commit/section_patch.h"
 #include "storage/commit/spill_writes.h"
 #include "storage/state/definitions.h"
@@ -34,14 +35,14 @@ struct Checked {
 };
 
 // Each with its section.
-std::set<std::pair<int32_t, int32_t>> RotationsBeyond(Document& column) {
+std::set<std::pair<int32_t, int32_t>> RotationsBeyond(Document& column, int rotations) {
   std::set<std::pair<int32_t, int32_t>> beyond;
   for (const auto& [y, section] : SectionsOf(column)) {
     const auto* holder = section->As<Document>();
     const Array* keys = holder == nullptr ? nullptr : PaletteKeys(*holder, "Block", "Rotation");
     for (size_t i = 0; keys != nullptr && i < keys->size(); ++i) {
       const auto* rotation = (*keys)[i].As<int32_t>();
-      if (rotation != nullptr && *rotation >= kRotations) beyond.emplace(y, *rotation);
+      if (rotation != nullptr && *rotation >= rotations) beyond.emplace(y, *rotation);
     }
   }
   return beyond;
@@ -53,20 +54,21 @@ std::set<std::pair<int32_t, int32_t>> RotationsBeyond(Document& column) {
 absl::Status CheckFitsInSave(const UniverseState& state, const Address& address, Document& column) {
   const Owner* world = state.catalog->Find(true, address.owner);
   if (world == nullptr || !world->info.origin.is_of_save()) return absl::OkStatus();
-  const std::set<int32_t> sections = games::SectionsBeyondSave(column);
-  const auto rotations = RotationsBeyond(column);
+  const games::Traits& game = world->info.traits();
+  const std::set<int32_t> sections = games::SectionsBeyondSave(game, column);
+  const auto rotations = RotationsBeyond(column, game.rotations);
   if (sections.empty() && rotations.empty()) return absl::OkStatus();
 
   // What a save or an earlier release has brought must not keep the rest from being saved.
   Document stored = std::get<Document>(state.Read(address).Unpack().value_or(Document()));
-  std::set<int32_t> had = games::SectionsBeyondSave(stored);
+  std::set<int32_t> had = games::SectionsBeyondSave(game, stored);
   if (!ListsSectionYs(stored)) {
     for (const SectionSlot& section : SectionsOf(stored)) had.insert(section.y);
   }
   for (const int32_t y : sections) {
     if (!had.contains(y)) WK_RETURN_IF_ERROR(CheckHeight(y, world->info.heights()));
   }
-  const auto known = RotationsBeyond(stored);
+  const auto known = RotationsBeyond(stored, game.rotations);
   for (const auto& [y, rotation] : rotations) {
     if (!known.contains({y, rotation}))
       return At(fmt::format("section {}", y), CheckRotation(rotation));
@@ -154,11 +156,13 @@ void FindSameRecords(const UniverseState& state, Write& write) {
   write.compared = object.revision.number;
 }
 
-absl::StatusOr<Faults> CheckRecords(const UniverseState& state, Write& write) {
+absl::StatusOr<Faults> CheckRecords(const UniverseState& state, Write& write,
+                                    const GameRules& rules) {
   if (write.records.empty()) return Faults();
   WK_ASSIGN_OR_RETURN(Content content, UnpackObject(write.address.kind, write.records));
+  WK_ASSIGN_OR_RETURN(const bool settled, rules.Settle(content));
   WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(state, write, content));
-  if (checked.converted) {
+  if (checked.converted || settled) {
     WK_ASSIGN_OR_RETURN(write.records, PackObject(write.address.kind, std::move(content)));
   }
   return std::move(checked.faults);
@@ -185,11 +189,12 @@ bool PartsAreSound(const UniverseState& state, Write& write) {
 }
 
 // One of entities alone leaves the rest of the column packed.
-absl::StatusOr<Faults> CheckPatch(const UniverseState& state, Write& write,
+absl::StatusOr<Faults> CheckPatch(const UniverseState& state, Write& write, const GameRules& rules,
                                   std::optional<Revision>& base) {
+  WK_RETURN_IF_ERROR(rules.CheckPartial());
   WK_ASSIGN_OR_RETURN(base, MergePatch(state, write));
   if (write.kept.empty())
-    return PartsAreSound(state, write) ? Faults() : CheckRecords(state, write);
+    return PartsAreSound(state, write) ? Faults() : CheckRecords(state, write, rules);
   WK_ASSIGN_OR_RETURN(Array entities, UnpackEntities(write.patch->put));
   return CheckEntities(state, write.address, std::move(entities));
 }
@@ -202,8 +207,9 @@ absl::StatusOr<Content> Rewrite(const Write& write, std::optional<Document> stor
 
 // Gives an edit or a rewrite its records. Only those that it changes are packed anew.
 absl::StatusOr<Faults> Resolve(const UniverseState& state, const StoredObject& object, Write& write,
-                               Spill& spill) {
-  if (std::optional<SectionPatch> patch = SectionPatch::Of(object, write)) {
+                               const GameRules& rules, Spill& spill) {
+  if (std::optional<SectionPatch> patch =
+          rules.settles() ? std::nullopt : SectionPatch::Of(object, write)) {
     WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(state, write, patch->column()));
     WK_ASSIGN_OR_RETURN(std::optional<std::vector<Record>> records, patch->Apply());
     if (records) {
@@ -221,6 +227,8 @@ absl::StatusOr<Faults> Resolve(const UniverseState& state, const StoredObject& o
     stored = std::get<Document>(std::move(content));
   }
   WK_ASSIGN_OR_RETURN(Content content, Rewrite(write, std::move(stored), spill));
+  WK_RETURN_IF_ERROR(rules.Settle(content).status());
+  if (rules.settles()) spill = {};
   WK_ASSIGN_OR_RETURN(Checked checked, CheckContent(state, write, content));
   WK_ASSIGN_OR_RETURN(const RecordDocuments after, SplitObject(kind, std::move(content)));
   write.records.clear();
@@ -287,6 +295,8 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Univers
   size_t spilled = 0;
   for (size_t i = 0; i < writes.size(); ++i) {
     Write& write = writes[i];
+    const GameRules rules(state, request, write);
+    write.beside_claims = rules.beside_claims();
     absl::StatusOr<Faults> found;
     if (write.edit || write.rewrite) {
       const StoredObject object = state.Read(write.address, UniverseState::NotYet::kAbsent);
@@ -294,16 +304,17 @@ absl::StatusOr<std::vector<std::optional<Revision>>> PrepareWrites(const Univers
         WK_RETURN_IF_ERROR(refusal.Blame(write.address, object.status));
       bases[i] = object.revision;
       Spill spill;
-      found = Resolve(state, object, write, spill);
+      found = Resolve(state, object, write, rules, spill);
       for (const auto& [column, blocks] : spill.removed) spilled += blocks.size();
       WK_RETURN_IF_ERROR(MakeRoomForReplaced(spilled));
       if (object.status.ok() && spill.light) spills.emplace(write.address, std::move(spill));
     } else if (write.patch) {
-      found = CheckPatch(state, write, bases[i]);
+      found = CheckPatch(state, write, rules, bases[i]);
     } else if (write.delivery) {
-      found = CheckEntities(state, write.address, *write.delivery);
+      found = rules.settles() ? rules.CheckPartial()
+                              : CheckEntities(state, write.address, *write.delivery);
     } else {
-      found = CheckRecords(state, write);
+      found = CheckRecords(state, write, rules);
     }
     if (!found.ok())
       return refusal.Blame(write.address, At(write.address.ToString(), found.status()));

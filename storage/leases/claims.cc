@@ -237,6 +237,7 @@ absl::StatusOr<std::optional<uint64_t>> Leases::CheckWrite(LeaseId id, const Wri
 }
 
 absl::StatusOr<std::optional<uint64_t>> Leases::ClaimedSince(LeaseId id, const Write& write) const {
+  if (write.beside_claims) return std::nullopt;
   const MutexLock lock(mutex_);
   WK_RETURN_IF_ERROR(Explain(RivalOf(write.address, id)));
   std::optional<uint64_t> since;

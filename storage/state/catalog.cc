@@ -21,6 +21,7 @@ Mutation Owner::Encode() const {
     out.setOriginSave(info.origin.save);
     out.setOriginGroup(info.origin.group);
     out.setOriginName(info.origin.name);
+    out.setOriginGame(info.origin.game);
     out.setCreated(created);
     out.setSince(since);
     out.setDeleted(deleted);
@@ -44,7 +45,7 @@ Mutation Owner::Encode() const {
 absl::StatusOr<Owner> Owner::Decode(OwnerId id, const Envelope& envelope) {
   return Parse<records::Owner, Owner>(envelope, [&](auto in, Owner& owner) {
     const WorldOrigin origin{in.getOriginWorld(), in.getOriginSave(), ToString(in.getOriginGroup()),
-                             ToString(in.getOriginName())};
+                             ToString(in.getOriginName()), ToString(in.getOriginGame())};
     owner = {.id = id,
              .is_group = in.getIsGroup(),
              .info = {ToString(in.getName()), in.getIncomplete(), origin, static_cast<uint32_t>(id),

@@ -5,7 +5,8 @@
 #include "backup/repository.h"
 #include "compare/past_reader.h"
 #include "hytale/export.h"
-#include "hytale/patch.h"
+#include "hytale/save.h"
+#include "saves/patch.h"
 #include "tests/faults/universe_script.h"
 #include "util/errors.h"
 
@@ -57,8 +58,9 @@ class ExportScript final : public Script {
     fs::remove_all(step == 0 ? save_ : kept_, ignored);  // as the refusal of a second try says
     if (step == 0) return hytale::Export(*versions[0], save_, {}).status();
     const Scope scope{"w", Area{{0, 0}, {40, 0}}, kDefaultGroup, Uuid{1, 1}};
-    return hytale::Patch(*versions[1], *versions[0], save_,
-                         {.scope = scope, .keep_in = kept_, .of_past = true})
+    WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::Find(save_));
+    return saves::Patch(*versions[1], *versions[0], save,
+                        {.scope = scope, .keep_in = kept_, .of_past = true})
         .status();
   }
 

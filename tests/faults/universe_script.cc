@@ -3,7 +3,8 @@
 #include "compare/past_reader.h"
 #include "compare/scope_walk.h"
 #include "hytale/export.h"
-#include "hytale/import.h"
+#include "hytale/save.h"
+#include "saves/import.h"
 #include "tests/support/run_job.h"
 #include "tests/support/stamped.h"
 #include "util/errors.h"
@@ -95,7 +96,7 @@ UniverseScript::UniverseScript(const fs::path& folder) : path_(folder / "new" / 
   steps_.push_back({"import",
                     [this, save = TheSave()]() -> absl::Status {
                       WK_ASSIGN_OR_RETURN(const hytale::Save found, hytale::Save::Find(save));
-                      return hytale::Import(found, universe(), {}).status();
+                      return saves::Import(found, universe(), {}).status();
                     },
                     [](Stamps& stamps) {
                       for (const Address& address : Imported()) stamps[address.ToString()] = 1;

@@ -35,10 +35,10 @@ std::string With(std::string file, size_t offset, int32_t number) {
 }
 
 TEST(RegionFile, NamesAndSlotsFollowFromTheColumn) {
-  EXPECT_EQ(RegionPos::Of({-43, 32}).FileName(), "-2.1.region.bin");
-  EXPECT_EQ(RegionPos::FromFileName("-2.1.region.bin")->ColumnAt(21), (ColumnPos{-43, 32}));
+  EXPECT_EQ(RegionFileName(RegionPos::Of({-43, 32})), "-2.1.region.bin");
+  EXPECT_EQ(RegionOfFileName("-2.1.region.bin")->ColumnAt(21), (ColumnPos{-43, 32}));
   for (const char* other : {"02.1.region.bin", "2.1.region.bin.old", "999999999.0.region.bin"}) {
-    EXPECT_FALSE(RegionPos::FromFileName(other).has_value());
+    EXPECT_FALSE(RegionOfFileName(other).has_value());
   }
 }
 

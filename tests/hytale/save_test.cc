@@ -24,8 +24,8 @@ class Utf16InASave : public testing::Test {
 TEST_F(Utf16InASave, IsKeptAsBytesWithItsCauseAndDoesNotGiveWayToItsBak) {
   WriteWithBackup("warps.json");
   const Save save = Save::Find(folder.path()).value();
-  const FileContent read =
-      ReadSaveFile(*save.tree, save.worlds.at(0).folder.files.at("warps.json")).value();
+  const saves::FileContent read =
+      save.ReadFile(save.worlds.at(0).folder.files.at("warps.json")).value();
   EXPECT_EQ(std::get<Bytes>(read.content).view(), kUtf16);
   EXPECT_TRUE(read.broken);
   EXPECT_THAT(read.note, testing::HasSubstr("is not UTF-8"));

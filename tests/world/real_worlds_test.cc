@@ -1,6 +1,7 @@
 // Real saves in a running World. WORLDKEEP_TEST_SAVES names their folder.
 #include "hytale/export.h"
-#include "hytale/import.h"
+#include "hytale/save.h"
+#include "saves/import.h"
 #include "storage/data_directory.h"
 #include "tests/world/world_fixture.h"
 #include "tools/child.h"
@@ -62,7 +63,7 @@ INSTANTIATE_TEST_SUITE_P(, RealWorlds,
 TEST_P(RealWorlds, LosslessThroughLiveComponentsAndUntouchedTheyWriteNothing) {
   const fs::path source = saves / GetParam();
   ASSERT_OK_AND_ASSIGN(const auto report,
-                       hytale::Import(*hytale::Save::Find(source), *universe, {}));
+                       saves::Import(*hytale::Save::Find(source), *universe, {}));
   const TemporaryFolder scratch = TemporaryFolder::Create().value();
   const auto empty = DataDirectory::Open(scratch.path() / "data", true, 8 << 20).value();
   const auto copy = NewWorldStorage({empty, &empty->universe()}, schema, "copier");
@@ -89,7 +90,7 @@ TEST_F(RealWorld, EveryStackOfEveryPlayerCanBeReadAndIsWrittenBackTheSame) {
   for (const char* save : {"built", "small", "three-worlds"}) {
     const TemporaryFolder scratch = TemporaryFolder::Create().value();
     const auto data = DataDirectory::Open(scratch.path() / "data", true, 8 << 20).value();
-    ASSERT_OK(hytale::Import(*hytale::Save::Find(saves / save), data->universe(), {}));
+    ASSERT_OK(saves::Import(*hytale::Save::Find(saves / save), data->universe(), {}));
     const auto typed = NewWorldStorage({data, &data->universe()}, schema, "");
     const auto untyped = NewWorldStorage({data, &data->universe()}, Schema::Default(), "");
     const auto lobby = World::Open(*typed, typed->ListWorlds().Get()->front(), options).value();
@@ -107,7 +108,7 @@ TEST_F(RealWorld, EveryStackOfEveryPlayerCanBeReadAndIsWrittenBackTheSame) {
 }
 
 TEST_F(RealWorld, OneEditWritesOnlyItsOwnRecords) {
-  ASSERT_OK(hytale::Import(*hytale::Save::Find(saves / "small"), *universe, {.as = "w"}));
+  ASSERT_OK(saves::Import(*hytale::Save::Find(saves / "small"), *universe, {.as = "w"}));
   Reopen(Area::Around({-32, 32}, 3));
   std::vector<std::string> written;
   engine->before_write = [&](const Batch& batch) {

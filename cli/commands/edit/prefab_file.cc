@@ -137,7 +137,7 @@ absl::StatusOr<Prefab> Prefab::FromDocument(const Document& document) {
     Fields fields(value, prefab.unknown_keys);
     Block& block =
         prefab.blocks.emplace_back(Block{fields.Position("x", "y", "z", true), fields.Name()});
-    block.rotation = fields.Number("rotation", 0, kRotations - 1);
+    block.rotation = fields.Number("rotation", 0, UINT8_MAX);
     block.filler = fields.Number("filler", 0, UINT16_MAX);
     block.support = fields.Number("support", 0, Levels::kMax);
     if (const Value* components = fields.Take("components", false)) {

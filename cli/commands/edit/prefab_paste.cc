@@ -133,6 +133,8 @@ class Paster {
     if (block.name == kEmpty) return SetBlock(schema_, *column, at, kEmpty, spills_[ColumnOf(at)]);
     WK_ASSIGN_OR_RETURN(Column * section, SectionAt(at));
     WK_RETURN_IF_ERROR(SetBlock(schema_, *column, at, block.name, spills_[ColumnOf(at)]));
+    if (section->Get<GameData>() == nullptr)
+      WK_RETURN_IF_ERROR(AtBlock(at, CheckRotation(block.rotation)));
     section->Get<BlockSection>()->rotation.Set(cell, block.rotation);
     section->Get<BlockSection>()->filler.Set(cell, block.filler);
     if (block.support != 0 || section->Get<BlockPhysics>() != nullptr)

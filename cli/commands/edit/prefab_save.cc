@@ -27,7 +27,8 @@ constexpr int64_t kMaxCells = int64_t{1} << 21;
 
 class Cutter {
  public:
-  Cutter(const Box& box, bool air, bool entities) : box_(box), air_(air), entities_(entities) {}
+  Cutter(const games::Traits& game, const Box& box, bool air, bool entities)
+      : game_(game), box_(box), air_(air), entities_(entities) {}
 
   absl::Status Add(const StoredObject& stored) {
     WK_ASSIGN_OR_RETURN(Content content, stored.Unpack());
@@ -78,11 +79,13 @@ class Cutter {
       const auto* physics = section.Get<BlockPhysics>();
       for (int cell = 0; cell < kSectionCells; ++cell) {
         const int32_t index = y * kSectionCells + cell;
-        if (!box_.Contains(BlockInColumn(position, index))) continue;
+        if (!box_.Contains(BlockInColumn(position, index)) || game_.IsVoid(blocks.blocks.Get(cell)))
+          continue;
         const BlockPos at = Plus(BlockInColumn(position, index), box_.min, -1);
         if (air_ || fluids.fluids.Get(cell) != kEmpty)
           prefab_.fluids.emplace_back(at, Fluid{fluids.fluids.Get(cell), fluids.levels.Get(cell)});
-        if (!air_ && blocks.blocks.Get(cell) == kEmpty) continue;
+        if (!air_ && blocks.blocks.Get(cell) == (game_.ungenerated.empty() ? kEmpty : "air"))
+          continue;
         Prefab::Block& block = prefab_.blocks.emplace_back(Prefab::Block{
             at, blocks.blocks.Get(cell), blocks.rotation.Get(cell), blocks.filler.Get(cell),
             physics == nullptr ? uint8_t{0} : physics->support.Get(cell)});
@@ -93,6 +96,7 @@ class Cutter {
     }
   }
 
+  const games::Traits& game_;
   const Box& box_;
   bool air_;
   bool entities_;
@@ -109,7 +113,7 @@ absl::StatusOr<CommandResult> RunPrefabSave(const PrefabSaveFlags& flags) {
                    Grouped(kMaxCells));
   WK_RETURN_IF_ERROR(ConfirmOverwrite(flags.path, flags.yes));
   WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Steady(flags, true));
-  Cutter cutter(box, !flags.no_air, !flags.no_entities);
+  Cutter cutter(session.world().traits(), box, !flags.no_air, !flags.no_entities);
   CommandResult result;
   size_t columns = 0;
   WK_RETURN_IF_ERROR(session.reader().LoadAll(

@@ -83,7 +83,7 @@ void DeclareSetBlock(const Command& program) {
   auto [command, flags] = program.Add("set-block", RunSetBlock, "Change one cell",
                                       "set-block -1024 116 1025 Rock_Ice --ticking");
   command.Position(flags.position)
-      .Text("NAME", flags.name, "The new block's name; air is Empty")
+      .Text("NAME", flags.name, "The new block's name; air is Empty, or in Luanti air")
       .Flag("--ticking", flags.ticking, "Make it tick; without this it does not")
       .World(flags.world);
 }

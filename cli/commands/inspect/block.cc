@@ -1,5 +1,7 @@
 #include "chunks/unread.h"
 #include "cli/commands/commands.h"
+#include "codecs/compact_json.h"
+#include "games/column_rules.h"
 #include "util/text.h"
 #include "world/new_storage.h"
 #include "worldkeep/chunks/cell.h"
@@ -33,7 +35,16 @@ std::string LightText(uint16_t light) {
                      light >> 8 & 15, light >> 12);
 }
 
-Rows CellToRows(const Cell& cell) {
+// `own` is what its game says of it, if that has terms of its own.
+Rows CellToRows(const Cell& cell, const Document& own) {
+  if (!own.empty()) {
+    Rows rows = {{"block", cell.block == kEmpty ? "none is stored" : cell.block}};
+    for (const auto& [key, value] : own.fields()) {
+      if (!value.is_null()) rows.emplace_back(key, CompactJson(value));
+    }
+    rows.emplace_back("block entity", cell.block_entity ? "" : "none");
+    return rows;
+  }
   const std::string unknown = "not stored";
   const int turns = cell.rotation;
   const auto offset = [&cell](int shift) { return ((cell.filler >> shift & 31) ^ 16) - 16; };
@@ -66,7 +77,10 @@ absl::StatusOr<CommandResult> RunBlock(const BlockFlags& flags) {
   if (!read.ok()) return At(address.ToString(), read.status());
   const Cell& cell = *read;
 
-  CommandResult result{CellToJson(cell), Aligned(CellToRows(cell)), session.Caveats()};
+  WK_ASSIGN_OR_RETURN(const Document own,
+                      games::DescribeCell(session.world().traits(), column, flags.position));
+  CommandResult result{CellToJson(cell), Aligned(CellToRows(cell, own)), session.Caveats()};
+  for (const auto& [key, value] : own.fields()) result.json.Append(key, value);
   result.json.Append("revision", Count(RevisionOf(column).number));
   const int32_t y = SectionOf(flags.position).y;
   for (const UnreadPart& part : UnreadPartsOf(column, kBlockEntities | kMaps | kCells, {y, y})) {

@@ -67,7 +67,8 @@ absl::Status Scan::Run(const char* label, Contents sought, const NeedsCells& nee
       status.Update(visit(object, *document));
       status = At(object.address.ToString(), status);
     }
-    if (!status.ok() && !absl::IsNotFound(status)) {
+    // A private file is no document, so there is nothing in it to find.
+    if (!status.ok() && !absl::IsNotFound(status) && !absl::IsPermissionDenied(status)) {
       NoteUnread(MessageOf(status));
       on_unread(object.address);
     }

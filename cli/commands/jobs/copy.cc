@@ -1,9 +1,10 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/jobs/job_output.h"
 #include "cli/commands/saves/write_back.h"
+#include "cli/games.h"
 #include "cli/output/progress_bar.h"
-#include "hytale/import.h"
 #include "jobs/copy_task.h"
+#include "saves/import.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -19,21 +20,21 @@ constexpr const char* kCopyAction = "overwrite those with the copy";
 
 // The save is imported into a universe of its own, and the job runs here.
 absl::StatusOr<Job> CopyFromSave(RemoteStore& store, const CopyFlags& flags, JobOrder order) {
-  WK_ASSIGN_OR_RETURN(hytale::Save save, hytale::Save::Find(flags.from_save.value_or("")));
-  const std::string world = flags.from.value_or(save.worlds.front().name);
-  save.universe.reset();
+  WK_ASSIGN_OR_RETURN(const auto save, FindSave(flags.from_save.value_or("")));
+  const std::string world = flags.from.value_or(save->worlds.front().name);
+  save->universe.reset();
   const Area area = order.box.value_or(Box()).columns();
-  const hytale::RegionPos min = hytale::RegionPos::Of(area.min);
-  const hytale::RegionPos max = hytale::RegionPos::Of(area.max);
-  for (hytale::SaveWorld& each : save.worlds) {
+  const saves::RegionPos min = saves::RegionPos::Of(area.min);
+  const saves::RegionPos max = saves::RegionPos::Of(area.max);
+  for (saves::SaveWorld& each : save->worlds) {
     std::erase_if(each.regions, [&](const auto& region) {
       return !Area{{min.x, min.z}, {max.x, max.z}}.Contains({region.first.x, region.first.z});
     });
   }
   WK_ASSIGN_OR_RETURN(const Session source, Session::Scratch(flags.target));
   WK_RETURN_IF_ERROR(
-      hytale::Import(save, *source.store(), {.world = world, .as = "source"}).status());
-  order.plan = fmt::format("{} {}", save.worlds.front().identity, world);
+      saves::Import(*save, *source.store(), {.world = world, .as = "source"}).status());
+  order.plan = fmt::format("{} {}", save->worlds.front().identity, world);
   return AskAndRun(flags, kCopyAction, [&](bool dry_run) {
     ProgressBar progress(dry_run ? "looking" : "copying");
     return worldkeep::RunCopy(store, *source.store(), "source",

@@ -8,14 +8,17 @@
 #include "cli/commands/find_claims.h"
 #include "cli/commands/inspect/scan.h"
 #include "cli/commands/inspect/totals.h"
-#include "cli/commands/map/chart.h"
+#include "cli/games.h"
 #include "cli/output/confirm.h"
 #include "compare/scope_walk.h"
 #include "jobs/prune_task.h"
+#include "map/chart.h"
 #include "util/files.h"
 
 namespace worldkeep::cli {
 namespace {
+
+using map::Chart;
 
 bool IsPng(const std::string& path) {
   std::error_code ignored;
@@ -129,7 +132,9 @@ absl::StatusOr<CommandResult> RunMap(const MapFlags& flags) {
   const ReadSession& session = scan.session();
   const ScopePart& part = scan.parts().front();
   WK_ASSIGN_OR_RETURN(const Area bounds, BoundsOf(session.reader(), part.list));
-  Chart chart(bounds, flags.size);
+  WK_ASSIGN_OR_RETURN(const map::Looks looks,
+                      LooksOf(session.reader(), session.world(), flags.colours));
+  Chart chart(bounds, flags.size, looks);
   const std::string overlay = flags.since ? "changes" : flags.overlay.value_or("");
   Chart::Captions captions{
       fmt::format("{}, revision {}{}", part.list.owner, session.universe().revision.number,
@@ -146,7 +151,7 @@ absl::StatusOr<CommandResult> RunMap(const MapFlags& flags) {
                     : MarkChanges(session, *flags.since, part, chart, captions));
   }
 
-  TerrainView view(flags.slice);
+  map::TerrainView view(looks, flags.slice);
   uint64_t columns = 0;
   scan.on_unread = [&chart](const Address& address) { chart.AddUnread(address.column); };
   WK_RETURN_IF_ERROR(scan.Run(
@@ -198,6 +203,8 @@ void DeclareMap(const Command& program) {
       .Point("--since", flags.since, "Draw the columns that have changed since this point")
       .Number("--size", "PIXELS", 64, flags.size,
               "The most pixels that a side of the terrain may have (default 2048)")
+      .Text("--colors", "FILE", flags.colours,
+            "For Luanti: its nodes' colours, as in minetestmapper's colors.txt")
       .Flag("--yes", flags.yes, "Replace a file that is not a picture")
       .Needs([&flags] { return flags.size <= 8192; }, "--size is at most 8192")
       .Needs(

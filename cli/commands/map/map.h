@@ -16,6 +16,7 @@ struct MapFlags : ReadFlags {
   std::optional<When> since{};
   std::optional<int32_t> slice{};
   int size = 2048;
+  std::optional<std::string> colours{};
   std::optional<JobOrder> prune{};  // for the overlay "prune", which only that command draws
 };
 

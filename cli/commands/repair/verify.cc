@@ -18,7 +18,7 @@ struct VerifyFlags : ReadFlags {
 // What a game may well have written, and can load.
 class Warnings {
  public:
-  explicit Warnings(size_t limit) : limit_(limit) {}
+  Warnings(const UniverseInfo& universe, size_t limit) : universe_(universe), limit_(limit) {}
 
   void Check(const Address& address, Document& object) {
     std::optional<Holder<ChunkStore>> column;
@@ -75,7 +75,8 @@ class Warnings {
       Add("component that cannot be read",
           fmt::format("{}: {}", address.ToString(), part.ToString()));
     CheckKept(column.Kept(), address.ToString());
-    if (const absl::Status fits = hytale::CheckSectionsFit(object); !fits.ok())
+    // Another game's world takes no commit that its save could not hold.
+    if (const absl::Status fits = hytale::CheckSectionsFit(object); is_hytale_ && !fits.ok())
       Add("section that no export can hold", MessageOf(At(address.ToString(), fits)));
     const auto* sections = column.Get<ChunkColumn>();
     if (sections == nullptr) return;
@@ -95,7 +96,7 @@ class Warnings {
       }
     };
     const auto* blocks = section.Get<BlockSection>();
-    if (blocks != nullptr &&
+    if (blocks != nullptr && is_hytale_ &&
         std::ranges::any_of(blocks->rotation.layout().entries,
                             [](const auto& each) { return each.key >= kRotations; }))
       first("rotation that the game lacks",
@@ -145,7 +146,7 @@ class Warnings {
     }
     const std::optional<BlockPos> at = spot.position ? BlockOf(*spot.position) : std::nullopt;
     if (!spot.position) Add("entity without a position", spot);
-    if (spot.position && (!at || ColumnOf(*at) != spot.address.column))
+    if (spot.position && is_hytale_ && (!at || ColumnOf(*at) != spot.address.column))
       Add("entity outside its column", spot);
     if (!uuid) Add("entity without a UUID", spot);
     if (uuid) uuids_.emplace_back(*uuid, at.value_or(BlockInColumn(spot.address.column, 0)));
@@ -161,18 +162,22 @@ class Warnings {
     }
     uuids_.clear();
     world_ = next;
+    const WorldInfo* world = universe_.FindWorld(next);
+    is_hytale_ = world == nullptr || world->origin.game.empty();
   }
 
+  const UniverseInfo& universe_;
   size_t limit_;  // of each kind
   Counts counts_;
   Table warnings_{{"warning", "place", "position"}};
   std::string world_;
+  bool is_hytale_ = true;
   std::vector<std::pair<Uuid, BlockPos>> uuids_;  // of that world
 };
 
 absl::StatusOr<CommandResult> RunVerify(const VerifyFlags& flags) {
   WK_ASSIGN_OR_RETURN(const ReadSession session, ReadSession::Open(flags));
-  Warnings warnings(flags.limit);
+  Warnings warnings(session.universe(), flags.limit);
   WK_ASSIGN_OR_RETURN(const Damage damage,
                       FindDamage(session, flags, std::bind_front(&Warnings::Check, &warnings)));
   const std::vector<std::string> causes = damage.Causes();

@@ -2,8 +2,8 @@
 
 #include "cli/commands/commands.h"
 #include "cli/commands/saves/write_back.h"
+#include "cli/games.h"
 #include "cli/output/progress_bar.h"
-#include "hytale/export.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -26,27 +26,31 @@ absl::StatusOr<CommandResult> RunExport(const ExportFlags& flags, RemoteStore& s
   if (world != nullptr && past->Describe()->FindWorld(world->name) == nullptr)
     past->FollowRenames(now);
   ProgressBar progress("exporting");
-  WK_ASSIGN_OR_RETURN(hytale::ExportReport report,
-                      hytale::Export(live ? static_cast<RecordReader&>(store) : *past, flags.path,
-                                     {flags.world, flags.as, flags.group, progress.Callback()}));
+  WK_ASSIGN_OR_RETURN(saves::ExportReport report,
+                      ExportSave(live ? static_cast<RecordReader&>(store) : *past, flags.path,
+                                 {flags.world, flags.as, flags.group, progress.Callback()}));
   std::vector<std::string> notes = past->notes();
   if (live)
     notes = {
         "a temporary world has no history: each column is whole, but they need not be of one "
         "moment"};
   std::ranges::move(report.notes, std::back_inserter(notes));
+  Rows rows = {{"worlds", fmt::format("{}", fmt::join(report.worlds, ", "))},
+               {"group", report.group},
+               {"columns", Grouped(report.columns)},
+               {"players", Grouped(report.players)},
+               {"resources", Grouped(report.resources)},
+               {"revision", std::to_string(report.revision.number)}};
+  std::erase_if(rows, [&](const auto& row) {
+    return report.group.empty() && (row.first == "group" || row.first == "players");
+  });
   return CommandResult{{{"worlds", Texts(report.worlds)},
                         {"group", report.group},
                         {"columns", Count(report.columns)},
                         {"players", Count(report.players)},
                         {"resources", Count(report.resources)},
                         {"revision", Count(report.revision.number)}},
-                       Aligned({{"worlds", fmt::format("{}", fmt::join(report.worlds, ", "))},
-                                {"group", report.group},
-                                {"columns", Grouped(report.columns)},
-                                {"players", Grouped(report.players)},
-                                {"resources", Grouped(report.resources)},
-                                {"revision", std::to_string(report.revision.number)}}),
+                       Aligned(rows),
                        std::move(notes),
                        std::move(report.left_out)};
 }
@@ -55,9 +59,10 @@ absl::StatusOr<CommandResult> RunExport(const ExportFlags& flags, RemoteStore& s
 
 void DeclareExport(const Command& program) {
   auto [command, flags] =
-      program.Add("export", RunExport, "Write a Hytale save, or write back into one",
+      program.Add("export", RunExport, "Write a save of Hytale or Luanti, or write back into one",
                   "export --into /srv/hytale --area 0,0,99,99 --as-of 2h");
-  command.Text("[OUT]", flags.path, "A new or empty folder, to become the universe")
+  command
+      .Text("[OUT]", flags.path, "A new or empty folder, to become the universe, or Luanti's world")
       .World(flags.world, "Write only this world")
       .Text("--as", "NAME", flags.as, "That world's name in the save")
       .AsOf(flags.as_of)

@@ -5,10 +5,11 @@
 
 #include "absl/time/time.h"
 #include "cli/commands/commands.h"
+#include "cli/games.h"
 #include "cli/output/confirm.h"
 #include "cli/output/progress_bar.h"
-#include "hytale/import.h"
 #include "records/when.h"
+#include "saves/import.h"
 
 namespace worldkeep::cli {
 namespace {
@@ -23,7 +24,7 @@ struct ImportFlags : CommonFlags, ChangeFlags {
   std::optional<WallTime> dated;
 };
 
-using hytale::Tally;
+using saves::Tally;
 
 // Adds one kind of object to the result, and returns its row.
 Rows::value_type AddTally(const std::string& noun, const Tally& tally, CommandResult& result) {
@@ -46,7 +47,7 @@ Rows::value_type AddTally(const std::string& noun, const Tally& tally, CommandRe
   return {noun + "s", row};
 }
 
-CommandResult Describe(hytale::ImportReport report, bool dry_run) {
+CommandResult Describe(saves::ImportReport report, bool dry_run) {
   CommandResult result{{{"worlds", Texts(report.worlds)}, {"group", report.group}},
                        {},
                        std::move(report.notes),
@@ -71,7 +72,7 @@ CommandResult Describe(hytale::ImportReport report, bool dry_run) {
   return result;
 }
 
-absl::Status CheckOutsideSave(const Target& target, const hytale::Save& save) {
+absl::Status CheckOutsideSave(const Target& target, const saves::Save& save) {
   std::error_code ignored;
   const auto data = std::filesystem::weakly_canonical(
       std::filesystem::absolute(target.directory(), ignored), ignored);
@@ -83,21 +84,20 @@ absl::Status CheckOutsideSave(const Target& target, const hytale::Save& save) {
       "the data directory {} lies inside the save; choose another with --data", target.directory());
 }
 
-absl::StatusOr<CommandResult> ImportOne(RemoteStore& store, const hytale::Save& save,
+absl::StatusOr<CommandResult> ImportOne(RemoteStore& store, const saves::Save& save,
                                         const std::filesystem::path& path,
                                         const ImportFlags& flags) {
   ProgressBar progress("importing");
-  WK_ASSIGN_OR_RETURN(hytale::ImportReport report,
-                      hytale::Import(save, store,
-                                     {.world = flags.world,
-                                      .as = flags.as,
-                                      .group = flags.group,
-                                      .mirror = flags.mirror,
-                                      .overwrite = flags.overwrite,
-                                      .dry_run = flags.dry_run,
-                                      .dated = flags.dated,
-                                      .author = Author("import"),
-                                      .progress = progress.Callback()}));
+  WK_ASSIGN_OR_RETURN(saves::ImportReport report, saves::Import(save, store,
+                                                                {.world = flags.world,
+                                                                 .as = flags.as,
+                                                                 .group = flags.group,
+                                                                 .mirror = flags.mirror,
+                                                                 .overwrite = flags.overwrite,
+                                                                 .dry_run = flags.dry_run,
+                                                                 .dated = flags.dated,
+                                                                 .author = Author("import"),
+                                                                 .progress = progress.Callback()}));
   if (!flags.dated && !report.restore_point.empty() && path.extension() == ".zip") {
     report.notes.push_back(
         fmt::format("{} is dated {}. Where a ZIP has no times in UTC, its times are taken to be of "
@@ -116,8 +116,8 @@ absl::StatusOr<CommandResult> ImportArchives(RemoteStore& store,
   std::vector<std::string> left_out;
   std::set<std::pair<WallTime, std::filesystem::path>> by_date;
   for (const std::filesystem::path& path : archives) {
-    const absl::StatusOr<hytale::Save> save = hytale::Save::Find(path);
-    if (save.ok()) by_date.emplace(save->Modified(), path);
+    const auto save = FindSave(path);
+    if (save.ok()) by_date.emplace((*save)->Modified(), path);
     if (!save.ok()) left_out.push_back(MessageOf(save.status()));
   }
   if (by_date.empty()) return FailedPrecondition("{}", left_out.front());
@@ -133,8 +133,8 @@ absl::StatusOr<CommandResult> ImportArchives(RemoteStore& store,
   Table table({"archive", "time", "snapshot"});
   for (auto each = first; each != by_date.end(); ++each) {
     const auto& [date, path] = *each;
-    WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::Find(path));
-    absl::StatusOr<CommandResult> one = ImportOne(store, save, path, flags);
+    WK_ASSIGN_OR_RETURN(const auto save, FindSave(path));
+    absl::StatusOr<CommandResult> one = ImportOne(store, *save, path, flags);
     if (!one.ok() && !absl::IsFailedPrecondition(one.status()) &&
         !absl::IsAlreadyExists(one.status()))
       return At(path.string(), one.status());
@@ -154,13 +154,12 @@ absl::StatusOr<CommandResult> ImportArchives(RemoteStore& store,
 }
 
 absl::StatusOr<CommandResult> RunImport(const ImportFlags& flags) {
-  const absl::StatusOr<hytale::Save> save = hytale::Save::Find(flags.path);
-  const bool none_found = !save.ok() && MessageOf(save.status()).starts_with(hytale::kNoWorldFound);
-  const auto archives =
-      none_found ? hytale::Save::ArchivesIn(flags.path) : std::vector<std::filesystem::path>();
+  const auto save = FindSave(flags.path);
+  const auto archives = IsNoSave(save.status()) ? saves::ArchivesIn(flags.path)
+                                                : std::vector<std::filesystem::path>();
   if (archives.empty()) {
     WK_RETURN_IF_ERROR(save.status());
-    WK_RETURN_IF_ERROR(CheckOutsideSave(flags.target, *save));
+    WK_RETURN_IF_ERROR(CheckOutsideSave(flags.target, **save));
   } else if (flags.dated) {
     return Invalid("each archive in {} has its own date; give --dated with one of them",
                    flags.path);
@@ -174,7 +173,7 @@ absl::StatusOr<CommandResult> RunImport(const ImportFlags& flags) {
   if (const absl::Status whole = CheckNotRestoring(*session.store());
       !absl::IsPermissionDenied(whole))
     WK_RETURN_IF_ERROR(whole);
-  return archives.empty() ? ImportOne(*session.store(), *save, flags.path, flags)
+  return archives.empty() ? ImportOne(*session.store(), **save, flags.path, flags)
                           : ImportArchives(*session.store(), archives, flags);
 }
 
@@ -182,7 +181,7 @@ absl::StatusOr<CommandResult> RunImport(const ImportFlags& flags) {
 
 void DeclareImport(const Command& program) {
   auto [command, flags] =
-      program.Add("import", RunImport, "Bring in a Hytale save, or catch up with it",
+      program.Add("import", RunImport, "Bring in a save of Hytale or Luanti, or catch up with it",
                   "import /srv/lobby --as lobby --group lobby");
   command
       .Text("SAVE", flags.path,

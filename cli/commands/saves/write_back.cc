@@ -4,19 +4,20 @@
 #include <set>
 
 #include "cli/commands/choose.h"
+#include "cli/games.h"
 #include "cli/output/confirm.h"
 #include "cli/output/forms.h"
 #include "cli/output/progress_bar.h"
 #include "compare/items.h"
 #include "compare/scope_walk.h"
-#include "hytale/import_plan.h"
+#include "saves/import_plan.h"
 #include "util/errors.h"
 #include "util/text.h"
 
 namespace worldkeep::cli {
 namespace {
 
-CommandResult DescribePatch(hytale::PatchReport report, Revision revision, bool dry_run) {
+CommandResult DescribePatch(saves::PatchReport report, Revision revision, bool dry_run) {
   Rows rows = {{"from", fmt::format("revision {}", revision.number)},
                {"columns written", Grouped(report.columns)},
                {"columns removed", Grouped(report.removed)},
@@ -45,26 +46,26 @@ CommandResult DescribePatch(hytale::PatchReport report, Revision revision, bool 
 }  // namespace
 
 absl::Status WriteBack::Import(std::set<Address> written) {
-  WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::FindToFill(flags_.into.value_or("")));
+  WK_ASSIGN_OR_RETURN(const auto save, FindSaveToFill(flags_.into.value_or("")));
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
   const WorldInfo* world = nullptr;
-  for (size_t i = 0; world == nullptr && i < save.worlds.size(); ++i)
-    world = hytale::ImportedFrom(save.worlds[i], universe);
+  for (size_t i = 0; world == nullptr && i < save->worlds.size(); ++i)
+    world = saves::ImportedFrom(save->worlds[i], universe);
   if (world == nullptr) return absl::OkStatus();
   const bool first = written.empty();
   ProgressBar progress("importing");
-  absl::StatusOr<hytale::ImportReport> report =
-      hytale::Import(save, store_,
-                     {.known_only = true,
-                      .written = std::move(written),
-                      .dated = first ? std::nullopt : std::optional(WallNow()),
-                      .author = Author("write-back"),
-                      .progress = progress.Callback()});
+  absl::StatusOr<saves::ImportReport> report =
+      saves::Import(*save, store_,
+                    {.known_only = true,
+                     .written = std::move(written),
+                     .dated = first ? std::nullopt : std::optional(WallNow()),
+                     .author = Author("write-back"),
+                     .progress = progress.Callback()});
   // What it has not taken in is not written over, so the rest can go on.
-  found_.save_is_older = MessageOf(report.status()).starts_with(hytale::kOlderSave);
+  found_.save_is_older = MessageOf(report.status()).starts_with(saves::kOlderSave);
   if (!report.ok())
     notes_.push_back(found_.save_is_older
-                         ? std::string(hytale::kOlderSave)
+                         ? std::string(saves::kOlderSave)
                          : "the save was not imported: " + MessageOf(report.status()));
   if (!first || !report.ok()) return absl::OkStatus();
   found_.disbelieved = std::move(report->disbelieved);
@@ -79,16 +80,19 @@ absl::Status WriteBack::Import(std::set<Address> written) {
 }
 
 absl::Status WriteBack::CatchUp() {
-  const std::string path = flags_.into.value_or("");
+  WK_ASSIGN_OR_RETURN(const auto save, FindSaveToFill(flags_.into.value_or("")));
+  // Before a job changes anything.
+  for (const saves::SaveWorld& world : save->worlds) {
+    if (world.only_files) return world.writable;
+  }
   if (flags_.dry_run) {
     notes_.emplace_back("this goes by the last import; the real run imports the save first");
   } else {
-    WK_RETURN_IF_ERROR(hytale::CheckStopped(path, flags_.server_stopped));
+    WK_RETURN_IF_ERROR(saves::CheckStopped(*save, flags_.server_stopped));
     WK_RETURN_IF_ERROR(Import({}));
   }
-  WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::FindToFill(path));
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
-  const std::vector<const WorldInfo*> worlds = hytale::WorldsOfSave(save, universe);
+  const std::vector<const WorldInfo*> worlds = saves::WorldsOfSave(*save, universe);
   if (worlds.empty() || flags_.as) return absl::OkStatus();
   const WorldInfo& main = *worlds.front();
   has_other_saves_ = std::ranges::any_of(universe.worlds, [&](const WorldInfo& world) {
@@ -123,10 +127,10 @@ absl::Status WriteBack::CheckBeforeJob(const Scope& scope) {
   }
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
   if (scope.world.empty() || universe.FindWorld(scope.world) == nullptr) return absl::OkStatus();
-  WK_ASSIGN_OR_RETURN(const hytale::Save save, hytale::Save::FindToFill(flags_.into.value_or("")));
+  WK_ASSIGN_OR_RETURN(const auto save, FindSaveToFill(flags_.into.value_or("")));
   const WorldInfo* world = universe.FindWorld(scope.world);
   if (world->origin.world == 0 ||
-      std::ranges::count(hytale::WorldsOfSave(save, universe), world) > 0)
+      std::ranges::count(saves::WorldsOfSave(*save, universe), world) > 0)
     return absl::OkStatus();
   return FailedPrecondition(
       "world \"{}\" was not imported from {}; choose one that was with --world", scope.world,
@@ -138,7 +142,7 @@ absl::StatusOr<CommandResult> WriteBack::Write(const Scope& scope, const When& w
   WK_ASSIGN_OR_RETURN(const auto now, PastReader::Open(store_, When()));
   WK_ASSIGN_OR_RETURN(const auto then, PastReader::Open(store_, when, scope));
   then->FollowRenames(*now->Describe());
-  hytale::PatchOptions options = found_;
+  saves::PatchOptions options = found_;
   options.scope = scope;
   options.as = flags_.as;
   options.keep_in = flags_.keep_in;
@@ -147,8 +151,8 @@ absl::StatusOr<CommandResult> WriteBack::Write(const Scope& scope, const When& w
   options.server_stopped = flags_.server_stopped;
   options.behind = flags_.dry_run;
   options.of_past = when != When();
-  WK_ASSIGN_OR_RETURN(hytale::PatchReport report,
-                      hytale::Patch(*then, *now, flags_.into.value_or(""), options));
+  WK_ASSIGN_OR_RETURN(const auto save, FindSaveToFill(flags_.into.value_or("")));
+  WK_ASSIGN_OR_RETURN(saves::PatchReport report, saves::Patch(*then, *now, *save, options));
   if (!dry_run && !report.written.empty()) WK_RETURN_IF_ERROR(Import(std::move(report.written)));
   const bool undoable = !dry_run && !report.files.empty() && !restore_point_.empty();
   CommandResult result = DescribePatch(std::move(report), then->point().revision, dry_run);

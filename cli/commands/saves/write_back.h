@@ -7,7 +7,7 @@
 
 #include "cli/flags.h"
 #include "cli/output/output.h"
-#include "hytale/patch.h"
+#include "saves/patch.h"
 
 namespace worldkeep::cli {
 
@@ -42,7 +42,7 @@ class WriteBack {
 
   RemoteStore& store_;
   WriteBackFlags flags_;
-  hytale::PatchOptions found_{};  // what the first import has shown
+  saves::PatchOptions found_{};  // what the first import has shown
   bool has_other_saves_ = false;
   std::optional<std::string> main_world_;
   std::vector<std::string> notes_;

@@ -1,6 +1,5 @@
 #include "cli/commands/service/serve.h"
 
-#include <arpa/inet.h>
 #include <malloc.h>
 #include <sys/resource.h>
 #include <systemd/sd-daemon.h>
@@ -18,20 +17,6 @@
 
 namespace worldkeep::cli {
 namespace {
-
-// True of an address that is not given.
-bool IsHostAndPort(const std::optional<std::string>& address) {
-  if (!address) return true;
-  const HostPort parts = HostPort::Split(*address);
-  return !parts.host.empty() && ParseInteger<uint16_t>(parts.port).has_value();
-}
-
-bool IsOnLoopback(const std::string& listen) {
-  const std::string host = HostPort::Split(listen).host;
-  in_addr address{};
-  return host == "localhost" || host == "[::1]" ||
-         (inet_pton(AF_INET, host.c_str(), &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
-}
 
 absl::Status Exposed(const std::string& listen, const char* lack) {
   return FailedPrecondition(
@@ -82,8 +67,6 @@ absl::StatusOr<CommandResult> RunServe(const ServeFlags& flags) {
 }
 
 }  // namespace
-
-void TellSystemd() { sd_notify(0, "READY=1"); }
 
 Serving::Serving(const ServeFlags& flags) : flags_(flags), options_(flags.server) {
   sigemptyset(&signals_);

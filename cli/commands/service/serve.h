@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "cli/commands/service/listen.h"
 #include "cli/commands/service/service_log.h"
 #include "cli/flags.h"
 #include "cli/output/output.h"
@@ -24,9 +25,6 @@ struct ServeFlags : CommonFlags {
   bool backup_dense = false;
   Retention retention;
 };
-
-// Tells systemd, if that started the service, that it listens.
-void TellSystemd();
 
 class Serving {
  public:

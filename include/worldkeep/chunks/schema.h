@@ -50,6 +50,7 @@ class Schema {
     ComponentType<ChunkStore, BlockHealthSection> block_health_section;
     ComponentType<ChunkStore, ScheduledTicks> scheduled_ticks;
     ComponentType<EntityStore, CurrentWorld> current_world;
+    ComponentType<ChunkStore, GameData> game_data;
   };
 
   Schema();

@@ -56,6 +56,16 @@ struct BlockPhysics {
   static Codec<BlockPhysics> MakeCodec();
 };
 
+// "WorldkeepGameData": what a game other than Hytale keeps of a section, beyond the components
+// above. Such a game may use all 256 rotations.
+struct GameData {
+  // A byte for each cell. A copy of the cell takes it along, and a new block starts with 0.
+  Palette<uint8_t> cells;
+  Bytes note;  // in a form of that game's own
+
+  static Codec<GameData> MakeCodec();
+};
+
 // "BlockHealthSection": from game version 0.7 on, the blocks that are damaged or fragile. Each key
 // is an IndexInSection.
 struct BlockHealthSection {

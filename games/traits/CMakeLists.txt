@@ -1,0 +1,3 @@
+worldkeep_library(game_traits
+  SOURCES traits.cc
+  PUBLIC worldkeep::chunks)

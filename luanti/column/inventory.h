@@ -1,0 +1,13 @@
+// A node's inventory, as Luanti's lines of text and as a document. Its stacks have the keys of all
+// of worldkeep's, so that searches and rollbacks count them.
+#pragma once
+
+#include "luanti/column/text.h"
+#include "util/byte_io.h"
+
+namespace worldkeep::luanti {
+
+absl::StatusOr<Document> ReadInventory(ByteReader& in);
+void WriteInventory(const Fields& inventory, std::string& out);
+
+}  // namespace worldkeep::luanti

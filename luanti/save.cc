@@ -1,0 +1,98 @@
+#include "luanti/save.h"
+
+#include <algorithm>
+
+#include "luanti/files/map_writer.h"
+#include "luanti/files/saved_column.h"
+#include "luanti/files/settings.h"
+#include "util/errors.h"
+#include "worldkeep/codecs/json.h"
+
+namespace worldkeep::luanti {
+
+namespace fs = std::filesystem;
+
+absl::StatusOr<saves::FileContent> Save::ReadFile(const saves::SaveFile& file) const {
+  WK_RETURN_IF_ERROR(tree->PathOf(file.path, kMaxObjectBytes).status());
+  // A plain copy of a database could have half of a commit.
+  if (file.path.ends_with(".sqlite") && !tree->PathOf(file.path, 0).ok()) {
+    absl::StatusOr<Database> database = Database::Open(*tree, file.path);
+    if (!absl::IsDataLoss(database.status())) {
+      WK_RETURN_IF_ERROR(database.status());
+      WK_ASSIGN_OR_RETURN(std::string bytes, database->Serialize());
+      return saves::FileContent{Bytes(std::move(bytes))};
+    }
+  }
+  WK_ASSIGN_OR_RETURN(const File opened, tree->OpenFile(file.path, kMaxObjectBytes));
+  WK_ASSIGN_OR_RETURN(std::string bytes, opened.Read(0, kMaxObjectBytes));
+  return saves::FileContent{Bytes(std::move(bytes))};
+}
+
+absl::StatusOr<std::unique_ptr<saves::Region>> Save::OpenRegion(const saves::SaveWorld& world,
+                                                                saves::RegionPos region) const {
+  if (copy_ != nullptr || !world.regions.contains(region))
+    return NewMapRegion(copy_, *index_, region);
+  WK_ASSIGN_OR_RETURN(Database database, Database::Open(*tree, world.regions.at(region)));
+  WK_ASSIGN_OR_RETURN(MapFile map, MapFile::Of(std::move(database)));
+  return NewMapRegion(std::make_shared<SharedMap>(std::move(map)), *index_, region);
+}
+
+WallTime Save::ModifiedAt(const std::string& file) const {
+  // A reader leaves an empty log.
+  const bool has_log = !tree->PathOf(file + "-wal", 0).ok();
+  return std::max(tree->Modified(file), has_log ? tree->Modified(file + "-wal") : WallTime());
+}
+
+absl::StatusOr<saves::ParsedColumn> Save::Parse(ColumnPos position, std::string_view column) const {
+  BlockColumn blocks(position);
+  std::vector<std::string> faults;
+  WK_RETURN_IF_ERROR(blocks.Write(SplitBlocks(position, column), faults));
+  return saves::ParsedColumn{blocks.ToDocument(), std::move(faults)};
+}
+
+absl::StatusOr<saves::Rendered> Save::Render(const Address& address, Content content) const {
+  if (address.kind != ObjectKind::kColumn) {
+    WK_ASSIGN_OR_RETURN(std::string bytes, RenderFile(address.name, content));
+    return saves::Rendered{std::move(bytes)};
+  }
+  const absl::StatusOr<Blocks> blocks =
+      BlocksOf(address.column, std::get<Document>(std::move(content)));
+  WK_RETURN_IF_ERROR(At(address.ToString(), blocks.status()));
+  return saves::Rendered{JoinBlocks(*blocks)};
+}
+
+bool Save::SameColumn(std::string_view a, std::string_view b) const {
+  return std::ranges::equal(SplitBlocks({}, a), SplitBlocks({}, b),
+                            [](const auto& x, const auto& y) {
+                              return x.first == y.first && SameBlock(*x.second, *y.second);
+                            });
+}
+
+std::vector<fs::path> Save::FilesOfServer() const {
+  std::vector<fs::path> files;
+  for (const std::string& name : FileNames(place).value_or(std::vector<std::string>())) {
+    if (name.ends_with(".sqlite")) files.push_back(place / name);
+  }
+  return files;
+}
+
+fs::path Save::Beside() const {
+  const fs::path around = place.parent_path();
+  return around.filename() == "worlds" ? around.parent_path() : around;
+}
+
+std::unique_ptr<saves::ColumnWriter> Save::WriteColumns(const saves::SaveWorld& world,
+                                                        saves::Replacements& files) const {
+  return NewMapWriter(*this, world, files);
+}
+
+absl::StatusOr<std::string> RenderFile(const std::string& name, const Content& content) {
+  if (name == kMapFile || IsSideFile(name))
+    return FailedPrecondition("the file {} would take the place of one of a database", name);
+  if (const auto* document = std::get_if<Document>(&content))
+    return ToJson(*document, JsonDialect::kHytale);
+  const std::string_view bytes = std::get<Bytes>(content).view();
+  return name == kWorldSettings ? WithSqliteMap(bytes) : std::string(bytes);
+}
+
+}  // namespace worldkeep::luanti
