@@ -41,10 +41,14 @@ absl::StatusOr<BlockColumn> BlockColumn::Of(ColumnPos position,
   std::vector<Record> rest;
   std::ranges::remove_copy_if(records, std::back_inserter(rest), is_section);
   WK_ASSIGN_OR_RETURN(RecordDocuments documents, AsStored(UnpackRecords(rest)));
+  // A column with null for a section would count as one that cannot be read.
+  for (const Record& record : records) {
+    if (is_section(record)) documents[record.id] = Document();
+  }
   WK_ASSIGN_OR_RETURN(Document column, AsStored(JoinColumn(std::move(documents))));
   WK_ASSIGN_OR_RETURN(BlockColumn blocks, Of(position, std::move(column)));
   for (const Record& record : records) {
-    if (is_section(record)) blocks.sections_[record.id.section].packed = record.payload;
+    if (is_section(record)) blocks.sections_[record.id.section] = {Value(), record.payload};
   }
   return blocks;
 }
