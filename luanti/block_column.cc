@@ -85,17 +85,25 @@ absl::StatusOr<SectionBlocks> BlockColumn::Read(int32_t y, Effort effort) const 
   SectionBlocks blocks;
   if (!sections_.contains(y)) return blocks;
   WK_ASSIGN_OR_RETURN(const Section section, Open(y));
-  const BlockHolders none;
   for (int eighth = 0; eighth < kEighths; ++eighth) {
-    if (section.unread.contains(eighth)) blocks[eighth] = section.unread.at(eighth).view();
-    if (!section.blocks[eighth]) continue;
-    const MapPos at = MapPos::In({position_, y}, eighth);
+    WK_ASSIGN_OR_RETURN(blocks[eighth],
+                        Render(section, MapPos::In({position_, y}, eighth), effort));
+  }
+  return blocks;
+}
+
+absl::StatusOr<std::optional<std::string>> BlockColumn::Render(const Section& section, MapPos at,
+                                                               Effort effort) const {
+  const int eighth = at.eighth();
+  if (section.blocks[eighth]) {
+    const BlockHolders none;
     absl::StatusOr<std::string> bytes =
         RenderBlock(section, eighth, holders_.contains(at) ? holders_.at(at) : none, effort);
     if (!bytes.ok()) return At(at.ToString(), bytes.status());
-    blocks[eighth] = *std::move(bytes);
+    return *std::move(bytes);
   }
-  return blocks;
+  if (!section.unread.contains(eighth)) return std::nullopt;
+  return std::string(section.unread.at(eighth).view());
 }
 
 absl::StatusOr<std::vector<MapPos>> BlockColumn::List() const {

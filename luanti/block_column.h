@@ -25,9 +25,14 @@ class BlockColumn {
 
   // Rising.
   std::vector<int32_t> SectionYs() const;
+  bool HasSection(int32_t y) const { return sections_.contains(y); }
   size_t entity_count() const;
 
   absl::StatusOr<SectionBlocks> Read(int32_t y, Effort effort) const;
+  // The steps of Read: a section, and then each of its map blocks.
+  absl::StatusOr<Section> Open(int32_t y) const;
+  absl::StatusOr<std::optional<std::string>> Render(const Section& section, MapPos at,
+                                                    Effort effort) const;
   // The map blocks that there are.
   absl::StatusOr<std::vector<MapPos>> List() const;
 
@@ -45,8 +50,6 @@ class BlockColumn {
     Value holder{};
     std::string packed{};  // if there is no holder
   };
-
-  absl::StatusOr<Section> Open(int32_t y) const;
 
   ColumnPos position_;
   std::map<int32_t, Slot> sections_;

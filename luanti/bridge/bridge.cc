@@ -37,6 +37,16 @@ class Socket final : public Peer {
   ~Socket() override { close(descriptor_); }
 
   size_t Receive(std::span<char> buffer) override {
+    // A game that loads an area asks again sooner than a sleeping thread wakes.
+    constexpr std::chrono::microseconds kAwake(200);
+    for (const auto until = Clock::now() + kAwake; while_idle_;) {
+      const ssize_t count = recv(descriptor_, buffer.data(), buffer.size(), MSG_DONTWAIT);
+      if (count >= 0) return count;
+      if (errno != EAGAIN) break;
+      if (while_idle_()) continue;
+      if (Clock::now() > until) break;
+      std::this_thread::yield();
+    }
     return std::max<ssize_t>(TEMP_FAILURE_RETRY(recv(descriptor_, buffer.data(), buffer.size(), 0)),
                              0);
   }
@@ -53,6 +63,9 @@ class Socket final : public Peer {
 
   void Admit() override { SetPatience(0); }
 
+  // Receive calls it while nothing comes, for as long as it returns true.
+  void WhileIdle(std::function<bool()> step) { while_idle_ = std::move(step); }
+
   // Any thread may call these two.
   bool HasLeft() const {
     pollfd polled{descriptor_, POLLRDHUP, 0};
@@ -68,6 +81,7 @@ class Socket final : public Peer {
   void SetPatience(int seconds) const { Set(SOL_SOCKET, SO_RCVTIMEO, timeval{seconds, 0}); }
 
   int descriptor_;
+  std::function<bool()> while_idle_;
 };
 
 // The one place at the world. Two games would each overwrite what the other has saved.
@@ -81,10 +95,11 @@ struct Seat {
 
 class SeatedMap final : public GameMap {
  public:
-  SeatedMap(const Uplink& uplink, Seat& seat, const Socket& socket)
+  SeatedMap(const Uplink& uplink, Seat& seat, Socket& socket)
       : uplink_(uplink), seat_(seat), socket_(socket) {}
 
   ~SeatedMap() override {
+    socket_.WhileIdle(nullptr);
     const uint64_t known = map_ ? claim_->known().number : 0;
     claim_.reset();
     if (map_) uplink_.log({{"event", "game_left"}, {"message", "the world is not claimed"}});
@@ -103,6 +118,7 @@ class SeatedMap final : public GameMap {
     }
     if (resumed) WK_RETURN_IF_ERROR(CheckUnchanged(played_until));
     map_ = std::make_unique<PlayedMap>(uplink_, *claim_);
+    socket_.WhileIdle([this] { return map_->WorkAhead(); });
     uplink_.log({{"event", "game_connected"}});
     return absl::OkStatus();
   }
@@ -153,7 +169,7 @@ class SeatedMap final : public GameMap {
 
   const Uplink& uplink_;
   Seat& seat_;
-  const Socket& socket_;
+  Socket& socket_;
   std::unique_ptr<WorldClaim> claim_;
   std::unique_ptr<PlayedMap> map_;
 };

@@ -85,20 +85,54 @@ absl::StatusOr<std::vector<StoredObject>> PlayedMap::Load(
   return columns;
 }
 
-PlayedMap::Column& PlayedMap::Keep(Column column) {
-  const auto drop = [this](Columns::iterator old) {
-    bytes_ -= old->bytes;
-    by_position_.erase(old->stored.address.column);
-    columns_.erase(old);
+void PlayedMap::LoadAround(ColumnPos position) {
+  constexpr int kSide = 4;
+  constexpr size_t kEnough = kCacheBytes / 16;
+  std::vector<Address> addresses = {Address::Column(uplink_.world, position)};
+  for (int i = 0; i < kSide * kSide; ++i) {
+    const ColumnPos other{(position.x & -kSide) + i % kSide, (position.z & -kSide) + i / kSide};
+    if (other != position && !by_position_.contains(other))
+      addresses.push_back(Address::Column(uplink_.world, other));
+  }
+  size_t bytes = 0;
+  const auto take = [&](StoredObject stored) {
+    if (absl::StatusOr<Column> column = Open(std::move(stored)); column.ok())
+      bytes += Keep(*std::move(column)).bytes;
+    return bytes < kEnough ? absl::OkStatus() : absl::CancelledError();
   };
+  uplink_.store.Load(addresses, uplink_.stop, take).IgnoreError();
+}
+
+void PlayedMap::Drop(Columns::iterator column) {
+  bytes_ -= column->bytes;
+  by_position_.erase(column->stored.address.column);
+  columns_.erase(column);
+}
+
+void PlayedMap::Trim() {
+  while (bytes_ > kCacheBytes && columns_.size() > 1) Drop(std::prev(columns_.end()));
+}
+
+PlayedMap::Column& PlayedMap::Keep(Column column) {
   const ColumnPos position = column.stored.address.column;
-  if (by_position_.contains(position)) drop(by_position_.at(position));
-  while (bytes_ > kCacheBytes) drop(std::prev(columns_.end()));
+  if (by_position_.contains(position)) Drop(by_position_.at(position));
   bytes_ += column.bytes;
-  return *(by_position_[position] = columns_.insert(columns_.begin(), std::move(column)));
+  by_position_[position] = columns_.insert(columns_.begin(), std::move(column));
+  Trim();
+  return columns_.front();
+}
+
+void PlayedMap::KeepRendered(Column& column, int32_t y, SectionBlocks blocks) {
+  size_t bytes = sizeof(SectionBlocks);
+  for (const std::optional<std::string>& block : blocks) bytes += block ? block->capacity() : 0;
+  column.bytes += bytes;
+  bytes_ += bytes;
+  column.rendered[y] = std::move(blocks);
+  Trim();
 }
 
 absl::StatusOr<PlayedMap::Column*> PlayedMap::Find(ColumnPos position) {
+  if (!by_position_.contains(position)) LoadAround(position);
   if (const auto found = by_position_.find(position); found != by_position_.end()) {
     columns_.splice(columns_.begin(), columns_, found->second);
     return &*found->second;
@@ -113,16 +147,58 @@ absl::StatusOr<std::optional<std::string>> PlayedMap::Read(MapPos position) {
   WK_RETURN_IF_ERROR(claim_.Check());
   const auto [at, y] = position.section();
   WK_ASSIGN_OR_RETURN(Column * column, Find(at));
+  if (!column->blocks.HasSection(y)) return std::nullopt;
   if (!column->rendered.contains(y)) {
     absl::StatusOr<SectionBlocks> blocks = column->blocks.Read(y, Effort::kQuick);
     WK_RETURN_IF_ERROR(At(column->stored.address.ToString(), blocks.status()));
-    size_t bytes = sizeof(SectionBlocks);
-    for (const std::optional<std::string>& block : *blocks) bytes += block ? block->capacity() : 0;
-    column->bytes += bytes;
-    bytes_ += bytes;
-    column->rendered[y] = *std::move(blocks);
+    KeepRendered(*column, y, *std::move(blocks));
   }
+  if (column->asked_for.insert(y).second) ExpectNeighbours({at, y});
   return column->rendered.at(y)[position.eighth()];
+}
+
+PlayedMap::Column* PlayedMap::Unrendered(SectionPos position) {
+  const auto found = by_position_.find(position.column);
+  if (found == by_position_.end()) return nullptr;
+  Column& column = *found->second;
+  return column.blocks.HasSection(position.y) && !column.rendered.contains(position.y) ? &column
+                                                                                       : nullptr;
+}
+
+void PlayedMap::ExpectNeighbours(SectionPos position) {
+  constexpr size_t kMostExpected = 1024;
+  const auto [x, z] = position.column;
+  const int32_t y = position.y;
+  for (const int step : {1, -1}) {
+    for (const SectionPos next : {SectionPos{{x + step, z}, y}, SectionPos{{x, z}, y + step},
+                                  SectionPos{{x, z + step}, y}}) {
+      if (Unrendered(next) != nullptr) expected_.push_back(next);
+    }
+  }
+  while (expected_.size() > kMostExpected) expected_.pop_front();
+}
+
+// It gives up a section that fails, which a Read of it then reports.
+bool PlayedMap::WorkAhead() {
+  if (!rendering_) {
+    if (expected_.empty()) return false;
+    const SectionPos position = expected_.front();
+    expected_.pop_front();
+    const Column* column = Unrendered(position);
+    if (column == nullptr) return true;
+    absl::StatusOr<Section> section = column->blocks.Open(position.y);
+    if (section.ok()) rendering_ = {position, *std::move(section)};
+    return true;
+  }
+  auto& [position, section, blocks, done] = *rendering_;
+  if (Column* column = Unrendered(position)) {
+    auto block = column->blocks.Render(section, MapPos::In(position, done), Effort::kQuick);
+    if (block.ok()) blocks[done++] = *std::move(block);
+    if (block.ok() && done < kEighths) return true;
+    if (block.ok()) KeepRendered(*column, position.y, std::move(blocks));
+  }
+  rendering_.reset();
+  return true;
 }
 
 absl::Status PlayedMap::List(absl::FunctionRef<absl::Status(MapPos)> visit) {
@@ -152,6 +228,7 @@ absl::Status PlayedMap::List(absl::FunctionRef<absl::Status(MapPos)> visit) {
 
 absl::Status PlayedMap::Commit(const Blocks& blocks) {
   WK_RETURN_IF_ERROR(claim_.Check());
+  rendering_.reset();
   std::map<ColumnPos, Blocks> by_column;
   for (const auto& block : blocks) by_column[block.first.section().column].insert(block);
   std::vector<Write> writes;
