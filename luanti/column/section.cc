@@ -1,6 +1,7 @@
 #include "luanti/column/section.h"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "chunks/column_access.h"
@@ -94,8 +95,16 @@ void Expand(const Palette<Key>& palette, std::vector<Cell>& cells, ValueOf value
     for (size_t i = 0; i < entries.size(); ++i) {
       if (entries[i].id < by_id.size()) by_id[entries[i].id] = value_of(i);
     }
-    std::transform(bytes.data(), bytes.data() + kSectionCells, cells.begin(),
-                   [&by_id](uint8_t id) { return by_id[id]; });
+    const auto* in = reinterpret_cast<const uint8_t*>(bytes.data());
+    Cell* out = cells.data();
+    for (int cell = 0; cell < kSectionCells; cell += kBlockSize) {
+      std::array<Cell, kBlockSize> row{};
+      row.fill(by_id[in[cell]]);
+      if (std::memcmp(in + cell, in + cell + 1, kBlockSize - 1) != 0) {  // few rows are mixed
+        for (int i = 1; i < kBlockSize; ++i) row[i] = by_id[in[cell + i]];
+      }
+      std::memcpy(out + cell, row.data(), sizeof row);
+    }
   }
 }
 

@@ -91,6 +91,19 @@ std::string ToZstdStream(std::string_view content) {
   return frame;
 }
 
+// Half of a map is air, so a map block is often the same as the one before.
+std::string ToQuickZstd(const std::string& content) {
+  constexpr size_t kLargestKept = size_t{32} << 10;
+  thread_local std::string last_content;
+  thread_local std::string last_frame;
+  if (content.size() > kLargestKept) return Compress({content}, 1);
+  if (last_frame.empty() || content != last_content) {
+    last_frame = Compress({content}, 1);
+    last_content = content;
+  }
+  return last_frame;
+}
+
 }  // namespace
 
 absl::StatusOr<PlainBlock> PlainBlock::Of(std::string_view bytes) {
@@ -115,8 +128,7 @@ absl::StatusOr<PlainBlock> PlainBlock::Of(std::string_view bytes) {
 
 std::string PlainBlock::Compressed(bool quick) const {
   const std::string first(1, static_cast<char>(version));
-  if (version == kFirstWithZstd)
-    return first + (quick ? Compress({nodes}, 1) : ToZstdStream(nodes));
+  if (version == kFirstWithZstd) return first + (quick ? ToQuickZstd(nodes) : ToZstdStream(nodes));
   return first + head + ToZlib(nodes, quick) + ToZlib(metadata, quick) + tail;
 }
 
