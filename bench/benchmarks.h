@@ -32,6 +32,7 @@ absl::StatusOr<Document> Flight(const Options& options);
 absl::StatusOr<Document> Game(const Options& options);
 absl::StatusOr<Document> Live(const Options& options);
 absl::StatusOr<Document> Load(const Options& options);
+absl::StatusOr<Document> Luanti(const Options& options);
 absl::StatusOr<Document> Memory(const Options& options);
 absl::StatusOr<Document> Neighbours(const Options& options);
 absl::StatusOr<Document> Save(const Options& options);

@@ -30,6 +30,7 @@ int Run(int argc, char** argv) {
       {"flight", Flight},
       {"live", Live},
       {"load", Load},
+      {"luanti", Luanti},
       {"memory", Memory},
       {"save", Save},
       {"scale", Scale},
