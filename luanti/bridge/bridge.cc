@@ -38,13 +38,15 @@ class Socket final : public Peer {
 
   size_t Receive(std::span<char> buffer) override {
     // A game that loads an area asks again sooner than a sleeping thread wakes.
-    constexpr std::chrono::microseconds kAwake(200);
-    for (const auto until = Clock::now() + kAwake; while_idle_;) {
+    constexpr std::chrono::microseconds kAwake(250);
+    const auto until = Clock::now() + kAwake;
+    for (bool just_answered = true; while_idle_; just_answered = false) {
       const ssize_t count = recv(descriptor_, buffer.data(), buffer.size(), MSG_DONTWAIT);
       if (count >= 0) return count;
       if (errno != EAGAIN) break;
-      if (while_idle_()) continue;
-      if (Clock::now() > until) break;
+      const bool paused = Clock::now() > until;
+      if (while_idle_(just_answered || paused)) continue;
+      if (paused) break;
       std::this_thread::yield();
     }
     return std::max<ssize_t>(TEMP_FAILURE_RETRY(recv(descriptor_, buffer.data(), buffer.size(), 0)),
@@ -63,8 +65,9 @@ class Socket final : public Peer {
 
   void Admit() override { SetPatience(0); }
 
-  // Receive calls it while nothing comes, for as long as it returns true.
-  void WhileIdle(std::function<bool()> step) { while_idle_ = std::move(step); }
+  // Receive calls it while nothing comes, for as long as it returns true. `at_leisure`: nothing is
+  // likely to come at once.
+  void WhileIdle(std::function<bool(bool at_leisure)> step) { while_idle_ = std::move(step); }
 
   // Any thread may call these two.
   bool HasLeft() const {
@@ -81,7 +84,7 @@ class Socket final : public Peer {
   void SetPatience(int seconds) const { Set(SOL_SOCKET, SO_RCVTIMEO, timeval{seconds, 0}); }
 
   int descriptor_;
-  std::function<bool()> while_idle_;
+  std::function<bool(bool)> while_idle_;
 };
 
 // The one place at the world. Two games would each overwrite what the other has saved.
@@ -118,7 +121,7 @@ class SeatedMap final : public GameMap {
     }
     if (resumed) WK_RETURN_IF_ERROR(CheckUnchanged(played_until));
     map_ = std::make_unique<PlayedMap>(uplink_, *claim_);
-    socket_.WhileIdle([this] { return map_->WorkAhead(); });
+    socket_.WhileIdle([this](bool at_leisure) { return map_->WorkAhead(at_leisure); });
     uplink_.log({{"event", "game_connected"}});
     return absl::OkStatus();
   }

@@ -179,14 +179,13 @@ void PlayedMap::ExpectNeighbours(SectionPos position) {
 }
 
 // It gives up a section that fails, which a Read of it then reports.
-bool PlayedMap::WorkAhead() {
+bool PlayedMap::WorkAhead(bool at_leisure) {
   if (!rendering_) {
-    if (expected_.empty()) return false;
+    while (!expected_.empty() && Unrendered(expected_.front()) == nullptr) expected_.pop_front();
+    if (expected_.empty() || !at_leisure) return false;
     const SectionPos position = expected_.front();
     expected_.pop_front();
-    const Column* column = Unrendered(position);
-    if (column == nullptr) return true;
-    absl::StatusOr<Section> section = column->blocks.Open(position.y);
+    absl::StatusOr<Section> section = Unrendered(position)->blocks.Open(position.y);
     if (section.ok()) rendering_ = {position, *std::move(section)};
     return true;
   }

@@ -23,8 +23,9 @@ class PlayedMap {
   absl::Status Commit(const Blocks& blocks);
 
   // A game asks for one map block at a time, and then mostly for those beside it. This does one
-  // short step of rendering them, and never waits. Returns whether there was any to do.
-  bool WorkAhead();
+  // short step of rendering them, and never waits. Returns whether it did. The longest step, that
+  // of opening a section, is taken only `at_leisure`.
+  bool WorkAhead(bool at_leisure);
 
  private:
   struct Column {
