@@ -80,6 +80,7 @@ class Archive final : public FileTree {
 
   absl::StatusOr<std::filesystem::path> PathOf(const std::string& path,
                                                uint64_t max_bytes) const override {
+    if (!files_.contains(path)) return NotFound("the archive has no file {}", Printable(path));
     const Member& member = files_.at(path);
     WK_RETURN_IF_ERROR(CheckFileSize(member.size, max_bytes));
     if (!unpacked_) unpacked_.emplace(Unpack());
