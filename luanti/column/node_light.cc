@@ -1,6 +1,7 @@
 #include "luanti/column/node_light.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "chunks/column_access.h"
 
@@ -50,15 +51,28 @@ constexpr auto kByWord = std::to_array<std::pair<std::string_view, NodeLight>>({
     {"default_snow", kMurky},
     {"walls", kMurky},
     {"beds", kMurky},
+    {"stone", kSolid},
+    {"cobble", kSolid},
+    {"brick", kSolid},
+    {"stonebrick", kSolid},
+    {"sandstone", kSolid},
+    {"obsidian", kSolid},
+    {"dirt", kSolid},
+    {"sand", kSolid},
+    {"gravel", kSolid},
+    {"clay", kSolid},
+    {"tree", kSolid},
+    {"wood", kSolid},
+    {"wool", kSolid},
 });
 
-NodeLight ByName(const std::string& name) {
+std::optional<NodeLight> ByName(const std::string& name) {
   std::string words = '_' + name + '_';
   std::ranges::replace(words, ':', '_');
   for (const auto& [word, light] : kByWord) {
     if (words.find('_' + std::string(word) + '_') != std::string::npos) return light;
   }
-  return kSolid;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -80,6 +94,7 @@ const std::vector<NodeLights::Evidence>& NodeLights::Survey::In(int32_t y, const
     const Section* in = around[(cell >> 15) + 1];
     return in == nullptr ? 0 : in->param1[cell & (kSectionCells - 1)];
   };
+  const Section* was = earlier == nullptr ? nullptr : earlier->Find(y);
   const auto air = std::ranges::find(section.names, kAir) - section.names.begin();
   for (int cell = 0; cell < kSectionCells; ++cell) {
     if (section.ids[cell] == air) continue;
@@ -98,6 +113,7 @@ const std::vector<NodeLights::Evidence>& NodeLights::Survey::In(int32_t y, const
       continue;
     }
     ++seen.lit;
+    if (was == nullptr || was->param1[cell] != section.param1[cell]) ++seen.brought;
     if (day == kSunlight) ++seen.sunlit;
     if (day < kSunlight && (param1(beside.cells[0]) & 15) == kSunlight) ++seen.shaded;
     seen.least_by_night = std::min(seen.least_by_night, night);
@@ -124,7 +140,8 @@ NodeLights::Evidence NodeLights::Survey::Of(const std::string& name) {
            sum.sunlit + seen.sunlit,
            sum.shaded + seen.shaded,
            std::min(sum.least_by_night, seen.least_by_night),
-           sum.peaks + seen.peaks};
+           sum.peaks + seen.peaks,
+           sum.brought + seen.brought};
   }
   return sum;
 }
@@ -135,11 +152,13 @@ NodeLight NodeLights::Of(const std::string& name) {
   const auto [found, added] = known_.try_emplace(name);
   NodeLight& light = found->second;
   if (!added) return light;
-  light = ByName(name);
+  const std::optional<NodeLight> named = ByName(name);
+  light = named.value_or(kSolid);
   Evidence seen = before_.Of(name);
   if (seen.lit + seen.unlit == 0) {
     seen = given_.Of(name);
-    if (seen.lit == 0) return light;
+    // A renamed node has the light of the old one, which says less than a name that is known.
+    if (seen.lit == 0 || (named && seen.brought == 0)) return light;
     seen.unlit = 0;
   }
   if (seen.lit <= seen.unlit) return light = {false, false, light.passes ? 0 : light.source};

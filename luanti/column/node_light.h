@@ -22,8 +22,9 @@ struct NodeLight {
 // For one thread at a time.
 class NodeLights {
  public:
-  // `given` is what an edit has made of `before`. Its new nodes have light only if it copied them.
-  NodeLights(Sections& before, Sections& given) : before_{before}, given_{given} {}
+  // `given` is what an edit has made of `before`. Its new nodes have light only if it copied them,
+  // or if it renamed others.
+  NodeLights(Sections& before, Sections& given) : before_{before}, given_{given, &before} {}
 
   NodeLight Of(const std::string& name);
 
@@ -35,9 +36,11 @@ class NodeLights {
     int shaded = 0;                  // under sunlight, and without it
     int least_by_night = kSunlight;  // no source is dimmer than it shines
     int peaks = 0;                   // by night no neighbour is brighter
+    int brought = 0;                 // lit, and not as the cell was before the edit
   };
   struct Survey {
     Sections& sections;
+    Sections* earlier = nullptr;
     std::map<int32_t, std::vector<Evidence>> by_section{};
 
     Evidence Of(const std::string& name);
