@@ -41,7 +41,8 @@ CommandResult DescribeBridge(const BridgeFlags& flags, const std::string& world,
                   flags.password_file ? " password=THE_PASSWORD" : "")};
   CommandResult result{
       {{"address", listens}, {"world", world}, {"created", is_new}, {"world_mt", Texts(settings)}},
-      {fmt::format("# World \"{}\" is at {}. For the server's world.mt:", world, listens),
+      // The first ends the last line of a world.mt that these are appended to.
+      {"", fmt::format("# World \"{}\" is at {}. For the server's world.mt:", world, listens),
        settings[0], settings[1]}};
   if (is_new) {
     result.notes.push_back(
