@@ -86,7 +86,8 @@ foreach(test cli/backup cli/backup_rules cli/commands cli/edit cli/failures cli/
              cli/history cli/import cli/inspect cli/layouts cli/live cli/fixing cli/mirror
              cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal cli/unread
              cli/whole_universe cli/write_back cli/year client/network compat/layouts
-             compat/samples compat/surface examples/examples python/client service/api service/authority
+             compat/samples compat/surface examples/examples luanti/bridge luanti/commands
+             luanti/files luanti/real_worlds python/client service/api service/authority
              service/block_rules service/borders service/cell_changes service/comments
              service/compact service/conservation
              service/deliveries service/fairness service/layouts service/limits service/lists
@@ -106,6 +107,11 @@ worldkeep_python_test(packaging/deb 2400 CONFIGURATIONS package)
 worldkeep_python_test(packaging/lintian 1200 CONFIGURATIONS package)
 worldkeep_python_test(packaging/tarball 1200 CONFIGURATIONS package)
 worldkeep_python_test(packaging/bare 10800 CONFIGURATIONS bare)
+
+# These need Luanti's server, so ctest runs them only with -C luanti.
+foreach(test game light manual)
+  worldkeep_python_test(luanti/${test} 600 CONFIGURATIONS luanti)
+endforeach()
 
 # These need a cluster, so ctest runs them only with -C mongodb. Those that make it fail run alone.
 if(WORLDKEEP_MONGODB)

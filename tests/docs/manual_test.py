@@ -36,6 +36,11 @@ ELSEWHERE = {
     ("service", "sh systemd"): "packaging/deb_test.py",
     ("service", "ini settings.conf"): "packaging/deb_test.py",
     ("cluster", "sh mongodb"): "mongodb/release_test.py",
+    ("README", "sh luanti"): "luanti/manual_test.py",
+    ("luanti", "sh play"): "luanti/manual_test.py",
+    ("luanti", "sh rollback"): "luanti/manual_test.py",
+    ("luanti", "sh mirror"): "luanti/manual_test.py",
+    ("luanti", "sh export"): "luanti/manual_test.py",
 }
 
 
