@@ -148,6 +148,7 @@ absl::StatusOr<std::optional<std::string>> PlayedMap::Read(MapPos position) {
   const auto [at, y] = position.section();
   WK_ASSIGN_OR_RETURN(Column * column, Find(at));
   if (!column->blocks.HasSection(y)) return std::nullopt;
+  while (rendering_ && rendering_->position == position.section()) WorkAhead(false);
   if (!column->rendered.contains(y)) {
     absl::StatusOr<SectionBlocks> blocks = column->blocks.Read(y, Effort::kQuick);
     WK_RETURN_IF_ERROR(At(column->stored.address.ToString(), blocks.status()));
@@ -169,13 +170,13 @@ void PlayedMap::ExpectNeighbours(SectionPos position) {
   constexpr size_t kMostExpected = 1024;
   const auto [x, z] = position.column;
   const int32_t y = position.y;
-  for (const int step : {1, -1}) {
-    for (const SectionPos next : {SectionPos{{x + step, z}, y}, SectionPos{{x, z}, y + step},
-                                  SectionPos{{x, z + step}, y}}) {
-      if (Unrendered(next) != nullptr) expected_.push_back(next);
-    }
-  }
   while (expected_.size() > kMostExpected) expected_.pop_front();
+  for (const SectionPos next :
+       {SectionPos{{x, z}, y + 1}, SectionPos{{x, z + 1}, y}, SectionPos{{x - 1, z}, y},
+        SectionPos{{x, z}, y - 1}, SectionPos{{x, z - 1}, y}}) {
+    if (Unrendered(next) != nullptr) expected_.push_back(next);
+  }
+  expected_.push_front({{x + 1, z}, y});  // the game's loops go along x
 }
 
 // It gives up a section that fails, which a Read of it then reports.
