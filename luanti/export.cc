@@ -27,6 +27,11 @@ class WorldExporter {
           "its accounts, players and mods' data are as of the last import of its folder; the "
           "server's folder has any that came since");
     }
+    if (has_settings_ && !has_accounts_) {
+      report_.notes.emplace_back(
+          "it has no file of accounts. If the server had one, copy it into this folder, or anyone "
+          "can take a player's name");
+    }
     if (has_settings_) return absl::OkStatus();
     report_.notes.emplace_back(
         "worldkeep has only its map. Copy the other files of the server's folder into this one, "
@@ -79,6 +84,7 @@ class WorldExporter {
       has_settings_ = true;
       played_here_ = *content != Content(Bytes(*bytes));
     }
+    has_accounts_ = has_accounts_ || name.starts_with("auth.");
     ++report_.resources;
     WK_ASSIGN_OR_RETURN(const auto path, folder_.PathFor(name));
     return WriteNewFile(path, *bytes);
@@ -110,6 +116,7 @@ class WorldExporter {
   saves::StagedFolder& folder_;
   saves::ExportReport& report_;
   bool has_settings_ = false;
+  bool has_accounts_ = false;
   bool played_here_ = false;
 };
 
