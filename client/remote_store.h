@@ -41,6 +41,8 @@ class RemoteStore final : public RecordStore {
   absl::StatusOr<Revision> ForkWorld(const ForkRequest& fork) override;
   absl::StatusOr<Revision> MarkWorld(const std::string& name, bool incomplete,
                                      const std::string& author) override;
+  absl::StatusOr<Revision> IdentifyWorld(const std::string& name, uint64_t identity,
+                                         const std::string& author) override;
   absl::StatusOr<Revision> RenameWorld(const std::string& name, const std::string& to,
                                        const std::string& author);
   absl::StatusOr<Revision> DeleteWorld(const std::string& name, const std::string& author,

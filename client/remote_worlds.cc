@@ -83,6 +83,15 @@ absl::StatusOr<Revision> RemoteStore::MarkWorld(const std::string& name, bool in
   return ChangeWorld(*client_, &Worlds::MarkWorld, request, author);
 }
 
+absl::StatusOr<Revision> RemoteStore::IdentifyWorld(const std::string& name, uint64_t identity,
+                                                    const std::string& author) {
+  WK_RETURN_IF_ERROR(CheckName("world", name));
+  v1::IdentifyWorldRequest request;
+  request.set_world(name);
+  request.set_identity(identity);
+  return ChangeWorld(*client_, &Worlds::IdentifyWorld, request, author);
+}
+
 absl::StatusOr<Revision> RemoteStore::RenameWorld(const std::string& name, const std::string& to,
                                                   const std::string& author) {
   for (const std::string* each : {&name, &to}) WK_RETURN_IF_ERROR(CheckName("world", *each));

@@ -16,8 +16,8 @@ namespace {
 using Op = PlanStep::Op;
 
 // None if the step leaves the name alone.
-std::optional<std::string> NewName(const PlanStep& step, const std::string& name) {
-  if (name == kEmpty) return std::nullopt;
+std::optional<std::string> NewName(const PlanStep& step, const games::Traits& game, const std::string& name) {
+  if (name == kEmpty || game.IsVoid(name)) return std::nullopt;
   const std::string block(WithoutState(name));
   const auto matches = [&step](const std::string& each) {
     return step.matching.empty() ? each == *step.from.As<std::string>()
@@ -30,26 +30,26 @@ std::optional<std::string> NewName(const PlanStep& step, const std::string& name
 }
 
 // By the palettes alone, so that most columns are never decoded.
-bool Concerns(const PlanStep& step, Document& column, bool blocks) {
+bool Concerns(const PlanStep& step, const games::Traits& game, Document& column, bool blocks) {
   return std::ranges::any_of(SectionsOf(column), [&](const SectionSlot& section) {
     const auto* holder = section.holder->As<Document>();
     const Array* keys = holder == nullptr ? nullptr
                         : blocks          ? PaletteKeys(*holder, "Block", "Blocks")
                                           : PaletteKeys(*holder, "Fluid", "Fluids");
-    return keys != nullptr && std::ranges::any_of(*keys, [&step](const Value& key) {
-             return key.As<std::string>() != nullptr && NewName(step, *key.As<std::string>());
+    return keys != nullptr && std::ranges::any_of(*keys, [&](const Value& key) {
+             return key.As<std::string>() != nullptr && NewName(step, game, *key.As<std::string>());
            });
   });
 }
 
 // Calls `change` with each cell that the step concerns, and its new name.
-absl::Status ForEachCell(const PlanStep& step, const Palette<std::string>& palette, Counts& counts,
+absl::Status ForEachCell(const PlanStep& step, const games::Traits& game, const Palette<std::string>& palette, Counts& counts,
                          absl::FunctionRef<absl::Status(int, const std::string&)> change) {
   std::vector<std::optional<std::string>> names;
   const std::vector<int> cells = palette.Counts();
   for (const auto& entry : palette.layout().entries) {
     const int count = cells[names.size()];
-    if (names.emplace_back(NewName(step, entry.key)) && count > 0)
+    if (names.emplace_back(NewName(step, game, entry.key)) && count > 0)
       counts[fmt::format("{}: {}", step.label, entry.key)] += count;
   }
   if (std::ranges::none_of(names, [](const auto& name) { return name.has_value(); }))
@@ -62,11 +62,11 @@ absl::Status ForEachCell(const PlanStep& step, const Palette<std::string>& palet
 
 }  // namespace
 
-absl::Status ApplyToCells(const PlanStep& step, const Address& address, Document& column,
+absl::Status ApplyToCells(const PlanStep& step, const games::Traits& game, const Address& address, Document& column,
                           Counts& counts, Spill& spill) {
   const bool of_blocks = step.op == Op::kRenameBlock || step.op == Op::kReplaceBlock;
   WK_RETURN_IF_ERROR(RefuseUnread(UnreadPartsOf(column, of_blocks ? kBlocks : kFluids)));
-  if (!Concerns(step, column, of_blocks)) return absl::OkStatus();
+  if (!Concerns(step, game, column, of_blocks)) return absl::OkStatus();
   const Schema& schema = Schema::Default();
   WK_ASSIGN_OR_RETURN(auto holder, Holder<ChunkStore>::Decode(schema.chunks(), std::move(column)));
   WK_RETURN_IF_ERROR(CheckUnderstood(holder.Kept(), {"ChunkColumn"}));
@@ -99,7 +99,7 @@ absl::Status ApplyToCells(const PlanStep& step, const Address& address, Document
       return absl::OkStatus();
     };
     WK_RETURN_IF_ERROR(
-        ForEachCell(step, of_blocks ? old_blocks->blocks : old_fluids->fluids, counts, change));
+        ForEachCell(step, game, of_blocks ? old_blocks->blocks : old_fluids->fluids, counts, change));
   }
   column = holder.Encode();
   return absl::OkStatus();

@@ -5,17 +5,19 @@
 
 namespace worldkeep {
 
-absl::StatusOr<JobTask> MigrationTask(const JobOrder& order) {
+absl::StatusOr<JobTask> MigrationTask(const UniverseInfo& universe, const JobOrder& order) {
   WK_ASSIGN_OR_RETURN(std::vector<PlanStep> steps, ParsePlan(order.plan));
   const auto spill = std::make_shared<Spill>();  // of the object at hand
   JobTask task =
-      ChangingDocuments([steps = std::move(steps), spill](
+      ChangingDocuments([steps = std::move(steps), spill, universe](
                             const Address& address, Document& document) -> absl::StatusOr<Counts> {
+        const WorldInfo* world = universe.FindWorld(address.owner);
+        const games::Traits& game = games::TraitsOf(world == nullptr ? "" : world->origin.game);
         Counts counts;
         for (const PlanStep& step : steps) {
           if (step.is_of_cells() && address.kind != ObjectKind::kColumn) continue;
           WK_RETURN_IF_ERROR(At(
-              step.label, step.is_of_cells() ? ApplyToCells(step, address, document, counts, *spill)
+              step.label, step.is_of_cells() ? ApplyToCells(step, game, address, document, counts, *spill)
                                              : ApplyToDocument(step, address, document, counts)));
         }
         return counts;

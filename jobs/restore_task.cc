@@ -194,9 +194,9 @@ struct Restorer {
 
   Decision Decide(const ListedPair& pair, StoredObject then, const StoredObject& now) const {
     JobChange change{{.address = {}, .read = {}, .records = {}, .restores = true}};
-    // Or anyone could take the name of a player who has come since.
-    if (order.kind == JobKind::kRollback && now.status.ok() &&
-        GameOf(pair.address).HasAccounts(pair.address.name))
+    // Such files are accounts, players and mods, which are no part of the land.
+    if (order.kind == JobKind::kRollback && now.status.ok() && pair.address.is_resource() &&
+        GameOf(pair.address).keeps_own_files)
       return std::nullopt;
     if (absl::IsNotFound(then.status)) {
       if (!pair.is_there())
@@ -303,8 +303,8 @@ absl::StatusOr<JobTask> RestoreTask(RecordStore& store, RecordReader& source,
     const games::Traits& game = now.FindWorld(name)->traits();
     if (scope.area && !job.order.box && !game.on_removal.empty())
       notes.push_back(fmt::format("{}; --box removes none", game.on_removal));
-    if (rollback && !scope.area && !game.account_files.empty())
-      notes.push_back(fmt::format("the accounts of world \"{}\" stay as they are", name));
+    if (rollback && !scope.area && game.keeps_own_files)
+      notes.push_back(fmt::format("the accounts, players and other files of world \"{}\" stay as they are", name));
   }
 
   const auto restorer = std::make_shared<Restorer>(

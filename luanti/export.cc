@@ -84,7 +84,7 @@ class WorldExporter {
       has_settings_ = true;
       played_here_ = *content != Content(Bytes(*bytes));
     }
-    has_accounts_ = has_accounts_ || name.starts_with("auth.");
+    has_accounts_ = has_accounts_ || (name.starts_with("auth.") && !bytes->empty());
     ++report_.resources;
     WK_ASSIGN_OR_RETURN(const auto path, folder_.PathFor(name));
     return WriteNewFile(path, *bytes);

@@ -17,6 +17,8 @@ namespace fs = std::filesystem;
 using saves::FileTree;
 using saves::JoinPath;
 
+constexpr const char* kGeneratorSettings = "map_meta.txt";
+
 // `within` is the folder's path within the world.
 void Walk(const FileTree& tree, const std::string& within, saves::SaveWorld& world) {
   constexpr int kDeepest = 32;
@@ -75,8 +77,6 @@ std::vector<std::string> Save::WorldsIn(const FileTree& tree, int depth) {
 
 absl::Status Save::SurveyMap(saves::SaveWorld& world) {
   const std::string file = JoinPath(path, kMapFile);
-  WK_ASSIGN_OR_RETURN(const FileTree::Entries entries, tree->List(path));
-  if (!entries.contains(kMapFile)) return absl::OkStatus();
   WK_ASSIGN_OR_RETURN(Database database, Database::Open(*tree, file));
   WK_ASSIGN_OR_RETURN(MapFile map, MapFile::Of(std::move(database)));
   std::vector<std::string> odd;
@@ -104,7 +104,7 @@ absl::StatusOr<Save> Save::Survey(std::shared_ptr<FileTree> tree, const std::str
   world.path = path;
   Walk(*save.tree, "", world);
   WK_ASSIGN_OR_RETURN(auto settings, SettingsOf(save, world, kWorldSettings));
-  WK_ASSIGN_OR_RETURN(auto generator, SettingsOf(save, world, "map_meta.txt"));
+  WK_ASSIGN_OR_RETURN(auto generator, SettingsOf(save, world, kGeneratorSettings));
   world.name = save.place.filename();
   if (path.empty() && !fs::is_directory(root, ignored)) {
     const std::string stem = saves::WithoutArchiveSuffix(world.name);
@@ -120,9 +120,13 @@ absl::StatusOr<Save> Save::Survey(std::shared_ptr<FileTree> tree, const std::str
   const std::string backend = settings.contains("backend") ? settings["backend"] : "sqlite3";
   const std::optional<std::string> played =
       backend == "postgresql" ? WorldOfConnection(settings["pgsql_connection"]) : std::nullopt;
+  WK_ASSIGN_OR_RETURN(const FileTree::Entries entries, save.tree->List(path));
+  const bool has_map = entries.contains(kMapFile);
   if (played) {
     world.name = *played;
     world.only_files = true;
+    world.identity_file = kGeneratorSettings;
+    if (has_map) world.unused_map = JoinPath(path, kMapFile);
     world.notes.emplace_back("its map plays from worldkeep, so only its other files are imported");
     world.writable = FailedPrecondition("the map of {} plays from worldkeep, so it needs no --into",
                                         save.place.string());
@@ -131,8 +135,10 @@ absl::StatusOr<Save> Save::Survey(std::shared_ptr<FileTree> tree, const std::str
         "{} has `backend = {}`, and worldkeep reads only map.sqlite. Run the server once with "
         "`--migrate sqlite3`, on a copy of the folder",
         JoinPath(path, kWorldSettings), Printable(backend));
-  } else if (const absl::Status map = save.SurveyMap(world); !map.ok()) {
-    world.readable = map;
+  } else if (has_map) {
+    world.readable = save.SurveyMap(world);
+  } else {
+    world.notes.push_back(fmt::format("there is no {}, so it has no land", JoinPath(path, kMapFile)));
   }
   save.worlds.push_back(std::move(world));
   return save;

@@ -12,20 +12,42 @@ namespace worldkeep::luanti {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+// Empty for one that is whole and, if it is that of the accounts, has any.
+std::string DoubtAbout(Database& database, const fs::path& name) {
+  bool sound = true;
+  const absl::Status checked = database.Run("PRAGMA quick_check(1)", {}, [&](const Database::Row& row) {
+    sound = row.front() == Database::Cell("ok");
+  });
+  if (!checked.ok() || !sound) return "is damaged";
+  if (name != "auth.sqlite") return "";
+  bool any = false;
+  database.Run("SELECT 1 FROM auth LIMIT 1", {}, [&](const Database::Row&) { any = true; }).IgnoreError();
+  return any ? "" : "has no accounts";
+}
+
+}  // namespace
+
 absl::StatusOr<saves::FileContent> Save::ReadFile(const saves::SaveFile& file) const {
   WK_RETURN_IF_ERROR(tree->PathOf(file.path, kMaxObjectBytes).status());
+  const fs::path name = fs::path(file.path).filename();
+  const bool is_database = name.extension() == ".sqlite";
+  const bool is_empty = tree->PathOf(file.path, 0).ok();
   // A plain copy of a database could have half of a commit.
-  if (file.path.ends_with(".sqlite") && !tree->PathOf(file.path, 0).ok()) {
+  if (is_database && !is_empty) {
     absl::StatusOr<Database> database = Database::Open(*tree, file.path);
     if (!absl::IsDataLoss(database.status())) {
       WK_RETURN_IF_ERROR(database.status());
       WK_ASSIGN_OR_RETURN(std::string bytes, database->Serialize());
-      return saves::FileContent{Bytes(std::move(bytes))};
+      return saves::FileContent{.content = Bytes(std::move(bytes)), .doubt = DoubtAbout(*database, name)};
     }
   }
   WK_ASSIGN_OR_RETURN(const File opened, tree->OpenFile(file.path, kMaxObjectBytes));
   WK_ASSIGN_OR_RETURN(std::string bytes, opened.Read(0, kMaxObjectBytes));
-  return saves::FileContent{Bytes(std::move(bytes))};
+  saves::FileContent read{Bytes(std::move(bytes))};
+  if (is_database || (is_empty && name == "auth.txt")) read.doubt = is_empty ? "is empty" : "is damaged";
+  return read;
 }
 
 absl::StatusOr<std::unique_ptr<saves::Region>> Save::OpenRegion(const saves::SaveWorld& world,
@@ -66,6 +88,15 @@ bool Save::SameColumn(std::string_view a, std::string_view b) const {
                             [](const auto& x, const auto& y) {
                               return x.first == y.first && SameBlock(*x.second, *y.second);
                             });
+}
+
+bool Save::HasShrunk(RecordReader& store, const Address& address, std::string_view column) const {
+  const absl::StatusOr<StoredObject> stored = store.LoadOne(address);
+  if (!stored.ok() || !stored->status.ok()) return false;
+  const absl::StatusOr<BlockColumn> before = BlockColumn::Of(address.column, stored->records);
+  const Blocks now = SplitBlocks(address.column, column);
+  return before.ok() && std::ranges::any_of(before->List().value_or(std::vector<MapPos>()),
+                                            [&now](MapPos block) { return !now.contains(block); });
 }
 
 std::vector<fs::path> Save::FilesOfServer() const {

@@ -137,6 +137,9 @@ class RecordStore : public RecordReader {
                                                const std::string& author) = 0;
   virtual absl::StatusOr<Revision> MarkWorld(const std::string& name, bool incomplete,
                                              const std::string& author) = 0;
+  // Sets WorldOrigin::world.
+  virtual absl::StatusOr<Revision> IdentifyWorld(const std::string& name, uint64_t identity,
+                                                 const std::string& author) = 0;
   virtual absl::StatusOr<Revision> DeleteWorld(const std::string& name, const std::string& author,
                                                bool forget) = 0;
   virtual absl::StatusOr<Revision> ForkWorld(const ForkRequest& request) = 0;

@@ -37,6 +37,7 @@ struct SlotContent {
   std::vector<Record> records{};  // only if the writer needs them
   std::vector<UnreadPart> unread{};
   std::vector<std::string> faults{};
+  bool shrunk = false;  // it lacks a part that the last import brought
 };
 
 class Importer {
@@ -190,6 +191,8 @@ class Importer {
       }
       hash = HashOfContent(read.content);
       if (!writer_.Needs(stored, hash)) return std::vector<Record>();
+      if (!read.doubt.empty() && stored != nullptr && writer_.Expects(*stored) && !options_.overwrite)
+        return Invalid("{}, so worldkeep keeps the copy that it has; --overwrite takes this one", read.doubt);
       return PackObject(address.kind, std::move(read.content));
     };
     absl::StatusOr<std::vector<Record>> records = read_and_pack();
@@ -213,6 +216,8 @@ class Importer {
     content.faults = std::move(parsed.faults);
     if (content.faults.empty()) content.unread = UnreadPartsOf(parsed.column);
     if (!needed) return content;
+    content.shrunk = stored != nullptr && !stored->edited && writer_.Expects(*stored) &&
+                     save_.HasShrunk(store_, stored->address, saved.view());
     WK_ASSIGN_OR_RETURN(content.records, PackObject(ObjectKind::kColumn, std::move(parsed.column)));
     return content;
   }
@@ -252,12 +257,17 @@ class Importer {
     };
     if (wiped) return hold();
     bool dated = false;
+    size_t shrunk = 0;
     for (int first = 0; first < kMapCells; first += kSlotsAtOnce) {
       std::vector<absl::StatusOr<SlotContent>> slots(kSlotsAtOnce);
       ParallelFor(kSlotsAtOnce, [&](size_t i) {
         const int slot = first + static_cast<int>(i);
         slots[i] = ReadSlot(reader, region.ColumnAt(slot), Find(stored, address_at(slot)));
       });
+      const size_t more = std::ranges::count_if(slots, [](const auto& slot) { return slot.ok() && slot->shrunk; });
+      WK_ASSIGN_OR_RETURN(const bool thinned, losses_.LooksThinned(world, path, shrunk, more, expected));
+      if (thinned) return hold();
+      shrunk += more;
       for (int i = 0; i < kSlotsAtOnce; ++i) {
         const Address address = address_at(first + i);
         const ListedObject* column = Find(stored, address);

@@ -31,7 +31,7 @@ absl::StatusOr<std::vector<const SaveWorld*>> ChooseWorlds(const Save& save,
 }
 
 absl::Status AddPlayedWorld(const Save& save, const SaveWorld& source, const std::string& name,
-                            const UniverseInfo& universe, ImportPlan& plan) {
+                            const UniverseInfo& universe, RecordStore& store, bool overwrite, ImportPlan& plan) {
   const WorldInfo* stored = universe.FindWorld(name);
   if (stored == nullptr || stored->origin.game != save.game().name || stored->incomplete) {
     return FailedPrecondition(
@@ -39,7 +39,29 @@ absl::Status AddPlayedWorld(const Save& save, const SaveWorld& source, const std
         "world \"{}\" of {} here; give its --server, or its name with --as",
         name, save.game().title);
   }
-  plan.worlds.push_back({&source, *stored, false});
+  WK_ASSIGN_OR_RETURN(const std::optional<Job> last, store.LastImport(name));
+  if (last && !overwrite && !source.unused_map.empty() &&
+      save.ModifiedAt(source.unused_map) > last->time + std::chrono::seconds(2)) {
+    return FailedPrecondition(
+        "{} has changed since the last import, and world \"{}\" lacks what was played on it. To take "
+        "that in, stop the game, put the old `backend` line back and import again. Otherwise move "
+        "that file away",
+        source.unused_map, name);
+  }
+  const WorldOrigin& origin = stored->origin;
+  const bool is_copy = origin.world == 0 && !origin.name.empty();
+  const bool differs = source.has_own_identity && !is_copy && origin.world != source.identity;
+  if (differs && origin.world != 0 && !overwrite) {
+    WK_ASSIGN_OR_RETURN(const StoredObject known,
+                        store.LoadOne(Address::WorldResource(name, source.identity_file)));
+    if (!absl::IsNotFound(known.status)) {
+      return Exists(
+          "the save has the files of another world than \"{}\", by its {}; --overwrite takes them "
+          "all the same",
+          name, save.identified_by());
+    }
+  }
+  plan.worlds.push_back({&source, *stored, false, false, differs});
   return absl::OkStatus();
 }
 
@@ -163,7 +185,7 @@ absl::StatusOr<ImportPlan> PlanImport(const Save& save, RecordStore& store,
     std::string name = source == chosen.front() ? options.as.value_or(source->name) : source->name;
     if (options.known_only) name = ImportedFrom(*source, universe)->name;
     if (source->only_files) {
-      WK_RETURN_IF_ERROR(AddPlayedWorld(save, *source, name, universe, plan));
+      WK_RETURN_IF_ERROR(AddPlayedWorld(save, *source, name, universe, store, options.overwrite, plan));
       continue;
     }
     const absl::Status added =

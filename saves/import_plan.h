@@ -14,6 +14,7 @@ struct ImportPlan {
     WorldInfo target;
     bool is_new;
     bool was_reset = false;  // it is new, and takes the place of the one of its name
+    bool takes_identity = false;  // it was begun in worldkeep, and is known by its save from now on
   };
 
   std::vector<World> worlds;

@@ -346,11 +346,9 @@ class Patcher {
       files_.Leave(path);
       return absl::OkStatus();
     }
-    if (exists && options_.of_past && save_.game().HasAccounts(name)) {  // as in a rollback
-      report_.notes.push_back(fmt::format(
-          "{} stays as it is, so that no account is lost; an export to a new folder has that of "
-          "then",
-          name));
+    if (exists && options_.of_past && save_.game().keeps_own_files) {  // as in a rollback
+      report_.notes.push_back(
+          fmt::format("{} stays as it is; an export to a new folder has that of then", name));
       return absl::OkStatus();
     }
     const absl::StatusOr<Rendered> rendered =

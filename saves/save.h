@@ -28,6 +28,8 @@ struct FileContent {
   std::string note{};
   bool broken = false;  // the bytes should have been JSON, and are not
   bool utf16 = false;   // that is why
+  // Empty, or why it must not replace an earlier copy unasked.
+  std::string doubt{};
 };
 
 // As an import marks it.
@@ -52,6 +54,9 @@ struct SaveWorld {
   absl::Status writable;                     // not OK if the game would not load what is written
   // It plays from the world of that name in worldkeep, and the save has its files alone.
   bool only_files = false;
+  // For such a world: the file that its identity is from, and one with a map that it has left behind.
+  std::string identity_file;
+  std::string unused_map;
   std::vector<std::string> notes;  // for its import
 };
 
@@ -98,10 +103,15 @@ class Save {
   // When the game last wrote to a file.
   virtual WallTime ModifiedAt(const std::string& file) const { return tree->Modified(file); }
 
-  // Threads may share these three, which take or give a column as a Region has it.
+  // Threads may share these four, which take or give a column as a Region has it.
   virtual absl::StatusOr<ParsedColumn> Parse(ColumnPos position, std::string_view column) const = 0;
   virtual absl::StatusOr<Rendered> Render(const Address& address, Content content) const = 0;
   virtual bool SameColumn(std::string_view a, std::string_view b) const { return a == b; }
+  // Whether it lacks land that the stored one has, for a game that saves a column in parts.
+  virtual bool HasShrunk(RecordReader& /*store*/, const Address& /*address*/,
+                         std::string_view /*column*/) const {
+    return false;
+  }
 
   // The rest is for writing into a folder. A server that runs has one of these files open.
   virtual std::vector<std::filesystem::path> FilesOfServer() const = 0;

@@ -103,7 +103,7 @@ absl::StatusOr<Job> JobRunner::Execute(Run& run, const std::stop_token& stop) {
     return FailedPrecondition("there is no world \"{}\"", order.scope.world);
   WK_ASSIGN_OR_RETURN(const JobTask task, order.kind == JobKind::kPrune
                                               ? PruneTask(universe_, order)
-                                              : MigrationTask(order));
+                                              : MigrationTask(universe, order));
   WK_ASSIGN_OR_RETURN(Job done, RunJob(universe_, job, task, options));
   if (order.forget && done.touched) {
     const auto world = static_cast<OwnerId>(universe.FindWorld(order.scope.world)->id);

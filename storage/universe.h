@@ -111,6 +111,8 @@ class Universe final : public RecordStore {
   absl::StatusOr<Revision> ForkWorld(const ForkRequest& request) override;
   absl::StatusOr<Revision> MarkWorld(const std::string& name, bool incomplete,
                                      const std::string& author) override;
+  absl::StatusOr<Revision> IdentifyWorld(const std::string& name, uint64_t identity,
+                                         const std::string& author) override;
   absl::StatusOr<Revision> RenameWorld(const std::string& name, const std::string& to,
                                        const std::string& author);
   absl::StatusOr<Revision> DeleteWorld(const std::string& name, const std::string& author,

@@ -120,6 +120,20 @@ absl::StatusOr<Revision> Universe::MarkWorld(const std::string& name, bool incom
   });
 }
 
+absl::StatusOr<Revision> Universe::IdentifyWorld(const std::string& name, uint64_t identity,
+                                                 const std::string& author) {
+  if (identity == 0) return Invalid("an identity is never 0");
+  return Transact(author, [&](Transaction& transaction) -> absl::Status {
+    WK_ASSIGN_OR_RETURN(const Owner* stored, transaction.base().FindOwner(true, name));
+    Owner world = *stored;
+    if (!world.info.origin.is_of_save())
+      return FailedPrecondition("world \"{}\" has no origin", name);
+    if (std::exchange(world.info.origin.world, identity) == identity) return absl::OkStatus();
+    transaction.Note(fmt::format("identified world \"{}\" with its save", name));
+    return transaction.PutOwner(std::move(world)).status();
+  });
+}
+
 absl::StatusOr<Revision> Universe::RenameWorld(const std::string& name, const std::string& to,
                                                const std::string& author) {
   WK_RETURN_IF_ERROR(CheckName("world", to));

@@ -96,7 +96,7 @@ int ReportWrongUsage(const std::string& message, bool json) {
 }
 
 bool PrintEvent(const CommandResult& result, bool json) {
-  for (const std::string& item : result.left_out) SayAs(kYellow, "left out: ", item);
+  SayNotes(result);
   if (!json) {
     PrintLines(result);
   } else if (!result.json.empty()) {

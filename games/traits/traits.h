@@ -19,7 +19,7 @@ struct Traits {
   // has one names its air too, and "Empty" is then a cell of which nothing is stored.
   std::string_view ungenerated{};
   // The game writes its files itself, also while it plays from worldkeep, so a claim of the world
-  // does not keep an import from bringing them in.
+  // does not keep an import from bringing them in. No rollback changes them.
   bool keeps_own_files = false;
   // If there are any, every other file of a world is for admins alone.
   std::span<const std::string_view> public_files{};

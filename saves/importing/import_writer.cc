@@ -263,6 +263,10 @@ absl::Status ImportWriter::Begin() {
   WK_ASSIGN_OR_RETURN(job_, store_.BeginJob(job_));
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, store_.Describe());
   for (const ImportPlan::World& each : plan_.worlds) {
+    if (each.takes_identity) {
+      WK_RETURN_IF_ERROR(
+          store_.IdentifyWorld(each.target.name, each.source->identity, options_.author).status());
+    }
     if (each.source->only_files) continue;  // its game plays on
     WorldInfo world = each.target;
     world.incomplete = true;

@@ -86,6 +86,12 @@ absl::StatusOr<bool> Losses::LooksWiped(const std::string& world, const std::str
   return Doubt(world, fmt::format("{} has lost {} of its {} columns", file, lost, expected));
 }
 
+absl::StatusOr<bool> Losses::LooksThinned(const std::string& world, const std::string& file,
+                                          size_t before, size_t more, size_t expected) {
+  if (IsBulk(before, expected) || !IsBulk(before + more, expected)) return false;
+  return Doubt(world, fmt::format("{} has lost parts of {} or more columns", file, before + more));
+}
+
 absl::Status Losses::Apply() {
   for (const auto& [world, count] : counts_) {
     const auto [expected, lost] = count;

@@ -26,7 +26,7 @@ class Guard {
                    v1::BeginJobRequest, v1::CommitStepRequest, v1::EndJobRequest,
                    v1::CreateWorldRequest, v1::MarkWorldRequest, v1::ForkWorldRequest,
                    v1::ForkTemporaryRequest, v1::RenameWorldRequest, v1::DeleteWorldRequest,
-                   v1::DiscardWorldRequest, v1::FindPlayersRequest>(request);
+                   v1::DiscardWorldRequest, v1::FindPlayersRequest, v1::IdentifyWorldRequest>(request);
     // These name no world or group. Their answers leave out what the bearer does not reach.
     const bool open = IsAnyOf<v1::OpenLeaseRequest, v1::PublishRequest, v1::ListWorldsRequest,
                               v1::ListClaimsRequest, v1::ListJobsRequest, v1::ListSnapshotsRequest,
@@ -199,6 +199,7 @@ class Guard {
       status_.Update(bearer_.Needs(Role::kAdmin, "a world that is incomplete or has an origin"));
   }
   void Check(const v1::MarkWorldRequest& request) { World(request.world()); }
+  void Check(const v1::IdentifyWorldRequest& request) { World(request.world()); }
   void Check(const v1::ForkWorldRequest& request) {
     World(request.parent());
     World(request.world());

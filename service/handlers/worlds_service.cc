@@ -95,6 +95,12 @@ absl::Status OnMarkWorld(Call& call, const v1::MarkWorldRequest& request,
       call.universe().MarkWorld(request.world(), request.incomplete(), request.author()), response);
 }
 
+absl::Status OnIdentifyWorld(Call& call, const v1::IdentifyWorldRequest& request,
+                             v1::MarkWorldResponse& response) {
+  return SetRevision(
+      call.universe().IdentifyWorld(request.world(), request.identity(), request.author()), response);
+}
+
 absl::Status OnDeleteWorld(Call& call, const v1::DeleteWorldRequest& request,
                            v1::DeleteWorldResponse& response) {
   return SetRevision(
@@ -135,6 +141,7 @@ void AddWorldRoutes(Routes& routes) {
   routes.Add(Lane::kRead, OnListWorlds);
   routes.Add(Lane::kWrite, OnCreateWorld);
   routes.Add(Lane::kWrite, OnMarkWorld);
+  routes.Add(Lane::kWrite, OnIdentifyWorld);
   routes.Add(Lane::kWrite, OnDeleteWorld).lane_of = [](const Route::Message& request) {
     return static_cast<const v1::DeleteWorldRequest&>(request).forget() ? Lane::kMaintenance
                                                                         : Lane::kWrite;
