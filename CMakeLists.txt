@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(worldkeep VERSION 1.0.0 LANGUAGES CXX
+project(worldkeep VERSION 1.1.0 LANGUAGES CXX
   DESCRIPTION "stores voxel worlds and streams them to game servers")
 
 # Inside a game's build there are only the libraries, and RocksDB is needed only if it is asked for.
@@ -36,7 +36,8 @@ if(WORLDKEEP_STORAGE)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
-  foreach(folder backup map saves hytale luanti service cli python packaging tools bench examples)
+  foreach(folder backup map saves hytale luanti service console cli python packaging tools bench
+                 examples)
     add_subdirectory(${folder})
   endforeach()
   if(WORLDKEEP_TESTS)

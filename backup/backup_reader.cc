@@ -17,8 +17,9 @@ absl::Status ReadInto(const Packs& packs, TreeReader& tree, bool has_gaps, Store
   WK_ASSIGN_OR_RETURN(const TreeEntry* entry, tree.Seek(key));
   const bool listed = entry != nullptr && entry->key == key;
   if (listed ? entry->object.damaged : has_gaps)
-    return DataLoss("was damaged{} when the backup was made",
-                    object.address.kind == ObjectKind::kWorldResource ? ", or beyond its token's role," : "");
+    return DataLoss(
+        "was damaged{} when the backup was made",
+        object.address.kind == ObjectKind::kWorldResource ? ", or beyond its token's role," : "");
   if (!listed || entry->object.deleted) return NotFound("is absent");
   object.revision.number = entry->object.revision.number;
   WK_ASSIGN_OR_RETURN(const RecordList records, ReadRecords(packs, entry->id));

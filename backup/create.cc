@@ -340,10 +340,8 @@ absl::Status NoteStaleJobs(RecordStore& store, const UniverseInfo& universe, Cre
   return absl::OkStatus();
 }
 
-}  // namespace
-
-absl::StatusOr<CreateReport> Create(RecordStore& store, const std::filesystem::path& path,
-                                    const CreateOptions& options) {
+absl::StatusOr<CreateReport> MakeBackup(RecordStore& store, const std::filesystem::path& path,
+                                        const CreateOptions& options) {
   const Scope scope{options.world};
   WK_ASSIGN_OR_RETURN(const auto source, PastReader::Open(store, options.when, scope));
   WK_ASSIGN_OR_RETURN(const UniverseInfo universe, source->Describe());
@@ -404,6 +402,20 @@ absl::StatusOr<CreateReport> Create(RecordStore& store, const std::filesystem::p
   manifest.added_bytes = static_cast<int64_t>(packs->added_bytes());
   WK_RETURN_IF_ERROR(repository->Add(manifest));
   return report;
+}
+
+}  // namespace
+
+absl::StatusOr<CreateReport> Create(RecordStore& store, const std::filesystem::path& path,
+                                    const CreateOptions& options) {
+  absl::StatusOr<CreateReport> made = MakeBackup(store, path, options);
+  if (!options.stop.stop_requested()) {
+    store
+        .NoteOutcome(Outcome::Of(Outcome::Task::kBackup, path, made.status(),
+                                 made.ok() ? made->left_out : std::vector<std::string>()))
+        .IgnoreError();
+  }
+  return made;
 }
 
 }  // namespace worldkeep::backup

@@ -1,6 +1,7 @@
 add_executable(worldkeep-bench admin.cc backup.cc ecs.cc ecs_entt.cc ecs_store.cc live.cc load.cc
   main.cc memory.cc peers.cc players.cc regions.cc save.cc scale.cc size.cc terrain.cc
-  transport.cc world.cc cluster.cc game.cc border.cc neighbours.cc luanti.cc luanti_server.cc)
+  transport.cc world.cc cluster.cc game.cc border.cc neighbours.cc luanti.cc luanti_server.cc
+  console.cc web_client.cc)
 add_dependencies(worldkeep-bench worldkeep-pest)
 worldkeep_configure(worldkeep-bench)
 target_link_libraries(worldkeep-bench

@@ -27,6 +27,7 @@ struct Options {
 absl::StatusOr<Document> Admin(const Options& options);
 absl::StatusOr<Document> Backup(const Options& options);
 absl::StatusOr<Document> Cluster(const Options& options);
+absl::StatusOr<Document> Console(const Options& options);
 absl::StatusOr<Document> Ecs(const Options& options);
 absl::StatusOr<Document> Flight(const Options& options);
 absl::StatusOr<Document> Game(const Options& options);

@@ -54,7 +54,7 @@ absl::StatusOr<double> ImportedVsSqlite(const Options& options, const fs::path& 
   WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
   WK_RETURN_IF_ERROR(
       RunProgram(options, {"import", world, "--data", scratch.path() / "data"}).status());
-  return Mib(FolderBytes(scratch.path() / "data")) / Mib(fs::file_size(world / "map.sqlite"));
+  return Mib(BytesUnder(scratch.path() / "data")) / Mib(fs::file_size(world / "map.sqlite"));
 }
 
 absl::StatusOr<Document> GivenWorlds(const Options& options) {
@@ -93,7 +93,7 @@ absl::StatusOr<Document> Luanti(const Options& options) {
   WK_ASSIGN_OR_RETURN(const Played on_sqlite, PlayOnSqlite(theirs));
   WK_ASSIGN_OR_RETURN(const Played on_bridge, PlayOnBridge(options, ours));
   const double sqlite_mib = Mib(fs::file_size(theirs / "world/map.sqlite"));
-  const double played_mib = Mib(FolderBytes(ours / "data"));
+  const double played_mib = Mib(BytesUnder(ours / "data"));
   WK_ASSIGN_OR_RETURN(const double imported, ImportedVsSqlite(options, theirs / "world"));
 
   Samples samples;

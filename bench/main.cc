@@ -23,20 +23,11 @@ void PrintFields(const Document& document, int indent) {
 
 int Run(int argc, char** argv) {
   const std::map<std::string, absl::StatusOr<Document> (*)(const Options&)> benchmarks = {
-      {"admin", Admin},
-      {"backup", Backup},
-      {"cluster", Cluster},
-      {"ecs", Ecs},
-      {"flight", Flight},
-      {"live", Live},
-      {"load", Load},
-      {"luanti", Luanti},
-      {"memory", Memory},
-      {"save", Save},
-      {"scale", Scale},
-      {"size", Size},
-      {"world", Game},
-      {"neighbours", Neighbours}};
+      {"admin", Admin},     {"backup", Backup}, {"cluster", Cluster},
+      {"console", Console}, {"ecs", Ecs},       {"flight", Flight},
+      {"live", Live},       {"load", Load},     {"luanti", Luanti},
+      {"memory", Memory},   {"save", Save},     {"scale", Scale},
+      {"size", Size},       {"world", Game},    {"neighbours", Neighbours}};
   std::string name;
   std::string saves;
   Options options{std::filesystem::canonical("/proc/self/exe").replace_filename("worldkeep"), {}};

@@ -46,7 +46,7 @@ absl::StatusOr<uint64_t> HytaleRocksDbBytes(const std::vector<Region>& regions) 
   if (status.ok()) status = db->CompactRange({}, nullptr, nullptr);
   if (!status.ok()) return Unavailable("{}", status.ToString());
   db.reset();
-  return FolderBytes(folder.path());
+  return BytesUnder(folder.path());
 }
 
 absl::StatusOr<uint64_t> RegionStreamBytes(const std::vector<Region>& regions) {

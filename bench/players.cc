@@ -15,10 +15,11 @@ using namespace std::chrono_literals;
 
 constexpr auto kPhase = 4s;
 
-// The scratch folders are removed by the caller, outside the phase.
+// The scratch folders are removed by the caller, after all phases.
 absl::Status RunForAPhase(const std::string& name, const std::vector<std::string>& command,
-                          std::vector<TemporaryFolder>& scratch, Samples& samples) {
-  for (const auto end = Clock::now() + kPhase; Clock::now() < end;) {
+                          std::vector<TemporaryFolder>& scratch, Samples& samples,
+                          Clock::time_point end) {
+  while (Clock::now() < end) {
     WK_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
     std::vector<std::string> words = command;
     std::ranges::replace(words, std::string(kScratchPath),
@@ -33,13 +34,14 @@ absl::Status RunForAPhase(const std::string& name, const std::vector<std::string
 
 }  // namespace
 
-absl::Status MakeWorld(const Options& options, const std::string& address) {
+absl::Status MakeWorld(const Options& options, const std::string& address, const std::string& world,
+                       int side) {
   WK_ASSIGN_OR_RETURN(const Terrain terrain, Terrain::Load(options, Schema::Default()));
   WK_ASSIGN_OR_RETURN(const auto storage, Connect(address, Schema::Default()));
-  WK_RETURN_IF_ERROR(storage->CreateWorld(kWorld).Get().status());
-  for (int x = 0; x < kSide; ++x) {
+  WK_RETURN_IF_ERROR(storage->CreateWorld(world).Get().status());
+  for (int x = 0; x < side; ++x) {
     Changes row;
-    for (int z = 0; z < kSide; ++z) row.PutColumn(kWorld, {x, z}, terrain.At({x, z}), {});
+    for (int z = 0; z < side; ++z) row.PutColumn(world, {x, z}, terrain.At({x, z}), {});
     WK_RETURN_IF_ERROR(storage->Commit(std::move(row)).Get().status());
   }
   return absl::OkStatus();
@@ -65,13 +67,9 @@ absl::Status Play(RecordStore& store, int writer, const std::stop_token& stop,
   }
 }
 
-absl::Status MeasureCommits(const Options& options,
-                            const std::map<std::string, std::vector<std::string>>& commands,
+absl::Status MeasureCommits(const std::string& address, std::map<std::string, Phase> phases,
                             Samples& samples) {
   constexpr int kRounds = 7;
-  WK_ASSIGN_OR_RETURN(const TemporaryFolder data, TemporaryFolder::Create());
-  WK_ASSIGN_OR_RETURN(const auto service, ServiceProcess::Start(options.program, data.path()));
-  WK_RETURN_IF_ERROR(MakeWorld(options, service.address));
   std::mutex mutex;
   std::vector<double> commits;
   absl::Status failure;
@@ -83,7 +81,7 @@ absl::Status MeasureCommits(const Options& options,
   };
   std::vector<std::jthread> writers;
   for (int i = 0; i < kWriters; ++i) {
-    WK_ASSIGN_OR_RETURN(const auto store, RemoteStore::Connect(service.address, {60s, 0s}));
+    WK_ASSIGN_OR_RETURN(const auto store, RemoteStore::Connect(address, {60s, 0s}));
     writers.emplace_back([&, i, store](const std::stop_token& stop) {
       const absl::Status status = Play(*store, i, stop, [&](uint64_t, Clock::time_point sent) {
         const std::lock_guard lock(mutex);
@@ -93,27 +91,39 @@ absl::Status MeasureCommits(const Options& options,
       failure.Update(status);
     });
   }
-  std::map<std::string, std::vector<std::string>> phases = commands;
-  phases["idle"] = {};
+  phases["idle"] = [](Clock::time_point end) {
+    std::this_thread::sleep_until(end);
+    return absl::OkStatus();
+  };
   for (int round = 0; round < kRounds; ++round) {
-    for (auto [name, command] : phases) {
-      std::vector<TemporaryFolder> scratch;
+    for (const auto& [name, work] : phases) {
       std::this_thread::sleep_for(kPhase / 4);
       WK_RETURN_IF_ERROR(take().status());
-      if (command.empty()) {
-        std::this_thread::sleep_for(kPhase);
-      } else {
-        command.insert(command.begin(), options.program);
-        command.insert(command.end(), {"--server", service.address, "--json"});
-        WK_RETURN_IF_ERROR(RunForAPhase(name, command, scratch, samples));
-      }
+      WK_RETURN_IF_ERROR(work(Clock::now() + kPhase));
       WK_ASSIGN_OR_RETURN(const std::vector<double> taken, take());
-      const std::string when = command.empty() ? name : "during_" + name;
+      const std::string when = name == "idle" ? name : "during_" + name;
       samples.Add("commit_p50_" + when, Percentile(taken, 0.5));
       samples.Add("commit_p99_" + when, Percentile(taken, 0.99));
     }
   }
   return absl::OkStatus();
+}
+
+absl::Status MeasureCommits(const Options& options,
+                            const std::map<std::string, std::vector<std::string>>& commands,
+                            Samples& samples) {
+  WK_ASSIGN_OR_RETURN(const TemporaryFolder data, TemporaryFolder::Create());
+  WK_ASSIGN_OR_RETURN(const auto service, ServiceProcess::Start(options.program, data.path()));
+  WK_RETURN_IF_ERROR(MakeWorld(options, service.address));
+  std::vector<TemporaryFolder> scratch;
+  std::map<std::string, Phase> phases;
+  for (auto [name, command] : commands) {
+    command.insert(command.begin(), options.program);
+    command.insert(command.end(), {"--server", service.address, "--json"});
+    phases[name] =
+        std::bind_front(RunForAPhase, name, command, std::ref(scratch), std::ref(samples));
+  }
+  return MeasureCommits(service.address, std::move(phases), samples);
 }
 
 }  // namespace worldkeep::bench

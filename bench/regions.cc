@@ -124,16 +124,6 @@ absl::StatusOr<Child::Exit> RunProgram(const Options& options, std::vector<std::
   return exit;
 }
 
-uint64_t FolderBytes(const fs::path& folder) {
-  uint64_t bytes = 0;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    std::error_code no_file;  // a folder, or one that a compaction has just removed
-    const uint64_t size = entry.file_size(no_file);
-    bytes += no_file ? 0 : size;
-  }
-  return bytes;
-}
-
 void DropFromPageCache(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
     if (entry.path().extension() != ".sst") continue;  // closing a LOCK would give it up

@@ -48,7 +48,6 @@ std::string_view Deflate(std::string_view bson);
 
 // Runs worldkeep to its end.
 absl::StatusOr<Child::Exit> RunProgram(const Options& options, std::vector<std::string> arguments);
-uint64_t FolderBytes(const std::filesystem::path& folder);
 // Has the next reads of its files come from the disk.
 void DropFromPageCache(const std::filesystem::path& folder);
 

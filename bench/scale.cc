@@ -37,8 +37,8 @@ absl::Status Fill(const std::filesystem::path& folder, int columns,
 }
 
 void WaitForCompactions(const std::filesystem::path& folder) {
-  for (uint64_t before = 0, now = FolderBytes(folder); now != before;
-       before = std::exchange(now, FolderBytes(folder)))
+  for (uint64_t before = 0, now = BytesUnder(folder); now != before;
+       before = std::exchange(now, BytesUnder(folder)))
     std::this_thread::sleep_for(std::chrono::seconds(2));
 }
 
@@ -56,9 +56,9 @@ absl::StatusOr<Document> Scale(const Options& options) {
   Samples samples;
   for (const auto& [name, columns] : sizes) {
     WK_RETURN_IF_ERROR(Fill(scratch.path() / name, columns, packed));
-    samples.Add("mib_at_" + name, Mib(FolderBytes(scratch.path() / name)));
+    samples.Add("mib_at_" + name, Mib(BytesUnder(scratch.path() / name)));
   }
-  const size_t cache_bytes = FolderBytes(scratch.path() / "1x") / 10;
+  const size_t cache_bytes = BytesUnder(scratch.path() / "1x") / 10;
   std::map<std::string, std::shared_ptr<DataDirectory>> stores;
   for (const auto& [name, columns] : sizes) {
     WK_ASSIGN_OR_RETURN(stores[name],

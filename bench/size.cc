@@ -44,11 +44,11 @@ absl::Status MeasureOnce(const Options& options, const fs::path& save, double co
     return absl::OkStatus();
   };
   WK_RETURN_IF_ERROR(run("import", {"import", save, "--data", data}));
-  samples.Add("bytes", static_cast<double>(FolderBytes(data)));
+  samples.Add("bytes", static_cast<double>(BytesUnder(data)));
   WK_RETURN_IF_ERROR(run("export", {"export", scratch.path() / "out", "--data", data}));
   if (!dense) return absl::OkStatus();
   WK_RETURN_IF_ERROR(run("dense", {"compact", "--dense", "--data", data}));
-  samples.Add("dense_bytes", static_cast<double>(FolderBytes(data)));
+  samples.Add("dense_bytes", static_cast<double>(BytesUnder(data)));
   return absl::OkStatus();
 }
 

@@ -122,4 +122,14 @@ absl::StatusOr<bool> RemoveBlocks(const Schema& schema, Holder<ChunkStore>& colu
   return any;
 }
 
+uint64_t TickingBlocksOf(const Holder<ChunkStore>& column) {
+  uint64_t count = 0;
+  const auto* sections = column.Get<ChunkColumn>();
+  if (sections == nullptr) return count;
+  for (const auto& [y, section] : sections->sections) {
+    if (const auto* blocks = section.Get<BlockSection>()) count += blocks->ticking.size();
+  }
+  return count;
+}
+
 }  // namespace worldkeep

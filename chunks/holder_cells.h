@@ -13,6 +13,8 @@ namespace worldkeep {
 // Null if there is none.
 const Holder<ChunkStore>* SectionIn(const Holder<ChunkStore>& column, int32_t y);
 
+uint64_t TickingBlocksOf(const Holder<ChunkStore>& column);
+
 class HolderParts final : public ColumnParts {
  public:
   HolderParts(const Schema& schema, Holder<ChunkStore>& column)

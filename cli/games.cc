@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "cli/text_file.h"
+#include "codecs/inspect.h"
 #include "hytale/export.h"
 #include "hytale/materials.h"
 #include "hytale/save.h"
@@ -90,6 +91,7 @@ absl::StatusOr<map::Looks> LooksOf(RecordReader& store, const WorldInfo& world,
   }
   absl::StatusOr<map::Looks> looks = luanti::MapLooks(colours);
   if (!looks.ok()) return At(colours_file.value_or(own.ToString()), looks.status());
+  looks->edition = ContentHash(Bytes(colours));
   return looks;
 }
 

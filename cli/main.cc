@@ -13,6 +13,6 @@ int main(int argc, char** argv) {
        DeclareSalvage,    DeclareWorlds,      DeclareFork,     DeclareLog,      DeclareDiff,
        DeclareBlame,      DeclareSnapshot,    DeclareHistory,  DeclareRollback, DeclareCopy,
        DeclareMigrate,    DeclarePrune,       DeclareJobs,     DeclareCompact,  DeclareBackup,
-       DeclareServe,      DeclareBridge,      DeclareTransfer, DeclareClaims,   DeclareToken,
-       DeclareCompletion});
+       DeclareServe,      DeclareConsole,     DeclareBridge,   DeclareTransfer, DeclareClaims,
+       DeclareToken,      DeclareCompletion});
 }

@@ -9,10 +9,12 @@
 #include "client/remote_store.h"
 
 namespace worldkeep {
+class DataDirectory;
 class Server;
 class TemporaryFolder;
 class Universe;
 struct ClusterOptions;
+struct ServerOptions;
 }  // namespace worldkeep
 
 namespace worldkeep::cli {
@@ -35,8 +37,11 @@ struct Target {
 
 bool IsEngineAddress(std::string_view text);
 
-// Of the address at which a service takes those who have its data directory.
-inline constexpr std::string_view kAdminSocketScheme = "unix-abstract:";
+// Has the server take those who can read its data directory. Returns the access to announce.
+std::string AddAdminSocket(ServerOptions& options);
+
+// How the console calls the service for a visitor with that token.
+RemoteOptions VisitorOptions(const std::string& token);
 
 // Until then the universe is as one of its earlier restore points.
 absl::Status CheckNotRestoring(RecordStore& store);
@@ -51,6 +56,14 @@ class Session {
   static absl::StatusOr<Session> Scratch(const Target& target);
   // Serves the data directory at HOST:PORT for as long as the session lives.
   static absl::StatusOr<Session> Serve(const Target& target, const std::string& listen);
+  // For the console, which stays: other commands reach a data directory through the session. It has
+  // no store of its own.
+  static absl::StatusOr<Session> Share(const Target& target);
+
+  // These two are of such a session. Threads may share the first, which has only the token's
+  // rights.
+  absl::StatusOr<std::shared_ptr<RemoteStore>> DialAs(const std::string& token) const;
+  void Announce(const std::string& url) const;
 
   const std::shared_ptr<RemoteStore>& store() const { return store_; }
   // Only of a session that serves.
@@ -59,9 +72,13 @@ class Session {
  private:
   static absl::StatusOr<Session> Reach(const Target& target, bool create);
   static absl::StatusOr<Session> Start(const Target& target, bool create,
-                                       const std::optional<std::string>& listen);
+                                       const ServerOptions& server);
 
+  Target target_;
+  std::optional<std::string> tls_roots_;
+  std::string access_;
   std::shared_ptr<TemporaryFolder> scratch_;
+  std::shared_ptr<DataDirectory> directory_;
   std::shared_ptr<Universe> universe_;
   std::shared_ptr<Server> server_;
   std::shared_ptr<RemoteStore> store_;

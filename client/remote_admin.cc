@@ -98,6 +98,27 @@ absl::Status RemoteStore::NoteRepository(uint64_t place) {
   return client_->Once(&v1::Upkeep::Stub::NoteRepository, request).status();
 }
 
+absl::Status RemoteStore::NoteOutcome(const Outcome& outcome) {
+  v1::NoteOutcomeRequest request;
+  ToWire(outcome, *request.mutable_outcome());
+  return client_->Once(&v1::Upkeep::Stub::NoteOutcome, request).status();
+}
+
+absl::StatusOr<Health> RemoteStore::DescribeHealth() {
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&v1::Upkeep::Stub::DescribeHealth,
+                                                               v1::DescribeHealthRequest()));
+  Health health{response.stored_bytes()};
+  for (const v1::Outcome& each : response.outcomes()) health.outcomes.push_back(FromWire(each));
+  return health;
+}
+
+absl::StatusOr<TokenInfo> RemoteStore::DescribeCaller() {
+  WK_ASSIGN_OR_RETURN(const auto response, client_->Repeatable(&v1::Tokens::Stub::DescribeCaller,
+                                                               v1::DescribeCallerRequest()));
+  return TokenInfo{response.token(), static_cast<Role>(response.role()), 0,
+                   FromWire(response.access())};
+}
+
 absl::StatusOr<FoundPlayers> RemoteStore::FindPlayersAsOf(Revision as_of,
                                                           const PlayerQuery& query) {
   v1::FindPlayersRequest request;
@@ -110,14 +131,15 @@ absl::StatusOr<FoundPlayers> RemoteStore::FindPlayersAsOf(Revision as_of,
   return FoundPlayers{std::move(players), response.unread()};
 }
 
-absl::StatusOr<Ranking> RemoteStore::RankHolders(const RankQuery& query) {
+absl::StatusOr<Ranking> RemoteStore::RankHolders(const RankQuery& query,
+                                                 const std::stop_token& stop) {
   v1::RankHoldersRequest request;
   ToWire(query.scope, *request.mutable_scope());
   request.set_pattern(Printable(query.pattern));
   request.set_limit(query.limit);
   ToWire(query.as_of, *request.mutable_as_of());
   WK_ASSIGN_OR_RETURN(const auto response, client_->Once(&v1::Upkeep::Stub::RankHolders, request,
-                                                         {}, RpcClient::kLongCall));
+                                                         stop, RpcClient::kLongCall));
   return FromWire(response);
 }
 

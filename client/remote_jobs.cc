@@ -47,7 +47,8 @@ absl::StatusOr<std::vector<Job>> RemoteStore::ListJobs(const std::string& id) {
 }
 
 absl::StatusOr<Job> RemoteStore::RunJob(const JobRequest& job,
-                                        const std::function<void(uint64_t, uint64_t)>& progress) {
+                                        const std::function<void(uint64_t, uint64_t)>& progress,
+                                        const std::stop_token& stop) {
   v1::RunJobRequest request;
   request.set_job(job.id.ToString());
   request.set_author(Printable(job.author));
@@ -65,8 +66,8 @@ absl::StatusOr<Job> RemoteStore::RunJob(const JobRequest& job,
   // The patience counts from the break, however long the job had run by then.
   absl::Status status = Unavailable("");
   for (bool heard = true; absl::IsUnavailable(status) && std::exchange(heard, false);) {
-    status = client_->Retry({}, [&](bool& safe) {
-      return client_->ReadAll(&Jobs::RunJob, request, {}, std::nullopt,
+    status = client_->Retry(stop, [&](bool& safe) {
+      return client_->ReadAll(&Jobs::RunJob, request, stop, std::nullopt,
                               [&](const v1::RunJobResponse& response) {
                                 heard = true;
                                 safe = false;

@@ -66,9 +66,11 @@ class RemoteStore final : public RecordStore {
   absl::StatusOr<std::optional<Job>> LastImport(const std::string& world) override;
   // The jobs whose ids begin with `id`.
   absl::StatusOr<std::vector<Job>> ListJobs(const std::string& id);
-  // Waits for its end, also across a restart of the service. `progress` may be empty.
+  // Waits for its end, also across a restart of the service. `progress` may be empty. `stop`
+  // ends the wait, and not the job.
   absl::StatusOr<Job> RunJob(const JobRequest& job,
-                             const std::function<void(uint64_t seen, uint64_t total)>& progress);
+                             const std::function<void(uint64_t seen, uint64_t total)>& progress,
+                             const std::stop_token& stop = {});
 
   // remote_live.cc has these.
   absl::StatusOr<LeaseId> OpenLease(const LeaseRequest& lease,
@@ -94,8 +96,12 @@ class RemoteStore final : public RecordStore {
   absl::StatusOr<Settings> ReadSettings() override;
   absl::Status RestoreSettings(const Settings& settings) override;
   absl::Status NoteRepository(uint64_t place) override;
+  absl::Status NoteOutcome(const Outcome& outcome) override;
+  absl::StatusOr<Health> DescribeHealth();
+  // It has no name if the service has asked for no token.
+  absl::StatusOr<TokenInfo> DescribeCaller();
   absl::StatusOr<FoundPlayers> FindPlayersAsOf(Revision as_of, const PlayerQuery& query) override;
-  absl::StatusOr<Ranking> RankHolders(const RankQuery& query);
+  absl::StatusOr<Ranking> RankHolders(const RankQuery& query, const std::stop_token& stop = {});
   absl::StatusOr<std::vector<std::string>> CheckFiles();
   absl::StatusOr<RebuildReport> RebuildFiles();
   absl::StatusOr<RecoverableRecords> Examine(const Address& address);

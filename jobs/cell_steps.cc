@@ -16,7 +16,8 @@ namespace {
 using Op = PlanStep::Op;
 
 // None if the step leaves the name alone.
-std::optional<std::string> NewName(const PlanStep& step, const games::Traits& game, const std::string& name) {
+std::optional<std::string> NewName(const PlanStep& step, const games::Traits& game,
+                                   const std::string& name) {
   if (name == kEmpty || game.IsVoid(name)) return std::nullopt;
   const std::string block(WithoutState(name));
   const auto matches = [&step](const std::string& each) {
@@ -43,7 +44,8 @@ bool Concerns(const PlanStep& step, const games::Traits& game, Document& column,
 }
 
 // Calls `change` with each cell that the step concerns, and its new name.
-absl::Status ForEachCell(const PlanStep& step, const games::Traits& game, const Palette<std::string>& palette, Counts& counts,
+absl::Status ForEachCell(const PlanStep& step, const games::Traits& game,
+                         const Palette<std::string>& palette, Counts& counts,
                          absl::FunctionRef<absl::Status(int, const std::string&)> change) {
   std::vector<std::optional<std::string>> names;
   const std::vector<int> cells = palette.Counts();
@@ -62,8 +64,8 @@ absl::Status ForEachCell(const PlanStep& step, const games::Traits& game, const 
 
 }  // namespace
 
-absl::Status ApplyToCells(const PlanStep& step, const games::Traits& game, const Address& address, Document& column,
-                          Counts& counts, Spill& spill) {
+absl::Status ApplyToCells(const PlanStep& step, const games::Traits& game, const Address& address,
+                          Document& column, Counts& counts, Spill& spill) {
   const bool of_blocks = step.op == Op::kRenameBlock || step.op == Op::kReplaceBlock;
   WK_RETURN_IF_ERROR(RefuseUnread(UnreadPartsOf(column, of_blocks ? kBlocks : kFluids)));
   if (!Concerns(step, game, column, of_blocks)) return absl::OkStatus();
@@ -98,8 +100,8 @@ absl::Status ApplyToCells(const PlanStep& step, const games::Traits& game, const
       }
       return absl::OkStatus();
     };
-    WK_RETURN_IF_ERROR(
-        ForEachCell(step, game, of_blocks ? old_blocks->blocks : old_fluids->fluids, counts, change));
+    WK_RETURN_IF_ERROR(ForEachCell(step, game, of_blocks ? old_blocks->blocks : old_fluids->fluids,
+                                   counts, change));
   }
   column = holder.Encode();
   return absl::OkStatus();

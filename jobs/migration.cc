@@ -16,9 +16,10 @@ absl::StatusOr<JobTask> MigrationTask(const UniverseInfo& universe, const JobOrd
         Counts counts;
         for (const PlanStep& step : steps) {
           if (step.is_of_cells() && address.kind != ObjectKind::kColumn) continue;
-          WK_RETURN_IF_ERROR(At(
-              step.label, step.is_of_cells() ? ApplyToCells(step, game, address, document, counts, *spill)
-                                             : ApplyToDocument(step, address, document, counts)));
+          WK_RETURN_IF_ERROR(
+              At(step.label, step.is_of_cells()
+                                 ? ApplyToCells(step, game, address, document, counts, *spill)
+                                 : ApplyToDocument(step, address, document, counts)));
         }
         return counts;
       });

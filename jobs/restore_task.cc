@@ -304,7 +304,8 @@ absl::StatusOr<JobTask> RestoreTask(RecordStore& store, RecordReader& source,
     if (scope.area && !job.order.box && !game.on_removal.empty())
       notes.push_back(fmt::format("{}; --box removes none", game.on_removal));
     if (rollback && !scope.area && game.keeps_own_files)
-      notes.push_back(fmt::format("the accounts, players and other files of world \"{}\" stay as they are", name));
+      notes.push_back(fmt::format(
+          "the accounts, players and other files of world \"{}\" stay as they are", name));
   }
 
   const auto restorer = std::make_shared<Restorer>(

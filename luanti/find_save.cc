@@ -138,7 +138,8 @@ absl::StatusOr<Save> Save::Survey(std::shared_ptr<FileTree> tree, const std::str
   } else if (has_map) {
     world.readable = save.SurveyMap(world);
   } else {
-    world.notes.push_back(fmt::format("there is no {}, so it has no land", JoinPath(path, kMapFile)));
+    world.notes.push_back(
+        fmt::format("there is no {}, so it has no land", JoinPath(path, kMapFile)));
   }
   save.worlds.push_back(std::move(world));
   return save;

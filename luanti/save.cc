@@ -17,13 +17,14 @@ namespace {
 // Empty for one that is whole and, if it is that of the accounts, has any.
 std::string DoubtAbout(Database& database, const fs::path& name) {
   bool sound = true;
-  const absl::Status checked = database.Run("PRAGMA quick_check(1)", {}, [&](const Database::Row& row) {
-    sound = row.front() == Database::Cell("ok");
-  });
+  const absl::Status checked =
+      database.Run("PRAGMA quick_check(1)", {},
+                   [&](const Database::Row& row) { sound = row.front() == Database::Cell("ok"); });
   if (!checked.ok() || !sound) return "is damaged";
   if (name != "auth.sqlite") return "";
   bool any = false;
-  database.Run("SELECT 1 FROM auth LIMIT 1", {}, [&](const Database::Row&) { any = true; }).IgnoreError();
+  database.Run("SELECT 1 FROM auth LIMIT 1", {}, [&](const Database::Row&) { any = true; })
+      .IgnoreError();
   return any ? "" : "has no accounts";
 }
 
@@ -40,13 +41,15 @@ absl::StatusOr<saves::FileContent> Save::ReadFile(const saves::SaveFile& file) c
     if (!absl::IsDataLoss(database.status())) {
       WK_RETURN_IF_ERROR(database.status());
       WK_ASSIGN_OR_RETURN(std::string bytes, database->Serialize());
-      return saves::FileContent{.content = Bytes(std::move(bytes)), .doubt = DoubtAbout(*database, name)};
+      return saves::FileContent{.content = Bytes(std::move(bytes)),
+                                .doubt = DoubtAbout(*database, name)};
     }
   }
   WK_ASSIGN_OR_RETURN(const File opened, tree->OpenFile(file.path, kMaxObjectBytes));
   WK_ASSIGN_OR_RETURN(std::string bytes, opened.Read(0, kMaxObjectBytes));
   saves::FileContent read{Bytes(std::move(bytes))};
-  if (is_database || (is_empty && name == "auth.txt")) read.doubt = is_empty ? "is empty" : "is damaged";
+  if (is_database || (is_empty && name == "auth.txt"))
+    read.doubt = is_empty ? "is empty" : "is damaged";
   return read;
 }
 

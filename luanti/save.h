@@ -27,7 +27,8 @@ class Save final : public saves::Save {
                                             std::string_view column) const override;
   absl::StatusOr<saves::Rendered> Render(const Address& address, Content content) const override;
   bool SameColumn(std::string_view a, std::string_view b) const override;
-  bool HasShrunk(RecordReader& store, const Address& address, std::string_view column) const override;
+  bool HasShrunk(RecordReader& store, const Address& address,
+                 std::string_view column) const override;
 
   std::vector<std::filesystem::path> FilesOfServer() const override;
   std::filesystem::path Beside() const override;

@@ -50,20 +50,26 @@ void Canvas::Write(int x, int y, std::string_view text, Rgb colour) {
   }
 }
 
-absl::StatusOr<std::string> Canvas::ToPng() const {
+absl::StatusOr<std::string> Canvas::ToPng() const { return EncodePng(width_, height_, pixels_); }
+
+absl::StatusOr<std::string> EncodePng(int width, int height, const std::vector<uint8_t>& pixels,
+                                      int effort) {
+  const bool has_alpha = pixels.size() == size_t{4} * width * height;
   const std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)> encoder(spng_ctx_new(SPNG_CTX_ENCODER),
                                                                     spng_ctx_free);
-  spng_ihdr header{static_cast<uint32_t>(width_),
-                   static_cast<uint32_t>(height_),
-                   8,
-                   SPNG_COLOR_TYPE_TRUECOLOR,
-                   0,
-                   0,
-                   0};
+  spng_ihdr header{
+      static_cast<uint32_t>(width),
+      static_cast<uint32_t>(height),
+      8,
+      static_cast<uint8_t>(has_alpha ? SPNG_COLOR_TYPE_TRUECOLOR_ALPHA : SPNG_COLOR_TYPE_TRUECOLOR),
+      0,
+      0,
+      0};
   int error = spng_set_option(encoder.get(), SPNG_ENCODE_TO_BUFFER, 1);
+  if (error == 0) error = spng_set_option(encoder.get(), SPNG_IMG_COMPRESSION_LEVEL, effort);
   if (error == 0) error = spng_set_ihdr(encoder.get(), &header);
   if (error == 0)
-    error = spng_encode_image(encoder.get(), pixels_.data(), pixels_.size(), SPNG_FMT_PNG,
+    error = spng_encode_image(encoder.get(), pixels.data(), pixels.size(), SPNG_FMT_PNG,
                               SPNG_ENCODE_FINALIZE);
   size_t size = 0;
   const std::unique_ptr<void, decltype(&std::free)> png(

@@ -26,6 +26,10 @@ struct Rgb {
 // `share` is that of `b`.
 inline Rgb Mix(Rgb a, Rgb b, float share) { return a * (1 - share) + b * share; }
 
+// Takes three bytes for each pixel, or four with its opacity. `effort` is from 1 to 9.
+absl::StatusOr<std::string> EncodePng(int width, int height, const std::vector<uint8_t>& pixels,
+                                      int effort = 6);
+
 class Canvas {
  public:
   static constexpr int kLetterWidth = 8;

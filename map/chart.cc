@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "map/shading.h"
+
 namespace worldkeep::map {
 namespace {
 
@@ -22,12 +24,6 @@ constexpr Rgb kInk = Rgb::Of(0xe0e0e0);
 constexpr Rgb kMark = Rgb::Of(0xff2fd0);
 constexpr std::array<uint32_t, 8> kClasses = {0xff2fd0, 0xffd21f, 0x1fe0ff, 0xff7020,
                                               0x8a5cff, 0x30f080, 0xff8fa0, 0xffffff};
-
-Rgb Heat(double share) {
-  const auto part = static_cast<float>(2 * share);
-  return part < 1 ? Mix(Rgb::Of(0x3030a0), Rgb::Of(0xe02060), part)
-                  : Mix(Rgb::Of(0xe02060), Rgb::Of(0xfff040), part - 1);
-}
 
 Rgb ClassColour(size_t index) { return Rgb::Of(kClasses[index % kClasses.size()]); }
 
@@ -101,7 +97,6 @@ void Chart::MarkBlock(BlockPos block) {
   if (Sample* sample = At(block.x, block.z)) sample->mark = 1;
 }
 
-// Lit from the north-west, and a little brighter where it is high.
 Rgb Chart::Shaded(int x, int z) const {
   const Sample& own = samples_[static_cast<size_t>(z) * width_ + x];
   if (own.count == 0) return kVoid;
@@ -111,11 +106,11 @@ Rgb Chart::Shaded(int x, int z) const {
   const auto rise = [&](int from_x, int from_z) {
     const Sample& other =
         samples_[static_cast<size_t>(std::max(from_z, 0)) * width_ + std::max(from_x, 0)];
-    return other.count == 0 ? 0 : (mean(own) - mean(other)) / std::sqrt(static_cast<float>(step_));
+    return other.count == 0 ? 0 : mean(own) - mean(other);
   };
-  const float slope = 0.4F * std::tanh(0.25F * (rise(x - 1, z) + rise(x, z - 1)));
-  const float altitude = std::clamp((mean(own) - sea_level_) / 500, -0.12F, 0.15F);
-  return own.colour * ((1 + slope + altitude) / static_cast<float>(own.count));
+  const float light = Brightness(rise(x - 1, z) + rise(x, z - 1), static_cast<float>(step_),
+                                 mean(own) - sea_level_);
+  return own.colour * (light / static_cast<float>(own.count));
 }
 
 void Chart::DrawTerrain(Canvas& canvas, const Captions& captions) const {

@@ -25,6 +25,7 @@ struct Looks {
   std::function<Material(const std::string&)> of_fluid;
   bool z_is_north = false;
   int sea_level = 0;
+  uint64_t edition = 0;  // differs where the colours of one game do
 };
 
 }  // namespace worldkeep::map

@@ -186,3 +186,19 @@ struct Pin {
   narrow @5 :Bool;
   # It was made for some worlds only.
 }
+
+struct Outcomes {
+  # How the last imports and backups have gone, newest first.
+
+  outcomes @0 :List(Outcome);
+
+  struct Outcome {
+    task @0 :UInt8;
+    # 1: import, 2: backup.
+    place @1 :Text;
+    failure @2 :Text;
+    leftOut @3 :Text;
+    unixMicros @4 :Int64;
+    succeededUnixMicros @5 :Int64;
+  }
+}

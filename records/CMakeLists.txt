@@ -1,5 +1,6 @@
 worldkeep_library(records
-  SOURCES column_records.cc job.cc letters.cc packing.cc published.cc record_documents.cc
+  SOURCES column_records.cc health.cc job.cc letters.cc packing.cc partial_unpack.cc
+          published.cc record_documents.cc
           record_reader.cc record_store.cc records.cc retention.cc scope.cc stored_object.cc
           view_calls.cc when.cc
           packing/cells.cc packing/dense_cells.cc packing/dense_map.cc packing/dense_runs.cc

@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "records/health.h"
 #include "records/job.h"
 #include "records/lease_calls.h"
 #include "records/published.h"
@@ -182,6 +183,7 @@ class RecordStore : public RecordReader {
   // Tokens are taken only if there are none, and repositories are added.
   virtual absl::Status RestoreSettings(const Settings& settings) = 0;
   virtual absl::Status NoteRepository(uint64_t place) = 0;
+  virtual absl::Status NoteOutcome(const Outcome& outcome) = 0;
 };
 
 }  // namespace worldkeep

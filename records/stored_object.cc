@@ -33,4 +33,10 @@ absl::StatusOr<Holder<EntityStore>> StoredObject::ToPlayer(const Schema& schema)
   return ToHolder(*this, schema.entities(), schema.types().player_revision);
 }
 
+uint64_t BytesOf(const StoredObject& object) {
+  uint64_t bytes = 0;
+  for (const Record& record : object.records) bytes += record.payload.size();
+  return bytes;
+}
+
 }  // namespace worldkeep

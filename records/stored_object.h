@@ -27,4 +27,7 @@ struct StoredObject {
   absl::StatusOr<Holder<EntityStore>> ToPlayer(const Schema& schema) const;
 };
 
+// Of its records, before the engine compresses them.
+uint64_t BytesOf(const StoredObject& object);
+
 }  // namespace worldkeep

@@ -191,8 +191,10 @@ class Importer {
       }
       hash = HashOfContent(read.content);
       if (!writer_.Needs(stored, hash)) return std::vector<Record>();
-      if (!read.doubt.empty() && stored != nullptr && writer_.Expects(*stored) && !options_.overwrite)
-        return Invalid("{}, so worldkeep keeps the copy that it has; --overwrite takes this one", read.doubt);
+      if (!read.doubt.empty() && stored != nullptr && writer_.Expects(*stored) &&
+          !options_.overwrite)
+        return Invalid("{}, so worldkeep keeps the copy that it has; --overwrite takes this one",
+                       read.doubt);
       return PackObject(address.kind, std::move(read.content));
     };
     absl::StatusOr<std::vector<Record>> records = read_and_pack();
@@ -264,8 +266,10 @@ class Importer {
         const int slot = first + static_cast<int>(i);
         slots[i] = ReadSlot(reader, region.ColumnAt(slot), Find(stored, address_at(slot)));
       });
-      const size_t more = std::ranges::count_if(slots, [](const auto& slot) { return slot.ok() && slot->shrunk; });
-      WK_ASSIGN_OR_RETURN(const bool thinned, losses_.LooksThinned(world, path, shrunk, more, expected));
+      const size_t more =
+          std::ranges::count_if(slots, [](const auto& slot) { return slot.ok() && slot->shrunk; });
+      WK_ASSIGN_OR_RETURN(const bool thinned,
+                          losses_.LooksThinned(world, path, shrunk, more, expected));
       if (thinned) return hold();
       shrunk += more;
       for (int i = 0; i < kSlotsAtOnce; ++i) {

@@ -31,7 +31,8 @@ absl::StatusOr<std::vector<const SaveWorld*>> ChooseWorlds(const Save& save,
 }
 
 absl::Status AddPlayedWorld(const Save& save, const SaveWorld& source, const std::string& name,
-                            const UniverseInfo& universe, RecordStore& store, bool overwrite, ImportPlan& plan) {
+                            const UniverseInfo& universe, RecordStore& store, bool overwrite,
+                            ImportPlan& plan) {
   const WorldInfo* stored = universe.FindWorld(name);
   if (stored == nullptr || stored->origin.game != save.game().name || stored->incomplete) {
     return FailedPrecondition(
@@ -43,7 +44,8 @@ absl::Status AddPlayedWorld(const Save& save, const SaveWorld& source, const std
   if (last && !overwrite && !source.unused_map.empty() &&
       save.ModifiedAt(source.unused_map) > last->time + std::chrono::seconds(2)) {
     return FailedPrecondition(
-        "{} has changed since the last import, and world \"{}\" lacks what was played on it. To take "
+        "{} has changed since the last import, and world \"{}\" lacks what was played on it. To "
+        "take "
         "that in, stop the game, put the old `backend` line back and import again. Otherwise move "
         "that file away",
         source.unused_map, name);
@@ -185,7 +187,8 @@ absl::StatusOr<ImportPlan> PlanImport(const Save& save, RecordStore& store,
     std::string name = source == chosen.front() ? options.as.value_or(source->name) : source->name;
     if (options.known_only) name = ImportedFrom(*source, universe)->name;
     if (source->only_files) {
-      WK_RETURN_IF_ERROR(AddPlayedWorld(save, *source, name, universe, store, options.overwrite, plan));
+      WK_RETURN_IF_ERROR(
+          AddPlayedWorld(save, *source, name, universe, store, options.overwrite, plan));
       continue;
     }
     const absl::Status added =

@@ -13,7 +13,7 @@ struct ImportPlan {
     const SaveWorld* source;
     WorldInfo target;
     bool is_new;
-    bool was_reset = false;  // it is new, and takes the place of the one of its name
+    bool was_reset = false;       // it is new, and takes the place of the one of its name
     bool takes_identity = false;  // it was begun in worldkeep, and is known by its save from now on
   };
 

@@ -54,7 +54,8 @@ struct SaveWorld {
   absl::Status writable;                     // not OK if the game would not load what is written
   // It plays from the world of that name in worldkeep, and the save has its files alone.
   bool only_files = false;
-  // For such a world: the file that its identity is from, and one with a map that it has left behind.
+  // For such a world: the file that its identity is from, and one with a map that it has left
+  // behind.
   std::string identity_file;
   std::string unused_map;
   std::vector<std::string> notes;  // for its import

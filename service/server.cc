@@ -42,7 +42,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(Universe& universe,
     for (const auto& service : parts->services) builder.RegisterService(service.get());
   };
   WK_ASSIGN_OR_RETURN(parts->listening, Listening::Start(options, prepare));
-  if (options.listen) parts->jobs.ResumeAll();
+  if (options.is_shared()) parts->jobs.ResumeAll();
   return std::unique_ptr<Server>(new Server(std::move(parts)));
 }
 

@@ -20,8 +20,7 @@ class Certificate;
 class Universe;
 
 struct ServerOptions {
-  // HOST:PORT, where port 0 takes any that is free. Without it, only Channel reaches the server,
-  // and needs no token, and unfinished jobs are not taken up unasked.
+  // HOST:PORT, where port 0 takes any that is free.
   std::optional<std::string> listen{};
   // With one, it speaks TLS.
   std::shared_ptr<const Certificate> certificate{};
@@ -44,6 +43,9 @@ struct ServerOptions {
   // It runs on any thread, and must not block.
   std::function<absl::Status()> leads = absl::OkStatus;
   std::optional<AdminSocket> admin_socket{};
+
+  // Otherwise only Channel reaches it, and needs no token, and no job is taken up unasked.
+  bool is_shared() const { return listen || admin_socket; }
 };
 
 class Server {

@@ -18,7 +18,8 @@ worldkeep_library(storage
           maintenance/fork_review.cc maintenance/garbage_collector.cc
           maintenance/repair_copy.cc maintenance/salvage.cc
           state/catalog.cc state/definitions.cc state/job_table.cc state/listing.cc
-          state/object_cache.cc state/pins.cc state/tokens.cc state/universe_state.cc
+          state/object_cache.cc state/outcomes.cc state/pins.cc
+          state/tokens.cc state/universe_state.cc
           streams/change_feed.cc streams/ticking_cells.cc
   PUBLIC worldkeep::world absl::flat_hash_map
   PRIVATE worldkeep::games worldkeep::schemas absl::strings absl::time OpenSSL::Crypto

@@ -128,6 +128,9 @@ absl::StatusOr<DirectoryLock> DirectoryLock::Take(const fs::path& path) {
   if (address.empty()) {
     return FailedPrecondition("{} is in use by another program; wait for it to end", path.string());
   }
+  if (address.starts_with("http"))
+    return FailedPrecondition("{} is in use by the console at {}; stop that first", path.string(),
+                              address);
   return FailedPrecondition("{} is in use by a running service; use --server {}", path.string(),
                             address);
 }
@@ -156,6 +159,7 @@ absl::StatusOr<std::shared_ptr<DataDirectory>> DataDirectory::Open(const fs::pat
   WK_RETURN_IF_ERROR(SyncFolder(path));
 
   options.cache_bytes = cache_bytes / 2;
+  options.stored_bytes = [path] { return BytesUnder(path); };
   WK_ASSIGN_OR_RETURN(auto engine, OpenEngine(path, cache_bytes - options.cache_bytes));
   WK_RETURN_IF_ERROR(RaiseFormat(path));
   auto universe = Universe::Open(std::move(engine), std::move(options));

@@ -53,7 +53,8 @@ class DataDirectory {
   // For a folder that Open refuses with DATA_LOSS.
   static absl::StatusOr<SalvageReport> Salvage(const std::filesystem::path& path, bool dry_run);
 
-  // Tells those who find the folder in use where it is served. Only its owner can read `access`.
+  // Tells those who find the folder in use where it is served, or the URL of the console that has
+  // it. Only its owner can read `access`.
   void Announce(std::string_view address, std::string_view access = {});
   // The `access` of the service that has the folder. Empty if there is none, or it is not ours to
   // read.

@@ -50,6 +50,7 @@ absl::Status Universe::Initialize(Engine& engine, uint64_t epoch) {
 Universe::Universe(std::unique_ptr<Engine> engine, UniverseOptions options)
     : engine_(std::move(engine)),
       log_(std::move(options.log)),
+      stored_bytes_(std::move(options.stored_bytes)),
       leases_(static_cast<uint32_t>(Uuid::Random().low) | 1, log_),
       committer_(*engine_, feed_, std::move(options.clock)),
       may_collect_(options.served) {}

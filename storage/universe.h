@@ -25,6 +25,7 @@ struct UniverseOptions {
   size_t cache_bytes = size_t{8} << 20;  // for whole objects, beside the engine's own
   EventSink log = [](const Document&) {};
   bool served = false;  // garbage is collected even if nothing is written
+  std::function<uint64_t()> stored_bytes = [] { return 0; };
 };
 
 struct UniverseStats {
@@ -105,6 +106,8 @@ class Universe final : public RecordStore {
   absl::StatusOr<Settings> ReadSettings() override;
   absl::Status RestoreSettings(const Settings& settings) override;
   absl::Status NoteRepository(uint64_t place) override;
+  absl::Status NoteOutcome(const Outcome& outcome) override;
+  absl::StatusOr<Health> DescribeHealth() const;
 
   // universe_worlds.cc has these.
   absl::StatusOr<Revision> CreateWorld(const WorldInfo& world, const std::string& author) override;
@@ -182,6 +185,7 @@ class Universe final : public RecordStore {
 
   std::unique_ptr<Engine> engine_;
   const EventSink log_;
+  const std::function<uint64_t()> stored_bytes_;
   ChangeFeed feed_;
   Leases leases_;
   Board board_{leases_};

@@ -1,6 +1,8 @@
-// The calls of a Universe that are about what is no part of any revision: tokens and definitions.
+// The calls of a Universe that are about what is no part of any revision: tokens, definitions
+// and outcomes.
 
 #include "storage/state/definitions.h"
+#include "storage/state/outcomes.h"
 #include "storage/state/tokens.h"
 #include "storage/universe.h"
 #include "util/errors.h"
@@ -83,6 +85,19 @@ absl::Status Universe::NoteRepository(uint64_t place) {
     AddRepository(transaction.next().universe, place);
     return absl::OkStatus();
   });
+}
+
+absl::Status Universe::NoteOutcome(const Outcome& outcome) {
+  return committer_.Run([&](Transaction& transaction) {
+    Outcome dated = outcome;
+    dated.time = transaction.time();
+    return AddOutcome(*transaction.base().snapshot, std::move(dated), transaction.unversioned());
+  });
+}
+
+absl::StatusOr<Health> Universe::DescribeHealth() const {
+  WK_ASSIGN_OR_RETURN(std::vector<Outcome> outcomes, ReadOutcomes(*feed_.state()->snapshot));
+  return Health{stored_bytes_(), std::move(outcomes)};
 }
 
 }  // namespace worldkeep

@@ -210,4 +210,15 @@ void GiveBackToOwner(const std::filesystem::path& folder) {
   }
 }
 
+uint64_t BytesUnder(const std::filesystem::path& folder) {
+  uint64_t bytes = 0;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator each(folder, error), end; each != end;
+       each.increment(error)) {
+    const uint64_t size = each->file_size(error);
+    bytes += error ? 0 : size;
+  }
+  return bytes;
+}
+
 }  // namespace worldkeep

@@ -63,6 +63,9 @@ absl::Status LinkOrCopy(const std::filesystem::path& from, const std::filesystem
 // Sorted. A folder that is not there has none.
 absl::StatusOr<std::vector<std::string>> FileNames(const std::filesystem::path& folder);
 
+// Of the files in a folder and beneath it, as far as they can be seen.
+uint64_t BytesUnder(const std::filesystem::path& folder);
+
 // When run as root in another user's folder, makes that user the owner of root's files in it.
 void GiveBackToOwner(const std::filesystem::path& folder);
 

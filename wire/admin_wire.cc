@@ -36,6 +36,25 @@ Settings FromWire(const v1::Settings& in) {
   return settings;
 }
 
+void ToWire(const Outcome& outcome, v1::Outcome& out) {
+  out.set_task(static_cast<v1::Outcome::Task>(outcome.task));
+  out.set_place(Printable(outcome.place));
+  out.set_failure(Printable(outcome.failure));
+  out.set_left_out(Printable(outcome.left_out));
+  out.set_unix_micros(UnixMicros(outcome.time));
+  out.set_succeeded_unix_micros(UnixMicros(outcome.succeeded));
+}
+
+Outcome FromWire(const v1::Outcome& in) {
+  return {static_cast<Outcome::Task>(
+              v1::Outcome::Task_IsValid(in.task()) ? in.task() : v1::Outcome::TASK_UNSPECIFIED),
+          in.place(),
+          in.failure(),
+          in.left_out(),
+          WallTimeOf(in.unix_micros()),
+          WallTimeOf(in.succeeded_unix_micros())};
+}
+
 void ToWire(const Ranking& ranking, v1::RankHoldersResponse& out) {
   for (const ItemHolder& each : ranking.holders) {
     auto& holder = *out.add_holders();

@@ -13,6 +13,9 @@ TokenInfo FromWire(const v1::ListTokensResponse::Token& in);
 void ToWire(const Settings& settings, v1::Settings& out);
 Settings FromWire(const v1::Settings& in);
 
+void ToWire(const Outcome& outcome, v1::Outcome& out);
+Outcome FromWire(const v1::Outcome& in);
+
 void ToWire(const Ranking& ranking, v1::RankHoldersResponse& out);
 absl::StatusOr<Ranking> FromWire(const v1::RankHoldersResponse& in);
 

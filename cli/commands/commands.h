@@ -46,6 +46,7 @@ void DeclareJobs(const Command& program);
 void DeclareCompact(const Command& program);
 void DeclareBackup(const Command& program);
 void DeclareServe(const Command& program);
+void DeclareConsole(const Command& program);
 void DeclareBridge(const Command& program);
 void DeclareTransfer(const Command& program);
 void DeclareClaims(const Command& program);

@@ -27,7 +27,8 @@ constexpr auto kGames = std::to_array<Traits>({
      kLuantiPublic,
      kLuantiAccounts,
      "Luanti generates anew any land that this removes, in cubes of 80 nodes. Caves, ores and "
-     "trees can then appear in what stayed, up to 96 nodes away"},
+     "trees can then appear in what stayed, up to 96 nodes away",
+     "air"},
 });
 
 }  // namespace

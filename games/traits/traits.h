@@ -26,6 +26,7 @@ struct Traits {
   // The files with accounts, or the folders, which end in a slash.
   std::span<const std::string_view> account_files{};
   std::string_view on_removal{};  // for a person: what follows if land is removed
+  std::string_view air{};         // its name for that, beside "Empty"
 
   bool IsVoid(std::string_view block) const;
   bool IsPrivate(std::string_view file) const;

@@ -4,7 +4,7 @@
   <parent>
     <groupId>worldkeep</groupId>
     <artifactId>worldkeep-parent</artifactId>
-    <version>1.0.0</version>
+    <version>1.1.0</version>
   </parent>
   <artifactId>worldkeep-api</artifactId>
   <description>The messages and stubs that are generated from the .proto files.</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>worldkeep</groupId>
     <artifactId>worldkeep-parent</artifactId>
-    <version>1.0.0</version>
+    <version>1.1.0</version>
   </parent>
   <artifactId>worldkeep-hytale</artifactId>
   <description>Keeps a Hytale server's columns and players in worldkeep.</description>

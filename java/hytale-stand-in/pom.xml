@@ -4,7 +4,7 @@
   <parent>
     <groupId>worldkeep</groupId>
     <artifactId>worldkeep-parent</artifactId>
-    <version>1.0.0</version>
+    <version>1.1.0</version>
   </parent>
   <artifactId>hytale-stand-in</artifactId>
   <description>What the plugin is compiled and tested against in place of the game.</description>

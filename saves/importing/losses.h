@@ -26,8 +26,8 @@ class Losses {
   absl::StatusOr<bool> LooksWiped(const std::string& world, const std::string& file, size_t lost,
                                   size_t expected);
   // The same for the columns that have lost a part: `more` of them, beside those found before.
-  absl::StatusOr<bool> LooksThinned(const std::string& world, const std::string& file, size_t before,
-                                    size_t more, size_t expected);
+  absl::StatusOr<bool> LooksThinned(const std::string& world, const std::string& file,
+                                    size_t before, size_t more, size_t expected);
   // For a region file of that date, in which a column has changed. Returns the same.
   absl::StatusOr<bool> WentBack(const std::string& world, const std::string& file,
                                 WallTime modified);

@@ -34,7 +34,7 @@ absl::StatusOr<Bearer> Admission::Identify(std::string_view authorization,
   const auto& admin = options_.admin_socket;
   const bool is_owner = admin && secret.size() == admin->secret.size() &&
                         CRYPTO_memcmp(secret.data(), admin->secret.data(), secret.size()) == 0;
-  const bool is_trusted = !options_.listen || is_owner;
+  const bool is_trusted = !options_.is_shared() || is_owner;
   if (std::optional<TokenInfo> token = is_trusted ? std::nullopt : universe_.FindToken(secret))
     return Bearer{{token->name, peer + ' ' + token->name}, token->role, std::move(token->access)};
   if (is_trusted || (!options_.always_needs_token && !universe_.HasTokens()))

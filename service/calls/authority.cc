@@ -26,12 +26,14 @@ class Guard {
                    v1::BeginJobRequest, v1::CommitStepRequest, v1::EndJobRequest,
                    v1::CreateWorldRequest, v1::MarkWorldRequest, v1::ForkWorldRequest,
                    v1::ForkTemporaryRequest, v1::RenameWorldRequest, v1::DeleteWorldRequest,
-                   v1::DiscardWorldRequest, v1::FindPlayersRequest, v1::IdentifyWorldRequest>(request);
+                   v1::DiscardWorldRequest, v1::FindPlayersRequest, v1::IdentifyWorldRequest>(
+            request);
     // These name no world or group. Their answers leave out what the bearer does not reach.
-    const bool open = IsAnyOf<v1::OpenLeaseRequest, v1::PublishRequest, v1::ListWorldsRequest,
-                              v1::ListClaimsRequest, v1::ListJobsRequest, v1::ListSnapshotsRequest,
-                              v1::ListPublishedRequest, v1::DescribeHistoryRequest,
-                              v1::ReleaseHoldRequest, v1::CheckFilesRequest>(request);
+    const bool open =
+        IsAnyOf<v1::OpenLeaseRequest, v1::PublishRequest, v1::ListWorldsRequest,
+                v1::ListClaimsRequest, v1::ListJobsRequest, v1::ListSnapshotsRequest,
+                v1::ListPublishedRequest, v1::DescribeHistoryRequest, v1::ReleaseHoldRequest,
+                v1::CheckFilesRequest, v1::DescribeCallerRequest>(request);
     if (!known && !open) Everything();
     return status_;
   }

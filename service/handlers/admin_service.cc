@@ -102,6 +102,31 @@ absl::Status OnNoteRepository(Call& call, const v1::NoteRepositoryRequest& reque
   return call.universe().NoteRepository(request.place());
 }
 
+absl::Status OnNoteOutcome(Call& call, const v1::NoteOutcomeRequest& request,
+                           v1::NoteOutcomeResponse& /*response*/) {
+  const Outcome outcome = FromWire(request.outcome());
+  if (outcome.task == Outcome::Task::kImport)
+    WK_RETURN_IF_ERROR(call.bearer().Needs(Role::kAdmin, "the outcome of an import"));
+  return call.universe().NoteOutcome(outcome);
+}
+
+absl::Status OnDescribeHealth(Call& call, const v1::DescribeHealthRequest& /*request*/,
+                              v1::DescribeHealthResponse& response) {
+  WK_ASSIGN_OR_RETURN(const Health health, call.universe().DescribeHealth());
+  response.set_stored_bytes(health.stored_bytes);
+  for (const Outcome& each : health.outcomes) ToWire(each, *response.add_outcomes());
+  return absl::OkStatus();
+}
+
+absl::Status OnDescribeCaller(Call& call, const v1::DescribeCallerRequest& /*request*/,
+                              v1::DescribeCallerResponse& response) {
+  const Bearer& bearer = call.bearer();
+  response.set_token(bearer.client.token);
+  response.set_role(static_cast<v1::Role>(bearer.role));
+  if (bearer.access.limited()) ToWire(bearer.access, *response.mutable_access());
+  return absl::OkStatus();
+}
+
 absl::Status OnCreateToken(Call& call, const v1::CreateTokenRequest& request,
                            v1::CreateTokenResponse& response) {
   const auto role =
@@ -135,6 +160,9 @@ void AddAdminRoutes(Routes& routes) {
   routes.Add(Lane::kRead, OnReadSettings);
   routes.Add(Lane::kWrite, OnRestoreSettings);
   routes.Add(Lane::kWrite, OnNoteRepository);
+  routes.Add(Lane::kWrite, OnNoteOutcome);
+  routes.Add(Lane::kBulkRead, OnDescribeHealth);
+  routes.Add(Lane::kRead, OnDescribeCaller);
   routes.Add(Lane::kWrite, OnCreateToken);
   routes.Add(Lane::kRead, OnListTokens);
   routes.Add(Lane::kWrite, OnRevokeToken);

@@ -98,7 +98,8 @@ absl::Status OnMarkWorld(Call& call, const v1::MarkWorldRequest& request,
 absl::Status OnIdentifyWorld(Call& call, const v1::IdentifyWorldRequest& request,
                              v1::MarkWorldResponse& response) {
   return SetRevision(
-      call.universe().IdentifyWorld(request.world(), request.identity(), request.author()), response);
+      call.universe().IdentifyWorld(request.world(), request.identity(), request.author()),
+      response);
 }
 
 absl::Status OnDeleteWorld(Call& call, const v1::DeleteWorldRequest& request,

@@ -72,8 +72,8 @@ absl::StatusOr<std::unique_ptr<Listening>> Listening::Start(
     listening->certificate_ = options.certificate;
     WK_RETURN_IF_ERROR(add(*options.listen, options.certificate.get()));
     listening->address_ = WithPort(*options.listen, listening->acceptors_.front()->port());
-    if (options.admin_socket) WK_RETURN_IF_ERROR(add(options.admin_socket->address, nullptr));
   }
+  if (options.admin_socket) WK_RETURN_IF_ERROR(add(options.admin_socket->address, nullptr));
   Tune(builder, options);
   prepare(builder);
   listening->server_ = builder.BuildAndStart();
@@ -88,8 +88,8 @@ absl::StatusOr<std::unique_ptr<Listening>> Listening::Start(
       grpc_acceptor->HandleNewConnection(&connection);
     };
     const size_t most = MostConnections();
-    listening->acceptors_[i]->Start(i == 0 ? most : std::min<size_t>(most / 2, 64), take,
-                                    options.log);
+    listening->acceptors_[i]->Start(
+        i == 0 && options.listen ? most : std::min<size_t>(most / 2, 64), take, options.log);
   }
   return listening;
 }

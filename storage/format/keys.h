@@ -14,6 +14,7 @@ namespace worldkeep {
 enum class OwnerId : uint32_t {};
 
 inline constexpr std::string_view kUniverseKey = "U";
+inline constexpr std::string_view kOutcomesKey = "W";
 inline constexpr std::string_view kCopyingKey = "!";  // is there while a transfer is unfinished
 inline constexpr std::string_view kOwnerSpace = "O";
 inline constexpr std::string_view kHeadSpace = "H";

@@ -40,8 +40,9 @@ bool Try(std::string_view input) {
   for (const PlanStep& step : *plan) {
     const Address address = Address::Column("w", {});
     Spill spill;
-    if (!(step.is_of_cells() ? ApplyToCells(step, games::TraitsOf(""), address, column, counts, spill)
-                             : ApplyToDocument(step, address, column, counts))
+    if (!(step.is_of_cells()
+              ? ApplyToCells(step, games::TraitsOf(""), address, column, counts, spill)
+              : ApplyToDocument(step, address, column, counts))
              .ok())
       return true;
   }

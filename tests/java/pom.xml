@@ -4,7 +4,7 @@
   <parent>
     <groupId>worldkeep</groupId>
     <artifactId>worldkeep-parent</artifactId>
-    <version>1.0.0</version>
+    <version>1.1.0</version>
     <relativePath>../../java</relativePath>
   </parent>
   <artifactId>worldkeep-tests</artifactId>

@@ -1,11 +1,12 @@
 """What the bridge answers on the wire."""
+import os
 import random
 import signal
 import unittest
 
 from harness import damage_table, wait_until, write
 from luanti_bridge import BridgeCase, Refusal
-from luanti_maps import NOT_GENERATED, block, land, metadata, mob, plain, rows
+from luanti_maps import NOT_GENERATED, block, land, metadata, mob, plain, rows, save_blocks
 
 AIR, STONE = block(), block("default:stone")
 
@@ -210,6 +211,39 @@ class Starting(BridgeCase):
             played[1, 0, 0] = block(f"a:n{len(flags)}")
             game.save(played)
         self.refused("plays from worldkeep", "export", "--into", self.world, "--yes")
+
+    def test_a_world_that_began_here_is_known_by_its_seed_once_its_files_have_come(self):
+        self.serve()
+        self.start_bridge()
+        self.assertIn("is new and empty", self.log.read_text())
+        self.connect().save(land())
+        write(self.world / "world.mt", "\n".join(self.bridge.said["world_mt"]))
+        write(self.world / "map_meta.txt", "seed = 7\n")
+        write(self.world / "auth.txt", "ours")
+        self.worldkeep("import", self.world)
+        write(self.world / "map_meta.txt", "seed = 8\n")
+        write(self.world / "auth.txt", "theirs")
+        self.refused("another world", "import", self.world)
+        self.bridge.terminate()
+        self.bridge.wait()
+        out = self.export()
+        self.assertEqual((out / "auth.txt").read_text(), "ours")
+        save_blocks(out, {(0, 0, 0): STONE})
+        self.worldkeep("import", out, "--as", "world", "--mirror", "--yes", status=3)
+        self.assert_blocks(rows(self.export()), rows(out))
+
+    def test_play_between_the_import_and_the_bridge_is_not_passed_over(self):
+        self.make_world(land())
+        for each in self.world.iterdir():
+            os.utime(each, (1e9, 1e9))
+        self.worldkeep("import", self.world)
+        save_blocks(self.world, {(0, 0, 0): STONE})
+        self.serve()
+        self.start_bridge()
+        write(self.world / "world.mt", "\n".join(self.bridge.said["world_mt"]))
+        self.refused("map.sqlite has changed since the last import", "import", self.world)
+        (self.world / "map.sqlite").unlink()
+        self.worldkeep("import", self.world)
 
     def test_beyond_loopback_it_needs_a_password(self):
         self.serve()

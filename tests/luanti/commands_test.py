@@ -88,6 +88,12 @@ class Commands(WorldCase):
         self.assertNotIn(b"default:stone", plain(blocks[3, -1, 3]))
         self.assertIn(b"\nItem mod:pear 5\n", plain(blocks[0, 0, 0]))
 
+    def test_a_pattern_does_not_match_what_was_never_generated(self):
+        step = {"op": "replace_block", "matching": "*", "to": "air"}
+        write(self.root / "plan.json", json.dumps(dict(steps=[step])))
+        self.worldkeep("migrate", "plan.json", "--yes")
+        self.assertEqual([self.node(1, y, 1) for y in (-1, 17)], ["air", "ignore"])
+
     def test_a_copy_and_a_prefab_take_chests_and_objects_along(self):
         self.worldkeep("copy", "--box", "0,0,0,4,4,4", "--offset", "30,2,13", "--yes")
         self.worldkeep("prefab", "save", "hut.prefab.json", "--box", "0,0,0,4,4,4")

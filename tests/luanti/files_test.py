@@ -188,6 +188,7 @@ class Mirror(WorldCase):
             lambda: write(path, b""),
             lambda: write(path, whole[: len(whole) // 2]),
             lambda: save_blocks(self.world, dict.fromkeys(land()) | {(0, 0, 0): MESE}),
+            lambda: save_blocks(self.world, {at: None for at in land() if at[1] != 0}),
         ):
             wipe()
             result = self.raw("import", self.world, "--mirror", "--yes", "--data", self.data)
@@ -201,6 +202,27 @@ class Mirror(WorldCase):
         self.assertIn("auth.sqlite", self.cron()["notes"][0])
         self.assertEqual((self.export() / "auth.sqlite").read_bytes(), accounts)
 
+    def test_a_map_that_has_lost_its_depths_is_taken_only_when_that_is_meant(self):
+        save_blocks(self.world, {at: None for at in land() if at[1] < 0})
+        self.assertIn("lost parts of 9", self.cron(status=3)["left_out"][0])
+        [note] = self.cron("--overwrite")["notes"]
+        self.assert_blocks(rows(self.export()), rows(self.world))
+        self.assert_blocks(
+            rows(self.export("--as-of", note.split("snapshot ")[1].split()[0])), land()
+        )
+
+    def test_accounts_that_are_emptied_or_damaged_replace_nothing(self):
+        path = self.world / "auth.sqlite"
+        whole = path.read_bytes()
+        with database(path) as db:
+            db.execute("DELETE FROM auth")
+        for broken in (path.read_bytes(), b"", whole[:5000], whole[:4096] + b"x" * 4096, b"text"):
+            write(path, broken)
+            self.assertIn("auth.sqlite", self.cron(status=3)["left_out"][0])
+            self.assertEqual((self.export() / "auth.sqlite").read_bytes(), whole)
+        self.cron("--overwrite")
+        self.assertEqual((self.export() / "auth.sqlite").read_bytes(), b"text")
+
     def test_edits_are_written_into_the_map_and_what_they_replace_is_kept(self):
         self.worldkeep("set-block", 40, 3, 40, "default:mese")
         self.worldkeep("export", "--into", self.world, "--yes")
@@ -210,9 +232,12 @@ class Mirror(WorldCase):
         [kept] = self.root.glob("worldkeep-replaced/**/map.sqlite")
         self.assertEqual(rows(kept.parent), changed)
 
-    def test_a_rollback_into_the_world_leaves_the_rest_and_the_accounts(self):
+    def test_a_rollback_into_the_world_leaves_the_rest_and_all_other_files(self):
         save_blocks(self.world, {(0, 0, 0): MESE, (1, 7, 1): MESE, (5, 0, 5): MESE})
         add_account(self.world, "bob")
+        write(self.world / "players/bob", "name = bob\n")
+        write(self.world / "worldmods/shop/init.lua", "-- new\n")
+        write(self.world / "map_meta.txt", "seed = 7\nmg_name = v7\n[end_of_params]\n")
         files = files_of(self.world)
         into = ("rollback", "--to", self.first, "--into", self.world, "--yes")
         self.worldkeep(*into, "--area", "0,0,31,31")

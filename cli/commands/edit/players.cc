@@ -2,7 +2,7 @@
 #include "chunks/holder_values.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/edit/edit.h"
-#include "cli/commands/find_claims.h"
+#include "client/find_claims.h"
 #include "records/when.h"
 
 namespace worldkeep::cli {

@@ -4,9 +4,9 @@
 
 #include "chunks/column_access.h"
 #include "chunks/unread.h"
-#include "cli/commands/inspect/cells.h"
 #include "cli/output/forms.h"
 #include "cli/suggest.h"
+#include "records/partial_unpack.h"
 #include "util/errors.h"
 
 namespace worldkeep::cli {

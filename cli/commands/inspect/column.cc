@@ -2,8 +2,8 @@
 #include <ranges>
 
 #include "cli/commands/commands.h"
-#include "cli/commands/find_claims.h"
 #include "cli/commands/inspect/totals.h"
+#include "client/find_claims.h"
 #include "records/when.h"
 
 namespace worldkeep::cli {

@@ -7,9 +7,9 @@
 
 #include "chunks/unread.h"
 #include "cli/commands/choose.h"
-#include "cli/commands/inspect/cells.h"
 #include "cli/parser/command.h"
 #include "compare/scope_walk.h"
+#include "records/partial_unpack.h"
 
 namespace worldkeep::cli {
 

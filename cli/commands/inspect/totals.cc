@@ -2,25 +2,7 @@
 
 #include <algorithm>
 
-#include "worldkeep/chunks/section.h"
-
 namespace worldkeep::cli {
-
-uint64_t BytesOf(const StoredObject& object) {
-  uint64_t bytes = 0;
-  for (const Record& record : object.records) bytes += record.payload.size();
-  return bytes;
-}
-
-uint64_t TickingBlocksOf(const Holder<ChunkStore>& column) {
-  uint64_t count = 0;
-  const auto* sections = column.Get<ChunkColumn>();
-  if (sections == nullptr) return count;
-  for (const auto& [y, section] : sections->sections) {
-    if (const auto* blocks = section.Get<BlockSection>()) count += blocks->ticking.size();
-  }
-  return count;
-}
 
 void Totals::Add(const Address& address, const Holder<ChunkStore>& column) {
   ++columns;

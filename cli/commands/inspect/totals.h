@@ -3,17 +3,13 @@
 
 #include <cstdint>
 
+#include "chunks/holder_cells.h"
 #include "chunks/unread.h"
 #include "cli/output/output.h"
 #include "records/stored_object.h"
 #include "worldkeep/chunks/column.h"
 
 namespace worldkeep::cli {
-
-// Of its records, before the engine compresses them.
-uint64_t BytesOf(const StoredObject& object);
-
-uint64_t TickingBlocksOf(const Holder<ChunkStore>& column);
 
 struct Totals {
   uint64_t columns = 0;

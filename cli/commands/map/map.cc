@@ -5,11 +5,11 @@
 
 #include "chunks/holder_values.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/find_claims.h"
 #include "cli/commands/inspect/scan.h"
 #include "cli/commands/inspect/totals.h"
 #include "cli/games.h"
 #include "cli/output/confirm.h"
+#include "client/find_claims.h"
 #include "compare/scope_walk.h"
 #include "jobs/prune_task.h"
 #include "map/chart.h"

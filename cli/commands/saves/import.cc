@@ -153,11 +153,26 @@ absl::StatusOr<CommandResult> ImportArchives(RemoteStore& store,
   return result;
 }
 
+// For the console's page of health. It is no part of the import, so its failure is none of that.
+void NoteImport(RemoteStore& store, const ImportFlags& flags,
+                const absl::StatusOr<CommandResult>& result) {
+  if (flags.dry_run) return;
+  store
+      .NoteOutcome(Outcome::Of(Outcome::Task::kImport, flags.path, result.status(),
+                               result.ok() ? result->left_out : std::vector<std::string>()))
+      .IgnoreError();
+}
+
 absl::StatusOr<CommandResult> RunImport(const ImportFlags& flags) {
   const auto save = FindSave(flags.path);
   const auto archives = IsNoSave(save.status()) ? saves::ArchivesIn(flags.path)
                                                 : std::vector<std::filesystem::path>();
   if (archives.empty()) {
+    // Nobody watches a mirror, whose save may be on a disk that has gone.
+    if (!save.ok() && flags.mirror && flags.yes && !flags.dry_run) {
+      if (const auto session = Session::Open(flags.target, false); session.ok())
+        NoteImport(*session->store(), flags, save.status());
+    }
     WK_RETURN_IF_ERROR(save.status());
     WK_RETURN_IF_ERROR(CheckOutsideSave(flags.target, **save));
   } else if (flags.dated) {
@@ -173,8 +188,11 @@ absl::StatusOr<CommandResult> RunImport(const ImportFlags& flags) {
   if (const absl::Status whole = CheckNotRestoring(*session.store());
       !absl::IsPermissionDenied(whole))
     WK_RETURN_IF_ERROR(whole);
-  return archives.empty() ? ImportOne(*session.store(), **save, flags.path, flags)
-                          : ImportArchives(*session.store(), archives, flags);
+  absl::StatusOr<CommandResult> result =
+      archives.empty() ? ImportOne(*session.store(), **save, flags.path, flags)
+                       : ImportArchives(*session.store(), archives, flags);
+  NoteImport(*session.store(), flags, result);
+  return result;
 }
 
 }  // namespace

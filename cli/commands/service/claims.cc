@@ -2,8 +2,8 @@
 #include <map>
 
 #include "cli/commands/commands.h"
-#include "cli/commands/find_claims.h"
 #include "cli/output/confirm.h"
+#include "client/find_claims.h"
 
 namespace worldkeep::cli {
 namespace {

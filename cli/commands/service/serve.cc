@@ -11,7 +11,6 @@
 #include "records/when.h"
 #include "service/certificate.h"
 #include "storage/data_directory.h"
-#include "storage/secret.h"
 #include "util/host_port.h"
 #include "util/text.h"
 
@@ -56,12 +55,9 @@ absl::StatusOr<CommandResult> RunServe(const ServeFlags& flags) {
   WK_ASSIGN_OR_RETURN(
       const auto directory,
       DataDirectory::Open(folder, true, flags.target.cache_bytes, {.log = Log, .served = true}));
-  const ServerOptions::AdminSocket admin_socket{
-      fmt::format("{}worldkeep-{}", kAdminSocketScheme, Uuid::Random().ToString()),
-      NewSecret().value_or("")};
-  if (!admin_socket.secret.empty()) serving.options().admin_socket = admin_socket;
+  const std::string access = AddAdminSocket(serving.options());
   WK_RETURN_IF_ERROR(serving.Serve(directory->universe(), folder, [&](const std::string& address) {
-    directory->Announce(address, admin_socket.address + ' ' + admin_socket.secret);
+    directory->Announce(address, access);
   }));
   return CommandResult();
 }
@@ -86,6 +82,7 @@ absl::Status Serving::Configure() {
   } else if (options_.always_needs_token) {
     return Exposed(*options_.listen, "TLS (--tls-cert and --tls-key) and a token");
   }
+  WK_RETURN_IF_ERROR(CheckExposure(flags_.console, flags_.tls_cert.has_value()));
   if (flags_.require_token && !flags_.insecure) options_.always_needs_token = true;
   return absl::OkStatus();
 }
@@ -134,20 +131,44 @@ absl::Status Serving::Serve(Universe& universe, const std::string& name,
   }
   WK_ASSIGN_OR_RETURN(const auto server, Server::Start(universe, options_));
   if (started) started(server->address());
+  std::shared_ptr<const Certificate::Pair> pair = certificate_ ? certificate_->pair() : nullptr;
+  ConsoleFlags site = flags_.console;
+  std::unique_ptr<console::Console> console;
+  const auto start_console = [&]() -> absl::Status {
+    if (!site.listen) return absl::OkStatus();
+    console.reset();
+    WK_ASSIGN_OR_RETURN(
+        console, StartConsole(site, pair.get(), [&server](const std::string& token) {
+          return std::make_shared<RemoteStore>(server->Channel(), VisitorOptions(token));
+        }));
+    site.listen = console->address();  // it keeps the port that it has taken
+    return absl::OkStatus();
+  };
+  WK_RETURN_IF_ERROR(start_console());
   Document serving = {
       {"event", "serving"}, {"address", server->address()}, {"tls", flags_.tls_cert.has_value()}};
   if (certificate_) serving.Append("certificate_ends", FormatTime(certificate_->pair()->ends));
   if (options_.metrics) serving.Append("metrics", server->metrics_address());
+  std::vector<std::string> lines = {fmt::format("serving {} on {}", name, server->address())};
+  if (console) {
+    serving.Append("console", UrlOf(*console, pair != nullptr));
+    lines.push_back("the console is at " + UrlOf(*console, pair != nullptr));
+  }
   Log(serving);
   TellSystemd();
-  PrintEvent({serving, {fmt::format("serving {} on {}", name, server->address())}}, flags_.json);
+  PrintEvent({serving, lines}, flags_.json);
   std::jthread backups;
   if (const std::optional<std::string>& repository = flags_.backup_to) {
     backups =
         ScheduleBackups(universe, *repository, flags_.backup_every.value_or(std::chrono::hours(1)),
                         flags_.retention, flags_.backup_dense, Log);
   }
-  while (!Stopping() && options_.leads().ok()) continue;
+  while (!Stopping() && options_.leads().ok()) {
+    if (!certificate_ || std::exchange(pair, certificate_->pair()) == certificate_->pair())
+      continue;
+    if (const absl::Status renewed = start_console(); !renewed.ok())
+      Log({{"event", "console_failed"}, {"message", Printable(MessageOf(renewed))}});
+  }
   return absl::OkStatus();
 }
 
@@ -168,6 +189,9 @@ void DeclareServe(const Command& program) {
             "Refuse calls without a token, also while there is none")
       .Text("--metrics", "HOST:PORT", flags.server.metrics,
             "Serve /metrics for Prometheus at this address")
+      .Text("--console", "HOST:PORT", flags.console.listen, "Serve the web console at this address")
+      .Texts("--console-host", "NAME", flags.console.hosts,
+             "A name by which a proxy reaches the console")
       .Number("--max-streams", "COUNT", 1, flags.server.max_streams,
               "The most streams and loads that may be open (default 4096)")
       .Mebibytes("--max-memory", 1, flags.server.max_call_bytes,
@@ -181,7 +205,9 @@ void DeclareServe(const Command& program) {
       .Needs([&flags] { return IsHostAndPort(flags.server.listen); },
              "--listen takes HOST:PORT, such as 127.0.0.1:7450")
       .Needs([&flags] { return IsHostAndPort(flags.server.metrics); },
-             "--metrics takes HOST:PORT, such as 127.0.0.1:7451")
+             "--metrics takes HOST:PORT, such as 127.0.0.1:9450")
+      .Needs([&flags] { return IsHostAndPort(flags.console.listen); },
+             "--console takes HOST:PORT, such as 127.0.0.1:7451")
       .Needs([&flags] { return IsHostAndPort(flags.advertise); },
              "--advertise takes HOST:PORT, such as node1:7450")
       .Needs([&flags] { return flags.tls_cert.has_value() == flags.tls_key.has_value(); },

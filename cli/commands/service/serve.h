@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "cli/commands/service/console.h"
 #include "cli/commands/service/listen.h"
 #include "cli/commands/service/service_log.h"
 #include "cli/flags.h"
@@ -14,6 +15,7 @@ namespace worldkeep::cli {
 
 struct ServeFlags : CommonFlags {
   ServerOptions server{.listen = "127.0.0.1:7450"};
+  ConsoleFlags console;
   std::optional<std::string> advertise;
   std::optional<std::chrono::seconds> failover_after;
   std::optional<std::string> tls_cert;

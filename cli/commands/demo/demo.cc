@@ -3,7 +3,10 @@
 
 #include "chunks/sample_terrain.h"
 #include "cli/commands/commands.h"
+#include "cli/commands/demo/village.h"
 #include "cli/commands/inspect/totals.h"
+#include "cli/commands/service/console.h"
+#include "cli/commands/service/listen.h"
 #include "util/files.h"
 #include "worldkeep/chunks/cell.h"
 #include "worldkeep/client/connect.h"
@@ -17,6 +20,11 @@ constexpr Area kArea = Area::Around({0, 0}, 3);
 constexpr Uuid kPlayer{0xde30de30de304e30, 0x8e30de30de30de30};
 constexpr const char* kBrick = "Rock_Stone_Brick";
 constexpr int kTowerHeight = 12;
+
+struct DemoFlags : CommonFlags {
+  bool console = false;
+  std::optional<std::string> listen;
+};
 
 struct Backpack {
   int bricks = 64;
@@ -129,10 +137,19 @@ absl::StatusOr<CommandResult> Play(const std::string& address) {
   return result;
 }
 
-absl::StatusOr<CommandResult> RunDemo(const CommonFlags& flags) {
+absl::StatusOr<CommandResult> ShowVillage(const DemoFlags& flags, const Target& target) {
+  const StopSignals signals;
+  const ConsoleFlags site{flags.listen.value_or(kConsoleAddress), {}};
+  WK_RETURN_IF_ERROR(CheckExposure(site, false));
+  WK_ASSIGN_OR_RETURN(const std::string query, MakeVillage(target));
+  return RunConsoleOf({target, flags.json}, site, nullptr, query, signals.token());
+}
+
+absl::StatusOr<CommandResult> RunDemo(const DemoFlags& flags) {
   WK_ASSIGN_OR_RETURN(const TemporaryFolder scratch, TemporaryFolder::Create());
   Target target = flags.target;
   target.data = target.data.value_or(scratch.path());
+  if (flags.console) return ShowVillage(flags, target);
   WK_ASSIGN_OR_RETURN(const Session session, Session::Serve(target, "127.0.0.1:0"));
   WK_ASSIGN_OR_RETURN(CommandResult result, Play(session.address()));
   result.lines.emplace_back();
@@ -149,8 +166,15 @@ void DeclareDemo(const Command& program) {
   auto [command, flags] = program.Add(
       "demo", RunDemo, "Make a small world, serve it and play on it; only --data keeps it",
       "demo --data my-demo");
-  command.Needs([&flags] { return !flags.target.server && !flags.target.engine; },
-                "this command runs a service of its own; it takes no --server and no --engine");
+  command
+      .Flag("--console", flags.console,
+            "Make a village with a week of history, and show it in the web console")
+      .Text("--listen", "HOST:PORT", flags.listen,
+            "With --console: where to listen (default 127.0.0.1:7451)")
+      .Needs([&flags] { return IsHostAndPort(flags.listen) && (flags.console || !flags.listen); },
+             "--listen takes HOST:PORT, and goes with --console")
+      .Needs([&flags] { return !flags.target.server && !flags.target.engine; },
+             "this command runs a service of its own; it takes no --server and no --engine");
 }
 
 }  // namespace worldkeep::cli

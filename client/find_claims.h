@@ -7,7 +7,7 @@
 
 #include "client/remote_store.h"
 
-namespace worldkeep::cli {
+namespace worldkeep {
 
 struct Claims {
   std::map<LeaseId, LeaseInfo> leases;
@@ -23,4 +23,4 @@ struct Claims {
 absl::StatusOr<Claims> FindClaims(RemoteStore& store, const Scope& scope,
                                   std::optional<LeaseId> lease = {});
 
-}  // namespace worldkeep::cli
+}  // namespace worldkeep

@@ -1,9 +1,9 @@
-#include "cli/commands/inspect/cells.h"
+#include "records/partial_unpack.h"
 
 #include "records/column_records.h"
 #include "records/packing.h"
 
-namespace worldkeep::cli {
+namespace worldkeep {
 
 absl::StatusOr<Content> UnpackWithout(const StoredObject& object, const NeedsCells& needs_cells) {
   if (!object.status.ok() || object.address.kind != ObjectKind::kColumn) return object.Unpack();
@@ -22,4 +22,4 @@ absl::StatusOr<Content> UnpackWithout(const StoredObject& object, const NeedsCel
   return column.ok() ? Content(*std::move(column)) : object.Unpack();
 }
 
-}  // namespace worldkeep::cli
+}  // namespace worldkeep

@@ -1,8 +1,8 @@
-#include "cli/commands/find_claims.h"
+#include "client/find_claims.h"
 
 #include "util/errors.h"
 
-namespace worldkeep::cli {
+namespace worldkeep {
 namespace {
 
 bool IsInScope(const Scope& scope, const Address& target) {
@@ -35,4 +35,4 @@ absl::StatusOr<Claims> FindClaims(RemoteStore& store, const Scope& scope,
   return found;
 }
 
-}  // namespace worldkeep::cli
+}  // namespace worldkeep

@@ -5,7 +5,7 @@
 
 #include "records/stored_object.h"
 
-namespace worldkeep::cli {
+namespace worldkeep {
 
 // Takes a section's holder, whose palettes have their names and no cells.
 using NeedsCells = std::function<bool(const Document& section)>;
@@ -13,4 +13,4 @@ using NeedsCells = std::function<bool(const Document& section)>;
 // As Unpack, with zeros for the cells that are not needed. The result is only for reading.
 absl::StatusOr<Content> UnpackWithout(const StoredObject& object, const NeedsCells& needs_cells);
 
-}  // namespace worldkeep::cli
+}  // namespace worldkeep

@@ -1,0 +1,12 @@
+# Writes the source file OUT, which defines PageFiles with the FILES.
+set(source "#include \"console/web/page_files.h\"\n")
+string(APPEND source "std::map<std::string, std::string_view> worldkeep::console::PageFiles() {\n")
+string(APPEND source "return {\n")
+foreach(path ${FILES})
+  get_filename_component(name ${path} NAME)
+  file(SIZE ${path} size)
+  file(READ ${path} bytes HEX)
+  string(REGEX REPLACE ".." "\\\\x\\0" bytes "${bytes}")
+  string(APPEND source "{\"${name}\", {\"${bytes}\", ${size}}},\n")
+endforeach()
+file(WRITE ${OUT} "${source}};\n}\n")
