@@ -9,6 +9,7 @@
 #include "hytale/save.h"
 #include "luanti/export.h"
 #include "luanti/materials.h"
+#include "luanti/players.h"
 #include "luanti/save.h"
 #include "util/errors.h"
 
@@ -72,6 +73,10 @@ absl::StatusOr<saves::ExportReport> ExportSave(RecordReader& store,
     return hytale::Export(store, folder, options);
   if (worlds.size() == 1) options.world = worlds.front().name;
   return luanti::Export(store, folder, options);
+}
+
+std::map<std::string, console::PlayerFile> PlayerFiles() {
+  return {{std::string(games::kLuanti), {luanti::kPlayersFile, luanti::ReadPlayers}}};
 }
 
 absl::StatusOr<map::Looks> LooksOf(RecordReader& store, const WorldInfo& world,

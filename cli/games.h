@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "console/console.h"
 #include "map/material.h"
 #include "saves/export.h"
 #include "saves/save.h"
@@ -21,6 +22,9 @@ absl::StatusOr<std::unique_ptr<saves::Save>> FindSaveToFill(const std::filesyste
 absl::StatusOr<saves::ExportReport> ExportSave(RecordReader& store,
                                                const std::filesystem::path& folder,
                                                saves::ExportOptions options);
+
+// By game.
+std::map<std::string, console::PlayerFile> PlayerFiles();
 
 // With the colours of that file, or else with the world's own.
 absl::StatusOr<map::Looks> LooksOf(RecordReader& store, const WorldInfo& world,

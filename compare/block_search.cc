@@ -31,6 +31,7 @@ class BlockSearch {
       by_entry.push_back(IsWanted(entry.key)
                              ? &found_.try_emplace(entry.key, FoundBlocks{entry.key}).first->second
                              : nullptr);
+    if (std::ranges::count(by_entry, nullptr) == std::ssize(by_entry)) return;
     for (int cell = kSectionCells - 1; cell >= 0; --cell) {
       FoundBlocks* found = by_entry[palette.EntryAt(cell)];
       if (found != nullptr && ++found->count <= places_)

@@ -30,8 +30,8 @@ class Console::Site {
         visitors_(options.dial, options.needs_token) {
     AddWorlds(routes_, options.looks);
     AddCells(routes_, options.looks);
-    for (const auto add : {AddTimeline, AddPlayers, AddSearch, AddRollbacks, AddHealth})
-      add(routes_);
+    AddPlayers(routes_, options.player_files);
+    for (const auto add : {AddTimeline, AddSearch, AddRollbacks, AddHealth}) add(routes_);
     routes_["GET session"] = [](Visit& visit) { return SessionOf(visit.visitor()); };
   }
   Site(const Site&) = delete;

@@ -3,14 +3,22 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "client/remote_store.h"
+#include "games/traits/filed_player.h"
 #include "map/material.h"
 
 namespace worldkeep::console {
+
+// Where a game keeps its players in a file of the world.
+struct PlayerFile {
+  std::string name;
+  std::function<absl::StatusOr<std::vector<games::FiledPlayer>>(const StoredObject&)> read;
+};
 
 struct Options {
   std::string listen;
@@ -20,6 +28,7 @@ struct Options {
   std::string tls_key{};
   // Otherwise a visitor needs one only while the service asks for it.
   bool needs_token = false;
+  std::map<std::string, PlayerFile> player_files{};  // by game
   // Any thread may call these three. The token is empty for a visitor without one.
   std::function<absl::StatusOr<std::shared_ptr<RemoteStore>>(const std::string& token)> dial{};
   std::function<absl::StatusOr<map::Looks>(RecordReader&, const WorldInfo&)> looks{};

@@ -1,7 +1,8 @@
 worldkeep_library(luanti
-  SOURCES block_column.cc connection.cc export.cc find_save.cc map_block.cc materials.cc save.cc
-          files/compression.cc files/database.cc files/map_file.cc files/map_writer.cc files/saved_column.cc
-          files/settings.cc
+  SOURCES block_column.cc connection.cc export.cc find_save.cc map_block.cc materials.cc
+          players.cc save.cc
+          files/compression.cc files/database.cc files/map_file.cc files/map_writer.cc
+          files/saved_column.cc files/settings.cc
   PUBLIC worldkeep::luanti_column worldkeep::map worldkeep::saves
   PRIVATE absl::strings PkgConfig::libzstd PkgConfig::sqlite PkgConfig::zlib)
 

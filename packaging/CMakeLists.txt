@@ -58,6 +58,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/worldkeep-config.cmake
               ../cmake/LinkedLibraries.cmake
   DESTINATION ${package})
 
+install(FILES /usr/share/doc/libjs-leaflet/copyright TYPE DOC RENAME leaflet.copyright OPTIONAL)
+
 install(DIRECTORY ../include/worldkeep TYPE INCLUDE)
 install(DIRECTORY ../proto DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/worldkeep
   FILES_MATCHING PATTERN *.proto PATTERN *.capnp)

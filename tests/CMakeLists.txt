@@ -86,8 +86,9 @@ foreach(test cli/backup cli/backup_rules cli/commands cli/edit cli/failures cli/
              cli/history cli/import cli/inspect cli/layouts cli/live cli/fixing cli/mirror
              cli/real_admin cli/real_history cli/real_saves cli/repair cli/terminal cli/unread
              cli/whole_universe cli/write_back cli/year client/network compat/layouts
-             compat/samples compat/surface examples/examples luanti/bridge luanti/commands
-             luanti/files luanti/real_worlds python/client service/api service/authority
+             compat/samples compat/surface console/http console/tiles examples/examples
+             luanti/bridge luanti/commands luanti/files
+             luanti/real_worlds python/client service/api service/authority
              service/block_rules service/borders service/cell_changes service/comments
              service/compact service/conservation
              service/deliveries service/fairness service/layouts service/limits service/lists
@@ -111,6 +112,11 @@ worldkeep_python_test(packaging/bare 10800 CONFIGURATIONS bare)
 # These need Luanti's server, so ctest runs them only with -C luanti.
 foreach(test game light manual)
   worldkeep_python_test(luanti/${test} 600 CONFIGURATIONS luanti)
+endforeach()
+
+# These need Chromium, so ctest runs them only with -C console.
+foreach(test access flows real_worlds)
+  worldkeep_python_test(console/${test} 900 CONFIGURATIONS console)
 endforeach()
 
 # These need a cluster, so ctest runs them only with -C mongodb. Those that make it fail run alone.

@@ -1,4 +1,6 @@
 // What a cell holds, and what it has held.
+#include <set>
+
 #include "codecs/compact_json.h"
 #include "compare/cell_diff.h"
 #include "console/api/routes.h"
@@ -25,6 +27,27 @@ absl::StatusOr<std::optional<int32_t>> HighestChange(Visit& visit, const Moment&
     if (cell.x == at.x && cell.z == at.z) highest = std::max(highest.value_or(cell.y), cell.y);
   }).IgnoreError();  // it may be absent at either
   return highest;
+}
+
+// The nearest block entities of the column, since a roof may hide them.
+Array BlockEntitiesNear(const Holder<ChunkStore>& column, BlockPos at) {
+  constexpr int kReach = 8;
+  constexpr size_t kMost = 12;
+  const auto* chunk = column.Get<BlockComponentChunk>();
+  std::set<std::pair<int, BlockPos>> near;
+  for (size_t i = 0; chunk != nullptr && i < chunk->block_entities.size(); ++i) {
+    const auto& [index, holder] = chunk->block_entities[i];
+    const BlockPos other = BlockInColumn(ColumnOf(at), index);
+    const int far = std::max(std::abs(other.x - at.x), std::abs(other.z - at.z));
+    if (far <= kReach && other != at) near.emplace(far, other);
+  }
+  Array places;
+  for (auto each = near.begin(); each != near.end() && places.size() < kMost; ++each) {
+    places.emplace_back(
+        Document{{"name", Text(ReadCell(column, each->second).value_or(Cell()).block)},
+                 {"place", Place(each->second)}});
+  }
+  return places;
 }
 
 // Without `y`, it is the cell that the map shows there.
@@ -70,7 +93,8 @@ Answer DescribeCellAt(const LooksOf& looks_of, Visit& visit) {
   Document answer = {{"place", Place(at)},
                      {"block", Text(cell.block)},
                      {"fluid", Text(cell.fluid)},
-                     {"details", std::move(rows)}};
+                     {"details", std::move(rows)},
+                     {"near", BlockEntitiesNear(column, at)}};
   if (cell.block_entity) {
     Document holder = cell.block_entity->Encode();
     WK_ASSIGN_OR_RETURN(const std::string json, ToJson(holder));

@@ -2,11 +2,14 @@
 #include <algorithm>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "chunks/column_access.h"
 #include "console/api/routes.h"
 
 namespace worldkeep::console {
 namespace {
+
+constexpr size_t kMostPlayers = 500;
 
 using Summaries = Cache<const Document>;
 
@@ -29,7 +32,6 @@ Document SummaryOf(const StoredObject& stored) {
 absl::StatusOr<std::vector<ListedObject>> ChoosePlayers(const Visit& visit, Revision as_of,
                                                         const std::vector<std::string>& groups,
                                                         size_t& total) {
-  constexpr size_t kMostPlayers = 500;
   std::vector<ListedObject> chosen;
   for (const std::string& group : groups) {
     ListRequest request{ObjectKind::kPlayer, group};
@@ -53,19 +55,20 @@ absl::StatusOr<std::vector<ListedObject>> ChoosePlayers(const Visit& visit, Revi
   return chosen;
 }
 
-Answer ListPlayers(Summaries& summaries, Visit& visit) {
-  WK_ASSIGN_OR_RETURN(const Moment moment, visit.MomentAt());
+bool IsWanted(const Visit& visit, const std::string& name) {
+  return absl::StrContains(absl::AsciiStrToLower(name), absl::AsciiStrToLower(visit.Get("name")));
+}
+
+Answer ListStored(Summaries& summaries, Visit& visit, const Moment& moment) {
   WK_ASSIGN_OR_RETURN(const UniverseInfo* universe, visit.Universe());
   const WorldOrigin& origin = moment.world.origin;
   std::vector<std::string> groups = universe->groups;
   std::erase_if(groups, [&](const std::string& group) {
-    return moment.world.traits().keeps_own_files ||
-           (!origin.group.empty() && group != origin.group);
+    return !origin.group.empty() && group != origin.group;
   });
   size_t total = 0;
   WK_ASSIGN_OR_RETURN(const std::vector<ListedObject> chosen,
                       ChoosePlayers(visit, moment.revision, groups, total));
-  const std::string wanted = absl::AsciiStrToLower(visit.Get("name"));
   Array players;
   for (const ListedObject& each : chosen) {
     const Uuid uuid = each.address.player;
@@ -76,21 +79,18 @@ Answer ListPlayers(Summaries& summaries, Visit& visit) {
       WK_ASSIGN_OR_RETURN(const StoredObject stored, visit.Load(moment.revision, each.address));
       summary = summaries.Add(key, std::make_shared<Document>(SummaryOf(stored)), 1);
     }
-    if (absl::AsciiStrToLower(*summary->Get<std::string>("name")).find(wanted) ==
-            std::string::npos &&
-        uuid.ToString() != wanted)
+    if (!IsWanted(visit, *summary->Get<std::string>("name")) &&
+        Uuid::Parse(visit.Get("name")) != absl::StatusOr<Uuid>(uuid))
       continue;
     Document player = *summary;
     const std::string world = *player.Get<std::string>("world");
     player.Append("here", world.empty() || world == moment.world.name || world == origin.name);
     players.emplace_back(std::move(player));
   }
-  return Json({{"players", std::move(players)},
-               {"total", Number(total)},
-               {"revision", Number(moment.revision.number)}});
+  return Json({{"players", std::move(players)}, {"total", Number(total)}});
 }
 
-Answer DescribePlayer(Visit& visit) {
+Answer DescribeStored(Visit& visit) {
   WK_ASSIGN_OR_RETURN(const Address address, visit.Player());
   WK_ASSIGN_OR_RETURN(const Revision at, visit.RevisionAt());
   WK_ASSIGN_OR_RETURN(const StoredObject stored, visit.Load(at, address));
@@ -101,13 +101,73 @@ Answer DescribePlayer(Visit& visit) {
   return Json({{"player", std::move(player)}});
 }
 
+Document SummaryOf(const games::FiledPlayer& player) {
+  return {{"group", ""}, {"player", Text(player.name)},     {"name", Text(player.name)},
+          {"world", ""}, {"place", Place(player.position)}, {"here", true}};
+}
+
+class Players {
+ public:
+  explicit Players(std::map<std::string, PlayerFile> files) : files_(std::move(files)) {}
+
+  Answer List(Visit& visit) {
+    WK_ASSIGN_OR_RETURN(const Moment moment, visit.MomentAt());
+    if (!files_.contains(moment.world.origin.game)) return ListStored(summaries_, visit, moment);
+    WK_ASSIGN_OR_RETURN(const auto filed, Read(visit, moment));
+    Array players;
+    for (const games::FiledPlayer& each : *filed) {
+      if (players.size() < kMostPlayers && IsWanted(visit, each.name))
+        players.emplace_back(SummaryOf(each));
+    }
+    return Json({{"players", std::move(players)}, {"total", Number(filed->size())}});
+  }
+
+  // One that has no group is in its world's file.
+  Answer Describe(Visit& visit) {
+    if (!visit.Get("group").empty()) return DescribeStored(visit);
+    WK_ASSIGN_OR_RETURN(const Moment moment, visit.MomentAt());
+    WK_ASSIGN_OR_RETURN(const auto filed, Read(visit, moment));
+    const auto found = std::ranges::find(*filed, visit.Get("player"), &games::FiledPlayer::name);
+    if (found == filed->end()) return Json({{"player", Value()}});
+    Document player = SummaryOf(*found);
+    player.Append("items", Items(found->items));
+    return Json({{"player", std::move(player)}});
+  }
+
+ private:
+  using Filed = const std::vector<games::FiledPlayer>;
+
+  // What one role has read is not given to another.
+  absl::StatusOr<std::shared_ptr<Filed>> Read(const Visit& visit, const Moment& moment) {
+    const auto file = files_.find(moment.world.origin.game);
+    if (file == files_.end() || !moment.exists) return std::make_shared<Filed>();
+    const Address address = Address::WorldResource(moment.world.name, file->second.name);
+    WK_ASSIGN_OR_RETURN(
+        const Listing page,
+        visit.store().ListAsOf(moment.revision,
+                               {address.kind, address.owner, {}, ListingKey(address)}));
+    if (page.objects.empty() || page.objects.front().address != address)
+      return std::make_shared<Filed>();
+    const uint64_t key =
+        KeyOf({moment.revision.epoch, moment.world.id, page.objects.front().revision.number,
+               static_cast<uint64_t>(visit.visitor().token.role)});
+    if (std::shared_ptr<Filed> known = filed_.Find(key)) return known;
+    WK_ASSIGN_OR_RETURN(const StoredObject stored, visit.Load(moment.revision, address));
+    WK_ASSIGN_OR_RETURN(auto players, file->second.read(stored));
+    return filed_.Add(key, std::make_shared<Filed>(std::move(players)), 1);
+  }
+
+  const std::map<std::string, PlayerFile> files_;
+  Summaries summaries_{10'000};
+  Cache<Filed> filed_{8};
+};
+
 }  // namespace
 
-void AddPlayers(Routes& routes) {
-  routes["GET players"] = [summaries = std::make_shared<Summaries>(10'000)](Visit& visit) {
-    return ListPlayers(*summaries, visit);
-  };
-  routes["GET player"] = DescribePlayer;
+void AddPlayers(Routes& routes, const std::map<std::string, PlayerFile>& files) {
+  const auto players = std::make_shared<Players>(files);
+  routes["GET players"] = [players](Visit& visit) { return players->List(visit); };
+  routes["GET player"] = [players](Visit& visit) { return players->Describe(visit); };
 }
 
 }  // namespace worldkeep::console

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "console/api/visit.h"
+#include "console/console.h"
 
 namespace worldkeep::console {
 
@@ -16,7 +17,7 @@ using Routes = std::map<std::string, std::function<Answer(Visit&)>>;
 void AddWorlds(Routes& routes, const LooksOf& looks);
 void AddTimeline(Routes& routes);
 void AddCells(Routes& routes, const LooksOf& looks);
-void AddPlayers(Routes& routes);
+void AddPlayers(Routes& routes, const std::map<std::string, PlayerFile>& files);
 void AddSearch(Routes& routes);
 void AddRollbacks(Routes& routes);
 void AddHealth(Routes& routes);

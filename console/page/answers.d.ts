@@ -21,7 +21,7 @@ interface Timeline { from: number; to: number; points: Point[]; activity: number
 interface Commit extends Moment { author: string; event: string; changes: number; place: Place | null }
 interface Cell {
   place: Place; block: string; fluid: string; details: [string, string][]; data?: string;
-  items?: Stack[];
+  items?: Stack[]; near: { name: string; place: Place }[];
 }
 interface CellChange extends Moment {
   author: string; block: string; fluid: string; items: Stack[]; unread: string; oldest: boolean;

@@ -7,9 +7,14 @@ import {marks, openPanel} from './panel.js';
 import {preview} from './rollback.js';
 import {currentWorld, on, view} from './state.js';
 
+const OUTLINE = {color: '#fff', weight: 2, dashArray: '6 5', fillOpacity: 0.1, interactive: false};
+
 export const isSelecting = () => find('#map').classList.contains('selecting');
 
-/** Has a drag on the map select. @param {(bounds: Bounds) => void} select @param {AbortSignal} signal */
+/**
+ * Has a drag on the map select.
+ * @param {(bounds: Bounds) => void} select @param {AbortSignal} signal
+ */
 function dragToSelect(select, signal) {
   const element = find('#map');
   /** @type {{x: number, z: number} | null} */
@@ -37,17 +42,19 @@ export function openBox() {
   openPanel('Roll back a box', (closed) => {
     const centre = blockAt(map.getCenter());
     const inputs = Object.entries({
-      x0: centre.x - 16, y0: world.minY, z0: centre.z - 16,
-      x1: centre.x + 15, y1: world.maxY, z1: centre.z + 15,
-    }).map(([name, at]) => h('input', {type: 'number', name, required: true, value: String(at)}));
+      x0: centre.x - 16, y0: '', z0: centre.z - 16, x1: centre.x + 15, y1: '', z1: centre.z + 15,
+    }).map(([name, at]) => h('input', {type: 'number', name, required: at !== '', value: `${at}`}));
+    inputs[1].placeholder = 'bottom';
+    inputs[4].placeholder = 'top';
     const labels = inputs.map((input, i) =>
       h('label', '', `${i < 3 ? 'From' : 'To'} ${input.name[0]}`, input));
     const target = h('label');
     const out = h('div', 'stack');
     let to = momentChoice();
 
+    const ends = [0, world.minY, 0, 0, world.maxY, 0];
     function corners() {
-      const at = inputs.map((input) => Number(input.value));
+      const at = inputs.map((input, i) => input.value ? Number(input.value) : ends[i]);
       return [Math.min, Math.max].flatMap((pick) => [0, 1, 2].map((i) => pick(at[i], at[i + 3])));
     }
 
@@ -55,8 +62,7 @@ export function openBox() {
     function showBox() {
       const [x0, , z0, x1, , z1] = corners();
       marks.clearLayers();
-      L.rectangle(cornersOf([x0, z0, x1, z1]),
-        {color: '#fff', weight: 2, dashArray: '6 5', fillOpacity: 0.1, interactive: false}).addTo(marks);
+      L.rectangle(cornersOf([x0, z0, x1, z1]), OUTLINE).addTo(marks);
       fill(out);
     }
 

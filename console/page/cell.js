@@ -1,6 +1,6 @@
 // The panel of one cell: what it holds, and what it has held.
 import {ask} from './api.js';
-import {button, entry, facts, fill, h, load, muted, paged, section, table} from './dom.js';
+import {button, entry, facts, fill, h, list, load, muted, paged, section, table} from './dom.js';
 import * as format from './format.js';
 import {cornersOf, middleOf} from './map.js';
 import {marks, openPanel} from './panel.js';
@@ -21,12 +21,14 @@ function changeEntry(each) {
 }
 
 /** @param {Cell} cell */
-const describe = ({items, data, details, ...cell}) => [
+const describe = ({items, data, details, near, ...cell}) => [
   h('h2', '', contentOf(cell)),
   facts(details.map(([name, value]) => [format.capital(name), value])),
   items && items.length > 0 &&
     table(['Item', 'Quantity'], items.map(({id, quantity}) => [id, format.number(quantity)])),
   data && h('details', '', h('summary', '', 'Its block entity'), h('pre', '', data)),
+  near.length > 0 && section('Containers and the like nearby', list(near.map(({name, place}) =>
+    entry(name, format.place(place), '', () => openCell(place[0], place[2], place[1]))), '')),
 ];
 
 /** @param {number} x @param {number} z @param {number | null} y null for what the map shows */
@@ -41,7 +43,8 @@ export function openCell(x, z, y = null) {
 
     async function read(withHistory = true) {
       const own = ++turn;
-      const {cell} = await ask('GET cell', {...shown(), x, y, z, slice: view.slice, other: view.vs});
+      const {slice, vs: other} = view;
+      const {cell} = await ask('GET cell', {...shown(), x, y, z, slice, other});
       if (own !== turn) return [];
       if (cell && y === null) height.value = String(y = cell.place[1]);
       if (y !== null && (withHistory || !history.hasChildNodes())) {

@@ -68,7 +68,7 @@ async function refresh() {
     if (own !== turn) return;
     const world = currentWorld();
     find('#offline').hidden = true;
-    if (!land) notice('No worlds yet', muted('Bring one in:'), h('pre', '', 'worldkeep import SAVE'));
+    if (!land) notice('No worlds yet', muted('Import one:'), h('pre', '', 'worldkeep import SAVE'));
     else if (land.columns > 0) notice('');
     else if (world && world.incomplete) notice('No land yet', muted('Its import has not ended.'));
     else notice('No land', muted(`This world ${view.at === null ? 'has' : 'had'} no columns yet.`));

@@ -41,6 +41,9 @@ export function span(seconds) {
 export const ago = (millis) =>
   Date.now() - millis < 60000 ? 'just now' : `${span((Date.now() - millis) / 1000)} ago`;
 
-/** As one word of a shell command. @param {string} text */
+/**
+ * As one word of a shell command.
+ * @param {string} text
+ */
 export const quoted = (text) =>
   /^[\w.,:/-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

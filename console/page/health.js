@@ -9,7 +9,7 @@ import {known, on} from './state.js';
 function outcomeEntry({place, failure, leftOut, time, succeeded}) {
   const state = failure ? h('strong', 'bad', 'Failed') :
     leftOut ? h('strong', 'warn', 'Done in part') : h('strong', 'good', 'Done');
-  const last = succeeded === null ? 'It has never worked' : `It last worked ${format.ago(succeeded)}`;
+  const last = succeeded ? `It last worked ${format.ago(succeeded)}` : 'It has never worked';
   return entry(state, format.ago(time), h('span', 'stack', h('code', '', place),
     failure && h('span', '', `${format.capital(failure)}. ${last}.`),
     leftOut && h('span', '', `Left out: ${leftOut}`)));
@@ -19,7 +19,8 @@ function outcomeEntry({place, failure, leftOut, time, succeeded}) {
 function jobEntry({id, kind, state, author, time, seen, total, changes, leftOut}) {
   const details = [
     state === 'unfinished' && total > 0 && `${format.number(seen)} of ${format.number(total)}`,
-    format.plural(changes, 'change'), leftOut > 0 && `${format.number(leftOut)} left out`, author, id,
+    format.plural(changes, 'change'), leftOut > 0 && `${format.number(leftOut)} left out`,
+    author, id,
   ];
   return entry(h('span', state === 'done' ? '' : 'warn', `${format.capital(kind)}, ${state}`),
     format.time(time), details.filter(Boolean).join(' · '));

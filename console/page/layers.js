@@ -30,7 +30,8 @@ export function followClaims() {
     claims.clearLayers();
     if (!found) return fill(holders);
     const all = known.land && known.land.bounds;
-    const areas = [...found.areas, ...all ? found.whole.map((holder) => ({holder, bounds: all})) : []];
+    const areas = found.areas
+      .concat(all ? found.whole.map((holder) => ({holder, bounds: all})) : []);
     const names = [...new Set(areas.map(({holder}) => holder))].sort();
     /** @param {string} holder */
     const colourOf = (holder) => COLOURS[names.indexOf(holder) % COLOURS.length];

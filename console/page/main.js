@@ -25,7 +25,8 @@ function startTheme() {
 
 function startBar() {
   const tools = {
-    layers: openLayers, players: openPlayers, history: openHistory, box: openBox, health: openHealth,
+    layers: openLayers, players: openPlayers, history: openHistory, box: openBox,
+    health: openHealth,
   };
   for (const [name, open] of Object.entries(tools)) {
     const tool = find(`#open-${name}`);

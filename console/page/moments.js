@@ -15,7 +15,10 @@ export function nameOf(revision) {
   return point ? point.name : time ? format.time(time) : `revision ${revision}`;
 }
 
-/** Returns its revision. @param {string} when a time or a revision */
+/**
+ * Returns its revision.
+ * @param {string} when a time or a revision
+ */
 export async function resolve(when) {
   const {revision, time} = await ask('GET moment', {world: view.world, when});
   known.times.set(revision, time);

@@ -1,12 +1,12 @@
 // Players: their markers on the map, their list, and one's place and items then and now.
 import {ask} from './api.js';
-import {button, entry, facts, fill, h, list, load, muted, section, table} from './dom.js';
+import {button, entry, facts, fill, h, list, load, muted, table} from './dom.js';
 import * as format from './format.js';
 import {goTo, map, middleOf} from './map.js';
 import {momentChoice} from './moments.js';
 import {marks, openPanel} from './panel.js';
 import {preview} from './rollback.js';
-import {currentWorld, known, on, shown} from './state.js';
+import {known, on, shown, view} from './state.js';
 
 /** @param {PlayerId} player */
 const labelOf = (player) => player.name || player.player;
@@ -21,8 +21,9 @@ const whereIs = (player) =>
 
 /** @param {PlayerId} who @param {string} to a revision, or empty */
 async function thenAndNow({group, player}, to) {
-  const {player: now} = await ask('GET player', {group, player});
-  const {player: then} = to ? await ask('GET player', {group, player, at: to}) : {player: null};
+  const who = {world: view.world, group, player};
+  const {player: now} = await ask('GET player', who);
+  const {player: then} = to ? await ask('GET player', {...who, at: to}) : {player: null};
   marks.clearLayers();
   const stacks = [then, now].flatMap((each) => each && each.items || []);
   const rows = [...new Set(stacks.map(({id}) => id))].sort().map((id) => {
@@ -71,6 +72,9 @@ export function openPlayer(who) {
     on(['at'], offerMoments, closed);
     on(['stale'], compare, closed);
     offerMoments();
+    if (!who.group) {
+      return [target, content, muted('No rollback changes the file in which the game keeps them.')];
+    }
     return [target, content, start, out, muted(`${who.player}, in group ${who.group}`)];
   }, 'players');
 }
@@ -86,11 +90,8 @@ export function openPlayers() {
   openPanel('Players', (closed) => {
     const content = h('div', 'stack');
     const show = () => load(content, ask('GET players', shown()).then(({players, total}) => {
-      const world = currentWorld();
       return [
-        list(players.map(playerEntry), world && world.game === 'Luanti' ?
-          'Luanti keeps its players in files of its own, which the console does not read.' :
-          'No player has been saved yet.'),
+        list(players.map(playerEntry), 'No player has been saved yet.'),
         total > players.length &&
           muted(`These were saved last, of ${format.number(total)}. Search finds any by name.`),
       ];

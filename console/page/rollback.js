@@ -48,11 +48,15 @@ function describe({counts, items, notes, leftOut, leftOutCount}) {
   ];
 }
 
-/** How the change gets into a game that runs on its own save. @param {string} command */
+/**
+ * How the change gets into a game that runs on its own save.
+ * @param {string} command
+ */
 function toTheGame(command, advice = '') {
   const world = currentWorld();
   return world && world.imported && h('div', 'hint stack',
-    h('strong', '', 'If the server runs on its own save'), h('p', '', advice), h('pre', '', command));
+    h('strong', '', 'If the server runs on its own save'),
+    h('p', '', advice), h('pre', '', command));
 }
 
 /** @param {HTMLElement} out @param {Order} order @param {boolean} force */

@@ -16,11 +16,11 @@ export function askToSignIn() {
 }
 
 export function startSession() {
-  dialog.oncancel = (event) => event.preventDefault();
+  dialog.addEventListener('cancel', (event) => event.preventDefault());
   find('#sign-in form').onsubmit = async (event) => {
     event.preventDefault();
     try {
-      const token = encodeURIComponent(control('#sign-in input').value.trim());
+      const token = encodeURIComponent(control('#sign-in label input').value.trim());
       await send('POST session', {}, {'Worldkeep-Token': token});
       location.reload();
     } catch (error) {

@@ -81,7 +81,10 @@ export class TileLayer extends L.GridLayer {
     return canvas;
   }
 
-  /** Asks for each tile again. @param {Arguments} subject */
+  /**
+   * Asks for each tile again.
+   * @param {Arguments} subject
+   */
   show(subject) {
     this.subject = subject;
     this.failed = false;

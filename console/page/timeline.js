@@ -63,7 +63,7 @@ function showMoment() {
   if (document.activeElement !== find('#when')) {
     control('#when').value = local.toISOString().slice(0, 16);
   }
-  if (!slider.matches(':active')) slider.value = String(at === null ? STEPS : shareOf(time) * STEPS);
+  if (!slider.matches(':active')) slider.valueAsNumber = (at === null ? 1 : shareOf(time)) * STEPS;
   slider.setAttribute('aria-valuetext', at === null ? 'now' : format.time(time));
   find('#now').classList.toggle('live', at === null);
   find('#now').textContent = at === null ? 'Live' : 'Back to now';
@@ -99,7 +99,8 @@ function showTrack() {
 export async function loadTimeline() {
   const {world} = view;
   loadedAt = Date.now();
-  const loaded = await ask('GET timeline', {world, hours: control('#span').value}).catch(() => null);
+  const hours = control('#span').value;
+  const loaded = await ask('GET timeline', {world, hours}).catch(() => null);
   if (!loaded || world !== view.world) return;
   timeline = loaded;
   known.points = timeline.points;

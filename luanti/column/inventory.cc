@@ -20,19 +20,6 @@ std::string_view TakeWord(std::string_view& text) {
   return word;
 }
 
-// NAME [COUNT [WEAR [METADATA]]]. A line of another shape is all name.
-Document ReadStack(std::string_view line) {
-  std::string_view rest = line;
-  const std::string_view name = TakeWord(rest);
-  const auto count = rest.empty() ? 1 : ParseInteger<uint16_t>(TakeWord(rest));
-  const auto wear = rest.empty() ? 0 : ParseInteger<uint16_t>(TakeWord(rest));
-  if (!count || !wear) return {{"Id", TextOf(line)}, {"Quantity", 1}};
-  Document stack{{"Id", TextOf(name)}, {"Quantity", *count}};
-  if (*wear != 0) stack.Append("Wear", *wear);
-  if (!rest.empty()) stack.Append("Metadata", TextOf(rest));
-  return stack;
-}
-
 std::string LineOf(const Fields& stack) {
   stack.Only({"Id", "Quantity", "Wear", "Metadata"});
   const int64_t count = stack.Number("Quantity", 0, UINT16_MAX, 1);
@@ -85,6 +72,18 @@ void WriteList(const std::string& name, const Fields& list, std::string& out) {
 }
 
 }  // namespace
+
+Document ReadStack(std::string_view line) {
+  std::string_view rest = line;
+  const std::string_view name = TakeWord(rest);
+  const auto count = rest.empty() ? 1 : ParseInteger<uint16_t>(TakeWord(rest));
+  const auto wear = rest.empty() ? 0 : ParseInteger<uint16_t>(TakeWord(rest));
+  if (!count || !wear) return {{"Id", TextOf(line)}, {"Quantity", 1}};
+  Document stack{{"Id", TextOf(name)}, {"Quantity", *count}};
+  if (*wear != 0) stack.Append("Wear", *wear);
+  if (!rest.empty()) stack.Append("Metadata", TextOf(rest));
+  return stack;
+}
 
 absl::StatusOr<Document> ReadInventory(ByteReader& in) {
   Document lists;

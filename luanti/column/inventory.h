@@ -7,6 +7,9 @@
 
 namespace worldkeep::luanti {
 
+// NAME [COUNT [WEAR [METADATA]]]. A line of another shape is all name.
+Document ReadStack(std::string_view line);
+
 absl::StatusOr<Document> ReadInventory(ByteReader& in);
 void WriteInventory(const Fields& inventory, std::string& out);
 

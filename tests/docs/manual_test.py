@@ -36,6 +36,8 @@ ELSEWHERE = {
     ("service", "sh systemd"): "packaging/deb_test.py",
     ("service", "ini settings.conf"): "packaging/deb_test.py",
     ("cluster", "sh mongodb"): "mongodb/release_test.py",
+    ("console", "sh demo"): "console/http_test.py",
+    ("console", "sh own"): "console/http_test.py",
     ("README", "sh luanti"): "luanti/manual_test.py",
     ("luanti", "sh play"): "luanti/manual_test.py",
     ("luanti", "sh rollback"): "luanti/manual_test.py",

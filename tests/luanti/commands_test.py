@@ -1,32 +1,12 @@
 """The commands, on a world of Luanti."""
 import json
-import struct
 import unittest
-import zlib
 
 from harness import contents, write
 from luanti_maps import WorldCase, add_account, block, files_of, land, plain, rows, save_blocks
+from web import pixel
 
 CHEST = (1, 0, 2)
-
-
-def pixel(png, x, y):
-    """Of a PNG with three or four bytes for each."""
-    data, stream, at = png.read_bytes(), b"", 8
-    width, _, _, kind = struct.unpack_from(">IIBB", data, 16)
-    while at < len(data):
-        size, name = struct.unpack_from(">I4s", data, at)
-        stream += data[at + 8 : at + 8 + size] if name == b"IDAT" else b""
-        at += size + 12
-    step, lines = {2: 3, 6: 4}[kind], zlib.decompress(stream)
-    line = bytes(step * (x + 2))
-    for start in range(0, (y + 1) * (width * step + 1), width * step + 1):
-        above, line = line, bytearray(step) + lines[start + 1 : start + 1 + step * (x + 1)]
-        for i in range(step, len(line)):
-            a, b, c = line[i - step], above[i], above[i - step]
-            nearest = min(a, b, c, key=lambda each: abs(a + b - c - each))
-            line[i] = (line[i] + (0, a, b, (a + b) // 2, nearest)[lines[start]]) % 256
-    return tuple(line[-step:][:3])
 
 
 class Commands(WorldCase):
@@ -67,7 +47,7 @@ class Commands(WorldCase):
             left, top, width, height = self.worldkeep("map", "m.png", "--size", 96, *flags)["frame"]
             places = ((left + width // 12, top + height // 12),)
             places += ((left + width * 11 // 12, top + height * 11 // 12),)
-            return [pixel(self.root / "m.png", *at) for at in places]
+            return [pixel((self.root / "m.png").read_bytes(), *at) for at in places]
 
         def strongest(colours):
             return ["rgb"[each.index(max(each))] for each in colours]

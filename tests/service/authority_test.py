@@ -126,6 +126,7 @@ class Authority(Case):
             for name in ("ReadLog", "RankHolders"):
                 yield name, dict(scope=scope)
                 yield name, dict(scope=dict(group=group, player=PLAYER))
+            yield "IdentifyWorld", scope
             yield "FindPlayers", dict(group=group or "default")
             yield "Resolve", dict(subject=scope)
             yield "RunJob", dict(order=order, dry_run=True)
@@ -147,7 +148,7 @@ class Authority(Case):
             tried.add(name)
         harmless = {"OpenLease", "RenewLease", "CloseLease", "Publish", "ReleaseHold", "EndJob"}
         harmless |= {"ListWorlds", "ListClaims", "ListJobs", "ListSnapshots", "ListPublished"}
-        harmless |= {"DescribeHistory", "CheckFiles"}
+        harmless |= {"DescribeHistory", "CheckFiles", "DescribeCaller"}
         for name in (METHODS.keys() - tried - harmless) | {"ReadLog", "RankHolders", "Compact"}:
             self.assertTrue(self.denied("mini", name), name)
         self.assertTrue(self.denied("mini", "RunJob", order=dict(kind="KIND_UPGRADE")))

@@ -22,6 +22,7 @@ READ = {"Load", "List", "ListWorlds", "ListClaims", "WatchViews", "WatchTicking"
 READ |= {"Resolve", "ReleaseHold", "ReadLog", "ListSnapshots", "DescribeHistory", "ListJobs"}
 READ |= {"ListPublished", "CheckFiles", "Examine"}
 READ |= {"Blame", "RankHolders", "ReadSettings", "NoteRepository", "FindPlayers"}
+READ |= {"NoteOutcome", "DescribeHealth", "DescribeCaller"}
 WRITE = {"Commit", "Publish", "CreateWorld", "OpenLease", "RenewLease", "CloseLease", "Claim"}
 WRITE |= {"ForkTemporary", "DiscardWorld", "Share"}
 METHODS = [

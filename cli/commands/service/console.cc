@@ -58,6 +58,7 @@ absl::StatusOr<std::unique_ptr<console::Console>> StartConsole(
   console::Options options{flags.listen.value_or(kConsoleAddress), flags.hosts};
   if (tls != nullptr) std::tie(options.tls_chain, options.tls_key) = std::tie(tls->chain, tls->key);
   options.needs_token = !IsOnLoopback(options.listen) || !flags.hosts.empty();
+  options.player_files = PlayerFiles();
   options.dial = std::move(dial);
   options.looks = [](RecordReader& store, const WorldInfo& world) { return LooksOf(store, world); };
   options.log = Log;
