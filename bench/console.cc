@@ -8,6 +8,7 @@
 #include "util/errors.h"
 #include "util/files.h"
 #include "util/priority.h"
+#include "worldkeep/codecs/json.h"
 
 namespace worldkeep::bench {
 namespace {
@@ -33,9 +34,18 @@ class Window {
     start_ = Clock::now();
     changed_ = 0;
     WK_ASSIGN_OR_RETURN(WebClient client, WebClient::Connect(port_));
-    WK_RETURN_IF_ERROR(client.Get("land?world=" + world_).status());
+    WK_ASSIGN_OR_RETURN(const auto answer,
+                        client.Get(fmt::format("land?world={}&since={}", world_, revision_)));
+    WK_ASSIGN_OR_RETURN(const Document land, FromJson(answer.body));
+    revision_ = *land.Get<int32_t>("revision");
+    const auto* changed = land.Get<Array>("changed");
     waiting_.clear();
-    for (Tile& tile : tiles_) waiting_.push_back(&tile);
+    for (Tile& tile : tiles_) {
+      if (changed == nullptr ||
+          std::ranges::any_of(*changed, [&](const Value& each) { return Touches(tile, each); }))
+        waiting_.push_back(&tile);
+    }
+    bounds_ = *land.Find("bounds");
     std::array<std::future<absl::Status>, kConnections> workers;
     for (auto& each : workers) each = std::async(std::launch::async, &Window::Work, this, end);
     absl::Status status;
@@ -43,7 +53,7 @@ class Window {
     return status;
   }
 
-  // These two are of the last Draw: how many pictures came, and when the first unfinished one did.
+  // These two are of the last Draw: how many pictures came, and when the first with land did.
   int changed() const { return changed_; }
   double first_part_millis() const { return first_part_millis_; }
 
@@ -53,6 +63,11 @@ class Window {
     int y;
     std::string edition;
   };
+
+  bool Touches(const Tile& tile, const Value& bounds) const {
+    const auto at = [&](int i) { return *bounds.As<Array>()->at(i).As<int32_t>() >> (8 + level_); };
+    return at(0) <= tile.x && tile.x <= at(2) && at(1) <= tile.y && tile.y <= at(3);
+  }
 
   absl::Status Work(Clock::time_point end) {
     LowerThreadPriority();  // a browser is on another machine
@@ -68,9 +83,9 @@ class Window {
       lock.lock();
       tile.edition = answer.headers["Worldkeep-Edition"];
       changed_ += answer.body.empty() ? 0 : 1;
-      if (answer.headers["Worldkeep-Missing"] == "0") continue;
-      waiting_.push_back(&tile);
-      if (first_part_millis_ == 0) first_part_millis_ = Since(start_, Clock::now());
+      if (answer.headers["Worldkeep-Missing"] != "0") waiting_.push_back(&tile);
+      if (first_part_millis_ == 0 && Touches(tile, bounds_))
+        first_part_millis_ = Since(start_, Clock::now());
     }
     return absl::OkStatus();
   }
@@ -79,6 +94,8 @@ class Window {
   std::string world_;
   std::string more_;
   int level_ = 0;
+  int32_t revision_ = 0;
+  Value bounds_;
   std::vector<Tile> tiles_;
   std::mutex mutex_;
   std::deque<Tile*> waiting_;

@@ -67,6 +67,8 @@ absl::StatusOr<std::string> EncodePng(int width, int height, const std::vector<u
       0};
   int error = spng_set_option(encoder.get(), SPNG_ENCODE_TO_BUFFER, 1);
   if (error == 0) error = spng_set_option(encoder.get(), SPNG_IMG_COMPRESSION_LEVEL, effort);
+  if (error == 0 && effort == 1)
+    error = spng_set_option(encoder.get(), SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_SUB);
   if (error == 0) error = spng_set_ihdr(encoder.get(), &header);
   if (error == 0)
     error = spng_encode_image(encoder.get(), pixels.data(), pixels.size(), SPNG_FMT_PNG,

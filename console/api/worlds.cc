@@ -38,7 +38,14 @@ Answer DescribeLand(Indexes& indexes, Visit& visit) {
   WK_ASSIGN_OR_RETURN(const Moment moment, visit.MomentAt());
   WK_ASSIGN_OR_RETURN(const Indexes::Shared index, indexes.Of(visit.store(), moment));
   const ColumnIndex::Summary summary = index->Summarize();
-  return Json({{"revision", Number(moment.revision.number)},
+  Value changed;
+  if (const auto areas = index->ChangedSince(visit.Integer<uint64_t>("since").value_or(0))) {
+    Array all(areas->size());
+    std::ranges::transform(*areas, all.begin(), BlocksOf);
+    changed = std::move(all);
+  }
+  return Json({{"revision", Number(index->moment().revision.number)},
+               {"changed", std::move(changed)},
                {"edition", std::to_string(summary.fingerprint)},
                {"columns", Number(summary.columns)},
                {"bounds", summary.bounds ? BlocksOf(*summary.bounds) : Value()},

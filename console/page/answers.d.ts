@@ -12,7 +12,7 @@ interface World {
 }
 interface Land {
   revision: number; edition: string; columns: number; bounds: Bounds | null; northUp: boolean;
-  seaLevel: number;
+  seaLevel: number; changed: Bounds[] | null;
 }
 interface Point extends Moment {
   name: string; kind: 'import' | 'job' | 'snapshot'; author: string; partial: boolean;

@@ -64,7 +64,8 @@ async function refresh() {
       const first = known.worlds.find(({name}) => name === 'default') || known.worlds[0];
       return change({world: first.name});
     }
-    const land = view.world === null ? null : await ask('GET land', shown());
+    const since = known.land && !failed ? known.land.revision : null;
+    const land = view.world === null ? null : await ask('GET land', {...shown(), since});
     if (own !== turn) return;
     const world = currentWorld();
     find('#offline').hidden = true;

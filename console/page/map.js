@@ -48,7 +48,9 @@ export function followView() {
 /** @param {TileLayer} layer @param {Arguments | false} more */
 function showLayer(layer, more) {
   if (!more) return layer.remove();
-  layer.show({...shown(), ...more});
+  const changed = known.land && known.land.changed;
+  layer.show({...shown(), ...more}, changed && changed.map(([x0, z0, x1, z1]) =>
+    north() > 0 ? [x0, -1 - z1, x1, -1 - z0] : [x0, z0, x1, z1]));
   return layer.addTo(map);
 }
 

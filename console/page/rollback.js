@@ -105,6 +105,7 @@ export async function preview(out, order) {
           'this. Or stop it and run this, in place of confirming:'),
       !nothing && button(order.undoes ? 'Undo it' : 'Roll back', () => confirm(out, order, false),
         'primary')));
+    out.scrollIntoView({block: 'nearest'});
   } catch (error) {
     fill(out, problem(error));
   }

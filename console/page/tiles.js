@@ -6,7 +6,13 @@ import {plural} from './format.js';
 // A browser has six connections, and the rest of the page needs some.
 const AT_ONCE = 3;
 
-/** @typedef {{canvas: HTMLCanvasElement, at: Arguments, edition: string, missing: number}} Tile */
+/**
+ * @typedef {object} Tile
+ * @property {HTMLCanvasElement} canvas
+ * @property {{x: number, y: number, level: number}} at
+ * @property {string} edition
+ * @property {number} missing columns
+ */
 
 /** @type {Map<Tile, TileLayer>} */
 const waiting = new Map();
@@ -35,6 +41,12 @@ async function draw(tile, layer) {
   tile.edition = response.headers.get('Worldkeep-Edition') || '0';
   tile.missing = Number(response.headers.get('Worldkeep-Missing'));
   if (tile.missing > 0 && layer.tiles.has(tile.canvas)) waiting.set(tile, layer);
+}
+
+/** @param {Tile} tile @param {Bounds} bounds */
+function touches({at}, bounds) {
+  const [left, top, right, bottom] = bounds.map((block) => Math.floor(block / 256 / 2 ** at.level));
+  return left <= at.x && at.x <= right && top <= at.y && at.y <= bottom;
 }
 
 function work() {
@@ -82,14 +94,18 @@ export class TileLayer extends L.GridLayer {
   }
 
   /**
-   * Asks for each tile again.
+   * Asks for tiles again.
    * @param {Arguments} subject
+   * @param {Bounds[] | null} changed where the same subject needs it, in blocks right and down
    */
-  show(subject) {
+  show(subject, changed) {
+    const all = this.failed || JSON.stringify(subject) !== JSON.stringify(this.subject);
     this.subject = subject;
     this.failed = false;
     failure = '';
-    for (const tile of this.tiles.values()) waiting.set(tile, this);
+    for (const tile of this.tiles.values()) {
+      if (all || !changed || changed.some((each) => touches(tile, each))) waiting.set(tile, this);
+    }
     work();
   }
 }

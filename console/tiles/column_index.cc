@@ -6,6 +6,7 @@ namespace worldkeep::console {
 namespace {
 
 constexpr size_t kMostRegions = 16'384;
+constexpr size_t kMostChanges = 1024;
 
 ColumnPos RegionOf(ColumnPos column) { return {column.x >> 5, column.z >> 5}; }
 
@@ -86,6 +87,16 @@ uint64_t ColumnIndex::Fingerprint(const Area& area) const {
   return sum;
 }
 
+std::optional<std::vector<Area>> ColumnIndex::ChangedSince(uint64_t revision) const {
+  if (!moment_.live || revision < followed_from_ || revision > moment_.revision.number)
+    return std::nullopt;
+  std::vector<Area> areas;
+  for (const auto& [until, area] : changes_) {
+    if (until > revision) areas.push_back(area);
+  }
+  return areas;
+}
+
 ColumnIndex::Summary ColumnIndex::Summarize() const {
   Summary all{0, looks_.edition};
   for (const auto& [place, region] : regions_) {
@@ -149,8 +160,14 @@ absl::StatusOr<Indexes::Shared> Indexes::Build(RemoteStore& store, const Moment&
     WK_ASSIGN_OR_RETURN(index->looks_, looks_(store, moment.world));
   }
   if (!changed && moment.exists) WK_RETURN_IF_ERROR(index->Read(store, std::nullopt, earlier));
-  for (const auto& [place, area] : changed.value_or(Changed()).areas)
+  if (!changed || index->looks_.edition != earlier->looks_.edition)
+    index->followed_from_ = moment.revision.number;
+  for (const auto& [place, area] : changed.value_or(Changed()).areas) {
     WK_RETURN_IF_ERROR(index->Read(store, area, earlier));
+    index->changes_.emplace_back(moment.revision.number, area.value_or(Area()));
+  }
+  for (; index->changes_.size() > kMostChanges; index->changes_.pop_front())
+    index->followed_from_ = std::max(index->followed_from_, index->changes_.front().first);
   return index;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <deque>
 #include <map>
 #include <memory>
 
@@ -33,6 +34,9 @@ class ColumnIndex {
   uint64_t Fingerprint(const Area& area) const;
   void ForEach(const Area& area, absl::FunctionRef<void(ColumnPos, uint64_t stamp)> visit) const;
 
+  // Of the present: where it differs from that revision. None if that is not known.
+  std::optional<std::vector<Area>> ChangedSince(uint64_t revision) const;
+
   struct Summary {
     uint64_t columns = 0;
     uint64_t fingerprint = 0;
@@ -58,6 +62,8 @@ class ColumnIndex {
   Moment moment_;
   map::Looks looks_;
   std::map<ColumnPos, std::shared_ptr<const Region>> regions_;
+  uint64_t followed_from_ = 0;                     // a revision
+  std::deque<std::pair<uint64_t, Area>> changes_;  // since then, each with a revision that has it
 };
 
 class Indexes {

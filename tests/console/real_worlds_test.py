@@ -31,6 +31,7 @@ class RealWorlds(BrowserCase):
             self.see("Blocks 1 ")
             self.press("Roll back", "#panel")
             self.see("Rolled back")
+            self.until(lambda: self.colour("changes")[3] == 0, "the mark to go")
             self.assertEqual(self.worldkeep("block", x, y, z, *world)["block"], found["name"])
 
 
