@@ -10,10 +10,6 @@
 namespace worldkeep::console {
 namespace {
 
-Response SessionOf(const Visitor& visitor) {
-  return Json({{"name", Text(visitor.token.name)}, {"role", NameOf(visitor.token.role)}});
-}
-
 std::vector<std::string> HostsOf(const Options& options) {
   std::vector<std::string> hosts = options.hosts;
   hosts.push_back(options.listen);
@@ -25,14 +21,15 @@ std::vector<std::string> HostsOf(const Options& options) {
 class Console::Site {
  public:
   explicit Site(const Options& options)
-      : has_tls_(!options.tls_chain.empty()),
+      : target_(options.target),
+        has_tls_(!options.tls_chain.empty()),
         gate_(HostsOf(options), options.tls_chain),
         visitors_(options.dial, options.needs_token) {
     AddWorlds(routes_, options.looks);
     AddCells(routes_, options.looks);
     AddPlayers(routes_, options.player_files);
     for (const auto add : {AddTimeline, AddSearch, AddRollbacks, AddHealth}) add(routes_);
-    routes_["GET session"] = [](Visit& visit) { return SessionOf(visit.visitor()); };
+    routes_["GET session"] = [this](Visit& visit) { return SessionOf(visit.visitor()); };
   }
   Site(const Site&) = delete;
   Site& operator=(const Site&) = delete;
@@ -75,6 +72,13 @@ class Console::Site {
     return routes_.at(route)(visit);
   }
 
+  Response SessionOf(const Visitor& visitor) const {
+    const Role role = visitor.token.role;
+    return Json({{"name", Text(visitor.token.name)},
+                 {"role", NameOf(role)},
+                 {"target", role == Role::kAdmin ? Texts(target_) : Array()}});
+  }
+
   Answer PageFile(const Request& request) const {
     static const std::map<std::string, std::string> kTypes = {
         {".html", "text/html; charset=utf-8"},
@@ -98,6 +102,7 @@ class Console::Site {
     return response;
   }
 
+  const std::vector<std::string> target_;
   const bool has_tls_;
   const Gate gate_;
   const std::map<std::string, std::string_view> files_ = PageFiles();

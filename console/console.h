@@ -28,6 +28,7 @@ struct Options {
   std::string tls_key{};
   // Otherwise a visitor needs one only while the service asks for it.
   bool needs_token = false;
+  std::vector<std::string> target{};  // the flags with which a command reaches the universe
   std::map<std::string, PlayerFile> player_files{};  // by game
   // Any thread may call these three. The token is empty for a visitor without one.
   std::function<absl::StatusOr<std::shared_ptr<RemoteStore>>(const std::string& token)> dial{};

@@ -153,6 +153,15 @@ class BoxRestore {
     return to.holder.Encode();
   }
 
+  // Whether the box is all in which the two differ. Then `then` itself is what Apply stands for,
+  // with its light and the order of its palettes.
+  bool HasAllChanges(ColumnPos position, const Document& then, const Document& now,
+                     const games::Traits& game) const {
+    Counts unused;
+    return std::ranges::all_of(gained_around_, [](const auto& each) { return each.second == 0; }) &&
+           Apply(position, now, then, game, unused) == absl::StatusOr<Document>(now);
+  }
+
  private:
   explicit BoxRestore(const Box& box) : box_(box) {}
 
@@ -172,8 +181,10 @@ struct Restorer {
     return world == nullptr ? games::TraitsOf("") : world->traits();
   }
 
-  // Gives `then` what is to be stored, where that is not simply what it was.
-  absl::Status Blend(StoredObject& then, const StoredObject& now, Counts& counts) const {
+  // Gives `then` what is to be stored, where that is not simply what it was. `is_saved`: the
+  // save still has what it was.
+  absl::Status Blend(StoredObject& then, const StoredObject& now, bool is_saved,
+                     Counts& counts) const {
     if (!moves.Concern(then.address) && !box && !order.inventory) return absl::OkStatus();
     WK_ASSIGN_OR_RETURN(Content content, then.Unpack());
     auto& was = std::get<Document>(content);
@@ -181,6 +192,9 @@ struct Restorer {
     if (box || order.inventory) {
       WK_ASSIGN_OR_RETURN(Content current, now.Unpack());
       auto& is = std::get<Document>(current);
+      if (is_saved && box && !moves.Concern(then.address) &&
+          box->HasAllChanges(then.address.column, was, is, GameOf(then.address)))
+        return absl::OkStatus();
       absl::StatusOr<Document> blended =
           box ? box->Apply(then.address.column, std::move(was), std::move(is), GameOf(then.address),
                            counts)
@@ -210,7 +224,13 @@ struct Restorer {
       return change;
     } else {
       WK_RETURN_IF_ERROR(then.status);
-      WK_RETURN_IF_ERROR(Blend(then, now, change.counts));
+      // An edit that is taken back is none. A game with land yet to generate has its edits settled.
+      const bool is_saved = pair.was_there() && pair.is_there() && pair.then->imported &&
+                            !pair.then->edited && pair.then->imported == pair.now->imported &&
+                            GameOf(pair.address).ungenerated.empty();
+      const std::vector<Record> saved = is_saved ? then.records : std::vector<Record>();
+      WK_RETURN_IF_ERROR(Blend(then, now, is_saved, change.counts));
+      if (is_saved && SameContent(saved, then.records)) change.write.imported = pair.then->imported;
       if (now.status.ok() && SameContent(then.records, now.records)) return std::nullopt;
       if (counts_cells && now.status.ok()) {
         if (auto diff = DiffObject(now, then, 0); diff.ok() && *diff)

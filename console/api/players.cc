@@ -1,9 +1,7 @@
 // Where players are, and what they have.
 #include <algorithm>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "chunks/column_access.h"
+#include "chunks/holder_values.h"
 #include "console/api/routes.h"
 
 namespace worldkeep::console {
@@ -56,7 +54,8 @@ absl::StatusOr<std::vector<ListedObject>> ChoosePlayers(const Visit& visit, Revi
 }
 
 bool IsWanted(const Visit& visit, const std::string& name) {
-  return absl::StrContains(absl::AsciiStrToLower(name), absl::AsciiStrToLower(visit.Get("name")));
+  return !visit.Has("name") || name == visit.Get("name") ||
+         Matches(visit.Pattern().value_or(""), name);
 }
 
 Answer ListStored(Summaries& summaries, Visit& visit, const Moment& moment) {
@@ -122,6 +121,33 @@ class Players {
     return Json({{"players", std::move(players)}, {"total", Number(filed->size())}});
   }
 
+  // The service does not search a game's file.
+  Answer FindHolders(Visit& visit) {
+    WK_ASSIGN_OR_RETURN(const std::string pattern, visit.Pattern());
+    WK_ASSIGN_OR_RETURN(const Moment moment, visit.MomentAt());
+    WK_ASSIGN_OR_RETURN(const auto filed, Read(visit, moment));
+    Array holders;
+    ItemChanges totals;
+    for (const games::FiledPlayer& each : *filed) {
+      int64_t sum = 0;
+      for (const auto& [id, quantity] : each.items) {
+        if (!Matches(pattern, id)) continue;
+        sum += quantity;
+        totals[id] += quantity;
+      }
+      if (sum == 0) continue;
+      Document holder = SummaryOf(each);
+      holder.Append("kind", "player");
+      holder.Append("quantity", Number(sum));
+      holders.emplace_back(std::move(holder));
+    }
+    const Value count = Number(std::ssize(holders));
+    return Json({{"holders", std::move(holders)},
+                 {"count", count},
+                 {"totals", Items(totals)},
+                 {"unread", Array()}});
+  }
+
   // One that has no group is in its world's file.
   Answer Describe(Visit& visit) {
     if (!visit.Get("group").empty()) return DescribeStored(visit);
@@ -167,6 +193,7 @@ class Players {
 void AddPlayers(Routes& routes, const std::map<std::string, PlayerFile>& files) {
   const auto players = std::make_shared<Players>(files);
   routes["GET players"] = [players](Visit& visit) { return players->List(visit); };
+  routes["GET filed-items"] = [players](Visit& visit) { return players->FindHolders(visit); };
   routes["GET player"] = [players](Visit& visit) { return players->Describe(visit); };
 }
 

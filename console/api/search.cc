@@ -9,20 +9,12 @@
 namespace worldkeep::console {
 namespace {
 
-// A word finds every name that has it.
-absl::StatusOr<std::string> PatternOf(const Visit& visit) {
-  const std::string text = visit.Get("name");
-  if (text.empty() || text.size() > kMaxNameBytes || Printable(text) != text)
-    return Invalid("give a name or a pattern of at most {} bytes", kMaxNameBytes);
-  return text.find_first_of("*?[") == std::string::npos ? '*' + text + '*' : text;
-}
-
 // Searches for a fraction of a second, and says where to go on.
 Answer SearchBlocks(Visit& visit) {
   constexpr size_t kAtOnce = 32;
   constexpr size_t kPlacesInColumn = 4;
   constexpr size_t kMostPlaces = 500;
-  WK_ASSIGN_OR_RETURN(const std::string pattern, PatternOf(visit));
+  WK_ASSIGN_OR_RETURN(const std::string pattern, visit.Pattern());
   WK_ASSIGN_OR_RETURN(const Moment moment, visit.MomentAt());
   ListRequest request{ObjectKind::kColumn, moment.world.name};
   if (!absl::WebSafeBase64Unescape(visit.Get("page"), &request.page))
@@ -64,7 +56,7 @@ Answer SearchBlocks(Visit& visit) {
 // In the world, and among the players of its group.
 Answer SearchItems(Visit& visit) {
   constexpr uint32_t kMostHolders = 200;
-  WK_ASSIGN_OR_RETURN(const std::string pattern, PatternOf(visit));
+  WK_ASSIGN_OR_RETURN(const std::string pattern, visit.Pattern());
   WK_ASSIGN_OR_RETURN(const Moment moment, visit.MomentAt());
   const std::string& own = moment.world.origin.group;
   Scope scope{moment.world.name, {}, own.empty() ? kDefaultGroup : own};

@@ -1,5 +1,6 @@
 // The moments of a world: its snapshots, its commits, and how many of those came when.
 #include <algorithm>
+#include <set>
 
 #include "console/api/routes.h"
 #include "records/when.h"
@@ -14,12 +15,33 @@ Answer ResolveMoment(Visit& visit) {
   return Json({{"revision", Number(point.revision.number)}, {"time", Time(point.time)}});
 }
 
-bool IsOf(const SnapshotInfo& snapshot, const std::string& world) {
-  const auto has = [&world](const std::vector<std::string>& names) {
-    return std::ranges::count(names, world) > 0;
+// Those at which the world was there, less those of jobs that had nothing to do with it.
+absl::StatusOr<std::vector<SnapshotInfo>> PointsOf(RemoteStore& store, const WorldInfo& world,
+                                                   uint64_t epoch) {
+  WK_ASSIGN_OR_RETURN(std::vector<SnapshotInfo> snapshots, store.ListSnapshots());
+  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, store.ListJobs(""));
+  const auto has_it = [&world](const std::vector<std::string>& names) {
+    return std::ranges::count(names, world.name) > 0;
   };
-  return (snapshot.imported.empty() || has(snapshot.imported)) &&
-         (!snapshot.worlds || has(*snapshot.worlds));
+  std::set<std::string> of_jobs;
+  for (const Job& job : jobs) {
+    if (job.worlds.empty() || has_it(job.worlds)) of_jobs.insert(job.SnapshotName());
+  }
+  std::erase_if(snapshots, [&](const SnapshotInfo& each) {
+    return each.expires ? !has_it(each.imported) && !of_jobs.contains(each.name)
+                        : each.worlds && !has_it(*each.worlds);
+  });
+  // They come by revision. A restore point of the world shows that it was there.
+  const auto imported = std::ranges::find_if(
+      snapshots, [](const SnapshotInfo& each) { return !each.imported.empty(); });
+  snapshots.erase(
+      snapshots.begin(),
+      std::partition_point(snapshots.begin(), imported, [&](const SnapshotInfo& each) {
+        const absl::StatusOr<UniverseInfo> then = store.DescribeAsOf({epoch, each.revision});
+        return then.ok() && then->FindWorld(world.name) == nullptr &&
+               std::ranges::count(then->worlds, world.id, &WorldInfo::id) == 0;
+      }));
+  return snapshots;
 }
 
 // The commits of the universe in each of equal spans. It costs the same however many there are.
@@ -45,8 +67,8 @@ Answer DescribeTimeline(Visit& visit) {
   WK_ASSIGN_OR_RETURN(const WorldInfo world, visit.World());
   WK_ASSIGN_OR_RETURN(const Point now, store.Resolve({When(), {world.name}}));
   WK_ASSIGN_OR_RETURN(const HistoryInfo history, store.DescribeHistory());
-  WK_ASSIGN_OR_RETURN(std::vector<SnapshotInfo> snapshots, store.ListSnapshots());
-  std::erase_if(snapshots, [&](const SnapshotInfo& each) { return !IsOf(each, world.name); });
+  WK_ASSIGN_OR_RETURN(std::vector<SnapshotInfo> snapshots,
+                      PointsOf(store, world, now.revision.epoch));
   std::ranges::stable_sort(snapshots, std::greater(), [](const SnapshotInfo& each) {
     return std::pair(each.time, each.revision);
   });
@@ -84,21 +106,36 @@ Answer ListCommits(Visit& visit) {
   WK_ASSIGN_OR_RETURN(
       const LogPage page,
       visit.store().Log({.scope = {world.name}, .up_to = up_to.number, .limit = kPage}));
+  WK_ASSIGN_OR_RETURN(const std::vector<Job> jobs, visit.store().ListJobs(""));
   Array commits;
+  uint64_t next = page.next;
+  std::set<const Job*> shown;
   for (const LogEntry& entry : page.entries) {
+    const auto job = std::ranges::find_if(jobs, [&](const Job& each) {
+      return each.author == entry.author && each.before < entry.revision &&
+             entry.revision <= each.after;
+    });
+    Document commit = {
+        {"revision", Number(entry.revision)}, {"before", Number(entry.revision - 1)},
+        {"time", Time(entry.time)},           {"author", Text(entry.author)},
+        {"event", Text(entry.event)},         {"changes", Number(entry.change_count)}};
+    // The moments within a job have only a part of it, so it is one entry.
+    if (job != jobs.end()) {
+      if (entry.change_count == 0 || !shown.insert(&*job).second) continue;
+      commit = {
+          {"revision", Number(job->after)},   {"before", Number(job->before)},
+          {"time", Time(job->time)},          {"author", Text(entry.author)},
+          {"event", NameOf(job->order.kind)}, {"changes", Number(job->step.report.changes())}};
+      next = std::min(next, job->before);
+    }
     const auto column = std::ranges::find(entry.changes, ObjectKind::kColumn,
                                           [](const auto& each) { return each.address.kind; });
-    commits.emplace_back(Document{
-        {"revision", Number(entry.revision)},
-        {"time", Time(entry.time)},
-        {"author", Text(entry.author)},
-        {"event", Text(entry.event)},
-        {"changes", Number(entry.change_count)},
-        {"place", column == entry.changes.end()
-                      ? Value()
-                      : Place(BlockInColumn(column->address.column, IndexInMap(16, 16)))}});
+    commit.Append("place", column == entry.changes.end()
+                               ? Value()
+                               : Place(BlockInColumn(column->address.column, IndexInMap(16, 16))));
+    commits.emplace_back(std::move(commit));
   }
-  return Json({{"commits", std::move(commits)}, {"next", Number(page.next)}});
+  return Json({{"commits", std::move(commits)}, {"next", Number(next)}});
 }
 
 Answer MakeSnapshot(Visit& visit) {

@@ -23,6 +23,13 @@ absl::StatusOr<BlockPos> Visit::Position(const std::string& suffix) const {
   return at;
 }
 
+absl::StatusOr<std::string> Visit::Pattern() const {
+  const std::string text = Get("name");
+  if (text.empty() || text.size() > kMaxNameBytes || Printable(text) != text)
+    return Invalid("give a name or a pattern of at most {} bytes", kMaxNameBytes);
+  return text.find_first_of("*?[") == std::string::npos ? '*' + text + '*' : text;
+}
+
 absl::StatusOr<Address> Visit::Player() const {
   WK_ASSIGN_OR_RETURN(const Uuid uuid, Uuid::Parse(Get("player")));
   return Address::Player(uuid, Get("group"));

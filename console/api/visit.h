@@ -36,6 +36,8 @@ class Visit {
   absl::StatusOr<std::optional<int32_t>> Slice() const;
   // Of `x`, `y` and `z`, each with the suffix.
   absl::StatusOr<BlockPos> Position(const std::string& suffix = "") const;
+  // Of `name`. A word finds every name that has it.
+  absl::StatusOr<std::string> Pattern() const;
   // Of `group` and `player`.
   absl::StatusOr<Address> Player() const;
 

@@ -4,7 +4,7 @@ type Bounds = [x0: number, z0: number, x1: number, z1: number];
 type Arguments = Record<string, string | number | null | undefined>;
 
 interface Stack { id: string; quantity: number; path?: string }
-interface Session { name: string; role: string }
+interface Session { name: string; role: string; target: string[] }
 interface Moment { revision: number; time: number | null }
 interface World {
   name: string; game: string; imported: boolean; incomplete: boolean; forkedFrom: string;
@@ -18,7 +18,9 @@ interface Point extends Moment {
   name: string; kind: 'import' | 'job' | 'snapshot'; author: string; partial: boolean;
 }
 interface Timeline { from: number; to: number; points: Point[]; activity: number[] }
-interface Commit extends Moment { author: string; event: string; changes: number; place: Place | null }
+interface Commit extends Moment {
+  before: number; author: string; event: string; changes: number; place: Place | null;
+}
 interface Cell {
   place: Place; block: string; fluid: string; details: [string, string][]; data?: string;
   items?: Stack[]; near: { name: string; place: Place }[];
@@ -67,6 +69,7 @@ interface Answers {
     revision: number; next: string;
   };
   'GET items': { holders: Holder[]; count: number; totals: Stack[]; unread: string[] };
+  'GET filed-items': Answers['GET items'];
   'POST rollback': { id: string };
   'GET rollback': { seen?: number; total?: number; report?: RollbackReport };
   'GET health': Health;

@@ -1,10 +1,9 @@
 // The panel that selects a box and rolls it back.
 import {fill, find, h, muted} from './dom.js';
-import {quoted} from './format.js';
 import {blockAt, cornersOf, map} from './map.js';
 import {momentChoice} from './moments.js';
 import {marks, openPanel} from './panel.js';
-import {preview} from './rollback.js';
+import {needsAdmin, preview} from './rollback.js';
 import {currentWorld, on, view} from './state.js';
 
 const OUTLINE = {color: '#fff', weight: 2, dashArray: '6 5', fillOpacity: 0.1, interactive: false};
@@ -73,7 +72,7 @@ export function openBox() {
       fill(out);
       preview(out.appendChild(h('div', 'stack')), {
         scope: {world: world.name, x0, y0, z0, x1, y1, z1}, to: Number(to.value),
-        flags: `--world=${quoted(world.name)} --box=${corners().join(',')}`,
+        flags: [`--world=${world.name}`, `--box=${corners().join(',')}`],
       });
     };
 
@@ -81,14 +80,11 @@ export function openBox() {
       [0, 2, 3, 5].forEach((input, i) => inputs[input].value = String(bounds[i]));
       showBox();
     }, closed);
-    on(['at'], () => {
-      if (view.at === null) return;
-      fill(target, 'Back to', to = momentChoice());
-      fill(out);
-    }, closed);
+    on(['at'], () => view.at !== null && fill(target, 'Back to', to = momentChoice()), closed);
     fill(target, 'Back to', to);
     showBox();
     return [
+      needsAdmin(),
       h('form', {className: 'stack', onsubmit, oninput: showBox},
         muted('Drag over the map, or type the corners.'),
         h('div', 'row', ...labels.slice(0, 3)), h('div', 'row', ...labels.slice(3)),

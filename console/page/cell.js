@@ -40,12 +40,14 @@ export function openCell(x, z, y = null) {
     const content = h('div', 'stack');
     const history = h('div', 'stack');
     let turn = 0;
+    let seen = '';
 
     async function read(withHistory = true) {
       const own = ++turn;
       const {slice, vs: other} = view;
       const {cell} = await ask('GET cell', {...shown(), x, y, z, slice, other});
       if (own !== turn) return [];
+      seen = JSON.stringify(cell);
       if (cell && y === null) height.value = String(y = cell.place[1]);
       if (y !== null && (withHistory || !history.hasChildNodes())) {
         fill(history, h('h3', '', 'History'), paged(async (at) => {
@@ -63,7 +65,13 @@ export function openCell(x, z, y = null) {
     }
 
     if (y !== null) height.value = String(y);
-    on(['at', 'stale'], () => load(content, read(false)), closed);
+    on(['at'], () => load(content, read(false)), closed);
+    on(['land'], async () => {
+      const own = turn;
+      if (view.at !== null) return;
+      const now = await ask('GET cell', {...shown(), x, y, z}).catch(() => null);
+      if (now && own === turn && JSON.stringify(now.cell) !== seen) load(content, read());
+    }, closed);
     return [
       section('', h('div', 'row ends', h('label', '', 'Height', height),
         button('Down', () => step(-1)), button('Up', () => step(1)))),

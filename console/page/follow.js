@@ -90,6 +90,7 @@ export async function follow() {
     notice('Loading…');
     showLand(null);
   });
+  on(['at'], () => announced = 'another moment');
   on(['world', 'at', 'stale'], refresh);
   for (;; await pause(INTERVAL)) {
     if (!document.hidden) await refresh();

@@ -46,4 +46,4 @@ export const ago = (millis) =>
  * @param {string} text
  */
 export const quoted = (text) =>
-  /^[\w.,:/-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  /^[\w.,:/=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

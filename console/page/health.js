@@ -64,8 +64,7 @@ export function followHealth() {
 
 export function openHealth() {
   openPanel('Health', (closed) => {
-    const content = h('div', 'stack');
-    content.style.gap = 'inherit';
+    const content = h('div', 'sections');
     const show = () => load(content, check().then(describe));
     on(['tick'], () => Date.now() - checkedAt > 5000 && show(), closed);
     return [show()];

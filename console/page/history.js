@@ -46,11 +46,11 @@ function pointEntry(point) {
 }
 
 /** @param {Commit} commit */
-function commitEntry({author, event, changes, time, revision, place}) {
+function commitEntry({author, event, changes, time, revision, before, place}) {
   const detail = [changes > 0 && format.plural(changes, 'change'), event].filter(Boolean);
   return entry(author || 'No name', format.time(time), detail.join(' · '), () => {
     known.times.set(revision, time);
-    change({at: revision, vs: revision > 1 ? revision - 1 : null});
+    change({at: revision, vs: before || null});
     if (place) goTo(place[0], place[2]);
   });
 }

@@ -28,12 +28,11 @@ export async function resolve(when) {
 /** The moments to go back to. The one that the visitor has been looking at comes first. */
 export function momentChoice() {
   const looked = /** @type {number[]} */ ([view.vs, view.at].filter((each) => each !== null));
-  const options = [
-    ...looked.sort((a, b) => a - b).map((revision) => ({revision, text: nameOf(revision)})),
-    ...known.points.map((point) =>
-      ({revision: point.revision, text: `${titleOf(point)}, ${format.time(point.time)}`})),
-  ];
+  const texts = new Map(looked.sort((a, b) => a - b).map((each) => [each, nameOf(each)]));
+  for (const point of [...known.points].sort((a, b) => b.revision - a.revision)) {
+    texts.set(point.revision, `${titleOf(point)}, ${format.time(point.time)}`);
+  }
   return h('select', {name: 'to', required: true},
-    !options.length && h('option', {value: ''}, 'First choose a time on the timeline'),
-    ...options.map(({revision, text}) => h('option', {value: String(revision)}, text)));
+    !texts.size && h('option', {value: ''}, 'First choose a time on the timeline'),
+    ...[...texts].map(([revision, text]) => h('option', {value: String(revision)}, text)));
 }

@@ -5,7 +5,7 @@ import * as format from './format.js';
 import {goTo, map, middleOf} from './map.js';
 import {momentChoice} from './moments.js';
 import {marks, openPanel} from './panel.js';
-import {preview} from './rollback.js';
+import {needsAdmin, preview} from './rollback.js';
 import {known, on, shown, view} from './state.js';
 
 /** @param {PlayerId} player */
@@ -53,29 +53,28 @@ export function openPlayer(who) {
       fill(out);
       preview(out.appendChild(h('div', 'stack')), {
         scope: {group: who.group, player: who.player}, to: Number(to.value),
-        flags: `--player ${who.player} --group=${format.quoted(who.group)} --inventory`,
+        flags: [`--player=${who.player}`, `--group=${who.group}`, '--inventory'],
       });
     });
 
-    function reset() {
+    function offerMoments() {
+      fill(target, 'Then', to = momentChoice());
       start.disabled = !to.value;
-      fill(out);
       compare();
     }
 
-    function offerMoments() {
-      fill(target, 'Then', to = momentChoice());
-      reset();
-    }
-
-    target.onchange = reset;
+    target.onchange = () => {
+      fill(out);
+      compare();
+    };
     on(['at'], offerMoments, closed);
     on(['stale'], compare, closed);
     offerMoments();
     if (!who.group) {
       return [target, content, muted('No rollback changes the file in which the game keeps them.')];
     }
-    return [target, content, start, out, muted(`${who.player}, in group ${who.group}`)];
+    const id = muted(`${who.player}, in group ${who.group}`);
+    return [target, content, needsAdmin(), start, out, id];
   }, 'players');
 }
 
@@ -91,7 +90,8 @@ export function openPlayers() {
     const content = h('div', 'stack');
     const show = () => load(content, ask('GET players', shown()).then(({players, total}) => {
       return [
-        list(players.map(playerEntry), 'No player has been saved yet.'),
+        list(players.map(playerEntry), known.session.name ?
+          'No player is stored that this token reaches.' : 'No player has been saved yet.'),
         total > players.length &&
           muted(`These were saved last, of ${format.number(total)}. Search finds any by name.`),
       ];

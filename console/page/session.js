@@ -2,11 +2,12 @@
 // can read.
 import {ask, send} from './api.js';
 import {control, find, messageOf} from './dom.js';
+import {known} from './state.js';
 
 const dialog = /** @type {HTMLDialogElement} */ (find('#sign-in'));
 
 export async function loadSession() {
-  const {name, role} = await ask('GET session');
+  const {name, role} = known.session = await ask('GET session');
   find('#sign-out').hidden = !name;
   find('#sign-out').title = `Signed in as ${name}, with the role ${role}`;
 }

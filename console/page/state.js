@@ -12,6 +12,7 @@ export const view = {
 
 /** What is known of that view. */
 export const known = {
+  session: /** @type {Session} */ ({name: '', role: 'read', target: []}),
   worlds: /** @type {World[]} */ ([]),
   land: /** @type {Land | null} */ (null),
   points: /** @type {Point[]} */ ([]),

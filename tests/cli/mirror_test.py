@@ -50,6 +50,22 @@ class Mirror(StockCase):
         [kept] = self.last_copies()
         self.assertEqual(self.stored("--as-of", kept), self.good)
 
+    def test_a_rollback_that_is_undone_leaves_no_edit(self):
+        self.worldkeep("set-block", 5, 150, 5, "Rock_Gold")
+        self.into()
+        self.change_player(Visits=dict(N=1))
+        self.cron()
+        for scope in (["--box=0,0,0,31,319,31"], [area_of((0, 0))], ["--player", PLAYER]):
+            done = self.worldkeep("rollback", "--to", self.first, *scope, "--yes")
+            self.assertEqual(done["changed"], 1)
+            self.worldkeep("rollback", "--to", done["snapshot"], *scope, "--yes")
+        self.assertEqual(self.stored(), self.saved())
+        self.wait(HOUR)
+        self.build((0, 0))
+        self.change_player(Visits=dict(N=2))
+        self.assertEqual(self.cron()["columns"]["written"], 1)
+        self.assertEqual(self.last_copies(), [])
+
     def test_one_lost_column_is_followed(self):
         self.lose((1, 1))
         self.assertEqual(self.cron()["columns"]["deleted"], 1)

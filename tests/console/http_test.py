@@ -201,6 +201,29 @@ class Outcomes(ConsoleCase):
         self.assertGreater(health["bytes"], 50_000)
 
 
+class Timelines(ConsoleCase):
+    def test_a_world_has_only_its_own_points_and_an_import_is_one_commit(self):
+        saves = self.make_save("main"), self.make_save("lobby", "AAAAAAAAAAAAAAAAAAAAAg==")
+        first = self.worldkeep("import", saves[0])
+        self.worldkeep("snapshot", "create", "early")
+        self.worldkeep("fork", "copy")
+        self.worldkeep("import", saves[1], "--as", "lobby", "--group", "lobby")
+        self.worldkeep("prune", "--world", "lobby", "--beyond", 30, "--yes")
+        self.worldkeep("snapshot", "create", "late")
+        secret = self.token("read", "--world", "default", "--world", "copy", "--group", "default")
+        self.start_console()
+        self.sign_in(secret)
+        for world, names in (("default", {first["snapshot"], "early", "late"}), ("copy", {"late"})):
+            self.assertEqual(
+                {e["name"] for e in self.ask("timeline", world=world)["points"]}, names
+            )
+        [commit] = self.ask("commits", world="default")["commits"]
+        self.assertEqual(
+            (commit["event"], commit["before"], commit["revision"]),
+            ("import", 0, first["revision"]),
+        )
+
+
 class LuantiPlayers(WorldCase, ConsoleCase):
     def test_an_admin_sees_them_then_and_now_and_nobody_else_does(self):
         self.make_world(land())
@@ -225,6 +248,8 @@ class LuantiPlayers(WorldCase, ConsoleCase):
         self.assertEqual(
             {e["id"]: e["quantity"] for e in items}, {"default:apple": 6, "default:axe": 1}
         )
+        [holder] = self.ask("filed-items", world="world", at=then, name="apple")["holders"]
+        self.assertEqual((holder["name"], holder["quantity"]), ("alice", 6))
         self.sign_in(secrets[1])
         self.ask("players", 403, world="world")
         self.ask("player", 403, **who, at=then)

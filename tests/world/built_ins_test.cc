@@ -20,6 +20,9 @@ TEST_F(BuiltIns, Conform) {
     const Holder<ChunkStore> column = samples.emplace_back(random.Column(true));
     for (const auto& [y, section] : column.Get<ChunkColumn>()->sections) samples.push_back(section);
   }
+  GameData data;
+  data.cells.Set(7, 200);
+  samples.emplace_back().Put(Schema::Default().types().game_data, std::move(data));
   ASSERT_OK(CheckConformance(Schema::Default().chunks(), samples));
   ASSERT_OK(CheckConformance(Schema::Default().entities()));
 }

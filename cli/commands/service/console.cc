@@ -1,5 +1,7 @@
 #include "cli/commands/service/console.h"
 
+#include <filesystem>
+
 #include "cli/commands/commands.h"
 #include "cli/commands/service/listen.h"
 #include "cli/commands/service/service_log.h"
@@ -53,11 +55,16 @@ absl::Status CheckExposure(const ConsoleFlags& flags, bool has_tls) {
 }
 
 absl::StatusOr<std::unique_ptr<console::Console>> StartConsole(
-    const ConsoleFlags& flags, const Certificate::Pair* tls,
+    const Target& target, const ConsoleFlags& flags, const Certificate::Pair* tls,
     decltype(console::Options::dial) dial) {
   console::Options options{flags.listen.value_or(kConsoleAddress), flags.hosts};
   if (tls != nullptr) std::tie(options.tls_chain, options.tls_key) = std::tie(tls->chain, tls->key);
   options.needs_token = !IsOnLoopback(options.listen) || !flags.hosts.empty();
+  std::error_code ignored;
+  options.target = {"--data",
+                    std::filesystem::absolute(target.directory(), ignored).lexically_normal()};
+  if (target.server || target.engine)
+    options.target = {"--server", target.server.value_or("HOST:PORT")};
   options.player_files = PlayerFiles();
   options.dial = std::move(dial);
   options.looks = [](RecordReader& store, const WorldInfo& world) { return LooksOf(store, world); };
@@ -78,8 +85,9 @@ absl::StatusOr<CommandResult> RunConsoleOf(const CommonFlags& common, const Cons
                                            const std::stop_token& stop) {
   const LogWriter log;
   WK_ASSIGN_OR_RETURN(const Session session, ShareWhenFree(common.target, stop));
-  WK_ASSIGN_OR_RETURN(const auto console,
-                      StartConsole(flags, tls, std::bind_front(&Session::DialAs, &session)));
+  WK_ASSIGN_OR_RETURN(
+      const auto console,
+      StartConsole(common.target, flags, tls, std::bind_front(&Session::DialAs, &session)));
   const std::string url = UrlOf(*console, tls != nullptr);
   session.Announce(url);
   CommandResult started{{{"address", console->address()}, {"url", url + query}},

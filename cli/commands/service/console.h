@@ -22,7 +22,8 @@ absl::Status CheckExposure(const ConsoleFlags& flags, bool has_tls);
 
 // `tls` may be null.
 absl::StatusOr<std::unique_ptr<console::Console>> StartConsole(
-    const ConsoleFlags& flags, const Certificate::Pair* tls, decltype(console::Options::dial) dial);
+    const Target& target, const ConsoleFlags& flags, const Certificate::Pair* tls,
+    decltype(console::Options::dial) dial);
 std::string UrlOf(const console::Console& console, bool has_tls);
 
 // On its own, until `stop`. `query` is added to the address that it prints.

@@ -138,7 +138,7 @@ absl::Status Serving::Serve(Universe& universe, const std::string& name,
     if (!site.listen) return absl::OkStatus();
     console.reset();
     WK_ASSIGN_OR_RETURN(
-        console, StartConsole(site, pair.get(), [&server](const std::string& token) {
+        console, StartConsole(flags_.target, site, pair.get(), [&server](const std::string& token) {
           return std::make_shared<RemoteStore>(server->Channel(), VisitorOptions(token));
         }));
     site.listen = console->address();  // it keeps the port that it has taken
