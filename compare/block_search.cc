@@ -68,14 +68,15 @@ absl::StatusOr<std::vector<FoundBlocks>> FindBlocks(const StoredObject& column,
                       }));
   auto& document = std::get<Document>(content);
   WK_RETURN_IF_ERROR(At(column.address.ToString(), RefuseUnread(UnreadPartsOf(document, kCells))));
-  const std::vector<SectionSlot> sections = SectionsOf(document);
-  for (auto slot = sections.rbegin(); slot != sections.rend(); ++slot) {
-    auto* holder = slot->holder->As<Document>();
+  std::vector<SectionSlot> sections = SectionsOf(document);
+  std::ranges::reverse(sections);
+  for (const SectionSlot& slot : sections) {
+    auto* holder = slot.holder->As<Document>();
     if (holder == nullptr || !search.MayBeIn(*holder)) continue;
     WK_ASSIGN_OR_RETURN(const auto section,
                         Holder<ChunkStore>::Decode(Schema::Default().chunks(), std::move(*holder)));
-    if (const auto* blocks = section.Get<BlockSection>()) search.Search(blocks->blocks, slot->y);
-    if (const auto* fluids = section.Get<FluidSection>()) search.Search(fluids->fluids, slot->y);
+    if (const auto* blocks = section.Get<BlockSection>()) search.Search(blocks->blocks, slot.y);
+    if (const auto* fluids = section.Get<FluidSection>()) search.Search(fluids->fluids, slot.y);
   }
   return search.Finish();
 }

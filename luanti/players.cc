@@ -34,7 +34,7 @@ absl::StatusOr<std::vector<games::FiledPlayer>> ReadPlayers(const StoredObject& 
   if (absl::IsNotFound(file.status)) return players;
   WK_ASSIGN_OR_RETURN(const Content content, file.Unpack());
   const auto* bytes = std::get_if<Bytes>(&content);
-  if (bytes == nullptr || bytes->size() == 0) return players;
+  if (bytes == nullptr || bytes->empty()) return players;
   WK_ASSIGN_OR_RETURN(const TemporaryFolder folder, TemporaryFolder::Create());
   WK_RETURN_IF_ERROR(WriteNewFile(folder.path() / kPlayersFile, bytes->view()));
   WK_ASSIGN_OR_RETURN(Database database, Database::Open(folder.path() / kPlayersFile,

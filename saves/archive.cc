@@ -63,7 +63,7 @@ class Archive final : public FileTree {
 
   absl::Status Survey() {
     return ForEachEntry(
-        root_, [this](size_t index, archive*, archive_entry* entry) { Add(index, entry); });
+        root(), [this](size_t index, archive*, archive_entry* entry) { Add(index, entry); });
   }
 
   absl::StatusOr<Entries> List(const std::string& folder) const override {
@@ -136,7 +136,7 @@ class Archive final : public FileTree {
       if (path.starts_with(prefix_) && fits) wanted[member.index] = member.size;
     }
     WK_ASSIGN_OR_RETURN(TemporaryFolder folder, TemporaryFolder::Create());
-    WK_RETURN_IF_ERROR(ForEachEntry(root_, [&](size_t index, archive* reader, archive_entry*) {
+    WK_RETURN_IF_ERROR(ForEachEntry(root(), [&](size_t index, archive* reader, archive_entry*) {
       if (!wanted.contains(index)) return;
       absl::Status status = Copy(reader, wanted.at(index), folder.path() / std::to_string(index));
       if (!status.ok()) faults_[index] = std::move(status);

@@ -24,43 +24,43 @@ class Folder final : public FileTree {
   absl::StatusOr<Entries> List(const std::string& folder) const override {
     Entries entries;
     std::error_code error;
-    for (fs::directory_iterator at(root_ / folder, error), end; at != end; at.increment(error)) {
+    for (fs::directory_iterator at(root() / folder, error), end; at != end; at.increment(error)) {
       std::error_code unreadable;
       Kind kind = at->is_regular_file(unreadable) ? Kind::kFile : Kind::kOther;
       if (at->is_directory(unreadable)) kind = Kind::kFolder;
       entries[at->path().filename()] = kind;
     }
-    WK_RETURN_IF_ERROR(FileError("read", root_ / folder, error));
+    WK_RETURN_IF_ERROR(FileError("read", root() / folder, error));
     return entries;
   }
 
   absl::StatusOr<fs::path> PathOf(const std::string& path, uint64_t max_bytes) const override {
     std::error_code error;
-    const uint64_t size = fs::file_size(root_ / path, error);
-    WK_RETURN_IF_ERROR(FileError("open", root_ / path, error));
+    const uint64_t size = fs::file_size(root() / path, error);
+    WK_RETURN_IF_ERROR(FileError("open", root() / path, error));
     WK_RETURN_IF_ERROR(CheckFileSize(size, max_bytes));
-    return root_ / path;
+    return root() / path;
   }
 
   WallTime Modified(const std::string& path) const override {
     std::error_code error;
-    const fs::file_time_type time = fs::last_write_time(root_ / path, error);
+    const fs::file_time_type time = fs::last_write_time(root() / path, error);
     return error ? WallTime()
                  : floor<std::chrono::microseconds>(std::chrono::file_clock::to_sys(time));
   }
 
   bool LeadsOutward(const std::string& path, const std::string& save) const override {
     std::error_code error;
-    const fs::path link = root_ / path;
+    const fs::path link = root() / path;
     if (!fs::is_symlink(link, error)) return false;
     const fs::path target = fs::canonical(link, error);
     const bool folder = fs::is_directory(target, error);
     if (folder && Contains(target, fs::canonical(link.parent_path(), error))) return true;
     // The save may itself be a link, so both the place of its name and its real place count.
     const fs::path reached = folder ? target : target.parent_path();
-    const fs::path named = fs::absolute(root_ / save / "..", error).lexically_normal();
+    const fs::path named = fs::absolute(root() / save / "..", error).lexically_normal();
     return Contains(reached, fs::canonical(named, error)) ||
-           Contains(reached, fs::canonical(root_ / save, error).parent_path());
+           Contains(reached, fs::canonical(root() / save, error).parent_path());
   }
 };
 

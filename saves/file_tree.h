@@ -48,6 +48,7 @@ class FileTree {
  protected:
   explicit FileTree(std::filesystem::path root) : root_(std::move(root)) {}
 
+ private:
   std::filesystem::path root_;
 };
 

@@ -52,7 +52,7 @@ class PgSession {
       if (type == 'X') return absl::OkStatus();
       if (std::string_view("BCDEHPQS").find(type) == std::string_view::npos)
         return Invalid("a message of type {} is not one of Luanti's", static_cast<uint8_t>(type));
-      if (const absl::Status status = skipping ? absl::OkStatus() : Handle(type, ByteReader(body));
+      if (absl::Status status = skipping ? absl::OkStatus() : Handle(type, ByteReader(body));
           !status.ok()) {
         if (absl::IsCancelled(status)) return status;
         map_.Refused(status);

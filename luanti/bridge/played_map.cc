@@ -193,9 +193,11 @@ bool PlayedMap::WorkAhead(bool at_leisure) {
   auto& [position, section, blocks, done] = *rendering_;
   if (Column* column = Unrendered(position)) {
     auto block = column->blocks.Render(section, MapPos::In(position, done), Effort::kQuick);
-    if (block.ok()) blocks[done++] = *std::move(block);
-    if (block.ok() && done < kEighths) return true;
-    if (block.ok()) KeepRendered(*column, position.y, std::move(blocks));
+    if (block.ok()) {
+      blocks[done++] = *std::move(block);
+      if (done < kEighths) return true;
+      KeepRendered(*column, position.y, std::move(blocks));
+    }
   }
   rendering_.reset();
   return true;

@@ -53,14 +53,12 @@ absl::Status AddOutcome(const EngineSnapshot& snapshot, Outcome outcome, Batch& 
   std::vector<Outcome> kept = {outcome};
   size_t places = 1;
   for (Outcome& each : earlier) {
-    if (each.task != outcome.task) {
-      kept.push_back(std::move(each));
-    } else if (each.place == outcome.place) {
-      if (!worked) kept.front().succeeded = each.succeeded;
-    } else if (const bool mistyped = worked && each.succeeded == WallTime();
-               !mistyped && ++places <= kPlacesOfTask) {
-      kept.push_back(std::move(each));
+    if (each.task == outcome.task) {
+      if (each.place == outcome.place && !worked) kept.front().succeeded = each.succeeded;
+      const bool mistyped = worked && each.succeeded == WallTime();
+      if (each.place == outcome.place || mistyped || ++places > kPlacesOfTask) continue;
     }
+    kept.push_back(std::move(each));
   }
   batch.push_back(EncodeOutcomes(kept));
   return absl::OkStatus();

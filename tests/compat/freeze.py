@@ -11,6 +11,7 @@ import programs
 import pymongo
 from bson import encode
 from harness import PLAYER, columns, write
+from luanti_maps import land, save_blocks
 from samples import FOLDER, SampleCase
 from stubs import Client, column_at
 from worldkeep.proto import worldkeep_pb2 as api
@@ -55,6 +56,10 @@ class Freeze(SampleCase):
                     found = client.load(column_at(*at), api.ENCODING_HYTALE)
                     self.assertEqual(found.content.bson, column)
         self.do("import server/universe/worlds/default --as lobby --group lobby")
+        write(self.root / "luanti/world.mt", "backend = sqlite3\n")
+        write(self.root / "luanti/auth.txt", "alice:hash:interact\n")
+        save_blocks(self.root / "luanti", land())
+        self.do("import luanti")
         self.do("fork trial")
         self.do("set-block 0 100 0 Rock_Ice --ticking --world trial")
         self.do("set-block -5 300 -5 Rock_Gold")

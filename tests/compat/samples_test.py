@@ -4,6 +4,7 @@ import subprocess
 import unittest
 
 from harness import DOCS
+from luanti_maps import land, plain_blocks, rows
 from samples import SampleCase, digests, everything, releases, unpack
 from stubs import Client
 from worldkeep.proto import worldkeep_pb2 as api
@@ -44,6 +45,15 @@ class Samples(SampleCase):
                 self.assertGreaterEqual(packings(client), set(range(9)))
                 claims = self.worldkeep("claims", *self.as_admin(address, expected["token"]))
                 self.assertEqual([each["claimant"] for each in claims["claims"]], ["a game"])
+
+    def test_a_world_of_luanti_is_exported_as_it_came(self):
+        for _ in self.each_release():
+            if self.data.parent.name == "1.0.0":
+                continue
+            out = self.data.with_name("out")
+            self.worldkeep("export", out, "--world", "luanti")
+            self.assertEqual(plain_blocks(rows(out)), plain_blocks(land()))
+            self.assertEqual((out / "auth.txt").read_text(), "alice:hash:interact\n")
 
     def test_it_can_be_changed_compacted_backed_up_and_rolled_back(self):
         for expected in self.each_release():

@@ -55,9 +55,8 @@ class Tiles(ConsoleCase):
         before = self.tile(world="demo").body
         self.stop(service)
         changed = self.worldkeep("set-block", 5, 250, 5, "Rock_Ice")["revision"]
-        self.shell(
-            "FAKETIME_DONT_FAKE_MONOTONIC=1 faketime -f +1h worldkeep history --max-age 1s --yes --data data"
-        )
+        later = "FAKETIME_DONT_FAKE_MONOTONIC=1 faketime -f +1h"
+        self.shell(f"{later} worldkeep history --max-age 1s --yes --data data")
         self.start_service(listen=service.address)
         wait_until(lambda: self.call("moment", world="demo", when=changed - 1).status == 410)
         self.assertNotEqual(pixel(self.tile(world="demo").body, 5, 5), pixel(before, 5, 5))
