@@ -62,6 +62,21 @@ absl::StatusOr<std::unique_ptr<saves::Region>> Save::OpenRegion(const saves::Sav
   return NewMapRegion(std::make_shared<SharedMap>(std::move(map)), *index_, region);
 }
 
+absl::StatusOr<std::map<ColumnPos, uint64_t>> Save::HashUnusedMap(
+    const saves::SaveWorld& world) const {
+  WK_ASSIGN_OR_RETURN(Database database, Database::Open(*tree, world.unused_map));
+  WK_ASSIGN_OR_RETURN(MapFile map, MapFile::Of(std::move(database)));
+  MapIndex index;
+  std::vector<std::string> odd;
+  WK_RETURN_IF_ERROR(map.List([&index](MapPos block) { index.Add(block); }, odd));
+  std::map<ColumnPos, uint64_t> hashes;
+  for (const auto& [column, places] : index.columns()) {
+    WK_ASSIGN_OR_RETURN(const Blocks blocks, map.Read(index.In(column)));
+    hashes[column] = saves::HashOfContent(Bytes(JoinBlocks(blocks)));
+  }
+  return hashes;
+}
+
 WallTime Save::ModifiedAt(const std::string& file) const {
   // A reader leaves an empty log.
   const bool has_log = !tree->PathOf(file + "-wal", 0).ok();

@@ -22,6 +22,8 @@ class Save final : public saves::Save {
   absl::StatusOr<saves::FileContent> ReadFile(const saves::SaveFile& file) const override;
   absl::StatusOr<std::unique_ptr<saves::Region>> OpenRegion(const saves::SaveWorld& world,
                                                             saves::RegionPos region) const override;
+  absl::StatusOr<std::map<ColumnPos, uint64_t>> HashUnusedMap(
+      const saves::SaveWorld& world) const override;
   WallTime ModifiedAt(const std::string& file) const override;
   absl::StatusOr<saves::ParsedColumn> Parse(ColumnPos position,
                                             std::string_view column) const override;

@@ -30,6 +30,25 @@ absl::StatusOr<std::vector<const SaveWorld*>> ChooseWorlds(const Save& save,
                             fmt::join(names, ", "));
 }
 
+// Whether the game has played on it since it was imported. Its date spares most runs the reading.
+absl::StatusOr<bool> IsUnusedMapAhead(const Save& save, const SaveWorld& source,
+                                      const std::string& name, RecordStore& store) {
+  WK_ASSIGN_OR_RETURN(const std::optional<Job> last, store.LastImport(name));
+  if (!last || source.unused_map.empty() || save.ModifiedAt(source.unused_map) <= last->time)
+    return false;
+  WK_ASSIGN_OR_RETURN(auto unknown, save.HashUnusedMap(source));
+  WK_RETURN_IF_ERROR(
+      store.ListAll({ObjectKind::kColumn, name, {}, "", true}, [&](const Listing& page) {
+        for (const ListedObject& each : page.objects) {
+          const auto found = unknown.find(each.address.column);
+          if (found != unknown.end() && each.imported && each.imported->content == found->second)
+            unknown.erase(found);
+        }
+        return absl::OkStatus();
+      }));
+  return !unknown.empty();
+}
+
 absl::Status AddPlayedWorld(const Save& save, const SaveWorld& source, const std::string& name,
                             const UniverseInfo& universe, RecordStore& store, bool overwrite,
                             ImportPlan& plan) {
@@ -40,9 +59,9 @@ absl::Status AddPlayedWorld(const Save& save, const SaveWorld& source, const std
         "world \"{}\" of {} here; give its --server, or its name with --as",
         name, save.game().title);
   }
-  WK_ASSIGN_OR_RETURN(const std::optional<Job> last, store.LastImport(name));
-  if (last && !overwrite && !source.unused_map.empty() &&
-      save.ModifiedAt(source.unused_map) > last->time + std::chrono::seconds(2)) {
+  WK_ASSIGN_OR_RETURN(const bool ahead,
+                      overwrite ? false : IsUnusedMapAhead(save, source, name, store));
+  if (ahead) {
     return FailedPrecondition(
         "{} has changed since the last import, and world \"{}\" lacks what was played on it. To "
         "take "

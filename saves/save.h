@@ -101,6 +101,11 @@ class Save {
   virtual absl::StatusOr<FileContent> ReadFile(const SaveFile& file) const = 0;
   virtual absl::StatusOr<std::unique_ptr<Region>> OpenRegion(const SaveWorld& world,
                                                              RegionPos region) const = 0;
+  // A hash of each column in a world's `unused_map`, as an import would mark it.
+  virtual absl::StatusOr<std::map<ColumnPos, uint64_t>> HashUnusedMap(
+      const SaveWorld& /*world*/) const {
+    return std::map<ColumnPos, uint64_t>();
+  }
   // When the game last wrote to a file.
   virtual WallTime ModifiedAt(const std::string& file) const { return tree->Modified(file); }
 

@@ -44,9 +44,15 @@ def digests(client, number=None):
     as_of.number = number or as_of.number
     hashes = collections.defaultdict(list)
     for owner, address in everything(client, as_of):
-        [found] = client.stream(api.ENCODING_HYTALE, [address], as_of=as_of)
+        # Hytale's encoding cannot hold another game's column.
+        foreign = address.column.world == "luanti"
+        encoding = api.ENCODING_PLAIN if foreign else api.ENCODING_HYTALE
+        [found] = client.stream(encoding, [address], as_of=as_of)
         assert found.HasField("content"), found
         content = address.SerializeToString() + found.content.bson + found.content.file
+        content += b"".join(
+            each.blocks.SerializeToString() for each in found.content.column.sections
+        )
         hashes[owner].append(hashlib.sha256(content).digest())
     return {
         owner: f"{len(each)} {hashlib.sha256(b''.join(sorted(each))).hexdigest()[:16]}"
